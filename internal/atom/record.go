@@ -1,0 +1,65 @@
+package atom
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/mdsync/mdsync/md"
+)
+
+// Record is one atom as it travels between ranks, where its payload follows it.
+// The CUDA kernels declare the same layout.
+type Record struct {
+	X, V  md.Vec
+	ID    int32
+	Type  int32
+	Mask  uint32
+	Image [3]int32
+}
+
+// RecordBytes is a Record's size.
+const RecordBytes = int(unsafe.Sizeof(Record{}))
+
+// Record returns atom i.
+func (a *Arrays) Record(i int) Record {
+	return Record{a.X()[i], a.V()[i], a.ID()[i], a.Type()[i], a.Mask()[i], a.Image()[i]}
+}
+
+// SetRecord overwrites atom i.
+func (a *Arrays) SetRecord(i int, r Record) {
+	a.X()[i], a.V()[i], a.ID()[i], a.Type()[i], a.Mask()[i], a.Image()[i] = r.X, r.V, r.ID, r.Type, r.Mask, r.Image
+}
+
+// Wrap brings a finite position into the periodic box and counts the crossings.
+// One crossing rounds as in LAMMPS.
+func Wrap(box *md.Box, x *md.Vec, image *[3]int32) {
+	for axis := range 3 {
+		lo, hi := box.Lo[axis], box.Hi[axis]
+		if x[axis] >= lo && x[axis] < hi {
+			continue
+		}
+		crossings := math.Floor((x[axis] - lo) / (hi - lo))
+		x[axis] -= float64(crossings * (hi - lo))
+		if x[axis] >= hi {
+			x[axis], crossings = x[axis]-(hi-lo), crossings+1
+		}
+		x[axis] = max(x[axis], lo)
+		image[axis] += int32(crossings)
+	}
+}
+
+// Inside reports whether lo ≤ x < hi on every axis. It is false for NaN.
+func Inside(box *md.Box, x *md.Vec) bool {
+	return x[0] >= box.Lo[0] && x[0] < box.Hi[0] &&
+		x[1] >= box.Lo[1] && x[1] < box.Hi[1] &&
+		x[2] >= box.Lo[2] && x[2] < box.Hi[2]
+}
+
+// Grown returns the box with a margin on every side.
+func Grown(box md.Box, margin float64) md.Box {
+	for axis := range 3 {
+		box.Lo[axis] -= margin
+		box.Hi[axis] += margin
+	}
+	return box
+}

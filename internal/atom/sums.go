@@ -1,0 +1,48 @@
+package atom
+
+import (
+	"unsafe"
+
+	"github.com/mdsync/mdsync/md"
+)
+
+// Sums is what one rank's atoms add to thermo. The CUDA kernels use the same order.
+type Sums struct {
+	Kinetic   md.Tensor // Σ m v⊗v
+	Virial    md.Tensor // when only the trace was asked for, xx holds it
+	Potential float64
+	Force2    float64
+	ForceMax  float64
+	Culprit   float64 // the highest id whose force or velocity is not finite, or 0
+}
+
+// SumsBytes is the size of Sums.
+const SumsBytes = int(unsafe.Sizeof(Sums{}))
+
+// Additive returns the leading values, which add up across atoms and ranks.
+func (s *Sums) Additive() []float64 { return unsafe.Slice(&s.Kinetic[0], 14) }
+
+// Add merges another part of the system into s.
+func (s *Sums) Add(other *Sums) {
+	totals := s.Additive()
+	for k, value := range other.Additive() {
+		totals[k] += value
+	}
+	s.ForceMax, s.Culprit = max(s.ForceMax, other.ForceMax), max(s.Culprit, other.Culprit)
+}
+
+// KineticTensor returns Σ m v⊗v. With nil types every atom has the mass of type 1.
+func KineticTensor(velocities []md.Vec, types []int32, masses []float64) md.Tensor {
+	var xx, yy, zz, xy, xz, yz float64
+	mass := masses[1]
+	for i := range velocities {
+		if types != nil {
+			mass = masses[types[i]]
+		}
+		x, y, z := velocities[i][0], velocities[i][1], velocities[i][2]
+		px, py, pz := mass*x, mass*y, mass*z
+		xx, yy, zz = xx+float64(px*x), yy+float64(py*y), zz+float64(pz*z)
+		xy, xz, yz = xy+float64(px*y), xz+float64(px*z), yz+float64(py*z)
+	}
+	return md.Tensor{xx, yy, zz, xy, xz, yz}
+}

@@ -1,0 +1,6 @@
+//go:build !cuda
+
+package device
+
+// Default is what --device auto means in this build.
+const Default = "cpu"

@@ -1,0 +1,66 @@
+// Package fault carries errors that end a run.
+//
+// Any device call or message can fail, and none can be retried. Raise unwinds
+// to the nearest Catch, so that the step loop reads as the algorithm does.
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+type raised struct{ err error }
+
+// Raise ends the run with err, unless it is nil.
+func Raise(err error) {
+	if err != nil {
+		panic(raised{err})
+	}
+}
+
+// Raisef ends the run with a formatted error.
+func Raisef(format string, args ...any) { Raise(fmt.Errorf(format, args...)) }
+
+// Catch, when deferred, stores a raised error in *err. Other panics continue.
+func Catch(err *error) {
+	switch value := recover().(type) {
+	case nil:
+	case raised:
+		*err = value.err
+	default:
+		panic(value)
+	}
+}
+
+// Try runs work and returns what it raised.
+func Try(work func()) (err error) {
+	defer Catch(&err)
+	work()
+	return nil
+}
+
+type badInput struct{ error }
+
+func (b badInput) Unwrap() error { return b.error }
+
+// Input marks err as the user's to fix: bad input or usage.
+func Input(err error) error {
+	if err == nil {
+		return nil
+	}
+	return badInput{err}
+}
+
+// Inputf formats an error and marks it as Input does.
+func Inputf(format string, args ...any) error { return Input(fmt.Errorf(format, args...)) }
+
+// ExitStatus returns 0 for no error, 2 for bad input and 1 for anything else.
+func ExitStatus(err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &badInput{}):
+		return 2
+	}
+	return 1
+}

@@ -1,0 +1,27 @@
+// Package potential holds the interactions in the form that devices evaluate.
+package potential
+
+// MaxTypes limits the number of atom types.
+const MaxTypes = 255
+
+// Pair is a run's interaction: exactly one of the two is set.
+type Pair struct {
+	LJ  *LJ
+	EAM *EAM
+}
+
+// Cutoff returns the range of the interaction between two types.
+func (p Pair) Cutoff(a, b int32) float64 {
+	if p.EAM != nil {
+		return p.EAM.Cutoff
+	}
+	return p.LJ.Terms[a][b].Cutoff
+}
+
+// MaxCutoff returns the longest range of any pair of types.
+func (p Pair) MaxCutoff() float64 {
+	if p.EAM != nil {
+		return p.EAM.Cutoff
+	}
+	return p.LJ.maxCutoff
+}

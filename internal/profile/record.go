@@ -1,0 +1,129 @@
+// Package profile keeps one rank's record: where its time went and what it copied.
+// The summary, explain, the trace and the report are all views of it.
+package profile
+
+import "time"
+
+// Phase is what a rank is doing. It is always in exactly one, so they add up to its wall time.
+type Phase uint8
+
+const (
+	Comp      Phase = iota // computing, or waiting for the device to
+	Exchange               // staging and awaiting halos and migrating atoms
+	Send                   // starting sends
+	Vote                   // agreeing to rebuild or to stop
+	Allreduce              // thermo's reductions
+	Barrier                // the optional barrier before a collective
+	Sync                   // blocked on output copies
+	Output                 // gathering, formatting and writing
+	Phases
+)
+
+func (p Phase) String() string {
+	return [Phases]string{"comp", "p2p", "send", "vote", "allreduce", "barrier", "sync", "output"}[p]
+}
+
+// Span is one stay in a phase, timed from the record's epoch.
+type Span struct {
+	Phase      Phase
+	Step       int64
+	Start, End time.Duration
+}
+
+// Purpose says why bytes crossed the link.
+type Purpose string
+
+const (
+	ForOutput  Purpose = "output"
+	ForHalo    Purpose = "halo"
+	ForControl Purpose = "control" // counters and constants
+	ForSetup   Purpose = "setup"   // atoms before and between runs
+)
+
+// Route is what the totals are grouped by.
+type Route struct {
+	Purpose Purpose
+	What    string // a field's name, "sums", or another label
+	Upload  bool
+}
+
+// Transfer is one copy between host and device.
+type Transfer struct {
+	Route
+	Step       int64
+	Asker      string
+	Bytes      int64
+	Unread     int64 // the part that no observer asked for
+	Overlapped bool  // it ran on the side stream
+	Start, End time.Duration
+}
+
+// Total adds up a route's transfers.
+type Total struct {
+	Bytes, Unread int64
+	Time          time.Duration
+}
+
+// DetailLimit bounds the spans and the transfers that a record lists one by one.
+const DetailLimit = 200_000
+
+// Record belongs to its rank's goroutine.
+type Record struct {
+	Step         int64
+	Times        [Phases]time.Duration
+	Totals       map[Route]Total
+	HaloMessages int64
+	HaloBytes    int64
+	Spans        []Span
+	Transfers    []Transfer
+
+	detailed bool
+	timing   bool
+	epoch    time.Time
+	phase    Phase
+	since    time.Duration
+}
+
+// NewRecord starts a record. Only a detailed one lists spans and transfers.
+func NewRecord(detailed bool) *Record {
+	return &Record{Totals: map[Route]Total{}, detailed: detailed, epoch: time.Now()}
+}
+
+// Now returns the time since the epoch.
+func (r *Record) Now() time.Duration { return time.Since(r.epoch) }
+
+// Timing reports whether the clock is running.
+func (r *Record) Timing() bool { return r.timing }
+
+// SetTiming starts or stops the clock. Transfers are recorded either way.
+func (r *Record) SetTiming(on bool) {
+	r.Enter(Comp)
+	r.timing = on
+}
+
+// Enter switches phase and returns the previous one: defer r.Enter(r.Enter(phase)).
+func (r *Record) Enter(phase Phase) Phase {
+	previous, now := r.phase, r.Now()
+	if r.timing {
+		r.Times[previous] += now - r.since
+		if r.detailed && len(r.Spans) < DetailLimit {
+			r.Spans = append(r.Spans, Span{previous, r.Step, r.since, now})
+		}
+	}
+	r.phase, r.since = phase, now
+	return previous
+}
+
+// Add records a finished transfer.
+func (r *Record) Add(t Transfer) {
+	total := r.Totals[t.Route]
+	total.Bytes += t.Bytes
+	total.Unread += t.Unread
+	if r.timing {
+		total.Time += t.End - t.Start
+	}
+	r.Totals[t.Route] = total
+	if r.detailed && len(r.Transfers) < DetailLimit {
+		r.Transfers = append(r.Transfers, t)
+	}
+}

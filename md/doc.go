@@ -1,0 +1,3 @@
+// Package md is mdsync's vocabulary: boxes, units, per-atom fields, and the
+// contract between a run and the observers that read its results.
+package md
