@@ -1,0 +1,51 @@
+package integrator
+
+import (
+	"github.com/mdsync/mdsync/internal/comm"
+	"github.com/mdsync/mdsync/internal/profile"
+	"github.com/mdsync/mdsync/internal/rank"
+)
+
+// Ranks must all stop at the same step, so they vote at least this often.
+const longestWithoutVote = 100
+
+// schedule decides when to rebuild the lists, by LAMMPS's rules, and when to stop early.
+type schedule struct {
+	*rank.Rank
+	age    int64 // steps since the last build
+	ballot [2]float64
+}
+
+// due reports whether this step rebuilds. After an interrupt it also makes this step the last.
+func (s *schedule) due(step int64) bool {
+	s.age++
+	allowed := s.age >= s.Delay && s.age%s.Every == 0
+	if !allowed && s.age%longestWithoutVote != 0 && s.World.Size() > 1 {
+		return false
+	}
+	rebuild, stop := s.vote(allowed && (!s.Model.Check || s.Device.Moved()), s.Context.Err() != nil)
+	if stop {
+		s.Last = step
+	}
+	if rebuild {
+		s.age = 0
+	}
+	return rebuild
+}
+
+// vote carries each motion that any rank is for.
+func (s *schedule) vote(rebuild, stop bool) (bool, bool) {
+	if s.World.Size() == 1 {
+		return rebuild, stop
+	}
+	s.ballot = [2]float64{}
+	for motion, inFavour := range [...]bool{rebuild, stop} {
+		if inFavour {
+			s.ballot[motion] = 1
+		}
+	}
+	s.World.BeforeCollective()
+	defer s.World.Record.Enter(s.World.Record.Enter(profile.Vote))
+	s.World.Reduce(comm.Max, s.ballot[:])
+	return s.ballot[0] > 0, s.ballot[1] > 0
+}

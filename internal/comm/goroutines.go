@@ -1,0 +1,163 @@
+package comm
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+)
+
+// MaxGoroutines limits the ranks inside one process.
+const MaxGoroutines = 1024
+
+// Goroutines launches that many ranks inside this process.
+type Goroutines int
+
+func (g Goroutines) Size() int   { return int(g) }
+func (g Goroutines) Leads() bool { return true }
+
+// Launch runs rank 0 on the calling goroutine.
+func (g Goroutines) Launch(body func(Comm) error) error {
+	shared := &hub{inboxes: make([]inbox, g), reductions: map[reductionKey]*reduction{}}
+	run := func(rank int) {
+		if err := body(&member{hub: shared, rank: rank}); err != nil {
+			shared.failure.CompareAndSwap(nil, &err)
+		}
+	}
+	var others sync.WaitGroup
+	for rank := 1; rank < int(g); rank++ {
+		others.Go(func() { run(rank) })
+	}
+	run(0)
+	others.Wait()
+	return shared.Failure()
+}
+
+type hub struct {
+	inboxes    []inbox
+	failure    atomic.Pointer[error]
+	lock       sync.Mutex
+	reductions map[reductionKey]*reduction
+}
+
+func (h *hub) Size() int        { return len(h.inboxes) }
+func (h *hub) Library() Library { return Library{Name: "goroutines", InUse: "copies inside this process"} }
+
+func (h *hub) Failure() error {
+	if err := h.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+type member struct {
+	*hub
+	rank    int
+	started [channels]int
+}
+
+func (m *member) Rank() int { return m.rank }
+
+// inbox holds, for each sender and tag, the sends or the receives that have no partner yet.
+type inbox struct {
+	lock    sync.Mutex
+	waiting map[route][]*message
+}
+
+type route struct {
+	from int
+	tag  Tag
+}
+
+type message struct {
+	data    []byte
+	sending bool
+	source  atomic.Pointer[message] // a receive's matching send
+	done    atomic.Bool
+}
+
+// Done makes the copy on the receiver's goroutine, so that ranks share the work.
+func (m *message) Done() bool {
+	if source := m.source.Load(); source != nil && !m.done.Load() {
+		if len(source.data) != len(m.data) {
+			panic(fmt.Sprintf("comm: sent %d bytes to a receive of %d", len(source.data), len(m.data)))
+		}
+		copy(m.data, source.data)
+		source.done.Store(true)
+		m.done.Store(true)
+	}
+	return m.done.Load()
+}
+
+func (m *member) Send(peer int, tag Tag, data []byte) Request {
+	return m.inboxes[peer].post(route{m.rank, tag}, &message{data: data, sending: true})
+}
+
+func (m *member) Recv(peer int, tag Tag, data []byte) Request {
+	return m.inboxes[m.rank].post(route{peer, tag}, &message{data: data})
+}
+
+func (b *inbox) post(r route, posted *message) Request {
+	b.lock.Lock()
+	defer b.lock.Unlock()
+	if b.waiting == nil {
+		b.waiting = map[route][]*message{}
+	}
+	queue := b.waiting[r]
+	switch {
+	case len(queue) == 0 || queue[0].sending == posted.sending:
+		b.waiting[r] = append(queue, posted)
+		return posted
+	case posted.sending:
+		queue[0].source.Store(posted)
+	default:
+		posted.source.Store(queue[0])
+	}
+	b.waiting[r] = queue[1:]
+	return posted
+}
+
+type reductionKey struct {
+	channel Channel
+	number  int
+}
+
+type reduction struct {
+	parts  [][]float64
+	joined int
+	done   atomic.Bool
+}
+
+func (r *reduction) Done() bool { return r.done.Load() }
+
+// Allreduce lets the last rank to join combine the parts, in rank order.
+func (m *member) Allreduce(channel Channel, op Op, values []float64) Request {
+	key := reductionKey{channel, m.started[channel]}
+	m.started[channel]++
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	r := m.reductions[key]
+	if r == nil {
+		r = &reduction{parts: make([][]float64, m.Size())}
+		m.reductions[key] = r
+	}
+	r.parts[m.rank] = values
+	if r.joined++; r.joined < m.Size() {
+		return r
+	}
+	total := r.parts[0]
+	for _, part := range r.parts[1:] {
+		for k, value := range part {
+			if op == Sum {
+				total[k] += value
+			} else {
+				total[k] = max(total[k], value)
+			}
+		}
+	}
+	for _, part := range r.parts[1:] {
+		copy(part, total)
+	}
+	delete(m.reductions, key)
+	r.done.Store(true)
+	return r
+}

@@ -1,0 +1,6 @@
+//go:build mpi && !mpich && !mpicc
+
+package comm
+
+// #cgo pkg-config: ompi-c
+import "C"

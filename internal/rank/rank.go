@@ -1,0 +1,43 @@
+// Package rank gathers the parts that one rank's time loop drives.
+package rank
+
+import (
+	"context"
+
+	"github.com/mdsync/mdsync/internal/comm"
+	"github.com/mdsync/mdsync/internal/device"
+	"github.com/mdsync/mdsync/internal/domain"
+	"github.com/mdsync/mdsync/internal/output"
+)
+
+// Rank is one rank's share of one run.
+type Rank struct {
+	Context  context.Context // cancelling it ends the run after the current step
+	World    *comm.World
+	Model    *device.Model
+	Device   device.Device
+	Exchange *domain.Exchange
+	Output   *output.Pipeline
+
+	First, Last  int64
+	Warmup       int64 // steps left off the clock
+	Every, Delay int64 // when lists may be rebuilt
+	Progress     func(step int64)
+
+	Rebuilds int
+}
+
+// Begin does a step's book-keeping.
+func (r *Rank) Begin(step int64) {
+	record := r.World.Record
+	record.Step = step
+	if step == r.First+r.Warmup+1 {
+		r.Output.Drain()
+		r.Device.Wait()
+		r.World.Barrier()
+		record.SetTiming(true)
+	}
+	if r.Progress != nil {
+		r.Progress(step)
+	}
+}
