@@ -1,6 +1,8 @@
 package atom
 
 import (
+	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/mdsync/mdsync/md"
@@ -45,4 +47,9 @@ func KineticTensor(velocities []md.Vec, types []int32, masses []float64) md.Tens
 		xy, xz, yz = xy+float64(px*y), xz+float64(px*z), yz+float64(py*z)
 	}
 	return md.Tensor{xx, yy, zz, xy, xz, yz}
+}
+
+// Finite reports whether no value is NaN or infinite.
+func Finite(values ...float64) bool {
+	return !slices.ContainsFunc(values, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) })
 }

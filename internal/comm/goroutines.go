@@ -39,8 +39,10 @@ type hub struct {
 	reductions map[reductionKey]*reduction
 }
 
-func (h *hub) Size() int        { return len(h.inboxes) }
-func (h *hub) Library() Library { return Library{Name: "goroutines", InUse: "copies inside this process"} }
+func (h *hub) Size() int { return len(h.inboxes) }
+func (h *hub) Library() Library {
+	return Library{Name: "goroutines", InUse: "copies inside this process"}
+}
 
 func (h *hub) Failure() error {
 	if err := h.failure.Load(); err != nil {

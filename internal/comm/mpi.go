@@ -140,8 +140,12 @@ func (m *mpi) recv(channel Channel, peer int, tag Tag, data []byte) *mpiRequest 
 	})
 }
 
-func (m *mpi) Send(peer int, tag Tag, data []byte) Request { return m.send(StepChannel, peer, tag, data) }
-func (m *mpi) Recv(peer int, tag Tag, data []byte) Request { return m.recv(StepChannel, peer, tag, data) }
+func (m *mpi) Send(peer int, tag Tag, data []byte) Request {
+	return m.send(StepChannel, peer, tag, data)
+}
+func (m *mpi) Recv(peer int, tag Tag, data []byte) Request {
+	return m.recv(StepChannel, peer, tag, data)
+}
 
 func (m *mpi) Allreduce(channel Channel, op Op, values []float64) Request {
 	pointer, comm := unsafe.Pointer(unsafe.SliceData(values)), m.comms[channel]

@@ -70,3 +70,11 @@ func (m *Model) Quantum() float64 {
 
 // FixedPointBias, added to a float64, leaves its nearest integer in the low bits.
 const FixedPointBias = 3 << 51
+
+// PositionBytes returns the size of a position as pair kernels see it: x, y, z and one more lane.
+func (m *Model) PositionBytes() int {
+	if m.Double {
+		return 32
+	}
+	return 16
+}

@@ -1,7 +1,6 @@
 package output
 
 import (
-	"math"
 	"slices"
 
 	"github.com/mdsync/mdsync/internal/atom"
@@ -118,8 +117,7 @@ func (j *job) startReduction(world *comm.World) {
 func (j *job) finishReduction(p *Pipeline) {
 	culprits := j.shared[copy(j.totals.Additive(), j.shared)]
 	j.totals.ForceMax = j.maxima[0]
-	finite := !slices.ContainsFunc(j.shared, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) })
-	if p.poisoned || finite && culprits == 0 {
+	if p.poisoned || atom.Finite(j.shared...) && culprits == 0 {
 		return
 	}
 	p.poisoned = true

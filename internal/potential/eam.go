@@ -1,5 +1,7 @@
 package potential
 
+import "github.com/mdsync/mdsync/internal/atom"
+
 // The embedded-atom method:
 //
 //	ρᵢ = Σⱼ ρⱼᵢ(r)
@@ -25,6 +27,18 @@ type EAM struct {
 	Embedding []int32
 	Density   [][]int32 // [source][target]
 	RPhi      [][]int32
+}
+
+// Table returns the rows as pair kernels read them: in float64, or else in float32.
+func (e *EAM) Table(double bool) []byte {
+	if double {
+		return atom.Bytes(e.Rows)
+	}
+	rows := make([][4]float32, len(e.Rows))
+	for k, row := range e.Rows {
+		rows[k] = [4]float32{float32(row[0]), float32(row[1]), float32(row[2]), float32(row[3])}
+	}
+	return atom.Bytes(rows)
 }
 
 // Embed returns F and F′ for one atom.

@@ -15,8 +15,8 @@ import (
 // MaxTableValues limits the values in one potential.
 const MaxTableValues = 1 << 24
 
-// Locate returns path if it exists, or else the file of that name in a folder of LAMMPS_POTENTIALS.
-func Locate(path string) (string, error) {
+// locate returns path if it exists, or else the file of that name in a folder of LAMMPS_POTENTIALS.
+func locate(path string) (string, error) {
 	candidates := []string{path}
 	for _, folder := range filepath.SplitList(os.Getenv("LAMMPS_POTENTIALS")) {
 		candidates = append(candidates, filepath.Join(folder, filepath.Base(path)))
@@ -31,6 +31,10 @@ func Locate(path string) (string, error) {
 
 // Load reads a potential of pair style eam, eam/alloy or eam/fs, in the given units.
 func Load(path, style, units string) (*Tables, error) {
+	path, err := locate(path)
+	if err != nil {
+		return nil, err
+	}
 	tables, err := textfile.Parse(path, func(text io.Reader, name string) (*Tables, error) { return Read(text, name, style) })
 	if err == nil && tables.Units != "" && tables.Units != units {
 		return nil, fmt.Errorf("%s:1: the potential is in %s units, and the input in %s units", path, tables.Units, units)
@@ -41,7 +45,7 @@ func Load(path, style, units string) (*Tables, error) {
 // Read parses a potential file.
 func Read(text io.Reader, name, style string) (tables *Tables, err error) {
 	defer fault.Catch(&err)
-	r := tableReader{Lines: textfile.NewLines(text, name), Tables: &Tables{}}
+	r := tableReader{Lines: textfile.NewLines(text, name), Tables: &Tables{Path: name}}
 	title, _ := r.Next()
 	if words := strings.Fields(title); slices.Contains(words[:max(len(words)-1, 0)], "UNITS:") {
 		r.Units = words[slices.Index(words, "UNITS:")+1]
@@ -72,7 +76,7 @@ func (r *tableReader) readSet(densityByTarget bool) {
 	r.Next() // two more lines of free text
 	r.Next()
 	words := r.line(2, "the number of elements and their names")
-	count := r.integer(words[0], 1, MaxTypes)
+	count := r.Int(words[0], 1, MaxTypes)
 	if r.Elements = words[1:]; len(r.Elements) != count {
 		fault.Raise(r.Errorf("%d elements are announced and %d named", count, len(r.Elements)))
 	}
@@ -92,14 +96,14 @@ func (r *tableReader) readSet(densityByTarget bool) {
 }
 
 func (r *tableReader) readMass() {
-	r.Masses = append(r.Masses, r.positive(r.line(2, "an atomic number and a mass")[1]))
+	r.Masses = append(r.Masses, r.Positive(r.line(2, "an atomic number and a mass")[1]))
 }
 
 func (r *tableReader) readGrid(functions int) {
 	words := r.line(5, "Nrho, drho, Nr, dr and the cutoff")
 	most := int64(MaxTableValues / functions)
-	r.rhoPoints, r.Drho = r.integer(words[0], 6, most), r.positive(words[1])
-	r.rPoints, r.Dr, r.Cutoff = r.integer(words[2], 6, most), r.positive(words[3]), r.positive(words[4])
+	r.rhoPoints, r.Drho = r.Int(words[0], 6, most), r.Positive(words[1])
+	r.rPoints, r.Dr, r.Cutoff = r.Int(words[2], 6, most), r.Positive(words[3]), r.Positive(words[4])
 	r.RhoMax = float64(r.rhoPoints-1) * r.Drho
 }
 
@@ -118,7 +122,7 @@ func (r *tableReader) values(count int, what string) (values []float64) {
 			fault.Raise(r.Errorf("the file ends after %d of the %d values of %s", len(values), count, what))
 		}
 		for _, word := range words[:min(len(words), count-len(values))] {
-			values = append(values, r.number(word))
+			values = append(values, r.Float(word))
 		}
 	}
 	return values
@@ -130,30 +134,4 @@ func (r *tableReader) line(atLeast int, what string) []string {
 		fault.Raise(r.Errorf("expected %s", what))
 	}
 	return words
-}
-
-func (r *tableReader) number(word string) float64 {
-	value, err := textfile.Float(word)
-	r.check(err)
-	return value
-}
-
-func (r *tableReader) positive(word string) float64 {
-	value := r.number(word)
-	if value < 1e-30 || value > 1e30 {
-		fault.Raise(r.Errorf("%s must be from 1e-30 to 1e30", word))
-	}
-	return value
-}
-
-func (r *tableReader) integer(word string, lo, hi int64) int {
-	value, err := textfile.Int(word, lo, hi)
-	r.check(err)
-	return int(value)
-}
-
-func (r *tableReader) check(err error) {
-	if err != nil {
-		fault.Raise(r.Errorf("%w", err))
-	}
 }

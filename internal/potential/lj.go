@@ -16,6 +16,14 @@ type LJTerm struct {
 	Offset                 float64 // s³(s³ − 1) at the cutoff when the energy is shifted
 }
 
+// Within returns the term with the given cutoff, unless it has its own.
+func (t LJTerm) Within(cutoff float64) LJTerm {
+	if t.Cutoff == 0 {
+		t.Cutoff = cutoff
+	}
+	return t
+}
+
 // ForceScale returns 48ε/σ².
 func (t LJTerm) ForceScale() float64 {
 	if t.Sigma == 0 {

@@ -1,6 +1,8 @@
 // Package potential holds the interactions in the form that devices evaluate.
 package potential
 
+import "regexp"
+
 // MaxTypes limits the number of atom types.
 const MaxTypes = 255
 
@@ -25,3 +27,8 @@ func (p Pair) MaxCutoff() float64 {
 	}
 	return p.LJ.maxCutoff
 }
+
+var acceleratorSuffix = regexp.MustCompile(`/(kk(/device|/host)?|gpu|opt|omp)$`)
+
+// WithoutSuffix returns a LAMMPS style's name without the accelerator that it asks for.
+func WithoutSuffix(style string) string { return acceleratorSuffix.ReplaceAllString(style, "") }

@@ -8,6 +8,7 @@ import (
 
 // Tables is an EAM potential as files tabulate it, by element.
 type Tables struct {
+	Path             string
 	Elements         []string
 	Masses           []float64
 	Units            string // what the file says it is in, if anything
@@ -19,15 +20,30 @@ type Tables struct {
 	charge           []float64     // a single-element file's Z(r), in place of RPhi
 }
 
-// Find returns the index of each named element.
-func (t *Tables) Find(names []string) ([]int, error) {
-	elements := make([]int, len(names))
-	for k, name := range names {
-		if elements[k] = slices.Index(t.Elements, name); elements[k] < 0 {
-			return nil, fmt.Errorf("no element %q in the potential, which has %v", name, t.Elements)
+// FromFiles makes a potential, and returns each type's mass. It takes either a
+// single-element file for each type, or one file and each type's element in it.
+func FromFiles(files []*Tables, names []string) (eam *EAM, masses []float64, err error) {
+	tables, known := files[0], files[0].Elements
+	if tables.charge != nil {
+		var distinct []*Tables
+		names = nil
+		for _, file := range files {
+			if names = append(names, file.Path); !slices.Contains(known, file.Path) {
+				known, distinct = append(known, file.Path), append(distinct, file)
+			}
+		}
+		if tables, err = merge(distinct); err != nil {
+			return nil, nil, err
 		}
 	}
-	return elements, nil
+	elements := make([]int, len(names))
+	for k, name := range names {
+		if elements[k] = slices.Index(known, name); elements[k] < 0 {
+			return nil, nil, fmt.Errorf("no element %q in %s, which has %v", name, tables.Path, known)
+		}
+		masses = append(masses, tables.Masses[elements[k]])
+	}
+	return tables.EAM(elements), masses, nil
 }
 
 // EAM interpolates the tables for atom types that are the given elements.
@@ -55,9 +71,9 @@ func (t *Tables) EAM(elements []int) *EAM {
 	return e
 }
 
-// Merge puts single-element files on one grid, as elements in the same order.
+// merge puts single-element files on one grid, as elements in the same order.
 // LAMMPS does this even for one file, which drops the last point of each table.
-func Merge(files []*Tables) (*Tables, error) {
+func merge(files []*Tables) (*Tables, error) {
 	const hartreeBohr = 27.2 * 0.529
 	merged := &Tables{}
 	var rMax float64
@@ -72,6 +88,7 @@ func Merge(files []*Tables) (*Tables, error) {
 	}
 	var charges [][]float64
 	for _, file := range files {
+		merged.Masses = append(merged.Masses, file.Masses[0])
 		merged.Embedding = append(merged.Embedding, resample(file.Embedding[0], file.Drho, merged.Drho, rhoPoints))
 		merged.Density = append(merged.Density, [][]float64{resample(file.Density[0][0], file.Dr, merged.Dr, rPoints)})
 		own := resample(file.charge, file.Dr, merged.Dr, rPoints)

@@ -7,9 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
-	"strconv"
+	"path/filepath"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -117,20 +116,13 @@ func (l *Lines) Errorf(format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %w", l.Name, l.Number, fmt.Errorf(format, args...))
 }
 
-// Float parses a finite number.
-func Float(word string) (float64, error) {
-	value, err := strconv.ParseFloat(word, 64)
-	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-		return 0, fmt.Errorf("%.40q is not a finite number", word)
+// Beside returns path if it exists, or else the same path beside the input file, if that exists.
+func Beside(input, path string) string {
+	other := filepath.Join(filepath.Dir(input), path)
+	if _, err := os.Stat(path); err != nil && !filepath.IsAbs(path) {
+		if _, err := os.Stat(other); err == nil {
+			return other
+		}
 	}
-	return value, nil
-}
-
-// Int parses a whole number from lo to hi.
-func Int(word string, lo, hi int64) (int64, error) {
-	value, err := strconv.ParseInt(word, 10, 64)
-	if err != nil || value < lo || value > hi {
-		return 0, fmt.Errorf("%.40q is not a whole number from %d to %d", word, lo, hi)
-	}
-	return value, nil
+	return path
 }

@@ -1,0 +1,127 @@
+// Package dump is the observer that writes trajectories, sorted by id. It asks
+// for the fields behind its columns, and no others.
+//
+// It is here to be read. Its Writer takes internal types.
+package dump
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mdsync/mdsync/internal/cformat"
+	"github.com/mdsync/mdsync/internal/config"
+	"github.com/mdsync/mdsync/internal/outfile"
+	"github.com/mdsync/mdsync/internal/suggest"
+	"github.com/mdsync/mdsync/md"
+)
+
+// Writer writes one dump. It can outlive a run, and then goes on in the same file.
+type Writer struct {
+	settings config.Dump
+	format   cformat.Float
+	fields   md.Field
+	file     outfile.Frames
+	last     int64 // the step last written, plus one
+	order    []uint64
+	text     []byte
+}
+
+// Configure checks the settings and applies them. A % in the file's name becomes rank.
+func (w *Writer) Configure(settings config.Dump, rank int) (err error) {
+	if w.format, err = cformat.Parse(settings.Format); err != nil {
+		return fmt.Errorf("dump.float_format: %w", err)
+	}
+	if settings.Style != "lammps" {
+		settings.Columns = withPositionsFirst(settings.Columns)
+	}
+	w.fields = md.ID
+	if settings.Group != 0 {
+		w.fields |= md.Mask
+	}
+	for _, name := range settings.Columns {
+		if err := suggest.OneOf(name, slices.Sorted(maps.Keys(columns))...); err != nil {
+			return fmt.Errorf("dump.columns: %w", err)
+		}
+		w.fields |= columns[name].fields
+	}
+	settings.File = strings.Replace(settings.File, "%", strconv.Itoa(rank), 1)
+	w.settings = settings
+	return nil
+}
+
+// Name implements md.Observer.
+func (w *Writer) Name() string { return "dump " + w.settings.File }
+
+// Needs implements md.Observer.
+func (w *Writer) Needs(step int64) md.Needs {
+	if step%w.settings.Every == 0 {
+		return md.Needs{Fields: w.fields}
+	}
+	return md.Needs{}
+}
+
+// Observe implements md.Observer.
+func (w *Writer) Observe(frame md.Frame) error {
+	if frame.Step()+1 == w.last {
+		return nil // the previous run ended on this step
+	}
+	w.last = frame.Step() + 1
+	path := strings.Replace(w.settings.File, "*", strconv.FormatInt(frame.Step(), 10), 1)
+	return w.file.Write(path, w.settings.Append, func(out io.Writer) error { return w.write(out, frame) })
+}
+
+// Close ends the file.
+func (w *Writer) Close() error { return w.file.Close() }
+
+func (w *Writer) write(out io.Writer, frame md.Frame) error {
+	var cells []cell
+	for _, name := range w.settings.Columns {
+		cells = append(cells, columns[name].bind(w, frame))
+	}
+	w.sort(frame)
+	text := w.header(w.text[:0], frame, len(w.order))
+	for _, key := range w.order {
+		for _, cell := range cells {
+			text = append(cell(text, int(uint32(key))), ' ')
+		}
+		text[len(text)-1] = '\n'
+		if len(text) > 1<<18 {
+			if _, err := out.Write(text); err != nil {
+				return err
+			}
+			text = text[:0]
+		}
+	}
+	w.text = text
+	_, err := out.Write(text)
+	return err
+}
+
+// sort lists the group's atoms as id<<32 | index, in rising order.
+func (w *Writer) sort(frame md.Frame) {
+	ids := frame.IDs()
+	// Ids are usually dense, and then each one's place is known without comparing.
+	slots, dense := len(ids), len(ids) > 0 && int(slices.Max(ids)) <= 2*len(ids)
+	if dense {
+		slots = int(slices.Max(ids))
+	}
+	w.order = slices.Grow(w.order[:0], slots)[:slots]
+	clear(w.order)
+	for i, id := range ids {
+		slot := i
+		if dense {
+			slot = int(id) - 1
+		}
+		if w.settings.Group == 0 || frame.Masks()[i]&w.settings.Group != 0 {
+			w.order[slot] = uint64(id)<<32 | uint64(i)
+		}
+	}
+	w.order = slices.DeleteFunc(w.order, func(key uint64) bool { return key == 0 })
+	if !dense {
+		slices.Sort(w.order)
+	}
+}

@@ -1,0 +1,59 @@
+package dump
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mdsync/mdsync/md"
+)
+
+func (w *Writer) header(text []byte, frame md.Frame, atoms int) []byte {
+	box, edges := frame.Box(), frame.Box().Edges()
+	switch w.settings.Style {
+	case "xyz":
+		return fmt.Appendf(text, "%d\nAtoms. Timestep: %d\n", atoms, frame.Step())
+	case "extxyz":
+		return fmt.Appendf(text, "%d\nLattice=\"%v 0 0 0 %v 0 0 0 %v\" Origin=\"%v %v %v\" Properties=%s pbc=\"T T T\" step=%d time=%v\n",
+			atoms, edges[0], edges[1], edges[2], box.Lo[0], box.Lo[1], box.Lo[2], properties(w.settings.Columns), frame.Step(), frame.Time())
+	}
+	text = fmt.Appendf(text, "ITEM: TIMESTEP\n%d\nITEM: NUMBER OF ATOMS\n%d\nITEM: BOX BOUNDS pp pp pp\n", frame.Step(), atoms)
+	for axis := range 3 {
+		text = fmt.Appendf(text, "%.16e %.16e\n", box.Lo[axis], box.Hi[axis])
+	}
+	labels := w.settings.Labels
+	if labels == nil {
+		labels = w.settings.Columns
+	}
+	return fmt.Appendf(text, "ITEM: ATOMS %s\n", strings.Join(labels, " "))
+}
+
+// withPositionsFirst leads with the four columns that every XYZ reader expects.
+func withPositionsFirst(names []string) []string {
+	ordered := []string{"element", "x", "y", "z"}
+	for _, name := range names {
+		if !slices.Contains(ordered, name) {
+			ordered = append(ordered, name)
+		}
+	}
+	return ordered
+}
+
+// customaryNames are extended XYZ's names for runs of our columns.
+var customaryNames = map[string]string{
+	"element": "species", "x y z": "pos", "vx vy vz": "velo", "fx fy fz": "forces", "ix iy iz": "image", "mass": "masses", "pe": "energies",
+}
+
+func properties(names []string) string {
+	var parts []string
+	for len(names) > 0 {
+		name, count := names[0], 1
+		for _, n := range []int{1, min(3, len(names))} {
+			if customary, ok := customaryNames[strings.Join(names[:n], " ")]; ok {
+				name, count = customary, n
+			}
+		}
+		parts, names = append(parts, fmt.Sprintf("%s:%c:%d", name, columns[names[0]].kind, count)), names[count:]
+	}
+	return strings.Join(parts, ":")
+}

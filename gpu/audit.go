@@ -1,0 +1,65 @@
+package gpu
+
+import (
+	"bytes"
+
+	"github.com/mdsync/mdsync/internal/atom"
+	"github.com/mdsync/mdsync/internal/device"
+	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/md"
+)
+
+// poison reads as NaN in a float and as -1 in an integer.
+const poison = 0xff
+
+// audit checks operations against their declarations. A nil audit checks nothing.
+// Its own copies bypass the record: they are not part of the run being shown.
+type audit struct {
+	*Tracker
+	op       device.Op
+	watching md.Field
+	before   atom.Arrays
+}
+
+// watch poisons the copies that op leaves stale, and remembers the fields that it must not change.
+func (a *audit) watch(op device.Op) {
+	if a == nil {
+		return
+	}
+	for field := range atom.Each(a.present &^ a.onHost) {
+		for _, mirror := range a.mirrors[atom.Index(field)] {
+			if !mirror.Held() {
+				copy(mirror.Data, bytes.Repeat([]byte{poison}, len(mirror.Data)))
+			}
+		}
+	}
+	for field := range atom.Each(a.present & (op.Out | op.Voids) &^ op.In) {
+		buffer := a.buffers.Get(field)
+		a.device.Upload(buffer, bytes.Repeat([]byte{poison}, len(buffer)))
+	}
+	a.op, a.watching = op, a.present&^op.Writes()
+	for field := range atom.Each(a.watching) {
+		a.before.Put(field, a.contents(field))
+	}
+}
+
+// verify fails if the last operation changed a field that it did not declare.
+func (a *audit) verify() {
+	if a == nil {
+		return
+	}
+	for field := range atom.Each(a.watching) {
+		if !bytes.Equal(a.before.Get(field), a.contents(field)) {
+			fault.Raisef("audit: step %d: operation %q wrote %v without declaring it", a.mover.Record.Step, a.op.Name, field)
+		}
+	}
+	a.watching = 0
+}
+
+func (a *audit) contents(field md.Field) []byte {
+	buffer := a.buffers.Get(field)
+	host := make([]byte, len(buffer))
+	a.device.Download(host, buffer, device.Compute)
+	a.device.Wait()
+	return host
+}

@@ -1,0 +1,6 @@
+// Package gpu tracks where each per-atom field is valid, and decides what to
+// copy when observers ask for results.
+//
+// Programs use [Strategy]. Open and Tracker take internal types: they are
+// exported only so that the rest of mdsync can reach them.
+package gpu

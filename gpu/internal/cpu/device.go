@@ -1,0 +1,135 @@
+// Package cpu is the SIMD device. Its memory is its own, so that a missing copy
+// shows here as it would on a GPU.
+package cpu
+
+import (
+	"unsafe"
+
+	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
+	"github.com/mdsync/mdsync/internal/atom"
+	"github.com/mdsync/mdsync/internal/device"
+	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/md"
+)
+
+// Device implements device.Device. Work is split into fixed blocks of atoms, and
+// sums are added block by block, so no result depends on the number of threads.
+type Device struct {
+	memory
+	family  kernel.Family
+	pool    *pool
+	workers []*worker
+
+	model     *device.Model
+	fields    device.Fields
+	kernels   kernel.Set
+	halfKicks []float64
+	rows      []byte // EAM's table, in the kernels' precision
+
+	// The current operation, kept here so that a step allocates no closure.
+	atoms         *atom.Arrays
+	owned, ghosts int
+	pass          device.Pass
+	tasks         struct{ kickDrift, embed, forces, pack, unpack task }
+
+	// Pair kernels read positions while a fused pass writes the next ones.
+	positions, next []byte
+	blocks          []block
+	listedAt        []md.Vec
+	embeddedEnergy  []float64
+	sums            [1]atom.Sums
+
+	bins
+	halo
+}
+
+type block struct {
+	list  kernel.List
+	sums  atom.Sums
+	moved bool
+}
+
+// worker is one thread's scratch space.
+type worker struct {
+	pairs kernel.Pairs
+	leap  kernel.Leap
+	place kernel.Place
+	lister
+	leavers []byte
+	lost    int32
+}
+
+// Open makes a device that runs the named kernels on the given number of threads.
+func Open(simd string, threads int) (device.Device, error) {
+	family, err := kernel.Choose(simd)
+	if err != nil {
+		return nil, fault.Input(err)
+	}
+	d := &Device{family: family, pool: newPool(threads)}
+	for range threads {
+		d.workers = append(d.workers, &worker{})
+	}
+	d.tasks.kickDrift, d.tasks.embed, d.tasks.forces = d.kickDriftBlock, d.embedBlock, d.forcesBlock
+	d.tasks.pack, d.tasks.unpack = d.packPiece, d.unpackBlock
+	return d, nil
+}
+
+func (d *Device) Info() device.Info {
+	return device.Info{Kind: "cpu", Name: "CPU", Kernel: d.family.Name}
+}
+
+func (d *Device) Close() error {
+	d.pool.close()
+	return nil
+}
+
+func (d *Device) Start(model *device.Model, fields device.Fields) {
+	d.model, d.fields, d.kernels, d.halfKicks = model, fields, d.family.Mixed, model.HalfKicks()
+	if model.Double {
+		d.kernels = d.family.Double
+	}
+	if model.EAM != nil {
+		d.rows = model.EAM.Table(model.Double)
+	}
+	for _, w := range d.workers {
+		copy(w.place.Origin[:], model.Subdomain.Lo[:])
+		w.place.PerQuantum, w.pairs.PerQuantum = 1/model.Quantum(), 1/model.Quantum()
+		if eam := model.EAM; eam != nil {
+			w.pairs.Rows = unsafe.Pointer(&d.rows[0])
+			w.pairs.PerDr, w.pairs.LastRow = model.Quantum()/eam.Dr, float64(eam.RRows-1)
+		}
+	}
+}
+
+func (d *Device) declare(op device.Op) {
+	d.atoms = d.fields.Declare(op)
+	d.owned, d.ghosts = d.fields.Counts()
+}
+
+// eachBlock runs work on every block of n atoms.
+func (d *Device) eachBlock(n int, work task) {
+	d.pool.run((n+kernel.BlockAtoms-1)/kernel.BlockAtoms, work)
+}
+
+// blockRange returns the atoms of one block out of n.
+func blockRange(block, n int) (first, end int) {
+	return block * kernel.BlockAtoms, min((block+1)*kernel.BlockAtoms, n)
+}
+
+func (d *Device) position(positions []byte, slot int) unsafe.Pointer {
+	return unsafe.Pointer(&positions[slot*d.model.PositionBytes()])
+}
+
+// place shows the pair kernels where some atoms are.
+func (d *Device) place(w *worker, positions []byte, first, end int) {
+	w.place.X, w.place.Positions = d.atoms.X()[first:end], d.position(positions, first)
+	d.kernels.Place(&w.place)
+}
+
+// resized returns values at a new length, or a larger replacement with no contents.
+func resized[T any](values []T, n int) []T {
+	if n > cap(values) {
+		values = make([]T, device.WithSpare(n))
+	}
+	return values[:n]
+}

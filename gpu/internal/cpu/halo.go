@@ -1,0 +1,145 @@
+package cpu
+
+import (
+	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
+	"github.com/mdsync/mdsync/internal/atom"
+	"github.com/mdsync/mdsync/internal/device"
+	"github.com/mdsync/mdsync/md"
+)
+
+// stretch is how many sorted atoms share a bounding box when ghosts are selected.
+const stretch = 16
+
+type halo struct {
+	bounds       []md.Box
+	selected     [][]int32 // by region
+	pieces       []piece
+	local, total int
+
+	field    md.Field // the one being packed or unpacked
+	packed   []byte
+	received []byte
+}
+
+// piece is part of one region's selection.
+type piece struct {
+	sources []int32
+	region  int
+	first   int // among all selected atoms
+}
+
+func (d *Device) SelectGhosts() []int {
+	d.declare(device.SelectOp)
+	x := d.atoms.X()[:d.owned]
+	d.bounds = resized(d.bounds, (d.owned+stretch-1)/stretch)
+	d.eachBlock(d.owned, func(_, block int) {
+		for first, end := blockRange(block, d.owned); first < end; first += stretch {
+			d.bounds[first/stretch] = boundingBox(x[first:min(first+stretch, end)])
+		}
+	})
+	d.selected = resized(d.selected, len(d.model.Regions))
+	d.pool.run(len(d.selected), func(_, k int) {
+		region, selected := &d.model.Regions[k].Box, d.selected[k][:0]
+		for s := range d.bounds {
+			if !overlap(region, &d.bounds[s]) {
+				continue
+			}
+			for i := s * stretch; i < min((s+1)*stretch, len(x)); i++ {
+				if atom.Inside(region, &x[i]) {
+					selected = append(selected, int32(i))
+				}
+			}
+		}
+		d.selected[k] = selected
+	})
+
+	counts := make([]int, len(d.selected))
+	d.pieces, d.local, d.total = d.pieces[:0], 0, 0
+	for region, selected := range d.selected {
+		for first := 0; first < len(selected); first += 4 * kernel.BlockAtoms {
+			d.pieces = append(d.pieces, piece{selected[first:min(first+4*kernel.BlockAtoms, len(selected))], region, d.total + first})
+		}
+		counts[region] = len(selected)
+		if d.total += len(selected); region < d.model.LocalRegions {
+			d.local = d.total
+		}
+	}
+	return counts
+}
+
+func boundingBox(x []md.Vec) md.Box {
+	box := md.Box{Lo: x[0], Hi: x[0]}
+	for axis := range 3 {
+		lo, hi := box.Lo[axis], box.Hi[axis]
+		for i := range x {
+			lo, hi = min(lo, x[i][axis]), max(hi, x[i][axis])
+		}
+		box.Lo[axis], box.Hi[axis] = lo, hi
+	}
+	return box
+}
+
+func overlap(a, b *md.Box) bool {
+	return a.Lo[0] <= b.Hi[0] && b.Lo[0] <= a.Hi[0] && a.Lo[1] <= b.Hi[1] && b.Lo[1] <= a.Hi[1] && a.Lo[2] <= b.Hi[2] && b.Lo[2] <= a.Hi[2]
+}
+
+func (d *Device) PackHalo(field md.Field) device.Buffer {
+	d.declare(device.HaloOp(field))
+	// The counts change only before a list build, which places every atom afresh.
+	bytes := (d.owned + d.ghosts + kernel.Cluster) * d.model.PositionBytes()
+	d.positions, d.next = resized(d.positions, bytes), resized(d.next, bytes)
+	d.field, d.packed = field, resized(d.packed, (d.total-d.local)*atom.Width(field))
+	d.pool.run(len(d.pieces), d.tasks.pack)
+	return d.packed
+}
+
+func (d *Device) packPiece(worker, index int) {
+	p, width := &d.pieces[index], atom.Width(d.field)
+	to := d.atoms.Get(d.field)[(d.owned+min(p.first, d.local))*width:]
+	if p.first >= d.local {
+		to = d.packed[(p.first-d.local)*width:]
+	}
+	switch d.field {
+	case md.X:
+		x, shifted, shift := d.atoms.X(), atom.View[md.Vec](to)[:len(p.sources)], &d.model.Regions[p.region].Shift
+		for k, i := range p.sources {
+			from, ghost := &x[i], &shifted[k]
+			ghost[0], ghost[1], ghost[2] = from[0]+shift[0], from[1]+shift[1], from[2]+shift[2]
+		}
+	case md.Type:
+		pick(atom.View[int32](to), d.atoms.Type(), p.sources)
+	default:
+		pick(atom.View[float64](to), d.atoms.Embedding(), p.sources)
+	}
+	if p.first < d.local {
+		d.placeGhosts(worker, d.owned+p.first, d.owned+p.first+len(p.sources))
+	}
+}
+
+func pick[T any](to, from []T, indexes []int32) {
+	for k, i := range indexes {
+		to[k] = from[i]
+	}
+}
+
+func (d *Device) placeGhosts(worker, first, end int) {
+	switch d.field {
+	case md.X:
+		d.place(d.workers[worker], d.positions, first, end)
+	case atom.Embedding:
+		d.placeEmbedding(first, end)
+	}
+}
+
+func (d *Device) UnpackHalo(field md.Field, received device.Buffer) {
+	d.declare(device.HaloOp(field))
+	d.field, d.received = field, received
+	d.eachBlock(d.ghosts-d.local, d.tasks.unpack)
+}
+
+func (d *Device) unpackBlock(worker, block int) {
+	first, end := blockRange(block, d.ghosts-d.local)
+	slot, width := d.owned+d.local, atom.Width(d.field)
+	copy(d.atoms.Get(d.field)[(slot+first)*width:], d.received[first*width:end*width])
+	d.placeGhosts(worker, slot+first, slot+end)
+}

@@ -1,0 +1,133 @@
+// Package kernel holds the CPU device's inner loops. Each has a plain Go form,
+// which documents it and tests the assembly that ./gen writes.
+//
+// Four consecutive atoms form a cluster, and share one list. An entry is one
+// neighbour, with a bit for each of the four that it pairs with. A vector holds
+// up to four entries, each against the whole cluster, so it fills with plain
+// loads. Lists are full: no kernel writes to a neighbour, and no sum depends on
+// how the work is shared among threads.
+package kernel
+
+//go:generate go run -tags purego ./gen -out kernels_amd64.s
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/mdsync/mdsync/md"
+)
+
+const (
+	Cluster    = 4   // atoms that share a list
+	Group      = 4   // entries that share a mask
+	BlockAtoms = 256 // atoms in one call; their results stay in the first-level cache
+	Overrun    = 8   // elements that Search may touch past the end of its arrays
+)
+
+// Quad holds a value for each atom of a cluster.
+type Quad = [Cluster]float64
+
+// Segment is the part of a cluster's list whose neighbours have one type.
+type Segment struct {
+	Atom   int32 // the cluster's first atom, within the block
+	Groups int32
+	Terms  int32
+}
+
+// List is a block's list. Each segment takes the next Groups masks and entries.
+type List struct {
+	Segments []Segment
+	Entries  []uint32 // where the neighbour's position is, in 8-byte words
+	Masks    []uint16 // bit 4e+a: entry e of the group pairs with atom a
+	Terms    []Terms
+}
+
+// Terms is the interaction of a cluster's atoms with one type. Lengths are in quanta.
+type Terms struct {
+	Cutoff2, Sigma2, Offset              Quad
+	ForceScale, EnergyScale, VirialScale Quad
+	// EAM's first rows: the density that the neighbour gives, the one it gets, and r·φ.
+	Incoming, Outgoing, RPhi [Cluster]int32
+	Symmetric                bool // Incoming equals Outgoing
+}
+
+// Pairs is the argument of the pair kernels, which add to its last three fields.
+type Pairs struct {
+	List
+	// Positions are x, y, z and EAM's F′: int32 and a float32 in mixed precision, else float64.
+	Positions unsafe.Pointer
+	Own       unsafe.Pointer // the block's first position
+
+	Rows       unsafe.Pointer // EAM's table, in the kernel's precision
+	PerDr      float64
+	LastRow    float64
+	PerQuantum float64
+
+	Force  [BlockAtoms]md.Vec
+	Scalar [BlockAtoms]float64 // energy, or EAM's density
+	Virial [6]Quad             // with the scalar tally, the first holds the trace
+}
+
+// Run is a range of candidates.
+type Run struct{ Start, End int32 }
+
+// Search is the argument of the list kernel.
+type Search struct {
+	X, Y, Z []float64 // the candidates
+	Slots   []int32
+	Runs    []Run
+	Cluster [3]Quad
+	First   int32 // the cluster's first slot
+	Reach2  float64
+	Found   []uint32 // receives slot<<4 | pair bits
+}
+
+// Leap is the argument of the integration kernel, for atoms of one mass.
+type Leap struct {
+	X, V, F  []md.Vec
+	HalfKick float64
+	Timestep float64
+	Kicks    int
+	Drift    bool
+}
+
+// Place is the argument of the kernel that converts positions for the pair kernels.
+// It may read one value past X, and leaves the fourth lane undefined.
+type Place struct {
+	X          []md.Vec
+	Positions  unsafe.Pointer
+	Origin     Quad
+	PerQuantum float64
+}
+
+// Set is the kernels of one instruction set and precision. Arrays are indexed by device.Tally.
+type Set struct {
+	LJ, EAM [3]func(*Pairs)
+	Density func(*Pairs)
+	Search  func(*Search) int
+	// Pack splits whole groups of found entries into a list's Entries and Masks.
+	Pack  func(found, entries []uint32, masks []uint16)
+	Leap  func(*Leap)
+	Place func(*Place)
+}
+
+// Family is the kernels of one instruction set.
+type Family struct {
+	Name          string
+	Mixed, Double Set
+}
+
+// Available returns the families that this processor runs, fastest first.
+func Available() []Family {
+	return append(vectorFamilies(), Family{"go", plainSet[int32, float32](placeFixed), plainSet[float64, float64](placeDouble)})
+}
+
+// Choose returns the named family, or the fastest for "auto".
+func Choose(name string) (Family, error) {
+	for _, family := range Available() {
+		if name == "auto" || name == family.Name {
+			return family, nil
+		}
+	}
+	return Family{}, fmt.Errorf("--simd %s: this processor cannot run that kernel", name)
+}

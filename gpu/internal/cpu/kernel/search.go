@@ -1,0 +1,39 @@
+package kernel
+
+import "unsafe"
+
+// search finds the candidates within reach of the cluster's atoms, and counts them.
+// It works in float64 in both precisions, so that a list is exact.
+func search(s *Search) (found int) {
+	for _, run := range s.Runs {
+		for k := run.Start; k < run.End; k++ {
+			var pairs uint32
+			for lane := range Cluster {
+				x, y, z := s.X[k]-s.Cluster[0][lane], s.Y[k]-s.Cluster[1][lane], s.Z[k]-s.Cluster[2][lane]
+				var within uint32
+				if float64(x*x)+float64(y*y)+float64(z*z) <= s.Reach2 {
+					within = 1
+				}
+				pairs |= within << lane
+			}
+			pairs &^= 1 << uint32(s.Slots[k]-s.First) // no atom pairs with itself
+			s.Found[found] = uint32(s.Slots[k])<<Cluster | pairs
+			if pairs != 0 {
+				found++
+			}
+		}
+	}
+	return found
+}
+
+func pack[C coordinate](found, entries []uint32, masks []uint16) {
+	words := uint32(unsafe.Sizeof([4]C{}) / 8)
+	for group := range len(found) / Group {
+		var mask uint32
+		for k, entry := range found[Group*group:][:Group] {
+			entries[Group*group+k] = entry >> Cluster * words
+			mask |= entry & (1<<Cluster - 1) << (Cluster * k)
+		}
+		masks[group] = uint16(mask)
+	}
+}

@@ -1,0 +1,57 @@
+//go:build !purego
+
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+func vectorFamilies() (families []Family) {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA || !cpu.X86.HasBMI2 {
+		return nil
+	}
+	avx2 := Family{Name: "avx2"}
+	avx2.Mixed = Set{
+		LJ:      [3]func(*Pairs){ljMixedAVX2, ljScalarMixedAVX2, ljTensorMixedAVX2},
+		EAM:     [3]func(*Pairs){eamMixedAVX2, eamScalarMixedAVX2, eamTensorMixedAVX2},
+		Density: densityMixedAVX2, Search: searchAVX2, Pack: packMixedAVX2, Leap: leapAVX2, Place: placeMixedAVX2,
+	}
+	avx2.Double = Set{
+		LJ:      [3]func(*Pairs){ljDoubleAVX2, ljScalarDoubleAVX2, ljTensorDoubleAVX2},
+		EAM:     [3]func(*Pairs){eamDoubleAVX2, eamScalarDoubleAVX2, eamTensorDoubleAVX2},
+		Density: densityDoubleAVX2, Search: searchAVX2, Pack: packDoubleAVX2, Leap: leapAVX2, Place: placeDoubleAVX2,
+	}
+	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ || !cpu.X86.HasAVX512VL || !cpu.X86.HasAVX512BW {
+		return []Family{avx2}
+	}
+	// The other kernels are bound by loads and stores, which wider vectors do not help.
+	avx512 := Family{"avx512", avx2.Mixed, avx2.Double}
+	avx512.Mixed.LJ = [3]func(*Pairs){ljMixedAVX512, ljScalarMixedAVX512, ljTensorMixedAVX512}
+	avx512.Mixed.EAM = [3]func(*Pairs){eamMixedAVX512, eamScalarMixedAVX512, eamTensorMixedAVX512}
+	avx512.Double.LJ = [3]func(*Pairs){ljDoubleAVX512, ljScalarDoubleAVX512, ljTensorDoubleAVX512}
+	avx512.Mixed.Density = densityMixedAVX512
+	avx512.Mixed.Search, avx512.Double.Search = searchAVX512, searchAVX512
+	return []Family{avx512, avx2}
+}
+
+// AVX2 has no mask registers and no compress, so the assembly looks these up by a mask's bits.
+var (
+	laneMasks32 [256][8]int32
+	laneMasks64 [16][4]int64
+	compactions [16][8]int32 // moves the chosen 64-bit lanes' low halves to the front
+)
+
+func init() {
+	for mask := range laneMasks32 {
+		for lane := range 8 {
+			laneMasks32[mask][lane] = -int32(mask >> lane & 1)
+		}
+	}
+	for mask := range laneMasks64 {
+		chosen := compactions[mask][:0]
+		for lane := range 4 {
+			if mask>>lane&1 != 0 {
+				laneMasks64[mask][lane] = -1
+				chosen = append(chosen, int32(2*lane))
+			}
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package cpu
+
+import (
+	"slices"
+
+	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
+	"github.com/mdsync/mdsync/internal/atom"
+	"github.com/mdsync/mdsync/internal/device"
+	"github.com/mdsync/mdsync/md"
+)
+
+// In a dense fluid a cell holds about one atom, so four in a column make a roughly cubic cluster.
+var cellEdges = md.Vec{0.6, 0.6, 0.15}
+
+// bins is a counting sort's state.
+type bins struct {
+	cells   device.Cells
+	keys    []int32
+	starts  []int32 // where each key's atoms begin in order
+	order   []int32
+	scratch []byte
+	leavers []byte
+}
+
+// sortByKey orders the first n slots by key, keeping ties in order and dropping negative keys.
+func (d *Device) sortByKey(n int, key func(x *md.Vec) int) {
+	d.keys = resized(d.keys, n)
+	x := d.atoms.X()
+	d.eachBlock(n, func(_, block int) {
+		for i, end := blockRange(block, n); i < end; i++ {
+			d.keys[i] = int32(key(&x[i]))
+		}
+	})
+	// Shifted by one, so that placing the atoms leaves each key's start in place.
+	counts := resized(d.starts, d.cells.Total()+2)
+	clear(counts)
+	for _, key := range d.keys {
+		if key >= 0 {
+			counts[key+2]++
+		}
+	}
+	var total int32
+	for k, count := range counts {
+		total += count
+		counts[k] = total
+	}
+	order := resized(d.order, n+kernel.Overrun)
+	for i, key := range d.keys {
+		if key >= 0 {
+			order[counts[key+1]] = int32(i)
+			counts[key+1]++
+		}
+	}
+	d.starts, d.order = counts, order[:total]
+}
+
+func (d *Device) Wrap() (device.Buffer, int32) {
+	d.declare(device.WrapOp)
+	bounds, x, images := d.model.Bounds(), d.atoms.X(), d.atoms.Image()
+	d.eachBlock(d.owned, func(worker, block int) {
+		w := d.workers[worker]
+		for i, end := blockRange(block, d.owned); i < end; i++ {
+			if atom.Inside(&d.model.Subdomain, &x[i]) {
+				continue
+			}
+			if !atom.Inside(&bounds, &x[i]) {
+				w.lost = max(w.lost, d.atoms.ID()[i])
+				continue
+			}
+			if atom.Wrap(&d.model.Box, &x[i], &images[i]); !atom.Inside(&d.model.Subdomain, &x[i]) {
+				w.leavers = append(append(w.leavers, atom.Bytes([]atom.Record{d.atoms.Record(i)})...), d.payload(i)...)
+			}
+		}
+	})
+	var lost int32
+	d.leavers = d.leavers[:0]
+	for _, w := range d.workers {
+		d.leavers, lost, w.leavers = append(d.leavers, w.leavers...), max(lost, w.lost), w.leavers[:0]
+	}
+	return d.leavers, lost
+}
+
+func (d *Device) payload(i int) []byte {
+	return d.atoms.Get(md.Payload)[i*d.model.Payload:][:d.model.Payload]
+}
+
+func (d *Device) Sort(arrivals device.Buffer) {
+	recordBytes, slot := atom.RecordBytes+d.model.Payload, d.owned
+	d.fields.Resize(slot+len(arrivals)/recordBytes, 0)
+	d.declare(device.SortOp)
+	for data := range slices.Chunk(arrivals, recordBytes) {
+		d.atoms.SetRecord(slot, atom.View[atom.Record](data)[0])
+		copy(d.payload(slot), data[atom.RecordBytes:])
+		slot++
+	}
+
+	// Snake through the columns, so that consecutive atoms are always close and no cluster needs padding.
+	d.cells = device.NewCells(d.model, cellEdges, d.owned)
+	cells, size := &d.cells, d.cells.Count
+	d.sortByKey(d.owned, func(x *md.Vec) int {
+		if !atom.Inside(&d.model.Subdomain, x) {
+			return -1
+		}
+		cx, cy, cz := cells.Index(0, x[0]), cells.Index(1, x[1]), cells.Index(2, x[2])
+		column := cy*size[0] + cx + cy&1*(size[0]-1-2*cx)
+		return column*size[2] + cz + column&1*(size[2]-1-2*cz)
+	})
+
+	scratch := d.atoms.Get(md.F)
+	for _, values := range [][]int32{d.atoms.ID(), d.atoms.Type(), atom.View[int32](d.atoms.Get(md.Mask))} {
+		permute(d, values, scratch, 1)
+	}
+	permute(d, d.atoms.Image(), scratch, 1)
+	permute(d, d.atoms.X(), scratch, 1)
+	permute(d, d.atoms.V(), scratch, 1)
+	if d.model.Payload > 0 {
+		d.scratch = resized(d.scratch, d.owned*d.model.Payload)
+		permute(d, d.atoms.Get(md.Payload), d.scratch, d.model.Payload)
+	}
+	d.fields.Resize(len(d.order), 0)
+}
+
+// permute puts one field, of width values an atom, in sorted order.
+func permute[T any](d *Device, values []T, scratch []byte, width int) {
+	sorted, n := atom.View[T](scratch), len(d.order)
+	d.eachBlock(n, func(_, block int) {
+		first, end := blockRange(block, n)
+		for k, from := range d.order[first:end] {
+			if width == 1 {
+				sorted[first+k] = values[from]
+			} else {
+				copy(sorted[(first+k)*width:], values[int(from)*width:][:width])
+			}
+		}
+	})
+	d.eachBlock(n, func(_, block int) {
+		first, end := blockRange(block, n)
+		copy(values[first*width:], sorted[first*width:end*width])
+	})
+}

@@ -1,0 +1,19 @@
+package gpu
+
+import (
+	"github.com/mdsync/mdsync/gpu/internal/cpu"
+	"github.com/mdsync/mdsync/gpu/internal/cuda"
+	"github.com/mdsync/mdsync/internal/device"
+)
+
+// Open opens the device that options name, and never another in its place.
+// The calling goroutine must be the one that uses and closes it.
+func Open(options device.Options) (device.Device, error) {
+	if options.Kind == "cuda" {
+		return cuda.Open(options.GPU)
+	}
+	return cpu.Open(options.SIMD, options.Threads)
+}
+
+// Visible lists the GPUs that this process can open.
+func Visible() ([]device.GPU, error) { return cuda.Visible() }

@@ -1,0 +1,50 @@
+package config
+
+import (
+	"github.com/mdsync/mdsync/internal/datafile"
+	"github.com/mdsync/mdsync/internal/potential"
+	"github.com/mdsync/mdsync/internal/system"
+)
+
+// Program is an input, ready to drive a machine. It is played twice on each
+// rank: first dry, so that every fault is found before anything is allocated or
+// written, and then for real.
+type Program struct {
+	Name     string
+	Resolved string // the input's text; for TOML, with defaults and overrides filled in
+	Set, Var []string
+	Play     func(Machine) error
+}
+
+// Machine is what an input can do.
+type Machine interface {
+	System() *system.System
+	// Reads notes an input file, so that no output overwrites it.
+	Reads(path string)
+	Run(Stage) error
+	// Thermo returns a keyword's present value. Dry, a result of a run is 1.
+	Thermo(keyword string, settings Thermo) (float64, error)
+	ResetStep(step int64)
+	WriteData(path string, pairs map[[2]int]potential.LJTerm) error
+	WriteDump(Dump) error
+	Print(text string) error
+	// Log copies the log to a file from here on, or stops for an empty path.
+	Log(path string, keepContents bool) error
+	Note(text string)
+}
+
+// Stage is one run.
+type Stage struct {
+	Settings
+	Pair   potential.Pair
+	Moving uint32 // the group that is integrated
+}
+
+// CreateBox starts a system on the grid that the settings ask for.
+func (p Processors) CreateBox(s *system.System, data *datafile.Data) error {
+	if err := s.CreateBox(data.Box, len(data.Masses)-1, p.Grid, p.Map == "numa"); err != nil {
+		return err
+	}
+	copy(s.Masses, data.Masses)
+	return s.Add(data.Atoms)
+}

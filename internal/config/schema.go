@@ -1,0 +1,166 @@
+// Package config is the TOML schema, and the terms in which both kinds of input drive a run.
+package config
+
+import "github.com/mdsync/mdsync/md"
+
+// Input is a TOML file. docs/reference.md describes each key.
+type Input struct {
+	Units     string    `toml:"units"`
+	Lattice   *Lattice  `toml:"lattice"`
+	Data      *Data     `toml:"data"`
+	Replicate [3]int    `toml:"replicate"`
+	Type      []Type    `toml:"type"`
+	Velocity  *Velocity `toml:"velocity"`
+	Pair      Pair      `toml:"pair"`
+	Settings
+}
+
+// Settings are the tables that --set can also change in a LAMMPS script.
+type Settings struct {
+	Neighbor   Neighbor   `toml:"neighbor"`
+	Run        Run        `toml:"run"`
+	Thermo     Thermo     `toml:"thermo"`
+	Dump       []Dump     `toml:"dump"`
+	Processors Processors `toml:"processors"`
+	Payload    Payload    `toml:"payload"`
+	Link       Link       `toml:"link"`
+	Expect     Expect     `toml:"expect"`
+}
+
+type Lattice struct {
+	Style  string  `toml:"style"`
+	Scale  float64 `toml:"scale"`
+	Cells  md.Vec  `toml:"cells"`
+	Origin md.Vec  `toml:"origin"`
+	Types  []int32 `toml:"types"`
+	Block  *Block  `toml:"block"`
+}
+
+type Block struct {
+	Lo md.Vec `toml:"lo"`
+	Hi md.Vec `toml:"hi"`
+}
+
+type Data struct {
+	File string `toml:"file"`
+}
+
+type Type struct {
+	Name string   `toml:"name,omitempty"`
+	Mass *float64 `toml:"mass"`
+}
+
+type Velocity struct {
+	Temperature  float64 `toml:"temperature"`
+	Seed         int32   `toml:"seed"`
+	Distribution string  `toml:"distribution"`
+	Loop         string  `toml:"loop"`
+	Drift        md.Vec  `toml:"drift"`
+}
+
+type Pair struct {
+	Style      string      `toml:"style"`
+	Cutoff     float64     `toml:"cutoff,omitzero"`
+	Mix        string      `toml:"mix"`
+	Shift      bool        `toml:"shift"`
+	Coeff      []Coeff     `toml:"coeff"`
+	Files      []string    `toml:"files"`
+	SuttonChen *SuttonChen `toml:"sutton_chen"`
+}
+
+type Coeff struct {
+	Types   [2]int   `toml:"types"`
+	Epsilon *float64 `toml:"epsilon"`
+	Sigma   *float64 `toml:"sigma"`
+	Cutoff  *float64 `toml:"cutoff"`
+}
+
+type SuttonChen struct {
+	Epsilon float64 `toml:"epsilon"`
+	A       float64 `toml:"a"`
+	C       float64 `toml:"c"`
+	N       float64 `toml:"n"`
+	M       float64 `toml:"m"`
+}
+
+type Neighbor struct {
+	Skin  *float64 `toml:"skin"`
+	Every int64    `toml:"every"`
+	Delay int64    `toml:"delay"`
+	Check bool     `toml:"check"`
+}
+
+type Run struct {
+	Steps     int64    `toml:"steps"`
+	Timestep  *float64 `toml:"timestep"`
+	Warmup    int64    `toml:"warmup"`
+	WriteData string   `toml:"write_data,omitempty"`
+}
+
+type Thermo struct {
+	Every   int64    `toml:"every"`
+	Columns []string `toml:"columns"`
+	Norm    *bool    `toml:"norm"`
+	Format  string   `toml:"float_format"`
+
+	Formulas map[string]Formula `toml:"-"` // a script's v_ columns
+}
+
+// Formula computes a column from thermo keywords.
+type Formula struct {
+	Keywords []string
+	Eval     func(value func(keyword string) float64) (float64, error)
+}
+
+type Dump struct {
+	File    string   `toml:"file"`
+	Every   int64    `toml:"every"`
+	Style   string   `toml:"style"`
+	Columns []string `toml:"columns"`
+	Format  string   `toml:"float_format"`
+	Append  bool     `toml:"append"`
+
+	Serial   int      `toml:"-"` // the same in successive runs for a dump that stays open
+	Group    uint32   `toml:"-"` // 0 for all atoms
+	Labels   []string `toml:"-"` // headings, where they differ from the columns
+	Elements []string `toml:"-"`
+}
+
+type Processors struct {
+	Grid    [3]int  `toml:"grid"`
+	Map     string  `toml:"map"`
+	Timeout float64 `toml:"timeout"`
+}
+
+type Payload struct {
+	Style string `toml:"style"`
+	Bytes int    `toml:"bytes"`
+}
+
+// Speed is how fast a link is.
+type Speed struct {
+	Preset    string   `toml:"preset,omitempty"`
+	Bandwidth float64  `toml:"gb_per_s,omitzero"`
+	Pageable  float64  `toml:"pageable_gb_per_s,omitzero"`
+	Latency   *float64 `toml:"latency_us"`
+}
+
+type Link struct {
+	Speed
+	Memory  string     `toml:"host_memory"`
+	GPURate float64    `toml:"gpu_rate,omitzero"`
+	Device  string     `toml:"device"`
+	Slow    []SlowLink `toml:"slow"`
+}
+
+type SlowLink struct {
+	Ranks []int `toml:"ranks"`
+	Speed
+}
+
+type Expect struct {
+	Final       map[string]float64 `toml:"final"`
+	Tolerance   float64            `toml:"tolerance"`
+	EnergyDrift *float64           `toml:"energy_drift"`
+	OutputBytes *int64             `toml:"output_bytes"`
+}

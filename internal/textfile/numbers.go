@@ -1,0 +1,62 @@
+package textfile
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/mdsync/mdsync/internal/fault"
+)
+
+// Float parses a finite number.
+func Float(word string) (float64, error) {
+	value, err := strconv.ParseFloat(word, 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		return 0, fmt.Errorf("%.40q is not a finite number", word)
+	}
+	return value, nil
+}
+
+// Int parses a whole number from lo to hi.
+func Int(word string, lo, hi int64) (int64, error) {
+	value, err := strconv.ParseInt(word, 10, 64)
+	if err != nil || value < lo || value > hi {
+		return 0, fmt.Errorf("%.40q is not a whole number from %d to %d", word, lo, hi)
+	}
+	return value, nil
+}
+
+// Positive parses a number from 1e-30 to 1e30.
+func Positive(word string) (float64, error) {
+	value, err := Float(word)
+	if err == nil && (value < 1e-30 || value > 1e30) {
+		err = fmt.Errorf("%.40q is not a positive number from 1e-30 to 1e30", word)
+	}
+	return value, err
+}
+
+// Check raises err as a fault of the current line, unless it is nil.
+func (l *Lines) Check(err error) {
+	if err != nil {
+		fault.Raise(l.Errorf("%w", err))
+	}
+}
+
+// Float parses a word of the current line, and raises a fault if it cannot. So do Positive and Int.
+func (l *Lines) Float(word string) float64 {
+	value, err := Float(word)
+	l.Check(err)
+	return value
+}
+
+func (l *Lines) Positive(word string) float64 {
+	value, err := Positive(word)
+	l.Check(err)
+	return value
+}
+
+func (l *Lines) Int(word string, lo, hi int64) int {
+	value, err := Int(word, lo, hi)
+	l.Check(err)
+	return int(value)
+}
