@@ -12,7 +12,7 @@ func Open(options device.Options) (device.Device, error) {
 	if options.Kind == "cuda" {
 		return cuda.Open(options.GPU)
 	}
-	return cpu.Open(options.SIMD, options.Threads)
+	return cpu.Open(options)
 }
 
 // Visible lists the GPUs that this process can open.

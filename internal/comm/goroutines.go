@@ -15,20 +15,18 @@ type Goroutines int
 func (g Goroutines) Size() int   { return int(g) }
 func (g Goroutines) Leads() bool { return true }
 
-// Launch runs rank 0 on the calling goroutine.
+// Launch gives every rank a new goroutine, so that binding one never affects the caller.
 func (g Goroutines) Launch(body func(Comm) error) error {
 	shared := &hub{inboxes: make([]inbox, g), reductions: map[reductionKey]*reduction{}}
-	run := func(rank int) {
-		if err := body(&member{hub: shared, rank: rank}); err != nil {
-			shared.failure.CompareAndSwap(nil, &err)
-		}
+	var ranks sync.WaitGroup
+	for rank := range int(g) {
+		ranks.Go(func() {
+			if err := body(&member{hub: shared, rank: rank}); err != nil {
+				shared.failure.CompareAndSwap(nil, &err)
+			}
+		})
 	}
-	var others sync.WaitGroup
-	for rank := 1; rank < int(g); rank++ {
-		others.Go(func() { run(rank) })
-	}
-	run(0)
-	others.Wait()
+	ranks.Wait()
 	return shared.Failure()
 }
 

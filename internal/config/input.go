@@ -190,7 +190,9 @@ func (in *Input) build(s *system.System, p *parts) error {
 
 func (in *Input) run(m Machine, p *parts) error {
 	for _, file := range p.files {
-		m.Reads(file)
+		if err := m.Reads(file); err != nil {
+			return err
+		}
 	}
 	stage := Stage{Settings: in.Settings, Pair: p.pair, Moving: atom.AllGroup}
 	stage.Dump = slices.Clone(stage.Dump)

@@ -20,7 +20,7 @@ type Program struct {
 type Machine interface {
 	System() *system.System
 	// Reads notes an input file, so that no output overwrites it.
-	Reads(path string)
+	Reads(path string) error
 	Run(Stage) error
 	// Thermo returns a keyword's present value. Dry, a result of a run is 1.
 	Thermo(keyword string, settings Thermo) (float64, error)

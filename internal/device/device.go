@@ -129,6 +129,8 @@ type Options struct {
 	SIMD    string // auto, avx512, avx2 or go
 	Threads int
 	GPU     int
+	// StartThread, if set, is the first call of each thread that the device adds.
+	StartThread func()
 }
 
 // Fields is the tracker, as a device sees it.

@@ -92,8 +92,13 @@ func NewRecord(detailed bool) *Record {
 // Now returns the time since the epoch.
 func (r *Record) Now() time.Duration { return time.Since(r.epoch) }
 
-// Timing reports whether the clock is running.
-func (r *Record) Timing() bool { return r.timing }
+// Wall returns the time on the clock.
+func (r *Record) Wall() (wall time.Duration) {
+	for _, spent := range r.Times {
+		wall += spent
+	}
+	return wall
+}
 
 // SetTiming starts or stops the clock. Transfers are recorded either way.
 func (r *Record) SetTiming(on bool) {

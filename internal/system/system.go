@@ -137,14 +137,20 @@ func (s *System) Add(records []atom.Record) error {
 	return nil
 }
 
+// WithForces returns this rank's atoms with the last run's forces, or else zeros.
+func (s *System) WithForces() atom.Arrays {
+	atoms := *s.Atoms()
+	if atoms.F() == nil {
+		atoms.Put(md.F, make([]byte, len(atoms.Get(md.X))))
+	}
+	return atoms
+}
+
 // Gather gives rank 0 every atom.
 func (s *System) Gather() (all atom.Arrays) {
+	own := s.WithForces()
 	for field := range atom.Each(fields | md.F) {
-		own := s.Atoms().Get(field)
-		if own == nil {
-			own = make([]byte, len(s.atoms.ID())*atom.Width(field)) // forces before any run
-		}
-		all.Put(field, s.World.GatherBytes(own))
+		all.Put(field, s.World.GatherBytes(own.Get(field)))
 	}
 	return all
 }

@@ -60,13 +60,13 @@ type worker struct {
 }
 
 // Open makes a device that runs the named kernels on the given number of threads.
-func Open(simd string, threads int) (device.Device, error) {
-	family, err := kernel.Choose(simd)
+func Open(options device.Options) (device.Device, error) {
+	family, err := kernel.Choose(options.SIMD)
 	if err != nil {
 		return nil, fault.Input(err)
 	}
-	d := &Device{family: family, pool: newPool(threads)}
-	for range threads {
+	d := &Device{family: family, pool: newPool(options.Threads, options.StartThread)}
+	for range options.Threads {
 		d.workers = append(d.workers, &worker{})
 	}
 	d.tasks.kickDrift, d.tasks.embed, d.tasks.forces = d.kickDriftBlock, d.embedBlock, d.forcesBlock

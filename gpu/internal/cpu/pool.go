@@ -31,11 +31,11 @@ type share struct {
 
 const spinTime = 2 * time.Millisecond
 
-func newPool(threads int) *pool {
+func newPool(threads int, start func()) *pool {
 	p := &pool{shares: make([]share, threads), wake: make(chan struct{}, threads-1)}
 	p.gate.Lock()
 	for worker := 1; worker < threads; worker++ {
-		go p.help(worker)
+		go p.help(worker, start)
 	}
 	return p
 }
@@ -77,7 +77,10 @@ func (p *pool) drain(worker int) {
 	}
 }
 
-func (p *pool) help(worker int) {
+func (p *pool) help(worker int, start func()) {
+	if start != nil {
+		start()
+	}
 	var seen int64
 	for range p.wake {
 		for idle, polls := time.Now(), 1; time.Since(idle) < spinTime; polls++ {

@@ -8,10 +8,8 @@ import (
 	"github.com/mdsync/mdsync/internal/fault"
 )
 
-// Open fails: this build has no CUDA.
-func Open(int) (device.Device, error) {
-	return nil, fault.Inputf("--device cuda: this build has no CUDA: build with -tags cuda, or use --device cpu")
-}
+var errAbsent = fault.Inputf("--device cuda: this build has no CUDA: build with -tags cuda, or use --device cpu")
 
-// Visible finds no GPUs.
-func Visible() ([]device.GPU, error) { return nil, nil }
+func Open(int) (device.Device, error) { return nil, errAbsent }
+
+func Visible() ([]device.GPU, error) { return nil, errAbsent }

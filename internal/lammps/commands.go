@@ -1,0 +1,49 @@
+package lammps
+
+type phase int
+
+const (
+	anyTime phase = iota // or the command checks for itself, after its own words
+	beforeBox
+	afterBox
+)
+
+type command struct {
+	phase phase
+	play  func(*script, *arguments)
+}
+
+var commands map[string]command
+
+// Filled in init, since include refers back to the table.
+func init() {
+	commands = map[string]command{
+		"units": {beforeBox, (*script).units}, "dimension": {beforeBox, only("3")}, "boundary": {anyTime, only("p", "p", "p")},
+		"atom_style": {beforeBox, (*script).atomStyle}, "atom_modify": {anyTime, (*script).atomModify}, "newton": {anyTime, (*script).newton},
+		"processors": {beforeBox, (*script).processors}, "package": {anyTime, (*script).accelerator}, "suffix": {anyTime, (*script).accelerator},
+		"lattice": {anyTime, (*script).setLattice}, "region": {anyTime, (*script).region},
+		"create_box": {beforeBox, (*script).createBox}, "read_data": {beforeBox, (*script).readData},
+		"create_atoms": {anyTime, (*script).createAtoms}, "replicate": {afterBox, (*script).replicate},
+		"mass": {afterBox, (*script).mass}, "set": {anyTime, (*script).set}, "group": {anyTime, (*script).group},
+		"velocity":   {anyTime, (*script).velocity},
+		"pair_style": {anyTime, (*script).pairStyle}, "pair_coeff": {afterBox, (*script).pairCoeff}, "pair_modify": {anyTime, (*script).pairModify},
+		"neighbor": {anyTime, (*script).neighbor}, "neigh_modify": {anyTime, (*script).neighModify},
+		"fix": {anyTime, (*script).addFix}, "unfix": {anyTime, (*script).unfix}, "compute": {anyTime, (*script).compute},
+		"timestep": {anyTime, (*script).setTimestep}, "reset_timestep": {anyTime, (*script).resetTimestep}, "run": {anyTime, (*script).run},
+		"run_style": {anyTime, only("verlet")},
+		"thermo":    {anyTime, (*script).thermo}, "thermo_style": {anyTime, (*script).thermoStyle}, "thermo_modify": {anyTime, (*script).thermoModify},
+		"dump": {anyTime, (*script).dump}, "dump_modify": {anyTime, (*script).dumpModify}, "undump": {anyTime, (*script).undump},
+		"write_dump": {afterBox, (*script).writeDump}, "write_data": {afterBox, (*script).writeData},
+		"variable": {anyTime, (*script).setVariable}, "include": {anyTime, (*script).include},
+		"print": {anyTime, (*script).print}, "log": {anyTime, (*script).log}, "echo": {anyTime, (*script).echo},
+	}
+}
+
+// only accepts a command with exactly these words.
+func only(words ...string) func(*script, *arguments) {
+	return func(_ *script, args *arguments) {
+		for _, word := range words {
+			args.oneOf(word)
+		}
+	}
+}

@@ -1,0 +1,90 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/mdsync/mdsync/internal/comm"
+	"github.com/mdsync/mdsync/internal/config"
+	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/report"
+	"github.com/mdsync/mdsync/internal/summary"
+)
+
+// play checks a program, measures what its link model needs, and runs it. Failures
+// are raised. verdict is for a run that ended in good order, but not as it should have.
+func play(ctx context.Context, host *Host, program *config.Program, options Options) (result *summary.Summary, verdict error) {
+	checked := newMachine(ctx, host, program, options, nil)
+	fault.Raise(fault.Input(checked.play()))
+	if checked.scalesLink && options.StepSeconds == 0 {
+		options.StepSeconds = measureStep(ctx, checked)
+	}
+
+	m := newMachine(ctx, host, program, options, checked)
+	for _, note := range host.Notes() {
+		m.Note(note)
+	}
+	fault.Raise(m.play())
+	result = m.summarise()
+	if result == nil {
+		return nil, nil
+	}
+	if m.started {
+		fault.Raise(m.print(report.Footer(result)))
+	}
+	if result.Interrupted {
+		return result, fmt.Errorf("interrupted after step %d; the files are complete up to there", m.step)
+	}
+	if options.NoExpect {
+		return result, nil
+	}
+	return result, checkExpectations(m.expect, result)
+}
+
+// measureStep returns the device's time for a step, with no output and no link model.
+func measureStep(ctx context.Context, checked *machine) float64 {
+	const steps = 60
+	options := checked.options
+	options.calibrating, options.NoOutput, options.NoFiles, options.MaxSteps = true, true, true, steps
+	options.Log, options.Warn, options.Progress, options.Watch, options.Audit = io.Discard, io.Discard, nil, nil, false
+	m := newMachine(ctx, checked.host, checked.program, options, checked)
+	fault.Raise(m.play())
+	computing := summary.Breakdown(m.world.Record.Times, 1).Comp
+	return m.world.ReduceOne(comm.Sum, computing) / float64(m.world.Size()) / float64(max(m.timedSteps, 1))
+}
+
+// StepSeconds measures what Options.StepSeconds takes, so that several runs can share one
+// link scale. It is 0 for an input whose link model needs none.
+func StepSeconds(ctx context.Context, launcher comm.Launcher, program *config.Program, options Options) (seconds float64, err error) {
+	if err := options.Resolve(); err != nil {
+		return 0, err
+	}
+	_, oneProcess := launcher.(comm.Goroutines)
+	err = Launch(launcher, options, func(host *Host) error {
+		checked := newMachine(ctx, host, program, options, nil)
+		if err := checked.play(); err != nil || !checked.scalesLink {
+			return fault.Input(err)
+		}
+		if measured := measureStep(ctx, checked); !oneProcess || host.World.Rank() == 0 {
+			seconds = measured
+		}
+		return nil
+	})
+	return seconds, err
+}
+
+// play runs the program to its end, and closes the files whatever happens.
+func (m *machine) play() (err error) {
+	defer func() {
+		if closing := m.closeDumps(nil); errors.Is(err, errEnough) || err == nil {
+			err = closing
+		}
+	}()
+	defer fault.Catch(&err)
+	for flag, path := range m.options.Outputs {
+		fault.Raise(m.claim(path, flag))
+	}
+	return m.program.Play(m)
+}
