@@ -6,6 +6,7 @@
 package mdsync
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -54,7 +55,7 @@ func Run(ctx context.Context, input string, options Options) (*Result, error) {
 	if options.Ranks < 0 || options.Ranks > comm.MaxGoroutines {
 		return nil, fault.Inputf("Ranks must be from 0 to %d", comm.MaxGoroutines)
 	}
-	s, err := sim.Run(ctx, comm.Goroutines(max(options.Ranks, 1)), program, sim.Options{
+	s, err := sim.Run(ctx, comm.Goroutines(cmp.Or(options.Ranks, program.DefaultRanks())), program, sim.Options{
 		Device: options.Device, Precision: options.Precision, Threads: options.Threads, Audit: options.Audit,
 		Strategy: options.Strategy, Observers: options.Observers, Log: options.Log,
 	})

@@ -66,3 +66,8 @@ type Launcher interface {
 	Size() int
 	Leads() bool
 }
+
+// Agree returns an error on every process if any of them has one.
+func Agree(launcher Launcher, err error) error {
+	return launcher.Launch(func(Comm) error { return err })
+}

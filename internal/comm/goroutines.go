@@ -12,6 +12,12 @@ const MaxGoroutines = 1024
 // Goroutines launches that many ranks inside this process.
 type Goroutines int
 
+// InProcess reports whether all of a launcher's ranks are in this process.
+func InProcess(launcher Launcher) bool {
+	_, ok := launcher.(Goroutines)
+	return ok
+}
+
 func (g Goroutines) Size() int   { return int(g) }
 func (g Goroutines) Leads() bool { return true }
 

@@ -46,13 +46,16 @@ func readLeadingNumber(name string, into *int) {
 	}
 }
 
-// reportOnce prints an error that every process of an unconnected job has met.
+// Finish ends a job, and has one of its processes report the error, if there is one.
+type Finish func(err error, report func(error))
+
+// Unconnected is the Finish for an error that every process met before MPI started.
 // The others linger, since the launcher kills the job when one of them exits.
-func reportOnce(job Job, err error, report func(error)) {
+func Unconnected(err error, report func(error)) {
 	if err == nil {
 		return
 	}
-	if job.Rank == 0 {
+	if LaunchedJob().Rank == 0 {
 		report(err)
 	} else {
 		time.Sleep(time.Second)

@@ -33,6 +33,9 @@ type World struct {
 	scalar [1]float64
 }
 
+// NewWorld makes a world with a record of its own, no timeout and no timed barrier.
+func NewWorld(c Comm) *World { return &World{Comm: c, Record: profile.NewRecord(false)} }
+
 // Wait returns when all requests are done.
 func (w *World) Wait(during string, requests ...Pending) {
 	start := w.Record.Now()

@@ -1,6 +1,8 @@
 package config
 
 import (
+	"runtime"
+
 	"github.com/mdsync/mdsync/internal/datafile"
 	"github.com/mdsync/mdsync/internal/potential"
 	"github.com/mdsync/mdsync/internal/system"
@@ -13,8 +15,13 @@ type Program struct {
 	Name     string
 	Resolved string // the input's text; for TOML, with defaults and overrides filled in
 	Set, Var []string
-	Play     func(Machine) error
+	// Ranks and Threads apply when the caller names none; 0 leaves it open.
+	Ranks, Threads int
+	Play           func(Machine) error
 }
+
+// DefaultRanks returns the ranks that the input asks for, but no more than there are CPUs.
+func (p *Program) DefaultRanks() int { return max(min(p.Ranks, runtime.GOMAXPROCS(0)), 1) }
 
 // Machine is what an input can do.
 type Machine interface {

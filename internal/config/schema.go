@@ -130,6 +130,8 @@ type Processors struct {
 	Grid    [3]int  `toml:"grid"`
 	Map     string  `toml:"map"`
 	Timeout float64 `toml:"timeout"`
+	Ranks   int     `toml:"ranks"`
+	Threads int     `toml:"threads"`
 }
 
 type Payload struct {

@@ -16,6 +16,9 @@ import (
 // MaxStep limits step numbers, so that they stay exact as float64.
 const MaxStep = 1 << 50
 
+// MaxThreads limits a rank's threads.
+const MaxThreads = 1024
+
 // checker keeps the first fault found.
 type checker struct{ err error }
 
@@ -62,6 +65,8 @@ func (s *Settings) Complete(units UnitStyle) error {
 	between(c, "processors.grid", 0, comm.MaxGoroutines*1024, s.Processors.Grid[:]...)
 	c.oneOf("processors.map", s.Processors.Map, "xyz", "numa")
 	between(c, "processors.timeout", 0, 1e9, s.Processors.Timeout)
+	between(c, "processors.ranks", 0, comm.MaxGoroutines, s.Processors.Ranks)
+	between(c, "processors.threads", 0, MaxThreads, s.Processors.Threads)
 	c.oneOf("payload.style", s.Payload.Style, Names(payloadBytes)...)
 	between(c, "payload.bytes", 0, 4096, s.Payload.Bytes)
 	c.require(s.Payload.Bytes%8 == 0, "payload.bytes", "must be a multiple of 8")

@@ -30,7 +30,8 @@ var errTooLong = fmt.Errorf("the script exceeds the limit of %d commands, %d for
 
 // Program makes a script a program. set overrides the settings of each of its runs.
 func Program(text, name string, set, variables []string) (*config.Program, error) {
-	if err := config.Override(new(config.DefaultSettings()), set); err != nil {
+	overridden := config.DefaultSettings()
+	if err := config.Override(&overridden, slices.DeleteFunc(slices.Clone(set), func(a string) bool { return strings.HasPrefix(a, "dump.") })); err != nil {
 		return nil, err
 	}
 	given := map[string]variable{}
@@ -42,7 +43,7 @@ func Program(text, name string, set, variables []string) (*config.Program, error
 		given[key] = variable{"index", value}
 	}
 	files := &fileCache{}
-	return &config.Program{Name: name, Resolved: text, Set: set, Var: variables, Play: func(machine config.Machine) error {
+	return &config.Program{Name: name, Resolved: text, Set: set, Var: variables, Ranks: overridden.Processors.Ranks, Threads: overridden.Processors.Threads, Play: func(machine config.Machine) error {
 		s := &script{
 			name: name, overrides: set, files: files, machine: machine, system: machine.System(), variables: maps.Clone(given),
 			settings: config.DefaultSettings(), regions: map[string]md.Box{}, groups: map[string]uint32{"all": atom.AllGroup},

@@ -95,6 +95,7 @@ type Facts struct {
 	GPU          *device.GPU `json:"gpu,omitempty"`
 	GPUNode      int         `json:"gpu_node"`
 	VisibleGPUs  []string    `json:"visible_gpus,omitempty"`
+	HostGPUs     int         `json:"host_gpus"` // on the PCI bus, visible or not
 	Note         string      `json:"note,omitempty"`
 }
 
@@ -110,7 +111,7 @@ func (r Request) Observe(localRank int, buffer []byte) Facts {
 		facts.CPUNodes = append(facts.CPUNodes, node.ID)
 	}
 	if facts.GPU != nil {
-		facts.GPUNode = host.NodeOfGPU(facts.GPU.PCI)
+		facts.GPUNode, facts.HostGPUs = host.NodeOfGPU(facts.GPU.PCI), host.CountGPUs()
 	}
 	for _, gpu := range r.Visible {
 		facts.VisibleGPUs = append(facts.VisibleGPUs, gpu.UUID)

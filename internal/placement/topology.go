@@ -127,6 +127,17 @@ func (t Topology) NodeOfGPU(pci string) int {
 	return byDistance(nodes, own)[0].ID
 }
 
+// CountGPUs returns the number of NVIDIA display and 3-D controllers on the PCI bus.
+func (t Topology) CountGPUs() (count int) {
+	devices, _ := fs.Glob(t.sysfs, "bus/pci/devices/*") // the pattern is valid
+	for _, folder := range devices {
+		if strings.HasPrefix(t.read(folder+"/vendor"), "0x10de") && strings.HasPrefix(t.read(folder+"/class"), "0x03") {
+			count++
+		}
+	}
+	return count
+}
+
 func byDistance(nodes []Node, from int) []Node {
 	slices.SortStableFunc(nodes, func(a, b Node) int { return a.distances[from] - b.distances[from] })
 	return nodes

@@ -12,7 +12,6 @@ import (
 	"github.com/mdsync/mdsync/internal/device"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/placement"
-	"github.com/mdsync/mdsync/internal/profile"
 )
 
 // Host is a rank's surroundings.
@@ -29,7 +28,7 @@ type Host struct {
 
 // enter puts the calling goroutine in its place.
 func (h *Host) enter(c comm.Comm, options Options, oneProcess bool) (leave func()) {
-	h.World, h.note = &comm.World{Comm: c, Record: profile.NewRecord(false)}, options.BindNote
+	h.World, h.note = comm.NewWorld(c), options.BindNote
 	job := comm.LaunchedJob()
 	h.localRank, h.localRanks = job.LocalRank, job.LocalSize
 	if oneProcess {

@@ -2,6 +2,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -18,9 +19,6 @@ import (
 	"github.com/mdsync/mdsync/internal/transfer"
 	"github.com/mdsync/mdsync/md"
 )
-
-// MaxThreads limits a rank's threads.
-const MaxThreads = 1024
 
 // Options is how to run, as opposed to what. Empty choices mean the defaults.
 type Options struct {
@@ -39,14 +37,14 @@ type Options struct {
 	Outputs   map[string]string // files that the caller will write, by flag
 
 	// What compare and explain need.
-	Detail      bool    // keep every span and transfer
-	Fingerprint bool    // hash the final state
-	NoOutput    bool    // no thermo between the ends, and no dumps
-	NoFiles     bool    // ask for what dumps need, and write nothing
-	NoExpect    bool    // ignore the input's expectations
-	MaxSteps    int64   // stop after this many, if not 0
-	StepSeconds float64 // the device's step time, if it is already measured
-	Watch       func(step int64, tracker *gpu.Tracker, requests []transfer.Request, fetch func())
+	Detail          bool    // keep every span and transfer
+	Fingerprint     bool    // hash the final state
+	NoOutput        bool    // no thermo between the ends, and no dumps
+	NoFiles         bool    // ask for what dumps need, and write nothing
+	NoExpect        bool    // ignore the input's expectations
+	MaxSteps        int64   // stop after this many, if not 0
+	AtomStepSeconds float64 // a rank's time for one atom's step, if it is already measured
+	Watch           func(step int64, tracker *gpu.Tracker, requests []transfer.Request, fetch func())
 
 	calibrating bool
 }
@@ -67,8 +65,8 @@ func (o *Options) Resolve() (err error) {
 	choose("halo", &o.Halo, "coalesced", "separate")
 	choose("gpu-aware", &o.GPUAware, "auto", "on", "off")
 	choose("bind", &o.Placement.Bind, "auto", "none", "remote")
-	if o.Threads < 0 || o.Threads > MaxThreads {
-		return fault.Inputf("--threads must be from 1 to %d, or 0 to use every CPU", MaxThreads)
+	if o.Threads < 0 || o.Threads > config.MaxThreads {
+		return fault.Inputf("--threads must be from 1 to %d, or 0 to use every CPU", config.MaxThreads)
 	}
 	if strategies := gpu.Strategies(); o.Strategy == (gpu.Strategy{}) {
 		o.Strategy = strategies[len(strategies)-1]
@@ -94,6 +92,7 @@ func (o *Options) Resolve() (err error) {
 // Run plays a program on every rank. The process with rank 0 gets the summary,
 // also when the run was interrupted or did not meet its expectations.
 func Run(ctx context.Context, launcher comm.Launcher, program *config.Program, options Options) (result *summary.Summary, err error) {
+	options.Threads = cmp.Or(options.Threads, program.Threads)
 	if err := options.Resolve(); err != nil {
 		return nil, err
 	}
@@ -108,20 +107,14 @@ func Run(ctx context.Context, launcher comm.Launcher, program *config.Program, o
 	if err != nil {
 		return nil, err
 	}
-	// Every process must end with the same status.
-	return result, launcher.Launch(func(c comm.Comm) error {
-		if c.Rank() == 0 {
-			return verdict
-		}
-		return nil
-	})
+	return result, comm.Agree(launcher, verdict)
 }
 
 // Launch gives each rank its place and a device, and runs body there.
 func Launch(launcher comm.Launcher, options Options, body func(*Host) error) error {
 	var lock sync.Mutex
 	var hosts []*Host
-	_, oneProcess := launcher.(comm.Goroutines)
+	oneProcess := comm.InProcess(launcher)
 	err := launcher.Launch(func(c comm.Comm) (err error) {
 		defer fault.Catch(&err)
 		host := &Host{}

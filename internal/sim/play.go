@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,8 +19,8 @@ import (
 func play(ctx context.Context, host *Host, program *config.Program, options Options) (result *summary.Summary, verdict error) {
 	checked := newMachine(ctx, host, program, options, nil)
 	fault.Raise(fault.Input(checked.play()))
-	if checked.scalesLink && options.StepSeconds == 0 {
-		options.StepSeconds = measureStep(ctx, checked)
+	if checked.scalesLink && options.AtomStepSeconds == 0 {
+		options.AtomStepSeconds = measureStep(ctx, checked)
 	}
 
 	m := newMachine(ctx, host, program, options, checked)
@@ -43,7 +44,7 @@ func play(ctx context.Context, host *Host, program *config.Program, options Opti
 	return result, checkExpectations(m.expect, result)
 }
 
-// measureStep returns the device's time for a step, with no output and no link model.
+// measureStep returns a rank's time for one atom's step, with no output and no link model.
 func measureStep(ctx context.Context, checked *machine) float64 {
 	const steps = 60
 	options := checked.options
@@ -52,22 +53,22 @@ func measureStep(ctx context.Context, checked *machine) float64 {
 	m := newMachine(ctx, checked.host, checked.program, options, checked)
 	fault.Raise(m.play())
 	computing := summary.Breakdown(m.world.Record.Times, 1).Comp
-	return m.world.ReduceOne(comm.Sum, computing) / float64(m.world.Size()) / float64(max(m.timedSteps, 1))
+	return m.world.ReduceOne(comm.Sum, computing) / max(m.atomSteps, 1)
 }
 
-// StepSeconds measures what Options.StepSeconds takes, so that several runs can share one
+// AtomStepSeconds measures what Options.AtomStepSeconds takes, so that several runs can share one
 // link scale. It is 0 for an input whose link model needs none.
-func StepSeconds(ctx context.Context, launcher comm.Launcher, program *config.Program, options Options) (seconds float64, err error) {
+func AtomStepSeconds(ctx context.Context, launcher comm.Launcher, program *config.Program, options Options) (seconds float64, err error) {
+	options.Threads = cmp.Or(options.Threads, program.Threads)
 	if err := options.Resolve(); err != nil {
 		return 0, err
 	}
-	_, oneProcess := launcher.(comm.Goroutines)
 	err = Launch(launcher, options, func(host *Host) error {
 		checked := newMachine(ctx, host, program, options, nil)
 		if err := checked.play(); err != nil || !checked.scalesLink {
 			return fault.Input(err)
 		}
-		if measured := measureStep(ctx, checked); !oneProcess || host.World.Rank() == 0 {
+		if measured := measureStep(ctx, checked); !comm.InProcess(launcher) || host.World.Rank() == 0 {
 			seconds = measured
 		}
 		return nil

@@ -143,9 +143,8 @@ func (m *machine) modelled(settings config.Link) bool {
 func (m *machine) link(settings config.Link) link.Model {
 	model := settings.Model(m.options.Device, m.world.Rank(), m.world.Size())
 	if m.modelled(settings) {
-		if m.linkScale = 1; settings.GPURate > 0 && m.options.StepSeconds > 0 {
-			gpuStep := float64(m.system.Count) / float64(m.world.Size()) / (settings.GPURate * 1e6)
-			m.linkScale = m.options.StepSeconds / gpuStep
+		if m.linkScale = 1; settings.GPURate > 0 && m.options.AtomStepSeconds > 0 {
+			m.linkScale = m.options.AtomStepSeconds * settings.GPURate * 1e6
 		}
 		model.Scale = m.linkScale
 	}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"runtime/pprof"
+
+	"github.com/spf13/pflag"
+
+	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/outfile"
+	"github.com/mdsync/mdsync/internal/report"
+	"github.com/mdsync/mdsync/internal/summary"
+)
+
+// resultFiles are the files that flags ask for.
+type resultFiles struct{ json, trace, html, csv, profile string }
+
+func (f *resultFiles) flags(flags *pflag.FlagSet) {
+	flags.StringVar(&f.json, "json", "", "write the summary to `FILE`")
+	flags.StringVar(&f.trace, "trace", "", "write a Chrome/Perfetto trace to `FILE`")
+	flags.StringVar(&f.html, "html", "", "write a self-contained report to `FILE`")
+}
+
+func (f *resultFiles) needDetail() bool { return f.trace != "" || f.html != "" }
+
+func (f *resultFiles) paths() map[string]string {
+	paths := map[string]string{"--json": f.json, "--trace": f.trace, "--html": f.html, "--csv": f.csv, "--cpuprofile": f.profile}
+	maps.DeleteFunc(paths, func(_, path string) bool { return path == "" })
+	return paths
+}
+
+// write stores the runs. value is what --json holds.
+func (f *resultFiles) write(value any, runs ...*summary.Summary) error {
+	if len(runs) == 0 || runs[0] == nil {
+		return nil
+	}
+	return errors.Join(
+		writeJSON(f.json, value),
+		write(f.trace, func(out io.Writer) error { return report.Trace(out, runs) }),
+		write(f.html, func(out io.Writer) error { return report.HTML(out, runs) }),
+		write(f.csv, func(out io.Writer) error { return report.CSV(out, runs) }),
+	)
+}
+
+func write(path string, contents func(io.Writer) error) error {
+	if path == "" {
+		return nil
+	}
+	return outfile.Replace(path, contents)
+}
+
+func writeJSON(path string, value any) error {
+	return write(path, func(out io.Writer) error {
+		encoder := json.NewEncoder(out)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(value)
+	})
+}
+
+// profiled runs work under --cpuprofile. Bad input leaves an older profile alone.
+func (f *resultFiles) profiled(leads bool, work func() error) error {
+	if f.profile == "" || !leads {
+		return work()
+	}
+	var samples bytes.Buffer
+	if err := pprof.StartCPUProfile(&samples); err != nil {
+		return err
+	}
+	err := work()
+	if pprof.StopCPUProfile(); fault.ExitStatus(err) == 2 {
+		return err
+	}
+	return errors.Join(err, write(f.profile, func(out io.Writer) error {
+		_, err := samples.WriteTo(out)
+		return err
+	}))
+}

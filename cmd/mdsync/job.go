@@ -1,0 +1,111 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/mdsync/mdsync/gpu"
+	"github.com/mdsync/mdsync/internal/comm"
+	"github.com/mdsync/mdsync/internal/config"
+	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/load"
+	"github.com/mdsync/mdsync/internal/sim"
+	"github.com/mdsync/mdsync/internal/suggest"
+)
+
+// job is the flags that the simulating commands share, and the ranks that they ask for.
+type job struct {
+	options        sim.Options
+	ranks          int
+	sync           string
+	set, variables []string
+	files          resultFiles
+
+	launcher comm.Launcher
+	finish   comm.Finish
+}
+
+func (j *job) placementFlags(flags *pflag.FlagSet) {
+	o := &j.options
+	flags.StringVar(&o.Device, "device", "auto", "auto (cuda in a cuda build, else cpu), cuda or cpu")
+	flags.StringVar(&o.SIMD, "simd", "auto", "the CPU device's kernels: auto, avx512, avx2 or go")
+	flags.IntVar(&j.ranks, "ranks", 0, "ranks inside this process (default 1, or what the input asks for)")
+	flags.IntVar(&o.Threads, "threads", 0, "threads for each rank (default: the CPUs, shared among the ranks)")
+	flags.StringVar(&o.Placement.Bind, "bind", "auto", "bind threads and memory to a NUMA node: auto, none or remote")
+	flags.IntSliceVar(&o.Placement.GPUs, "gpus", nil, "the GPU indexes that a host's ranks take in turn (default: all)")
+}
+
+func (j *job) simulationFlags(flags *pflag.FlagSet) {
+	o := &j.options
+	j.placementFlags(flags)
+	flags.StringVar(&o.Precision, "precision", "mixed", "mixed or double")
+	flags.StringArrayVar(&j.set, "set", nil, "override a TOML key: `KEY=VALUE`")
+	flags.StringArrayVar(&j.variables, "var", nil, "set a LAMMPS script's index variable: `NAME=VALUE`")
+	flags.StringVar(&o.Halo, "halo", "coalesced", "coalesced (a message for each neighbour) or separate (and each image)")
+	flags.StringVar(&o.GPUAware, "gpu-aware", "auto", "hand device buffers to MPI: auto, on or off")
+	flags.BoolVar(&o.Barrier, "barrier", false, "put a timed barrier before each collective")
+	flags.BoolVar(&o.Audit, "audit", false, "poison stale copies and verify each device operation's declared writes")
+	j.files.flags(flags)
+}
+
+func (j *job) syncFlag(flags *pflag.FlagSet) {
+	flags.StringVar(&j.sync, "sync", "async", "full, selective, reduce or async")
+}
+
+func (j *job) chooseStrategy() error {
+	var names []string
+	for _, strategy := range gpu.Strategies() {
+		if names = append(names, strategy.Name); strategy.Name == j.sync {
+			j.options.Strategy = strategy
+		}
+	}
+	if err := suggest.OneOf(j.sync, names...); err != nil {
+		return fault.Inputf("--sync: %w", err)
+	}
+	return nil
+}
+
+func (j *job) load(args []string, otherwise string, extra ...string) (*config.Program, error) {
+	return load.Program(append(args, otherwise)[0], slices.Concat(j.set, extra), j.variables)
+}
+
+// start binds this process and connects the ranks. Any earlier error of any process ends them all.
+func (j *job) start(program *config.Program, earlier error) (err error) {
+	launched := comm.LaunchedJob()
+	switch {
+	case j.ranks < 0 || j.ranks > comm.MaxGoroutines:
+		return fault.Inputf("--ranks must be from 1 to %d", comm.MaxGoroutines)
+	case launched.Size > 1 && j.ranks != 0 && j.ranks != launched.Size:
+		return fault.Inputf("--ranks %d conflicts with the launcher's %d processes", j.ranks, launched.Size)
+	case j.ranks == 0 && program != nil:
+		j.ranks = program.DefaultRanks()
+	}
+	if earlier == nil {
+		earlier = j.options.Resolve()
+	}
+	j.options.Warn, j.options.Outputs, j.options.Detail = os.Stderr, j.files.paths(), j.files.needDetail()
+	if j.options.BindRanks = launched.Size == 1 && j.ranks > 1; !j.options.BindRanks && earlier == nil {
+		j.options.BindNote = j.options.Placement.BindProcess(launched.LocalRank, launched.LocalSize)
+	}
+	if j.launcher = comm.Goroutines(cmp.Or(j.ranks, 1)); launched.Size > 1 {
+		if j.launcher, j.finish, err = comm.Join(launched, j.options.Device == "cuda"); err != nil {
+			return err
+		}
+	}
+	return comm.Agree(j.launcher, earlier)
+}
+
+// startWith loads the one input of run or explain, and starts.
+func (j *job) startWith(args []string) (*config.Program, error) {
+	program, err := j.load(args, "lj")
+	return program, j.start(program, errors.Join(err, j.chooseStrategy()))
+}
+
+func show(text string) error {
+	_, err := os.Stdout.WriteString(text)
+	return err
+}

@@ -1,0 +1,46 @@
+// Command mdsync is a molecular-dynamics proxy app that copies to the host only what output needs.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mdsync/mdsync/internal/comm"
+	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/summary"
+)
+
+func main() {
+	// The heap is large arrays without pointers: collecting early costs little and keeps the peak down.
+	debug.SetGCPercent(20)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
+
+	j := &job{finish: comm.Unconnected}
+	root := &cobra.Command{
+		Use: "mdsync", Short: "Molecular dynamics that copies to the host only what thermo and dump ask for",
+		Version: summary.Version(), SilenceErrors: true, SilenceUsage: true,
+	}
+	root.CompletionOptions.DisableDefaultCmd = true
+	root.AddCommand(j.runCommand(), j.compareCommand(), j.explainCommand(), checkCommand(), j.doctorCommand(), inputsCommand())
+	understood := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
+
+	err := root.ExecuteContext(ctx)
+	if !understood {
+		err = fault.Input(err)
+	}
+	j.finish(err, func(err error) {
+		for line := range strings.Lines(strings.TrimSpace(err.Error()) + "\n") {
+			fmt.Fprint(os.Stderr, "mdsync: ", line)
+		}
+	})
+	os.Exit(fault.ExitStatus(err))
+}
