@@ -36,6 +36,7 @@ func (a *audit) watch(op device.Op) {
 	for field := range atom.Each(a.present & (op.Out | op.Voids) &^ op.In) {
 		buffer := a.buffers.Get(field)
 		a.device.Upload(buffer, bytes.Repeat([]byte{poison}, len(buffer)))
+		a.device.Wait()
 	}
 	a.op, a.watching = op, a.present&^op.Writes()
 	for field := range atom.Each(a.watching) {

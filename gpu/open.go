@@ -7,7 +7,7 @@ import (
 )
 
 // Open opens the device that options name, and never another in its place.
-// The calling goroutine must be the one that uses and closes it.
+// Only the calling goroutine may use it, and for cuda it must be locked to its thread.
 func Open(options device.Options) (device.Device, error) {
 	if options.Kind == "cuda" {
 		return cuda.Open(options.GPU)

@@ -11,7 +11,7 @@ import (
 // Sums is what one rank's atoms add to thermo. The CUDA kernels use the same order.
 type Sums struct {
 	Kinetic   md.Tensor // Σ m v⊗v
-	Virial    md.Tensor // when only the trace was asked for, xx holds it
+	Virial    md.Tensor // when only the trace was asked for, xx may hold all of it
 	Potential float64
 	Force2    float64
 	ForceMax  float64

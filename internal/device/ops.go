@@ -28,7 +28,7 @@ var (
 )
 
 // HaloOp declares the packing or unpacking of one field's ghosts.
-func HaloOp(field md.Field) Op { return Op{Name: "halo", InOut: field} }
+func HaloOp(field md.Field) Op { return Op{Name: "halo", In: md.Type, InOut: field} }
 
 // Op declares a force pass.
 func (p Pass) Op(model *Model) Op {

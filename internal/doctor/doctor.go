@@ -2,6 +2,7 @@
 package doctor
 
 import (
+	"runtime"
 	"slices"
 	"time"
 
@@ -89,6 +90,7 @@ func measureNodes(options sim.Options, own placement.Facts) []Link {
 		}
 		done := make(chan error)
 		go func() {
+			runtime.LockOSThread()
 			done <- fault.Try(func() {
 				if refusal := (placement.Binding{Memory: placement.Set{node.ID}}).BindThread(); refusal != "" {
 					return

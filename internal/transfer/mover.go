@@ -3,6 +3,8 @@
 package transfer
 
 import (
+	"runtime"
+
 	"github.com/mdsync/mdsync/internal/device"
 	"github.com/mdsync/mdsync/internal/link"
 	"github.com/mdsync/mdsync/internal/profile"
@@ -41,6 +43,7 @@ func (m *Mover) blocking(t profile.Transfer, bytes int, enqueue func()) {
 	t = m.schedule(t, device.Compute, bytes)
 	enqueue()
 	m.Memory.Wait()
+	runtime.KeepAlive(enqueue) // and with it a pageable buffer
 	link.Pause(t.End - m.Record.Now())
 	t.End = m.Record.Now()
 	m.Record.Add(t)

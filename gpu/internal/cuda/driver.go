@@ -1,0 +1,93 @@
+//go:build cuda
+
+package cuda
+
+/*
+#cgo LDFLAGS: -lcuda
+#include <cuda.h>
+*/
+import "C"
+
+import (
+	"fmt"
+	"reflect"
+	"unsafe"
+
+	"gorgonia.org/cu"
+
+	"github.com/mdsync/mdsync/internal/fault"
+)
+
+// This file holds the driver calls that gorgonia.org/cu lacks.
+
+// check raises a failed driver call, by the driver's own name for the error.
+func check(call string, err error) {
+	if err == nil {
+		return
+	}
+	if code := reflect.ValueOf(err); code.CanInt() { // cu's error type is the code, but is not exported
+		checkCode(call, C.CUresult(code.Int()))
+	}
+	fault.Raisef("%s: %w", call, err)
+}
+
+func checkCode(call string, code C.CUresult) {
+	if code == C.CUDA_SUCCESS {
+		return
+	}
+	var name, description *C.char
+	if C.cuGetErrorName(code, &name) != C.CUDA_SUCCESS || C.cuGetErrorString(code, &description) != C.CUDA_SUCCESS {
+		fault.Raisef("%s: CUDA error %d", call, int(code))
+	}
+	fault.Raisef("%s: %s (%s)", call, C.GoString(name), C.GoString(description))
+}
+
+// identify returns a GPU's UUID, or its MIG instance's, and its PCI address.
+func identify(gpu cu.Device) (uuid, pci string) {
+	var id C.CUuuid
+	checkCode("cuDeviceGetUuid", C.cuDeviceGetUuid_v2(&id, C.CUdevice(gpu)))
+	b := C.GoBytes(unsafe.Pointer(&id), 16)
+	var address [32]C.char
+	checkCode("cuDeviceGetPCIBusId", C.cuDeviceGetPCIBusId(&address[0], C.int(len(address)), C.CUdevice(gpu)))
+	return fmt.Sprintf("GPU-%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:]), C.GoString(&address[0])
+}
+
+func allocPinned(bytes int) []byte {
+	var memory unsafe.Pointer
+	checkCode("cuMemHostAlloc", C.cuMemHostAlloc(&memory, C.size_t(bytes), 0))
+	return unsafe.Slice((*byte)(memory), bytes)
+}
+
+func handle(stream cu.Stream) C.CUstream { return C.CUstream(unsafe.Pointer(stream.C())) }
+
+func synchronize(stream cu.Stream) {
+	checkCode("cuStreamSynchronize", C.cuStreamSynchronize(handle(stream)))
+}
+
+type driverEvent struct{ handle C.CUevent }
+
+func newDriverEvent() driverEvent {
+	var event C.CUevent
+	checkCode("cuEventCreate", C.cuEventCreate(&event, C.CU_EVENT_DISABLE_TIMING))
+	return driverEvent{event}
+}
+
+func (e driverEvent) record(stream cu.Stream) {
+	checkCode("cuEventRecord", C.cuEventRecord(e.handle, handle(stream)))
+}
+
+func (e driverEvent) hold(stream cu.Stream) {
+	checkCode("cuStreamWaitEvent", C.cuStreamWaitEvent(handle(stream), e.handle, 0))
+}
+
+func (e driverEvent) Reached() bool {
+	code := C.cuEventQuery(e.handle)
+	if code == C.CUDA_ERROR_NOT_READY {
+		return false
+	}
+	checkCode("cuEventQuery", code)
+	return true
+}
+
+func (e driverEvent) Wait()    { checkCode("cuEventSynchronize", C.cuEventSynchronize(e.handle)) }
+func (e driverEvent) destroy() { checkCode("cuEventDestroy", C.cuEventDestroy(e.handle)) }

@@ -1,0 +1,172 @@
+// The time step: one thread for each owned atom. Neighbour k of atom i is
+// neighbours[k * stride + i], so that adjacent threads read adjacent words.
+// The equations are in potential/lj.go and potential/eam.go.
+#include "types.cuh"
+
+template <class Real> struct alignas(16) Term {
+  Real cutoff2, sigma2, forceScale, offset, energyScale;
+  int incoming, outgoing, rPhi; // EAM's first rows
+};
+
+template <class Real> struct alignas(16) Row {
+  Real c3, c2, c1, c0;
+};
+
+// What integration needs. A null next means no drift, and a null listedAt no displacement check.
+#define LEAP_ARGUMENTS(P)                                                                                              \
+  Array<const Model> model, Array<const Species> species, Array<const unsigned> mask, Array<Vec> x, Array<Vec> v,      \
+      Array<P::Position> next, Array<const Vec> listedAt, Array<int> movedAt, Count drift
+#define LEAP_PARAMETERS model, species, mask, x, v, next, listedAt, movedAt, drift
+
+#define LIST_ARGUMENTS(P)                                                                                              \
+  Count stride, Array<const int> counts, Array<const int> neighbours, Array<const P::Position> positions,              \
+      Array<const Term<P::Real>> terms, Array<const Row<P::Real>> rows
+#define LIST_PARAMETERS stride, counts, neighbours, positions, terms, rows
+
+// Two half-kicks stay two additions, so that a fused step gives the same bits as a plain one.
+template <class P> HELPER void leap(Count i, int type, const Vec &force, Count kicks, LEAP_ARGUMENTS(typename P)) {
+  const bool moving = mask[i] & model[0].moving;
+  Vec velocity = v[i];
+  if (moving && kicks > 0) {
+    for (int axis = 0; axis < 3; axis++) {
+      const double kick = species[type].halfKick * force.at[axis];
+      velocity.at[axis] += kick;
+      if (kicks == 2) velocity.at[axis] += kick;
+    }
+    v[i] = velocity;
+  }
+  if (!next) return;
+  Vec position = x[i];
+  if (moving) {
+    for (int axis = 0; axis < 3; axis++) position.at[axis] += model[0].timestep * velocity.at[axis];
+    x[i] = position;
+  }
+  next[i] = P::place(model[0], position, type);
+  if (!listedAt) return;
+  double moved2 = 0;
+  for (int axis = 0; axis < 3; axis++) {
+    const double moved = position.at[axis] - listedAt[i].at[axis];
+    moved2 += moved * moved;
+  }
+  if (!(moved2 <= model[0].halfSkin2)) movedAt[0] = int(drift); // every writer stores the same value
+}
+
+template <class Real> struct Pair {
+  Real x, y, z, r2; // from the neighbour, in quanta
+};
+
+template <class P> HELPER Pair<typename P::Real> between(const typename P::Position &own, const typename P::Position &other) {
+  const auto x = P::minus(own.x, other.x), y = P::minus(own.y, other.y), z = P::minus(own.z, other.z);
+  return {x, y, z, fma(z, z, fma(y, y, x * x))};
+}
+
+// Interval is where a distance falls in EAM's tables.
+template <class Real> struct Interval {
+  int row;
+  Real t;
+  HELPER Interval(Real position, Real lastRow) : row(int(fmax(fmin(position, lastRow), Real(0)))), t(fmin(position - Real(row), Real(1))) {}
+  HELPER Real value(const Row<Real> c) const { return fma(fma(fma(c.c3, t, c.c2), t, c.c1), t, c.c0); }
+  HELPER Real slope(const Row<Real> c) const { return fma(fma(3 * c.c3, t, 2 * c.c2), t, c.c1); }
+};
+
+template <class P>
+HELPER void embed(Count owned, Array<const Model> model, Array<const Species> species, LIST_ARGUMENTS(typename P),
+                  Array<const Row<double>> exactRows, Array<double> slopes, Array<double> energies) {
+  using Real = typename P::Real;
+  const Count i = threadIndex();
+  if (i >= owned) return;
+  const auto own = positions[i];
+  const Real perDr = model[0].perDr, lastRow = model[0].lastRow;
+  Real density = 0;
+  for (int k = 0, count = counts[i]; k < count; k++) {
+    const auto other = positions[neighbours[k * stride + i]];
+    const auto &term = terms[own.type * model[0].types + other.type];
+    const Real r2 = between<P>(own, other).r2;
+    if (r2 < term.cutoff2) {
+      const Interval<Real> at(sqrt(r2) * perDr, lastRow);
+      density += at.value(rows[term.incoming + at.row]);
+    }
+  }
+  const Interval<double> at(density * (1 / model[0].drho), model[0].lastRhoRow);
+  const Row<double> row = exactRows[species[own.type].embeddingRow + at.row];
+  const double slope = at.slope(row) / model[0].drho;
+  slopes[i] = slope;
+  energies[i] = at.value(row) + slope * fmax(density - model[0].rhoMax, 0.0);
+}
+
+enum Potential { OneTypeLJ, LJ, EAM };
+
+// tallies holds seven arrays of stride values: the virial's components, then the energy.
+template <class P, Potential potential, bool tally>
+HELPER void forces(Count owned, LIST_ARGUMENTS(typename P), Array<const double> slopes, Array<const double> embedded,
+                   Array<Vec> f, Array<double> tallies, Count kicks, LEAP_ARGUMENTS(typename P)) {
+  using Real = typename P::Real;
+  const Count i = threadIndex();
+  if (i >= owned) return;
+  const auto own = positions[i];
+  const Count firstTerm = own.type * model[0].types;
+  const Term<Real> onlyTerm = terms[firstTerm + 1];
+  const Real perDr = model[0].perDr, lastRow = model[0].lastRow, perQuantum = model[0].perQuantum;
+  const Real ownSlope = potential == EAM ? slopes[i] : 0;
+  Real fx = 0, fy = 0, fz = 0, sums[7] = {};
+
+  const int count = counts[i];
+#pragma unroll 4
+  for (int k = 0; k < count; k++) {
+    const int j = neighbours[k * stride + i];
+    const auto other = positions[j];
+    const Term<Real> term = potential == OneTypeLJ ? onlyTerm : terms[firstTerm + other.type];
+    const auto d = between<P>(own, other);
+    const bool within = d.r2 < term.cutoff2;
+    Real g = 0, energy = 0; // the force is g times d
+    if (potential != EAM) {
+      const Real s = P::divide(within ? term.sigma2 : Real(0), d.r2), s2 = s * s, s3 = s2 * s;
+      g = s2 * s2 * fma(s2, s, Real(-0.5)) * term.forceScale;
+      if (tally && within) energy = term.energyScale * fma(s3, s3 - 1, -term.offset);
+    } else if (within) {
+      const Real r = sqrt(d.r2), inverse = P::divide(1, r), perLength = inverse * perQuantum;
+      const Interval<Real> at(r * perDr, lastRow);
+      const Real incoming = at.slope(rows[term.incoming + at.row]);
+      const Real outgoing = term.outgoing == term.incoming ? incoming : at.slope(rows[term.outgoing + at.row]);
+      const Row<Real> rPhi = rows[term.rPhi + at.row];
+      const Real phi = at.value(rPhi) * perLength;
+      const Real slope = fma(ownSlope, incoming, fma(Real(slopes[j]), outgoing, at.slope(rPhi) * perLength));
+      g = fma(-slope, perDr, phi * inverse) * perLength;
+      energy = phi / 2;
+    }
+    fx = fma(g, d.x, fx), fy = fma(g, d.y, fy), fz = fma(g, d.z, fz);
+    if (tally) {
+      const Real products[6] = {d.x * d.x, d.y * d.y, d.z * d.z, d.x * d.y, d.x * d.z, d.y * d.z};
+      for (int c = 0; c < 6; c++) sums[c] = fma(g, products[c], sums[c]);
+      sums[6] += energy;
+    }
+  }
+
+  const Vec force = {{fx, fy, fz}};
+  if (f) f[i] = force;
+  if (tally) {
+    for (int c = 0; c < 6; c++) tallies[c * stride + i] = sums[c] / (2 * model[0].perQuantum);
+    tallies[6 * stride + i] = sums[6] + (potential == EAM ? embedded[i] : 0);
+  }
+  leap<P>(i, own.type, force, kicks, LEAP_PARAMETERS);
+}
+
+#define FORCES_KERNEL(P, potential, Tally, tally)                                                                      \
+  KERNEL(forces##potential##Tally##P, Count owned, LIST_ARGUMENTS(P), Array<const double> slopes,                      \
+         Array<const double> embedded, Array<Vec> f, Array<double> tallies, Count kicks, LEAP_ARGUMENTS(P)) {          \
+    forces<P, potential, tally>(owned, LIST_PARAMETERS, slopes, embedded, f, tallies, kicks, LEAP_PARAMETERS);         \
+  }
+#define FORCES_KERNELS(P, potential) FORCES_KERNEL(P, potential, Plain, false) FORCES_KERNEL(P, potential, Tally, true)
+
+#define STEP_KERNELS(P)                                                                                                \
+  FORCES_KERNELS(P, OneTypeLJ)                                                                                         \
+  FORCES_KERNELS(P, LJ)                                                                                                \
+  FORCES_KERNELS(P, EAM)                                                                                               \
+  KERNEL(embed##P, Count owned, Array<const Model> model, Array<const Species> species, LIST_ARGUMENTS(P),             \
+         Array<const Row<double>> exactRows, Array<double> slopes, Array<double> energies) {                           \
+    embed<P>(owned, model, species, LIST_PARAMETERS, exactRows, slopes, energies);                                     \
+  }                                                                                                                    \
+  KERNEL(kickDrift##P, Count owned, Array<const int> type, Array<const Vec> f, LEAP_ARGUMENTS(P)) {                    \
+    if (const Count i = threadIndex(); i < owned) leap<P>(i, type[i], f[i], 1, LEAP_PARAMETERS);                       \
+  }
+FOR_EACH_PRECISION(STEP_KERNELS)

@@ -1,0 +1,111 @@
+//go:build cuda
+
+package cuda
+
+import (
+	"github.com/mdsync/mdsync/internal/atom"
+	"github.com/mdsync/mdsync/internal/device"
+	"github.com/mdsync/mdsync/md"
+)
+
+// These mirror the kernels' structs of the same names.
+type (
+	model struct {
+		box, subdomain, bounds                   md.Box
+		perQuantum, timestep, halfSkin2          float64
+		moving, types                            int64
+		perDr, lastRow, drho, rhoMax, lastRhoRow float64
+	}
+	species struct {
+		mass, halfKick float64
+		embeddingRow   int64
+	}
+	term[Real float32 | float64] struct {
+		cutoff2, sigma2, forceScale, offset, energyScale Real
+		incoming, outgoing, rPhi                         int32
+	}
+)
+
+// constants is the model on the device, and the kernels that suit it.
+type constants struct {
+	modelBuffer, species, terms, reach2, regions, rows, exactRows device.Buffer
+
+	names struct {
+		forces                                      [2]string // without and with tallies
+		embed, kickDrift, packPositions, placeAtoms string
+	}
+}
+
+func (d *Device) Start(m *device.Model, fields device.Fields) {
+	d.model, d.fields = m, fields
+	precision, potential := "Mixed", "LJ"
+	if m.Double {
+		precision, d.terms = "Double", d.constant(terms[float64](m))
+	} else {
+		d.terms = d.constant(terms[float32](m))
+	}
+	fixed := model{
+		box: m.Box, subdomain: m.Subdomain, bounds: m.Bounds(), perQuantum: 1 / m.Quantum(), timestep: m.Timestep, halfSkin2: m.Skin * m.Skin / 4,
+		moving: int64(m.Moving), types: int64(len(m.Masses)),
+	}
+	kinds := make([]species, len(m.Masses))
+	for t, halfKick := range m.HalfKicks() {
+		kinds[t] = species{mass: m.Masses[t], halfKick: halfKick}
+	}
+	if eam := m.EAM; eam != nil {
+		potential, d.rows, d.exactRows = "EAM", d.constant(eam.Table(m.Double)), d.constant(eam.Table(true))
+		fixed.perDr, fixed.lastRow = m.Quantum()/eam.Dr, float64(eam.RRows-1)
+		fixed.drho, fixed.rhoMax, fixed.lastRhoRow = eam.Drho, eam.RhoMax, float64(eam.RhoRows-1)
+		for t, row := range eam.Embedding {
+			kinds[t].embeddingRow = int64(row)
+		}
+	} else if len(m.Masses) == 2 {
+		potential = "OneTypeLJ"
+	}
+	d.modelBuffer, d.species, d.regions = d.constant(atom.Bytes([]model{fixed})), d.constant(atom.Bytes(kinds)), d.constant(atom.Bytes(m.Regions))
+	d.reach2 = d.constant(atom.Bytes(byPair(m, func(a, b int32) float64 { return (m.Cutoff(a, b) + m.Skin) * (m.Cutoff(a, b) + m.Skin) })))
+	d.counters, d.movedAt = d.Alloc(4*(len(m.Regions)+2)), d.Alloc(4)
+	d.zero(d.movedAt)
+
+	n := &d.names
+	n.forces = [2]string{"forces" + potential + "Plain" + precision, "forces" + potential + "Tally" + precision}
+	n.embed, n.kickDrift, n.packPositions, n.placeAtoms = "embed"+precision, "kickDrift"+precision, "packPositions"+precision, "placeAtoms"+precision
+}
+
+func (d *Device) constant(data []byte) device.Buffer {
+	buffer := d.Alloc(len(data))
+	d.fields.WriteConstants(buffer, data)
+	return buffer
+}
+
+// byPair tabulates a value at own type × len(Masses) + other type.
+func byPair[T any](m *device.Model, value func(own, other int32) T) []T {
+	types := len(m.Masses)
+	table := make([]T, types*types)
+	for own := 1; own < types; own++ {
+		for other := 1; other < types; other++ {
+			table[own*types+other] = value(int32(own), int32(other))
+		}
+	}
+	return table
+}
+
+// terms lays out the coefficients, with lengths in quanta.
+func terms[Real float32 | float64](m *device.Model) (table []byte) {
+	quantum := m.Quantum()
+	squared := func(length float64) Real { return Real(length / quantum * (length / quantum)) }
+	for _, t := range byPair(m, func(own, other int32) term[Real] {
+		t := term[Real]{cutoff2: squared(m.Cutoff(own, other))}
+		if eam := m.EAM; eam != nil {
+			t.incoming, t.outgoing, t.rPhi = eam.Density[other][own], eam.Density[own][other], eam.RPhi[own][other]
+			return t
+		}
+		lj := m.LJ.Terms[own][other]
+		t.sigma2, t.forceScale, t.offset, t.energyScale = squared(lj.Sigma), Real(lj.ForceScale()*quantum), Real(lj.Offset), Real(2*lj.Epsilon)
+		return t
+	}) {
+		table = append(table, atom.Bytes([]term[Real]{t})...)
+		table = append(table, make([]byte, -len(table)&15)...) // the kernels align each to 16 bytes
+	}
+	return table
+}
