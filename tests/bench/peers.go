@@ -1,0 +1,140 @@
+package main
+
+import (
+	"fmt"
+	"log"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// outcome is a finished command.
+type outcome struct {
+	output  string
+	seconds float64
+	peakKiB int64
+}
+
+func installed(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
+}
+
+func run(program string, args ...string) outcome {
+	command := exec.Command(program, args...)
+	command.Dir, command.Env = scratch, append(os.Environ(), "OMP_NUM_THREADS=1", "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "GMX_MAXBACKUP=-1")
+	if os.Getenv("LAMMPS_POTENTIALS") == "" {
+		command.Env = append(command.Env, "LAMMPS_POTENTIALS=/usr/share/lammps/potentials")
+	}
+	start := time.Now()
+	output, err := command.CombinedOutput()
+	if err != nil {
+		log.Fatalf("%v: %v\n%s", command, err, output)
+	}
+	return outcome{string(output), time.Since(start).Seconds(), command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss}
+}
+
+func find(text, pattern string) []string {
+	match := regexp.MustCompile(pattern).FindStringSubmatch(text)
+	if match == nil {
+		log.Fatalf("no %q in:\n%s", pattern, text)
+	}
+	return match[1:]
+}
+
+func number(word string) float64 { return must(strconv.ParseFloat(word, 64)) }
+
+func save(name, text string) {
+	if err := os.WriteFile(filepath.Join(scratch, name), []byte(text), 0o644); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// metric reads a figure from a run whose log is shaped like LAMMPS's.
+type metric func(o outcome, atoms float64) float64
+
+func fom(o outcome, atoms float64) float64 {
+	loop := find(o.output, `Loop time of (\S+) on \d+ procs for (\d+) steps`)
+	return atoms * number(loop[1]) / number(loop[0]) / 1e6
+}
+
+func setUp(o outcome, atoms float64) float64  { return o.seconds / atoms * 1e6 }
+func memory(o outcome, atoms float64) float64 { return float64(o.peakKiB) * 1024 / atoms }
+
+// script is a reference script at some size, with more lines before its run.
+type script struct {
+	file         string
+	cells, steps int
+	extra        string
+}
+
+func (s script) atoms() float64 { return 4 * math.Pow(float64(s.cells), 3) }
+
+func (s script) write() string {
+	text := string(must(os.ReadFile(filepath.Join(root, "tests", "reference", s.file))))
+	text = strings.Replace(text, "run ${steps}", s.extra+"\nrun ${steps}", 1)
+	save("in.lmp", fmt.Sprintf("variable n index %d\nvariable steps index %d\n%s", s.cells, s.steps, text))
+	return "in.lmp"
+}
+
+func (s script) launch(name string, read metric, command []string, flags []string) contender {
+	return contender{name, func() (float64, string) {
+		o := run(command[0], slices.Concat(command[1:], []string{"run", s.write(), "--threads", "1"}, flags)...)
+		setup := find(o.output, `\((\w+) kernels, (\w+) precision`)
+		return read(o, s.atoms()), setup[1] + ", " + strings.ToUpper(setup[0])
+	}}
+}
+
+func (s script) ours(name string, read metric, flags ...string) contender {
+	return s.launch(name, read, []string{"./mdsync"}, flags)
+}
+
+func (s script) overMPI(name string, ranks int, flags ...string) contender {
+	if !installed(filepath.Join(scratch, "mdsync-mpi")) {
+		return contender{}
+	}
+	return s.launch(name, fom, []string{"mpirun", "--allow-run-as-root", "-n", strconv.Itoa(ranks), "./mdsync-mpi"}, flags)
+}
+
+func (s script) lammps(read metric) contender {
+	if !installed("lmp") {
+		return contender{}
+	}
+	return contender{"LAMMPS `-sf opt`", func() (float64, string) {
+		o := run("lmp", "-sf", "opt", "-log", "none", "-in", s.write())
+		return read(o, s.atoms()), "double, as packaged (" + find(o.output, `LAMMPS \((\d+ \w+ \d+)`)[0] + ")"
+	}}
+}
+
+// gromacs runs the same fluid in reduced units, where GROMACS's temperature is ours over its kB.
+func (s script) gromacs() contender {
+	const timestep, density, kB = 0.005, 0.8442, 0.00831446
+	if !installed("gmx") {
+		return contender{}
+	}
+	return contender{"GROMACS", func() (float64, string) {
+		spacing, n := math.Cbrt(4/density), s.cells
+		var sites strings.Builder
+		for k := range int(s.atoms()) {
+			basis := [4][3]float64{{}, {0.5, 0.5, 0}, {0.5, 0, 0.5}, {0, 0.5, 0.5}}[k%4]
+			at := func(axis, cell int) float64 { return (float64(cell) + basis[axis]) * spacing }
+			fmt.Fprintf(&sites, "%5dAR      AR%5d%8.3f%8.3f%8.3f\n", (k+1)%100000, (k+1)%100000, at(0, k/4%n), at(1, k/4/n%n), at(2, k/4/n/n))
+		}
+		save("conf.gro", fmt.Sprintf("fcc\n%.0f\n%s%[3]f %[3]f %[3]f\n", s.atoms(), sites.String(), spacing*float64(n)))
+		save("topol.top", fmt.Sprintf("[defaults]\n1 2\n[atomtypes]\nAR 1 0 A 1 1\n[moleculetype]\nAR 0\n[atoms]\n1 AR 1 AR AR 1 0\n[system]\nLJ\n[molecules]\nAR %.0f\n", s.atoms()))
+		save("grompp.mdp", fmt.Sprintf("dt=%v\nnsteps=%d\nnstlist=20\nverlet-buffer-tolerance=-1\nrlist=2.8\nrvdw=2.5\nrcoulomb=2.5\nvdw-modifier=none\n"+
+			"comm-mode=none\nnstcalcenergy=100\ngen-vel=yes\ngen-seed=1\ngen-temp=%v\n", timestep, s.steps, 1.44/kB))
+		run("gmx", "grompp", "-maxwarn", "2")
+		o := run("gmx", "mdrun", "-nt", "1", "-nb", "cpu", "-noconfout")
+		setup := find(string(must(os.ReadFile(filepath.Join(scratch, "md.log")))), `(?s)GROMACS version: +([\d.]+).*?Precision: +(\w+).*?SIMD instructions: +(\w+)`)
+		nsPerDay := number(find(o.output, `Performance: +(\S+)`)[0])
+		return s.atoms() * nsPerDay * 1000 / 86400 / timestep / 1e6, fmt.Sprintf("%s, %s (%s)", setup[1], setup[2], setup[0])
+	}}
+}
