@@ -1,0 +1,78 @@
+package tests
+
+import (
+	"encoding/csv"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mdsync/mdsync/internal/summary"
+)
+
+// A link of 10 MB/s with no scale makes the modelled times exact lower bounds, on any machine.
+var slowLink = small("run.steps=10", "thermo.every=5", `link={slow=[{ranks=[1],gb_per_s=0.01,latency_us=0}]}`)
+
+func TestRanksCompareStrategies(t *testing.T) {
+	f := newFolder(t)
+	o := f.exec(onRanks(2, slices.Concat([]string{"compare", "--repeats", "1", "--json", "c.json", "--csv", "c.csv", "--sweep", "thermo.every=5,10"}, slowLink)...)...)
+	wantText(t, o.stdout, "Times are modelled", "thermo.every=10", "Rank 1 copied", "Every run ended in the same state")
+	runs, table := decode[[]summary.Summary](f, "c.json"), must(csv.NewReader(strings.NewReader(f.read("c.csv"))).ReadAll())
+	if len(runs) != 8 || len(table) != 9 {
+		t.Fatalf("%d summaries and %d CSV rows", len(runs), len(table))
+	}
+	for k, run := range runs {
+		if sweep := of("thermo.every=5 thermo.every=10")[k/4]; run.Sync != strategies[k%4] || !run.Modelled || !slices.Equal(table[k+1][:3], []string{sweep, run.Sync, "true"}) {
+			t.Errorf("run %d is %s, with the row %v", k, run.Sync, table[k+1])
+		}
+		if run.Comparison.Fingerprint != runs[0].Comparison.Fingerprint {
+			t.Errorf("run %d has another trajectory", k)
+		}
+	}
+}
+
+func TestDeviceCopiesPayTheLinkModel(t *testing.T) {
+	f := newFolder(t)
+	for memory, bandwidth := range map[string]float64{"pinned": 1e7, "pageable": 5e6} {
+		s := f.run(2, slices.Concat(slowLink, set("link.host_memory="+memory), of("--sync full --trace t.json"))...)
+		trace := decode[struct {
+			TraceEvents []struct {
+				Name, Ph string
+				Pid      int
+				Dur      float64
+				Args     struct {
+					Name, Purpose string
+					Bytes         float64
+				}
+			}
+		}](f, "t.json")
+		var tracks []string
+		bytes := map[string]int64{}
+		for _, e := range trace.TraceEvents {
+			if e.Ph == "M" && e.Pid == 2 {
+				tracks = append(tracks, e.Args.Name)
+			}
+			if bytes[e.Args.Purpose] += int64(e.Args.Bytes); e.Pid == 2 && e.Dur+1 < 1e6*e.Args.Bytes/bandwidth {
+				t.Fatalf("%s: %v bytes of %s took only %v µs", memory, e.Args.Bytes, e.Name, e.Dur)
+			}
+		}
+		if bytes["output"] != s.TotalOutputBytes() || bytes["halo"] == 0 {
+			t.Errorf("the trace holds %v, and the summary %d bytes of output", bytes, s.TotalOutputBytes())
+		}
+		wantText(t, strings.Join(tracks, ";"), "(modelled)", "rank 1;host;compute stream;side stream")
+	}
+	if f.run(2, small()...).Modelled {
+		t.Error("a run with no link is called modelled")
+	}
+}
+
+func TestReportIsOfflineAndKeepsTextAsText(t *testing.T) {
+	f := newFolder(t)
+	const name = `<script>&".toml`
+	f.write(name, read(reference("tiny.toml")))
+	f.exec(binary(), "compare", name, "--ranks", "2", "--repeats", "1", "--html", "r.html", "--sweep", "thermo.every=5,10")
+	page := f.read("r.html")
+	wantText(t, page, "&lt;script&gt;&amp;&#34;.toml", "<svg", "rank 1", "selective", "Speed across the sweep", "Bytes copied", "Energy")
+	if strings.Contains(page, "<script") || strings.Count(page, "http") != strings.Count(page, `xmlns="http`) || strings.Contains(page, "ZgotmplZ") {
+		t.Errorf("the page has a script, a link or an unsafe value")
+	}
+}

@@ -1,0 +1,211 @@
+// Package tests runs mdsync from end to end. Build tags choose what is tested:
+// none for the CPU device and goroutine ranks, cuda for the GPU, and mpi or
+// mpi,mpich for real MPI. The tag peers adds the tests that need Debian's LAMMPS.
+//
+//	MDSYNC_FULL    if set, run whole matrices and not pairwise subsets
+//	MDSYNC_BINARY  a prebuilt command to test
+package tests
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/mdsync/mdsync/internal/summary"
+)
+
+var (
+	root     = must(filepath.Abs(".."))
+	binaries string
+	tags     = buildSetting("-tags")
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func buildSetting(key string) string {
+	info, _ := debug.ReadBuildInfo()
+	for _, setting := range info.Settings {
+		if setting.Key == key {
+			return setting.Value
+		}
+	}
+	return ""
+}
+
+func tagged(tag string) bool { return slices.Contains(strings.Split(tags, ","), tag) }
+
+func TestMain(m *testing.M) {
+	binaries = must(os.MkdirTemp("", "mdsync-tests"))
+	defer func() { _ = os.RemoveAll(binaries) }()
+	m.Run()
+}
+
+// binary builds the command as this test was built.
+var binary = sync.OnceValue(func() string {
+	if prebuilt := os.Getenv("MDSYNC_BINARY"); prebuilt != "" {
+		return prebuilt
+	}
+	// Looking at the sources makes go test's cache depend on them.
+	_ = filepath.WalkDir(filepath.Join(root, "cmd"), func(path string, _ fs.DirEntry, _ error) error {
+		_, err := os.Stat(path)
+		return err
+	})
+	return build(filepath.Join(binaries, "mdsync"), "-tags", tags, fmt.Sprint("-race=", buildSetting("-race") == "true"))
+})
+
+func build(path string, flags ...string) string {
+	command := exec.Command("go", slices.Concat([]string{"-C", root, "build", "-o", path}, flags, []string{"./cmd/mdsync"})...)
+	if output, err := command.CombinedOutput(); err != nil {
+		panic(fmt.Sprintf("%v: %v\n%s", command, err, output))
+	}
+	return path
+}
+
+func reference(name string) string { return filepath.Join(root, "tests", "reference", name) }
+
+// folder is a scratch directory in which commands run.
+type folder struct {
+	*testing.T
+	path string
+	env  []string
+}
+
+func newFolder(t *testing.T, env ...string) folder { return folder{t, t.TempDir(), env} }
+
+func (f folder) file(name string) string { return filepath.Join(f.path, name) }
+
+func (f folder) write(name, text string) string {
+	f.Helper()
+	path := f.file(name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		f.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		f.Fatal(err)
+	}
+	return path
+}
+
+func read(path string) string { return string(must(os.ReadFile(path))) }
+
+func (f folder) read(name string) string { return read(f.file(name)) }
+
+func decode[T any](f folder, name string) (value T) {
+	f.Helper()
+	if err := json.Unmarshal([]byte(f.read(name)), &value); err != nil {
+		f.Fatalf("%s: %v", name, err)
+	}
+	return value
+}
+
+type outcome struct {
+	stdout, stderr string
+	status         int
+}
+
+func (f folder) command(words ...string) *exec.Cmd {
+	const hung = 5 * time.Minute
+	ctx, cancel := context.WithTimeout(f.Context(), hung)
+	f.Cleanup(cancel)
+	command := exec.CommandContext(ctx, words[0], words[1:]...)
+	command.Dir, command.Env, command.WaitDelay = f.path, append(os.Environ(), f.env...), time.Second
+	command.Stdout, command.Stderr = new(bytes.Buffer), new(bytes.Buffer)
+	return command
+}
+
+func (f folder) finish(command *exec.Cmd, err error) outcome {
+	f.Helper()
+	if command.ProcessState == nil {
+		f.Fatal(err)
+	}
+	return outcome{fmt.Sprint(command.Stdout), fmt.Sprint(command.Stderr), command.ProcessState.ExitCode()}
+}
+
+func (f folder) try(words ...string) outcome {
+	f.Helper()
+	command := f.command(words...)
+	return f.finish(command, command.Run())
+}
+
+func (f folder) exec(words ...string) outcome {
+	f.Helper()
+	o := f.try(words...)
+	if o.status != 0 {
+		f.Fatalf("%q: status %d\n%s%s", words, o.status, o.stdout, o.stderr)
+	}
+	return o
+}
+
+// mpirun keeps all traffic in shared memory.
+func mpirun(mpich bool) []string {
+	if mpich {
+		return []string{"env", "UCX_TLS=self,sm", "mpirun.mpich", "-launcher", "fork", "-iface", "lo"}
+	}
+	return []string{"mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo"}
+}
+
+// onRanks returns the command line for some ranks: MPI's in an MPI build, else goroutines.
+func onRanks(ranks int, args ...string) []string {
+	if tagged("mpi") {
+		return slices.Concat(mpirun(tagged("mpich")), []string{"-n", fmt.Sprint(ranks), binary()}, args)
+	}
+	return slices.Concat([]string{binary()}, args, []string{"--ranks", fmt.Sprint(ranks)})
+}
+
+func (f folder) run(ranks int, args ...string) *summary.Summary {
+	f.Helper()
+	f.exec(onRanks(ranks, slices.Concat([]string{"run", "--json", "summary.json"}, args)...)...)
+	s := decode[*summary.Summary](f, "summary.json")
+	if s.Ranks != ranks || tagged("mpi") && ranks > 1 && s.Comm.Name == "goroutines" || tagged("cuda") != (s.Device == "cuda") {
+		f.Fatalf("ran on %d ranks over %s with the %s device", s.Ranks, s.Comm.Name, s.Device)
+	}
+	return s
+}
+
+// set turns assignments into flags.
+func set(assignments ...string) (flags []string) {
+	for _, assignment := range assignments {
+		flags = append(flags, "--set", assignment)
+	}
+	return flags
+}
+
+// small is the standard fluid with 500 atoms.
+func small(assignments ...string) []string {
+	return slices.Concat([]string{"lj"}, set("lattice.cells=[5,5,5]"), set(assignments...))
+}
+
+func wantText(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("no %q in:\n%s", part, text)
+		}
+	}
+}
+
+// fails checks for a status and for one message of ours.
+func (o outcome) fails(t testing.TB, status int, parts ...string) {
+	t.Helper()
+	messages := strings.Count(o.stderr, "mdsync: ") - strings.Count(o.stderr, "mdsync: note: ")
+	if o.status != status || messages != 1 {
+		t.Errorf("status %d with %d messages, want status %d with one:\n%s", o.status, messages, status, o.stderr)
+	}
+	wantText(t, o.stderr, parts...)
+}
