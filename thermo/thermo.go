@@ -5,6 +5,7 @@
 package thermo
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -83,7 +84,7 @@ func (t *Table) Observe(frame md.Frame) (err error) {
 		} else if row[name], err = formula.Eval(func(keyword string) float64 { return t.Value(keyword, frame) }); err != nil {
 			return err
 		}
-		title, text, width := name, t.format.Append(nil, row[name]), 15
+		title, text, width := cmp.Or(t.settings.Formulas[name].Title, name), t.format.Append(nil, row[name]), 15
 		if c, ok := columns[name]; ok {
 			title = c.title
 			if c.whole {

@@ -108,6 +108,7 @@ type Thermo struct {
 
 // Formula computes a column from thermo keywords.
 type Formula struct {
+	Title    string // the heading, if it is not the column's name
 	Keywords []string
 	Eval     func(value func(keyword string) float64) (float64, error)
 }

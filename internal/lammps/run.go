@@ -68,7 +68,11 @@ func (s *script) run(args *arguments) {
 	stage.Thermo.Formulas = map[string]config.Formula{}
 	for _, column := range stage.Thermo.Columns {
 		if strings.HasPrefix(column, "v_") || column == "dt" {
-			stage.Thermo.Formulas[column] = must(s.compile(column))
+			formula := must(s.compile(column))
+			if column == "dt" {
+				formula.Title = "Dt"
+			}
+			stage.Thermo.Formulas[column] = formula
 		}
 	}
 	for k := range stage.Dump {

@@ -1,0 +1,72 @@
+package gpu
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/mdsync/mdsync/internal/atom"
+	"github.com/mdsync/mdsync/internal/device"
+	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/profile"
+	"github.com/mdsync/mdsync/internal/transfer"
+	"github.com/mdsync/mdsync/md"
+)
+
+// audited returns a tracker whose atoms are on the device, as that device sees it.
+func audited(t *testing.T) deviceAccess {
+	dev, err := Open(device.Options{Kind: "cpu", SIMD: "go", Threads: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	mover := &transfer.Mover{Memory: dev, Record: profile.NewRecord(false)}
+	tracker := deviceAccess{NewTracker(dev, mover, &device.Model{Double: true}, atom.NewArrays(atom.Carried, 3), Strategy{}, true)}
+	tracker.Declare(device.Op{In: atom.Carried})
+	return tracker
+}
+
+func positions(t deviceAccess) []md.Vec {
+	parcel := t.Fetch([]transfer.Request{{Needs: md.Needs{Fields: md.X}}})
+	defer parcel.Release()
+	return parcel.Arrays.X()
+}
+
+func TestOnlyAStaleFieldMoves(t *testing.T) {
+	tracker := audited(t)
+	for k, step := range []struct {
+		op     device.Op
+		copies int64
+	}{{device.Op{}, 1}, {device.Op{In: md.X, InOut: md.V}, 1}, {device.Op{InOut: md.X}, 2}} {
+		tracker.Declare(step.op)
+		positions(tracker)
+		if bytes := tracker.mover.Record.Totals[profile.Route{Purpose: profile.ForOutput, What: "x"}].Bytes; bytes != 3*24*step.copies {
+			t.Errorf("%d bytes after operation %d", bytes, k)
+		}
+	}
+}
+
+func TestAuditPoisonsAStaleCopy(t *testing.T) {
+	tracker := audited(t)
+	kept := positions(tracker)
+	tracker.Declare(device.Op{InOut: md.X}).X()[0][0] = 7
+	if stale := kept[0][0]; !math.IsNaN(stale) || positions(tracker)[0][0] != 7 {
+		t.Errorf("the stale copy holds %v", stale)
+	}
+}
+
+func TestMisuseIsNamed(t *testing.T) {
+	for want, misuse := range map[string]func(deviceAccess){
+		`operation "sly" wrote v without declaring it`: func(t deviceAccess) { t.Declare(device.Op{Name: "sly", In: md.V}).V()[1][2] = 1 },
+		`operation "early" reads f, which is not`:      func(t deviceAccess) { t.Declare(device.Op{Name: "early", In: md.F}) },
+		"output asks for x, which is not computed":     func(t deviceAccess) { t.Declare(device.Op{Voids: md.X}) },
+	} {
+		tracker := audited(t)
+		if err := fault.Try(func() { misuse(tracker); positions(tracker) }); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+	if granted := audited(t).Declare(device.Op{In: md.X}); granted.V() != nil || granted.X() == nil {
+		t.Error("an operation's buffers are not those that it declared")
+	}
+}

@@ -1,0 +1,66 @@
+package tests
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/mdsync/mdsync/inputs"
+	"github.com/mdsync/mdsync/internal/comm"
+	"github.com/mdsync/mdsync/internal/config"
+	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/lammps"
+	"github.com/mdsync/mdsync/internal/sim"
+)
+
+// checkOnly takes a program through the dry play, which finds every fault and writes nothing.
+func checkOnly(t *testing.T, program *config.Program) {
+	play := program.Play
+	program.Play = func(m config.Machine) error {
+		if !m.System().Dry {
+			return nil
+		}
+		return play(m)
+	}
+	_, err := sim.Run(context.Background(), comm.Goroutines(1), program, sim.Options{Device: "cpu", Threads: 1, NoFiles: true, NoExpect: true})
+	if fault.ExitStatus(err) == 1 {
+		t.Fatalf("not reported as bad input: %v", err)
+	}
+}
+
+// Inputs name files to read, and a fuzzed one must stay in its own folder.
+func leavesFolder(text string) bool {
+	return strings.Contains(text, "..") || strings.Contains(text, `\`) || strings.ContainsAny(strings.NewReplacer("/cut", "", "/atom", "", "/opt", "").Replace(text), "/")
+}
+
+func FuzzScript(f *testing.F) {
+	parts := map[string]string{}
+	for _, file := range must(txtar.ParseFile(filepath.Join("testdata", "lammps.txtar"))).Files {
+		text := string(file.Data)
+		for name, part := range parts {
+			text = strings.ReplaceAll(text, "include "+name+"\n", part)
+		}
+		parts[file.Name] = text
+		f.Add(strings.NewReplacer(" / ", " * ", "/abs", "*abs", "vol/", "vol*").Replace(text))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if !leavesFolder(text) {
+			checkOnly(t, must(lammps.Program(text, "in", nil, nil)))
+		}
+	})
+}
+
+func FuzzTOML(f *testing.F) {
+	for _, name := range inputs.Names() {
+		text, _ := inputs.Text(name)
+		f.Add(strings.ReplaceAll(text, "steps/s", ""), "run.steps=3")
+	}
+	f.Fuzz(func(t *testing.T, text, assignment string) {
+		if program, err := config.FromTOML(text, "in.toml", []string{assignment}); err == nil && !leavesFolder(text+assignment) {
+			checkOnly(t, program)
+		}
+	})
+}
