@@ -33,7 +33,9 @@ func decode(text, file string, target any) error {
 	}
 	meta, err := toml.Decode(text, target)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-		return fmt.Errorf("%s%s", where(syntax.Position.Line), strings.TrimPrefix(syntax.LastKey+": ", ": ")+syntax.Message)
+		// The parser's own line is one too many when it stops at a line's end.
+		line := 1 + strings.Count(text[:min(max(syntax.Position.Start, 0), len(text))], "\n")
+		return fmt.Errorf("%s%s", where(line), strings.TrimPrefix(syntax.LastKey+": ", ": ")+syntax.Message)
 	}
 	if err == nil && len(meta.Undecoded()) > 0 {
 		err = unknownKey(meta.Undecoded()[0].String(), reflect.TypeOf(target))
