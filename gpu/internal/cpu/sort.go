@@ -14,12 +14,14 @@ var cellEdges = md.Vec{0.6, 0.6, 0.15}
 
 // bins is a counting sort's state.
 type bins struct {
-	cells   device.Cells
-	keys    []int32
-	starts  []int32 // where each key's atoms begin in order
-	order   []int32
-	scratch []byte
-	leavers []byte
+	cells    device.Cells
+	centre   md.Vec
+	perReach float64
+	keys     []int32
+	starts   []int32 // where each key's atoms begin in order
+	order    []int32
+	scratch  []byte
+	leavers  []byte
 }
 
 // sortByKey orders the first n slots by key, keeping ties in order and dropping negative keys.

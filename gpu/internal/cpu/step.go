@@ -112,6 +112,7 @@ func (d *Device) Forces(pass device.Pass) {
 func (d *Device) forcesBlock(worker, block int) {
 	first, end := blockRange(block, d.owned)
 	w, pairs, tally := d.workers[worker], d.pairs(worker, block), d.pass.Tally()
+	pairs.Prefetch = [3]unsafe.Pointer{unsafe.Pointer(&d.atoms.X()[first]), unsafe.Pointer(&d.atoms.V()[first]), d.position(d.next, first)}
 	clear(pairs.Force[:])
 	if tally != device.NoTally {
 		clear(pairs.Scalar[:])

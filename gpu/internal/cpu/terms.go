@@ -33,10 +33,9 @@ func (d *Device) terms(key termsKey) (t kernel.Terms) {
 	return t
 }
 
-// addSegmentsByType gives each type of neighbour its own segment, so that no
-// kernel looks up a type. It drops the pairs beyond their own, shorter reach.
+// addSegmentsByType gives each type of neighbour its own segment, so that no kernel looks up a type.
 func (d *Device) addSegmentsByType(l *lister, slot, members int, found []uint32) {
-	types, x := d.atoms.Type(), d.atoms.X()
+	types := d.atoms.Type()
 	if l.known == nil {
 		l.known, l.byType = map[termsKey]int32{}, make([][]uint32, len(d.model.Masses))
 	}
@@ -53,21 +52,9 @@ func (d *Device) addSegmentsByType(l *lister, slot, members int, found []uint32)
 			continue
 		}
 		key.other, l.byType[other] = int32(other), entries[:0]
-		for lane := range members {
-			reach, own := d.model.Cutoff(key.own[lane], key.other)+d.model.Skin, &x[slot+lane]
-			if reach == d.model.Reach() {
-				continue
-			}
-			for k, entry := range entries {
-				far := &x[entry>>kernel.Cluster]
-				dx, dy, dz := far[0]-own[0], far[1]-own[1], far[2]-own[2]
-				if float64(dx*dx)+float64(dy*dy)+float64(dz*dz) > reach*reach {
-					entry &^= 1 << lane
-				}
-				entries[k] = entry
-			}
+		if l.search.Doubtful || slices.ContainsFunc(key.own[:], func(own int32) bool { return d.model.Cutoff(own, key.other) < d.model.MaxCutoff() }) {
+			entries = d.exactly(entries, slot, members, key.other)
 		}
-		entries = slices.DeleteFunc(entries, func(entry uint32) bool { return entry&(1<<kernel.Cluster-1) == 0 })
 		if _, ok := l.known[key]; !ok {
 			l.known[key], l.draft.Terms = int32(len(l.draft.Terms)), append(l.draft.Terms, d.terms(key))
 		}

@@ -20,8 +20,9 @@ import (
 const (
 	Cluster    = 4   // atoms that share a list
 	Group      = 4   // entries that share a mask
+	MinGroups  = 4   // in a segment, so that it fills the assembly's pipeline
 	BlockAtoms = 256 // atoms in one call; their results stay in the first-level cache
-	Overrun    = 8   // elements that Search may touch past the end of its arrays
+	Overrun    = 16  // elements that Search may touch past the end of its arrays
 )
 
 // Quad holds a value for each atom of a cluster.
@@ -57,6 +58,8 @@ type Pairs struct {
 	// Positions are x, y, z and EAM's F′: int32 and a float32 in mixed precision, else float64.
 	Positions unsafe.Pointer
 	Own       unsafe.Pointer // the block's first position
+	// Prefetch is where the block's x, v and next positions start. They are only brought into the cache.
+	Prefetch [3]unsafe.Pointer
 
 	Rows       unsafe.Pointer // EAM's table, in the kernel's precision
 	PerDr      float64
@@ -71,15 +74,18 @@ type Pairs struct {
 // Run is a range of candidates.
 type Run struct{ Start, End int32 }
 
-// Search is the argument of the list kernel.
+// Search is the argument of the list kernel. It works in float32, and says when that may not be enough.
 type Search struct {
-	X, Y, Z []float64 // the candidates
+	X, Y, Z []float32 // the candidates
 	Slots   []int32
-	Runs    []Run
-	Cluster [3]Quad
+	Runs    []Run // at least one, with room for one more
+	Cluster [3][Cluster]float32
 	First   int32 // the cluster's first slot
-	Reach2  float64
-	Found   []uint32 // receives slot<<4 | pair bits
+	Reach2  float32
+	Doubt   float32
+
+	Found    []uint32 // receives slot<<4 | pair bits
+	Doubtful bool     // true at least when a pair that was found is within Doubt of Reach2
 }
 
 // Leap is the argument of the integration kernel, for atoms of one mass.

@@ -5,8 +5,8 @@
 #include "textflag.h"
 
 // func ljMixedAVX2(a *byte)
-// Requires: AVX, AVX2, FMA3
-TEXT ·ljMixedAVX2(SB), $2112-8
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·ljMixedAVX2(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -29,12 +29,12 @@ segment:
 	IMUL3Q         $0x000000f8, R9, R9
 	ADDQ           72(AX), R9
 	MOVLQZX        (R8), R10
-	IMUL3Q         $0x00000010, R10, R10
-	ADDQ           104(AX), R10
-	VBROADCASTF128 (R10), Y0
-	VBROADCASTF128 16(R10), Y1
-	VBROADCASTF128 32(R10), Y2
-	VBROADCASTF128 48(R10), Y3
+	IMUL3Q         $0x00000010, R10, R11
+	ADDQ           104(AX), R11
+	VBROADCASTF128 (R11), Y0
+	VBROADCASTF128 16(R11), Y1
+	VBROADCASTF128 32(R11), Y2
+	VBROADCASTF128 48(R11), Y3
 	VUNPCKLPS      Y1, Y0, Y4
 	VUNPCKHPS      Y1, Y0, Y0
 	VUNPCKLPS      Y3, Y2, Y1
@@ -47,102 +47,276 @@ segment:
 	VMOVUPS        Y1, 192(CX)
 	VMOVUPS        Y4, 256(CX)
 	VMOVUPS        Y0, 320(CX)
-	VXORPS         Y0, Y0, Y0
+	IMUL3Q         $0x00000018, R10, R11
+	ADDQ           112(AX), R11
+	PREFETCHT0     (R11)
+	PREFETCHT0     64(R11)
+	IMUL3Q         $0x00000018, R10, R11
+	ADDQ           120(AX), R11
+	PREFETCHT0     (R11)
+	PREFETCHT0     64(R11)
+	IMUL3Q         $0x00000010, R10, R10
+	ADDQ           128(AX), R10
+	PREFETCHT0     (R10)
 	VCVTPD2PSY     (R9), X0
 	VINSERTF128    $0x01, X0, Y0, Y0
 	VMOVUPS        Y0, 384(CX)
-	VXORPS         Y0, Y0, Y0
 	VCVTPD2PSY     32(R9), X0
 	VINSERTF128    $0x01, X0, Y0, Y0
-	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y0, 448(CX)
+	VXORPS         Y0, Y0, Y0
 	VXORPS         Y1, Y1, Y1
 	VXORPS         Y2, Y2, Y2
 	MOVLQZX        4(R8), R10
+	MOVL           (DX), R11
+	VMOVUPS        (SI)(R11*8), X3
+	MOVL           4(DX), R11
+	VINSERTF128    $0x01, (SI)(R11*8), Y3, Y3
+	MOVBLZX        (BX), R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y4
+	VPSHUFD        $0x00, Y3, Y5
+	VPSUBD         128(CX), Y5, Y5
+	VCVTDQ2PS      Y5, Y5
+	VPSHUFD        $0x55, Y3, Y6
+	VPSUBD         192(CX), Y6, Y6
+	VCVTDQ2PS      Y6, Y6
+	VPSHUFD        $0xaa, Y3, Y3
+	VPSUBD         256(CX), Y3, Y7
+	VCVTDQ2PS      Y7, Y7
+	VMULPS         Y5, Y5, Y3
+	VFMADD231PS    Y6, Y6, Y3
+	VFMADD231PS    Y7, Y7, Y3
+	VCMPPS         $0x11, 384(CX), Y3, Y8
+	VANDPS         Y8, Y4, Y4
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	MOVL           8(DX), R11
+	VMOVUPS        (SI)(R11*8), X3
+	MOVL           12(DX), R11
+	VINSERTF128    $0x01, (SI)(R11*8), Y3, Y3
+	MOVBLZX        1(BX), R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y4
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R10
+	VMOVUPS        448(CX), Y10
+	VDIVPS         Y8, Y10, Y8
+	VANDPS         Y8, Y9, Y8
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	VMOVUPS        Y7, Y12
+	VMOVUPS        Y8, Y13
+	VPSHUFD        $0x00, Y3, Y5
+	VPSUBD         128(CX), Y5, Y5
+	VCVTDQ2PS      Y5, Y5
+	VPSHUFD        $0x55, Y3, Y6
+	VPSUBD         192(CX), Y6, Y6
+	VCVTDQ2PS      Y6, Y6
+	VPSHUFD        $0xaa, Y3, Y3
+	VPSUBD         256(CX), Y3, Y7
+	VCVTDQ2PS      Y7, Y7
+	VMULPS         Y5, Y5, Y3
+	VFMADD231PS    Y6, Y6, Y3
+	VFMADD231PS    Y7, Y7, Y3
+	VCMPPS         $0x11, 384(CX), Y3, Y8
+	VANDPS         Y8, Y4, Y4
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	MOVL           (DX), R11
+	VMOVUPS        (SI)(R11*8), X3
+	MOVL           4(DX), R11
+	VINSERTF128    $0x01, (SI)(R11*8), Y3, Y3
+	MOVBLZX        (BX), R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y4
+	VMULPS         Y13, Y13, Y14
+	VFMADD213PS    (CX), Y14, Y13
+	VMULPS         Y14, Y14, Y14
+	VMULPS         Y13, Y14, Y13
+	VFMADD231PS    Y10, Y13, Y0
+	VFMADD231PS    Y11, Y13, Y1
+	VFMADD231PS    Y12, Y13, Y2
+	VMOVUPS        448(CX), Y10
+	VDIVPS         Y8, Y10, Y8
+	VANDPS         Y8, Y9, Y8
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	VMOVUPS        Y7, Y12
+	VMOVUPS        Y8, Y13
+	VPSHUFD        $0x00, Y3, Y5
+	VPSUBD         128(CX), Y5, Y5
+	VCVTDQ2PS      Y5, Y5
+	VPSHUFD        $0x55, Y3, Y6
+	VPSUBD         192(CX), Y6, Y6
+	VCVTDQ2PS      Y6, Y6
+	VPSHUFD        $0xaa, Y3, Y3
+	VPSUBD         256(CX), Y3, Y7
+	VCVTDQ2PS      Y7, Y7
+	VMULPS         Y5, Y5, Y3
+	VFMADD231PS    Y6, Y6, Y3
+	VFMADD231PS    Y7, Y7, Y3
+	VCMPPS         $0x11, 384(CX), Y3, Y8
+	VANDPS         Y8, Y4, Y4
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	MOVL           8(DX), R11
+	VMOVUPS        (SI)(R11*8), X3
+	MOVL           12(DX), R11
+	VINSERTF128    $0x01, (SI)(R11*8), Y3, Y3
+	MOVBLZX        1(BX), R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y4
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R10
 	TESTQ          R10, R10
 	JZ             groupDone
 
 group:
-	MOVL           (DX), R11
-	VBROADCASTF128 (SI)(R11*8), Y4
-	MOVL           4(DX), R11
-	VINSERTF128    $0x01, (SI)(R11*8), Y4, Y4
-	VPSHUFD        $0x00, Y4, Y5
-	VPSUBD         128(CX), Y5, Y5
-	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0x55, Y4, Y6
-	VPSUBD         192(CX), Y6, Y6
-	VCVTDQ2PS      Y6, Y6
-	VPSHUFD        $0xaa, Y4, Y4
-	VPSUBD         256(CX), Y4, Y4
-	VCVTDQ2PS      Y4, Y4
-	VMULPS         Y5, Y5, Y7
-	VFMADD231PS    Y6, Y6, Y7
-	VFMADD231PS    Y4, Y4, Y7
-	MOVBLZX        (BX), R11
-	SHLL           $0x02, R11
-	VCMPPS         $0x11, 384(CX), Y7, Y8
-	VANDPS         (DI)(R11*8), Y8, Y8
-	VDIVPS         Y7, Y0, Y7
-	VANDPS         Y7, Y8, Y7
-	VMULPS         Y7, Y7, Y8
-	VFMADD213PS    (CX), Y8, Y7
-	VMULPS         Y8, Y8, Y8
-	VMULPS         Y7, Y8, Y7
-	VFMADD231PS    Y5, Y7, Y3
-	VFMADD231PS    Y6, Y7, Y1
-	VFMADD231PS    Y4, Y7, Y2
-	MOVL           8(DX), R11
-	VBROADCASTF128 (SI)(R11*8), Y4
-	MOVL           12(DX), R11
-	VINSERTF128    $0x01, (SI)(R11*8), Y4, Y4
-	VPSHUFD        $0x00, Y4, Y5
-	VPSUBD         128(CX), Y5, Y5
-	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0x55, Y4, Y6
-	VPSUBD         192(CX), Y6, Y6
-	VCVTDQ2PS      Y6, Y6
-	VPSHUFD        $0xaa, Y4, Y4
-	VPSUBD         256(CX), Y4, Y4
-	VCVTDQ2PS      Y4, Y4
-	VMULPS         Y5, Y5, Y7
-	VFMADD231PS    Y6, Y6, Y7
-	VFMADD231PS    Y4, Y4, Y7
-	MOVBLZX        1(BX), R11
-	SHLL           $0x02, R11
-	VCMPPS         $0x11, 384(CX), Y7, Y8
-	VANDPS         (DI)(R11*8), Y8, Y8
-	VDIVPS         Y7, Y0, Y7
-	VANDPS         Y7, Y8, Y7
-	VMULPS         Y7, Y7, Y8
-	VFMADD213PS    (CX), Y8, Y7
-	VMULPS         Y8, Y8, Y8
-	VMULPS         Y7, Y8, Y7
-	VFMADD231PS    Y5, Y7, Y3
-	VFMADD231PS    Y6, Y7, Y1
-	VFMADD231PS    Y4, Y7, Y2
-	ADDQ           $0x10, DX
-	ADDQ           $0x02, BX
-	DECQ           R10
-	JNZ            group
+	VMULPS      Y13, Y13, Y14
+	VFMADD213PS (CX), Y14, Y13
+	VMULPS      Y14, Y14, Y14
+	VMULPS      Y13, Y14, Y13
+	VFMADD231PS Y10, Y13, Y0
+	VFMADD231PS Y11, Y13, Y1
+	VFMADD231PS Y12, Y13, Y2
+	VMOVUPS     448(CX), Y10
+	VDIVPS      Y8, Y10, Y8
+	VANDPS      Y8, Y9, Y8
+	VMOVUPS     Y5, Y10
+	VMOVUPS     Y6, Y11
+	VMOVUPS     Y7, Y12
+	VMOVUPS     Y8, Y13
+	VPSHUFD     $0x00, Y3, Y5
+	VPSUBD      128(CX), Y5, Y5
+	VCVTDQ2PS   Y5, Y5
+	VPSHUFD     $0x55, Y3, Y6
+	VPSUBD      192(CX), Y6, Y6
+	VCVTDQ2PS   Y6, Y6
+	VPSHUFD     $0xaa, Y3, Y3
+	VPSUBD      256(CX), Y3, Y7
+	VCVTDQ2PS   Y7, Y7
+	VMULPS      Y5, Y5, Y3
+	VFMADD231PS Y6, Y6, Y3
+	VFMADD231PS Y7, Y7, Y3
+	VCMPPS      $0x11, 384(CX), Y3, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     Y3, Y8
+	VMOVUPS     Y4, Y9
+	MOVL        (DX), R11
+	VMOVUPS     (SI)(R11*8), X3
+	MOVL        4(DX), R11
+	VINSERTF128 $0x01, (SI)(R11*8), Y3, Y3
+	MOVBLZX     (BX), R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y4
+	VMULPS      Y13, Y13, Y14
+	VFMADD213PS (CX), Y14, Y13
+	VMULPS      Y14, Y14, Y14
+	VMULPS      Y13, Y14, Y13
+	VFMADD231PS Y10, Y13, Y0
+	VFMADD231PS Y11, Y13, Y1
+	VFMADD231PS Y12, Y13, Y2
+	VMOVUPS     448(CX), Y10
+	VDIVPS      Y8, Y10, Y8
+	VANDPS      Y8, Y9, Y8
+	VMOVUPS     Y5, Y10
+	VMOVUPS     Y6, Y11
+	VMOVUPS     Y7, Y12
+	VMOVUPS     Y8, Y13
+	VPSHUFD     $0x00, Y3, Y5
+	VPSUBD      128(CX), Y5, Y5
+	VCVTDQ2PS   Y5, Y5
+	VPSHUFD     $0x55, Y3, Y6
+	VPSUBD      192(CX), Y6, Y6
+	VCVTDQ2PS   Y6, Y6
+	VPSHUFD     $0xaa, Y3, Y3
+	VPSUBD      256(CX), Y3, Y7
+	VCVTDQ2PS   Y7, Y7
+	VMULPS      Y5, Y5, Y3
+	VFMADD231PS Y6, Y6, Y3
+	VFMADD231PS Y7, Y7, Y3
+	VCMPPS      $0x11, 384(CX), Y3, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     Y3, Y8
+	VMOVUPS     Y4, Y9
+	MOVL        8(DX), R11
+	VMOVUPS     (SI)(R11*8), X3
+	MOVL        12(DX), R11
+	VINSERTF128 $0x01, (SI)(R11*8), Y3, Y3
+	MOVBLZX     1(BX), R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y4
+	ADDQ        $0x10, DX
+	ADDQ        $0x02, BX
+	DECQ        R10
+	JNZ         group
 
 groupDone:
+	VMULPS       Y13, Y13, Y14
+	VFMADD213PS  (CX), Y14, Y13
+	VMULPS       Y14, Y14, Y14
+	VMULPS       Y13, Y14, Y13
+	VFMADD231PS  Y10, Y13, Y0
+	VFMADD231PS  Y11, Y13, Y1
+	VFMADD231PS  Y12, Y13, Y2
+	VMOVUPS      448(CX), Y10
+	VDIVPS       Y8, Y10, Y8
+	VANDPS       Y8, Y9, Y8
+	VMOVUPS      Y5, Y10
+	VMOVUPS      Y6, Y11
+	VMOVUPS      Y7, Y12
+	VMOVUPS      Y8, Y13
+	VPSHUFD      $0x00, Y3, Y5
+	VPSUBD       128(CX), Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VPSHUFD      $0x55, Y3, Y6
+	VPSUBD       192(CX), Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VPSHUFD      $0xaa, Y3, Y3
+	VPSUBD       256(CX), Y3, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y5, Y5, Y3
+	VFMADD231PS  Y6, Y6, Y3
+	VFMADD231PS  Y7, Y7, Y3
+	VCMPPS       $0x11, 384(CX), Y3, Y8
+	VANDPS       Y8, Y4, Y4
+	VMOVUPS      Y3, Y8
+	VMOVUPS      Y4, Y9
+	VMULPS       Y13, Y13, Y3
+	VFMADD213PS  (CX), Y3, Y13
+	VMULPS       Y3, Y3, Y3
+	VMULPS       Y13, Y3, Y3
+	VFMADD231PS  Y10, Y3, Y0
+	VFMADD231PS  Y11, Y3, Y1
+	VFMADD231PS  Y12, Y3, Y2
+	VMOVUPS      448(CX), Y3
+	VDIVPS       Y8, Y3, Y3
+	VANDPS       Y3, Y9, Y3
+	VMOVUPS      Y5, Y10
+	VMOVUPS      Y6, Y11
+	VMOVUPS      Y7, Y12
+	VMOVUPS      Y3, Y13
+	VMULPS       Y13, Y13, Y3
+	VFMADD213PS  (CX), Y3, Y13
+	VMULPS       Y3, Y3, Y3
+	VMULPS       Y13, Y3, Y3
+	VFMADD231PS  Y10, Y3, Y0
+	VFMADD231PS  Y11, Y3, Y1
+	VFMADD231PS  Y12, Y3, Y2
 	MOVLQZX      (R8), R10
-	VMOVUPS      Y3, Y0
-	VMOVUPS      Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X3
 	VADDPS       X0, X3, X3
 	VCVTPS2PD    X3, Y0
 	VMULPD       96(R9), Y0, Y0
 	VPERMPD      $0x6c, Y0, Y0
-	VMOVUPS      Y1, Y1
-	VMOVUPS      Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X3
 	VADDPS       X1, X3, X3
 	VCVTPS2PD    X3, Y1
 	VMULPD       96(R9), Y1, Y1
 	VPERMPD      $0xb1, Y1, Y1
-	VMOVUPS      Y2, Y2
-	VMOVUPS      Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X3
 	VADDPS       X2, X3, X3
 	VCVTPS2PD    X3, Y2
@@ -151,16 +325,16 @@ groupDone:
 	LEAQ         (R10)(R10*2), R10
 	VBLENDPD     $0x02, Y1, Y0, Y3
 	VBLENDPD     $0x04, Y2, Y3, Y3
-	VADDPD       144(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 144(AX)(R10*8)
+	VADDPD       168(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 168(AX)(R10*8)
 	VBLENDPD     $0x02, Y2, Y1, Y3
 	VBLENDPD     $0x04, Y0, Y3, Y3
-	VADDPD       176(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 176(AX)(R10*8)
+	VADDPD       200(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R10*8)
 	VBLENDPD     $0x02, Y0, Y2, Y3
 	VBLENDPD     $0x04, Y1, Y3, Y3
-	VADDPD       208(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 208(AX)(R10*8)
+	VADDPD       232(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R10*8)
 	ADDQ         $0x0c, R8
 	DECQ         64(CX)
 	JNZ          segment
@@ -170,8 +344,8 @@ done:
 	RET
 
 // func eamMixedAVX2(a *byte)
-// Requires: AVX, AVX2, FMA3
-TEXT ·eamMixedAVX2(SB), $2112-8
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·eamMixedAVX2(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -179,1977 +353,20 @@ TEXT ·eamMixedAVX2(SB), $2112-8
 	MOVQ         48(AX), BX
 	MOVQ         96(AX), SI
 	LEAQ         ·laneMasks32+0(SB), DI
-	MOVQ         112(AX), R8
+	MOVQ         136(AX), R8
 	MOVQ         $0x000000003f800000, R9
 	VMOVQ        R9, X0
 	VBROADCASTSS X0, Y0
 	VMOVUPS      Y0, (CX)
-	VMOVDDUP     120(AX), X0
+	VMOVDDUP     144(AX), X0
+	VCVTPD2PSX   X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, 64(CX)
+	VMOVDDUP     152(AX), X0
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Y0
 	VMOVUPS      Y0, 128(CX)
-	VMOVDDUP     128(AX), X0
-	VCVTPD2PSX   X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, 192(CX)
-	VMOVDDUP     136(AX), X0
-	VCVTPD2PSX   X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, 256(CX)
-	MOVQ         (AX), R9
-	MOVQ         8(AX), R10
-	MOVQ         R10, 704(CX)
-	CMPQ         704(CX), $0x00
-	JEQ          done
-
-segment:
-	MOVLQZX        8(R9), R10
-	IMUL3Q         $0x000000f8, R10, R10
-	ADDQ           72(AX), R10
-	MOVLQZX        (R9), R11
-	IMUL3Q         $0x00000010, R11, R11
-	ADDQ           104(AX), R11
-	VBROADCASTF128 (R11), Y0
-	VBROADCASTF128 16(R11), Y1
-	VBROADCASTF128 32(R11), Y2
-	VBROADCASTF128 48(R11), Y3
-	VUNPCKLPS      Y1, Y0, Y4
-	VUNPCKHPS      Y1, Y0, Y0
-	VUNPCKLPS      Y3, Y2, Y1
-	VUNPCKHPS      Y3, Y2, Y2
-	VUNPCKLPD      Y1, Y4, Y3
-	VUNPCKHPD      Y1, Y4, Y1
-	VUNPCKLPD      Y2, Y0, Y4
-	VUNPCKHPD      Y2, Y0, Y0
-	VMOVUPS        Y3, 768(CX)
-	VMOVUPS        Y1, 832(CX)
-	VMOVUPS        Y4, 896(CX)
-	VMOVUPS        Y0, 960(CX)
-	VXORPS         Y0, Y0, Y0
-	VCVTPD2PSY     (R10), X0
-	VINSERTF128    $0x01, X0, Y0, Y0
-	VMOVUPS        Y0, 1024(CX)
-	VBROADCASTF128 192(R10), Y0
-	VMOVUPS        Y0, 1088(CX)
-	VBROADCASTF128 208(R10), Y0
-	VMOVUPS        Y0, 1152(CX)
-	VBROADCASTF128 224(R10), Y0
-	VMOVUPS        Y0, 1216(CX)
-	VXORPS         Y0, Y0, Y0
-	VXORPS         Y1, Y1, Y1
-	VXORPS         Y2, Y2, Y2
-	MOVLQZX        4(R9), R11
-	TESTQ          R11, R11
-	JZ             groupDone
-
-group:
-	MOVL           (DX), R12
-	VBROADCASTF128 (SI)(R12*8), Y3
-	MOVL           4(DX), R12
-	VINSERTF128    $0x01, (SI)(R12*8), Y3, Y3
-	VPSHUFD        $0x00, Y3, Y4
-	VPSUBD         768(CX), Y4, Y4
-	VCVTDQ2PS      Y4, Y4
-	VPSHUFD        $0x55, Y3, Y5
-	VPSUBD         832(CX), Y5, Y5
-	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0xaa, Y3, Y6
-	VPSUBD         896(CX), Y6, Y6
-	VCVTDQ2PS      Y6, Y6
-	VMULPS         Y4, Y4, Y7
-	VFMADD231PS    Y5, Y5, Y7
-	VFMADD231PS    Y6, Y6, Y7
-	MOVBLZX        (BX), R12
-	SHLL           $0x02, R12
-	VCMPPS         $0x11, 1024(CX), Y7, Y8
-	VANDPS         (DI)(R12*8), Y8, Y8
-	VANDPS         Y7, Y8, Y9
-	VSQRTPS        Y9, Y9
-	VMULPS         128(CX), Y9, Y10
-	VMINPS         192(CX), Y10, Y11
-	VCVTTPS2DQ     Y11, Y11
-	VCVTDQ2PS      Y11, Y12
-	VSUBPS         Y12, Y10, Y10
-	VMINPS         (CX), Y10, Y10
-	VMOVUPS        (CX), Y12
-	VDIVPS         Y9, Y12, Y9
-	VANDPS         Y9, Y8, Y9
-	VPSHUFD        $0xff, Y3, Y3
-	VANDPS         Y3, Y8, Y3
-	VMOVUPS        Y4, 320(CX)
-	VMOVUPS        Y5, 384(CX)
-	VMOVUPS        Y6, 448(CX)
-	VMOVUPS        Y7, 512(CX)
-	VMOVUPS        Y9, 576(CX)
-	VMOVUPS        Y3, 640(CX)
-	VPADDD         1088(CX), Y11, Y3
-	VPSLLD         $0x01, Y3, Y3
-	VMOVUPS        Y3, 64(CX)
-	MOVL           64(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y3
-	MOVL           80(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y3, Y3
-	MOVL           68(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y4
-	MOVL           84(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y4, Y4
-	MOVL           72(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y5
-	MOVL           88(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y5, Y5
-	MOVL           76(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y6
-	MOVL           92(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y6, Y6
-	VUNPCKLPS      Y4, Y3, Y7
-	VUNPCKHPS      Y4, Y3, Y3
-	VUNPCKLPS      Y6, Y5, Y4
-	VUNPCKHPS      Y6, Y5, Y5
-	VUNPCKLPD      Y4, Y7, Y6
-	VUNPCKHPD      Y4, Y7, Y4
-	VUNPCKLPD      Y5, Y3, Y7
-	VUNPCKHPD      Y5, Y3, Y3
-	VFMADD231PS    Y10, Y6, Y4
-	VFMADD231PS    Y10, Y4, Y7
-	VFMADD231PS    Y10, Y7, Y3
-	VFMADD213PS    Y4, Y10, Y6
-	VFMADD213PS    Y7, Y10, Y6
-	VMULPS         960(CX), Y6, Y3
-	CMPB           240(R10), $0x00
-	JNE            symmetric1
-	VPADDD         1152(CX), Y11, Y4
-	VPSLLD         $0x01, Y4, Y4
-	VMOVUPS        Y4, 64(CX)
-	MOVL           64(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y4
-	MOVL           80(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y4, Y4
-	MOVL           68(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y5
-	MOVL           84(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y5, Y5
-	MOVL           72(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y6
-	MOVL           88(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y6, Y6
-	MOVL           76(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y7
-	MOVL           92(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y7, Y7
-	VUNPCKLPS      Y5, Y4, Y8
-	VUNPCKHPS      Y5, Y4, Y4
-	VUNPCKLPS      Y7, Y6, Y5
-	VUNPCKHPS      Y7, Y6, Y6
-	VUNPCKLPD      Y5, Y8, Y7
-	VUNPCKHPD      Y5, Y8, Y5
-	VUNPCKLPD      Y6, Y4, Y8
-	VUNPCKHPD      Y6, Y4, Y4
-	VFMADD231PS    Y10, Y7, Y5
-	VFMADD231PS    Y10, Y5, Y8
-	VFMADD231PS    Y10, Y8, Y4
-	VFMADD213PS    Y5, Y10, Y7
-	VFMADD213PS    Y8, Y10, Y7
-	VMOVUPS        Y7, Y6
-
-symmetric1:
-	VPADDD         1216(CX), Y11, Y4
-	VPSLLD         $0x01, Y4, Y4
-	VMOVUPS        Y4, 64(CX)
-	MOVL           64(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y4
-	MOVL           80(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y4, Y4
-	MOVL           68(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y5
-	MOVL           84(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y5, Y5
-	MOVL           72(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y7
-	MOVL           88(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y7, Y7
-	MOVL           76(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y8
-	MOVL           92(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y8, Y8
-	VUNPCKLPS      Y5, Y4, Y9
-	VUNPCKHPS      Y5, Y4, Y4
-	VUNPCKLPS      Y8, Y7, Y5
-	VUNPCKHPS      Y8, Y7, Y7
-	VUNPCKLPD      Y5, Y9, Y8
-	VUNPCKHPD      Y5, Y9, Y5
-	VUNPCKLPD      Y7, Y4, Y9
-	VUNPCKHPD      Y7, Y4, Y4
-	VFMADD231PS    Y10, Y8, Y5
-	VFMADD231PS    Y10, Y5, Y9
-	VFMADD231PS    Y10, Y9, Y4
-	VFMADD213PS    Y5, Y10, Y8
-	VFMADD213PS    Y9, Y10, Y8
-	VMOVUPS        320(CX), Y5
-	VMOVUPS        384(CX), Y7
-	VMOVUPS        448(CX), Y9
-	VMOVUPS        512(CX), Y10
-	VMOVUPS        576(CX), Y10
-	VMOVUPS        640(CX), Y11
-	VFMADD231PS    Y11, Y6, Y3
-	VMULPS         256(CX), Y10, Y6
-	VMULPS         Y6, Y4, Y4
-	VFMADD231PS    Y6, Y8, Y3
-	VMULPS         Y10, Y4, Y4
-	VFNMADD231PS   128(CX), Y3, Y4
-	VMULPS         Y10, Y4, Y3
-	VFMADD231PS    Y5, Y3, Y0
-	VFMADD231PS    Y7, Y3, Y1
-	VFMADD231PS    Y9, Y3, Y2
-	MOVL           8(DX), R12
-	VBROADCASTF128 (SI)(R12*8), Y3
-	MOVL           12(DX), R12
-	VINSERTF128    $0x01, (SI)(R12*8), Y3, Y3
-	VPSHUFD        $0x00, Y3, Y4
-	VPSUBD         768(CX), Y4, Y4
-	VCVTDQ2PS      Y4, Y4
-	VPSHUFD        $0x55, Y3, Y5
-	VPSUBD         832(CX), Y5, Y5
-	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0xaa, Y3, Y6
-	VPSUBD         896(CX), Y6, Y6
-	VCVTDQ2PS      Y6, Y6
-	VMULPS         Y4, Y4, Y7
-	VFMADD231PS    Y5, Y5, Y7
-	VFMADD231PS    Y6, Y6, Y7
-	MOVBLZX        1(BX), R12
-	SHLL           $0x02, R12
-	VCMPPS         $0x11, 1024(CX), Y7, Y8
-	VANDPS         (DI)(R12*8), Y8, Y8
-	VANDPS         Y7, Y8, Y9
-	VSQRTPS        Y9, Y9
-	VMULPS         128(CX), Y9, Y10
-	VMINPS         192(CX), Y10, Y11
-	VCVTTPS2DQ     Y11, Y11
-	VCVTDQ2PS      Y11, Y12
-	VSUBPS         Y12, Y10, Y10
-	VMINPS         (CX), Y10, Y10
-	VMOVUPS        (CX), Y12
-	VDIVPS         Y9, Y12, Y9
-	VANDPS         Y9, Y8, Y9
-	VPSHUFD        $0xff, Y3, Y3
-	VANDPS         Y3, Y8, Y3
-	VMOVUPS        Y4, 320(CX)
-	VMOVUPS        Y5, 384(CX)
-	VMOVUPS        Y6, 448(CX)
-	VMOVUPS        Y7, 512(CX)
-	VMOVUPS        Y9, 576(CX)
-	VMOVUPS        Y3, 640(CX)
-	VPADDD         1088(CX), Y11, Y3
-	VPSLLD         $0x01, Y3, Y3
-	VMOVUPS        Y3, 64(CX)
-	MOVL           64(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y3
-	MOVL           80(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y3, Y3
-	MOVL           68(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y4
-	MOVL           84(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y4, Y4
-	MOVL           72(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y5
-	MOVL           88(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y5, Y5
-	MOVL           76(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y6
-	MOVL           92(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y6, Y6
-	VUNPCKLPS      Y4, Y3, Y7
-	VUNPCKHPS      Y4, Y3, Y3
-	VUNPCKLPS      Y6, Y5, Y4
-	VUNPCKHPS      Y6, Y5, Y5
-	VUNPCKLPD      Y4, Y7, Y6
-	VUNPCKHPD      Y4, Y7, Y4
-	VUNPCKLPD      Y5, Y3, Y7
-	VUNPCKHPD      Y5, Y3, Y3
-	VFMADD231PS    Y10, Y6, Y4
-	VFMADD231PS    Y10, Y4, Y7
-	VFMADD231PS    Y10, Y7, Y3
-	VFMADD213PS    Y4, Y10, Y6
-	VFMADD213PS    Y7, Y10, Y6
-	VMULPS         960(CX), Y6, Y3
-	CMPB           240(R10), $0x00
-	JNE            symmetric2
-	VPADDD         1152(CX), Y11, Y4
-	VPSLLD         $0x01, Y4, Y4
-	VMOVUPS        Y4, 64(CX)
-	MOVL           64(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y4
-	MOVL           80(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y4, Y4
-	MOVL           68(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y5
-	MOVL           84(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y5, Y5
-	MOVL           72(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y6
-	MOVL           88(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y6, Y6
-	MOVL           76(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y7
-	MOVL           92(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y7, Y7
-	VUNPCKLPS      Y5, Y4, Y8
-	VUNPCKHPS      Y5, Y4, Y4
-	VUNPCKLPS      Y7, Y6, Y5
-	VUNPCKHPS      Y7, Y6, Y6
-	VUNPCKLPD      Y5, Y8, Y7
-	VUNPCKHPD      Y5, Y8, Y5
-	VUNPCKLPD      Y6, Y4, Y8
-	VUNPCKHPD      Y6, Y4, Y4
-	VFMADD231PS    Y10, Y7, Y5
-	VFMADD231PS    Y10, Y5, Y8
-	VFMADD231PS    Y10, Y8, Y4
-	VFMADD213PS    Y5, Y10, Y7
-	VFMADD213PS    Y8, Y10, Y7
-	VMOVUPS        Y7, Y6
-
-symmetric2:
-	VPADDD         1216(CX), Y11, Y4
-	VPSLLD         $0x01, Y4, Y4
-	VMOVUPS        Y4, 64(CX)
-	MOVL           64(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y4
-	MOVL           80(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y4, Y4
-	MOVL           68(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y5
-	MOVL           84(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y5, Y5
-	MOVL           72(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y7
-	MOVL           88(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y7, Y7
-	MOVL           76(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y8
-	MOVL           92(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y8, Y8
-	VUNPCKLPS      Y5, Y4, Y9
-	VUNPCKHPS      Y5, Y4, Y4
-	VUNPCKLPS      Y8, Y7, Y5
-	VUNPCKHPS      Y8, Y7, Y7
-	VUNPCKLPD      Y5, Y9, Y8
-	VUNPCKHPD      Y5, Y9, Y5
-	VUNPCKLPD      Y7, Y4, Y9
-	VUNPCKHPD      Y7, Y4, Y4
-	VFMADD231PS    Y10, Y8, Y5
-	VFMADD231PS    Y10, Y5, Y9
-	VFMADD231PS    Y10, Y9, Y4
-	VFMADD213PS    Y5, Y10, Y8
-	VFMADD213PS    Y9, Y10, Y8
-	VMOVUPS        320(CX), Y5
-	VMOVUPS        384(CX), Y7
-	VMOVUPS        448(CX), Y9
-	VMOVUPS        512(CX), Y10
-	VMOVUPS        576(CX), Y10
-	VMOVUPS        640(CX), Y11
-	VFMADD231PS    Y11, Y6, Y3
-	VMULPS         256(CX), Y10, Y6
-	VMULPS         Y6, Y4, Y4
-	VFMADD231PS    Y6, Y8, Y3
-	VMULPS         Y10, Y4, Y4
-	VFNMADD231PS   128(CX), Y3, Y4
-	VMULPS         Y10, Y4, Y3
-	VFMADD231PS    Y5, Y3, Y0
-	VFMADD231PS    Y7, Y3, Y1
-	VFMADD231PS    Y9, Y3, Y2
-	ADDQ           $0x10, DX
-	ADDQ           $0x02, BX
-	DECQ           R11
-	JNZ            group
-
-groupDone:
-	MOVLQZX      (R9), R11
-	VMOVUPS      Y0, Y0
-	VMOVUPS      Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X3
-	VADDPS       X0, X3, X3
-	VCVTPS2PD    X3, Y0
-	VMULPD       96(R10), Y0, Y0
-	VPERMPD      $0x6c, Y0, Y0
-	VMOVUPS      Y1, Y1
-	VMOVUPS      Y1, Y1
-	VEXTRACTF128 $0x01, Y1, X3
-	VADDPS       X1, X3, X3
-	VCVTPS2PD    X3, Y1
-	VMULPD       96(R10), Y1, Y1
-	VPERMPD      $0xb1, Y1, Y1
-	VMOVUPS      Y2, Y2
-	VMOVUPS      Y2, Y2
-	VEXTRACTF128 $0x01, Y2, X3
-	VADDPS       X2, X3, X3
-	VCVTPS2PD    X3, Y2
-	VMULPD       96(R10), Y2, Y2
-	VPERMPD      $0xc6, Y2, Y2
-	LEAQ         (R11)(R11*2), R11
-	VBLENDPD     $0x02, Y1, Y0, Y3
-	VBLENDPD     $0x04, Y2, Y3, Y3
-	VADDPD       144(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 144(AX)(R11*8)
-	VBLENDPD     $0x02, Y2, Y1, Y3
-	VBLENDPD     $0x04, Y0, Y3, Y3
-	VADDPD       176(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 176(AX)(R11*8)
-	VBLENDPD     $0x02, Y0, Y2, Y3
-	VBLENDPD     $0x04, Y1, Y3, Y3
-	VADDPD       208(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 208(AX)(R11*8)
-	ADDQ         $0x0c, R9
-	DECQ         704(CX)
-	JNZ          segment
-
-done:
-	VZEROUPPER
-	RET
-
-// func ljScalarMixedAVX2(a *byte)
-// Requires: AVX, AVX2, FMA3
-TEXT ·ljScalarMixedAVX2(SB), $2112-8
-	MOVQ         a+0(FP), AX
-	LEAQ         63(SP), CX
-	ANDQ         $-64, CX
-	MOVQ         24(AX), DX
-	MOVQ         48(AX), BX
-	MOVQ         96(AX), SI
-	LEAQ         ·laneMasks32+0(SB), DI
-	MOVQ         $0x00000000bf000000, R8
-	VMOVQ        R8, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, (CX)
-	MOVQ         (AX), R8
-	MOVQ         8(AX), R9
-	MOVQ         R9, 64(CX)
-	CMPQ         64(CX), $0x00
-	JEQ          done
-
-segment:
-	MOVLQZX        8(R8), R9
-	IMUL3Q         $0x000000f8, R9, R9
-	ADDQ           72(AX), R9
-	MOVLQZX        (R8), R10
-	IMUL3Q         $0x00000010, R10, R10
-	ADDQ           104(AX), R10
-	VBROADCASTF128 (R10), Y0
-	VBROADCASTF128 16(R10), Y1
-	VBROADCASTF128 32(R10), Y2
-	VBROADCASTF128 48(R10), Y3
-	VUNPCKLPS      Y1, Y0, Y4
-	VUNPCKHPS      Y1, Y0, Y0
-	VUNPCKLPS      Y3, Y2, Y1
-	VUNPCKHPS      Y3, Y2, Y2
-	VUNPCKLPD      Y1, Y4, Y3
-	VUNPCKHPD      Y1, Y4, Y1
-	VUNPCKLPD      Y2, Y0, Y4
-	VUNPCKHPD      Y2, Y0, Y0
-	VMOVUPS        Y3, 128(CX)
-	VMOVUPS        Y1, 192(CX)
-	VMOVUPS        Y4, 256(CX)
-	VMOVUPS        Y0, 320(CX)
-	VXORPS         Y0, Y0, Y0
-	VCVTPD2PSY     (R9), X0
-	VINSERTF128    $0x01, X0, Y0, Y0
-	VMOVUPS        Y0, 384(CX)
-	VXORPS         Y0, Y0, Y0
-	VCVTPD2PSY     32(R9), X0
-	VINSERTF128    $0x01, X0, Y0, Y0
-	VXORPS         Y1, Y1, Y1
-	VXORPS         Y2, Y2, Y2
-	VCVTPD2PSY     64(R9), X2
-	VINSERTF128    $0x01, X2, Y2, Y2
-	VSUBPS         Y2, Y1, Y1
-	VMOVUPS        Y1, 448(CX)
-	VXORPS         Y3, Y3, Y3
-	VXORPS         Y1, Y1, Y1
-	VXORPS         Y2, Y2, Y2
-	VXORPS         Y4, Y4, Y4
-	VMOVUPS        Y4, 512(CX)
-	VXORPS         Y4, Y4, Y4
-	VMOVUPS        Y4, 576(CX)
-	MOVLQZX        4(R8), R10
-	TESTQ          R10, R10
-	JZ             groupDone
-
-group:
-	MOVL           (DX), R11
-	VBROADCASTF128 (SI)(R11*8), Y4
-	MOVL           4(DX), R11
-	VINSERTF128    $0x01, (SI)(R11*8), Y4, Y4
-	VPSHUFD        $0x00, Y4, Y5
-	VPSUBD         128(CX), Y5, Y5
-	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0x55, Y4, Y6
-	VPSUBD         192(CX), Y6, Y6
-	VCVTDQ2PS      Y6, Y6
-	VPSHUFD        $0xaa, Y4, Y4
-	VPSUBD         256(CX), Y4, Y4
-	VCVTDQ2PS      Y4, Y4
-	VMULPS         Y5, Y5, Y7
-	VFMADD231PS    Y6, Y6, Y7
-	VFMADD231PS    Y4, Y4, Y7
-	MOVBLZX        (BX), R11
-	SHLL           $0x02, R11
-	VCMPPS         $0x11, 384(CX), Y7, Y8
-	VANDPS         (DI)(R11*8), Y8, Y8
-	VDIVPS         Y7, Y0, Y9
-	VANDPS         Y9, Y8, Y9
-	VMULPS         Y9, Y9, Y10
-	VMULPS         Y9, Y10, Y11
-	VFMADD213PS    (CX), Y10, Y9
-	VMULPS         Y10, Y10, Y10
-	VMULPS         Y9, Y10, Y10
-	VFMADD231PS    Y5, Y10, Y3
-	VFMADD231PS    Y6, Y10, Y1
-	VFMADD231PS    Y4, Y10, Y2
-	VMOVUPS        576(CX), Y4
-	VFMADD231PS    Y7, Y10, Y4
-	VMOVUPS        Y4, 576(CX)
-	VADDPS         (CX), Y9, Y4
-	VANDPS         448(CX), Y8, Y5
-	VFMADD213PS    Y5, Y4, Y11
-	VADDPS         512(CX), Y11, Y4
-	VMOVUPS        Y4, 512(CX)
-	MOVL           8(DX), R11
-	VBROADCASTF128 (SI)(R11*8), Y4
-	MOVL           12(DX), R11
-	VINSERTF128    $0x01, (SI)(R11*8), Y4, Y4
-	VPSHUFD        $0x00, Y4, Y5
-	VPSUBD         128(CX), Y5, Y5
-	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0x55, Y4, Y6
-	VPSUBD         192(CX), Y6, Y6
-	VCVTDQ2PS      Y6, Y6
-	VPSHUFD        $0xaa, Y4, Y4
-	VPSUBD         256(CX), Y4, Y4
-	VCVTDQ2PS      Y4, Y4
-	VMULPS         Y5, Y5, Y7
-	VFMADD231PS    Y6, Y6, Y7
-	VFMADD231PS    Y4, Y4, Y7
-	MOVBLZX        1(BX), R11
-	SHLL           $0x02, R11
-	VCMPPS         $0x11, 384(CX), Y7, Y8
-	VANDPS         (DI)(R11*8), Y8, Y8
-	VDIVPS         Y7, Y0, Y9
-	VANDPS         Y9, Y8, Y9
-	VMULPS         Y9, Y9, Y10
-	VMULPS         Y9, Y10, Y11
-	VFMADD213PS    (CX), Y10, Y9
-	VMULPS         Y10, Y10, Y10
-	VMULPS         Y9, Y10, Y10
-	VFMADD231PS    Y5, Y10, Y3
-	VFMADD231PS    Y6, Y10, Y1
-	VFMADD231PS    Y4, Y10, Y2
-	VMOVUPS        576(CX), Y4
-	VFMADD231PS    Y7, Y10, Y4
-	VMOVUPS        Y4, 576(CX)
-	VADDPS         (CX), Y9, Y4
-	VANDPS         448(CX), Y8, Y5
-	VFMADD213PS    Y5, Y4, Y11
-	VADDPS         512(CX), Y11, Y4
-	VMOVUPS        Y4, 512(CX)
-	ADDQ           $0x10, DX
-	ADDQ           $0x02, BX
-	DECQ           R10
-	JNZ            group
-
-groupDone:
-	MOVLQZX      (R8), R10
-	VMOVUPS      512(CX), Y0
-	VMOVUPS      Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X4
-	VADDPS       X0, X4, X4
-	VCVTPS2PD    X4, Y0
-	VMULPD       128(R9), Y0, Y0
-	VADDPD       6288(AX)(R10*8), Y0, Y0
-	VMOVUPD      Y0, 6288(AX)(R10*8)
-	VMOVUPS      576(CX), Y0
-	VMOVUPS      Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X4
-	VADDPS       X0, X4, X4
-	VCVTPS2PD    X4, Y0
-	VMULPD       160(R9), Y0, Y0
-	VADDPD       8336(AX), Y0, Y0
-	VMOVUPD      Y0, 8336(AX)
-	VMOVUPS      Y3, Y0
-	VMOVUPS      Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X3
-	VADDPS       X0, X3, X3
-	VCVTPS2PD    X3, Y0
-	VMULPD       96(R9), Y0, Y0
-	VPERMPD      $0x6c, Y0, Y0
-	VMOVUPS      Y1, Y1
-	VMOVUPS      Y1, Y1
-	VEXTRACTF128 $0x01, Y1, X3
-	VADDPS       X1, X3, X3
-	VCVTPS2PD    X3, Y1
-	VMULPD       96(R9), Y1, Y1
-	VPERMPD      $0xb1, Y1, Y1
-	VMOVUPS      Y2, Y2
-	VMOVUPS      Y2, Y2
-	VEXTRACTF128 $0x01, Y2, X3
-	VADDPS       X2, X3, X3
-	VCVTPS2PD    X3, Y2
-	VMULPD       96(R9), Y2, Y2
-	VPERMPD      $0xc6, Y2, Y2
-	LEAQ         (R10)(R10*2), R10
-	VBLENDPD     $0x02, Y1, Y0, Y3
-	VBLENDPD     $0x04, Y2, Y3, Y3
-	VADDPD       144(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 144(AX)(R10*8)
-	VBLENDPD     $0x02, Y2, Y1, Y3
-	VBLENDPD     $0x04, Y0, Y3, Y3
-	VADDPD       176(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 176(AX)(R10*8)
-	VBLENDPD     $0x02, Y0, Y2, Y3
-	VBLENDPD     $0x04, Y1, Y3, Y3
-	VADDPD       208(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 208(AX)(R10*8)
-	ADDQ         $0x0c, R8
-	DECQ         64(CX)
-	JNZ          segment
-
-done:
-	VZEROUPPER
-	RET
-
-// func eamScalarMixedAVX2(a *byte)
-// Requires: AVX, AVX2, FMA3
-TEXT ·eamScalarMixedAVX2(SB), $2112-8
-	MOVQ         a+0(FP), AX
-	LEAQ         63(SP), CX
-	ANDQ         $-64, CX
-	MOVQ         24(AX), DX
-	MOVQ         48(AX), BX
-	MOVQ         96(AX), SI
-	LEAQ         ·laneMasks32+0(SB), DI
-	MOVQ         112(AX), R8
-	MOVQ         $0x000000003f800000, R9
-	VMOVQ        R9, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, (CX)
-	VMOVDDUP     120(AX), X0
-	VCVTPD2PSX   X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, 128(CX)
-	VMOVDDUP     128(AX), X0
-	VCVTPD2PSX   X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, 192(CX)
-	VMOVDDUP     136(AX), X0
-	VCVTPD2PSX   X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, 256(CX)
-	MOVQ         (AX), R9
-	MOVQ         8(AX), R10
-	MOVQ         R10, 704(CX)
-	CMPQ         704(CX), $0x00
-	JEQ          done
-
-segment:
-	MOVLQZX        8(R9), R10
-	IMUL3Q         $0x000000f8, R10, R10
-	ADDQ           72(AX), R10
-	MOVLQZX        (R9), R11
-	IMUL3Q         $0x00000010, R11, R11
-	ADDQ           104(AX), R11
-	VBROADCASTF128 (R11), Y0
-	VBROADCASTF128 16(R11), Y1
-	VBROADCASTF128 32(R11), Y2
-	VBROADCASTF128 48(R11), Y3
-	VUNPCKLPS      Y1, Y0, Y4
-	VUNPCKHPS      Y1, Y0, Y0
-	VUNPCKLPS      Y3, Y2, Y1
-	VUNPCKHPS      Y3, Y2, Y2
-	VUNPCKLPD      Y1, Y4, Y3
-	VUNPCKHPD      Y1, Y4, Y1
-	VUNPCKLPD      Y2, Y0, Y4
-	VUNPCKHPD      Y2, Y0, Y0
-	VMOVUPS        Y3, 768(CX)
-	VMOVUPS        Y1, 832(CX)
-	VMOVUPS        Y4, 896(CX)
-	VMOVUPS        Y0, 960(CX)
-	VXORPS         Y0, Y0, Y0
-	VCVTPD2PSY     (R10), X0
-	VINSERTF128    $0x01, X0, Y0, Y0
-	VMOVUPS        Y0, 1024(CX)
-	VBROADCASTF128 192(R10), Y0
-	VMOVUPS        Y0, 1088(CX)
-	VBROADCASTF128 208(R10), Y0
-	VMOVUPS        Y0, 1152(CX)
-	VBROADCASTF128 224(R10), Y0
-	VMOVUPS        Y0, 1216(CX)
-	VXORPS         Y0, Y0, Y0
-	VXORPS         Y1, Y1, Y1
-	VXORPS         Y2, Y2, Y2
-	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 1280(CX)
-	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 1344(CX)
-	MOVLQZX        4(R9), R11
-	TESTQ          R11, R11
-	JZ             groupDone
-
-group:
-	MOVL           (DX), R12
-	VBROADCASTF128 (SI)(R12*8), Y3
-	MOVL           4(DX), R12
-	VINSERTF128    $0x01, (SI)(R12*8), Y3, Y3
-	VPSHUFD        $0x00, Y3, Y4
-	VPSUBD         768(CX), Y4, Y4
-	VCVTDQ2PS      Y4, Y4
-	VPSHUFD        $0x55, Y3, Y5
-	VPSUBD         832(CX), Y5, Y5
-	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0xaa, Y3, Y6
-	VPSUBD         896(CX), Y6, Y6
-	VCVTDQ2PS      Y6, Y6
-	VMULPS         Y4, Y4, Y7
-	VFMADD231PS    Y5, Y5, Y7
-	VFMADD231PS    Y6, Y6, Y7
-	MOVBLZX        (BX), R12
-	SHLL           $0x02, R12
-	VCMPPS         $0x11, 1024(CX), Y7, Y8
-	VANDPS         (DI)(R12*8), Y8, Y8
-	VANDPS         Y7, Y8, Y9
-	VSQRTPS        Y9, Y9
-	VMULPS         128(CX), Y9, Y10
-	VMINPS         192(CX), Y10, Y11
-	VCVTTPS2DQ     Y11, Y11
-	VCVTDQ2PS      Y11, Y12
-	VSUBPS         Y12, Y10, Y10
-	VMINPS         (CX), Y10, Y10
-	VMOVUPS        (CX), Y12
-	VDIVPS         Y9, Y12, Y9
-	VANDPS         Y9, Y8, Y9
-	VPSHUFD        $0xff, Y3, Y3
-	VANDPS         Y3, Y8, Y3
-	VMOVUPS        Y4, 320(CX)
-	VMOVUPS        Y5, 384(CX)
-	VMOVUPS        Y6, 448(CX)
-	VMOVUPS        Y7, 512(CX)
-	VMOVUPS        Y9, 576(CX)
-	VMOVUPS        Y3, 640(CX)
-	VPADDD         1088(CX), Y11, Y3
-	VPSLLD         $0x01, Y3, Y3
-	VMOVUPS        Y3, 64(CX)
-	MOVL           64(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y3
-	MOVL           80(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y3, Y3
-	MOVL           68(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y4
-	MOVL           84(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y4, Y4
-	MOVL           72(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y5
-	MOVL           88(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y5, Y5
-	MOVL           76(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y6
-	MOVL           92(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y6, Y6
-	VUNPCKLPS      Y4, Y3, Y7
-	VUNPCKHPS      Y4, Y3, Y3
-	VUNPCKLPS      Y6, Y5, Y4
-	VUNPCKHPS      Y6, Y5, Y5
-	VUNPCKLPD      Y4, Y7, Y6
-	VUNPCKHPD      Y4, Y7, Y4
-	VUNPCKLPD      Y5, Y3, Y7
-	VUNPCKHPD      Y5, Y3, Y3
-	VFMADD231PS    Y10, Y6, Y4
-	VFMADD231PS    Y10, Y4, Y7
-	VFMADD231PS    Y10, Y7, Y3
-	VFMADD213PS    Y4, Y10, Y6
-	VFMADD213PS    Y7, Y10, Y6
-	VMULPS         960(CX), Y6, Y3
-	CMPB           240(R10), $0x00
-	JNE            symmetric1
-	VPADDD         1152(CX), Y11, Y4
-	VPSLLD         $0x01, Y4, Y4
-	VMOVUPS        Y4, 64(CX)
-	MOVL           64(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y4
-	MOVL           80(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y4, Y4
-	MOVL           68(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y5
-	MOVL           84(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y5, Y5
-	MOVL           72(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y6
-	MOVL           88(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y6, Y6
-	MOVL           76(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y7
-	MOVL           92(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y7, Y7
-	VUNPCKLPS      Y5, Y4, Y8
-	VUNPCKHPS      Y5, Y4, Y4
-	VUNPCKLPS      Y7, Y6, Y5
-	VUNPCKHPS      Y7, Y6, Y6
-	VUNPCKLPD      Y5, Y8, Y7
-	VUNPCKHPD      Y5, Y8, Y5
-	VUNPCKLPD      Y6, Y4, Y8
-	VUNPCKHPD      Y6, Y4, Y4
-	VFMADD231PS    Y10, Y7, Y5
-	VFMADD231PS    Y10, Y5, Y8
-	VFMADD231PS    Y10, Y8, Y4
-	VFMADD213PS    Y5, Y10, Y7
-	VFMADD213PS    Y8, Y10, Y7
-	VMOVUPS        Y7, Y6
-
-symmetric1:
-	VPADDD         1216(CX), Y11, Y4
-	VPSLLD         $0x01, Y4, Y4
-	VMOVUPS        Y4, 64(CX)
-	MOVL           64(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y4
-	MOVL           80(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y4, Y4
-	MOVL           68(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y5
-	MOVL           84(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y5, Y5
-	MOVL           72(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y7
-	MOVL           88(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y7, Y7
-	MOVL           76(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y8
-	MOVL           92(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y8, Y8
-	VUNPCKLPS      Y5, Y4, Y9
-	VUNPCKHPS      Y5, Y4, Y4
-	VUNPCKLPS      Y8, Y7, Y5
-	VUNPCKHPS      Y8, Y7, Y7
-	VUNPCKLPD      Y5, Y9, Y8
-	VUNPCKHPD      Y5, Y9, Y5
-	VUNPCKLPD      Y7, Y4, Y9
-	VUNPCKHPD      Y7, Y4, Y4
-	VFMADD231PS    Y10, Y8, Y5
-	VFMADD231PS    Y10, Y5, Y9
-	VFMADD231PS    Y10, Y9, Y4
-	VFMADD213PS    Y5, Y10, Y8
-	VFMADD213PS    Y9, Y10, Y8
-	VMOVUPS        320(CX), Y5
-	VMOVUPS        384(CX), Y7
-	VMOVUPS        448(CX), Y9
-	VMOVUPS        512(CX), Y10
-	VMOVUPS        576(CX), Y11
-	VMOVUPS        640(CX), Y12
-	VFMADD231PS    Y12, Y6, Y3
-	VMULPS         256(CX), Y11, Y6
-	VMULPS         Y6, Y4, Y4
-	VFMADD231PS    Y6, Y8, Y3
-	VMULPS         Y11, Y4, Y6
-	VFNMADD231PS   128(CX), Y3, Y6
-	VADDPS         1280(CX), Y4, Y3
-	VMOVUPS        Y3, 1280(CX)
-	VMULPS         Y11, Y6, Y3
-	VFMADD231PS    Y5, Y3, Y0
-	VFMADD231PS    Y7, Y3, Y1
-	VFMADD231PS    Y9, Y3, Y2
-	VMOVUPS        1344(CX), Y4
-	VFMADD231PS    Y10, Y3, Y4
-	VMOVUPS        Y4, 1344(CX)
-	MOVL           8(DX), R12
-	VBROADCASTF128 (SI)(R12*8), Y3
-	MOVL           12(DX), R12
-	VINSERTF128    $0x01, (SI)(R12*8), Y3, Y3
-	VPSHUFD        $0x00, Y3, Y4
-	VPSUBD         768(CX), Y4, Y4
-	VCVTDQ2PS      Y4, Y4
-	VPSHUFD        $0x55, Y3, Y5
-	VPSUBD         832(CX), Y5, Y5
-	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0xaa, Y3, Y6
-	VPSUBD         896(CX), Y6, Y6
-	VCVTDQ2PS      Y6, Y6
-	VMULPS         Y4, Y4, Y7
-	VFMADD231PS    Y5, Y5, Y7
-	VFMADD231PS    Y6, Y6, Y7
-	MOVBLZX        1(BX), R12
-	SHLL           $0x02, R12
-	VCMPPS         $0x11, 1024(CX), Y7, Y8
-	VANDPS         (DI)(R12*8), Y8, Y8
-	VANDPS         Y7, Y8, Y9
-	VSQRTPS        Y9, Y9
-	VMULPS         128(CX), Y9, Y10
-	VMINPS         192(CX), Y10, Y11
-	VCVTTPS2DQ     Y11, Y11
-	VCVTDQ2PS      Y11, Y12
-	VSUBPS         Y12, Y10, Y10
-	VMINPS         (CX), Y10, Y10
-	VMOVUPS        (CX), Y12
-	VDIVPS         Y9, Y12, Y9
-	VANDPS         Y9, Y8, Y9
-	VPSHUFD        $0xff, Y3, Y3
-	VANDPS         Y3, Y8, Y3
-	VMOVUPS        Y4, 320(CX)
-	VMOVUPS        Y5, 384(CX)
-	VMOVUPS        Y6, 448(CX)
-	VMOVUPS        Y7, 512(CX)
-	VMOVUPS        Y9, 576(CX)
-	VMOVUPS        Y3, 640(CX)
-	VPADDD         1088(CX), Y11, Y3
-	VPSLLD         $0x01, Y3, Y3
-	VMOVUPS        Y3, 64(CX)
-	MOVL           64(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y3
-	MOVL           80(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y3, Y3
-	MOVL           68(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y4
-	MOVL           84(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y4, Y4
-	MOVL           72(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y5
-	MOVL           88(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y5, Y5
-	MOVL           76(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y6
-	MOVL           92(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y6, Y6
-	VUNPCKLPS      Y4, Y3, Y7
-	VUNPCKHPS      Y4, Y3, Y3
-	VUNPCKLPS      Y6, Y5, Y4
-	VUNPCKHPS      Y6, Y5, Y5
-	VUNPCKLPD      Y4, Y7, Y6
-	VUNPCKHPD      Y4, Y7, Y4
-	VUNPCKLPD      Y5, Y3, Y7
-	VUNPCKHPD      Y5, Y3, Y3
-	VFMADD231PS    Y10, Y6, Y4
-	VFMADD231PS    Y10, Y4, Y7
-	VFMADD231PS    Y10, Y7, Y3
-	VFMADD213PS    Y4, Y10, Y6
-	VFMADD213PS    Y7, Y10, Y6
-	VMULPS         960(CX), Y6, Y3
-	CMPB           240(R10), $0x00
-	JNE            symmetric2
-	VPADDD         1152(CX), Y11, Y4
-	VPSLLD         $0x01, Y4, Y4
-	VMOVUPS        Y4, 64(CX)
-	MOVL           64(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y4
-	MOVL           80(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y4, Y4
-	MOVL           68(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y5
-	MOVL           84(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y5, Y5
-	MOVL           72(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y6
-	MOVL           88(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y6, Y6
-	MOVL           76(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y7
-	MOVL           92(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y7, Y7
-	VUNPCKLPS      Y5, Y4, Y8
-	VUNPCKHPS      Y5, Y4, Y4
-	VUNPCKLPS      Y7, Y6, Y5
-	VUNPCKHPS      Y7, Y6, Y6
-	VUNPCKLPD      Y5, Y8, Y7
-	VUNPCKHPD      Y5, Y8, Y5
-	VUNPCKLPD      Y6, Y4, Y8
-	VUNPCKHPD      Y6, Y4, Y4
-	VFMADD231PS    Y10, Y7, Y5
-	VFMADD231PS    Y10, Y5, Y8
-	VFMADD231PS    Y10, Y8, Y4
-	VFMADD213PS    Y5, Y10, Y7
-	VFMADD213PS    Y8, Y10, Y7
-	VMOVUPS        Y7, Y6
-
-symmetric2:
-	VPADDD         1216(CX), Y11, Y4
-	VPSLLD         $0x01, Y4, Y4
-	VMOVUPS        Y4, 64(CX)
-	MOVL           64(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y4
-	MOVL           80(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y4, Y4
-	MOVL           68(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y5
-	MOVL           84(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y5, Y5
-	MOVL           72(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y7
-	MOVL           88(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y7, Y7
-	MOVL           76(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y8
-	MOVL           92(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y8, Y8
-	VUNPCKLPS      Y5, Y4, Y9
-	VUNPCKHPS      Y5, Y4, Y4
-	VUNPCKLPS      Y8, Y7, Y5
-	VUNPCKHPS      Y8, Y7, Y7
-	VUNPCKLPD      Y5, Y9, Y8
-	VUNPCKHPD      Y5, Y9, Y5
-	VUNPCKLPD      Y7, Y4, Y9
-	VUNPCKHPD      Y7, Y4, Y4
-	VFMADD231PS    Y10, Y8, Y5
-	VFMADD231PS    Y10, Y5, Y9
-	VFMADD231PS    Y10, Y9, Y4
-	VFMADD213PS    Y5, Y10, Y8
-	VFMADD213PS    Y9, Y10, Y8
-	VMOVUPS        320(CX), Y5
-	VMOVUPS        384(CX), Y7
-	VMOVUPS        448(CX), Y9
-	VMOVUPS        512(CX), Y10
-	VMOVUPS        576(CX), Y11
-	VMOVUPS        640(CX), Y12
-	VFMADD231PS    Y12, Y6, Y3
-	VMULPS         256(CX), Y11, Y6
-	VMULPS         Y6, Y4, Y4
-	VFMADD231PS    Y6, Y8, Y3
-	VMULPS         Y11, Y4, Y6
-	VFNMADD231PS   128(CX), Y3, Y6
-	VADDPS         1280(CX), Y4, Y3
-	VMOVUPS        Y3, 1280(CX)
-	VMULPS         Y11, Y6, Y3
-	VFMADD231PS    Y5, Y3, Y0
-	VFMADD231PS    Y7, Y3, Y1
-	VFMADD231PS    Y9, Y3, Y2
-	VMOVUPS        1344(CX), Y4
-	VFMADD231PS    Y10, Y3, Y4
-	VMOVUPS        Y4, 1344(CX)
-	ADDQ           $0x10, DX
-	ADDQ           $0x02, BX
-	DECQ           R11
-	JNZ            group
-
-groupDone:
-	MOVLQZX      (R9), R11
-	VMOVUPS      1280(CX), Y3
-	VMOVUPS      Y3, Y3
-	VEXTRACTF128 $0x01, Y3, X4
-	VADDPS       X3, X4, X4
-	VCVTPS2PD    X4, Y3
-	VMULPD       128(R10), Y3, Y3
-	VADDPD       6288(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 6288(AX)(R11*8)
-	VMOVUPS      1344(CX), Y3
-	VMOVUPS      Y3, Y3
-	VEXTRACTF128 $0x01, Y3, X4
-	VADDPS       X3, X4, X4
-	VCVTPS2PD    X4, Y3
-	VMULPD       160(R10), Y3, Y3
-	VADDPD       8336(AX), Y3, Y3
-	VMOVUPD      Y3, 8336(AX)
-	VMOVUPS      Y0, Y0
-	VMOVUPS      Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X3
-	VADDPS       X0, X3, X3
-	VCVTPS2PD    X3, Y0
-	VMULPD       96(R10), Y0, Y0
-	VPERMPD      $0x6c, Y0, Y0
-	VMOVUPS      Y1, Y1
-	VMOVUPS      Y1, Y1
-	VEXTRACTF128 $0x01, Y1, X3
-	VADDPS       X1, X3, X3
-	VCVTPS2PD    X3, Y1
-	VMULPD       96(R10), Y1, Y1
-	VPERMPD      $0xb1, Y1, Y1
-	VMOVUPS      Y2, Y2
-	VMOVUPS      Y2, Y2
-	VEXTRACTF128 $0x01, Y2, X3
-	VADDPS       X2, X3, X3
-	VCVTPS2PD    X3, Y2
-	VMULPD       96(R10), Y2, Y2
-	VPERMPD      $0xc6, Y2, Y2
-	LEAQ         (R11)(R11*2), R11
-	VBLENDPD     $0x02, Y1, Y0, Y3
-	VBLENDPD     $0x04, Y2, Y3, Y3
-	VADDPD       144(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 144(AX)(R11*8)
-	VBLENDPD     $0x02, Y2, Y1, Y3
-	VBLENDPD     $0x04, Y0, Y3, Y3
-	VADDPD       176(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 176(AX)(R11*8)
-	VBLENDPD     $0x02, Y0, Y2, Y3
-	VBLENDPD     $0x04, Y1, Y3, Y3
-	VADDPD       208(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 208(AX)(R11*8)
-	ADDQ         $0x0c, R9
-	DECQ         704(CX)
-	JNZ          segment
-
-done:
-	VZEROUPPER
-	RET
-
-// func ljTensorMixedAVX2(a *byte)
-// Requires: AVX, AVX2, FMA3
-TEXT ·ljTensorMixedAVX2(SB), $2112-8
-	MOVQ         a+0(FP), AX
-	LEAQ         63(SP), CX
-	ANDQ         $-64, CX
-	MOVQ         24(AX), DX
-	MOVQ         48(AX), BX
-	MOVQ         96(AX), SI
-	LEAQ         ·laneMasks32+0(SB), DI
-	MOVQ         $0x00000000bf000000, R8
-	VMOVQ        R8, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, (CX)
-	MOVQ         (AX), R8
-	MOVQ         8(AX), R9
-	MOVQ         R9, 64(CX)
-	CMPQ         64(CX), $0x00
-	JEQ          done
-
-segment:
-	MOVLQZX        8(R8), R9
-	IMUL3Q         $0x000000f8, R9, R9
-	ADDQ           72(AX), R9
-	MOVLQZX        (R8), R10
-	IMUL3Q         $0x00000010, R10, R10
-	ADDQ           104(AX), R10
-	VBROADCASTF128 (R10), Y0
-	VBROADCASTF128 16(R10), Y1
-	VBROADCASTF128 32(R10), Y2
-	VBROADCASTF128 48(R10), Y3
-	VUNPCKLPS      Y1, Y0, Y4
-	VUNPCKHPS      Y1, Y0, Y0
-	VUNPCKLPS      Y3, Y2, Y1
-	VUNPCKHPS      Y3, Y2, Y2
-	VUNPCKLPD      Y1, Y4, Y3
-	VUNPCKHPD      Y1, Y4, Y1
-	VUNPCKLPD      Y2, Y0, Y4
-	VUNPCKHPD      Y2, Y0, Y0
-	VMOVUPS        Y3, 128(CX)
-	VMOVUPS        Y1, 192(CX)
-	VMOVUPS        Y4, 256(CX)
-	VMOVUPS        Y0, 320(CX)
-	VXORPS         Y0, Y0, Y0
-	VCVTPD2PSY     (R9), X0
-	VINSERTF128    $0x01, X0, Y0, Y0
-	VMOVUPS        Y0, 384(CX)
-	VXORPS         Y0, Y0, Y0
-	VCVTPD2PSY     32(R9), X0
-	VINSERTF128    $0x01, X0, Y0, Y0
-	VXORPS         Y1, Y1, Y1
-	VXORPS         Y2, Y2, Y2
-	VCVTPD2PSY     64(R9), X2
-	VINSERTF128    $0x01, X2, Y2, Y2
-	VSUBPS         Y2, Y1, Y1
-	VMOVUPS        Y1, 448(CX)
-	VXORPS         Y3, Y3, Y3
-	VXORPS         Y1, Y1, Y1
-	VXORPS         Y2, Y2, Y2
-	VXORPS         Y4, Y4, Y4
-	VMOVUPS        Y4, 512(CX)
-	VXORPS         Y4, Y4, Y4
-	VMOVUPS        Y4, 576(CX)
-	VXORPS         Y4, Y4, Y4
-	VMOVUPS        Y4, 640(CX)
-	VXORPS         Y4, Y4, Y4
-	VMOVUPS        Y4, 704(CX)
-	VXORPS         Y4, Y4, Y4
-	VMOVUPS        Y4, 768(CX)
-	VXORPS         Y4, Y4, Y4
-	VMOVUPS        Y4, 832(CX)
-	VXORPS         Y4, Y4, Y4
-	VMOVUPS        Y4, 896(CX)
-	MOVLQZX        4(R8), R10
-	TESTQ          R10, R10
-	JZ             groupDone
-
-group:
-	MOVL           (DX), R11
-	VBROADCASTF128 (SI)(R11*8), Y4
-	MOVL           4(DX), R11
-	VINSERTF128    $0x01, (SI)(R11*8), Y4, Y4
-	VPSHUFD        $0x00, Y4, Y5
-	VPSUBD         128(CX), Y5, Y5
-	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0x55, Y4, Y6
-	VPSUBD         192(CX), Y6, Y6
-	VCVTDQ2PS      Y6, Y6
-	VPSHUFD        $0xaa, Y4, Y4
-	VPSUBD         256(CX), Y4, Y4
-	VCVTDQ2PS      Y4, Y4
-	VMULPS         Y5, Y5, Y7
-	VFMADD231PS    Y6, Y6, Y7
-	VFMADD231PS    Y4, Y4, Y7
-	MOVBLZX        (BX), R11
-	SHLL           $0x02, R11
-	VCMPPS         $0x11, 384(CX), Y7, Y8
-	VANDPS         (DI)(R11*8), Y8, Y8
-	VDIVPS         Y7, Y0, Y7
-	VANDPS         Y7, Y8, Y7
-	VMULPS         Y7, Y7, Y9
-	VMULPS         Y7, Y9, Y10
-	VFMADD213PS    (CX), Y9, Y7
-	VMULPS         Y9, Y9, Y9
-	VMULPS         Y7, Y9, Y9
-	VFMADD231PS    Y5, Y9, Y3
-	VFMADD231PS    Y6, Y9, Y1
-	VFMADD231PS    Y4, Y9, Y2
-	VMULPS         Y5, Y9, Y11
-	VMOVUPS        576(CX), Y12
-	VFMADD231PS    Y5, Y11, Y12
-	VMOVUPS        Y12, 576(CX)
-	VMOVUPS        768(CX), Y5
-	VFMADD231PS    Y6, Y11, Y5
-	VMOVUPS        Y5, 768(CX)
-	VMOVUPS        832(CX), Y5
-	VFMADD231PS    Y4, Y11, Y5
-	VMOVUPS        Y5, 832(CX)
-	VMULPS         Y6, Y9, Y5
-	VMOVUPS        640(CX), Y11
-	VFMADD231PS    Y6, Y5, Y11
-	VMOVUPS        Y11, 640(CX)
-	VMOVUPS        896(CX), Y6
-	VFMADD231PS    Y4, Y5, Y6
-	VMOVUPS        Y6, 896(CX)
-	VMULPS         Y4, Y9, Y5
-	VMOVUPS        704(CX), Y6
-	VFMADD231PS    Y4, Y5, Y6
-	VMOVUPS        Y6, 704(CX)
-	VADDPS         (CX), Y7, Y4
-	VANDPS         448(CX), Y8, Y5
-	VFMADD213PS    Y5, Y4, Y10
-	VADDPS         512(CX), Y10, Y4
-	VMOVUPS        Y4, 512(CX)
-	MOVL           8(DX), R11
-	VBROADCASTF128 (SI)(R11*8), Y4
-	MOVL           12(DX), R11
-	VINSERTF128    $0x01, (SI)(R11*8), Y4, Y4
-	VPSHUFD        $0x00, Y4, Y5
-	VPSUBD         128(CX), Y5, Y5
-	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0x55, Y4, Y6
-	VPSUBD         192(CX), Y6, Y6
-	VCVTDQ2PS      Y6, Y6
-	VPSHUFD        $0xaa, Y4, Y4
-	VPSUBD         256(CX), Y4, Y4
-	VCVTDQ2PS      Y4, Y4
-	VMULPS         Y5, Y5, Y7
-	VFMADD231PS    Y6, Y6, Y7
-	VFMADD231PS    Y4, Y4, Y7
-	MOVBLZX        1(BX), R11
-	SHLL           $0x02, R11
-	VCMPPS         $0x11, 384(CX), Y7, Y8
-	VANDPS         (DI)(R11*8), Y8, Y8
-	VDIVPS         Y7, Y0, Y7
-	VANDPS         Y7, Y8, Y7
-	VMULPS         Y7, Y7, Y9
-	VMULPS         Y7, Y9, Y10
-	VFMADD213PS    (CX), Y9, Y7
-	VMULPS         Y9, Y9, Y9
-	VMULPS         Y7, Y9, Y9
-	VFMADD231PS    Y5, Y9, Y3
-	VFMADD231PS    Y6, Y9, Y1
-	VFMADD231PS    Y4, Y9, Y2
-	VMULPS         Y5, Y9, Y11
-	VMOVUPS        576(CX), Y12
-	VFMADD231PS    Y5, Y11, Y12
-	VMOVUPS        Y12, 576(CX)
-	VMOVUPS        768(CX), Y5
-	VFMADD231PS    Y6, Y11, Y5
-	VMOVUPS        Y5, 768(CX)
-	VMOVUPS        832(CX), Y5
-	VFMADD231PS    Y4, Y11, Y5
-	VMOVUPS        Y5, 832(CX)
-	VMULPS         Y6, Y9, Y5
-	VMOVUPS        640(CX), Y11
-	VFMADD231PS    Y6, Y5, Y11
-	VMOVUPS        Y11, 640(CX)
-	VMOVUPS        896(CX), Y6
-	VFMADD231PS    Y4, Y5, Y6
-	VMOVUPS        Y6, 896(CX)
-	VMULPS         Y4, Y9, Y5
-	VMOVUPS        704(CX), Y6
-	VFMADD231PS    Y4, Y5, Y6
-	VMOVUPS        Y6, 704(CX)
-	VADDPS         (CX), Y7, Y4
-	VANDPS         448(CX), Y8, Y5
-	VFMADD213PS    Y5, Y4, Y10
-	VADDPS         512(CX), Y10, Y4
-	VMOVUPS        Y4, 512(CX)
-	ADDQ           $0x10, DX
-	ADDQ           $0x02, BX
-	DECQ           R10
-	JNZ            group
-
-groupDone:
-	MOVLQZX      (R8), R10
-	VMOVUPS      512(CX), Y0
-	VMOVUPS      Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X4
-	VADDPS       X0, X4, X4
-	VCVTPS2PD    X4, Y0
-	VMULPD       128(R9), Y0, Y0
-	VADDPD       6288(AX)(R10*8), Y0, Y0
-	VMOVUPD      Y0, 6288(AX)(R10*8)
-	VMOVUPS      576(CX), Y0
-	VMOVUPS      Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X4
-	VADDPS       X0, X4, X4
-	VCVTPS2PD    X4, Y0
-	VMULPD       160(R9), Y0, Y0
-	VADDPD       8336(AX), Y0, Y0
-	VMOVUPD      Y0, 8336(AX)
-	VMOVUPS      640(CX), Y0
-	VMOVUPS      Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X4
-	VADDPS       X0, X4, X4
-	VCVTPS2PD    X4, Y0
-	VMULPD       160(R9), Y0, Y0
-	VADDPD       8368(AX), Y0, Y0
-	VMOVUPD      Y0, 8368(AX)
-	VMOVUPS      704(CX), Y0
-	VMOVUPS      Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X4
-	VADDPS       X0, X4, X4
-	VCVTPS2PD    X4, Y0
-	VMULPD       160(R9), Y0, Y0
-	VADDPD       8400(AX), Y0, Y0
-	VMOVUPD      Y0, 8400(AX)
-	VMOVUPS      768(CX), Y0
-	VMOVUPS      Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X4
-	VADDPS       X0, X4, X4
-	VCVTPS2PD    X4, Y0
-	VMULPD       160(R9), Y0, Y0
-	VADDPD       8432(AX), Y0, Y0
-	VMOVUPD      Y0, 8432(AX)
-	VMOVUPS      832(CX), Y0
-	VMOVUPS      Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X4
-	VADDPS       X0, X4, X4
-	VCVTPS2PD    X4, Y0
-	VMULPD       160(R9), Y0, Y0
-	VADDPD       8464(AX), Y0, Y0
-	VMOVUPD      Y0, 8464(AX)
-	VMOVUPS      896(CX), Y0
-	VMOVUPS      Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X4
-	VADDPS       X0, X4, X4
-	VCVTPS2PD    X4, Y0
-	VMULPD       160(R9), Y0, Y0
-	VADDPD       8496(AX), Y0, Y0
-	VMOVUPD      Y0, 8496(AX)
-	VMOVUPS      Y3, Y0
-	VMOVUPS      Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X3
-	VADDPS       X0, X3, X3
-	VCVTPS2PD    X3, Y0
-	VMULPD       96(R9), Y0, Y0
-	VPERMPD      $0x6c, Y0, Y0
-	VMOVUPS      Y1, Y1
-	VMOVUPS      Y1, Y1
-	VEXTRACTF128 $0x01, Y1, X3
-	VADDPS       X1, X3, X3
-	VCVTPS2PD    X3, Y1
-	VMULPD       96(R9), Y1, Y1
-	VPERMPD      $0xb1, Y1, Y1
-	VMOVUPS      Y2, Y2
-	VMOVUPS      Y2, Y2
-	VEXTRACTF128 $0x01, Y2, X3
-	VADDPS       X2, X3, X3
-	VCVTPS2PD    X3, Y2
-	VMULPD       96(R9), Y2, Y2
-	VPERMPD      $0xc6, Y2, Y2
-	LEAQ         (R10)(R10*2), R10
-	VBLENDPD     $0x02, Y1, Y0, Y3
-	VBLENDPD     $0x04, Y2, Y3, Y3
-	VADDPD       144(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 144(AX)(R10*8)
-	VBLENDPD     $0x02, Y2, Y1, Y3
-	VBLENDPD     $0x04, Y0, Y3, Y3
-	VADDPD       176(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 176(AX)(R10*8)
-	VBLENDPD     $0x02, Y0, Y2, Y3
-	VBLENDPD     $0x04, Y1, Y3, Y3
-	VADDPD       208(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 208(AX)(R10*8)
-	ADDQ         $0x0c, R8
-	DECQ         64(CX)
-	JNZ          segment
-
-done:
-	VZEROUPPER
-	RET
-
-// func eamTensorMixedAVX2(a *byte)
-// Requires: AVX, AVX2, FMA3
-TEXT ·eamTensorMixedAVX2(SB), $2112-8
-	MOVQ         a+0(FP), AX
-	LEAQ         63(SP), CX
-	ANDQ         $-64, CX
-	MOVQ         24(AX), DX
-	MOVQ         48(AX), BX
-	MOVQ         96(AX), SI
-	LEAQ         ·laneMasks32+0(SB), DI
-	MOVQ         112(AX), R8
-	MOVQ         $0x000000003f800000, R9
-	VMOVQ        R9, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, (CX)
-	VMOVDDUP     120(AX), X0
-	VCVTPD2PSX   X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, 128(CX)
-	VMOVDDUP     128(AX), X0
-	VCVTPD2PSX   X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, 192(CX)
-	VMOVDDUP     136(AX), X0
-	VCVTPD2PSX   X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, 256(CX)
-	MOVQ         (AX), R9
-	MOVQ         8(AX), R10
-	MOVQ         R10, 704(CX)
-	CMPQ         704(CX), $0x00
-	JEQ          done
-
-segment:
-	MOVLQZX        8(R9), R10
-	IMUL3Q         $0x000000f8, R10, R10
-	ADDQ           72(AX), R10
-	MOVLQZX        (R9), R11
-	IMUL3Q         $0x00000010, R11, R11
-	ADDQ           104(AX), R11
-	VBROADCASTF128 (R11), Y0
-	VBROADCASTF128 16(R11), Y1
-	VBROADCASTF128 32(R11), Y2
-	VBROADCASTF128 48(R11), Y3
-	VUNPCKLPS      Y1, Y0, Y4
-	VUNPCKHPS      Y1, Y0, Y0
-	VUNPCKLPS      Y3, Y2, Y1
-	VUNPCKHPS      Y3, Y2, Y2
-	VUNPCKLPD      Y1, Y4, Y3
-	VUNPCKHPD      Y1, Y4, Y1
-	VUNPCKLPD      Y2, Y0, Y4
-	VUNPCKHPD      Y2, Y0, Y0
-	VMOVUPS        Y3, 768(CX)
-	VMOVUPS        Y1, 832(CX)
-	VMOVUPS        Y4, 896(CX)
-	VMOVUPS        Y0, 960(CX)
-	VXORPS         Y0, Y0, Y0
-	VCVTPD2PSY     (R10), X0
-	VINSERTF128    $0x01, X0, Y0, Y0
-	VMOVUPS        Y0, 1024(CX)
-	VBROADCASTF128 192(R10), Y0
-	VMOVUPS        Y0, 1088(CX)
-	VBROADCASTF128 208(R10), Y0
-	VMOVUPS        Y0, 1152(CX)
-	VBROADCASTF128 224(R10), Y0
-	VMOVUPS        Y0, 1216(CX)
-	VXORPS         Y0, Y0, Y0
-	VXORPS         Y1, Y1, Y1
-	VXORPS         Y2, Y2, Y2
-	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 1280(CX)
-	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 1344(CX)
-	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 1408(CX)
-	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 1472(CX)
-	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 1536(CX)
-	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 1600(CX)
-	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 1664(CX)
-	MOVLQZX        4(R9), R11
-	TESTQ          R11, R11
-	JZ             groupDone
-
-group:
-	MOVL           (DX), R12
-	VBROADCASTF128 (SI)(R12*8), Y3
-	MOVL           4(DX), R12
-	VINSERTF128    $0x01, (SI)(R12*8), Y3, Y3
-	VPSHUFD        $0x00, Y3, Y4
-	VPSUBD         768(CX), Y4, Y4
-	VCVTDQ2PS      Y4, Y4
-	VPSHUFD        $0x55, Y3, Y5
-	VPSUBD         832(CX), Y5, Y5
-	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0xaa, Y3, Y6
-	VPSUBD         896(CX), Y6, Y6
-	VCVTDQ2PS      Y6, Y6
-	VMULPS         Y4, Y4, Y7
-	VFMADD231PS    Y5, Y5, Y7
-	VFMADD231PS    Y6, Y6, Y7
-	MOVBLZX        (BX), R12
-	SHLL           $0x02, R12
-	VCMPPS         $0x11, 1024(CX), Y7, Y8
-	VANDPS         (DI)(R12*8), Y8, Y8
-	VANDPS         Y7, Y8, Y9
-	VSQRTPS        Y9, Y9
-	VMULPS         128(CX), Y9, Y10
-	VMINPS         192(CX), Y10, Y11
-	VCVTTPS2DQ     Y11, Y11
-	VCVTDQ2PS      Y11, Y12
-	VSUBPS         Y12, Y10, Y10
-	VMINPS         (CX), Y10, Y10
-	VMOVUPS        (CX), Y12
-	VDIVPS         Y9, Y12, Y9
-	VANDPS         Y9, Y8, Y9
-	VPSHUFD        $0xff, Y3, Y3
-	VANDPS         Y3, Y8, Y3
-	VMOVUPS        Y4, 320(CX)
-	VMOVUPS        Y5, 384(CX)
-	VMOVUPS        Y6, 448(CX)
-	VMOVUPS        Y7, 512(CX)
-	VMOVUPS        Y9, 576(CX)
-	VMOVUPS        Y3, 640(CX)
-	VPADDD         1088(CX), Y11, Y3
-	VPSLLD         $0x01, Y3, Y3
-	VMOVUPS        Y3, 64(CX)
-	MOVL           64(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y3
-	MOVL           80(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y3, Y3
-	MOVL           68(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y4
-	MOVL           84(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y4, Y4
-	MOVL           72(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y5
-	MOVL           88(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y5, Y5
-	MOVL           76(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y6
-	MOVL           92(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y6, Y6
-	VUNPCKLPS      Y4, Y3, Y7
-	VUNPCKHPS      Y4, Y3, Y3
-	VUNPCKLPS      Y6, Y5, Y4
-	VUNPCKHPS      Y6, Y5, Y5
-	VUNPCKLPD      Y4, Y7, Y6
-	VUNPCKHPD      Y4, Y7, Y4
-	VUNPCKLPD      Y5, Y3, Y7
-	VUNPCKHPD      Y5, Y3, Y3
-	VFMADD231PS    Y10, Y6, Y4
-	VFMADD231PS    Y10, Y4, Y7
-	VFMADD231PS    Y10, Y7, Y3
-	VFMADD213PS    Y4, Y10, Y6
-	VFMADD213PS    Y7, Y10, Y6
-	VMULPS         960(CX), Y6, Y3
-	CMPB           240(R10), $0x00
-	JNE            symmetric1
-	VPADDD         1152(CX), Y11, Y4
-	VPSLLD         $0x01, Y4, Y4
-	VMOVUPS        Y4, 64(CX)
-	MOVL           64(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y4
-	MOVL           80(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y4, Y4
-	MOVL           68(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y5
-	MOVL           84(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y5, Y5
-	MOVL           72(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y6
-	MOVL           88(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y6, Y6
-	MOVL           76(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y7
-	MOVL           92(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y7, Y7
-	VUNPCKLPS      Y5, Y4, Y8
-	VUNPCKHPS      Y5, Y4, Y4
-	VUNPCKLPS      Y7, Y6, Y5
-	VUNPCKHPS      Y7, Y6, Y6
-	VUNPCKLPD      Y5, Y8, Y7
-	VUNPCKHPD      Y5, Y8, Y5
-	VUNPCKLPD      Y6, Y4, Y8
-	VUNPCKHPD      Y6, Y4, Y4
-	VFMADD231PS    Y10, Y7, Y5
-	VFMADD231PS    Y10, Y5, Y8
-	VFMADD231PS    Y10, Y8, Y4
-	VFMADD213PS    Y5, Y10, Y7
-	VFMADD213PS    Y8, Y10, Y7
-	VMOVUPS        Y7, Y6
-
-symmetric1:
-	VPADDD         1216(CX), Y11, Y4
-	VPSLLD         $0x01, Y4, Y4
-	VMOVUPS        Y4, 64(CX)
-	MOVL           64(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y4
-	MOVL           80(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y4, Y4
-	MOVL           68(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y5
-	MOVL           84(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y5, Y5
-	MOVL           72(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y7
-	MOVL           88(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y7, Y7
-	MOVL           76(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y8
-	MOVL           92(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y8, Y8
-	VUNPCKLPS      Y5, Y4, Y9
-	VUNPCKHPS      Y5, Y4, Y4
-	VUNPCKLPS      Y8, Y7, Y5
-	VUNPCKHPS      Y8, Y7, Y7
-	VUNPCKLPD      Y5, Y9, Y8
-	VUNPCKHPD      Y5, Y9, Y5
-	VUNPCKLPD      Y7, Y4, Y9
-	VUNPCKHPD      Y7, Y4, Y4
-	VFMADD231PS    Y10, Y8, Y5
-	VFMADD231PS    Y10, Y5, Y9
-	VFMADD231PS    Y10, Y9, Y4
-	VFMADD213PS    Y5, Y10, Y8
-	VFMADD213PS    Y9, Y10, Y8
-	VMOVUPS        320(CX), Y5
-	VMOVUPS        384(CX), Y7
-	VMOVUPS        448(CX), Y9
-	VMOVUPS        512(CX), Y10
-	VMOVUPS        576(CX), Y10
-	VMOVUPS        640(CX), Y11
-	VFMADD231PS    Y11, Y6, Y3
-	VMULPS         256(CX), Y10, Y6
-	VMULPS         Y6, Y4, Y4
-	VFMADD231PS    Y6, Y8, Y3
-	VMULPS         Y10, Y4, Y6
-	VFNMADD231PS   128(CX), Y3, Y6
-	VADDPS         1280(CX), Y4, Y3
-	VMOVUPS        Y3, 1280(CX)
-	VMULPS         Y10, Y6, Y3
-	VFMADD231PS    Y5, Y3, Y0
-	VFMADD231PS    Y7, Y3, Y1
-	VFMADD231PS    Y9, Y3, Y2
-	VMULPS         Y5, Y3, Y4
-	VMOVUPS        1344(CX), Y6
-	VFMADD231PS    Y5, Y4, Y6
-	VMOVUPS        Y6, 1344(CX)
-	VMOVUPS        1536(CX), Y5
-	VFMADD231PS    Y7, Y4, Y5
-	VMOVUPS        Y5, 1536(CX)
-	VMOVUPS        1600(CX), Y5
-	VFMADD231PS    Y9, Y4, Y5
-	VMOVUPS        Y5, 1600(CX)
-	VMULPS         Y7, Y3, Y4
-	VMOVUPS        1408(CX), Y5
-	VFMADD231PS    Y7, Y4, Y5
-	VMOVUPS        Y5, 1408(CX)
-	VMOVUPS        1664(CX), Y5
-	VFMADD231PS    Y9, Y4, Y5
-	VMOVUPS        Y5, 1664(CX)
-	VMULPS         Y9, Y3, Y3
-	VMOVUPS        1472(CX), Y4
-	VFMADD231PS    Y9, Y3, Y4
-	VMOVUPS        Y4, 1472(CX)
-	MOVL           8(DX), R12
-	VBROADCASTF128 (SI)(R12*8), Y3
-	MOVL           12(DX), R12
-	VINSERTF128    $0x01, (SI)(R12*8), Y3, Y3
-	VPSHUFD        $0x00, Y3, Y4
-	VPSUBD         768(CX), Y4, Y4
-	VCVTDQ2PS      Y4, Y4
-	VPSHUFD        $0x55, Y3, Y5
-	VPSUBD         832(CX), Y5, Y5
-	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0xaa, Y3, Y6
-	VPSUBD         896(CX), Y6, Y6
-	VCVTDQ2PS      Y6, Y6
-	VMULPS         Y4, Y4, Y7
-	VFMADD231PS    Y5, Y5, Y7
-	VFMADD231PS    Y6, Y6, Y7
-	MOVBLZX        1(BX), R12
-	SHLL           $0x02, R12
-	VCMPPS         $0x11, 1024(CX), Y7, Y8
-	VANDPS         (DI)(R12*8), Y8, Y8
-	VANDPS         Y7, Y8, Y9
-	VSQRTPS        Y9, Y9
-	VMULPS         128(CX), Y9, Y10
-	VMINPS         192(CX), Y10, Y11
-	VCVTTPS2DQ     Y11, Y11
-	VCVTDQ2PS      Y11, Y12
-	VSUBPS         Y12, Y10, Y10
-	VMINPS         (CX), Y10, Y10
-	VMOVUPS        (CX), Y12
-	VDIVPS         Y9, Y12, Y9
-	VANDPS         Y9, Y8, Y9
-	VPSHUFD        $0xff, Y3, Y3
-	VANDPS         Y3, Y8, Y3
-	VMOVUPS        Y4, 320(CX)
-	VMOVUPS        Y5, 384(CX)
-	VMOVUPS        Y6, 448(CX)
-	VMOVUPS        Y7, 512(CX)
-	VMOVUPS        Y9, 576(CX)
-	VMOVUPS        Y3, 640(CX)
-	VPADDD         1088(CX), Y11, Y3
-	VPSLLD         $0x01, Y3, Y3
-	VMOVUPS        Y3, 64(CX)
-	MOVL           64(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y3
-	MOVL           80(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y3, Y3
-	MOVL           68(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y4
-	MOVL           84(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y4, Y4
-	MOVL           72(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y5
-	MOVL           88(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y5, Y5
-	MOVL           76(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y6
-	MOVL           92(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y6, Y6
-	VUNPCKLPS      Y4, Y3, Y7
-	VUNPCKHPS      Y4, Y3, Y3
-	VUNPCKLPS      Y6, Y5, Y4
-	VUNPCKHPS      Y6, Y5, Y5
-	VUNPCKLPD      Y4, Y7, Y6
-	VUNPCKHPD      Y4, Y7, Y4
-	VUNPCKLPD      Y5, Y3, Y7
-	VUNPCKHPD      Y5, Y3, Y3
-	VFMADD231PS    Y10, Y6, Y4
-	VFMADD231PS    Y10, Y4, Y7
-	VFMADD231PS    Y10, Y7, Y3
-	VFMADD213PS    Y4, Y10, Y6
-	VFMADD213PS    Y7, Y10, Y6
-	VMULPS         960(CX), Y6, Y3
-	CMPB           240(R10), $0x00
-	JNE            symmetric2
-	VPADDD         1152(CX), Y11, Y4
-	VPSLLD         $0x01, Y4, Y4
-	VMOVUPS        Y4, 64(CX)
-	MOVL           64(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y4
-	MOVL           80(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y4, Y4
-	MOVL           68(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y5
-	MOVL           84(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y5, Y5
-	MOVL           72(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y6
-	MOVL           88(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y6, Y6
-	MOVL           76(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y7
-	MOVL           92(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y7, Y7
-	VUNPCKLPS      Y5, Y4, Y8
-	VUNPCKHPS      Y5, Y4, Y4
-	VUNPCKLPS      Y7, Y6, Y5
-	VUNPCKHPS      Y7, Y6, Y6
-	VUNPCKLPD      Y5, Y8, Y7
-	VUNPCKHPD      Y5, Y8, Y5
-	VUNPCKLPD      Y6, Y4, Y8
-	VUNPCKHPD      Y6, Y4, Y4
-	VFMADD231PS    Y10, Y7, Y5
-	VFMADD231PS    Y10, Y5, Y8
-	VFMADD231PS    Y10, Y8, Y4
-	VFMADD213PS    Y5, Y10, Y7
-	VFMADD213PS    Y8, Y10, Y7
-	VMOVUPS        Y7, Y6
-
-symmetric2:
-	VPADDD         1216(CX), Y11, Y4
-	VPSLLD         $0x01, Y4, Y4
-	VMOVUPS        Y4, 64(CX)
-	MOVL           64(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y4
-	MOVL           80(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y4, Y4
-	MOVL           68(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y5
-	MOVL           84(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y5, Y5
-	MOVL           72(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y7
-	MOVL           88(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y7, Y7
-	MOVL           76(CX), R12
-	VBROADCASTF128 (R8)(R12*8), Y8
-	MOVL           92(CX), R12
-	VINSERTF128    $0x01, (R8)(R12*8), Y8, Y8
-	VUNPCKLPS      Y5, Y4, Y9
-	VUNPCKHPS      Y5, Y4, Y4
-	VUNPCKLPS      Y8, Y7, Y5
-	VUNPCKHPS      Y8, Y7, Y7
-	VUNPCKLPD      Y5, Y9, Y8
-	VUNPCKHPD      Y5, Y9, Y5
-	VUNPCKLPD      Y7, Y4, Y9
-	VUNPCKHPD      Y7, Y4, Y4
-	VFMADD231PS    Y10, Y8, Y5
-	VFMADD231PS    Y10, Y5, Y9
-	VFMADD231PS    Y10, Y9, Y4
-	VFMADD213PS    Y5, Y10, Y8
-	VFMADD213PS    Y9, Y10, Y8
-	VMOVUPS        320(CX), Y5
-	VMOVUPS        384(CX), Y7
-	VMOVUPS        448(CX), Y9
-	VMOVUPS        512(CX), Y10
-	VMOVUPS        576(CX), Y10
-	VMOVUPS        640(CX), Y11
-	VFMADD231PS    Y11, Y6, Y3
-	VMULPS         256(CX), Y10, Y6
-	VMULPS         Y6, Y4, Y4
-	VFMADD231PS    Y6, Y8, Y3
-	VMULPS         Y10, Y4, Y6
-	VFNMADD231PS   128(CX), Y3, Y6
-	VADDPS         1280(CX), Y4, Y3
-	VMOVUPS        Y3, 1280(CX)
-	VMULPS         Y10, Y6, Y3
-	VFMADD231PS    Y5, Y3, Y0
-	VFMADD231PS    Y7, Y3, Y1
-	VFMADD231PS    Y9, Y3, Y2
-	VMULPS         Y5, Y3, Y4
-	VMOVUPS        1344(CX), Y6
-	VFMADD231PS    Y5, Y4, Y6
-	VMOVUPS        Y6, 1344(CX)
-	VMOVUPS        1536(CX), Y5
-	VFMADD231PS    Y7, Y4, Y5
-	VMOVUPS        Y5, 1536(CX)
-	VMOVUPS        1600(CX), Y5
-	VFMADD231PS    Y9, Y4, Y5
-	VMOVUPS        Y5, 1600(CX)
-	VMULPS         Y7, Y3, Y4
-	VMOVUPS        1408(CX), Y5
-	VFMADD231PS    Y7, Y4, Y5
-	VMOVUPS        Y5, 1408(CX)
-	VMOVUPS        1664(CX), Y5
-	VFMADD231PS    Y9, Y4, Y5
-	VMOVUPS        Y5, 1664(CX)
-	VMULPS         Y9, Y3, Y3
-	VMOVUPS        1472(CX), Y4
-	VFMADD231PS    Y9, Y3, Y4
-	VMOVUPS        Y4, 1472(CX)
-	ADDQ           $0x10, DX
-	ADDQ           $0x02, BX
-	DECQ           R11
-	JNZ            group
-
-groupDone:
-	MOVLQZX      (R9), R11
-	VMOVUPS      1280(CX), Y3
-	VMOVUPS      Y3, Y3
-	VEXTRACTF128 $0x01, Y3, X4
-	VADDPS       X3, X4, X4
-	VCVTPS2PD    X4, Y3
-	VMULPD       128(R10), Y3, Y3
-	VADDPD       6288(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 6288(AX)(R11*8)
-	VMOVUPS      1344(CX), Y3
-	VMOVUPS      Y3, Y3
-	VEXTRACTF128 $0x01, Y3, X4
-	VADDPS       X3, X4, X4
-	VCVTPS2PD    X4, Y3
-	VMULPD       160(R10), Y3, Y3
-	VADDPD       8336(AX), Y3, Y3
-	VMOVUPD      Y3, 8336(AX)
-	VMOVUPS      1408(CX), Y3
-	VMOVUPS      Y3, Y3
-	VEXTRACTF128 $0x01, Y3, X4
-	VADDPS       X3, X4, X4
-	VCVTPS2PD    X4, Y3
-	VMULPD       160(R10), Y3, Y3
-	VADDPD       8368(AX), Y3, Y3
-	VMOVUPD      Y3, 8368(AX)
-	VMOVUPS      1472(CX), Y3
-	VMOVUPS      Y3, Y3
-	VEXTRACTF128 $0x01, Y3, X4
-	VADDPS       X3, X4, X4
-	VCVTPS2PD    X4, Y3
-	VMULPD       160(R10), Y3, Y3
-	VADDPD       8400(AX), Y3, Y3
-	VMOVUPD      Y3, 8400(AX)
-	VMOVUPS      1536(CX), Y3
-	VMOVUPS      Y3, Y3
-	VEXTRACTF128 $0x01, Y3, X4
-	VADDPS       X3, X4, X4
-	VCVTPS2PD    X4, Y3
-	VMULPD       160(R10), Y3, Y3
-	VADDPD       8432(AX), Y3, Y3
-	VMOVUPD      Y3, 8432(AX)
-	VMOVUPS      1600(CX), Y3
-	VMOVUPS      Y3, Y3
-	VEXTRACTF128 $0x01, Y3, X4
-	VADDPS       X3, X4, X4
-	VCVTPS2PD    X4, Y3
-	VMULPD       160(R10), Y3, Y3
-	VADDPD       8464(AX), Y3, Y3
-	VMOVUPD      Y3, 8464(AX)
-	VMOVUPS      1664(CX), Y3
-	VMOVUPS      Y3, Y3
-	VEXTRACTF128 $0x01, Y3, X4
-	VADDPS       X3, X4, X4
-	VCVTPS2PD    X4, Y3
-	VMULPD       160(R10), Y3, Y3
-	VADDPD       8496(AX), Y3, Y3
-	VMOVUPD      Y3, 8496(AX)
-	VMOVUPS      Y0, Y0
-	VMOVUPS      Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X3
-	VADDPS       X0, X3, X3
-	VCVTPS2PD    X3, Y0
-	VMULPD       96(R10), Y0, Y0
-	VPERMPD      $0x6c, Y0, Y0
-	VMOVUPS      Y1, Y1
-	VMOVUPS      Y1, Y1
-	VEXTRACTF128 $0x01, Y1, X3
-	VADDPS       X1, X3, X3
-	VCVTPS2PD    X3, Y1
-	VMULPD       96(R10), Y1, Y1
-	VPERMPD      $0xb1, Y1, Y1
-	VMOVUPS      Y2, Y2
-	VMOVUPS      Y2, Y2
-	VEXTRACTF128 $0x01, Y2, X3
-	VADDPS       X2, X3, X3
-	VCVTPS2PD    X3, Y2
-	VMULPD       96(R10), Y2, Y2
-	VPERMPD      $0xc6, Y2, Y2
-	LEAQ         (R11)(R11*2), R11
-	VBLENDPD     $0x02, Y1, Y0, Y3
-	VBLENDPD     $0x04, Y2, Y3, Y3
-	VADDPD       144(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 144(AX)(R11*8)
-	VBLENDPD     $0x02, Y2, Y1, Y3
-	VBLENDPD     $0x04, Y0, Y3, Y3
-	VADDPD       176(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 176(AX)(R11*8)
-	VBLENDPD     $0x02, Y0, Y2, Y3
-	VBLENDPD     $0x04, Y1, Y3, Y3
-	VADDPD       208(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 208(AX)(R11*8)
-	ADDQ         $0x0c, R9
-	DECQ         704(CX)
-	JNZ          segment
-
-done:
-	VZEROUPPER
-	RET
-
-// func densityMixedAVX2(a *byte)
-// Requires: AVX, AVX2, FMA3
-TEXT ·densityMixedAVX2(SB), $2112-8
-	MOVQ         a+0(FP), AX
-	LEAQ         63(SP), CX
-	ANDQ         $-64, CX
-	MOVQ         24(AX), DX
-	MOVQ         48(AX), BX
-	MOVQ         96(AX), SI
-	LEAQ         ·laneMasks32+0(SB), DI
-	MOVQ         112(AX), R8
-	MOVQ         $0x000000003f800000, R9
-	VMOVQ        R9, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, (CX)
-	VMOVDDUP     120(AX), X0
-	VCVTPD2PSX   X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, 128(CX)
-	VMOVDDUP     128(AX), X0
+	VMOVDDUP     160(AX), X0
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Y0
 	VMOVUPS      Y0, 192(CX)
@@ -2164,7 +381,804 @@ segment:
 	IMUL3Q         $0x000000f8, R10, R10
 	ADDQ           72(AX), R10
 	MOVLQZX        (R9), R11
+	IMUL3Q         $0x00000010, R11, R12
+	ADDQ           104(AX), R12
+	VBROADCASTF128 (R12), Y0
+	VBROADCASTF128 16(R12), Y1
+	VBROADCASTF128 32(R12), Y2
+	VBROADCASTF128 48(R12), Y3
+	VUNPCKLPS      Y1, Y0, Y4
+	VUNPCKHPS      Y1, Y0, Y0
+	VUNPCKLPS      Y3, Y2, Y1
+	VUNPCKHPS      Y3, Y2, Y2
+	VUNPCKLPD      Y1, Y4, Y3
+	VUNPCKHPD      Y1, Y4, Y1
+	VUNPCKLPD      Y2, Y0, Y4
+	VUNPCKHPD      Y2, Y0, Y0
+	VMOVUPS        Y3, 320(CX)
+	VMOVUPS        Y1, 384(CX)
+	VMOVUPS        Y4, 448(CX)
+	VMOVUPS        Y0, 512(CX)
+	IMUL3Q         $0x00000018, R11, R12
+	ADDQ           112(AX), R12
+	PREFETCHT0     (R12)
+	PREFETCHT0     64(R12)
+	IMUL3Q         $0x00000018, R11, R12
+	ADDQ           120(AX), R12
+	PREFETCHT0     (R12)
+	PREFETCHT0     64(R12)
 	IMUL3Q         $0x00000010, R11, R11
+	ADDQ           128(AX), R11
+	PREFETCHT0     (R11)
+	VCVTPD2PSY     (R10), X0
+	VINSERTF128    $0x01, X0, Y0, Y0
+	VMOVUPS        Y0, 576(CX)
+	VBROADCASTF128 192(R10), Y0
+	VMOVUPS        Y0, 640(CX)
+	VBROADCASTF128 208(R10), Y0
+	VMOVUPS        Y0, 768(CX)
+	VBROADCASTF128 224(R10), Y0
+	VMOVUPS        Y0, 896(CX)
+	VXORPS         Y0, Y0, Y0
+	VXORPS         Y1, Y1, Y1
+	VXORPS         Y2, Y2, Y2
+	MOVLQZX        4(R9), R11
+	MOVL           (DX), R12
+	VMOVUPS        (SI)(R12*8), X3
+	MOVL           4(DX), R12
+	VINSERTF128    $0x01, (SI)(R12*8), Y3, Y3
+	MOVBLZX        (BX), R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y4
+	VPSHUFD        $0x00, Y3, Y5
+	VPSUBD         320(CX), Y5, Y5
+	VCVTDQ2PS      Y5, Y5
+	VPSHUFD        $0x55, Y3, Y6
+	VPSUBD         384(CX), Y6, Y6
+	VCVTDQ2PS      Y6, Y6
+	VPSHUFD        $0xaa, Y3, Y7
+	VPSUBD         448(CX), Y7, Y7
+	VCVTDQ2PS      Y7, Y7
+	VMULPS         Y5, Y5, Y8
+	VFMADD231PS    Y6, Y6, Y8
+	VFMADD231PS    Y7, Y7, Y8
+	VCMPPS         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y4, Y4
+	VANDPS         Y8, Y4, Y8
+	VSQRTPS        Y8, Y8
+	VPSHUFD        $0xff, Y3, Y3
+	VANDPS         Y3, Y4, Y3
+	VMOVUPS        Y5, 1024(CX)
+	VMOVUPS        Y6, 1088(CX)
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        Y3, 1216(CX)
+	VMOVUPS        Y8, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        1280(CX), Y3
+	VMULPS         64(CX), Y3, Y4
+	VMINPS         128(CX), Y4, Y5
+	VCVTTPS2DQ     Y5, Y5
+	VCVTDQ2PS      Y5, Y6
+	VSUBPS         Y6, Y4, Y4
+	VMINPS         (CX), Y4, Y4
+	VPADDD         640(CX), Y5, Y6
+	VPSLLD         $0x01, Y6, Y6
+	VMOVUPS        Y6, 704(CX)
+	VPADDD         768(CX), Y5, Y6
+	VPSLLD         $0x01, Y6, Y6
+	VMOVUPS        Y6, 832(CX)
+	VPADDD         896(CX), Y5, Y5
+	VPSLLD         $0x01, Y5, Y5
+	VMOVUPS        Y5, 960(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPS         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMOVUPS        1088(CX), Y5
+	VMOVUPS        Y5, 1472(CX)
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1536(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	MOVL           8(DX), R12
+	VMOVUPS        (SI)(R12*8), X3
+	MOVL           12(DX), R12
+	VINSERTF128    $0x01, (SI)(R12*8), Y3, Y3
+	MOVBLZX        1(BX), R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y4
+	VPSHUFD        $0x00, Y3, Y5
+	VPSUBD         320(CX), Y5, Y5
+	VCVTDQ2PS      Y5, Y5
+	VPSHUFD        $0x55, Y3, Y6
+	VPSUBD         384(CX), Y6, Y6
+	VCVTDQ2PS      Y6, Y6
+	VPSHUFD        $0xaa, Y3, Y7
+	VPSUBD         448(CX), Y7, Y7
+	VCVTDQ2PS      Y7, Y7
+	VMULPS         Y5, Y5, Y8
+	VFMADD231PS    Y6, Y6, Y8
+	VFMADD231PS    Y7, Y7, Y8
+	VCMPPS         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y4, Y4
+	VANDPS         Y8, Y4, Y8
+	VSQRTPS        Y8, Y8
+	VPSHUFD        $0xff, Y3, Y3
+	VANDPS         Y3, Y4, Y3
+	VMOVUPS        Y5, 1024(CX)
+	VMOVUPS        Y6, 1088(CX)
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        Y3, 1216(CX)
+	VMOVUPS        Y8, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R11
+	TESTQ          R11, R11
+	JZ             groupDone
+
+group:
+	MOVL        704(CX), R12
+	VMOVUPS     (R8)(R12*8), X3
+	MOVL        720(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y3, Y3
+	MOVL        708(CX), R12
+	VMOVUPS     (R8)(R12*8), X4
+	MOVL        724(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y4, Y4
+	MOVL        712(CX), R12
+	VMOVUPS     (R8)(R12*8), X5
+	MOVL        728(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y5, Y5
+	MOVL        716(CX), R12
+	VMOVUPS     (R8)(R12*8), X6
+	MOVL        732(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y6, Y6
+	VUNPCKLPS   Y4, Y3, Y7
+	VUNPCKHPS   Y4, Y3, Y3
+	VUNPCKLPS   Y6, Y5, Y4
+	VUNPCKHPS   Y6, Y5, Y5
+	VUNPCKLPD   Y4, Y7, Y6
+	VUNPCKHPD   Y4, Y7, Y4
+	VUNPCKLPD   Y5, Y3, Y7
+	VUNPCKHPD   Y5, Y3, Y3
+	VMOVUPS     1664(CX), Y5
+	VFMADD231PS Y5, Y6, Y4
+	VFMADD231PS Y5, Y4, Y7
+	VFMADD231PS Y5, Y7, Y3
+	VFMADD213PS Y4, Y5, Y6
+	VFMADD213PS Y7, Y5, Y6
+	VMULPS      512(CX), Y6, Y3
+	CMPB        240(R10), $0x00
+	JNE         symmetric1
+	MOVL        832(CX), R12
+	VMOVUPS     (R8)(R12*8), X4
+	MOVL        848(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y4, Y4
+	MOVL        836(CX), R12
+	VMOVUPS     (R8)(R12*8), X6
+	MOVL        852(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y6, Y6
+	MOVL        840(CX), R12
+	VMOVUPS     (R8)(R12*8), X7
+	MOVL        856(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y7, Y7
+	MOVL        844(CX), R12
+	VMOVUPS     (R8)(R12*8), X8
+	MOVL        860(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y8, Y8
+	VUNPCKLPS   Y6, Y4, Y9
+	VUNPCKHPS   Y6, Y4, Y4
+	VUNPCKLPS   Y8, Y7, Y6
+	VUNPCKHPS   Y8, Y7, Y7
+	VUNPCKLPD   Y6, Y9, Y8
+	VUNPCKHPD   Y6, Y9, Y6
+	VUNPCKLPD   Y7, Y4, Y9
+	VUNPCKHPD   Y7, Y4, Y4
+	VFMADD231PS Y5, Y8, Y6
+	VFMADD231PS Y5, Y6, Y9
+	VFMADD231PS Y5, Y9, Y4
+	VFMADD213PS Y6, Y5, Y8
+	VFMADD213PS Y9, Y5, Y8
+	VMOVUPS     Y8, Y6
+
+symmetric1:
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PS  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPS      (R8)(R12*8), X4
+	MOVL         976(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y4, Y4
+	MOVL         964(CX), R12
+	VMOVUPS      (R8)(R12*8), X6
+	MOVL         980(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y6, Y6
+	MOVL         968(CX), R12
+	VMOVUPS      (R8)(R12*8), X7
+	MOVL         984(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y7, Y7
+	MOVL         972(CX), R12
+	VMOVUPS      (R8)(R12*8), X8
+	MOVL         988(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      1728(CX), Y5
+	VMULPS       192(CX), Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VFMADD231PS  Y6, Y8, Y3
+	VMULPS       Y5, Y4, Y4
+	VFNMADD231PS 64(CX), Y3, Y4
+	VMULPS       Y5, Y4, Y3
+	VMOVUPS      1408(CX), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VMOVUPS      1472(CX), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VMOVUPS      1536(CX), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	VMOVUPS      1280(CX), Y3
+	VMULPS       64(CX), Y3, Y4
+	VMINPS       128(CX), Y4, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VCVTDQ2PS    Y5, Y6
+	VSUBPS       Y6, Y4, Y4
+	VMINPS       (CX), Y4, Y4
+	VPADDD       640(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 704(CX)
+	VPADDD       768(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 832(CX)
+	VPADDD       896(CX), Y5, Y5
+	VPSLLD       $0x01, Y5, Y5
+	VMOVUPS      Y5, 960(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPS       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1024(CX), Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMOVUPS      1088(CX), Y5
+	VMOVUPS      Y5, 1472(CX)
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1536(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      Y4, 1664(CX)
+	VMOVUPS      Y3, 1728(CX)
+	MOVL         (DX), R12
+	VMOVUPS      (SI)(R12*8), X3
+	MOVL         4(DX), R12
+	VINSERTF128  $0x01, (SI)(R12*8), Y3, Y3
+	MOVBLZX      (BX), R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPSHUFD      $0x00, Y3, Y5
+	VPSUBD       320(CX), Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VPSHUFD      $0x55, Y3, Y6
+	VPSUBD       384(CX), Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VPSHUFD      $0xaa, Y3, Y7
+	VPSUBD       448(CX), Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y5, Y5, Y8
+	VFMADD231PS  Y6, Y6, Y8
+	VFMADD231PS  Y7, Y7, Y8
+	VCMPPS       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y8
+	VSQRTPS      Y8, Y8
+	VPSHUFD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1024(CX)
+	VMOVUPS      Y6, 1088(CX)
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      Y3, 1216(CX)
+	VMOVUPS      Y8, 1280(CX)
+	VMOVUPS      Y4, 1344(CX)
+	MOVL         704(CX), R12
+	VMOVUPS      (R8)(R12*8), X3
+	MOVL         720(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y3, Y3
+	MOVL         708(CX), R12
+	VMOVUPS      (R8)(R12*8), X4
+	MOVL         724(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y4, Y4
+	MOVL         712(CX), R12
+	VMOVUPS      (R8)(R12*8), X5
+	MOVL         728(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y5, Y5
+	MOVL         716(CX), R12
+	VMOVUPS      (R8)(R12*8), X6
+	MOVL         732(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y6, Y6
+	VUNPCKLPS    Y4, Y3, Y7
+	VUNPCKHPS    Y4, Y3, Y3
+	VUNPCKLPS    Y6, Y5, Y4
+	VUNPCKHPS    Y6, Y5, Y5
+	VUNPCKLPD    Y4, Y7, Y6
+	VUNPCKHPD    Y4, Y7, Y4
+	VUNPCKLPD    Y5, Y3, Y7
+	VUNPCKHPD    Y5, Y3, Y3
+	VMOVUPS      1664(CX), Y5
+	VFMADD231PS  Y5, Y6, Y4
+	VFMADD231PS  Y5, Y4, Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VFMADD213PS  Y4, Y5, Y6
+	VFMADD213PS  Y7, Y5, Y6
+	VMULPS       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric2
+	MOVL         832(CX), R12
+	VMOVUPS      (R8)(R12*8), X4
+	MOVL         848(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y4, Y4
+	MOVL         836(CX), R12
+	VMOVUPS      (R8)(R12*8), X6
+	MOVL         852(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y6, Y6
+	MOVL         840(CX), R12
+	VMOVUPS      (R8)(R12*8), X7
+	MOVL         856(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y7, Y7
+	MOVL         844(CX), R12
+	VMOVUPS      (R8)(R12*8), X8
+	MOVL         860(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric2:
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PS  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPS      (R8)(R12*8), X4
+	MOVL         976(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y4, Y4
+	MOVL         964(CX), R12
+	VMOVUPS      (R8)(R12*8), X6
+	MOVL         980(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y6, Y6
+	MOVL         968(CX), R12
+	VMOVUPS      (R8)(R12*8), X7
+	MOVL         984(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y7, Y7
+	MOVL         972(CX), R12
+	VMOVUPS      (R8)(R12*8), X8
+	MOVL         988(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      1728(CX), Y5
+	VMULPS       192(CX), Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VFMADD231PS  Y6, Y8, Y3
+	VMULPS       Y5, Y4, Y4
+	VFNMADD231PS 64(CX), Y3, Y4
+	VMULPS       Y5, Y4, Y3
+	VMOVUPS      1408(CX), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VMOVUPS      1472(CX), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VMOVUPS      1536(CX), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	VMOVUPS      1280(CX), Y3
+	VMULPS       64(CX), Y3, Y4
+	VMINPS       128(CX), Y4, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VCVTDQ2PS    Y5, Y6
+	VSUBPS       Y6, Y4, Y4
+	VMINPS       (CX), Y4, Y4
+	VPADDD       640(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 704(CX)
+	VPADDD       768(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 832(CX)
+	VPADDD       896(CX), Y5, Y5
+	VPSLLD       $0x01, Y5, Y5
+	VMOVUPS      Y5, 960(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPS       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1024(CX), Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMOVUPS      1088(CX), Y5
+	VMOVUPS      Y5, 1472(CX)
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1536(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      Y4, 1664(CX)
+	VMOVUPS      Y3, 1728(CX)
+	MOVL         8(DX), R12
+	VMOVUPS      (SI)(R12*8), X3
+	MOVL         12(DX), R12
+	VINSERTF128  $0x01, (SI)(R12*8), Y3, Y3
+	MOVBLZX      1(BX), R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPSHUFD      $0x00, Y3, Y5
+	VPSUBD       320(CX), Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VPSHUFD      $0x55, Y3, Y6
+	VPSUBD       384(CX), Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VPSHUFD      $0xaa, Y3, Y7
+	VPSUBD       448(CX), Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y5, Y5, Y8
+	VFMADD231PS  Y6, Y6, Y8
+	VFMADD231PS  Y7, Y7, Y8
+	VCMPPS       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y8
+	VSQRTPS      Y8, Y8
+	VPSHUFD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1024(CX)
+	VMOVUPS      Y6, 1088(CX)
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      Y3, 1216(CX)
+	VMOVUPS      Y8, 1280(CX)
+	VMOVUPS      Y4, 1344(CX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R11
+	JNZ          group
+
+groupDone:
+	MOVL        704(CX), R11
+	VMOVUPS     (R8)(R11*8), X3
+	MOVL        720(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y3, Y3
+	MOVL        708(CX), R11
+	VMOVUPS     (R8)(R11*8), X4
+	MOVL        724(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y4, Y4
+	MOVL        712(CX), R11
+	VMOVUPS     (R8)(R11*8), X5
+	MOVL        728(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y5, Y5
+	MOVL        716(CX), R11
+	VMOVUPS     (R8)(R11*8), X6
+	MOVL        732(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y6, Y6
+	VUNPCKLPS   Y4, Y3, Y7
+	VUNPCKHPS   Y4, Y3, Y3
+	VUNPCKLPS   Y6, Y5, Y4
+	VUNPCKHPS   Y6, Y5, Y5
+	VUNPCKLPD   Y4, Y7, Y6
+	VUNPCKHPD   Y4, Y7, Y4
+	VUNPCKLPD   Y5, Y3, Y7
+	VUNPCKHPD   Y5, Y3, Y3
+	VMOVUPS     1664(CX), Y5
+	VFMADD231PS Y5, Y6, Y4
+	VFMADD231PS Y5, Y4, Y7
+	VFMADD231PS Y5, Y7, Y3
+	VFMADD213PS Y4, Y5, Y6
+	VFMADD213PS Y7, Y5, Y6
+	VMULPS      512(CX), Y6, Y3
+	CMPB        240(R10), $0x00
+	JNE         symmetric3
+	MOVL        832(CX), R11
+	VMOVUPS     (R8)(R11*8), X4
+	MOVL        848(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y4, Y4
+	MOVL        836(CX), R11
+	VMOVUPS     (R8)(R11*8), X6
+	MOVL        852(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y6, Y6
+	MOVL        840(CX), R11
+	VMOVUPS     (R8)(R11*8), X7
+	MOVL        856(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y7, Y7
+	MOVL        844(CX), R11
+	VMOVUPS     (R8)(R11*8), X8
+	MOVL        860(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y8, Y8
+	VUNPCKLPS   Y6, Y4, Y9
+	VUNPCKHPS   Y6, Y4, Y4
+	VUNPCKLPS   Y8, Y7, Y6
+	VUNPCKHPS   Y8, Y7, Y7
+	VUNPCKLPD   Y6, Y9, Y8
+	VUNPCKHPD   Y6, Y9, Y6
+	VUNPCKLPD   Y7, Y4, Y9
+	VUNPCKHPD   Y7, Y4, Y4
+	VFMADD231PS Y5, Y8, Y6
+	VFMADD231PS Y5, Y6, Y9
+	VFMADD231PS Y5, Y9, Y4
+	VFMADD213PS Y6, Y5, Y8
+	VFMADD213PS Y9, Y5, Y8
+	VMOVUPS     Y8, Y6
+
+symmetric3:
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PS  Y4, Y6, Y3
+	MOVL         960(CX), R11
+	VMOVUPS      (R8)(R11*8), X4
+	MOVL         976(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y4, Y4
+	MOVL         964(CX), R11
+	VMOVUPS      (R8)(R11*8), X6
+	MOVL         980(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y6, Y6
+	MOVL         968(CX), R11
+	VMOVUPS      (R8)(R11*8), X7
+	MOVL         984(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y7, Y7
+	MOVL         972(CX), R11
+	VMOVUPS      (R8)(R11*8), X8
+	MOVL         988(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      1728(CX), Y5
+	VMULPS       192(CX), Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VFMADD231PS  Y6, Y8, Y3
+	VMULPS       Y5, Y4, Y4
+	VFNMADD231PS 64(CX), Y3, Y4
+	VMULPS       Y5, Y4, Y3
+	VMOVUPS      1408(CX), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VMOVUPS      1472(CX), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VMOVUPS      1536(CX), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	VMOVUPS      1280(CX), Y3
+	VMULPS       64(CX), Y3, Y4
+	VMINPS       128(CX), Y4, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VCVTDQ2PS    Y5, Y6
+	VSUBPS       Y6, Y4, Y4
+	VMINPS       (CX), Y4, Y4
+	VPADDD       640(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 704(CX)
+	VPADDD       768(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 832(CX)
+	VPADDD       896(CX), Y5, Y5
+	VPSLLD       $0x01, Y5, Y5
+	VMOVUPS      Y5, 960(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPS       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1024(CX), Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMOVUPS      1088(CX), Y5
+	VMOVUPS      Y5, 1472(CX)
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1536(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      Y4, 1664(CX)
+	VMOVUPS      Y3, 1728(CX)
+	MOVL         704(CX), R11
+	VMOVUPS      (R8)(R11*8), X3
+	MOVL         720(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y3, Y3
+	MOVL         708(CX), R11
+	VMOVUPS      (R8)(R11*8), X4
+	MOVL         724(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y4, Y4
+	MOVL         712(CX), R11
+	VMOVUPS      (R8)(R11*8), X5
+	MOVL         728(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y5, Y5
+	MOVL         716(CX), R11
+	VMOVUPS      (R8)(R11*8), X6
+	MOVL         732(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y6, Y6
+	VUNPCKLPS    Y4, Y3, Y7
+	VUNPCKHPS    Y4, Y3, Y3
+	VUNPCKLPS    Y6, Y5, Y4
+	VUNPCKHPS    Y6, Y5, Y5
+	VUNPCKLPD    Y4, Y7, Y6
+	VUNPCKHPD    Y4, Y7, Y4
+	VUNPCKLPD    Y5, Y3, Y7
+	VUNPCKHPD    Y5, Y3, Y3
+	VMOVUPS      1664(CX), Y5
+	VFMADD231PS  Y5, Y6, Y4
+	VFMADD231PS  Y5, Y4, Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VFMADD213PS  Y4, Y5, Y6
+	VFMADD213PS  Y7, Y5, Y6
+	VMULPS       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric4
+	MOVL         832(CX), R11
+	VMOVUPS      (R8)(R11*8), X4
+	MOVL         848(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y4, Y4
+	MOVL         836(CX), R11
+	VMOVUPS      (R8)(R11*8), X6
+	MOVL         852(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y6, Y6
+	MOVL         840(CX), R11
+	VMOVUPS      (R8)(R11*8), X7
+	MOVL         856(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y7, Y7
+	MOVL         844(CX), R11
+	VMOVUPS      (R8)(R11*8), X8
+	MOVL         860(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric4:
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PS  Y4, Y6, Y3
+	MOVL         960(CX), R11
+	VMOVUPS      (R8)(R11*8), X4
+	MOVL         976(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y4, Y4
+	MOVL         964(CX), R11
+	VMOVUPS      (R8)(R11*8), X6
+	MOVL         980(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y6, Y6
+	MOVL         968(CX), R11
+	VMOVUPS      (R8)(R11*8), X7
+	MOVL         984(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y7, Y7
+	MOVL         972(CX), R11
+	VMOVUPS      (R8)(R11*8), X8
+	MOVL         988(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      1728(CX), Y5
+	VMULPS       192(CX), Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VFMADD231PS  Y6, Y8, Y3
+	VMULPS       Y5, Y4, Y4
+	VFNMADD231PS 64(CX), Y3, Y4
+	VMULPS       Y5, Y4, Y3
+	VMOVUPS      1408(CX), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VMOVUPS      1472(CX), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VMOVUPS      1536(CX), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	MOVLQZX      (R9), R11
+	VEXTRACTF128 $0x01, Y0, X3
+	VADDPS       X0, X3, X3
+	VCVTPS2PD    X3, Y0
+	VMULPD       96(R10), Y0, Y0
+	VPERMPD      $0x6c, Y0, Y0
+	VEXTRACTF128 $0x01, Y1, X3
+	VADDPS       X1, X3, X3
+	VCVTPS2PD    X3, Y1
+	VMULPD       96(R10), Y1, Y1
+	VPERMPD      $0xb1, Y1, Y1
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPS       X2, X3, X3
+	VCVTPS2PD    X3, Y2
+	VMULPD       96(R10), Y2, Y2
+	VPERMPD      $0xc6, Y2, Y2
+	LEAQ         (R11)(R11*2), R11
+	VBLENDPD     $0x02, Y1, Y0, Y3
+	VBLENDPD     $0x04, Y2, Y3, Y3
+	VADDPD       168(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 168(AX)(R11*8)
+	VBLENDPD     $0x02, Y2, Y1, Y3
+	VBLENDPD     $0x04, Y0, Y3, Y3
+	VADDPD       200(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R11*8)
+	VBLENDPD     $0x02, Y0, Y2, Y3
+	VBLENDPD     $0x04, Y1, Y3, Y3
+	VADDPD       232(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R11*8)
+	ADDQ         $0x0c, R9
+	DECQ         256(CX)
+	JNZ          segment
+
+done:
+	VZEROUPPER
+	RET
+
+// func ljScalarMixedAVX2(a *byte)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·ljScalarMixedAVX2(SB), $3136-8
+	MOVQ         a+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	MOVQ         24(AX), DX
+	MOVQ         48(AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         ·laneMasks32+0(SB), DI
+	MOVQ         $0x00000000bf000000, R8
+	VMOVQ        R8, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, (CX)
+	MOVQ         (AX), R8
+	MOVQ         8(AX), R9
+	MOVQ         R9, 64(CX)
+	CMPQ         64(CX), $0x00
+	JEQ          done
+
+segment:
+	MOVLQZX        8(R8), R9
+	IMUL3Q         $0x000000f8, R9, R9
+	ADDQ           72(AX), R9
+	MOVLQZX        (R8), R10
+	IMUL3Q         $0x00000010, R10, R11
 	ADDQ           104(AX), R11
 	VBROADCASTF128 (R11), Y0
 	VBROADCASTF128 16(R11), Y1
@@ -2178,161 +1192,2797 @@ segment:
 	VUNPCKHPD      Y1, Y4, Y1
 	VUNPCKLPD      Y2, Y0, Y4
 	VUNPCKHPD      Y2, Y0, Y0
+	VMOVUPS        Y3, 128(CX)
+	VMOVUPS        Y1, 192(CX)
+	VMOVUPS        Y4, 256(CX)
+	VMOVUPS        Y0, 320(CX)
+	IMUL3Q         $0x00000018, R10, R11
+	ADDQ           112(AX), R11
+	PREFETCHT0     (R11)
+	PREFETCHT0     64(R11)
+	IMUL3Q         $0x00000018, R10, R11
+	ADDQ           120(AX), R11
+	PREFETCHT0     (R11)
+	PREFETCHT0     64(R11)
+	IMUL3Q         $0x00000010, R10, R10
+	ADDQ           128(AX), R10
+	PREFETCHT0     (R10)
+	VCVTPD2PSY     (R9), X0
+	VINSERTF128    $0x01, X0, Y0, Y0
+	VMOVUPS        Y0, 384(CX)
+	VCVTPD2PSY     32(R9), X0
+	VINSERTF128    $0x01, X0, Y0, Y0
+	VMOVUPS        Y0, 448(CX)
+	VXORPS         Y0, Y0, Y0
+	VCVTPD2PSY     64(R9), X1
+	VINSERTF128    $0x01, X1, Y1, Y1
+	VSUBPS         Y1, Y0, Y0
+	VMOVUPS        Y0, 512(CX)
+	VXORPS         Y0, Y0, Y0
+	VXORPS         Y1, Y1, Y1
+	VXORPS         Y2, Y2, Y2
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 576(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 640(CX)
+	MOVLQZX        4(R8), R10
+	TESTQ          R10, R10
+	JZ             groupDone
+
+group:
+	MOVL        (DX), R11
+	VMOVUPS     (SI)(R11*8), X3
+	MOVL        4(DX), R11
+	VINSERTF128 $0x01, (SI)(R11*8), Y3, Y3
+	MOVBLZX     (BX), R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y4
+	VPSHUFD     $0x00, Y3, Y5
+	VPSUBD      128(CX), Y5, Y5
+	VCVTDQ2PS   Y5, Y5
+	VPSHUFD     $0x55, Y3, Y6
+	VPSUBD      192(CX), Y6, Y6
+	VCVTDQ2PS   Y6, Y6
+	VPSHUFD     $0xaa, Y3, Y3
+	VPSUBD      256(CX), Y3, Y3
+	VCVTDQ2PS   Y3, Y3
+	VMULPS      Y5, Y5, Y7
+	VFMADD231PS Y6, Y6, Y7
+	VFMADD231PS Y3, Y3, Y7
+	VCMPPS      $0x11, 384(CX), Y7, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     448(CX), Y8
+	VDIVPS      Y7, Y8, Y8
+	VANDPS      Y8, Y4, Y8
+	VMULPS      Y8, Y8, Y9
+	VMULPS      Y8, Y9, Y10
+	VFMADD213PS (CX), Y9, Y8
+	VMULPS      Y9, Y9, Y9
+	VMULPS      Y8, Y9, Y9
+	VFMADD231PS Y5, Y9, Y0
+	VFMADD231PS Y6, Y9, Y1
+	VFMADD231PS Y3, Y9, Y2
+	VMOVUPS     640(CX), Y3
+	VFMADD231PS Y7, Y9, Y3
+	VMOVUPS     Y3, 640(CX)
+	VADDPS      (CX), Y8, Y3
+	VANDPS      512(CX), Y4, Y4
+	VFMADD213PS Y4, Y3, Y10
+	VADDPS      576(CX), Y10, Y3
+	VMOVUPS     Y3, 576(CX)
+	MOVL        8(DX), R11
+	VMOVUPS     (SI)(R11*8), X3
+	MOVL        12(DX), R11
+	VINSERTF128 $0x01, (SI)(R11*8), Y3, Y3
+	MOVBLZX     1(BX), R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y4
+	VPSHUFD     $0x00, Y3, Y5
+	VPSUBD      128(CX), Y5, Y5
+	VCVTDQ2PS   Y5, Y5
+	VPSHUFD     $0x55, Y3, Y6
+	VPSUBD      192(CX), Y6, Y6
+	VCVTDQ2PS   Y6, Y6
+	VPSHUFD     $0xaa, Y3, Y3
+	VPSUBD      256(CX), Y3, Y3
+	VCVTDQ2PS   Y3, Y3
+	VMULPS      Y5, Y5, Y7
+	VFMADD231PS Y6, Y6, Y7
+	VFMADD231PS Y3, Y3, Y7
+	VCMPPS      $0x11, 384(CX), Y7, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     448(CX), Y8
+	VDIVPS      Y7, Y8, Y8
+	VANDPS      Y8, Y4, Y8
+	VMULPS      Y8, Y8, Y9
+	VMULPS      Y8, Y9, Y10
+	VFMADD213PS (CX), Y9, Y8
+	VMULPS      Y9, Y9, Y9
+	VMULPS      Y8, Y9, Y9
+	VFMADD231PS Y5, Y9, Y0
+	VFMADD231PS Y6, Y9, Y1
+	VFMADD231PS Y3, Y9, Y2
+	VMOVUPS     640(CX), Y3
+	VFMADD231PS Y7, Y9, Y3
+	VMOVUPS     Y3, 640(CX)
+	VADDPS      (CX), Y8, Y3
+	VANDPS      512(CX), Y4, Y4
+	VFMADD213PS Y4, Y3, Y10
+	VADDPS      576(CX), Y10, Y3
+	VMOVUPS     Y3, 576(CX)
+	ADDQ        $0x10, DX
+	ADDQ        $0x02, BX
+	DECQ        R10
+	JNZ         group
+
+groupDone:
+	MOVLQZX      (R8), R10
+	VMOVUPS      576(CX), Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X3, X4, X4
+	VCVTPS2PD    X4, Y3
+	VMULPD       128(R9), Y3, Y3
+	VADDPD       6312(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 6312(AX)(R10*8)
+	VMOVUPS      640(CX), Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X3, X4, X4
+	VCVTPS2PD    X4, Y3
+	VMULPD       160(R9), Y3, Y3
+	VADDPD       8360(AX), Y3, Y3
+	VMOVUPD      Y3, 8360(AX)
+	VEXTRACTF128 $0x01, Y0, X3
+	VADDPS       X0, X3, X3
+	VCVTPS2PD    X3, Y0
+	VMULPD       96(R9), Y0, Y0
+	VPERMPD      $0x6c, Y0, Y0
+	VEXTRACTF128 $0x01, Y1, X3
+	VADDPS       X1, X3, X3
+	VCVTPS2PD    X3, Y1
+	VMULPD       96(R9), Y1, Y1
+	VPERMPD      $0xb1, Y1, Y1
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPS       X2, X3, X3
+	VCVTPS2PD    X3, Y2
+	VMULPD       96(R9), Y2, Y2
+	VPERMPD      $0xc6, Y2, Y2
+	LEAQ         (R10)(R10*2), R10
+	VBLENDPD     $0x02, Y1, Y0, Y3
+	VBLENDPD     $0x04, Y2, Y3, Y3
+	VADDPD       168(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 168(AX)(R10*8)
+	VBLENDPD     $0x02, Y2, Y1, Y3
+	VBLENDPD     $0x04, Y0, Y3, Y3
+	VADDPD       200(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R10*8)
+	VBLENDPD     $0x02, Y0, Y2, Y3
+	VBLENDPD     $0x04, Y1, Y3, Y3
+	VADDPD       232(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R10*8)
+	ADDQ         $0x0c, R8
+	DECQ         64(CX)
+	JNZ          segment
+
+done:
+	VZEROUPPER
+	RET
+
+// func eamScalarMixedAVX2(a *byte)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·eamScalarMixedAVX2(SB), $3136-8
+	MOVQ         a+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	MOVQ         24(AX), DX
+	MOVQ         48(AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         ·laneMasks32+0(SB), DI
+	MOVQ         136(AX), R8
+	MOVQ         $0x000000003f800000, R9
+	VMOVQ        R9, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, (CX)
+	VMOVDDUP     144(AX), X0
+	VCVTPD2PSX   X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, 64(CX)
+	VMOVDDUP     152(AX), X0
+	VCVTPD2PSX   X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, 128(CX)
+	VMOVDDUP     160(AX), X0
+	VCVTPD2PSX   X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, 192(CX)
+	MOVQ         (AX), R9
+	MOVQ         8(AX), R10
+	MOVQ         R10, 256(CX)
+	CMPQ         256(CX), $0x00
+	JEQ          done
+
+segment:
+	MOVLQZX        8(R9), R10
+	IMUL3Q         $0x000000f8, R10, R10
+	ADDQ           72(AX), R10
+	MOVLQZX        (R9), R11
+	IMUL3Q         $0x00000010, R11, R12
+	ADDQ           104(AX), R12
+	VBROADCASTF128 (R12), Y0
+	VBROADCASTF128 16(R12), Y1
+	VBROADCASTF128 32(R12), Y2
+	VBROADCASTF128 48(R12), Y3
+	VUNPCKLPS      Y1, Y0, Y4
+	VUNPCKHPS      Y1, Y0, Y0
+	VUNPCKLPS      Y3, Y2, Y1
+	VUNPCKHPS      Y3, Y2, Y2
+	VUNPCKLPD      Y1, Y4, Y3
+	VUNPCKHPD      Y1, Y4, Y1
+	VUNPCKLPD      Y2, Y0, Y4
+	VUNPCKHPD      Y2, Y0, Y0
 	VMOVUPS        Y3, 320(CX)
 	VMOVUPS        Y1, 384(CX)
 	VMOVUPS        Y4, 448(CX)
 	VMOVUPS        Y0, 512(CX)
-	VXORPS         Y0, Y0, Y0
+	IMUL3Q         $0x00000018, R11, R12
+	ADDQ           112(AX), R12
+	PREFETCHT0     (R12)
+	PREFETCHT0     64(R12)
+	IMUL3Q         $0x00000018, R11, R12
+	ADDQ           120(AX), R12
+	PREFETCHT0     (R12)
+	PREFETCHT0     64(R12)
+	IMUL3Q         $0x00000010, R11, R11
+	ADDQ           128(AX), R11
+	PREFETCHT0     (R11)
 	VCVTPD2PSY     (R10), X0
 	VINSERTF128    $0x01, X0, Y0, Y0
 	VMOVUPS        Y0, 576(CX)
 	VBROADCASTF128 192(R10), Y0
 	VMOVUPS        Y0, 640(CX)
+	VBROADCASTF128 208(R10), Y0
+	VMOVUPS        Y0, 768(CX)
+	VBROADCASTF128 224(R10), Y0
+	VMOVUPS        Y0, 896(CX)
 	VXORPS         Y0, Y0, Y0
-	VMOVUPS        Y0, 704(CX)
-	MOVLQZX        4(R9), R10
+	VXORPS         Y1, Y1, Y1
+	VXORPS         Y2, Y2, Y2
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVLQZX        4(R9), R11
+	MOVL           (DX), R12
+	VMOVUPS        (SI)(R12*8), X3
+	MOVL           4(DX), R12
+	VINSERTF128    $0x01, (SI)(R12*8), Y3, Y3
+	MOVBLZX        (BX), R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y4
+	VPSHUFD        $0x00, Y3, Y5
+	VPSUBD         320(CX), Y5, Y5
+	VCVTDQ2PS      Y5, Y5
+	VPSHUFD        $0x55, Y3, Y6
+	VPSUBD         384(CX), Y6, Y6
+	VCVTDQ2PS      Y6, Y6
+	VPSHUFD        $0xaa, Y3, Y7
+	VPSUBD         448(CX), Y7, Y7
+	VCVTDQ2PS      Y7, Y7
+	VMULPS         Y5, Y5, Y8
+	VFMADD231PS    Y6, Y6, Y8
+	VFMADD231PS    Y7, Y7, Y8
+	VCMPPS         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y4, Y4
+	VANDPS         Y8, Y4, Y9
+	VSQRTPS        Y9, Y9
+	VPSHUFD        $0xff, Y3, Y3
+	VANDPS         Y3, Y4, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        Y6, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y3, 1344(CX)
+	VMOVUPS        Y8, 1408(CX)
+	VMOVUPS        Y9, 1472(CX)
+	VMOVUPS        Y4, 1536(CX)
+	VMOVUPS        1472(CX), Y3
+	VMULPS         64(CX), Y3, Y4
+	VMINPS         128(CX), Y4, Y5
+	VCVTTPS2DQ     Y5, Y5
+	VCVTDQ2PS      Y5, Y6
+	VSUBPS         Y6, Y4, Y4
+	VMINPS         (CX), Y4, Y4
+	VPADDD         640(CX), Y5, Y6
+	VPSLLD         $0x01, Y6, Y6
+	VMOVUPS        Y6, 704(CX)
+	VPADDD         768(CX), Y5, Y6
+	VPSLLD         $0x01, Y6, Y6
+	VMOVUPS        Y6, 832(CX)
+	VPADDD         896(CX), Y5, Y5
+	VPSLLD         $0x01, Y5, Y5
+	VMOVUPS        Y5, 960(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPS         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1728(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1792(CX)
+	VMOVUPS        1408(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        Y4, 1920(CX)
+	VMOVUPS        Y3, 1984(CX)
+	MOVL           8(DX), R12
+	VMOVUPS        (SI)(R12*8), X3
+	MOVL           12(DX), R12
+	VINSERTF128    $0x01, (SI)(R12*8), Y3, Y3
+	MOVBLZX        1(BX), R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y4
+	VPSHUFD        $0x00, Y3, Y5
+	VPSUBD         320(CX), Y5, Y5
+	VCVTDQ2PS      Y5, Y5
+	VPSHUFD        $0x55, Y3, Y6
+	VPSUBD         384(CX), Y6, Y6
+	VCVTDQ2PS      Y6, Y6
+	VPSHUFD        $0xaa, Y3, Y7
+	VPSUBD         448(CX), Y7, Y7
+	VCVTDQ2PS      Y7, Y7
+	VMULPS         Y5, Y5, Y8
+	VFMADD231PS    Y6, Y6, Y8
+	VFMADD231PS    Y7, Y7, Y8
+	VCMPPS         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y4, Y4
+	VANDPS         Y8, Y4, Y9
+	VSQRTPS        Y9, Y9
+	VPSHUFD        $0xff, Y3, Y3
+	VANDPS         Y3, Y4, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        Y6, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y3, 1344(CX)
+	VMOVUPS        Y8, 1408(CX)
+	VMOVUPS        Y9, 1472(CX)
+	VMOVUPS        Y4, 1536(CX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R11
+	TESTQ          R11, R11
+	JZ             groupDone
+
+group:
+	MOVL        704(CX), R12
+	VMOVUPS     (R8)(R12*8), X3
+	MOVL        720(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y3, Y3
+	MOVL        708(CX), R12
+	VMOVUPS     (R8)(R12*8), X4
+	MOVL        724(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y4, Y4
+	MOVL        712(CX), R12
+	VMOVUPS     (R8)(R12*8), X5
+	MOVL        728(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y5, Y5
+	MOVL        716(CX), R12
+	VMOVUPS     (R8)(R12*8), X6
+	MOVL        732(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y6, Y6
+	VUNPCKLPS   Y4, Y3, Y7
+	VUNPCKHPS   Y4, Y3, Y3
+	VUNPCKLPS   Y6, Y5, Y4
+	VUNPCKHPS   Y6, Y5, Y5
+	VUNPCKLPD   Y4, Y7, Y6
+	VUNPCKHPD   Y4, Y7, Y4
+	VUNPCKLPD   Y5, Y3, Y7
+	VUNPCKHPD   Y5, Y3, Y3
+	VMOVUPS     1920(CX), Y5
+	VFMADD231PS Y5, Y6, Y4
+	VFMADD231PS Y5, Y4, Y7
+	VFMADD231PS Y5, Y7, Y3
+	VFMADD213PS Y4, Y5, Y6
+	VFMADD213PS Y7, Y5, Y6
+	VMULPS      512(CX), Y6, Y3
+	CMPB        240(R10), $0x00
+	JNE         symmetric1
+	MOVL        832(CX), R12
+	VMOVUPS     (R8)(R12*8), X4
+	MOVL        848(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y4, Y4
+	MOVL        836(CX), R12
+	VMOVUPS     (R8)(R12*8), X6
+	MOVL        852(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y6, Y6
+	MOVL        840(CX), R12
+	VMOVUPS     (R8)(R12*8), X7
+	MOVL        856(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y7, Y7
+	MOVL        844(CX), R12
+	VMOVUPS     (R8)(R12*8), X8
+	MOVL        860(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y8, Y8
+	VUNPCKLPS   Y6, Y4, Y9
+	VUNPCKHPS   Y6, Y4, Y4
+	VUNPCKLPS   Y8, Y7, Y6
+	VUNPCKHPS   Y8, Y7, Y7
+	VUNPCKLPD   Y6, Y9, Y8
+	VUNPCKHPD   Y6, Y9, Y6
+	VUNPCKLPD   Y7, Y4, Y9
+	VUNPCKHPD   Y7, Y4, Y4
+	VFMADD231PS Y5, Y8, Y6
+	VFMADD231PS Y5, Y6, Y9
+	VFMADD231PS Y5, Y9, Y4
+	VFMADD213PS Y6, Y5, Y8
+	VFMADD213PS Y9, Y5, Y8
+	VMOVUPS     Y8, Y6
+
+symmetric1:
+	VMOVUPS      1792(CX), Y4
+	VFMADD231PS  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPS      (R8)(R12*8), X4
+	MOVL         976(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y4, Y4
+	MOVL         964(CX), R12
+	VMOVUPS      (R8)(R12*8), X6
+	MOVL         980(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y6, Y6
+	MOVL         968(CX), R12
+	VMOVUPS      (R8)(R12*8), X7
+	MOVL         984(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y7, Y7
+	MOVL         972(CX), R12
+	VMOVUPS      (R8)(R12*8), X8
+	MOVL         988(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      1984(CX), Y5
+	VMULPS       192(CX), Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VFMADD231PS  Y6, Y8, Y3
+	VMULPS       Y5, Y4, Y6
+	VFNMADD231PS 64(CX), Y3, Y6
+	VADDPS       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPS       Y5, Y6, Y3
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VMOVUPS      1664(CX), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VMOVUPS      1728(CX), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	VMOVUPS      1856(CX), Y4
+	VMOVUPS      1088(CX), Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VMOVUPS      Y5, 1088(CX)
+	VMOVUPS      1472(CX), Y3
+	VMULPS       64(CX), Y3, Y4
+	VMINPS       128(CX), Y4, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VCVTDQ2PS    Y5, Y6
+	VSUBPS       Y6, Y4, Y4
+	VMINPS       (CX), Y4, Y4
+	VPADDD       640(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 704(CX)
+	VPADDD       768(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 832(CX)
+	VPADDD       896(CX), Y5, Y5
+	VPSLLD       $0x01, Y5, Y5
+	VMOVUPS      Y5, 960(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPS       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1664(CX)
+	VMOVUPS      1280(CX), Y5
+	VMOVUPS      Y5, 1728(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      Y5, 1792(CX)
+	VMOVUPS      1408(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      Y4, 1920(CX)
+	VMOVUPS      Y3, 1984(CX)
+	MOVL         (DX), R12
+	VMOVUPS      (SI)(R12*8), X3
+	MOVL         4(DX), R12
+	VINSERTF128  $0x01, (SI)(R12*8), Y3, Y3
+	MOVBLZX      (BX), R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPSHUFD      $0x00, Y3, Y5
+	VPSUBD       320(CX), Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VPSHUFD      $0x55, Y3, Y6
+	VPSUBD       384(CX), Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VPSHUFD      $0xaa, Y3, Y7
+	VPSUBD       448(CX), Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y5, Y5, Y8
+	VFMADD231PS  Y6, Y6, Y8
+	VFMADD231PS  Y7, Y7, Y8
+	VCMPPS       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y9
+	VSQRTPS      Y9, Y9
+	VPSHUFD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1152(CX)
+	VMOVUPS      Y6, 1216(CX)
+	VMOVUPS      Y7, 1280(CX)
+	VMOVUPS      Y3, 1344(CX)
+	VMOVUPS      Y8, 1408(CX)
+	VMOVUPS      Y9, 1472(CX)
+	VMOVUPS      Y4, 1536(CX)
+	MOVL         704(CX), R12
+	VMOVUPS      (R8)(R12*8), X3
+	MOVL         720(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y3, Y3
+	MOVL         708(CX), R12
+	VMOVUPS      (R8)(R12*8), X4
+	MOVL         724(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y4, Y4
+	MOVL         712(CX), R12
+	VMOVUPS      (R8)(R12*8), X5
+	MOVL         728(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y5, Y5
+	MOVL         716(CX), R12
+	VMOVUPS      (R8)(R12*8), X6
+	MOVL         732(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y6, Y6
+	VUNPCKLPS    Y4, Y3, Y7
+	VUNPCKHPS    Y4, Y3, Y3
+	VUNPCKLPS    Y6, Y5, Y4
+	VUNPCKHPS    Y6, Y5, Y5
+	VUNPCKLPD    Y4, Y7, Y6
+	VUNPCKHPD    Y4, Y7, Y4
+	VUNPCKLPD    Y5, Y3, Y7
+	VUNPCKHPD    Y5, Y3, Y3
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PS  Y5, Y6, Y4
+	VFMADD231PS  Y5, Y4, Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VFMADD213PS  Y4, Y5, Y6
+	VFMADD213PS  Y7, Y5, Y6
+	VMULPS       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric2
+	MOVL         832(CX), R12
+	VMOVUPS      (R8)(R12*8), X4
+	MOVL         848(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y4, Y4
+	MOVL         836(CX), R12
+	VMOVUPS      (R8)(R12*8), X6
+	MOVL         852(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y6, Y6
+	MOVL         840(CX), R12
+	VMOVUPS      (R8)(R12*8), X7
+	MOVL         856(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y7, Y7
+	MOVL         844(CX), R12
+	VMOVUPS      (R8)(R12*8), X8
+	MOVL         860(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric2:
+	VMOVUPS      1792(CX), Y4
+	VFMADD231PS  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPS      (R8)(R12*8), X4
+	MOVL         976(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y4, Y4
+	MOVL         964(CX), R12
+	VMOVUPS      (R8)(R12*8), X6
+	MOVL         980(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y6, Y6
+	MOVL         968(CX), R12
+	VMOVUPS      (R8)(R12*8), X7
+	MOVL         984(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y7, Y7
+	MOVL         972(CX), R12
+	VMOVUPS      (R8)(R12*8), X8
+	MOVL         988(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      1984(CX), Y5
+	VMULPS       192(CX), Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VFMADD231PS  Y6, Y8, Y3
+	VMULPS       Y5, Y4, Y6
+	VFNMADD231PS 64(CX), Y3, Y6
+	VADDPS       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPS       Y5, Y6, Y3
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VMOVUPS      1664(CX), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VMOVUPS      1728(CX), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	VMOVUPS      1856(CX), Y4
+	VMOVUPS      1088(CX), Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VMOVUPS      Y5, 1088(CX)
+	VMOVUPS      1472(CX), Y3
+	VMULPS       64(CX), Y3, Y4
+	VMINPS       128(CX), Y4, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VCVTDQ2PS    Y5, Y6
+	VSUBPS       Y6, Y4, Y4
+	VMINPS       (CX), Y4, Y4
+	VPADDD       640(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 704(CX)
+	VPADDD       768(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 832(CX)
+	VPADDD       896(CX), Y5, Y5
+	VPSLLD       $0x01, Y5, Y5
+	VMOVUPS      Y5, 960(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPS       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1664(CX)
+	VMOVUPS      1280(CX), Y5
+	VMOVUPS      Y5, 1728(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      Y5, 1792(CX)
+	VMOVUPS      1408(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      Y4, 1920(CX)
+	VMOVUPS      Y3, 1984(CX)
+	MOVL         8(DX), R12
+	VMOVUPS      (SI)(R12*8), X3
+	MOVL         12(DX), R12
+	VINSERTF128  $0x01, (SI)(R12*8), Y3, Y3
+	MOVBLZX      1(BX), R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPSHUFD      $0x00, Y3, Y5
+	VPSUBD       320(CX), Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VPSHUFD      $0x55, Y3, Y6
+	VPSUBD       384(CX), Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VPSHUFD      $0xaa, Y3, Y7
+	VPSUBD       448(CX), Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y5, Y5, Y8
+	VFMADD231PS  Y6, Y6, Y8
+	VFMADD231PS  Y7, Y7, Y8
+	VCMPPS       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y9
+	VSQRTPS      Y9, Y9
+	VPSHUFD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1152(CX)
+	VMOVUPS      Y6, 1216(CX)
+	VMOVUPS      Y7, 1280(CX)
+	VMOVUPS      Y3, 1344(CX)
+	VMOVUPS      Y8, 1408(CX)
+	VMOVUPS      Y9, 1472(CX)
+	VMOVUPS      Y4, 1536(CX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R11
+	JNZ          group
+
+groupDone:
+	MOVL        704(CX), R11
+	VMOVUPS     (R8)(R11*8), X3
+	MOVL        720(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y3, Y3
+	MOVL        708(CX), R11
+	VMOVUPS     (R8)(R11*8), X4
+	MOVL        724(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y4, Y4
+	MOVL        712(CX), R11
+	VMOVUPS     (R8)(R11*8), X5
+	MOVL        728(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y5, Y5
+	MOVL        716(CX), R11
+	VMOVUPS     (R8)(R11*8), X6
+	MOVL        732(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y6, Y6
+	VUNPCKLPS   Y4, Y3, Y7
+	VUNPCKHPS   Y4, Y3, Y3
+	VUNPCKLPS   Y6, Y5, Y4
+	VUNPCKHPS   Y6, Y5, Y5
+	VUNPCKLPD   Y4, Y7, Y6
+	VUNPCKHPD   Y4, Y7, Y4
+	VUNPCKLPD   Y5, Y3, Y7
+	VUNPCKHPD   Y5, Y3, Y3
+	VMOVUPS     1920(CX), Y5
+	VFMADD231PS Y5, Y6, Y4
+	VFMADD231PS Y5, Y4, Y7
+	VFMADD231PS Y5, Y7, Y3
+	VFMADD213PS Y4, Y5, Y6
+	VFMADD213PS Y7, Y5, Y6
+	VMULPS      512(CX), Y6, Y3
+	CMPB        240(R10), $0x00
+	JNE         symmetric3
+	MOVL        832(CX), R11
+	VMOVUPS     (R8)(R11*8), X4
+	MOVL        848(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y4, Y4
+	MOVL        836(CX), R11
+	VMOVUPS     (R8)(R11*8), X6
+	MOVL        852(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y6, Y6
+	MOVL        840(CX), R11
+	VMOVUPS     (R8)(R11*8), X7
+	MOVL        856(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y7, Y7
+	MOVL        844(CX), R11
+	VMOVUPS     (R8)(R11*8), X8
+	MOVL        860(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y8, Y8
+	VUNPCKLPS   Y6, Y4, Y9
+	VUNPCKHPS   Y6, Y4, Y4
+	VUNPCKLPS   Y8, Y7, Y6
+	VUNPCKHPS   Y8, Y7, Y7
+	VUNPCKLPD   Y6, Y9, Y8
+	VUNPCKHPD   Y6, Y9, Y6
+	VUNPCKLPD   Y7, Y4, Y9
+	VUNPCKHPD   Y7, Y4, Y4
+	VFMADD231PS Y5, Y8, Y6
+	VFMADD231PS Y5, Y6, Y9
+	VFMADD231PS Y5, Y9, Y4
+	VFMADD213PS Y6, Y5, Y8
+	VFMADD213PS Y9, Y5, Y8
+	VMOVUPS     Y8, Y6
+
+symmetric3:
+	VMOVUPS      1792(CX), Y4
+	VFMADD231PS  Y4, Y6, Y3
+	MOVL         960(CX), R11
+	VMOVUPS      (R8)(R11*8), X4
+	MOVL         976(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y4, Y4
+	MOVL         964(CX), R11
+	VMOVUPS      (R8)(R11*8), X6
+	MOVL         980(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y6, Y6
+	MOVL         968(CX), R11
+	VMOVUPS      (R8)(R11*8), X7
+	MOVL         984(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y7, Y7
+	MOVL         972(CX), R11
+	VMOVUPS      (R8)(R11*8), X8
+	MOVL         988(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      1984(CX), Y5
+	VMULPS       192(CX), Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VFMADD231PS  Y6, Y8, Y3
+	VMULPS       Y5, Y4, Y6
+	VFNMADD231PS 64(CX), Y3, Y6
+	VADDPS       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPS       Y5, Y6, Y3
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VMOVUPS      1664(CX), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VMOVUPS      1728(CX), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	VMOVUPS      1856(CX), Y4
+	VMOVUPS      1088(CX), Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VMOVUPS      Y5, 1088(CX)
+	VMOVUPS      1472(CX), Y3
+	VMULPS       64(CX), Y3, Y4
+	VMINPS       128(CX), Y4, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VCVTDQ2PS    Y5, Y6
+	VSUBPS       Y6, Y4, Y4
+	VMINPS       (CX), Y4, Y4
+	VPADDD       640(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 704(CX)
+	VPADDD       768(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 832(CX)
+	VPADDD       896(CX), Y5, Y5
+	VPSLLD       $0x01, Y5, Y5
+	VMOVUPS      Y5, 960(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPS       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1664(CX)
+	VMOVUPS      1280(CX), Y5
+	VMOVUPS      Y5, 1728(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      Y5, 1792(CX)
+	VMOVUPS      1408(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      Y4, 1920(CX)
+	VMOVUPS      Y3, 1984(CX)
+	MOVL         704(CX), R11
+	VMOVUPS      (R8)(R11*8), X3
+	MOVL         720(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y3, Y3
+	MOVL         708(CX), R11
+	VMOVUPS      (R8)(R11*8), X4
+	MOVL         724(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y4, Y4
+	MOVL         712(CX), R11
+	VMOVUPS      (R8)(R11*8), X5
+	MOVL         728(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y5, Y5
+	MOVL         716(CX), R11
+	VMOVUPS      (R8)(R11*8), X6
+	MOVL         732(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y6, Y6
+	VUNPCKLPS    Y4, Y3, Y7
+	VUNPCKHPS    Y4, Y3, Y3
+	VUNPCKLPS    Y6, Y5, Y4
+	VUNPCKHPS    Y6, Y5, Y5
+	VUNPCKLPD    Y4, Y7, Y6
+	VUNPCKHPD    Y4, Y7, Y4
+	VUNPCKLPD    Y5, Y3, Y7
+	VUNPCKHPD    Y5, Y3, Y3
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PS  Y5, Y6, Y4
+	VFMADD231PS  Y5, Y4, Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VFMADD213PS  Y4, Y5, Y6
+	VFMADD213PS  Y7, Y5, Y6
+	VMULPS       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric4
+	MOVL         832(CX), R11
+	VMOVUPS      (R8)(R11*8), X4
+	MOVL         848(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y4, Y4
+	MOVL         836(CX), R11
+	VMOVUPS      (R8)(R11*8), X6
+	MOVL         852(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y6, Y6
+	MOVL         840(CX), R11
+	VMOVUPS      (R8)(R11*8), X7
+	MOVL         856(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y7, Y7
+	MOVL         844(CX), R11
+	VMOVUPS      (R8)(R11*8), X8
+	MOVL         860(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric4:
+	VMOVUPS      1792(CX), Y4
+	VFMADD231PS  Y4, Y6, Y3
+	MOVL         960(CX), R11
+	VMOVUPS      (R8)(R11*8), X4
+	MOVL         976(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y4, Y4
+	MOVL         964(CX), R11
+	VMOVUPS      (R8)(R11*8), X6
+	MOVL         980(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y6, Y6
+	MOVL         968(CX), R11
+	VMOVUPS      (R8)(R11*8), X7
+	MOVL         984(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y7, Y7
+	MOVL         972(CX), R11
+	VMOVUPS      (R8)(R11*8), X8
+	MOVL         988(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      1984(CX), Y5
+	VMULPS       192(CX), Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VFMADD231PS  Y6, Y8, Y3
+	VMULPS       Y5, Y4, Y6
+	VFNMADD231PS 64(CX), Y3, Y6
+	VADDPS       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPS       Y5, Y6, Y3
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VMOVUPS      1664(CX), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VMOVUPS      1728(CX), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	VMOVUPS      1856(CX), Y4
+	VMOVUPS      1088(CX), Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VMOVUPS      Y5, 1088(CX)
+	MOVLQZX      (R9), R11
+	VMOVUPS      1024(CX), Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X3, X4, X4
+	VCVTPS2PD    X4, Y3
+	VMULPD       128(R10), Y3, Y3
+	VADDPD       6312(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 6312(AX)(R11*8)
+	VMOVUPS      1088(CX), Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X3, X4, X4
+	VCVTPS2PD    X4, Y3
+	VMULPD       160(R10), Y3, Y3
+	VADDPD       8360(AX), Y3, Y3
+	VMOVUPD      Y3, 8360(AX)
+	VEXTRACTF128 $0x01, Y0, X3
+	VADDPS       X0, X3, X3
+	VCVTPS2PD    X3, Y0
+	VMULPD       96(R10), Y0, Y0
+	VPERMPD      $0x6c, Y0, Y0
+	VEXTRACTF128 $0x01, Y1, X3
+	VADDPS       X1, X3, X3
+	VCVTPS2PD    X3, Y1
+	VMULPD       96(R10), Y1, Y1
+	VPERMPD      $0xb1, Y1, Y1
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPS       X2, X3, X3
+	VCVTPS2PD    X3, Y2
+	VMULPD       96(R10), Y2, Y2
+	VPERMPD      $0xc6, Y2, Y2
+	LEAQ         (R11)(R11*2), R11
+	VBLENDPD     $0x02, Y1, Y0, Y3
+	VBLENDPD     $0x04, Y2, Y3, Y3
+	VADDPD       168(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 168(AX)(R11*8)
+	VBLENDPD     $0x02, Y2, Y1, Y3
+	VBLENDPD     $0x04, Y0, Y3, Y3
+	VADDPD       200(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R11*8)
+	VBLENDPD     $0x02, Y0, Y2, Y3
+	VBLENDPD     $0x04, Y1, Y3, Y3
+	VADDPD       232(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R11*8)
+	ADDQ         $0x0c, R9
+	DECQ         256(CX)
+	JNZ          segment
+
+done:
+	VZEROUPPER
+	RET
+
+// func ljTensorMixedAVX2(a *byte)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·ljTensorMixedAVX2(SB), $3136-8
+	MOVQ         a+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	MOVQ         24(AX), DX
+	MOVQ         48(AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         ·laneMasks32+0(SB), DI
+	MOVQ         $0x00000000bf000000, R8
+	VMOVQ        R8, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, (CX)
+	MOVQ         (AX), R8
+	MOVQ         8(AX), R9
+	MOVQ         R9, 64(CX)
+	CMPQ         64(CX), $0x00
+	JEQ          done
+
+segment:
+	MOVLQZX        8(R8), R9
+	IMUL3Q         $0x000000f8, R9, R9
+	ADDQ           72(AX), R9
+	MOVLQZX        (R8), R10
+	IMUL3Q         $0x00000010, R10, R11
+	ADDQ           104(AX), R11
+	VBROADCASTF128 (R11), Y0
+	VBROADCASTF128 16(R11), Y1
+	VBROADCASTF128 32(R11), Y2
+	VBROADCASTF128 48(R11), Y3
+	VUNPCKLPS      Y1, Y0, Y4
+	VUNPCKHPS      Y1, Y0, Y0
+	VUNPCKLPS      Y3, Y2, Y1
+	VUNPCKHPS      Y3, Y2, Y2
+	VUNPCKLPD      Y1, Y4, Y3
+	VUNPCKHPD      Y1, Y4, Y1
+	VUNPCKLPD      Y2, Y0, Y4
+	VUNPCKHPD      Y2, Y0, Y0
+	VMOVUPS        Y3, 128(CX)
+	VMOVUPS        Y1, 192(CX)
+	VMOVUPS        Y4, 256(CX)
+	VMOVUPS        Y0, 320(CX)
+	IMUL3Q         $0x00000018, R10, R11
+	ADDQ           112(AX), R11
+	PREFETCHT0     (R11)
+	PREFETCHT0     64(R11)
+	IMUL3Q         $0x00000018, R10, R11
+	ADDQ           120(AX), R11
+	PREFETCHT0     (R11)
+	PREFETCHT0     64(R11)
+	IMUL3Q         $0x00000010, R10, R10
+	ADDQ           128(AX), R10
+	PREFETCHT0     (R10)
+	VCVTPD2PSY     (R9), X0
+	VINSERTF128    $0x01, X0, Y0, Y0
+	VMOVUPS        Y0, 384(CX)
+	VCVTPD2PSY     32(R9), X0
+	VINSERTF128    $0x01, X0, Y0, Y0
+	VMOVUPS        Y0, 448(CX)
+	VXORPS         Y0, Y0, Y0
+	VCVTPD2PSY     64(R9), X1
+	VINSERTF128    $0x01, X1, Y1, Y1
+	VSUBPS         Y1, Y0, Y0
+	VMOVUPS        Y0, 512(CX)
+	VXORPS         Y0, Y0, Y0
+	VXORPS         Y1, Y1, Y1
+	VXORPS         Y2, Y2, Y2
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 576(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 640(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 704(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 768(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 832(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 896(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 960(CX)
+	MOVLQZX        4(R8), R10
 	TESTQ          R10, R10
 	JZ             groupDone
 
 group:
+	MOVL        (DX), R11
+	VMOVUPS     (SI)(R11*8), X3
+	MOVL        4(DX), R11
+	VINSERTF128 $0x01, (SI)(R11*8), Y3, Y3
+	MOVBLZX     (BX), R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y4
+	VPSHUFD     $0x00, Y3, Y5
+	VPSUBD      128(CX), Y5, Y5
+	VCVTDQ2PS   Y5, Y5
+	VPSHUFD     $0x55, Y3, Y6
+	VPSUBD      192(CX), Y6, Y6
+	VCVTDQ2PS   Y6, Y6
+	VPSHUFD     $0xaa, Y3, Y3
+	VPSUBD      256(CX), Y3, Y3
+	VCVTDQ2PS   Y3, Y3
+	VMULPS      Y5, Y5, Y7
+	VFMADD231PS Y6, Y6, Y7
+	VFMADD231PS Y3, Y3, Y7
+	VCMPPS      $0x11, 384(CX), Y7, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     448(CX), Y8
+	VDIVPS      Y7, Y8, Y7
+	VANDPS      Y7, Y4, Y7
+	VMULPS      Y7, Y7, Y8
+	VMULPS      Y7, Y8, Y9
+	VFMADD213PS (CX), Y8, Y7
+	VMULPS      Y8, Y8, Y8
+	VMULPS      Y7, Y8, Y8
+	VFMADD231PS Y5, Y8, Y0
+	VFMADD231PS Y6, Y8, Y1
+	VFMADD231PS Y3, Y8, Y2
+	VMULPS      Y5, Y8, Y10
+	VMOVUPS     640(CX), Y11
+	VFMADD231PS Y5, Y10, Y11
+	VMOVUPS     Y11, 640(CX)
+	VMOVUPS     832(CX), Y5
+	VFMADD231PS Y6, Y10, Y5
+	VMOVUPS     Y5, 832(CX)
+	VMOVUPS     896(CX), Y5
+	VFMADD231PS Y3, Y10, Y5
+	VMOVUPS     Y5, 896(CX)
+	VMULPS      Y6, Y8, Y5
+	VMOVUPS     704(CX), Y10
+	VFMADD231PS Y6, Y5, Y10
+	VMOVUPS     Y10, 704(CX)
+	VMOVUPS     960(CX), Y6
+	VFMADD231PS Y3, Y5, Y6
+	VMOVUPS     Y6, 960(CX)
+	VMULPS      Y3, Y8, Y5
+	VMOVUPS     768(CX), Y6
+	VFMADD231PS Y3, Y5, Y6
+	VMOVUPS     Y6, 768(CX)
+	VADDPS      (CX), Y7, Y3
+	VANDPS      512(CX), Y4, Y4
+	VFMADD213PS Y4, Y3, Y9
+	VADDPS      576(CX), Y9, Y3
+	VMOVUPS     Y3, 576(CX)
+	MOVL        8(DX), R11
+	VMOVUPS     (SI)(R11*8), X3
+	MOVL        12(DX), R11
+	VINSERTF128 $0x01, (SI)(R11*8), Y3, Y3
+	MOVBLZX     1(BX), R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y4
+	VPSHUFD     $0x00, Y3, Y5
+	VPSUBD      128(CX), Y5, Y5
+	VCVTDQ2PS   Y5, Y5
+	VPSHUFD     $0x55, Y3, Y6
+	VPSUBD      192(CX), Y6, Y6
+	VCVTDQ2PS   Y6, Y6
+	VPSHUFD     $0xaa, Y3, Y3
+	VPSUBD      256(CX), Y3, Y3
+	VCVTDQ2PS   Y3, Y3
+	VMULPS      Y5, Y5, Y7
+	VFMADD231PS Y6, Y6, Y7
+	VFMADD231PS Y3, Y3, Y7
+	VCMPPS      $0x11, 384(CX), Y7, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     448(CX), Y8
+	VDIVPS      Y7, Y8, Y7
+	VANDPS      Y7, Y4, Y7
+	VMULPS      Y7, Y7, Y8
+	VMULPS      Y7, Y8, Y9
+	VFMADD213PS (CX), Y8, Y7
+	VMULPS      Y8, Y8, Y8
+	VMULPS      Y7, Y8, Y8
+	VFMADD231PS Y5, Y8, Y0
+	VFMADD231PS Y6, Y8, Y1
+	VFMADD231PS Y3, Y8, Y2
+	VMULPS      Y5, Y8, Y10
+	VMOVUPS     640(CX), Y11
+	VFMADD231PS Y5, Y10, Y11
+	VMOVUPS     Y11, 640(CX)
+	VMOVUPS     832(CX), Y5
+	VFMADD231PS Y6, Y10, Y5
+	VMOVUPS     Y5, 832(CX)
+	VMOVUPS     896(CX), Y5
+	VFMADD231PS Y3, Y10, Y5
+	VMOVUPS     Y5, 896(CX)
+	VMULPS      Y6, Y8, Y5
+	VMOVUPS     704(CX), Y10
+	VFMADD231PS Y6, Y5, Y10
+	VMOVUPS     Y10, 704(CX)
+	VMOVUPS     960(CX), Y6
+	VFMADD231PS Y3, Y5, Y6
+	VMOVUPS     Y6, 960(CX)
+	VMULPS      Y3, Y8, Y5
+	VMOVUPS     768(CX), Y6
+	VFMADD231PS Y3, Y5, Y6
+	VMOVUPS     Y6, 768(CX)
+	VADDPS      (CX), Y7, Y3
+	VANDPS      512(CX), Y4, Y4
+	VFMADD213PS Y4, Y3, Y9
+	VADDPS      576(CX), Y9, Y3
+	VMOVUPS     Y3, 576(CX)
+	ADDQ        $0x10, DX
+	ADDQ        $0x02, BX
+	DECQ        R10
+	JNZ         group
+
+groupDone:
+	MOVLQZX      (R8), R10
+	VMOVUPS      576(CX), Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X3, X4, X4
+	VCVTPS2PD    X4, Y3
+	VMULPD       128(R9), Y3, Y3
+	VADDPD       6312(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 6312(AX)(R10*8)
+	VMOVUPS      640(CX), Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X3, X4, X4
+	VCVTPS2PD    X4, Y3
+	VMULPD       160(R9), Y3, Y3
+	VADDPD       8360(AX), Y3, Y3
+	VMOVUPD      Y3, 8360(AX)
+	VMOVUPS      704(CX), Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X3, X4, X4
+	VCVTPS2PD    X4, Y3
+	VMULPD       160(R9), Y3, Y3
+	VADDPD       8392(AX), Y3, Y3
+	VMOVUPD      Y3, 8392(AX)
+	VMOVUPS      768(CX), Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X3, X4, X4
+	VCVTPS2PD    X4, Y3
+	VMULPD       160(R9), Y3, Y3
+	VADDPD       8424(AX), Y3, Y3
+	VMOVUPD      Y3, 8424(AX)
+	VMOVUPS      832(CX), Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X3, X4, X4
+	VCVTPS2PD    X4, Y3
+	VMULPD       160(R9), Y3, Y3
+	VADDPD       8456(AX), Y3, Y3
+	VMOVUPD      Y3, 8456(AX)
+	VMOVUPS      896(CX), Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X3, X4, X4
+	VCVTPS2PD    X4, Y3
+	VMULPD       160(R9), Y3, Y3
+	VADDPD       8488(AX), Y3, Y3
+	VMOVUPD      Y3, 8488(AX)
+	VMOVUPS      960(CX), Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X3, X4, X4
+	VCVTPS2PD    X4, Y3
+	VMULPD       160(R9), Y3, Y3
+	VADDPD       8520(AX), Y3, Y3
+	VMOVUPD      Y3, 8520(AX)
+	VEXTRACTF128 $0x01, Y0, X3
+	VADDPS       X0, X3, X3
+	VCVTPS2PD    X3, Y0
+	VMULPD       96(R9), Y0, Y0
+	VPERMPD      $0x6c, Y0, Y0
+	VEXTRACTF128 $0x01, Y1, X3
+	VADDPS       X1, X3, X3
+	VCVTPS2PD    X3, Y1
+	VMULPD       96(R9), Y1, Y1
+	VPERMPD      $0xb1, Y1, Y1
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPS       X2, X3, X3
+	VCVTPS2PD    X3, Y2
+	VMULPD       96(R9), Y2, Y2
+	VPERMPD      $0xc6, Y2, Y2
+	LEAQ         (R10)(R10*2), R10
+	VBLENDPD     $0x02, Y1, Y0, Y3
+	VBLENDPD     $0x04, Y2, Y3, Y3
+	VADDPD       168(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 168(AX)(R10*8)
+	VBLENDPD     $0x02, Y2, Y1, Y3
+	VBLENDPD     $0x04, Y0, Y3, Y3
+	VADDPD       200(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R10*8)
+	VBLENDPD     $0x02, Y0, Y2, Y3
+	VBLENDPD     $0x04, Y1, Y3, Y3
+	VADDPD       232(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R10*8)
+	ADDQ         $0x0c, R8
+	DECQ         64(CX)
+	JNZ          segment
+
+done:
+	VZEROUPPER
+	RET
+
+// func eamTensorMixedAVX2(a *byte)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·eamTensorMixedAVX2(SB), $3136-8
+	MOVQ         a+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	MOVQ         24(AX), DX
+	MOVQ         48(AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         ·laneMasks32+0(SB), DI
+	MOVQ         136(AX), R8
+	MOVQ         $0x000000003f800000, R9
+	VMOVQ        R9, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, (CX)
+	VMOVDDUP     144(AX), X0
+	VCVTPD2PSX   X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, 64(CX)
+	VMOVDDUP     152(AX), X0
+	VCVTPD2PSX   X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, 128(CX)
+	VMOVDDUP     160(AX), X0
+	VCVTPD2PSX   X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, 192(CX)
+	MOVQ         (AX), R9
+	MOVQ         8(AX), R10
+	MOVQ         R10, 256(CX)
+	CMPQ         256(CX), $0x00
+	JEQ          done
+
+segment:
+	MOVLQZX        8(R9), R10
+	IMUL3Q         $0x000000f8, R10, R10
+	ADDQ           72(AX), R10
+	MOVLQZX        (R9), R11
+	IMUL3Q         $0x00000010, R11, R12
+	ADDQ           104(AX), R12
+	VBROADCASTF128 (R12), Y0
+	VBROADCASTF128 16(R12), Y1
+	VBROADCASTF128 32(R12), Y2
+	VBROADCASTF128 48(R12), Y3
+	VUNPCKLPS      Y1, Y0, Y4
+	VUNPCKHPS      Y1, Y0, Y0
+	VUNPCKLPS      Y3, Y2, Y1
+	VUNPCKHPS      Y3, Y2, Y2
+	VUNPCKLPD      Y1, Y4, Y3
+	VUNPCKHPD      Y1, Y4, Y1
+	VUNPCKLPD      Y2, Y0, Y4
+	VUNPCKHPD      Y2, Y0, Y0
+	VMOVUPS        Y3, 320(CX)
+	VMOVUPS        Y1, 384(CX)
+	VMOVUPS        Y4, 448(CX)
+	VMOVUPS        Y0, 512(CX)
+	IMUL3Q         $0x00000018, R11, R12
+	ADDQ           112(AX), R12
+	PREFETCHT0     (R12)
+	PREFETCHT0     64(R12)
+	IMUL3Q         $0x00000018, R11, R12
+	ADDQ           120(AX), R12
+	PREFETCHT0     (R12)
+	PREFETCHT0     64(R12)
+	IMUL3Q         $0x00000010, R11, R11
+	ADDQ           128(AX), R11
+	PREFETCHT0     (R11)
+	VCVTPD2PSY     (R10), X0
+	VINSERTF128    $0x01, X0, Y0, Y0
+	VMOVUPS        Y0, 576(CX)
+	VBROADCASTF128 192(R10), Y0
+	VMOVUPS        Y0, 640(CX)
+	VBROADCASTF128 208(R10), Y0
+	VMOVUPS        Y0, 768(CX)
+	VBROADCASTF128 224(R10), Y0
+	VMOVUPS        Y0, 896(CX)
+	VXORPS         Y0, Y0, Y0
+	VXORPS         Y1, Y1, Y1
+	VXORPS         Y2, Y2, Y2
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 1152(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 1216(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 1280(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 1344(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 1408(CX)
+	MOVLQZX        4(R9), R11
+	MOVL           (DX), R12
+	VMOVUPS        (SI)(R12*8), X3
+	MOVL           4(DX), R12
+	VINSERTF128    $0x01, (SI)(R12*8), Y3, Y3
+	MOVBLZX        (BX), R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y4
+	VPSHUFD        $0x00, Y3, Y5
+	VPSUBD         320(CX), Y5, Y5
+	VCVTDQ2PS      Y5, Y5
+	VPSHUFD        $0x55, Y3, Y6
+	VPSUBD         384(CX), Y6, Y6
+	VCVTDQ2PS      Y6, Y6
+	VPSHUFD        $0xaa, Y3, Y7
+	VPSUBD         448(CX), Y7, Y7
+	VCVTDQ2PS      Y7, Y7
+	VMULPS         Y5, Y5, Y8
+	VFMADD231PS    Y6, Y6, Y8
+	VFMADD231PS    Y7, Y7, Y8
+	VCMPPS         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y4, Y4
+	VANDPS         Y8, Y4, Y8
+	VSQRTPS        Y8, Y8
+	VPSHUFD        $0xff, Y3, Y3
+	VANDPS         Y3, Y4, Y3
+	VMOVUPS        Y5, 1472(CX)
+	VMOVUPS        Y6, 1536(CX)
+	VMOVUPS        Y7, 1600(CX)
+	VMOVUPS        Y3, 1664(CX)
+	VMOVUPS        Y8, 1728(CX)
+	VMOVUPS        Y4, 1792(CX)
+	VMOVUPS        1728(CX), Y3
+	VMULPS         64(CX), Y3, Y4
+	VMINPS         128(CX), Y4, Y5
+	VCVTTPS2DQ     Y5, Y5
+	VCVTDQ2PS      Y5, Y6
+	VSUBPS         Y6, Y4, Y4
+	VMINPS         (CX), Y4, Y4
+	VPADDD         640(CX), Y5, Y6
+	VPSLLD         $0x01, Y6, Y6
+	VMOVUPS        Y6, 704(CX)
+	VPADDD         768(CX), Y5, Y6
+	VPSLLD         $0x01, Y6, Y6
+	VMOVUPS        Y6, 832(CX)
+	VPADDD         896(CX), Y5, Y5
+	VPSLLD         $0x01, Y5, Y5
+	VMOVUPS        Y5, 960(CX)
+	VMOVUPS        1792(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPS         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1472(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
+	VMOVUPS        Y3, 2176(CX)
+	MOVL           8(DX), R12
+	VMOVUPS        (SI)(R12*8), X3
+	MOVL           12(DX), R12
+	VINSERTF128    $0x01, (SI)(R12*8), Y3, Y3
+	MOVBLZX        1(BX), R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y4
+	VPSHUFD        $0x00, Y3, Y5
+	VPSUBD         320(CX), Y5, Y5
+	VCVTDQ2PS      Y5, Y5
+	VPSHUFD        $0x55, Y3, Y6
+	VPSUBD         384(CX), Y6, Y6
+	VCVTDQ2PS      Y6, Y6
+	VPSHUFD        $0xaa, Y3, Y7
+	VPSUBD         448(CX), Y7, Y7
+	VCVTDQ2PS      Y7, Y7
+	VMULPS         Y5, Y5, Y8
+	VFMADD231PS    Y6, Y6, Y8
+	VFMADD231PS    Y7, Y7, Y8
+	VCMPPS         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y4, Y4
+	VANDPS         Y8, Y4, Y8
+	VSQRTPS        Y8, Y8
+	VPSHUFD        $0xff, Y3, Y3
+	VANDPS         Y3, Y4, Y3
+	VMOVUPS        Y5, 1472(CX)
+	VMOVUPS        Y6, 1536(CX)
+	VMOVUPS        Y7, 1600(CX)
+	VMOVUPS        Y3, 1664(CX)
+	VMOVUPS        Y8, 1728(CX)
+	VMOVUPS        Y4, 1792(CX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R11
+	TESTQ          R11, R11
+	JZ             groupDone
+
+group:
+	MOVL        704(CX), R12
+	VMOVUPS     (R8)(R12*8), X3
+	MOVL        720(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y3, Y3
+	MOVL        708(CX), R12
+	VMOVUPS     (R8)(R12*8), X4
+	MOVL        724(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y4, Y4
+	MOVL        712(CX), R12
+	VMOVUPS     (R8)(R12*8), X5
+	MOVL        728(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y5, Y5
+	MOVL        716(CX), R12
+	VMOVUPS     (R8)(R12*8), X6
+	MOVL        732(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y6, Y6
+	VUNPCKLPS   Y4, Y3, Y7
+	VUNPCKHPS   Y4, Y3, Y3
+	VUNPCKLPS   Y6, Y5, Y4
+	VUNPCKHPS   Y6, Y5, Y5
+	VUNPCKLPD   Y4, Y7, Y6
+	VUNPCKHPD   Y4, Y7, Y4
+	VUNPCKLPD   Y5, Y3, Y7
+	VUNPCKHPD   Y5, Y3, Y3
+	VMOVUPS     2112(CX), Y5
+	VFMADD231PS Y5, Y6, Y4
+	VFMADD231PS Y5, Y4, Y7
+	VFMADD231PS Y5, Y7, Y3
+	VFMADD213PS Y4, Y5, Y6
+	VFMADD213PS Y7, Y5, Y6
+	VMULPS      512(CX), Y6, Y3
+	CMPB        240(R10), $0x00
+	JNE         symmetric1
+	MOVL        832(CX), R12
+	VMOVUPS     (R8)(R12*8), X4
+	MOVL        848(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y4, Y4
+	MOVL        836(CX), R12
+	VMOVUPS     (R8)(R12*8), X6
+	MOVL        852(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y6, Y6
+	MOVL        840(CX), R12
+	VMOVUPS     (R8)(R12*8), X7
+	MOVL        856(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y7, Y7
+	MOVL        844(CX), R12
+	VMOVUPS     (R8)(R12*8), X8
+	MOVL        860(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y8, Y8
+	VUNPCKLPS   Y6, Y4, Y9
+	VUNPCKHPS   Y6, Y4, Y4
+	VUNPCKLPS   Y8, Y7, Y6
+	VUNPCKHPS   Y8, Y7, Y7
+	VUNPCKLPD   Y6, Y9, Y8
+	VUNPCKHPD   Y6, Y9, Y6
+	VUNPCKLPD   Y7, Y4, Y9
+	VUNPCKHPD   Y7, Y4, Y4
+	VFMADD231PS Y5, Y8, Y6
+	VFMADD231PS Y5, Y6, Y9
+	VFMADD231PS Y5, Y9, Y4
+	VFMADD213PS Y6, Y5, Y8
+	VFMADD213PS Y9, Y5, Y8
+	VMOVUPS     Y8, Y6
+
+symmetric1:
+	VMOVUPS      2048(CX), Y4
+	VFMADD231PS  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPS      (R8)(R12*8), X4
+	MOVL         976(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y4, Y4
+	MOVL         964(CX), R12
+	VMOVUPS      (R8)(R12*8), X6
+	MOVL         980(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y6, Y6
+	MOVL         968(CX), R12
+	VMOVUPS      (R8)(R12*8), X7
+	MOVL         984(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y7, Y7
+	MOVL         972(CX), R12
+	VMOVUPS      (R8)(R12*8), X8
+	MOVL         988(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      2176(CX), Y5
+	VMULPS       192(CX), Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VFMADD231PS  Y6, Y8, Y3
+	VMULPS       Y5, Y4, Y6
+	VFNMADD231PS 64(CX), Y3, Y6
+	VADDPS       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPS       Y5, Y6, Y3
+	VMOVUPS      1856(CX), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PS  Y5, Y3, Y1
+	VMOVUPS      1984(CX), Y6
+	VFMADD231PS  Y6, Y3, Y2
+	VMULPS       Y4, Y3, Y7
+	VMOVUPS      1088(CX), Y8
+	VFMADD231PS  Y4, Y7, Y8
+	VMOVUPS      Y8, 1088(CX)
+	VMOVUPS      1280(CX), Y4
+	VFMADD231PS  Y5, Y7, Y4
+	VMOVUPS      Y4, 1280(CX)
+	VMOVUPS      1344(CX), Y4
+	VFMADD231PS  Y6, Y7, Y4
+	VMOVUPS      Y4, 1344(CX)
+	VMULPS       Y5, Y3, Y4
+	VMOVUPS      1152(CX), Y7
+	VFMADD231PS  Y5, Y4, Y7
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      1408(CX), Y5
+	VFMADD231PS  Y6, Y4, Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMULPS       Y6, Y3, Y3
+	VMOVUPS      1216(CX), Y4
+	VFMADD231PS  Y6, Y3, Y4
+	VMOVUPS      Y4, 1216(CX)
+	VMOVUPS      1728(CX), Y3
+	VMULPS       64(CX), Y3, Y4
+	VMINPS       128(CX), Y4, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VCVTDQ2PS    Y5, Y6
+	VSUBPS       Y6, Y4, Y4
+	VMINPS       (CX), Y4, Y4
+	VPADDD       640(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 704(CX)
+	VPADDD       768(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 832(CX)
+	VPADDD       896(CX), Y5, Y5
+	VPSLLD       $0x01, Y5, Y5
+	VMOVUPS      Y5, 960(CX)
+	VMOVUPS      1792(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPS       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1472(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      Y5, 1920(CX)
+	VMOVUPS      1600(CX), Y5
+	VMOVUPS      Y5, 1984(CX)
+	VMOVUPS      1664(CX), Y5
+	VMOVUPS      Y5, 2048(CX)
+	VMOVUPS      Y4, 2112(CX)
+	VMOVUPS      Y3, 2176(CX)
+	MOVL         (DX), R12
+	VMOVUPS      (SI)(R12*8), X3
+	MOVL         4(DX), R12
+	VINSERTF128  $0x01, (SI)(R12*8), Y3, Y3
+	MOVBLZX      (BX), R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPSHUFD      $0x00, Y3, Y5
+	VPSUBD       320(CX), Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VPSHUFD      $0x55, Y3, Y6
+	VPSUBD       384(CX), Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VPSHUFD      $0xaa, Y3, Y7
+	VPSUBD       448(CX), Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y5, Y5, Y8
+	VFMADD231PS  Y6, Y6, Y8
+	VFMADD231PS  Y7, Y7, Y8
+	VCMPPS       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y8
+	VSQRTPS      Y8, Y8
+	VPSHUFD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1472(CX)
+	VMOVUPS      Y6, 1536(CX)
+	VMOVUPS      Y7, 1600(CX)
+	VMOVUPS      Y3, 1664(CX)
+	VMOVUPS      Y8, 1728(CX)
+	VMOVUPS      Y4, 1792(CX)
+	MOVL         704(CX), R12
+	VMOVUPS      (R8)(R12*8), X3
+	MOVL         720(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y3, Y3
+	MOVL         708(CX), R12
+	VMOVUPS      (R8)(R12*8), X4
+	MOVL         724(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y4, Y4
+	MOVL         712(CX), R12
+	VMOVUPS      (R8)(R12*8), X5
+	MOVL         728(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y5, Y5
+	MOVL         716(CX), R12
+	VMOVUPS      (R8)(R12*8), X6
+	MOVL         732(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y6, Y6
+	VUNPCKLPS    Y4, Y3, Y7
+	VUNPCKHPS    Y4, Y3, Y3
+	VUNPCKLPS    Y6, Y5, Y4
+	VUNPCKHPS    Y6, Y5, Y5
+	VUNPCKLPD    Y4, Y7, Y6
+	VUNPCKHPD    Y4, Y7, Y4
+	VUNPCKLPD    Y5, Y3, Y7
+	VUNPCKHPD    Y5, Y3, Y3
+	VMOVUPS      2112(CX), Y5
+	VFMADD231PS  Y5, Y6, Y4
+	VFMADD231PS  Y5, Y4, Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VFMADD213PS  Y4, Y5, Y6
+	VFMADD213PS  Y7, Y5, Y6
+	VMULPS       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric2
+	MOVL         832(CX), R12
+	VMOVUPS      (R8)(R12*8), X4
+	MOVL         848(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y4, Y4
+	MOVL         836(CX), R12
+	VMOVUPS      (R8)(R12*8), X6
+	MOVL         852(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y6, Y6
+	MOVL         840(CX), R12
+	VMOVUPS      (R8)(R12*8), X7
+	MOVL         856(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y7, Y7
+	MOVL         844(CX), R12
+	VMOVUPS      (R8)(R12*8), X8
+	MOVL         860(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric2:
+	VMOVUPS      2048(CX), Y4
+	VFMADD231PS  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPS      (R8)(R12*8), X4
+	MOVL         976(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y4, Y4
+	MOVL         964(CX), R12
+	VMOVUPS      (R8)(R12*8), X6
+	MOVL         980(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y6, Y6
+	MOVL         968(CX), R12
+	VMOVUPS      (R8)(R12*8), X7
+	MOVL         984(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y7, Y7
+	MOVL         972(CX), R12
+	VMOVUPS      (R8)(R12*8), X8
+	MOVL         988(CX), R12
+	VINSERTF128  $0x01, (R8)(R12*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      2176(CX), Y5
+	VMULPS       192(CX), Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VFMADD231PS  Y6, Y8, Y3
+	VMULPS       Y5, Y4, Y6
+	VFNMADD231PS 64(CX), Y3, Y6
+	VADDPS       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPS       Y5, Y6, Y3
+	VMOVUPS      1856(CX), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PS  Y5, Y3, Y1
+	VMOVUPS      1984(CX), Y6
+	VFMADD231PS  Y6, Y3, Y2
+	VMULPS       Y4, Y3, Y7
+	VMOVUPS      1088(CX), Y8
+	VFMADD231PS  Y4, Y7, Y8
+	VMOVUPS      Y8, 1088(CX)
+	VMOVUPS      1280(CX), Y4
+	VFMADD231PS  Y5, Y7, Y4
+	VMOVUPS      Y4, 1280(CX)
+	VMOVUPS      1344(CX), Y4
+	VFMADD231PS  Y6, Y7, Y4
+	VMOVUPS      Y4, 1344(CX)
+	VMULPS       Y5, Y3, Y4
+	VMOVUPS      1152(CX), Y7
+	VFMADD231PS  Y5, Y4, Y7
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      1408(CX), Y5
+	VFMADD231PS  Y6, Y4, Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMULPS       Y6, Y3, Y3
+	VMOVUPS      1216(CX), Y4
+	VFMADD231PS  Y6, Y3, Y4
+	VMOVUPS      Y4, 1216(CX)
+	VMOVUPS      1728(CX), Y3
+	VMULPS       64(CX), Y3, Y4
+	VMINPS       128(CX), Y4, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VCVTDQ2PS    Y5, Y6
+	VSUBPS       Y6, Y4, Y4
+	VMINPS       (CX), Y4, Y4
+	VPADDD       640(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 704(CX)
+	VPADDD       768(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 832(CX)
+	VPADDD       896(CX), Y5, Y5
+	VPSLLD       $0x01, Y5, Y5
+	VMOVUPS      Y5, 960(CX)
+	VMOVUPS      1792(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPS       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1472(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      Y5, 1920(CX)
+	VMOVUPS      1600(CX), Y5
+	VMOVUPS      Y5, 1984(CX)
+	VMOVUPS      1664(CX), Y5
+	VMOVUPS      Y5, 2048(CX)
+	VMOVUPS      Y4, 2112(CX)
+	VMOVUPS      Y3, 2176(CX)
+	MOVL         8(DX), R12
+	VMOVUPS      (SI)(R12*8), X3
+	MOVL         12(DX), R12
+	VINSERTF128  $0x01, (SI)(R12*8), Y3, Y3
+	MOVBLZX      1(BX), R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPSHUFD      $0x00, Y3, Y5
+	VPSUBD       320(CX), Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VPSHUFD      $0x55, Y3, Y6
+	VPSUBD       384(CX), Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VPSHUFD      $0xaa, Y3, Y7
+	VPSUBD       448(CX), Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y5, Y5, Y8
+	VFMADD231PS  Y6, Y6, Y8
+	VFMADD231PS  Y7, Y7, Y8
+	VCMPPS       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y8
+	VSQRTPS      Y8, Y8
+	VPSHUFD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1472(CX)
+	VMOVUPS      Y6, 1536(CX)
+	VMOVUPS      Y7, 1600(CX)
+	VMOVUPS      Y3, 1664(CX)
+	VMOVUPS      Y8, 1728(CX)
+	VMOVUPS      Y4, 1792(CX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R11
+	JNZ          group
+
+groupDone:
+	MOVL        704(CX), R11
+	VMOVUPS     (R8)(R11*8), X3
+	MOVL        720(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y3, Y3
+	MOVL        708(CX), R11
+	VMOVUPS     (R8)(R11*8), X4
+	MOVL        724(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y4, Y4
+	MOVL        712(CX), R11
+	VMOVUPS     (R8)(R11*8), X5
+	MOVL        728(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y5, Y5
+	MOVL        716(CX), R11
+	VMOVUPS     (R8)(R11*8), X6
+	MOVL        732(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y6, Y6
+	VUNPCKLPS   Y4, Y3, Y7
+	VUNPCKHPS   Y4, Y3, Y3
+	VUNPCKLPS   Y6, Y5, Y4
+	VUNPCKHPS   Y6, Y5, Y5
+	VUNPCKLPD   Y4, Y7, Y6
+	VUNPCKHPD   Y4, Y7, Y4
+	VUNPCKLPD   Y5, Y3, Y7
+	VUNPCKHPD   Y5, Y3, Y3
+	VMOVUPS     2112(CX), Y5
+	VFMADD231PS Y5, Y6, Y4
+	VFMADD231PS Y5, Y4, Y7
+	VFMADD231PS Y5, Y7, Y3
+	VFMADD213PS Y4, Y5, Y6
+	VFMADD213PS Y7, Y5, Y6
+	VMULPS      512(CX), Y6, Y3
+	CMPB        240(R10), $0x00
+	JNE         symmetric3
+	MOVL        832(CX), R11
+	VMOVUPS     (R8)(R11*8), X4
+	MOVL        848(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y4, Y4
+	MOVL        836(CX), R11
+	VMOVUPS     (R8)(R11*8), X6
+	MOVL        852(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y6, Y6
+	MOVL        840(CX), R11
+	VMOVUPS     (R8)(R11*8), X7
+	MOVL        856(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y7, Y7
+	MOVL        844(CX), R11
+	VMOVUPS     (R8)(R11*8), X8
+	MOVL        860(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y8, Y8
+	VUNPCKLPS   Y6, Y4, Y9
+	VUNPCKHPS   Y6, Y4, Y4
+	VUNPCKLPS   Y8, Y7, Y6
+	VUNPCKHPS   Y8, Y7, Y7
+	VUNPCKLPD   Y6, Y9, Y8
+	VUNPCKHPD   Y6, Y9, Y6
+	VUNPCKLPD   Y7, Y4, Y9
+	VUNPCKHPD   Y7, Y4, Y4
+	VFMADD231PS Y5, Y8, Y6
+	VFMADD231PS Y5, Y6, Y9
+	VFMADD231PS Y5, Y9, Y4
+	VFMADD213PS Y6, Y5, Y8
+	VFMADD213PS Y9, Y5, Y8
+	VMOVUPS     Y8, Y6
+
+symmetric3:
+	VMOVUPS      2048(CX), Y4
+	VFMADD231PS  Y4, Y6, Y3
+	MOVL         960(CX), R11
+	VMOVUPS      (R8)(R11*8), X4
+	MOVL         976(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y4, Y4
+	MOVL         964(CX), R11
+	VMOVUPS      (R8)(R11*8), X6
+	MOVL         980(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y6, Y6
+	MOVL         968(CX), R11
+	VMOVUPS      (R8)(R11*8), X7
+	MOVL         984(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y7, Y7
+	MOVL         972(CX), R11
+	VMOVUPS      (R8)(R11*8), X8
+	MOVL         988(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      2176(CX), Y5
+	VMULPS       192(CX), Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VFMADD231PS  Y6, Y8, Y3
+	VMULPS       Y5, Y4, Y6
+	VFNMADD231PS 64(CX), Y3, Y6
+	VADDPS       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPS       Y5, Y6, Y3
+	VMOVUPS      1856(CX), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PS  Y5, Y3, Y1
+	VMOVUPS      1984(CX), Y6
+	VFMADD231PS  Y6, Y3, Y2
+	VMULPS       Y4, Y3, Y7
+	VMOVUPS      1088(CX), Y8
+	VFMADD231PS  Y4, Y7, Y8
+	VMOVUPS      Y8, 1088(CX)
+	VMOVUPS      1280(CX), Y4
+	VFMADD231PS  Y5, Y7, Y4
+	VMOVUPS      Y4, 1280(CX)
+	VMOVUPS      1344(CX), Y4
+	VFMADD231PS  Y6, Y7, Y4
+	VMOVUPS      Y4, 1344(CX)
+	VMULPS       Y5, Y3, Y4
+	VMOVUPS      1152(CX), Y7
+	VFMADD231PS  Y5, Y4, Y7
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      1408(CX), Y5
+	VFMADD231PS  Y6, Y4, Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMULPS       Y6, Y3, Y3
+	VMOVUPS      1216(CX), Y4
+	VFMADD231PS  Y6, Y3, Y4
+	VMOVUPS      Y4, 1216(CX)
+	VMOVUPS      1728(CX), Y3
+	VMULPS       64(CX), Y3, Y4
+	VMINPS       128(CX), Y4, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VCVTDQ2PS    Y5, Y6
+	VSUBPS       Y6, Y4, Y4
+	VMINPS       (CX), Y4, Y4
+	VPADDD       640(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 704(CX)
+	VPADDD       768(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 832(CX)
+	VPADDD       896(CX), Y5, Y5
+	VPSLLD       $0x01, Y5, Y5
+	VMOVUPS      Y5, 960(CX)
+	VMOVUPS      1792(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPS       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1472(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      Y5, 1920(CX)
+	VMOVUPS      1600(CX), Y5
+	VMOVUPS      Y5, 1984(CX)
+	VMOVUPS      1664(CX), Y5
+	VMOVUPS      Y5, 2048(CX)
+	VMOVUPS      Y4, 2112(CX)
+	VMOVUPS      Y3, 2176(CX)
+	MOVL         704(CX), R11
+	VMOVUPS      (R8)(R11*8), X3
+	MOVL         720(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y3, Y3
+	MOVL         708(CX), R11
+	VMOVUPS      (R8)(R11*8), X4
+	MOVL         724(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y4, Y4
+	MOVL         712(CX), R11
+	VMOVUPS      (R8)(R11*8), X5
+	MOVL         728(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y5, Y5
+	MOVL         716(CX), R11
+	VMOVUPS      (R8)(R11*8), X6
+	MOVL         732(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y6, Y6
+	VUNPCKLPS    Y4, Y3, Y7
+	VUNPCKHPS    Y4, Y3, Y3
+	VUNPCKLPS    Y6, Y5, Y4
+	VUNPCKHPS    Y6, Y5, Y5
+	VUNPCKLPD    Y4, Y7, Y6
+	VUNPCKHPD    Y4, Y7, Y4
+	VUNPCKLPD    Y5, Y3, Y7
+	VUNPCKHPD    Y5, Y3, Y3
+	VMOVUPS      2112(CX), Y5
+	VFMADD231PS  Y5, Y6, Y4
+	VFMADD231PS  Y5, Y4, Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VFMADD213PS  Y4, Y5, Y6
+	VFMADD213PS  Y7, Y5, Y6
+	VMULPS       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric4
+	MOVL         832(CX), R11
+	VMOVUPS      (R8)(R11*8), X4
+	MOVL         848(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y4, Y4
+	MOVL         836(CX), R11
+	VMOVUPS      (R8)(R11*8), X6
+	MOVL         852(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y6, Y6
+	MOVL         840(CX), R11
+	VMOVUPS      (R8)(R11*8), X7
+	MOVL         856(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y7, Y7
+	MOVL         844(CX), R11
+	VMOVUPS      (R8)(R11*8), X8
+	MOVL         860(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric4:
+	VMOVUPS      2048(CX), Y4
+	VFMADD231PS  Y4, Y6, Y3
+	MOVL         960(CX), R11
+	VMOVUPS      (R8)(R11*8), X4
+	MOVL         976(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y4, Y4
+	MOVL         964(CX), R11
+	VMOVUPS      (R8)(R11*8), X6
+	MOVL         980(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y6, Y6
+	MOVL         968(CX), R11
+	VMOVUPS      (R8)(R11*8), X7
+	MOVL         984(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y7, Y7
+	MOVL         972(CX), R11
+	VMOVUPS      (R8)(R11*8), X8
+	MOVL         988(CX), R11
+	VINSERTF128  $0x01, (R8)(R11*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      2176(CX), Y5
+	VMULPS       192(CX), Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VFMADD231PS  Y6, Y8, Y3
+	VMULPS       Y5, Y4, Y6
+	VFNMADD231PS 64(CX), Y3, Y6
+	VADDPS       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPS       Y5, Y6, Y3
+	VMOVUPS      1856(CX), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PS  Y5, Y3, Y1
+	VMOVUPS      1984(CX), Y6
+	VFMADD231PS  Y6, Y3, Y2
+	VMULPS       Y4, Y3, Y7
+	VMOVUPS      1088(CX), Y8
+	VFMADD231PS  Y4, Y7, Y8
+	VMOVUPS      Y8, 1088(CX)
+	VMOVUPS      1280(CX), Y4
+	VFMADD231PS  Y5, Y7, Y4
+	VMOVUPS      Y4, 1280(CX)
+	VMOVUPS      1344(CX), Y4
+	VFMADD231PS  Y6, Y7, Y4
+	VMOVUPS      Y4, 1344(CX)
+	VMULPS       Y5, Y3, Y4
+	VMOVUPS      1152(CX), Y7
+	VFMADD231PS  Y5, Y4, Y7
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      1408(CX), Y5
+	VFMADD231PS  Y6, Y4, Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMULPS       Y6, Y3, Y3
+	VMOVUPS      1216(CX), Y4
+	VFMADD231PS  Y6, Y3, Y4
+	VMOVUPS      Y4, 1216(CX)
+	MOVLQZX      (R9), R11
+	VMOVUPS      1024(CX), Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X3, X4, X4
+	VCVTPS2PD    X4, Y3
+	VMULPD       128(R10), Y3, Y3
+	VADDPD       6312(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 6312(AX)(R11*8)
+	VMOVUPS      1088(CX), Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X3, X4, X4
+	VCVTPS2PD    X4, Y3
+	VMULPD       160(R10), Y3, Y3
+	VADDPD       8360(AX), Y3, Y3
+	VMOVUPD      Y3, 8360(AX)
+	VMOVUPS      1152(CX), Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X3, X4, X4
+	VCVTPS2PD    X4, Y3
+	VMULPD       160(R10), Y3, Y3
+	VADDPD       8392(AX), Y3, Y3
+	VMOVUPD      Y3, 8392(AX)
+	VMOVUPS      1216(CX), Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X3, X4, X4
+	VCVTPS2PD    X4, Y3
+	VMULPD       160(R10), Y3, Y3
+	VADDPD       8424(AX), Y3, Y3
+	VMOVUPD      Y3, 8424(AX)
+	VMOVUPS      1280(CX), Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X3, X4, X4
+	VCVTPS2PD    X4, Y3
+	VMULPD       160(R10), Y3, Y3
+	VADDPD       8456(AX), Y3, Y3
+	VMOVUPD      Y3, 8456(AX)
+	VMOVUPS      1344(CX), Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X3, X4, X4
+	VCVTPS2PD    X4, Y3
+	VMULPD       160(R10), Y3, Y3
+	VADDPD       8488(AX), Y3, Y3
+	VMOVUPD      Y3, 8488(AX)
+	VMOVUPS      1408(CX), Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X3, X4, X4
+	VCVTPS2PD    X4, Y3
+	VMULPD       160(R10), Y3, Y3
+	VADDPD       8520(AX), Y3, Y3
+	VMOVUPD      Y3, 8520(AX)
+	VEXTRACTF128 $0x01, Y0, X3
+	VADDPS       X0, X3, X3
+	VCVTPS2PD    X3, Y0
+	VMULPD       96(R10), Y0, Y0
+	VPERMPD      $0x6c, Y0, Y0
+	VEXTRACTF128 $0x01, Y1, X3
+	VADDPS       X1, X3, X3
+	VCVTPS2PD    X3, Y1
+	VMULPD       96(R10), Y1, Y1
+	VPERMPD      $0xb1, Y1, Y1
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPS       X2, X3, X3
+	VCVTPS2PD    X3, Y2
+	VMULPD       96(R10), Y2, Y2
+	VPERMPD      $0xc6, Y2, Y2
+	LEAQ         (R11)(R11*2), R11
+	VBLENDPD     $0x02, Y1, Y0, Y3
+	VBLENDPD     $0x04, Y2, Y3, Y3
+	VADDPD       168(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 168(AX)(R11*8)
+	VBLENDPD     $0x02, Y2, Y1, Y3
+	VBLENDPD     $0x04, Y0, Y3, Y3
+	VADDPD       200(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R11*8)
+	VBLENDPD     $0x02, Y0, Y2, Y3
+	VBLENDPD     $0x04, Y1, Y3, Y3
+	VADDPD       232(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R11*8)
+	ADDQ         $0x0c, R9
+	DECQ         256(CX)
+	JNZ          segment
+
+done:
+	VZEROUPPER
+	RET
+
+// func densityMixedAVX2(a *byte)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·densityMixedAVX2(SB), $3136-8
+	MOVQ         a+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	MOVQ         24(AX), DX
+	MOVQ         48(AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         ·laneMasks32+0(SB), DI
+	MOVQ         136(AX), R8
+	MOVQ         $0x000000003f800000, R9
+	VMOVQ        R9, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, (CX)
+	VMOVDDUP     144(AX), X0
+	VCVTPD2PSX   X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, 64(CX)
+	VMOVDDUP     152(AX), X0
+	VCVTPD2PSX   X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, 128(CX)
+	MOVQ         (AX), R9
+	MOVQ         8(AX), R10
+	MOVQ         R10, 192(CX)
+	CMPQ         192(CX), $0x00
+	JEQ          done
+
+segment:
+	MOVLQZX        8(R9), R10
+	IMUL3Q         $0x000000f8, R10, R10
+	ADDQ           72(AX), R10
+	MOVLQZX        (R9), R11
+	IMUL3Q         $0x00000010, R11, R12
+	ADDQ           104(AX), R12
+	VBROADCASTF128 (R12), Y0
+	VBROADCASTF128 16(R12), Y1
+	VBROADCASTF128 32(R12), Y2
+	VBROADCASTF128 48(R12), Y3
+	VUNPCKLPS      Y1, Y0, Y4
+	VUNPCKHPS      Y1, Y0, Y0
+	VUNPCKLPS      Y3, Y2, Y1
+	VUNPCKHPS      Y3, Y2, Y2
+	VUNPCKLPD      Y1, Y4, Y3
+	VUNPCKHPD      Y1, Y4, Y1
+	VUNPCKLPD      Y2, Y0, Y4
+	VUNPCKHPD      Y2, Y0, Y0
+	VMOVUPS        Y3, 256(CX)
+	VMOVUPS        Y1, 320(CX)
+	VMOVUPS        Y4, 384(CX)
+	VMOVUPS        Y0, 448(CX)
+	IMUL3Q         $0x00000018, R11, R12
+	ADDQ           112(AX), R12
+	PREFETCHT0     (R12)
+	PREFETCHT0     64(R12)
+	IMUL3Q         $0x00000018, R11, R12
+	ADDQ           120(AX), R12
+	PREFETCHT0     (R12)
+	PREFETCHT0     64(R12)
+	IMUL3Q         $0x00000010, R11, R11
+	ADDQ           128(AX), R11
+	PREFETCHT0     (R11)
+	VCVTPD2PSY     (R10), X0
+	VINSERTF128    $0x01, X0, Y0, Y0
+	VMOVUPS        Y0, 512(CX)
+	VBROADCASTF128 192(R10), Y0
+	VMOVUPS        Y0, 576(CX)
+	VXORPS         Y0, Y0, Y0
+	VMOVUPS        Y0, 704(CX)
+	MOVLQZX        4(R9), R10
 	MOVL           (DX), R11
-	VBROADCASTF128 (SI)(R11*8), Y0
+	VMOVUPS        (SI)(R11*8), X3
 	MOVL           4(DX), R11
-	VINSERTF128    $0x01, (SI)(R11*8), Y0, Y0
-	VPSHUFD        $0x00, Y0, Y1
-	VPSUBD         320(CX), Y1, Y1
-	VCVTDQ2PS      Y1, Y1
-	VPSHUFD        $0x55, Y0, Y2
-	VPSUBD         384(CX), Y2, Y2
-	VCVTDQ2PS      Y2, Y2
-	VPSHUFD        $0xaa, Y0, Y0
-	VPSUBD         448(CX), Y0, Y0
-	VCVTDQ2PS      Y0, Y0
-	VMULPS         Y1, Y1, Y1
-	VFMADD231PS    Y2, Y2, Y1
-	VFMADD231PS    Y0, Y0, Y1
+	VINSERTF128    $0x01, (SI)(R11*8), Y3, Y3
 	MOVBLZX        (BX), R11
 	SHLL           $0x02, R11
-	VCMPPS         $0x11, 576(CX), Y1, Y0
-	VANDPS         (DI)(R11*8), Y0, Y0
-	VANDPS         Y1, Y0, Y1
-	VSQRTPS        Y1, Y1
-	VMULPS         128(CX), Y1, Y1
-	VMINPS         192(CX), Y1, Y2
-	VCVTTPS2DQ     Y2, Y2
-	VCVTDQ2PS      Y2, Y3
-	VSUBPS         Y3, Y1, Y1
-	VMINPS         (CX), Y1, Y1
-	VPADDD         640(CX), Y2, Y2
-	VPSLLD         $0x01, Y2, Y2
-	VMOVUPS        Y2, 64(CX)
-	MOVL           64(CX), R11
-	VBROADCASTF128 (R8)(R11*8), Y2
-	MOVL           80(CX), R11
-	VINSERTF128    $0x01, (R8)(R11*8), Y2, Y2
-	MOVL           68(CX), R11
-	VBROADCASTF128 (R8)(R11*8), Y3
-	MOVL           84(CX), R11
-	VINSERTF128    $0x01, (R8)(R11*8), Y3, Y3
-	MOVL           72(CX), R11
-	VBROADCASTF128 (R8)(R11*8), Y4
-	MOVL           88(CX), R11
-	VINSERTF128    $0x01, (R8)(R11*8), Y4, Y4
-	MOVL           76(CX), R11
-	VBROADCASTF128 (R8)(R11*8), Y5
-	MOVL           92(CX), R11
-	VINSERTF128    $0x01, (R8)(R11*8), Y5, Y5
-	VUNPCKLPS      Y3, Y2, Y6
-	VUNPCKHPS      Y3, Y2, Y2
-	VUNPCKLPS      Y5, Y4, Y3
-	VUNPCKHPS      Y5, Y4, Y4
-	VUNPCKLPD      Y3, Y6, Y5
-	VUNPCKHPD      Y3, Y6, Y3
-	VUNPCKLPD      Y4, Y2, Y6
-	VUNPCKHPD      Y4, Y2, Y2
-	VFMADD231PS    Y1, Y5, Y3
-	VFMADD231PS    Y1, Y3, Y6
-	VFMADD231PS    Y1, Y6, Y2
-	VANDPS         Y2, Y0, Y0
-	VADDPS         704(CX), Y0, Y0
-	VMOVUPS        Y0, 704(CX)
-	MOVL           8(DX), R11
-	VBROADCASTF128 (SI)(R11*8), Y0
-	MOVL           12(DX), R11
-	VINSERTF128    $0x01, (SI)(R11*8), Y0, Y0
-	VPSHUFD        $0x00, Y0, Y1
-	VPSUBD         320(CX), Y1, Y1
-	VCVTDQ2PS      Y1, Y1
-	VPSHUFD        $0x55, Y0, Y2
-	VPSUBD         384(CX), Y2, Y2
-	VCVTDQ2PS      Y2, Y2
-	VPSHUFD        $0xaa, Y0, Y0
-	VPSUBD         448(CX), Y0, Y0
+	VMOVUPS        (DI)(R11*8), Y1
+	VPSHUFD        $0x00, Y3, Y0
+	VPSUBD         256(CX), Y0, Y0
 	VCVTDQ2PS      Y0, Y0
-	VMULPS         Y1, Y1, Y1
-	VFMADD231PS    Y2, Y2, Y1
-	VFMADD231PS    Y0, Y0, Y1
+	VPSHUFD        $0x55, Y3, Y2
+	VPSUBD         320(CX), Y2, Y2
+	VCVTDQ2PS      Y2, Y2
+	VPSHUFD        $0xaa, Y3, Y3
+	VPSUBD         384(CX), Y3, Y3
+	VCVTDQ2PS      Y3, Y3
+	VMULPS         Y0, Y0, Y0
+	VFMADD231PS    Y2, Y2, Y0
+	VFMADD231PS    Y3, Y3, Y0
+	VCMPPS         $0x11, 512(CX), Y0, Y2
+	VANDPS         Y2, Y1, Y1
+	VANDPS         Y0, Y1, Y0
+	VSQRTPS        Y0, Y0
+	VMOVUPS        Y0, Y2
+	VMOVUPS        Y1, Y3
+	MOVL           8(DX), R11
+	VMOVUPS        (SI)(R11*8), X5
+	MOVL           12(DX), R11
+	VINSERTF128    $0x01, (SI)(R11*8), Y5, Y5
 	MOVBLZX        1(BX), R11
 	SHLL           $0x02, R11
-	VCMPPS         $0x11, 576(CX), Y1, Y0
-	VANDPS         (DI)(R11*8), Y0, Y0
-	VANDPS         Y1, Y0, Y1
-	VSQRTPS        Y1, Y1
-	VMULPS         128(CX), Y1, Y1
-	VMINPS         192(CX), Y1, Y2
-	VCVTTPS2DQ     Y2, Y2
-	VCVTDQ2PS      Y2, Y3
-	VSUBPS         Y3, Y1, Y1
-	VMINPS         (CX), Y1, Y1
-	VPADDD         640(CX), Y2, Y2
-	VPSLLD         $0x01, Y2, Y2
-	VMOVUPS        Y2, 64(CX)
-	MOVL           64(CX), R11
-	VBROADCASTF128 (R8)(R11*8), Y2
-	MOVL           80(CX), R11
-	VINSERTF128    $0x01, (R8)(R11*8), Y2, Y2
-	MOVL           68(CX), R11
-	VBROADCASTF128 (R8)(R11*8), Y3
-	MOVL           84(CX), R11
-	VINSERTF128    $0x01, (R8)(R11*8), Y3, Y3
-	MOVL           72(CX), R11
-	VBROADCASTF128 (R8)(R11*8), Y4
-	MOVL           88(CX), R11
-	VINSERTF128    $0x01, (R8)(R11*8), Y4, Y4
-	MOVL           76(CX), R11
-	VBROADCASTF128 (R8)(R11*8), Y5
-	MOVL           92(CX), R11
-	VINSERTF128    $0x01, (R8)(R11*8), Y5, Y5
-	VUNPCKLPS      Y3, Y2, Y6
-	VUNPCKHPS      Y3, Y2, Y2
-	VUNPCKLPS      Y5, Y4, Y3
-	VUNPCKHPS      Y5, Y4, Y4
-	VUNPCKLPD      Y3, Y6, Y5
-	VUNPCKHPD      Y3, Y6, Y3
-	VUNPCKLPD      Y4, Y2, Y6
-	VUNPCKHPD      Y4, Y2, Y2
-	VFMADD231PS    Y1, Y5, Y3
-	VFMADD231PS    Y1, Y3, Y6
-	VFMADD231PS    Y1, Y6, Y2
-	VANDPS         Y2, Y0, Y0
-	VADDPS         704(CX), Y0, Y0
-	VMOVUPS        Y0, 704(CX)
+	VMOVUPS        (DI)(R11*8), Y1
+	VPSHUFD        $0x00, Y5, Y0
+	VPSUBD         256(CX), Y0, Y0
+	VCVTDQ2PS      Y0, Y0
+	VPSHUFD        $0x55, Y5, Y4
+	VPSUBD         320(CX), Y4, Y4
+	VCVTDQ2PS      Y4, Y4
+	VPSHUFD        $0xaa, Y5, Y5
+	VPSUBD         384(CX), Y5, Y5
+	VCVTDQ2PS      Y5, Y5
+	VMULPS         Y0, Y0, Y0
+	VFMADD231PS    Y4, Y4, Y0
+	VFMADD231PS    Y5, Y5, Y0
+	VCMPPS         $0x11, 512(CX), Y0, Y4
+	VANDPS         Y4, Y1, Y1
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
 	DECQ           R10
-	JNZ            group
+	VMULPS         64(CX), Y2, Y2
+	VMINPS         128(CX), Y2, Y4
+	VCVTTPS2DQ     Y4, Y4
+	VCVTDQ2PS      Y4, Y5
+	VSUBPS         Y5, Y2, Y2
+	VMINPS         (CX), Y2, Y2
+	VPADDD         576(CX), Y4, Y4
+	VPSLLD         $0x01, Y4, Y4
+	VMOVUPS        Y4, 640(CX)
+	VMOVUPS        Y2, Y4
+	VMOVUPS        Y3, Y5
+	VANDPS         Y0, Y1, Y0
+	VSQRTPS        Y0, Y0
+	VMOVUPS        Y0, Y2
+	VMOVUPS        Y1, Y3
+	MOVL           (DX), R11
+	VMOVUPS        (SI)(R11*8), X7
+	MOVL           4(DX), R11
+	VINSERTF128    $0x01, (SI)(R11*8), Y7, Y7
+	MOVBLZX        (BX), R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y1
+	VPSHUFD        $0x00, Y7, Y0
+	VPSUBD         256(CX), Y0, Y0
+	VCVTDQ2PS      Y0, Y0
+	VPSHUFD        $0x55, Y7, Y6
+	VPSUBD         320(CX), Y6, Y6
+	VCVTDQ2PS      Y6, Y6
+	VPSHUFD        $0xaa, Y7, Y7
+	VPSUBD         384(CX), Y7, Y7
+	VCVTDQ2PS      Y7, Y7
+	VMULPS         Y0, Y0, Y0
+	VFMADD231PS    Y6, Y6, Y0
+	VFMADD231PS    Y7, Y7, Y0
+	VCMPPS         $0x11, 512(CX), Y0, Y6
+	VANDPS         Y6, Y1, Y1
+	MOVL           640(CX), R11
+	VMOVUPS        (R8)(R11*8), X6
+	MOVL           656(CX), R11
+	VINSERTF128    $0x01, (R8)(R11*8), Y6, Y6
+	MOVL           644(CX), R11
+	VMOVUPS        (R8)(R11*8), X7
+	MOVL           660(CX), R11
+	VINSERTF128    $0x01, (R8)(R11*8), Y7, Y7
+	MOVL           648(CX), R11
+	VMOVUPS        (R8)(R11*8), X8
+	MOVL           664(CX), R11
+	VINSERTF128    $0x01, (R8)(R11*8), Y8, Y8
+	MOVL           652(CX), R11
+	VMOVUPS        (R8)(R11*8), X9
+	MOVL           668(CX), R11
+	VINSERTF128    $0x01, (R8)(R11*8), Y9, Y9
+	VUNPCKLPS      Y7, Y6, Y10
+	VUNPCKHPS      Y7, Y6, Y6
+	VUNPCKLPS      Y9, Y8, Y7
+	VUNPCKHPS      Y9, Y8, Y8
+	VUNPCKLPD      Y7, Y10, Y9
+	VUNPCKHPD      Y7, Y10, Y7
+	VUNPCKLPD      Y8, Y6, Y10
+	VUNPCKHPD      Y8, Y6, Y6
+	VFMADD231PS    Y4, Y9, Y7
+	VFMADD231PS    Y4, Y7, Y10
+	VFMADD231PS    Y4, Y10, Y6
+	VANDPS         Y6, Y5, Y4
+	VADDPS         704(CX), Y4, Y4
+	VMOVUPS        Y4, 704(CX)
+	VMULPS         64(CX), Y2, Y2
+	VMINPS         128(CX), Y2, Y4
+	VCVTTPS2DQ     Y4, Y4
+	VCVTDQ2PS      Y4, Y5
+	VSUBPS         Y5, Y2, Y2
+	VMINPS         (CX), Y2, Y2
+	VPADDD         576(CX), Y4, Y4
+	VPSLLD         $0x01, Y4, Y4
+	VMOVUPS        Y4, 640(CX)
+	VMOVUPS        Y2, Y4
+	VMOVUPS        Y3, Y5
+	VANDPS         Y0, Y1, Y0
+	VSQRTPS        Y0, Y0
+	VMOVUPS        Y0, Y2
+	VMOVUPS        Y1, Y3
+	MOVL           8(DX), R11
+	VMOVUPS        (SI)(R11*8), X7
+	MOVL           12(DX), R11
+	VINSERTF128    $0x01, (SI)(R11*8), Y7, Y7
+	MOVBLZX        1(BX), R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y1
+	VPSHUFD        $0x00, Y7, Y0
+	VPSUBD         256(CX), Y0, Y0
+	VCVTDQ2PS      Y0, Y0
+	VPSHUFD        $0x55, Y7, Y6
+	VPSUBD         320(CX), Y6, Y6
+	VCVTDQ2PS      Y6, Y6
+	VPSHUFD        $0xaa, Y7, Y7
+	VPSUBD         384(CX), Y7, Y7
+	VCVTDQ2PS      Y7, Y7
+	VMULPS         Y0, Y0, Y0
+	VFMADD231PS    Y6, Y6, Y0
+	VFMADD231PS    Y7, Y7, Y0
+	VCMPPS         $0x11, 512(CX), Y0, Y6
+	VANDPS         Y6, Y1, Y1
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R10
+	TESTQ          R10, R10
+	JZ             groupDone
+
+group:
+	MOVL        640(CX), R11
+	VMOVUPS     (R8)(R11*8), X6
+	MOVL        656(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y6, Y6
+	MOVL        644(CX), R11
+	VMOVUPS     (R8)(R11*8), X7
+	MOVL        660(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y7, Y7
+	MOVL        648(CX), R11
+	VMOVUPS     (R8)(R11*8), X8
+	MOVL        664(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y8, Y8
+	MOVL        652(CX), R11
+	VMOVUPS     (R8)(R11*8), X9
+	MOVL        668(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y9, Y9
+	VUNPCKLPS   Y7, Y6, Y10
+	VUNPCKHPS   Y7, Y6, Y6
+	VUNPCKLPS   Y9, Y8, Y7
+	VUNPCKHPS   Y9, Y8, Y8
+	VUNPCKLPD   Y7, Y10, Y9
+	VUNPCKHPD   Y7, Y10, Y7
+	VUNPCKLPD   Y8, Y6, Y10
+	VUNPCKHPD   Y8, Y6, Y6
+	VFMADD231PS Y4, Y9, Y7
+	VFMADD231PS Y4, Y7, Y10
+	VFMADD231PS Y4, Y10, Y6
+	VANDPS      Y6, Y5, Y4
+	VADDPS      704(CX), Y4, Y4
+	VMOVUPS     Y4, 704(CX)
+	VMULPS      64(CX), Y2, Y2
+	VMINPS      128(CX), Y2, Y4
+	VCVTTPS2DQ  Y4, Y4
+	VCVTDQ2PS   Y4, Y5
+	VSUBPS      Y5, Y2, Y2
+	VMINPS      (CX), Y2, Y2
+	VPADDD      576(CX), Y4, Y4
+	VPSLLD      $0x01, Y4, Y4
+	VMOVUPS     Y4, 640(CX)
+	VMOVUPS     Y2, Y4
+	VMOVUPS     Y3, Y5
+	VANDPS      Y0, Y1, Y0
+	VSQRTPS     Y0, Y0
+	VMOVUPS     Y0, Y2
+	VMOVUPS     Y1, Y3
+	MOVL        (DX), R11
+	VMOVUPS     (SI)(R11*8), X7
+	MOVL        4(DX), R11
+	VINSERTF128 $0x01, (SI)(R11*8), Y7, Y7
+	MOVBLZX     (BX), R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y1
+	VPSHUFD     $0x00, Y7, Y0
+	VPSUBD      256(CX), Y0, Y0
+	VCVTDQ2PS   Y0, Y0
+	VPSHUFD     $0x55, Y7, Y6
+	VPSUBD      320(CX), Y6, Y6
+	VCVTDQ2PS   Y6, Y6
+	VPSHUFD     $0xaa, Y7, Y7
+	VPSUBD      384(CX), Y7, Y7
+	VCVTDQ2PS   Y7, Y7
+	VMULPS      Y0, Y0, Y0
+	VFMADD231PS Y6, Y6, Y0
+	VFMADD231PS Y7, Y7, Y0
+	VCMPPS      $0x11, 512(CX), Y0, Y6
+	VANDPS      Y6, Y1, Y1
+	MOVL        640(CX), R11
+	VMOVUPS     (R8)(R11*8), X6
+	MOVL        656(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y6, Y6
+	MOVL        644(CX), R11
+	VMOVUPS     (R8)(R11*8), X7
+	MOVL        660(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y7, Y7
+	MOVL        648(CX), R11
+	VMOVUPS     (R8)(R11*8), X8
+	MOVL        664(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y8, Y8
+	MOVL        652(CX), R11
+	VMOVUPS     (R8)(R11*8), X9
+	MOVL        668(CX), R11
+	VINSERTF128 $0x01, (R8)(R11*8), Y9, Y9
+	VUNPCKLPS   Y7, Y6, Y10
+	VUNPCKHPS   Y7, Y6, Y6
+	VUNPCKLPS   Y9, Y8, Y7
+	VUNPCKHPS   Y9, Y8, Y8
+	VUNPCKLPD   Y7, Y10, Y9
+	VUNPCKHPD   Y7, Y10, Y7
+	VUNPCKLPD   Y8, Y6, Y10
+	VUNPCKHPD   Y8, Y6, Y6
+	VFMADD231PS Y4, Y9, Y7
+	VFMADD231PS Y4, Y7, Y10
+	VFMADD231PS Y4, Y10, Y6
+	VANDPS      Y6, Y5, Y4
+	VADDPS      704(CX), Y4, Y4
+	VMOVUPS     Y4, 704(CX)
+	VMULPS      64(CX), Y2, Y2
+	VMINPS      128(CX), Y2, Y4
+	VCVTTPS2DQ  Y4, Y4
+	VCVTDQ2PS   Y4, Y5
+	VSUBPS      Y5, Y2, Y2
+	VMINPS      (CX), Y2, Y2
+	VPADDD      576(CX), Y4, Y4
+	VPSLLD      $0x01, Y4, Y4
+	VMOVUPS     Y4, 640(CX)
+	VMOVUPS     Y2, Y4
+	VMOVUPS     Y3, Y5
+	VANDPS      Y0, Y1, Y0
+	VSQRTPS     Y0, Y0
+	VMOVUPS     Y0, Y2
+	VMOVUPS     Y1, Y3
+	MOVL        8(DX), R11
+	VMOVUPS     (SI)(R11*8), X7
+	MOVL        12(DX), R11
+	VINSERTF128 $0x01, (SI)(R11*8), Y7, Y7
+	MOVBLZX     1(BX), R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y1
+	VPSHUFD     $0x00, Y7, Y0
+	VPSUBD      256(CX), Y0, Y0
+	VCVTDQ2PS   Y0, Y0
+	VPSHUFD     $0x55, Y7, Y6
+	VPSUBD      320(CX), Y6, Y6
+	VCVTDQ2PS   Y6, Y6
+	VPSHUFD     $0xaa, Y7, Y7
+	VPSUBD      384(CX), Y7, Y7
+	VCVTDQ2PS   Y7, Y7
+	VMULPS      Y0, Y0, Y0
+	VFMADD231PS Y6, Y6, Y0
+	VFMADD231PS Y7, Y7, Y0
+	VCMPPS      $0x11, 512(CX), Y0, Y6
+	VANDPS      Y6, Y1, Y1
+	ADDQ        $0x10, DX
+	ADDQ        $0x02, BX
+	DECQ        R10
+	JNZ         group
 
 groupDone:
+	MOVL         640(CX), R10
+	VMOVUPS      (R8)(R10*8), X6
+	MOVL         656(CX), R10
+	VINSERTF128  $0x01, (R8)(R10*8), Y6, Y6
+	MOVL         644(CX), R10
+	VMOVUPS      (R8)(R10*8), X7
+	MOVL         660(CX), R10
+	VINSERTF128  $0x01, (R8)(R10*8), Y7, Y7
+	MOVL         648(CX), R10
+	VMOVUPS      (R8)(R10*8), X8
+	MOVL         664(CX), R10
+	VINSERTF128  $0x01, (R8)(R10*8), Y8, Y8
+	MOVL         652(CX), R10
+	VMOVUPS      (R8)(R10*8), X9
+	MOVL         668(CX), R10
+	VINSERTF128  $0x01, (R8)(R10*8), Y9, Y9
+	VUNPCKLPS    Y7, Y6, Y10
+	VUNPCKHPS    Y7, Y6, Y6
+	VUNPCKLPS    Y9, Y8, Y7
+	VUNPCKHPS    Y9, Y8, Y8
+	VUNPCKLPD    Y7, Y10, Y9
+	VUNPCKHPD    Y7, Y10, Y7
+	VUNPCKLPD    Y8, Y6, Y10
+	VUNPCKHPD    Y8, Y6, Y6
+	VFMADD231PS  Y4, Y9, Y7
+	VFMADD231PS  Y4, Y7, Y10
+	VFMADD231PS  Y4, Y10, Y6
+	VANDPS       Y6, Y5, Y4
+	VADDPS       704(CX), Y4, Y4
+	VMOVUPS      Y4, 704(CX)
+	VMULPS       64(CX), Y2, Y2
+	VMINPS       128(CX), Y2, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VCVTDQ2PS    Y4, Y5
+	VSUBPS       Y5, Y2, Y2
+	VMINPS       (CX), Y2, Y2
+	VPADDD       576(CX), Y4, Y4
+	VPSLLD       $0x01, Y4, Y4
+	VMOVUPS      Y4, 640(CX)
+	VMOVUPS      Y2, Y4
+	VMOVUPS      Y3, Y5
+	VANDPS       Y0, Y1, Y0
+	VSQRTPS      Y0, Y0
+	VMOVUPS      Y0, Y2
+	VMOVUPS      Y1, Y3
+	MOVL         640(CX), R10
+	VMOVUPS      (R8)(R10*8), X0
+	MOVL         656(CX), R10
+	VINSERTF128  $0x01, (R8)(R10*8), Y0, Y0
+	MOVL         644(CX), R10
+	VMOVUPS      (R8)(R10*8), X1
+	MOVL         660(CX), R10
+	VINSERTF128  $0x01, (R8)(R10*8), Y1, Y1
+	MOVL         648(CX), R10
+	VMOVUPS      (R8)(R10*8), X6
+	MOVL         664(CX), R10
+	VINSERTF128  $0x01, (R8)(R10*8), Y6, Y6
+	MOVL         652(CX), R10
+	VMOVUPS      (R8)(R10*8), X7
+	MOVL         668(CX), R10
+	VINSERTF128  $0x01, (R8)(R10*8), Y7, Y7
+	VUNPCKLPS    Y1, Y0, Y8
+	VUNPCKHPS    Y1, Y0, Y0
+	VUNPCKLPS    Y7, Y6, Y1
+	VUNPCKHPS    Y7, Y6, Y6
+	VUNPCKLPD    Y1, Y8, Y7
+	VUNPCKHPD    Y1, Y8, Y1
+	VUNPCKLPD    Y6, Y0, Y8
+	VUNPCKHPD    Y6, Y0, Y0
+	VFMADD231PS  Y4, Y7, Y1
+	VFMADD231PS  Y4, Y1, Y8
+	VFMADD231PS  Y4, Y8, Y0
+	VANDPS       Y0, Y5, Y0
+	VADDPS       704(CX), Y0, Y0
+	VMOVUPS      Y0, 704(CX)
+	VMULPS       64(CX), Y2, Y0
+	VMINPS       128(CX), Y0, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VCVTDQ2PS    Y1, Y2
+	VSUBPS       Y2, Y0, Y0
+	VMINPS       (CX), Y0, Y0
+	VPADDD       576(CX), Y1, Y1
+	VPSLLD       $0x01, Y1, Y1
+	VMOVUPS      Y1, 640(CX)
+	VMOVUPS      Y0, Y4
+	VMOVUPS      Y3, Y5
+	MOVL         640(CX), R10
+	VMOVUPS      (R8)(R10*8), X0
+	MOVL         656(CX), R10
+	VINSERTF128  $0x01, (R8)(R10*8), Y0, Y0
+	MOVL         644(CX), R10
+	VMOVUPS      (R8)(R10*8), X1
+	MOVL         660(CX), R10
+	VINSERTF128  $0x01, (R8)(R10*8), Y1, Y1
+	MOVL         648(CX), R10
+	VMOVUPS      (R8)(R10*8), X2
+	MOVL         664(CX), R10
+	VINSERTF128  $0x01, (R8)(R10*8), Y2, Y2
+	MOVL         652(CX), R10
+	VMOVUPS      (R8)(R10*8), X3
+	MOVL         668(CX), R10
+	VINSERTF128  $0x01, (R8)(R10*8), Y3, Y3
+	VUNPCKLPS    Y1, Y0, Y6
+	VUNPCKHPS    Y1, Y0, Y0
+	VUNPCKLPS    Y3, Y2, Y1
+	VUNPCKHPS    Y3, Y2, Y2
+	VUNPCKLPD    Y1, Y6, Y3
+	VUNPCKHPD    Y1, Y6, Y1
+	VUNPCKLPD    Y2, Y0, Y6
+	VUNPCKHPD    Y2, Y0, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	VFMADD231PS  Y4, Y1, Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VANDPS       Y0, Y5, Y0
+	VADDPS       704(CX), Y0, Y0
+	VMOVUPS      Y0, 704(CX)
 	MOVLQZX      (R9), R11
 	VMOVUPS      704(CX), Y0
-	VMOVUPS      Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X0, X1, X1
 	VCVTPS2PD    X1, Y0
-	VADDPD       6288(AX)(R11*8), Y0, Y0
-	VMOVUPD      Y0, 6288(AX)(R11*8)
+	VADDPD       6312(AX)(R11*8), Y0, Y0
+	VMOVUPD      Y0, 6312(AX)(R11*8)
 	ADDQ         $0x0c, R9
-	DECQ         256(CX)
+	DECQ         192(CX)
 	JNZ          segment
 
 done:
@@ -2351,7 +4001,7 @@ TEXT ·placeMixedAVX2(SB), $0-8
 	VMOVQ        BX, X2
 	VBROADCASTSD X2, Y2
 	LEAQ         ·compactions+0(SB), BX
-	VMOVUPS      480(BX), Y3
+	VMOVUPS      2720(BX), Y3
 	MOVQ         8(AX), AX
 	TESTQ        AX, AX
 	JZ           atomDone
@@ -2416,8 +4066,8 @@ groupDone:
 	RET
 
 // func ljDoubleAVX2(a *byte)
-// Requires: AVX, AVX2, FMA3
-TEXT ·ljDoubleAVX2(SB), $2112-8
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·ljDoubleAVX2(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -2436,182 +4086,356 @@ TEXT ·ljDoubleAVX2(SB), $2112-8
 	JEQ          done
 
 segment:
-	MOVLQZX    8(R8), R9
-	IMUL3Q     $0x000000f8, R9, R9
-	ADDQ       72(AX), R9
-	MOVLQZX    (R8), R10
-	IMUL3Q     $0x00000020, R10, R10
-	ADDQ       104(AX), R10
-	VMOVUPD    (R10), Y0
-	VMOVUPD    32(R10), Y1
-	VMOVUPD    64(R10), Y2
-	VMOVUPD    96(R10), Y3
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VPERM2F128 $0x20, Y1, Y4, Y3
-	VPERM2F128 $0x20, Y2, Y0, Y5
-	VPERM2F128 $0x31, Y1, Y4, Y1
-	VPERM2F128 $0x31, Y2, Y0, Y0
-	VMOVUPS    Y3, 128(CX)
-	VMOVUPS    Y5, 192(CX)
-	VMOVUPS    Y1, 256(CX)
-	VMOVUPS    Y0, 320(CX)
-	VMOVUPD    (R9), Y0
-	VMOVUPS    Y0, 384(CX)
-	VMOVUPD    32(R9), Y0
-	VXORPS     Y3, Y3, Y3
-	VXORPS     Y1, Y1, Y1
-	VXORPS     Y2, Y2, Y2
-	MOVLQZX    4(R8), R10
-	TESTQ      R10, R10
-	JZ         groupDone
+	MOVLQZX     8(R8), R9
+	IMUL3Q      $0x000000f8, R9, R9
+	ADDQ        72(AX), R9
+	MOVLQZX     (R8), R10
+	IMUL3Q      $0x00000020, R10, R11
+	ADDQ        104(AX), R11
+	VMOVUPD     (R11), Y0
+	VMOVUPD     32(R11), Y1
+	VMOVUPD     64(R11), Y2
+	VMOVUPD     96(R11), Y3
+	VUNPCKLPD   Y1, Y0, Y4
+	VUNPCKHPD   Y1, Y0, Y0
+	VUNPCKLPD   Y3, Y2, Y1
+	VUNPCKHPD   Y3, Y2, Y2
+	VPERM2F128  $0x20, Y1, Y4, Y3
+	VPERM2F128  $0x20, Y2, Y0, Y5
+	VPERM2F128  $0x31, Y1, Y4, Y1
+	VPERM2F128  $0x31, Y2, Y0, Y0
+	VMOVUPS     Y3, 128(CX)
+	VMOVUPS     Y5, 192(CX)
+	VMOVUPS     Y1, 256(CX)
+	VMOVUPS     Y0, 320(CX)
+	IMUL3Q      $0x00000018, R10, R11
+	ADDQ        112(AX), R11
+	PREFETCHT0  (R11)
+	PREFETCHT0  64(R11)
+	IMUL3Q      $0x00000018, R10, R11
+	ADDQ        120(AX), R11
+	PREFETCHT0  (R11)
+	PREFETCHT0  64(R11)
+	IMUL3Q      $0x00000020, R10, R10
+	ADDQ        128(AX), R10
+	PREFETCHT0  (R10)
+	PREFETCHT0  64(R10)
+	VMOVUPD     (R9), Y0
+	VMOVUPS     Y0, 384(CX)
+	VMOVUPD     32(R9), Y0
+	VMOVUPS     Y0, 448(CX)
+	VXORPS      Y0, Y0, Y0
+	VXORPS      Y1, Y1, Y1
+	VXORPS      Y2, Y2, Y2
+	MOVLQZX     4(R8), R10
+	MOVL        (DX), R11
+	VMOVUPD     (SI)(R11*8), Y3
+	MOVBLZX     (BX), R11
+	ANDL        $0x0f, R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y4
+	VPERMPD     $0x00, Y3, Y5
+	VSUBPD      128(CX), Y5, Y5
+	VPERMPD     $0x55, Y3, Y6
+	VSUBPD      192(CX), Y6, Y6
+	VPERMPD     $0xaa, Y3, Y3
+	VSUBPD      256(CX), Y3, Y7
+	VMULPD      Y5, Y5, Y3
+	VFMADD231PD Y6, Y6, Y3
+	VFMADD231PD Y7, Y7, Y3
+	VCMPPD      $0x11, 384(CX), Y3, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     Y3, Y8
+	VMOVUPS     Y4, Y9
+	MOVL        4(DX), R11
+	VMOVUPD     (SI)(R11*8), Y3
+	MOVBLZX     (BX), R11
+	SHRL        $0x04, R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y4
+	VMOVUPS     448(CX), Y10
+	VDIVPD      Y8, Y10, Y8
+	VANDPS      Y8, Y9, Y8
+	VMOVUPS     Y5, Y10
+	VMOVUPS     Y6, Y11
+	VMOVUPS     Y7, Y12
+	VMOVUPS     Y8, Y13
+	VPERMPD     $0x00, Y3, Y5
+	VSUBPD      128(CX), Y5, Y5
+	VPERMPD     $0x55, Y3, Y6
+	VSUBPD      192(CX), Y6, Y6
+	VPERMPD     $0xaa, Y3, Y3
+	VSUBPD      256(CX), Y3, Y7
+	VMULPD      Y5, Y5, Y3
+	VFMADD231PD Y6, Y6, Y3
+	VFMADD231PD Y7, Y7, Y3
+	VCMPPD      $0x11, 384(CX), Y3, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     Y3, Y8
+	VMOVUPS     Y4, Y9
+	MOVL        8(DX), R11
+	VMOVUPD     (SI)(R11*8), Y3
+	MOVBLZX     1(BX), R11
+	ANDL        $0x0f, R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y4
+	VMULPD      Y13, Y13, Y14
+	VFMADD213PD (CX), Y14, Y13
+	VMULPD      Y14, Y14, Y14
+	VMULPD      Y13, Y14, Y13
+	VFMADD231PD Y10, Y13, Y0
+	VFMADD231PD Y11, Y13, Y1
+	VFMADD231PD Y12, Y13, Y2
+	VMOVUPS     448(CX), Y10
+	VDIVPD      Y8, Y10, Y8
+	VANDPS      Y8, Y9, Y8
+	VMOVUPS     Y5, Y10
+	VMOVUPS     Y6, Y11
+	VMOVUPS     Y7, Y12
+	VMOVUPS     Y8, Y13
+	VPERMPD     $0x00, Y3, Y5
+	VSUBPD      128(CX), Y5, Y5
+	VPERMPD     $0x55, Y3, Y6
+	VSUBPD      192(CX), Y6, Y6
+	VPERMPD     $0xaa, Y3, Y3
+	VSUBPD      256(CX), Y3, Y7
+	VMULPD      Y5, Y5, Y3
+	VFMADD231PD Y6, Y6, Y3
+	VFMADD231PD Y7, Y7, Y3
+	VCMPPD      $0x11, 384(CX), Y3, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     Y3, Y8
+	VMOVUPS     Y4, Y9
+	MOVL        12(DX), R11
+	VMOVUPD     (SI)(R11*8), Y3
+	MOVBLZX     1(BX), R11
+	SHRL        $0x04, R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y4
+	ADDQ        $0x10, DX
+	ADDQ        $0x02, BX
+	DECQ        R10
+	TESTQ       R10, R10
+	JZ          groupDone
 
 group:
+	VMULPD      Y13, Y13, Y14
+	VFMADD213PD (CX), Y14, Y13
+	VMULPD      Y14, Y14, Y14
+	VMULPD      Y13, Y14, Y13
+	VFMADD231PD Y10, Y13, Y0
+	VFMADD231PD Y11, Y13, Y1
+	VFMADD231PD Y12, Y13, Y2
+	VMOVUPS     448(CX), Y10
+	VDIVPD      Y8, Y10, Y8
+	VANDPS      Y8, Y9, Y8
+	VMOVUPS     Y5, Y10
+	VMOVUPS     Y6, Y11
+	VMOVUPS     Y7, Y12
+	VMOVUPS     Y8, Y13
+	VPERMPD     $0x00, Y3, Y5
+	VSUBPD      128(CX), Y5, Y5
+	VPERMPD     $0x55, Y3, Y6
+	VSUBPD      192(CX), Y6, Y6
+	VPERMPD     $0xaa, Y3, Y3
+	VSUBPD      256(CX), Y3, Y7
+	VMULPD      Y5, Y5, Y3
+	VFMADD231PD Y6, Y6, Y3
+	VFMADD231PD Y7, Y7, Y3
+	VCMPPD      $0x11, 384(CX), Y3, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     Y3, Y8
+	VMOVUPS     Y4, Y9
 	MOVL        (DX), R11
-	VMOVUPD     (SI)(R11*8), Y4
-	VPERMPD     $0x00, Y4, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y4, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y4, Y4
-	VSUBPD      256(CX), Y4, Y4
-	VMULPD      Y5, Y5, Y7
-	VFMADD231PD Y6, Y6, Y7
-	VFMADD231PD Y4, Y4, Y7
+	VMOVUPD     (SI)(R11*8), Y3
 	MOVBLZX     (BX), R11
 	ANDL        $0x0f, R11
 	SHLL        $0x02, R11
-	VCMPPD      $0x11, 384(CX), Y7, Y8
-	VANDPS      (DI)(R11*8), Y8, Y8
-	VDIVPD      Y7, Y0, Y7
-	VANDPS      Y7, Y8, Y7
-	VMULPD      Y7, Y7, Y8
-	VFMADD213PD (CX), Y8, Y7
-	VMULPD      Y8, Y8, Y8
-	VMULPD      Y7, Y8, Y7
-	VFMADD231PD Y5, Y7, Y3
-	VFMADD231PD Y6, Y7, Y1
-	VFMADD231PD Y4, Y7, Y2
+	VMOVUPS     (DI)(R11*8), Y4
+	VMULPD      Y13, Y13, Y14
+	VFMADD213PD (CX), Y14, Y13
+	VMULPD      Y14, Y14, Y14
+	VMULPD      Y13, Y14, Y13
+	VFMADD231PD Y10, Y13, Y0
+	VFMADD231PD Y11, Y13, Y1
+	VFMADD231PD Y12, Y13, Y2
+	VMOVUPS     448(CX), Y10
+	VDIVPD      Y8, Y10, Y8
+	VANDPS      Y8, Y9, Y8
+	VMOVUPS     Y5, Y10
+	VMOVUPS     Y6, Y11
+	VMOVUPS     Y7, Y12
+	VMOVUPS     Y8, Y13
+	VPERMPD     $0x00, Y3, Y5
+	VSUBPD      128(CX), Y5, Y5
+	VPERMPD     $0x55, Y3, Y6
+	VSUBPD      192(CX), Y6, Y6
+	VPERMPD     $0xaa, Y3, Y3
+	VSUBPD      256(CX), Y3, Y7
+	VMULPD      Y5, Y5, Y3
+	VFMADD231PD Y6, Y6, Y3
+	VFMADD231PD Y7, Y7, Y3
+	VCMPPD      $0x11, 384(CX), Y3, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     Y3, Y8
+	VMOVUPS     Y4, Y9
 	MOVL        4(DX), R11
-	VMOVUPD     (SI)(R11*8), Y4
-	VPERMPD     $0x00, Y4, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y4, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y4, Y4
-	VSUBPD      256(CX), Y4, Y4
-	VMULPD      Y5, Y5, Y7
-	VFMADD231PD Y6, Y6, Y7
-	VFMADD231PD Y4, Y4, Y7
+	VMOVUPD     (SI)(R11*8), Y3
 	MOVBLZX     (BX), R11
 	SHRL        $0x04, R11
 	SHLL        $0x02, R11
-	VCMPPD      $0x11, 384(CX), Y7, Y8
-	VANDPS      (DI)(R11*8), Y8, Y8
-	VDIVPD      Y7, Y0, Y7
-	VANDPS      Y7, Y8, Y7
-	VMULPD      Y7, Y7, Y8
-	VFMADD213PD (CX), Y8, Y7
-	VMULPD      Y8, Y8, Y8
-	VMULPD      Y7, Y8, Y7
-	VFMADD231PD Y5, Y7, Y3
-	VFMADD231PD Y6, Y7, Y1
-	VFMADD231PD Y4, Y7, Y2
-	MOVL        8(DX), R11
-	VMOVUPD     (SI)(R11*8), Y4
-	VPERMPD     $0x00, Y4, Y5
+	VMOVUPS     (DI)(R11*8), Y4
+	VMULPD      Y13, Y13, Y14
+	VFMADD213PD (CX), Y14, Y13
+	VMULPD      Y14, Y14, Y14
+	VMULPD      Y13, Y14, Y13
+	VFMADD231PD Y10, Y13, Y0
+	VFMADD231PD Y11, Y13, Y1
+	VFMADD231PD Y12, Y13, Y2
+	VMOVUPS     448(CX), Y10
+	VDIVPD      Y8, Y10, Y8
+	VANDPS      Y8, Y9, Y8
+	VMOVUPS     Y5, Y10
+	VMOVUPS     Y6, Y11
+	VMOVUPS     Y7, Y12
+	VMOVUPS     Y8, Y13
+	VPERMPD     $0x00, Y3, Y5
 	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y4, Y6
+	VPERMPD     $0x55, Y3, Y6
 	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y4, Y4
-	VSUBPD      256(CX), Y4, Y4
-	VMULPD      Y5, Y5, Y7
-	VFMADD231PD Y6, Y6, Y7
-	VFMADD231PD Y4, Y4, Y7
+	VPERMPD     $0xaa, Y3, Y3
+	VSUBPD      256(CX), Y3, Y7
+	VMULPD      Y5, Y5, Y3
+	VFMADD231PD Y6, Y6, Y3
+	VFMADD231PD Y7, Y7, Y3
+	VCMPPD      $0x11, 384(CX), Y3, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     Y3, Y8
+	VMOVUPS     Y4, Y9
+	MOVL        8(DX), R11
+	VMOVUPD     (SI)(R11*8), Y3
 	MOVBLZX     1(BX), R11
 	ANDL        $0x0f, R11
 	SHLL        $0x02, R11
-	VCMPPD      $0x11, 384(CX), Y7, Y8
-	VANDPS      (DI)(R11*8), Y8, Y8
-	VDIVPD      Y7, Y0, Y7
-	VANDPS      Y7, Y8, Y7
-	VMULPD      Y7, Y7, Y8
-	VFMADD213PD (CX), Y8, Y7
-	VMULPD      Y8, Y8, Y8
-	VMULPD      Y7, Y8, Y7
-	VFMADD231PD Y5, Y7, Y3
-	VFMADD231PD Y6, Y7, Y1
-	VFMADD231PD Y4, Y7, Y2
-	MOVL        12(DX), R11
-	VMOVUPD     (SI)(R11*8), Y4
-	VPERMPD     $0x00, Y4, Y5
+	VMOVUPS     (DI)(R11*8), Y4
+	VMULPD      Y13, Y13, Y14
+	VFMADD213PD (CX), Y14, Y13
+	VMULPD      Y14, Y14, Y14
+	VMULPD      Y13, Y14, Y13
+	VFMADD231PD Y10, Y13, Y0
+	VFMADD231PD Y11, Y13, Y1
+	VFMADD231PD Y12, Y13, Y2
+	VMOVUPS     448(CX), Y10
+	VDIVPD      Y8, Y10, Y8
+	VANDPS      Y8, Y9, Y8
+	VMOVUPS     Y5, Y10
+	VMOVUPS     Y6, Y11
+	VMOVUPS     Y7, Y12
+	VMOVUPS     Y8, Y13
+	VPERMPD     $0x00, Y3, Y5
 	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y4, Y6
+	VPERMPD     $0x55, Y3, Y6
 	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y4, Y4
-	VSUBPD      256(CX), Y4, Y4
-	VMULPD      Y5, Y5, Y7
-	VFMADD231PD Y6, Y6, Y7
-	VFMADD231PD Y4, Y4, Y7
+	VPERMPD     $0xaa, Y3, Y3
+	VSUBPD      256(CX), Y3, Y7
+	VMULPD      Y5, Y5, Y3
+	VFMADD231PD Y6, Y6, Y3
+	VFMADD231PD Y7, Y7, Y3
+	VCMPPD      $0x11, 384(CX), Y3, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     Y3, Y8
+	VMOVUPS     Y4, Y9
+	MOVL        12(DX), R11
+	VMOVUPD     (SI)(R11*8), Y3
 	MOVBLZX     1(BX), R11
 	SHRL        $0x04, R11
 	SHLL        $0x02, R11
-	VCMPPD      $0x11, 384(CX), Y7, Y8
-	VANDPS      (DI)(R11*8), Y8, Y8
-	VDIVPD      Y7, Y0, Y7
-	VANDPS      Y7, Y8, Y7
-	VMULPD      Y7, Y7, Y8
-	VFMADD213PD (CX), Y8, Y7
-	VMULPD      Y8, Y8, Y8
-	VMULPD      Y7, Y8, Y7
-	VFMADD231PD Y5, Y7, Y3
-	VFMADD231PD Y6, Y7, Y1
-	VFMADD231PD Y4, Y7, Y2
+	VMOVUPS     (DI)(R11*8), Y4
 	ADDQ        $0x10, DX
 	ADDQ        $0x02, BX
 	DECQ        R10
 	JNZ         group
 
 groupDone:
-	MOVLQZX  (R8), R10
-	VMOVUPS  Y3, Y0
-	VMOVUPS  Y0, Y0
-	VMULPD   96(R9), Y0, Y0
-	VPERMPD  $0x6c, Y0, Y0
-	VMOVUPS  Y1, Y1
-	VMOVUPS  Y1, Y1
-	VMULPD   96(R9), Y1, Y1
-	VPERMPD  $0xb1, Y1, Y1
-	VMOVUPS  Y2, Y2
-	VMOVUPS  Y2, Y2
-	VMULPD   96(R9), Y2, Y2
-	VPERMPD  $0xc6, Y2, Y2
-	LEAQ     (R10)(R10*2), R10
-	VBLENDPD $0x02, Y1, Y0, Y3
-	VBLENDPD $0x04, Y2, Y3, Y3
-	VADDPD   144(AX)(R10*8), Y3, Y3
-	VMOVUPD  Y3, 144(AX)(R10*8)
-	VBLENDPD $0x02, Y2, Y1, Y3
-	VBLENDPD $0x04, Y0, Y3, Y3
-	VADDPD   176(AX)(R10*8), Y3, Y3
-	VMOVUPD  Y3, 176(AX)(R10*8)
-	VBLENDPD $0x02, Y0, Y2, Y3
-	VBLENDPD $0x04, Y1, Y3, Y3
-	VADDPD   208(AX)(R10*8), Y3, Y3
-	VMOVUPD  Y3, 208(AX)(R10*8)
-	ADDQ     $0x0c, R8
-	DECQ     64(CX)
-	JNZ      segment
+	VMULPD      Y13, Y13, Y14
+	VFMADD213PD (CX), Y14, Y13
+	VMULPD      Y14, Y14, Y14
+	VMULPD      Y13, Y14, Y13
+	VFMADD231PD Y10, Y13, Y0
+	VFMADD231PD Y11, Y13, Y1
+	VFMADD231PD Y12, Y13, Y2
+	VMOVUPS     448(CX), Y10
+	VDIVPD      Y8, Y10, Y8
+	VANDPS      Y8, Y9, Y8
+	VMOVUPS     Y5, Y10
+	VMOVUPS     Y6, Y11
+	VMOVUPS     Y7, Y12
+	VMOVUPS     Y8, Y13
+	VPERMPD     $0x00, Y3, Y5
+	VSUBPD      128(CX), Y5, Y5
+	VPERMPD     $0x55, Y3, Y6
+	VSUBPD      192(CX), Y6, Y6
+	VPERMPD     $0xaa, Y3, Y3
+	VSUBPD      256(CX), Y3, Y7
+	VMULPD      Y5, Y5, Y3
+	VFMADD231PD Y6, Y6, Y3
+	VFMADD231PD Y7, Y7, Y3
+	VCMPPD      $0x11, 384(CX), Y3, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     Y3, Y8
+	VMOVUPS     Y4, Y9
+	VMULPD      Y13, Y13, Y3
+	VFMADD213PD (CX), Y3, Y13
+	VMULPD      Y3, Y3, Y3
+	VMULPD      Y13, Y3, Y3
+	VFMADD231PD Y10, Y3, Y0
+	VFMADD231PD Y11, Y3, Y1
+	VFMADD231PD Y12, Y3, Y2
+	VMOVUPS     448(CX), Y3
+	VDIVPD      Y8, Y3, Y3
+	VANDPS      Y3, Y9, Y3
+	VMOVUPS     Y5, Y10
+	VMOVUPS     Y6, Y11
+	VMOVUPS     Y7, Y12
+	VMOVUPS     Y3, Y13
+	VMULPD      Y13, Y13, Y3
+	VFMADD213PD (CX), Y3, Y13
+	VMULPD      Y3, Y3, Y3
+	VMULPD      Y13, Y3, Y3
+	VFMADD231PD Y10, Y3, Y0
+	VFMADD231PD Y11, Y3, Y1
+	VFMADD231PD Y12, Y3, Y2
+	MOVLQZX     (R8), R10
+	VMULPD      96(R9), Y0, Y0
+	VPERMPD     $0x6c, Y0, Y0
+	VMULPD      96(R9), Y1, Y1
+	VPERMPD     $0xb1, Y1, Y1
+	VMULPD      96(R9), Y2, Y2
+	VPERMPD     $0xc6, Y2, Y2
+	LEAQ        (R10)(R10*2), R10
+	VBLENDPD    $0x02, Y1, Y0, Y3
+	VBLENDPD    $0x04, Y2, Y3, Y3
+	VADDPD      168(AX)(R10*8), Y3, Y3
+	VMOVUPD     Y3, 168(AX)(R10*8)
+	VBLENDPD    $0x02, Y2, Y1, Y3
+	VBLENDPD    $0x04, Y0, Y3, Y3
+	VADDPD      200(AX)(R10*8), Y3, Y3
+	VMOVUPD     Y3, 200(AX)(R10*8)
+	VBLENDPD    $0x02, Y0, Y2, Y3
+	VBLENDPD    $0x04, Y1, Y3, Y3
+	VADDPD      232(AX)(R10*8), Y3, Y3
+	VMOVUPD     Y3, 232(AX)(R10*8)
+	ADDQ        $0x0c, R8
+	DECQ        64(CX)
+	JNZ         segment
 
 done:
 	VZEROUPPER
 	RET
 
 // func eamDoubleAVX2(a *byte)
-// Requires: AVX, AVX2, FMA3
-TEXT ·eamDoubleAVX2(SB), $2112-8
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·eamDoubleAVX2(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -2619,2658 +4443,16 @@ TEXT ·eamDoubleAVX2(SB), $2112-8
 	MOVQ         48(AX), BX
 	MOVQ         96(AX), SI
 	LEAQ         ·laneMasks64+0(SB), DI
-	MOVQ         112(AX), R8
+	MOVQ         136(AX), R8
 	MOVQ         $0x3ff0000000000000, R9
 	VMOVQ        R9, X0
 	VBROADCASTSD X0, Y0
 	VMOVUPS      Y0, (CX)
-	VBROADCASTSD 120(AX), Y0
+	VBROADCASTSD 144(AX), Y0
+	VMOVUPS      Y0, 64(CX)
+	VBROADCASTSD 152(AX), Y0
 	VMOVUPS      Y0, 128(CX)
-	VBROADCASTSD 128(AX), Y0
-	VMOVUPS      Y0, 192(CX)
-	VBROADCASTSD 136(AX), Y0
-	VMOVUPS      Y0, 256(CX)
-	MOVQ         (AX), R9
-	MOVQ         8(AX), R10
-	MOVQ         R10, 704(CX)
-	CMPQ         704(CX), $0x00
-	JEQ          done
-
-segment:
-	MOVLQZX        8(R9), R10
-	IMUL3Q         $0x000000f8, R10, R10
-	ADDQ           72(AX), R10
-	MOVLQZX        (R9), R11
-	IMUL3Q         $0x00000020, R11, R11
-	ADDQ           104(AX), R11
-	VMOVUPD        (R11), Y0
-	VMOVUPD        32(R11), Y1
-	VMOVUPD        64(R11), Y2
-	VMOVUPD        96(R11), Y3
-	VUNPCKLPD      Y1, Y0, Y4
-	VUNPCKHPD      Y1, Y0, Y0
-	VUNPCKLPD      Y3, Y2, Y1
-	VUNPCKHPD      Y3, Y2, Y2
-	VPERM2F128     $0x20, Y1, Y4, Y3
-	VPERM2F128     $0x20, Y2, Y0, Y5
-	VPERM2F128     $0x31, Y1, Y4, Y1
-	VPERM2F128     $0x31, Y2, Y0, Y0
-	VMOVUPS        Y3, 768(CX)
-	VMOVUPS        Y5, 832(CX)
-	VMOVUPS        Y1, 896(CX)
-	VMOVUPS        Y0, 960(CX)
-	VMOVUPD        (R10), Y0
-	VMOVUPS        Y0, 1024(CX)
-	VBROADCASTF128 192(R10), Y0
-	VMOVUPS        Y0, 1088(CX)
-	VBROADCASTF128 208(R10), Y0
-	VMOVUPS        Y0, 1152(CX)
-	VBROADCASTF128 224(R10), Y0
-	VMOVUPS        Y0, 1216(CX)
-	VXORPS         Y0, Y0, Y0
-	VXORPS         Y1, Y1, Y1
-	VXORPS         Y2, Y2, Y2
-	MOVLQZX        4(R9), R11
-	TESTQ          R11, R11
-	JZ             groupDone
-
-group:
-	MOVL        (DX), R12
-	VMOVUPD     (SI)(R12*8), Y3
-	VPERMPD     $0x00, Y3, Y4
-	VSUBPD      768(CX), Y4, Y4
-	VPERMPD     $0x55, Y3, Y5
-	VSUBPD      832(CX), Y5, Y5
-	VPERMPD     $0xaa, Y3, Y6
-	VSUBPD      896(CX), Y6, Y6
-	VMULPD      Y4, Y4, Y7
-	VFMADD231PD Y5, Y5, Y7
-	VFMADD231PD Y6, Y6, Y7
-	MOVBLZX     (BX), R12
-	ANDL        $0x0f, R12
-	SHLL        $0x02, R12
-	VCMPPD      $0x11, 1024(CX), Y7, Y8
-	VANDPS      (DI)(R12*8), Y8, Y8
-	VANDPS      Y7, Y8, Y9
-	VSQRTPD     Y9, Y9
-	VMULPD      128(CX), Y9, Y10
-	VMINPD      192(CX), Y10, Y11
-	VCVTTPD2DQY Y11, X11
-	VCVTDQ2PD   X11, Y12
-	VSUBPD      Y12, Y10, Y10
-	VMINPD      (CX), Y10, Y10
-	VMOVUPS     (CX), Y12
-	VDIVPD      Y9, Y12, Y9
-	VANDPS      Y9, Y8, Y9
-	VPERMPD     $0xff, Y3, Y3
-	VANDPS      Y3, Y8, Y3
-	VMOVUPS     Y4, 320(CX)
-	VMOVUPS     Y5, 384(CX)
-	VMOVUPS     Y6, 448(CX)
-	VMOVUPS     Y7, 512(CX)
-	VMOVUPS     Y9, 576(CX)
-	VMOVUPS     Y3, 640(CX)
-	VPADDD      1088(CX), X11, X3
-	VPSLLD      $0x02, X3, X3
-	VMOVUPS     X3, 64(CX)
-	MOVL        64(CX), R12
-	VMOVUPD     (R8)(R12*8), Y3
-	MOVL        68(CX), R12
-	VMOVUPD     (R8)(R12*8), Y4
-	MOVL        72(CX), R12
-	VMOVUPD     (R8)(R12*8), Y5
-	MOVL        76(CX), R12
-	VMOVUPD     (R8)(R12*8), Y6
-	VUNPCKLPD   Y4, Y3, Y7
-	VUNPCKHPD   Y4, Y3, Y3
-	VUNPCKLPD   Y6, Y5, Y4
-	VUNPCKHPD   Y6, Y5, Y5
-	VPERM2F128  $0x20, Y4, Y7, Y6
-	VPERM2F128  $0x20, Y5, Y3, Y8
-	VPERM2F128  $0x31, Y4, Y7, Y4
-	VPERM2F128  $0x31, Y5, Y3, Y3
-	VFMADD231PD Y10, Y6, Y8
-	VFMADD231PD Y10, Y8, Y4
-	VFMADD231PD Y10, Y4, Y3
-	VFMADD213PD Y8, Y10, Y6
-	VFMADD213PD Y4, Y10, Y6
-	VMULPD      960(CX), Y6, Y3
-	CMPB        240(R10), $0x00
-	JNE         symmetric1
-	VPADDD      1152(CX), X11, X4
-	VPSLLD      $0x02, X4, X4
-	VMOVUPS     X4, 64(CX)
-	MOVL        64(CX), R12
-	VMOVUPD     (R8)(R12*8), Y4
-	MOVL        68(CX), R12
-	VMOVUPD     (R8)(R12*8), Y5
-	MOVL        72(CX), R12
-	VMOVUPD     (R8)(R12*8), Y6
-	MOVL        76(CX), R12
-	VMOVUPD     (R8)(R12*8), Y7
-	VUNPCKLPD   Y5, Y4, Y8
-	VUNPCKHPD   Y5, Y4, Y4
-	VUNPCKLPD   Y7, Y6, Y5
-	VUNPCKHPD   Y7, Y6, Y6
-	VPERM2F128  $0x20, Y5, Y8, Y7
-	VPERM2F128  $0x20, Y6, Y4, Y9
-	VPERM2F128  $0x31, Y5, Y8, Y5
-	VPERM2F128  $0x31, Y6, Y4, Y4
-	VFMADD231PD Y10, Y7, Y9
-	VFMADD231PD Y10, Y9, Y5
-	VFMADD231PD Y10, Y5, Y4
-	VFMADD213PD Y9, Y10, Y7
-	VFMADD213PD Y5, Y10, Y7
-	VMOVUPS     Y7, Y6
-
-symmetric1:
-	VPADDD       1216(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y5, Y4, Y9
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y5
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y5, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y11
-	VPERM2F128   $0x31, Y5, Y9, Y5
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y10, Y8, Y11
-	VFMADD231PD  Y10, Y11, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y11, Y10, Y8
-	VFMADD213PD  Y5, Y10, Y8
-	VMOVUPS      320(CX), Y5
-	VMOVUPS      384(CX), Y7
-	VMOVUPS      448(CX), Y9
-	VMOVUPS      512(CX), Y10
-	VMOVUPS      576(CX), Y10
-	VMOVUPS      640(CX), Y11
-	VFMADD231PD  Y11, Y6, Y3
-	VMULPD       256(CX), Y10, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y10, Y4, Y4
-	VFNMADD231PD 128(CX), Y3, Y4
-	VMULPD       Y10, Y4, Y3
-	VFMADD231PD  Y5, Y3, Y0
-	VFMADD231PD  Y7, Y3, Y1
-	VFMADD231PD  Y9, Y3, Y2
-	MOVL         4(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	VPERMPD      $0x00, Y3, Y4
-	VSUBPD       768(CX), Y4, Y4
-	VPERMPD      $0x55, Y3, Y5
-	VSUBPD       832(CX), Y5, Y5
-	VPERMPD      $0xaa, Y3, Y6
-	VSUBPD       896(CX), Y6, Y6
-	VMULPD       Y4, Y4, Y7
-	VFMADD231PD  Y5, Y5, Y7
-	VFMADD231PD  Y6, Y6, Y7
-	MOVBLZX      (BX), R12
-	SHRL         $0x04, R12
-	SHLL         $0x02, R12
-	VCMPPD       $0x11, 1024(CX), Y7, Y8
-	VANDPS       (DI)(R12*8), Y8, Y8
-	VANDPS       Y7, Y8, Y9
-	VSQRTPD      Y9, Y9
-	VMULPD       128(CX), Y9, Y10
-	VMINPD       192(CX), Y10, Y11
-	VCVTTPD2DQY  Y11, X11
-	VCVTDQ2PD    X11, Y12
-	VSUBPD       Y12, Y10, Y10
-	VMINPD       (CX), Y10, Y10
-	VMOVUPS      (CX), Y12
-	VDIVPD       Y9, Y12, Y9
-	VANDPS       Y9, Y8, Y9
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y8, Y3
-	VMOVUPS      Y4, 320(CX)
-	VMOVUPS      Y5, 384(CX)
-	VMOVUPS      Y6, 448(CX)
-	VMOVUPS      Y7, 512(CX)
-	VMOVUPS      Y9, 576(CX)
-	VMOVUPS      Y3, 640(CX)
-	VPADDD       1088(CX), X11, X3
-	VPSLLD       $0x02, X3, X3
-	VMOVUPS      X3, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VFMADD231PD  Y10, Y6, Y8
-	VFMADD231PD  Y10, Y8, Y4
-	VFMADD231PD  Y10, Y4, Y3
-	VFMADD213PD  Y8, Y10, Y6
-	VFMADD213PD  Y4, Y10, Y6
-	VMULPD       960(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric2
-	VPADDD       1152(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	VUNPCKLPD    Y5, Y4, Y8
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y7, Y6, Y5
-	VUNPCKHPD    Y7, Y6, Y6
-	VPERM2F128   $0x20, Y5, Y8, Y7
-	VPERM2F128   $0x20, Y6, Y4, Y9
-	VPERM2F128   $0x31, Y5, Y8, Y5
-	VPERM2F128   $0x31, Y6, Y4, Y4
-	VFMADD231PD  Y10, Y7, Y9
-	VFMADD231PD  Y10, Y9, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y9, Y10, Y7
-	VFMADD213PD  Y5, Y10, Y7
-	VMOVUPS      Y7, Y6
-
-symmetric2:
-	VPADDD       1216(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y5, Y4, Y9
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y5
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y5, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y11
-	VPERM2F128   $0x31, Y5, Y9, Y5
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y10, Y8, Y11
-	VFMADD231PD  Y10, Y11, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y11, Y10, Y8
-	VFMADD213PD  Y5, Y10, Y8
-	VMOVUPS      320(CX), Y5
-	VMOVUPS      384(CX), Y7
-	VMOVUPS      448(CX), Y9
-	VMOVUPS      512(CX), Y10
-	VMOVUPS      576(CX), Y10
-	VMOVUPS      640(CX), Y11
-	VFMADD231PD  Y11, Y6, Y3
-	VMULPD       256(CX), Y10, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y10, Y4, Y4
-	VFNMADD231PD 128(CX), Y3, Y4
-	VMULPD       Y10, Y4, Y3
-	VFMADD231PD  Y5, Y3, Y0
-	VFMADD231PD  Y7, Y3, Y1
-	VFMADD231PD  Y9, Y3, Y2
-	MOVL         8(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	VPERMPD      $0x00, Y3, Y4
-	VSUBPD       768(CX), Y4, Y4
-	VPERMPD      $0x55, Y3, Y5
-	VSUBPD       832(CX), Y5, Y5
-	VPERMPD      $0xaa, Y3, Y6
-	VSUBPD       896(CX), Y6, Y6
-	VMULPD       Y4, Y4, Y7
-	VFMADD231PD  Y5, Y5, Y7
-	VFMADD231PD  Y6, Y6, Y7
-	MOVBLZX      1(BX), R12
-	ANDL         $0x0f, R12
-	SHLL         $0x02, R12
-	VCMPPD       $0x11, 1024(CX), Y7, Y8
-	VANDPS       (DI)(R12*8), Y8, Y8
-	VANDPS       Y7, Y8, Y9
-	VSQRTPD      Y9, Y9
-	VMULPD       128(CX), Y9, Y10
-	VMINPD       192(CX), Y10, Y11
-	VCVTTPD2DQY  Y11, X11
-	VCVTDQ2PD    X11, Y12
-	VSUBPD       Y12, Y10, Y10
-	VMINPD       (CX), Y10, Y10
-	VMOVUPS      (CX), Y12
-	VDIVPD       Y9, Y12, Y9
-	VANDPS       Y9, Y8, Y9
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y8, Y3
-	VMOVUPS      Y4, 320(CX)
-	VMOVUPS      Y5, 384(CX)
-	VMOVUPS      Y6, 448(CX)
-	VMOVUPS      Y7, 512(CX)
-	VMOVUPS      Y9, 576(CX)
-	VMOVUPS      Y3, 640(CX)
-	VPADDD       1088(CX), X11, X3
-	VPSLLD       $0x02, X3, X3
-	VMOVUPS      X3, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VFMADD231PD  Y10, Y6, Y8
-	VFMADD231PD  Y10, Y8, Y4
-	VFMADD231PD  Y10, Y4, Y3
-	VFMADD213PD  Y8, Y10, Y6
-	VFMADD213PD  Y4, Y10, Y6
-	VMULPD       960(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric3
-	VPADDD       1152(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	VUNPCKLPD    Y5, Y4, Y8
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y7, Y6, Y5
-	VUNPCKHPD    Y7, Y6, Y6
-	VPERM2F128   $0x20, Y5, Y8, Y7
-	VPERM2F128   $0x20, Y6, Y4, Y9
-	VPERM2F128   $0x31, Y5, Y8, Y5
-	VPERM2F128   $0x31, Y6, Y4, Y4
-	VFMADD231PD  Y10, Y7, Y9
-	VFMADD231PD  Y10, Y9, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y9, Y10, Y7
-	VFMADD213PD  Y5, Y10, Y7
-	VMOVUPS      Y7, Y6
-
-symmetric3:
-	VPADDD       1216(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y5, Y4, Y9
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y5
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y5, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y11
-	VPERM2F128   $0x31, Y5, Y9, Y5
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y10, Y8, Y11
-	VFMADD231PD  Y10, Y11, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y11, Y10, Y8
-	VFMADD213PD  Y5, Y10, Y8
-	VMOVUPS      320(CX), Y5
-	VMOVUPS      384(CX), Y7
-	VMOVUPS      448(CX), Y9
-	VMOVUPS      512(CX), Y10
-	VMOVUPS      576(CX), Y10
-	VMOVUPS      640(CX), Y11
-	VFMADD231PD  Y11, Y6, Y3
-	VMULPD       256(CX), Y10, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y10, Y4, Y4
-	VFNMADD231PD 128(CX), Y3, Y4
-	VMULPD       Y10, Y4, Y3
-	VFMADD231PD  Y5, Y3, Y0
-	VFMADD231PD  Y7, Y3, Y1
-	VFMADD231PD  Y9, Y3, Y2
-	MOVL         12(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	VPERMPD      $0x00, Y3, Y4
-	VSUBPD       768(CX), Y4, Y4
-	VPERMPD      $0x55, Y3, Y5
-	VSUBPD       832(CX), Y5, Y5
-	VPERMPD      $0xaa, Y3, Y6
-	VSUBPD       896(CX), Y6, Y6
-	VMULPD       Y4, Y4, Y7
-	VFMADD231PD  Y5, Y5, Y7
-	VFMADD231PD  Y6, Y6, Y7
-	MOVBLZX      1(BX), R12
-	SHRL         $0x04, R12
-	SHLL         $0x02, R12
-	VCMPPD       $0x11, 1024(CX), Y7, Y8
-	VANDPS       (DI)(R12*8), Y8, Y8
-	VANDPS       Y7, Y8, Y9
-	VSQRTPD      Y9, Y9
-	VMULPD       128(CX), Y9, Y10
-	VMINPD       192(CX), Y10, Y11
-	VCVTTPD2DQY  Y11, X11
-	VCVTDQ2PD    X11, Y12
-	VSUBPD       Y12, Y10, Y10
-	VMINPD       (CX), Y10, Y10
-	VMOVUPS      (CX), Y12
-	VDIVPD       Y9, Y12, Y9
-	VANDPS       Y9, Y8, Y9
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y8, Y3
-	VMOVUPS      Y4, 320(CX)
-	VMOVUPS      Y5, 384(CX)
-	VMOVUPS      Y6, 448(CX)
-	VMOVUPS      Y7, 512(CX)
-	VMOVUPS      Y9, 576(CX)
-	VMOVUPS      Y3, 640(CX)
-	VPADDD       1088(CX), X11, X3
-	VPSLLD       $0x02, X3, X3
-	VMOVUPS      X3, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VFMADD231PD  Y10, Y6, Y8
-	VFMADD231PD  Y10, Y8, Y4
-	VFMADD231PD  Y10, Y4, Y3
-	VFMADD213PD  Y8, Y10, Y6
-	VFMADD213PD  Y4, Y10, Y6
-	VMULPD       960(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric4
-	VPADDD       1152(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	VUNPCKLPD    Y5, Y4, Y8
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y7, Y6, Y5
-	VUNPCKHPD    Y7, Y6, Y6
-	VPERM2F128   $0x20, Y5, Y8, Y7
-	VPERM2F128   $0x20, Y6, Y4, Y9
-	VPERM2F128   $0x31, Y5, Y8, Y5
-	VPERM2F128   $0x31, Y6, Y4, Y4
-	VFMADD231PD  Y10, Y7, Y9
-	VFMADD231PD  Y10, Y9, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y9, Y10, Y7
-	VFMADD213PD  Y5, Y10, Y7
-	VMOVUPS      Y7, Y6
-
-symmetric4:
-	VPADDD       1216(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y5, Y4, Y9
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y5
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y5, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y11
-	VPERM2F128   $0x31, Y5, Y9, Y5
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y10, Y8, Y11
-	VFMADD231PD  Y10, Y11, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y11, Y10, Y8
-	VFMADD213PD  Y5, Y10, Y8
-	VMOVUPS      320(CX), Y5
-	VMOVUPS      384(CX), Y7
-	VMOVUPS      448(CX), Y9
-	VMOVUPS      512(CX), Y10
-	VMOVUPS      576(CX), Y10
-	VMOVUPS      640(CX), Y11
-	VFMADD231PD  Y11, Y6, Y3
-	VMULPD       256(CX), Y10, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y10, Y4, Y4
-	VFNMADD231PD 128(CX), Y3, Y4
-	VMULPD       Y10, Y4, Y3
-	VFMADD231PD  Y5, Y3, Y0
-	VFMADD231PD  Y7, Y3, Y1
-	VFMADD231PD  Y9, Y3, Y2
-	ADDQ         $0x10, DX
-	ADDQ         $0x02, BX
-	DECQ         R11
-	JNZ          group
-
-groupDone:
-	MOVLQZX  (R9), R11
-	VMOVUPS  Y0, Y0
-	VMOVUPS  Y0, Y0
-	VMULPD   96(R10), Y0, Y0
-	VPERMPD  $0x6c, Y0, Y0
-	VMOVUPS  Y1, Y1
-	VMOVUPS  Y1, Y1
-	VMULPD   96(R10), Y1, Y1
-	VPERMPD  $0xb1, Y1, Y1
-	VMOVUPS  Y2, Y2
-	VMOVUPS  Y2, Y2
-	VMULPD   96(R10), Y2, Y2
-	VPERMPD  $0xc6, Y2, Y2
-	LEAQ     (R11)(R11*2), R11
-	VBLENDPD $0x02, Y1, Y0, Y3
-	VBLENDPD $0x04, Y2, Y3, Y3
-	VADDPD   144(AX)(R11*8), Y3, Y3
-	VMOVUPD  Y3, 144(AX)(R11*8)
-	VBLENDPD $0x02, Y2, Y1, Y3
-	VBLENDPD $0x04, Y0, Y3, Y3
-	VADDPD   176(AX)(R11*8), Y3, Y3
-	VMOVUPD  Y3, 176(AX)(R11*8)
-	VBLENDPD $0x02, Y0, Y2, Y3
-	VBLENDPD $0x04, Y1, Y3, Y3
-	VADDPD   208(AX)(R11*8), Y3, Y3
-	VMOVUPD  Y3, 208(AX)(R11*8)
-	ADDQ     $0x0c, R9
-	DECQ     704(CX)
-	JNZ      segment
-
-done:
-	VZEROUPPER
-	RET
-
-// func ljScalarDoubleAVX2(a *byte)
-// Requires: AVX, AVX2, FMA3
-TEXT ·ljScalarDoubleAVX2(SB), $2112-8
-	MOVQ         a+0(FP), AX
-	LEAQ         63(SP), CX
-	ANDQ         $-64, CX
-	MOVQ         24(AX), DX
-	MOVQ         48(AX), BX
-	MOVQ         96(AX), SI
-	LEAQ         ·laneMasks64+0(SB), DI
-	MOVQ         $0xbfe0000000000000, R8
-	VMOVQ        R8, X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS      Y0, (CX)
-	MOVQ         (AX), R8
-	MOVQ         8(AX), R9
-	MOVQ         R9, 64(CX)
-	CMPQ         64(CX), $0x00
-	JEQ          done
-
-segment:
-	MOVLQZX    8(R8), R9
-	IMUL3Q     $0x000000f8, R9, R9
-	ADDQ       72(AX), R9
-	MOVLQZX    (R8), R10
-	IMUL3Q     $0x00000020, R10, R10
-	ADDQ       104(AX), R10
-	VMOVUPD    (R10), Y0
-	VMOVUPD    32(R10), Y1
-	VMOVUPD    64(R10), Y2
-	VMOVUPD    96(R10), Y3
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VPERM2F128 $0x20, Y1, Y4, Y3
-	VPERM2F128 $0x20, Y2, Y0, Y5
-	VPERM2F128 $0x31, Y1, Y4, Y1
-	VPERM2F128 $0x31, Y2, Y0, Y0
-	VMOVUPS    Y3, 128(CX)
-	VMOVUPS    Y5, 192(CX)
-	VMOVUPS    Y1, 256(CX)
-	VMOVUPS    Y0, 320(CX)
-	VMOVUPD    (R9), Y0
-	VMOVUPS    Y0, 384(CX)
-	VMOVUPD    32(R9), Y0
-	VXORPS     Y1, Y1, Y1
-	VMOVUPD    64(R9), Y2
-	VSUBPD     Y2, Y1, Y1
-	VMOVUPS    Y1, 448(CX)
-	VXORPS     Y3, Y3, Y3
-	VXORPS     Y1, Y1, Y1
-	VXORPS     Y2, Y2, Y2
-	VXORPS     Y4, Y4, Y4
-	VMOVUPS    Y4, 512(CX)
-	VXORPS     Y4, Y4, Y4
-	VMOVUPS    Y4, 576(CX)
-	MOVLQZX    4(R8), R10
-	TESTQ      R10, R10
-	JZ         groupDone
-
-group:
-	MOVL        (DX), R11
-	VMOVUPD     (SI)(R11*8), Y4
-	VPERMPD     $0x00, Y4, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y4, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y4, Y4
-	VSUBPD      256(CX), Y4, Y4
-	VMULPD      Y5, Y5, Y7
-	VFMADD231PD Y6, Y6, Y7
-	VFMADD231PD Y4, Y4, Y7
-	MOVBLZX     (BX), R11
-	ANDL        $0x0f, R11
-	SHLL        $0x02, R11
-	VCMPPD      $0x11, 384(CX), Y7, Y8
-	VANDPS      (DI)(R11*8), Y8, Y8
-	VDIVPD      Y7, Y0, Y9
-	VANDPS      Y9, Y8, Y9
-	VMULPD      Y9, Y9, Y10
-	VMULPD      Y9, Y10, Y11
-	VFMADD213PD (CX), Y10, Y9
-	VMULPD      Y10, Y10, Y10
-	VMULPD      Y9, Y10, Y10
-	VFMADD231PD Y5, Y10, Y3
-	VFMADD231PD Y6, Y10, Y1
-	VFMADD231PD Y4, Y10, Y2
-	VMOVUPS     576(CX), Y4
-	VFMADD231PD Y7, Y10, Y4
-	VMOVUPS     Y4, 576(CX)
-	VADDPD      (CX), Y9, Y4
-	VANDPS      448(CX), Y8, Y5
-	VFMADD213PD Y5, Y4, Y11
-	VADDPD      512(CX), Y11, Y4
-	VMOVUPS     Y4, 512(CX)
-	MOVL        4(DX), R11
-	VMOVUPD     (SI)(R11*8), Y4
-	VPERMPD     $0x00, Y4, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y4, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y4, Y4
-	VSUBPD      256(CX), Y4, Y4
-	VMULPD      Y5, Y5, Y7
-	VFMADD231PD Y6, Y6, Y7
-	VFMADD231PD Y4, Y4, Y7
-	MOVBLZX     (BX), R11
-	SHRL        $0x04, R11
-	SHLL        $0x02, R11
-	VCMPPD      $0x11, 384(CX), Y7, Y8
-	VANDPS      (DI)(R11*8), Y8, Y8
-	VDIVPD      Y7, Y0, Y9
-	VANDPS      Y9, Y8, Y9
-	VMULPD      Y9, Y9, Y10
-	VMULPD      Y9, Y10, Y11
-	VFMADD213PD (CX), Y10, Y9
-	VMULPD      Y10, Y10, Y10
-	VMULPD      Y9, Y10, Y10
-	VFMADD231PD Y5, Y10, Y3
-	VFMADD231PD Y6, Y10, Y1
-	VFMADD231PD Y4, Y10, Y2
-	VMOVUPS     576(CX), Y4
-	VFMADD231PD Y7, Y10, Y4
-	VMOVUPS     Y4, 576(CX)
-	VADDPD      (CX), Y9, Y4
-	VANDPS      448(CX), Y8, Y5
-	VFMADD213PD Y5, Y4, Y11
-	VADDPD      512(CX), Y11, Y4
-	VMOVUPS     Y4, 512(CX)
-	MOVL        8(DX), R11
-	VMOVUPD     (SI)(R11*8), Y4
-	VPERMPD     $0x00, Y4, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y4, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y4, Y4
-	VSUBPD      256(CX), Y4, Y4
-	VMULPD      Y5, Y5, Y7
-	VFMADD231PD Y6, Y6, Y7
-	VFMADD231PD Y4, Y4, Y7
-	MOVBLZX     1(BX), R11
-	ANDL        $0x0f, R11
-	SHLL        $0x02, R11
-	VCMPPD      $0x11, 384(CX), Y7, Y8
-	VANDPS      (DI)(R11*8), Y8, Y8
-	VDIVPD      Y7, Y0, Y9
-	VANDPS      Y9, Y8, Y9
-	VMULPD      Y9, Y9, Y10
-	VMULPD      Y9, Y10, Y11
-	VFMADD213PD (CX), Y10, Y9
-	VMULPD      Y10, Y10, Y10
-	VMULPD      Y9, Y10, Y10
-	VFMADD231PD Y5, Y10, Y3
-	VFMADD231PD Y6, Y10, Y1
-	VFMADD231PD Y4, Y10, Y2
-	VMOVUPS     576(CX), Y4
-	VFMADD231PD Y7, Y10, Y4
-	VMOVUPS     Y4, 576(CX)
-	VADDPD      (CX), Y9, Y4
-	VANDPS      448(CX), Y8, Y5
-	VFMADD213PD Y5, Y4, Y11
-	VADDPD      512(CX), Y11, Y4
-	VMOVUPS     Y4, 512(CX)
-	MOVL        12(DX), R11
-	VMOVUPD     (SI)(R11*8), Y4
-	VPERMPD     $0x00, Y4, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y4, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y4, Y4
-	VSUBPD      256(CX), Y4, Y4
-	VMULPD      Y5, Y5, Y7
-	VFMADD231PD Y6, Y6, Y7
-	VFMADD231PD Y4, Y4, Y7
-	MOVBLZX     1(BX), R11
-	SHRL        $0x04, R11
-	SHLL        $0x02, R11
-	VCMPPD      $0x11, 384(CX), Y7, Y8
-	VANDPS      (DI)(R11*8), Y8, Y8
-	VDIVPD      Y7, Y0, Y9
-	VANDPS      Y9, Y8, Y9
-	VMULPD      Y9, Y9, Y10
-	VMULPD      Y9, Y10, Y11
-	VFMADD213PD (CX), Y10, Y9
-	VMULPD      Y10, Y10, Y10
-	VMULPD      Y9, Y10, Y10
-	VFMADD231PD Y5, Y10, Y3
-	VFMADD231PD Y6, Y10, Y1
-	VFMADD231PD Y4, Y10, Y2
-	VMOVUPS     576(CX), Y4
-	VFMADD231PD Y7, Y10, Y4
-	VMOVUPS     Y4, 576(CX)
-	VADDPD      (CX), Y9, Y4
-	VANDPS      448(CX), Y8, Y5
-	VFMADD213PD Y5, Y4, Y11
-	VADDPD      512(CX), Y11, Y4
-	VMOVUPS     Y4, 512(CX)
-	ADDQ        $0x10, DX
-	ADDQ        $0x02, BX
-	DECQ        R10
-	JNZ         group
-
-groupDone:
-	MOVLQZX  (R8), R10
-	VMOVUPS  512(CX), Y0
-	VMOVUPS  Y0, Y0
-	VMULPD   128(R9), Y0, Y0
-	VADDPD   6288(AX)(R10*8), Y0, Y0
-	VMOVUPD  Y0, 6288(AX)(R10*8)
-	VMOVUPS  576(CX), Y0
-	VMOVUPS  Y0, Y0
-	VMULPD   160(R9), Y0, Y0
-	VADDPD   8336(AX), Y0, Y0
-	VMOVUPD  Y0, 8336(AX)
-	VMOVUPS  Y3, Y0
-	VMOVUPS  Y0, Y0
-	VMULPD   96(R9), Y0, Y0
-	VPERMPD  $0x6c, Y0, Y0
-	VMOVUPS  Y1, Y1
-	VMOVUPS  Y1, Y1
-	VMULPD   96(R9), Y1, Y1
-	VPERMPD  $0xb1, Y1, Y1
-	VMOVUPS  Y2, Y2
-	VMOVUPS  Y2, Y2
-	VMULPD   96(R9), Y2, Y2
-	VPERMPD  $0xc6, Y2, Y2
-	LEAQ     (R10)(R10*2), R10
-	VBLENDPD $0x02, Y1, Y0, Y3
-	VBLENDPD $0x04, Y2, Y3, Y3
-	VADDPD   144(AX)(R10*8), Y3, Y3
-	VMOVUPD  Y3, 144(AX)(R10*8)
-	VBLENDPD $0x02, Y2, Y1, Y3
-	VBLENDPD $0x04, Y0, Y3, Y3
-	VADDPD   176(AX)(R10*8), Y3, Y3
-	VMOVUPD  Y3, 176(AX)(R10*8)
-	VBLENDPD $0x02, Y0, Y2, Y3
-	VBLENDPD $0x04, Y1, Y3, Y3
-	VADDPD   208(AX)(R10*8), Y3, Y3
-	VMOVUPD  Y3, 208(AX)(R10*8)
-	ADDQ     $0x0c, R8
-	DECQ     64(CX)
-	JNZ      segment
-
-done:
-	VZEROUPPER
-	RET
-
-// func eamScalarDoubleAVX2(a *byte)
-// Requires: AVX, AVX2, FMA3
-TEXT ·eamScalarDoubleAVX2(SB), $2112-8
-	MOVQ         a+0(FP), AX
-	LEAQ         63(SP), CX
-	ANDQ         $-64, CX
-	MOVQ         24(AX), DX
-	MOVQ         48(AX), BX
-	MOVQ         96(AX), SI
-	LEAQ         ·laneMasks64+0(SB), DI
-	MOVQ         112(AX), R8
-	MOVQ         $0x3ff0000000000000, R9
-	VMOVQ        R9, X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS      Y0, (CX)
-	VBROADCASTSD 120(AX), Y0
-	VMOVUPS      Y0, 128(CX)
-	VBROADCASTSD 128(AX), Y0
-	VMOVUPS      Y0, 192(CX)
-	VBROADCASTSD 136(AX), Y0
-	VMOVUPS      Y0, 256(CX)
-	MOVQ         (AX), R9
-	MOVQ         8(AX), R10
-	MOVQ         R10, 704(CX)
-	CMPQ         704(CX), $0x00
-	JEQ          done
-
-segment:
-	MOVLQZX        8(R9), R10
-	IMUL3Q         $0x000000f8, R10, R10
-	ADDQ           72(AX), R10
-	MOVLQZX        (R9), R11
-	IMUL3Q         $0x00000020, R11, R11
-	ADDQ           104(AX), R11
-	VMOVUPD        (R11), Y0
-	VMOVUPD        32(R11), Y1
-	VMOVUPD        64(R11), Y2
-	VMOVUPD        96(R11), Y3
-	VUNPCKLPD      Y1, Y0, Y4
-	VUNPCKHPD      Y1, Y0, Y0
-	VUNPCKLPD      Y3, Y2, Y1
-	VUNPCKHPD      Y3, Y2, Y2
-	VPERM2F128     $0x20, Y1, Y4, Y3
-	VPERM2F128     $0x20, Y2, Y0, Y5
-	VPERM2F128     $0x31, Y1, Y4, Y1
-	VPERM2F128     $0x31, Y2, Y0, Y0
-	VMOVUPS        Y3, 768(CX)
-	VMOVUPS        Y5, 832(CX)
-	VMOVUPS        Y1, 896(CX)
-	VMOVUPS        Y0, 960(CX)
-	VMOVUPD        (R10), Y0
-	VMOVUPS        Y0, 1024(CX)
-	VBROADCASTF128 192(R10), Y0
-	VMOVUPS        Y0, 1088(CX)
-	VBROADCASTF128 208(R10), Y0
-	VMOVUPS        Y0, 1152(CX)
-	VBROADCASTF128 224(R10), Y0
-	VMOVUPS        Y0, 1216(CX)
-	VXORPS         Y0, Y0, Y0
-	VXORPS         Y1, Y1, Y1
-	VXORPS         Y2, Y2, Y2
-	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 1280(CX)
-	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 1344(CX)
-	MOVLQZX        4(R9), R11
-	TESTQ          R11, R11
-	JZ             groupDone
-
-group:
-	MOVL        (DX), R12
-	VMOVUPD     (SI)(R12*8), Y3
-	VPERMPD     $0x00, Y3, Y4
-	VSUBPD      768(CX), Y4, Y4
-	VPERMPD     $0x55, Y3, Y5
-	VSUBPD      832(CX), Y5, Y5
-	VPERMPD     $0xaa, Y3, Y6
-	VSUBPD      896(CX), Y6, Y6
-	VMULPD      Y4, Y4, Y7
-	VFMADD231PD Y5, Y5, Y7
-	VFMADD231PD Y6, Y6, Y7
-	MOVBLZX     (BX), R12
-	ANDL        $0x0f, R12
-	SHLL        $0x02, R12
-	VCMPPD      $0x11, 1024(CX), Y7, Y8
-	VANDPS      (DI)(R12*8), Y8, Y8
-	VANDPS      Y7, Y8, Y9
-	VSQRTPD     Y9, Y9
-	VMULPD      128(CX), Y9, Y10
-	VMINPD      192(CX), Y10, Y11
-	VCVTTPD2DQY Y11, X11
-	VCVTDQ2PD   X11, Y12
-	VSUBPD      Y12, Y10, Y10
-	VMINPD      (CX), Y10, Y10
-	VMOVUPS     (CX), Y12
-	VDIVPD      Y9, Y12, Y9
-	VANDPS      Y9, Y8, Y9
-	VPERMPD     $0xff, Y3, Y3
-	VANDPS      Y3, Y8, Y3
-	VMOVUPS     Y4, 320(CX)
-	VMOVUPS     Y5, 384(CX)
-	VMOVUPS     Y6, 448(CX)
-	VMOVUPS     Y7, 512(CX)
-	VMOVUPS     Y9, 576(CX)
-	VMOVUPS     Y3, 640(CX)
-	VPADDD      1088(CX), X11, X3
-	VPSLLD      $0x02, X3, X3
-	VMOVUPS     X3, 64(CX)
-	MOVL        64(CX), R12
-	VMOVUPD     (R8)(R12*8), Y3
-	MOVL        68(CX), R12
-	VMOVUPD     (R8)(R12*8), Y4
-	MOVL        72(CX), R12
-	VMOVUPD     (R8)(R12*8), Y5
-	MOVL        76(CX), R12
-	VMOVUPD     (R8)(R12*8), Y6
-	VUNPCKLPD   Y4, Y3, Y7
-	VUNPCKHPD   Y4, Y3, Y3
-	VUNPCKLPD   Y6, Y5, Y4
-	VUNPCKHPD   Y6, Y5, Y5
-	VPERM2F128  $0x20, Y4, Y7, Y6
-	VPERM2F128  $0x20, Y5, Y3, Y8
-	VPERM2F128  $0x31, Y4, Y7, Y4
-	VPERM2F128  $0x31, Y5, Y3, Y3
-	VFMADD231PD Y10, Y6, Y8
-	VFMADD231PD Y10, Y8, Y4
-	VFMADD231PD Y10, Y4, Y3
-	VFMADD213PD Y8, Y10, Y6
-	VFMADD213PD Y4, Y10, Y6
-	VMULPD      960(CX), Y6, Y3
-	CMPB        240(R10), $0x00
-	JNE         symmetric1
-	VPADDD      1152(CX), X11, X4
-	VPSLLD      $0x02, X4, X4
-	VMOVUPS     X4, 64(CX)
-	MOVL        64(CX), R12
-	VMOVUPD     (R8)(R12*8), Y4
-	MOVL        68(CX), R12
-	VMOVUPD     (R8)(R12*8), Y5
-	MOVL        72(CX), R12
-	VMOVUPD     (R8)(R12*8), Y6
-	MOVL        76(CX), R12
-	VMOVUPD     (R8)(R12*8), Y7
-	VUNPCKLPD   Y5, Y4, Y8
-	VUNPCKHPD   Y5, Y4, Y4
-	VUNPCKLPD   Y7, Y6, Y5
-	VUNPCKHPD   Y7, Y6, Y6
-	VPERM2F128  $0x20, Y5, Y8, Y7
-	VPERM2F128  $0x20, Y6, Y4, Y9
-	VPERM2F128  $0x31, Y5, Y8, Y5
-	VPERM2F128  $0x31, Y6, Y4, Y4
-	VFMADD231PD Y10, Y7, Y9
-	VFMADD231PD Y10, Y9, Y5
-	VFMADD231PD Y10, Y5, Y4
-	VFMADD213PD Y9, Y10, Y7
-	VFMADD213PD Y5, Y10, Y7
-	VMOVUPS     Y7, Y6
-
-symmetric1:
-	VPADDD       1216(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y5, Y4, Y9
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y5
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y5, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y11
-	VPERM2F128   $0x31, Y5, Y9, Y5
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y10, Y8, Y11
-	VFMADD231PD  Y10, Y11, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y11, Y10, Y8
-	VFMADD213PD  Y5, Y10, Y8
-	VMOVUPS      320(CX), Y5
-	VMOVUPS      384(CX), Y7
-	VMOVUPS      448(CX), Y9
-	VMOVUPS      512(CX), Y10
-	VMOVUPS      576(CX), Y11
-	VMOVUPS      640(CX), Y12
-	VFMADD231PD  Y12, Y6, Y3
-	VMULPD       256(CX), Y11, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y11, Y4, Y6
-	VFNMADD231PD 128(CX), Y3, Y6
-	VADDPD       1280(CX), Y4, Y3
-	VMOVUPS      Y3, 1280(CX)
-	VMULPD       Y11, Y6, Y3
-	VFMADD231PD  Y5, Y3, Y0
-	VFMADD231PD  Y7, Y3, Y1
-	VFMADD231PD  Y9, Y3, Y2
-	VMOVUPS      1344(CX), Y4
-	VFMADD231PD  Y10, Y3, Y4
-	VMOVUPS      Y4, 1344(CX)
-	MOVL         4(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	VPERMPD      $0x00, Y3, Y4
-	VSUBPD       768(CX), Y4, Y4
-	VPERMPD      $0x55, Y3, Y5
-	VSUBPD       832(CX), Y5, Y5
-	VPERMPD      $0xaa, Y3, Y6
-	VSUBPD       896(CX), Y6, Y6
-	VMULPD       Y4, Y4, Y7
-	VFMADD231PD  Y5, Y5, Y7
-	VFMADD231PD  Y6, Y6, Y7
-	MOVBLZX      (BX), R12
-	SHRL         $0x04, R12
-	SHLL         $0x02, R12
-	VCMPPD       $0x11, 1024(CX), Y7, Y8
-	VANDPS       (DI)(R12*8), Y8, Y8
-	VANDPS       Y7, Y8, Y9
-	VSQRTPD      Y9, Y9
-	VMULPD       128(CX), Y9, Y10
-	VMINPD       192(CX), Y10, Y11
-	VCVTTPD2DQY  Y11, X11
-	VCVTDQ2PD    X11, Y12
-	VSUBPD       Y12, Y10, Y10
-	VMINPD       (CX), Y10, Y10
-	VMOVUPS      (CX), Y12
-	VDIVPD       Y9, Y12, Y9
-	VANDPS       Y9, Y8, Y9
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y8, Y3
-	VMOVUPS      Y4, 320(CX)
-	VMOVUPS      Y5, 384(CX)
-	VMOVUPS      Y6, 448(CX)
-	VMOVUPS      Y7, 512(CX)
-	VMOVUPS      Y9, 576(CX)
-	VMOVUPS      Y3, 640(CX)
-	VPADDD       1088(CX), X11, X3
-	VPSLLD       $0x02, X3, X3
-	VMOVUPS      X3, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VFMADD231PD  Y10, Y6, Y8
-	VFMADD231PD  Y10, Y8, Y4
-	VFMADD231PD  Y10, Y4, Y3
-	VFMADD213PD  Y8, Y10, Y6
-	VFMADD213PD  Y4, Y10, Y6
-	VMULPD       960(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric2
-	VPADDD       1152(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	VUNPCKLPD    Y5, Y4, Y8
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y7, Y6, Y5
-	VUNPCKHPD    Y7, Y6, Y6
-	VPERM2F128   $0x20, Y5, Y8, Y7
-	VPERM2F128   $0x20, Y6, Y4, Y9
-	VPERM2F128   $0x31, Y5, Y8, Y5
-	VPERM2F128   $0x31, Y6, Y4, Y4
-	VFMADD231PD  Y10, Y7, Y9
-	VFMADD231PD  Y10, Y9, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y9, Y10, Y7
-	VFMADD213PD  Y5, Y10, Y7
-	VMOVUPS      Y7, Y6
-
-symmetric2:
-	VPADDD       1216(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y5, Y4, Y9
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y5
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y5, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y11
-	VPERM2F128   $0x31, Y5, Y9, Y5
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y10, Y8, Y11
-	VFMADD231PD  Y10, Y11, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y11, Y10, Y8
-	VFMADD213PD  Y5, Y10, Y8
-	VMOVUPS      320(CX), Y5
-	VMOVUPS      384(CX), Y7
-	VMOVUPS      448(CX), Y9
-	VMOVUPS      512(CX), Y10
-	VMOVUPS      576(CX), Y11
-	VMOVUPS      640(CX), Y12
-	VFMADD231PD  Y12, Y6, Y3
-	VMULPD       256(CX), Y11, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y11, Y4, Y6
-	VFNMADD231PD 128(CX), Y3, Y6
-	VADDPD       1280(CX), Y4, Y3
-	VMOVUPS      Y3, 1280(CX)
-	VMULPD       Y11, Y6, Y3
-	VFMADD231PD  Y5, Y3, Y0
-	VFMADD231PD  Y7, Y3, Y1
-	VFMADD231PD  Y9, Y3, Y2
-	VMOVUPS      1344(CX), Y4
-	VFMADD231PD  Y10, Y3, Y4
-	VMOVUPS      Y4, 1344(CX)
-	MOVL         8(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	VPERMPD      $0x00, Y3, Y4
-	VSUBPD       768(CX), Y4, Y4
-	VPERMPD      $0x55, Y3, Y5
-	VSUBPD       832(CX), Y5, Y5
-	VPERMPD      $0xaa, Y3, Y6
-	VSUBPD       896(CX), Y6, Y6
-	VMULPD       Y4, Y4, Y7
-	VFMADD231PD  Y5, Y5, Y7
-	VFMADD231PD  Y6, Y6, Y7
-	MOVBLZX      1(BX), R12
-	ANDL         $0x0f, R12
-	SHLL         $0x02, R12
-	VCMPPD       $0x11, 1024(CX), Y7, Y8
-	VANDPS       (DI)(R12*8), Y8, Y8
-	VANDPS       Y7, Y8, Y9
-	VSQRTPD      Y9, Y9
-	VMULPD       128(CX), Y9, Y10
-	VMINPD       192(CX), Y10, Y11
-	VCVTTPD2DQY  Y11, X11
-	VCVTDQ2PD    X11, Y12
-	VSUBPD       Y12, Y10, Y10
-	VMINPD       (CX), Y10, Y10
-	VMOVUPS      (CX), Y12
-	VDIVPD       Y9, Y12, Y9
-	VANDPS       Y9, Y8, Y9
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y8, Y3
-	VMOVUPS      Y4, 320(CX)
-	VMOVUPS      Y5, 384(CX)
-	VMOVUPS      Y6, 448(CX)
-	VMOVUPS      Y7, 512(CX)
-	VMOVUPS      Y9, 576(CX)
-	VMOVUPS      Y3, 640(CX)
-	VPADDD       1088(CX), X11, X3
-	VPSLLD       $0x02, X3, X3
-	VMOVUPS      X3, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VFMADD231PD  Y10, Y6, Y8
-	VFMADD231PD  Y10, Y8, Y4
-	VFMADD231PD  Y10, Y4, Y3
-	VFMADD213PD  Y8, Y10, Y6
-	VFMADD213PD  Y4, Y10, Y6
-	VMULPD       960(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric3
-	VPADDD       1152(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	VUNPCKLPD    Y5, Y4, Y8
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y7, Y6, Y5
-	VUNPCKHPD    Y7, Y6, Y6
-	VPERM2F128   $0x20, Y5, Y8, Y7
-	VPERM2F128   $0x20, Y6, Y4, Y9
-	VPERM2F128   $0x31, Y5, Y8, Y5
-	VPERM2F128   $0x31, Y6, Y4, Y4
-	VFMADD231PD  Y10, Y7, Y9
-	VFMADD231PD  Y10, Y9, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y9, Y10, Y7
-	VFMADD213PD  Y5, Y10, Y7
-	VMOVUPS      Y7, Y6
-
-symmetric3:
-	VPADDD       1216(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y5, Y4, Y9
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y5
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y5, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y11
-	VPERM2F128   $0x31, Y5, Y9, Y5
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y10, Y8, Y11
-	VFMADD231PD  Y10, Y11, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y11, Y10, Y8
-	VFMADD213PD  Y5, Y10, Y8
-	VMOVUPS      320(CX), Y5
-	VMOVUPS      384(CX), Y7
-	VMOVUPS      448(CX), Y9
-	VMOVUPS      512(CX), Y10
-	VMOVUPS      576(CX), Y11
-	VMOVUPS      640(CX), Y12
-	VFMADD231PD  Y12, Y6, Y3
-	VMULPD       256(CX), Y11, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y11, Y4, Y6
-	VFNMADD231PD 128(CX), Y3, Y6
-	VADDPD       1280(CX), Y4, Y3
-	VMOVUPS      Y3, 1280(CX)
-	VMULPD       Y11, Y6, Y3
-	VFMADD231PD  Y5, Y3, Y0
-	VFMADD231PD  Y7, Y3, Y1
-	VFMADD231PD  Y9, Y3, Y2
-	VMOVUPS      1344(CX), Y4
-	VFMADD231PD  Y10, Y3, Y4
-	VMOVUPS      Y4, 1344(CX)
-	MOVL         12(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	VPERMPD      $0x00, Y3, Y4
-	VSUBPD       768(CX), Y4, Y4
-	VPERMPD      $0x55, Y3, Y5
-	VSUBPD       832(CX), Y5, Y5
-	VPERMPD      $0xaa, Y3, Y6
-	VSUBPD       896(CX), Y6, Y6
-	VMULPD       Y4, Y4, Y7
-	VFMADD231PD  Y5, Y5, Y7
-	VFMADD231PD  Y6, Y6, Y7
-	MOVBLZX      1(BX), R12
-	SHRL         $0x04, R12
-	SHLL         $0x02, R12
-	VCMPPD       $0x11, 1024(CX), Y7, Y8
-	VANDPS       (DI)(R12*8), Y8, Y8
-	VANDPS       Y7, Y8, Y9
-	VSQRTPD      Y9, Y9
-	VMULPD       128(CX), Y9, Y10
-	VMINPD       192(CX), Y10, Y11
-	VCVTTPD2DQY  Y11, X11
-	VCVTDQ2PD    X11, Y12
-	VSUBPD       Y12, Y10, Y10
-	VMINPD       (CX), Y10, Y10
-	VMOVUPS      (CX), Y12
-	VDIVPD       Y9, Y12, Y9
-	VANDPS       Y9, Y8, Y9
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y8, Y3
-	VMOVUPS      Y4, 320(CX)
-	VMOVUPS      Y5, 384(CX)
-	VMOVUPS      Y6, 448(CX)
-	VMOVUPS      Y7, 512(CX)
-	VMOVUPS      Y9, 576(CX)
-	VMOVUPS      Y3, 640(CX)
-	VPADDD       1088(CX), X11, X3
-	VPSLLD       $0x02, X3, X3
-	VMOVUPS      X3, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VFMADD231PD  Y10, Y6, Y8
-	VFMADD231PD  Y10, Y8, Y4
-	VFMADD231PD  Y10, Y4, Y3
-	VFMADD213PD  Y8, Y10, Y6
-	VFMADD213PD  Y4, Y10, Y6
-	VMULPD       960(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric4
-	VPADDD       1152(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	VUNPCKLPD    Y5, Y4, Y8
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y7, Y6, Y5
-	VUNPCKHPD    Y7, Y6, Y6
-	VPERM2F128   $0x20, Y5, Y8, Y7
-	VPERM2F128   $0x20, Y6, Y4, Y9
-	VPERM2F128   $0x31, Y5, Y8, Y5
-	VPERM2F128   $0x31, Y6, Y4, Y4
-	VFMADD231PD  Y10, Y7, Y9
-	VFMADD231PD  Y10, Y9, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y9, Y10, Y7
-	VFMADD213PD  Y5, Y10, Y7
-	VMOVUPS      Y7, Y6
-
-symmetric4:
-	VPADDD       1216(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y5, Y4, Y9
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y5
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y5, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y11
-	VPERM2F128   $0x31, Y5, Y9, Y5
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y10, Y8, Y11
-	VFMADD231PD  Y10, Y11, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y11, Y10, Y8
-	VFMADD213PD  Y5, Y10, Y8
-	VMOVUPS      320(CX), Y5
-	VMOVUPS      384(CX), Y7
-	VMOVUPS      448(CX), Y9
-	VMOVUPS      512(CX), Y10
-	VMOVUPS      576(CX), Y11
-	VMOVUPS      640(CX), Y12
-	VFMADD231PD  Y12, Y6, Y3
-	VMULPD       256(CX), Y11, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y11, Y4, Y6
-	VFNMADD231PD 128(CX), Y3, Y6
-	VADDPD       1280(CX), Y4, Y3
-	VMOVUPS      Y3, 1280(CX)
-	VMULPD       Y11, Y6, Y3
-	VFMADD231PD  Y5, Y3, Y0
-	VFMADD231PD  Y7, Y3, Y1
-	VFMADD231PD  Y9, Y3, Y2
-	VMOVUPS      1344(CX), Y4
-	VFMADD231PD  Y10, Y3, Y4
-	VMOVUPS      Y4, 1344(CX)
-	ADDQ         $0x10, DX
-	ADDQ         $0x02, BX
-	DECQ         R11
-	JNZ          group
-
-groupDone:
-	MOVLQZX  (R9), R11
-	VMOVUPS  1280(CX), Y3
-	VMOVUPS  Y3, Y3
-	VMULPD   128(R10), Y3, Y3
-	VADDPD   6288(AX)(R11*8), Y3, Y3
-	VMOVUPD  Y3, 6288(AX)(R11*8)
-	VMOVUPS  1344(CX), Y3
-	VMOVUPS  Y3, Y3
-	VMULPD   160(R10), Y3, Y3
-	VADDPD   8336(AX), Y3, Y3
-	VMOVUPD  Y3, 8336(AX)
-	VMOVUPS  Y0, Y0
-	VMOVUPS  Y0, Y0
-	VMULPD   96(R10), Y0, Y0
-	VPERMPD  $0x6c, Y0, Y0
-	VMOVUPS  Y1, Y1
-	VMOVUPS  Y1, Y1
-	VMULPD   96(R10), Y1, Y1
-	VPERMPD  $0xb1, Y1, Y1
-	VMOVUPS  Y2, Y2
-	VMOVUPS  Y2, Y2
-	VMULPD   96(R10), Y2, Y2
-	VPERMPD  $0xc6, Y2, Y2
-	LEAQ     (R11)(R11*2), R11
-	VBLENDPD $0x02, Y1, Y0, Y3
-	VBLENDPD $0x04, Y2, Y3, Y3
-	VADDPD   144(AX)(R11*8), Y3, Y3
-	VMOVUPD  Y3, 144(AX)(R11*8)
-	VBLENDPD $0x02, Y2, Y1, Y3
-	VBLENDPD $0x04, Y0, Y3, Y3
-	VADDPD   176(AX)(R11*8), Y3, Y3
-	VMOVUPD  Y3, 176(AX)(R11*8)
-	VBLENDPD $0x02, Y0, Y2, Y3
-	VBLENDPD $0x04, Y1, Y3, Y3
-	VADDPD   208(AX)(R11*8), Y3, Y3
-	VMOVUPD  Y3, 208(AX)(R11*8)
-	ADDQ     $0x0c, R9
-	DECQ     704(CX)
-	JNZ      segment
-
-done:
-	VZEROUPPER
-	RET
-
-// func ljTensorDoubleAVX2(a *byte)
-// Requires: AVX, AVX2, FMA3
-TEXT ·ljTensorDoubleAVX2(SB), $2112-8
-	MOVQ         a+0(FP), AX
-	LEAQ         63(SP), CX
-	ANDQ         $-64, CX
-	MOVQ         24(AX), DX
-	MOVQ         48(AX), BX
-	MOVQ         96(AX), SI
-	LEAQ         ·laneMasks64+0(SB), DI
-	MOVQ         $0xbfe0000000000000, R8
-	VMOVQ        R8, X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS      Y0, (CX)
-	MOVQ         (AX), R8
-	MOVQ         8(AX), R9
-	MOVQ         R9, 64(CX)
-	CMPQ         64(CX), $0x00
-	JEQ          done
-
-segment:
-	MOVLQZX    8(R8), R9
-	IMUL3Q     $0x000000f8, R9, R9
-	ADDQ       72(AX), R9
-	MOVLQZX    (R8), R10
-	IMUL3Q     $0x00000020, R10, R10
-	ADDQ       104(AX), R10
-	VMOVUPD    (R10), Y0
-	VMOVUPD    32(R10), Y1
-	VMOVUPD    64(R10), Y2
-	VMOVUPD    96(R10), Y3
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VPERM2F128 $0x20, Y1, Y4, Y3
-	VPERM2F128 $0x20, Y2, Y0, Y5
-	VPERM2F128 $0x31, Y1, Y4, Y1
-	VPERM2F128 $0x31, Y2, Y0, Y0
-	VMOVUPS    Y3, 128(CX)
-	VMOVUPS    Y5, 192(CX)
-	VMOVUPS    Y1, 256(CX)
-	VMOVUPS    Y0, 320(CX)
-	VMOVUPD    (R9), Y0
-	VMOVUPS    Y0, 384(CX)
-	VMOVUPD    32(R9), Y0
-	VXORPS     Y1, Y1, Y1
-	VMOVUPD    64(R9), Y2
-	VSUBPD     Y2, Y1, Y1
-	VMOVUPS    Y1, 448(CX)
-	VXORPS     Y3, Y3, Y3
-	VXORPS     Y1, Y1, Y1
-	VXORPS     Y2, Y2, Y2
-	VXORPS     Y4, Y4, Y4
-	VMOVUPS    Y4, 512(CX)
-	VXORPS     Y4, Y4, Y4
-	VMOVUPS    Y4, 576(CX)
-	VXORPS     Y4, Y4, Y4
-	VMOVUPS    Y4, 640(CX)
-	VXORPS     Y4, Y4, Y4
-	VMOVUPS    Y4, 704(CX)
-	VXORPS     Y4, Y4, Y4
-	VMOVUPS    Y4, 768(CX)
-	VXORPS     Y4, Y4, Y4
-	VMOVUPS    Y4, 832(CX)
-	VXORPS     Y4, Y4, Y4
-	VMOVUPS    Y4, 896(CX)
-	MOVLQZX    4(R8), R10
-	TESTQ      R10, R10
-	JZ         groupDone
-
-group:
-	MOVL        (DX), R11
-	VMOVUPD     (SI)(R11*8), Y4
-	VPERMPD     $0x00, Y4, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y4, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y4, Y4
-	VSUBPD      256(CX), Y4, Y4
-	VMULPD      Y5, Y5, Y7
-	VFMADD231PD Y6, Y6, Y7
-	VFMADD231PD Y4, Y4, Y7
-	MOVBLZX     (BX), R11
-	ANDL        $0x0f, R11
-	SHLL        $0x02, R11
-	VCMPPD      $0x11, 384(CX), Y7, Y8
-	VANDPS      (DI)(R11*8), Y8, Y8
-	VDIVPD      Y7, Y0, Y7
-	VANDPS      Y7, Y8, Y7
-	VMULPD      Y7, Y7, Y9
-	VMULPD      Y7, Y9, Y10
-	VFMADD213PD (CX), Y9, Y7
-	VMULPD      Y9, Y9, Y9
-	VMULPD      Y7, Y9, Y9
-	VFMADD231PD Y5, Y9, Y3
-	VFMADD231PD Y6, Y9, Y1
-	VFMADD231PD Y4, Y9, Y2
-	VMULPD      Y5, Y9, Y11
-	VMOVUPS     576(CX), Y12
-	VFMADD231PD Y5, Y11, Y12
-	VMOVUPS     Y12, 576(CX)
-	VMOVUPS     768(CX), Y5
-	VFMADD231PD Y6, Y11, Y5
-	VMOVUPS     Y5, 768(CX)
-	VMOVUPS     832(CX), Y5
-	VFMADD231PD Y4, Y11, Y5
-	VMOVUPS     Y5, 832(CX)
-	VMULPD      Y6, Y9, Y5
-	VMOVUPS     640(CX), Y11
-	VFMADD231PD Y6, Y5, Y11
-	VMOVUPS     Y11, 640(CX)
-	VMOVUPS     896(CX), Y6
-	VFMADD231PD Y4, Y5, Y6
-	VMOVUPS     Y6, 896(CX)
-	VMULPD      Y4, Y9, Y5
-	VMOVUPS     704(CX), Y6
-	VFMADD231PD Y4, Y5, Y6
-	VMOVUPS     Y6, 704(CX)
-	VADDPD      (CX), Y7, Y4
-	VANDPS      448(CX), Y8, Y5
-	VFMADD213PD Y5, Y4, Y10
-	VADDPD      512(CX), Y10, Y4
-	VMOVUPS     Y4, 512(CX)
-	MOVL        4(DX), R11
-	VMOVUPD     (SI)(R11*8), Y4
-	VPERMPD     $0x00, Y4, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y4, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y4, Y4
-	VSUBPD      256(CX), Y4, Y4
-	VMULPD      Y5, Y5, Y7
-	VFMADD231PD Y6, Y6, Y7
-	VFMADD231PD Y4, Y4, Y7
-	MOVBLZX     (BX), R11
-	SHRL        $0x04, R11
-	SHLL        $0x02, R11
-	VCMPPD      $0x11, 384(CX), Y7, Y8
-	VANDPS      (DI)(R11*8), Y8, Y8
-	VDIVPD      Y7, Y0, Y7
-	VANDPS      Y7, Y8, Y7
-	VMULPD      Y7, Y7, Y9
-	VMULPD      Y7, Y9, Y10
-	VFMADD213PD (CX), Y9, Y7
-	VMULPD      Y9, Y9, Y9
-	VMULPD      Y7, Y9, Y9
-	VFMADD231PD Y5, Y9, Y3
-	VFMADD231PD Y6, Y9, Y1
-	VFMADD231PD Y4, Y9, Y2
-	VMULPD      Y5, Y9, Y11
-	VMOVUPS     576(CX), Y12
-	VFMADD231PD Y5, Y11, Y12
-	VMOVUPS     Y12, 576(CX)
-	VMOVUPS     768(CX), Y5
-	VFMADD231PD Y6, Y11, Y5
-	VMOVUPS     Y5, 768(CX)
-	VMOVUPS     832(CX), Y5
-	VFMADD231PD Y4, Y11, Y5
-	VMOVUPS     Y5, 832(CX)
-	VMULPD      Y6, Y9, Y5
-	VMOVUPS     640(CX), Y11
-	VFMADD231PD Y6, Y5, Y11
-	VMOVUPS     Y11, 640(CX)
-	VMOVUPS     896(CX), Y6
-	VFMADD231PD Y4, Y5, Y6
-	VMOVUPS     Y6, 896(CX)
-	VMULPD      Y4, Y9, Y5
-	VMOVUPS     704(CX), Y6
-	VFMADD231PD Y4, Y5, Y6
-	VMOVUPS     Y6, 704(CX)
-	VADDPD      (CX), Y7, Y4
-	VANDPS      448(CX), Y8, Y5
-	VFMADD213PD Y5, Y4, Y10
-	VADDPD      512(CX), Y10, Y4
-	VMOVUPS     Y4, 512(CX)
-	MOVL        8(DX), R11
-	VMOVUPD     (SI)(R11*8), Y4
-	VPERMPD     $0x00, Y4, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y4, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y4, Y4
-	VSUBPD      256(CX), Y4, Y4
-	VMULPD      Y5, Y5, Y7
-	VFMADD231PD Y6, Y6, Y7
-	VFMADD231PD Y4, Y4, Y7
-	MOVBLZX     1(BX), R11
-	ANDL        $0x0f, R11
-	SHLL        $0x02, R11
-	VCMPPD      $0x11, 384(CX), Y7, Y8
-	VANDPS      (DI)(R11*8), Y8, Y8
-	VDIVPD      Y7, Y0, Y7
-	VANDPS      Y7, Y8, Y7
-	VMULPD      Y7, Y7, Y9
-	VMULPD      Y7, Y9, Y10
-	VFMADD213PD (CX), Y9, Y7
-	VMULPD      Y9, Y9, Y9
-	VMULPD      Y7, Y9, Y9
-	VFMADD231PD Y5, Y9, Y3
-	VFMADD231PD Y6, Y9, Y1
-	VFMADD231PD Y4, Y9, Y2
-	VMULPD      Y5, Y9, Y11
-	VMOVUPS     576(CX), Y12
-	VFMADD231PD Y5, Y11, Y12
-	VMOVUPS     Y12, 576(CX)
-	VMOVUPS     768(CX), Y5
-	VFMADD231PD Y6, Y11, Y5
-	VMOVUPS     Y5, 768(CX)
-	VMOVUPS     832(CX), Y5
-	VFMADD231PD Y4, Y11, Y5
-	VMOVUPS     Y5, 832(CX)
-	VMULPD      Y6, Y9, Y5
-	VMOVUPS     640(CX), Y11
-	VFMADD231PD Y6, Y5, Y11
-	VMOVUPS     Y11, 640(CX)
-	VMOVUPS     896(CX), Y6
-	VFMADD231PD Y4, Y5, Y6
-	VMOVUPS     Y6, 896(CX)
-	VMULPD      Y4, Y9, Y5
-	VMOVUPS     704(CX), Y6
-	VFMADD231PD Y4, Y5, Y6
-	VMOVUPS     Y6, 704(CX)
-	VADDPD      (CX), Y7, Y4
-	VANDPS      448(CX), Y8, Y5
-	VFMADD213PD Y5, Y4, Y10
-	VADDPD      512(CX), Y10, Y4
-	VMOVUPS     Y4, 512(CX)
-	MOVL        12(DX), R11
-	VMOVUPD     (SI)(R11*8), Y4
-	VPERMPD     $0x00, Y4, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y4, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y4, Y4
-	VSUBPD      256(CX), Y4, Y4
-	VMULPD      Y5, Y5, Y7
-	VFMADD231PD Y6, Y6, Y7
-	VFMADD231PD Y4, Y4, Y7
-	MOVBLZX     1(BX), R11
-	SHRL        $0x04, R11
-	SHLL        $0x02, R11
-	VCMPPD      $0x11, 384(CX), Y7, Y8
-	VANDPS      (DI)(R11*8), Y8, Y8
-	VDIVPD      Y7, Y0, Y7
-	VANDPS      Y7, Y8, Y7
-	VMULPD      Y7, Y7, Y9
-	VMULPD      Y7, Y9, Y10
-	VFMADD213PD (CX), Y9, Y7
-	VMULPD      Y9, Y9, Y9
-	VMULPD      Y7, Y9, Y9
-	VFMADD231PD Y5, Y9, Y3
-	VFMADD231PD Y6, Y9, Y1
-	VFMADD231PD Y4, Y9, Y2
-	VMULPD      Y5, Y9, Y11
-	VMOVUPS     576(CX), Y12
-	VFMADD231PD Y5, Y11, Y12
-	VMOVUPS     Y12, 576(CX)
-	VMOVUPS     768(CX), Y5
-	VFMADD231PD Y6, Y11, Y5
-	VMOVUPS     Y5, 768(CX)
-	VMOVUPS     832(CX), Y5
-	VFMADD231PD Y4, Y11, Y5
-	VMOVUPS     Y5, 832(CX)
-	VMULPD      Y6, Y9, Y5
-	VMOVUPS     640(CX), Y11
-	VFMADD231PD Y6, Y5, Y11
-	VMOVUPS     Y11, 640(CX)
-	VMOVUPS     896(CX), Y6
-	VFMADD231PD Y4, Y5, Y6
-	VMOVUPS     Y6, 896(CX)
-	VMULPD      Y4, Y9, Y5
-	VMOVUPS     704(CX), Y6
-	VFMADD231PD Y4, Y5, Y6
-	VMOVUPS     Y6, 704(CX)
-	VADDPD      (CX), Y7, Y4
-	VANDPS      448(CX), Y8, Y5
-	VFMADD213PD Y5, Y4, Y10
-	VADDPD      512(CX), Y10, Y4
-	VMOVUPS     Y4, 512(CX)
-	ADDQ        $0x10, DX
-	ADDQ        $0x02, BX
-	DECQ        R10
-	JNZ         group
-
-groupDone:
-	MOVLQZX  (R8), R10
-	VMOVUPS  512(CX), Y0
-	VMOVUPS  Y0, Y0
-	VMULPD   128(R9), Y0, Y0
-	VADDPD   6288(AX)(R10*8), Y0, Y0
-	VMOVUPD  Y0, 6288(AX)(R10*8)
-	VMOVUPS  576(CX), Y0
-	VMOVUPS  Y0, Y0
-	VMULPD   160(R9), Y0, Y0
-	VADDPD   8336(AX), Y0, Y0
-	VMOVUPD  Y0, 8336(AX)
-	VMOVUPS  640(CX), Y0
-	VMOVUPS  Y0, Y0
-	VMULPD   160(R9), Y0, Y0
-	VADDPD   8368(AX), Y0, Y0
-	VMOVUPD  Y0, 8368(AX)
-	VMOVUPS  704(CX), Y0
-	VMOVUPS  Y0, Y0
-	VMULPD   160(R9), Y0, Y0
-	VADDPD   8400(AX), Y0, Y0
-	VMOVUPD  Y0, 8400(AX)
-	VMOVUPS  768(CX), Y0
-	VMOVUPS  Y0, Y0
-	VMULPD   160(R9), Y0, Y0
-	VADDPD   8432(AX), Y0, Y0
-	VMOVUPD  Y0, 8432(AX)
-	VMOVUPS  832(CX), Y0
-	VMOVUPS  Y0, Y0
-	VMULPD   160(R9), Y0, Y0
-	VADDPD   8464(AX), Y0, Y0
-	VMOVUPD  Y0, 8464(AX)
-	VMOVUPS  896(CX), Y0
-	VMOVUPS  Y0, Y0
-	VMULPD   160(R9), Y0, Y0
-	VADDPD   8496(AX), Y0, Y0
-	VMOVUPD  Y0, 8496(AX)
-	VMOVUPS  Y3, Y0
-	VMOVUPS  Y0, Y0
-	VMULPD   96(R9), Y0, Y0
-	VPERMPD  $0x6c, Y0, Y0
-	VMOVUPS  Y1, Y1
-	VMOVUPS  Y1, Y1
-	VMULPD   96(R9), Y1, Y1
-	VPERMPD  $0xb1, Y1, Y1
-	VMOVUPS  Y2, Y2
-	VMOVUPS  Y2, Y2
-	VMULPD   96(R9), Y2, Y2
-	VPERMPD  $0xc6, Y2, Y2
-	LEAQ     (R10)(R10*2), R10
-	VBLENDPD $0x02, Y1, Y0, Y3
-	VBLENDPD $0x04, Y2, Y3, Y3
-	VADDPD   144(AX)(R10*8), Y3, Y3
-	VMOVUPD  Y3, 144(AX)(R10*8)
-	VBLENDPD $0x02, Y2, Y1, Y3
-	VBLENDPD $0x04, Y0, Y3, Y3
-	VADDPD   176(AX)(R10*8), Y3, Y3
-	VMOVUPD  Y3, 176(AX)(R10*8)
-	VBLENDPD $0x02, Y0, Y2, Y3
-	VBLENDPD $0x04, Y1, Y3, Y3
-	VADDPD   208(AX)(R10*8), Y3, Y3
-	VMOVUPD  Y3, 208(AX)(R10*8)
-	ADDQ     $0x0c, R8
-	DECQ     64(CX)
-	JNZ      segment
-
-done:
-	VZEROUPPER
-	RET
-
-// func eamTensorDoubleAVX2(a *byte)
-// Requires: AVX, AVX2, FMA3
-TEXT ·eamTensorDoubleAVX2(SB), $2112-8
-	MOVQ         a+0(FP), AX
-	LEAQ         63(SP), CX
-	ANDQ         $-64, CX
-	MOVQ         24(AX), DX
-	MOVQ         48(AX), BX
-	MOVQ         96(AX), SI
-	LEAQ         ·laneMasks64+0(SB), DI
-	MOVQ         112(AX), R8
-	MOVQ         $0x3ff0000000000000, R9
-	VMOVQ        R9, X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS      Y0, (CX)
-	VBROADCASTSD 120(AX), Y0
-	VMOVUPS      Y0, 128(CX)
-	VBROADCASTSD 128(AX), Y0
-	VMOVUPS      Y0, 192(CX)
-	VBROADCASTSD 136(AX), Y0
-	VMOVUPS      Y0, 256(CX)
-	MOVQ         (AX), R9
-	MOVQ         8(AX), R10
-	MOVQ         R10, 704(CX)
-	CMPQ         704(CX), $0x00
-	JEQ          done
-
-segment:
-	MOVLQZX        8(R9), R10
-	IMUL3Q         $0x000000f8, R10, R10
-	ADDQ           72(AX), R10
-	MOVLQZX        (R9), R11
-	IMUL3Q         $0x00000020, R11, R11
-	ADDQ           104(AX), R11
-	VMOVUPD        (R11), Y0
-	VMOVUPD        32(R11), Y1
-	VMOVUPD        64(R11), Y2
-	VMOVUPD        96(R11), Y3
-	VUNPCKLPD      Y1, Y0, Y4
-	VUNPCKHPD      Y1, Y0, Y0
-	VUNPCKLPD      Y3, Y2, Y1
-	VUNPCKHPD      Y3, Y2, Y2
-	VPERM2F128     $0x20, Y1, Y4, Y3
-	VPERM2F128     $0x20, Y2, Y0, Y5
-	VPERM2F128     $0x31, Y1, Y4, Y1
-	VPERM2F128     $0x31, Y2, Y0, Y0
-	VMOVUPS        Y3, 768(CX)
-	VMOVUPS        Y5, 832(CX)
-	VMOVUPS        Y1, 896(CX)
-	VMOVUPS        Y0, 960(CX)
-	VMOVUPD        (R10), Y0
-	VMOVUPS        Y0, 1024(CX)
-	VBROADCASTF128 192(R10), Y0
-	VMOVUPS        Y0, 1088(CX)
-	VBROADCASTF128 208(R10), Y0
-	VMOVUPS        Y0, 1152(CX)
-	VBROADCASTF128 224(R10), Y0
-	VMOVUPS        Y0, 1216(CX)
-	VXORPS         Y0, Y0, Y0
-	VXORPS         Y1, Y1, Y1
-	VXORPS         Y2, Y2, Y2
-	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 1280(CX)
-	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 1344(CX)
-	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 1408(CX)
-	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 1472(CX)
-	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 1536(CX)
-	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 1600(CX)
-	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 1664(CX)
-	MOVLQZX        4(R9), R11
-	TESTQ          R11, R11
-	JZ             groupDone
-
-group:
-	MOVL        (DX), R12
-	VMOVUPD     (SI)(R12*8), Y3
-	VPERMPD     $0x00, Y3, Y4
-	VSUBPD      768(CX), Y4, Y4
-	VPERMPD     $0x55, Y3, Y5
-	VSUBPD      832(CX), Y5, Y5
-	VPERMPD     $0xaa, Y3, Y6
-	VSUBPD      896(CX), Y6, Y6
-	VMULPD      Y4, Y4, Y7
-	VFMADD231PD Y5, Y5, Y7
-	VFMADD231PD Y6, Y6, Y7
-	MOVBLZX     (BX), R12
-	ANDL        $0x0f, R12
-	SHLL        $0x02, R12
-	VCMPPD      $0x11, 1024(CX), Y7, Y8
-	VANDPS      (DI)(R12*8), Y8, Y8
-	VANDPS      Y7, Y8, Y9
-	VSQRTPD     Y9, Y9
-	VMULPD      128(CX), Y9, Y10
-	VMINPD      192(CX), Y10, Y11
-	VCVTTPD2DQY Y11, X11
-	VCVTDQ2PD   X11, Y12
-	VSUBPD      Y12, Y10, Y10
-	VMINPD      (CX), Y10, Y10
-	VMOVUPS     (CX), Y12
-	VDIVPD      Y9, Y12, Y9
-	VANDPS      Y9, Y8, Y9
-	VPERMPD     $0xff, Y3, Y3
-	VANDPS      Y3, Y8, Y3
-	VMOVUPS     Y4, 320(CX)
-	VMOVUPS     Y5, 384(CX)
-	VMOVUPS     Y6, 448(CX)
-	VMOVUPS     Y7, 512(CX)
-	VMOVUPS     Y9, 576(CX)
-	VMOVUPS     Y3, 640(CX)
-	VPADDD      1088(CX), X11, X3
-	VPSLLD      $0x02, X3, X3
-	VMOVUPS     X3, 64(CX)
-	MOVL        64(CX), R12
-	VMOVUPD     (R8)(R12*8), Y3
-	MOVL        68(CX), R12
-	VMOVUPD     (R8)(R12*8), Y4
-	MOVL        72(CX), R12
-	VMOVUPD     (R8)(R12*8), Y5
-	MOVL        76(CX), R12
-	VMOVUPD     (R8)(R12*8), Y6
-	VUNPCKLPD   Y4, Y3, Y7
-	VUNPCKHPD   Y4, Y3, Y3
-	VUNPCKLPD   Y6, Y5, Y4
-	VUNPCKHPD   Y6, Y5, Y5
-	VPERM2F128  $0x20, Y4, Y7, Y6
-	VPERM2F128  $0x20, Y5, Y3, Y8
-	VPERM2F128  $0x31, Y4, Y7, Y4
-	VPERM2F128  $0x31, Y5, Y3, Y3
-	VFMADD231PD Y10, Y6, Y8
-	VFMADD231PD Y10, Y8, Y4
-	VFMADD231PD Y10, Y4, Y3
-	VFMADD213PD Y8, Y10, Y6
-	VFMADD213PD Y4, Y10, Y6
-	VMULPD      960(CX), Y6, Y3
-	CMPB        240(R10), $0x00
-	JNE         symmetric1
-	VPADDD      1152(CX), X11, X4
-	VPSLLD      $0x02, X4, X4
-	VMOVUPS     X4, 64(CX)
-	MOVL        64(CX), R12
-	VMOVUPD     (R8)(R12*8), Y4
-	MOVL        68(CX), R12
-	VMOVUPD     (R8)(R12*8), Y5
-	MOVL        72(CX), R12
-	VMOVUPD     (R8)(R12*8), Y6
-	MOVL        76(CX), R12
-	VMOVUPD     (R8)(R12*8), Y7
-	VUNPCKLPD   Y5, Y4, Y8
-	VUNPCKHPD   Y5, Y4, Y4
-	VUNPCKLPD   Y7, Y6, Y5
-	VUNPCKHPD   Y7, Y6, Y6
-	VPERM2F128  $0x20, Y5, Y8, Y7
-	VPERM2F128  $0x20, Y6, Y4, Y9
-	VPERM2F128  $0x31, Y5, Y8, Y5
-	VPERM2F128  $0x31, Y6, Y4, Y4
-	VFMADD231PD Y10, Y7, Y9
-	VFMADD231PD Y10, Y9, Y5
-	VFMADD231PD Y10, Y5, Y4
-	VFMADD213PD Y9, Y10, Y7
-	VFMADD213PD Y5, Y10, Y7
-	VMOVUPS     Y7, Y6
-
-symmetric1:
-	VPADDD       1216(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y5, Y4, Y9
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y5
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y5, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y11
-	VPERM2F128   $0x31, Y5, Y9, Y5
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y10, Y8, Y11
-	VFMADD231PD  Y10, Y11, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y11, Y10, Y8
-	VFMADD213PD  Y5, Y10, Y8
-	VMOVUPS      320(CX), Y5
-	VMOVUPS      384(CX), Y7
-	VMOVUPS      448(CX), Y9
-	VMOVUPS      512(CX), Y10
-	VMOVUPS      576(CX), Y10
-	VMOVUPS      640(CX), Y11
-	VFMADD231PD  Y11, Y6, Y3
-	VMULPD       256(CX), Y10, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y10, Y4, Y6
-	VFNMADD231PD 128(CX), Y3, Y6
-	VADDPD       1280(CX), Y4, Y3
-	VMOVUPS      Y3, 1280(CX)
-	VMULPD       Y10, Y6, Y3
-	VFMADD231PD  Y5, Y3, Y0
-	VFMADD231PD  Y7, Y3, Y1
-	VFMADD231PD  Y9, Y3, Y2
-	VMULPD       Y5, Y3, Y4
-	VMOVUPS      1344(CX), Y6
-	VFMADD231PD  Y5, Y4, Y6
-	VMOVUPS      Y6, 1344(CX)
-	VMOVUPS      1536(CX), Y5
-	VFMADD231PD  Y7, Y4, Y5
-	VMOVUPS      Y5, 1536(CX)
-	VMOVUPS      1600(CX), Y5
-	VFMADD231PD  Y9, Y4, Y5
-	VMOVUPS      Y5, 1600(CX)
-	VMULPD       Y7, Y3, Y4
-	VMOVUPS      1408(CX), Y5
-	VFMADD231PD  Y7, Y4, Y5
-	VMOVUPS      Y5, 1408(CX)
-	VMOVUPS      1664(CX), Y5
-	VFMADD231PD  Y9, Y4, Y5
-	VMOVUPS      Y5, 1664(CX)
-	VMULPD       Y9, Y3, Y3
-	VMOVUPS      1472(CX), Y4
-	VFMADD231PD  Y9, Y3, Y4
-	VMOVUPS      Y4, 1472(CX)
-	MOVL         4(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	VPERMPD      $0x00, Y3, Y4
-	VSUBPD       768(CX), Y4, Y4
-	VPERMPD      $0x55, Y3, Y5
-	VSUBPD       832(CX), Y5, Y5
-	VPERMPD      $0xaa, Y3, Y6
-	VSUBPD       896(CX), Y6, Y6
-	VMULPD       Y4, Y4, Y7
-	VFMADD231PD  Y5, Y5, Y7
-	VFMADD231PD  Y6, Y6, Y7
-	MOVBLZX      (BX), R12
-	SHRL         $0x04, R12
-	SHLL         $0x02, R12
-	VCMPPD       $0x11, 1024(CX), Y7, Y8
-	VANDPS       (DI)(R12*8), Y8, Y8
-	VANDPS       Y7, Y8, Y9
-	VSQRTPD      Y9, Y9
-	VMULPD       128(CX), Y9, Y10
-	VMINPD       192(CX), Y10, Y11
-	VCVTTPD2DQY  Y11, X11
-	VCVTDQ2PD    X11, Y12
-	VSUBPD       Y12, Y10, Y10
-	VMINPD       (CX), Y10, Y10
-	VMOVUPS      (CX), Y12
-	VDIVPD       Y9, Y12, Y9
-	VANDPS       Y9, Y8, Y9
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y8, Y3
-	VMOVUPS      Y4, 320(CX)
-	VMOVUPS      Y5, 384(CX)
-	VMOVUPS      Y6, 448(CX)
-	VMOVUPS      Y7, 512(CX)
-	VMOVUPS      Y9, 576(CX)
-	VMOVUPS      Y3, 640(CX)
-	VPADDD       1088(CX), X11, X3
-	VPSLLD       $0x02, X3, X3
-	VMOVUPS      X3, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VFMADD231PD  Y10, Y6, Y8
-	VFMADD231PD  Y10, Y8, Y4
-	VFMADD231PD  Y10, Y4, Y3
-	VFMADD213PD  Y8, Y10, Y6
-	VFMADD213PD  Y4, Y10, Y6
-	VMULPD       960(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric2
-	VPADDD       1152(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	VUNPCKLPD    Y5, Y4, Y8
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y7, Y6, Y5
-	VUNPCKHPD    Y7, Y6, Y6
-	VPERM2F128   $0x20, Y5, Y8, Y7
-	VPERM2F128   $0x20, Y6, Y4, Y9
-	VPERM2F128   $0x31, Y5, Y8, Y5
-	VPERM2F128   $0x31, Y6, Y4, Y4
-	VFMADD231PD  Y10, Y7, Y9
-	VFMADD231PD  Y10, Y9, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y9, Y10, Y7
-	VFMADD213PD  Y5, Y10, Y7
-	VMOVUPS      Y7, Y6
-
-symmetric2:
-	VPADDD       1216(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y5, Y4, Y9
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y5
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y5, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y11
-	VPERM2F128   $0x31, Y5, Y9, Y5
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y10, Y8, Y11
-	VFMADD231PD  Y10, Y11, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y11, Y10, Y8
-	VFMADD213PD  Y5, Y10, Y8
-	VMOVUPS      320(CX), Y5
-	VMOVUPS      384(CX), Y7
-	VMOVUPS      448(CX), Y9
-	VMOVUPS      512(CX), Y10
-	VMOVUPS      576(CX), Y10
-	VMOVUPS      640(CX), Y11
-	VFMADD231PD  Y11, Y6, Y3
-	VMULPD       256(CX), Y10, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y10, Y4, Y6
-	VFNMADD231PD 128(CX), Y3, Y6
-	VADDPD       1280(CX), Y4, Y3
-	VMOVUPS      Y3, 1280(CX)
-	VMULPD       Y10, Y6, Y3
-	VFMADD231PD  Y5, Y3, Y0
-	VFMADD231PD  Y7, Y3, Y1
-	VFMADD231PD  Y9, Y3, Y2
-	VMULPD       Y5, Y3, Y4
-	VMOVUPS      1344(CX), Y6
-	VFMADD231PD  Y5, Y4, Y6
-	VMOVUPS      Y6, 1344(CX)
-	VMOVUPS      1536(CX), Y5
-	VFMADD231PD  Y7, Y4, Y5
-	VMOVUPS      Y5, 1536(CX)
-	VMOVUPS      1600(CX), Y5
-	VFMADD231PD  Y9, Y4, Y5
-	VMOVUPS      Y5, 1600(CX)
-	VMULPD       Y7, Y3, Y4
-	VMOVUPS      1408(CX), Y5
-	VFMADD231PD  Y7, Y4, Y5
-	VMOVUPS      Y5, 1408(CX)
-	VMOVUPS      1664(CX), Y5
-	VFMADD231PD  Y9, Y4, Y5
-	VMOVUPS      Y5, 1664(CX)
-	VMULPD       Y9, Y3, Y3
-	VMOVUPS      1472(CX), Y4
-	VFMADD231PD  Y9, Y3, Y4
-	VMOVUPS      Y4, 1472(CX)
-	MOVL         8(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	VPERMPD      $0x00, Y3, Y4
-	VSUBPD       768(CX), Y4, Y4
-	VPERMPD      $0x55, Y3, Y5
-	VSUBPD       832(CX), Y5, Y5
-	VPERMPD      $0xaa, Y3, Y6
-	VSUBPD       896(CX), Y6, Y6
-	VMULPD       Y4, Y4, Y7
-	VFMADD231PD  Y5, Y5, Y7
-	VFMADD231PD  Y6, Y6, Y7
-	MOVBLZX      1(BX), R12
-	ANDL         $0x0f, R12
-	SHLL         $0x02, R12
-	VCMPPD       $0x11, 1024(CX), Y7, Y8
-	VANDPS       (DI)(R12*8), Y8, Y8
-	VANDPS       Y7, Y8, Y9
-	VSQRTPD      Y9, Y9
-	VMULPD       128(CX), Y9, Y10
-	VMINPD       192(CX), Y10, Y11
-	VCVTTPD2DQY  Y11, X11
-	VCVTDQ2PD    X11, Y12
-	VSUBPD       Y12, Y10, Y10
-	VMINPD       (CX), Y10, Y10
-	VMOVUPS      (CX), Y12
-	VDIVPD       Y9, Y12, Y9
-	VANDPS       Y9, Y8, Y9
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y8, Y3
-	VMOVUPS      Y4, 320(CX)
-	VMOVUPS      Y5, 384(CX)
-	VMOVUPS      Y6, 448(CX)
-	VMOVUPS      Y7, 512(CX)
-	VMOVUPS      Y9, 576(CX)
-	VMOVUPS      Y3, 640(CX)
-	VPADDD       1088(CX), X11, X3
-	VPSLLD       $0x02, X3, X3
-	VMOVUPS      X3, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VFMADD231PD  Y10, Y6, Y8
-	VFMADD231PD  Y10, Y8, Y4
-	VFMADD231PD  Y10, Y4, Y3
-	VFMADD213PD  Y8, Y10, Y6
-	VFMADD213PD  Y4, Y10, Y6
-	VMULPD       960(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric3
-	VPADDD       1152(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	VUNPCKLPD    Y5, Y4, Y8
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y7, Y6, Y5
-	VUNPCKHPD    Y7, Y6, Y6
-	VPERM2F128   $0x20, Y5, Y8, Y7
-	VPERM2F128   $0x20, Y6, Y4, Y9
-	VPERM2F128   $0x31, Y5, Y8, Y5
-	VPERM2F128   $0x31, Y6, Y4, Y4
-	VFMADD231PD  Y10, Y7, Y9
-	VFMADD231PD  Y10, Y9, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y9, Y10, Y7
-	VFMADD213PD  Y5, Y10, Y7
-	VMOVUPS      Y7, Y6
-
-symmetric3:
-	VPADDD       1216(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y5, Y4, Y9
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y5
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y5, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y11
-	VPERM2F128   $0x31, Y5, Y9, Y5
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y10, Y8, Y11
-	VFMADD231PD  Y10, Y11, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y11, Y10, Y8
-	VFMADD213PD  Y5, Y10, Y8
-	VMOVUPS      320(CX), Y5
-	VMOVUPS      384(CX), Y7
-	VMOVUPS      448(CX), Y9
-	VMOVUPS      512(CX), Y10
-	VMOVUPS      576(CX), Y10
-	VMOVUPS      640(CX), Y11
-	VFMADD231PD  Y11, Y6, Y3
-	VMULPD       256(CX), Y10, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y10, Y4, Y6
-	VFNMADD231PD 128(CX), Y3, Y6
-	VADDPD       1280(CX), Y4, Y3
-	VMOVUPS      Y3, 1280(CX)
-	VMULPD       Y10, Y6, Y3
-	VFMADD231PD  Y5, Y3, Y0
-	VFMADD231PD  Y7, Y3, Y1
-	VFMADD231PD  Y9, Y3, Y2
-	VMULPD       Y5, Y3, Y4
-	VMOVUPS      1344(CX), Y6
-	VFMADD231PD  Y5, Y4, Y6
-	VMOVUPS      Y6, 1344(CX)
-	VMOVUPS      1536(CX), Y5
-	VFMADD231PD  Y7, Y4, Y5
-	VMOVUPS      Y5, 1536(CX)
-	VMOVUPS      1600(CX), Y5
-	VFMADD231PD  Y9, Y4, Y5
-	VMOVUPS      Y5, 1600(CX)
-	VMULPD       Y7, Y3, Y4
-	VMOVUPS      1408(CX), Y5
-	VFMADD231PD  Y7, Y4, Y5
-	VMOVUPS      Y5, 1408(CX)
-	VMOVUPS      1664(CX), Y5
-	VFMADD231PD  Y9, Y4, Y5
-	VMOVUPS      Y5, 1664(CX)
-	VMULPD       Y9, Y3, Y3
-	VMOVUPS      1472(CX), Y4
-	VFMADD231PD  Y9, Y3, Y4
-	VMOVUPS      Y4, 1472(CX)
-	MOVL         12(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	VPERMPD      $0x00, Y3, Y4
-	VSUBPD       768(CX), Y4, Y4
-	VPERMPD      $0x55, Y3, Y5
-	VSUBPD       832(CX), Y5, Y5
-	VPERMPD      $0xaa, Y3, Y6
-	VSUBPD       896(CX), Y6, Y6
-	VMULPD       Y4, Y4, Y7
-	VFMADD231PD  Y5, Y5, Y7
-	VFMADD231PD  Y6, Y6, Y7
-	MOVBLZX      1(BX), R12
-	SHRL         $0x04, R12
-	SHLL         $0x02, R12
-	VCMPPD       $0x11, 1024(CX), Y7, Y8
-	VANDPS       (DI)(R12*8), Y8, Y8
-	VANDPS       Y7, Y8, Y9
-	VSQRTPD      Y9, Y9
-	VMULPD       128(CX), Y9, Y10
-	VMINPD       192(CX), Y10, Y11
-	VCVTTPD2DQY  Y11, X11
-	VCVTDQ2PD    X11, Y12
-	VSUBPD       Y12, Y10, Y10
-	VMINPD       (CX), Y10, Y10
-	VMOVUPS      (CX), Y12
-	VDIVPD       Y9, Y12, Y9
-	VANDPS       Y9, Y8, Y9
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y8, Y3
-	VMOVUPS      Y4, 320(CX)
-	VMOVUPS      Y5, 384(CX)
-	VMOVUPS      Y6, 448(CX)
-	VMOVUPS      Y7, 512(CX)
-	VMOVUPS      Y9, 576(CX)
-	VMOVUPS      Y3, 640(CX)
-	VPADDD       1088(CX), X11, X3
-	VPSLLD       $0x02, X3, X3
-	VMOVUPS      X3, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VFMADD231PD  Y10, Y6, Y8
-	VFMADD231PD  Y10, Y8, Y4
-	VFMADD231PD  Y10, Y4, Y3
-	VFMADD213PD  Y8, Y10, Y6
-	VFMADD213PD  Y4, Y10, Y6
-	VMULPD       960(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric4
-	VPADDD       1152(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	VUNPCKLPD    Y5, Y4, Y8
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y7, Y6, Y5
-	VUNPCKHPD    Y7, Y6, Y6
-	VPERM2F128   $0x20, Y5, Y8, Y7
-	VPERM2F128   $0x20, Y6, Y4, Y9
-	VPERM2F128   $0x31, Y5, Y8, Y5
-	VPERM2F128   $0x31, Y6, Y4, Y4
-	VFMADD231PD  Y10, Y7, Y9
-	VFMADD231PD  Y10, Y9, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y9, Y10, Y7
-	VFMADD213PD  Y5, Y10, Y7
-	VMOVUPS      Y7, Y6
-
-symmetric4:
-	VPADDD       1216(CX), X11, X4
-	VPSLLD       $0x02, X4, X4
-	VMOVUPS      X4, 64(CX)
-	MOVL         64(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         68(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         72(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         76(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y5, Y4, Y9
-	VUNPCKHPD    Y5, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y5
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y5, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y11
-	VPERM2F128   $0x31, Y5, Y9, Y5
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y10, Y8, Y11
-	VFMADD231PD  Y10, Y11, Y5
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y11, Y10, Y8
-	VFMADD213PD  Y5, Y10, Y8
-	VMOVUPS      320(CX), Y5
-	VMOVUPS      384(CX), Y7
-	VMOVUPS      448(CX), Y9
-	VMOVUPS      512(CX), Y10
-	VMOVUPS      576(CX), Y10
-	VMOVUPS      640(CX), Y11
-	VFMADD231PD  Y11, Y6, Y3
-	VMULPD       256(CX), Y10, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y10, Y4, Y6
-	VFNMADD231PD 128(CX), Y3, Y6
-	VADDPD       1280(CX), Y4, Y3
-	VMOVUPS      Y3, 1280(CX)
-	VMULPD       Y10, Y6, Y3
-	VFMADD231PD  Y5, Y3, Y0
-	VFMADD231PD  Y7, Y3, Y1
-	VFMADD231PD  Y9, Y3, Y2
-	VMULPD       Y5, Y3, Y4
-	VMOVUPS      1344(CX), Y6
-	VFMADD231PD  Y5, Y4, Y6
-	VMOVUPS      Y6, 1344(CX)
-	VMOVUPS      1536(CX), Y5
-	VFMADD231PD  Y7, Y4, Y5
-	VMOVUPS      Y5, 1536(CX)
-	VMOVUPS      1600(CX), Y5
-	VFMADD231PD  Y9, Y4, Y5
-	VMOVUPS      Y5, 1600(CX)
-	VMULPD       Y7, Y3, Y4
-	VMOVUPS      1408(CX), Y5
-	VFMADD231PD  Y7, Y4, Y5
-	VMOVUPS      Y5, 1408(CX)
-	VMOVUPS      1664(CX), Y5
-	VFMADD231PD  Y9, Y4, Y5
-	VMOVUPS      Y5, 1664(CX)
-	VMULPD       Y9, Y3, Y3
-	VMOVUPS      1472(CX), Y4
-	VFMADD231PD  Y9, Y3, Y4
-	VMOVUPS      Y4, 1472(CX)
-	ADDQ         $0x10, DX
-	ADDQ         $0x02, BX
-	DECQ         R11
-	JNZ          group
-
-groupDone:
-	MOVLQZX  (R9), R11
-	VMOVUPS  1280(CX), Y3
-	VMOVUPS  Y3, Y3
-	VMULPD   128(R10), Y3, Y3
-	VADDPD   6288(AX)(R11*8), Y3, Y3
-	VMOVUPD  Y3, 6288(AX)(R11*8)
-	VMOVUPS  1344(CX), Y3
-	VMOVUPS  Y3, Y3
-	VMULPD   160(R10), Y3, Y3
-	VADDPD   8336(AX), Y3, Y3
-	VMOVUPD  Y3, 8336(AX)
-	VMOVUPS  1408(CX), Y3
-	VMOVUPS  Y3, Y3
-	VMULPD   160(R10), Y3, Y3
-	VADDPD   8368(AX), Y3, Y3
-	VMOVUPD  Y3, 8368(AX)
-	VMOVUPS  1472(CX), Y3
-	VMOVUPS  Y3, Y3
-	VMULPD   160(R10), Y3, Y3
-	VADDPD   8400(AX), Y3, Y3
-	VMOVUPD  Y3, 8400(AX)
-	VMOVUPS  1536(CX), Y3
-	VMOVUPS  Y3, Y3
-	VMULPD   160(R10), Y3, Y3
-	VADDPD   8432(AX), Y3, Y3
-	VMOVUPD  Y3, 8432(AX)
-	VMOVUPS  1600(CX), Y3
-	VMOVUPS  Y3, Y3
-	VMULPD   160(R10), Y3, Y3
-	VADDPD   8464(AX), Y3, Y3
-	VMOVUPD  Y3, 8464(AX)
-	VMOVUPS  1664(CX), Y3
-	VMOVUPS  Y3, Y3
-	VMULPD   160(R10), Y3, Y3
-	VADDPD   8496(AX), Y3, Y3
-	VMOVUPD  Y3, 8496(AX)
-	VMOVUPS  Y0, Y0
-	VMOVUPS  Y0, Y0
-	VMULPD   96(R10), Y0, Y0
-	VPERMPD  $0x6c, Y0, Y0
-	VMOVUPS  Y1, Y1
-	VMOVUPS  Y1, Y1
-	VMULPD   96(R10), Y1, Y1
-	VPERMPD  $0xb1, Y1, Y1
-	VMOVUPS  Y2, Y2
-	VMOVUPS  Y2, Y2
-	VMULPD   96(R10), Y2, Y2
-	VPERMPD  $0xc6, Y2, Y2
-	LEAQ     (R11)(R11*2), R11
-	VBLENDPD $0x02, Y1, Y0, Y3
-	VBLENDPD $0x04, Y2, Y3, Y3
-	VADDPD   144(AX)(R11*8), Y3, Y3
-	VMOVUPD  Y3, 144(AX)(R11*8)
-	VBLENDPD $0x02, Y2, Y1, Y3
-	VBLENDPD $0x04, Y0, Y3, Y3
-	VADDPD   176(AX)(R11*8), Y3, Y3
-	VMOVUPD  Y3, 176(AX)(R11*8)
-	VBLENDPD $0x02, Y0, Y2, Y3
-	VBLENDPD $0x04, Y1, Y3, Y3
-	VADDPD   208(AX)(R11*8), Y3, Y3
-	VMOVUPD  Y3, 208(AX)(R11*8)
-	ADDQ     $0x0c, R9
-	DECQ     704(CX)
-	JNZ      segment
-
-done:
-	VZEROUPPER
-	RET
-
-// func densityDoubleAVX2(a *byte)
-// Requires: AVX, AVX2, FMA3
-TEXT ·densityDoubleAVX2(SB), $2112-8
-	MOVQ         a+0(FP), AX
-	LEAQ         63(SP), CX
-	ANDQ         $-64, CX
-	MOVQ         24(AX), DX
-	MOVQ         48(AX), BX
-	MOVQ         96(AX), SI
-	LEAQ         ·laneMasks64+0(SB), DI
-	MOVQ         112(AX), R8
-	MOVQ         $0x3ff0000000000000, R9
-	VMOVQ        R9, X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS      Y0, (CX)
-	VBROADCASTSD 120(AX), Y0
-	VMOVUPS      Y0, 128(CX)
-	VBROADCASTSD 128(AX), Y0
+	VBROADCASTSD 160(AX), Y0
 	VMOVUPS      Y0, 192(CX)
 	MOVQ         (AX), R9
 	MOVQ         8(AX), R10
@@ -5283,12 +4465,12 @@ segment:
 	IMUL3Q         $0x000000f8, R10, R10
 	ADDQ           72(AX), R10
 	MOVLQZX        (R9), R11
-	IMUL3Q         $0x00000020, R11, R11
-	ADDQ           104(AX), R11
-	VMOVUPD        (R11), Y0
-	VMOVUPD        32(R11), Y1
-	VMOVUPD        64(R11), Y2
-	VMOVUPD        96(R11), Y3
+	IMUL3Q         $0x00000020, R11, R12
+	ADDQ           104(AX), R12
+	VMOVUPD        (R12), Y0
+	VMOVUPD        32(R12), Y1
+	VMOVUPD        64(R12), Y2
+	VMOVUPD        96(R12), Y3
 	VUNPCKLPD      Y1, Y0, Y4
 	VUNPCKHPD      Y1, Y0, Y0
 	VUNPCKLPD      Y3, Y2, Y1
@@ -5301,227 +4483,5162 @@ segment:
 	VMOVUPS        Y5, 384(CX)
 	VMOVUPS        Y1, 448(CX)
 	VMOVUPS        Y0, 512(CX)
+	IMUL3Q         $0x00000018, R11, R12
+	ADDQ           112(AX), R12
+	PREFETCHT0     (R12)
+	PREFETCHT0     64(R12)
+	IMUL3Q         $0x00000018, R11, R12
+	ADDQ           120(AX), R12
+	PREFETCHT0     (R12)
+	PREFETCHT0     64(R12)
+	IMUL3Q         $0x00000020, R11, R11
+	ADDQ           128(AX), R11
+	PREFETCHT0     (R11)
+	PREFETCHT0     64(R11)
 	VMOVUPD        (R10), Y0
 	VMOVUPS        Y0, 576(CX)
 	VBROADCASTF128 192(R10), Y0
 	VMOVUPS        Y0, 640(CX)
+	VBROADCASTF128 208(R10), Y0
+	VMOVUPS        Y0, 768(CX)
+	VBROADCASTF128 224(R10), Y0
+	VMOVUPS        Y0, 896(CX)
 	VXORPS         Y0, Y0, Y0
-	VMOVUPS        Y0, 704(CX)
-	MOVLQZX        4(R9), R10
-	TESTQ          R10, R10
-	JZ             groupDone
+	VXORPS         Y1, Y1, Y1
+	VXORPS         Y2, Y2, Y2
+	MOVLQZX        4(R9), R11
+	MOVL           (DX), R12
+	VMOVUPD        (SI)(R12*8), Y3
+	MOVBLZX        (BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y4
+	VPERMPD        $0x00, Y3, Y5
+	VSUBPD         320(CX), Y5, Y5
+	VPERMPD        $0x55, Y3, Y6
+	VSUBPD         384(CX), Y6, Y6
+	VPERMPD        $0xaa, Y3, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y5, Y5, Y8
+	VFMADD231PD    Y6, Y6, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y4, Y4
+	VANDPS         Y8, Y4, Y8
+	VSQRTPD        Y8, Y8
+	VPERMPD        $0xff, Y3, Y3
+	VANDPS         Y3, Y4, Y3
+	VMOVUPS        Y5, 1024(CX)
+	VMOVUPS        Y6, 1088(CX)
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        Y3, 1216(CX)
+	VMOVUPS        Y8, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        1280(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMOVUPS        1088(CX), Y5
+	VMOVUPS        Y5, 1472(CX)
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1536(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	MOVL           4(DX), R12
+	VMOVUPD        (SI)(R12*8), Y3
+	MOVBLZX        (BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y4
+	VPERMPD        $0x00, Y3, Y5
+	VSUBPD         320(CX), Y5, Y5
+	VPERMPD        $0x55, Y3, Y6
+	VSUBPD         384(CX), Y6, Y6
+	VPERMPD        $0xaa, Y3, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y5, Y5, Y8
+	VFMADD231PD    Y6, Y6, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y4, Y4
+	VANDPS         Y8, Y4, Y8
+	VSQRTPD        Y8, Y8
+	VPERMPD        $0xff, Y3, Y3
+	VANDPS         Y3, Y4, Y3
+	VMOVUPS        Y5, 1024(CX)
+	VMOVUPS        Y6, 1088(CX)
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        Y3, 1216(CX)
+	VMOVUPS        Y8, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	MOVL           704(CX), R12
+	VMOVUPD        (R8)(R12*8), Y3
+	MOVL           708(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           712(CX), R12
+	VMOVUPD        (R8)(R12*8), Y5
+	MOVL           716(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        1664(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric1
+	MOVL           832(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           836(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           840(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           844(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
+
+symmetric1:
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         964(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         968(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         972(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      1728(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y4
+	VFNMADD231PD 64(CX), Y3, Y4
+	VMULPD       Y5, Y4, Y3
+	VMOVUPS      1408(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1472(CX), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VMOVUPS      1536(CX), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VMOVUPS      1280(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1024(CX), Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMOVUPS      1088(CX), Y5
+	VMOVUPS      Y5, 1472(CX)
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1536(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      Y4, 1664(CX)
+	VMOVUPS      Y3, 1728(CX)
+	MOVL         8(DX), R12
+	VMOVUPD      (SI)(R12*8), Y3
+	MOVBLZX      1(BX), R12
+	ANDL         $0x0f, R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPERMPD      $0x00, Y3, Y5
+	VSUBPD       320(CX), Y5, Y5
+	VPERMPD      $0x55, Y3, Y6
+	VSUBPD       384(CX), Y6, Y6
+	VPERMPD      $0xaa, Y3, Y7
+	VSUBPD       448(CX), Y7, Y7
+	VMULPD       Y5, Y5, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VCMPPD       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y8
+	VSQRTPD      Y8, Y8
+	VPERMPD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1024(CX)
+	VMOVUPS      Y6, 1088(CX)
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      Y3, 1216(CX)
+	VMOVUPS      Y8, 1280(CX)
+	VMOVUPS      Y4, 1344(CX)
+	MOVL         704(CX), R12
+	VMOVUPD      (R8)(R12*8), Y3
+	MOVL         708(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         712(CX), R12
+	VMOVUPD      (R8)(R12*8), Y5
+	MOVL         716(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	VUNPCKLPD    Y4, Y3, Y7
+	VUNPCKHPD    Y4, Y3, Y3
+	VUNPCKLPD    Y6, Y5, Y4
+	VUNPCKHPD    Y6, Y5, Y5
+	VPERM2F128   $0x20, Y4, Y7, Y6
+	VPERM2F128   $0x20, Y5, Y3, Y8
+	VPERM2F128   $0x31, Y4, Y7, Y4
+	VPERM2F128   $0x31, Y5, Y3, Y3
+	VMOVUPS      1664(CX), Y5
+	VFMADD231PD  Y5, Y6, Y8
+	VFMADD231PD  Y5, Y8, Y4
+	VFMADD231PD  Y5, Y4, Y3
+	VFMADD213PD  Y8, Y5, Y6
+	VFMADD213PD  Y4, Y5, Y6
+	VMULPD       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric2
+	MOVL         832(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         836(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         840(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         844(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric2:
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         964(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         968(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         972(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      1728(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y4
+	VFNMADD231PD 64(CX), Y3, Y4
+	VMULPD       Y5, Y4, Y3
+	VMOVUPS      1408(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1472(CX), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VMOVUPS      1536(CX), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VMOVUPS      1280(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1024(CX), Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMOVUPS      1088(CX), Y5
+	VMOVUPS      Y5, 1472(CX)
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1536(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      Y4, 1664(CX)
+	VMOVUPS      Y3, 1728(CX)
+	MOVL         12(DX), R12
+	VMOVUPD      (SI)(R12*8), Y3
+	MOVBLZX      1(BX), R12
+	SHRL         $0x04, R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPERMPD      $0x00, Y3, Y5
+	VSUBPD       320(CX), Y5, Y5
+	VPERMPD      $0x55, Y3, Y6
+	VSUBPD       384(CX), Y6, Y6
+	VPERMPD      $0xaa, Y3, Y7
+	VSUBPD       448(CX), Y7, Y7
+	VMULPD       Y5, Y5, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VCMPPD       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y8
+	VSQRTPD      Y8, Y8
+	VPERMPD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1024(CX)
+	VMOVUPS      Y6, 1088(CX)
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      Y3, 1216(CX)
+	VMOVUPS      Y8, 1280(CX)
+	VMOVUPS      Y4, 1344(CX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R11
+	TESTQ        R11, R11
+	JZ           groupDone
+
+group:
+	MOVL        704(CX), R12
+	VMOVUPD     (R8)(R12*8), Y3
+	MOVL        708(CX), R12
+	VMOVUPD     (R8)(R12*8), Y4
+	MOVL        712(CX), R12
+	VMOVUPD     (R8)(R12*8), Y5
+	MOVL        716(CX), R12
+	VMOVUPD     (R8)(R12*8), Y6
+	VUNPCKLPD   Y4, Y3, Y7
+	VUNPCKHPD   Y4, Y3, Y3
+	VUNPCKLPD   Y6, Y5, Y4
+	VUNPCKHPD   Y6, Y5, Y5
+	VPERM2F128  $0x20, Y4, Y7, Y6
+	VPERM2F128  $0x20, Y5, Y3, Y8
+	VPERM2F128  $0x31, Y4, Y7, Y4
+	VPERM2F128  $0x31, Y5, Y3, Y3
+	VMOVUPS     1664(CX), Y5
+	VFMADD231PD Y5, Y6, Y8
+	VFMADD231PD Y5, Y8, Y4
+	VFMADD231PD Y5, Y4, Y3
+	VFMADD213PD Y8, Y5, Y6
+	VFMADD213PD Y4, Y5, Y6
+	VMULPD      512(CX), Y6, Y3
+	CMPB        240(R10), $0x00
+	JNE         symmetric3
+	MOVL        832(CX), R12
+	VMOVUPD     (R8)(R12*8), Y4
+	MOVL        836(CX), R12
+	VMOVUPD     (R8)(R12*8), Y6
+	MOVL        840(CX), R12
+	VMOVUPD     (R8)(R12*8), Y7
+	MOVL        844(CX), R12
+	VMOVUPD     (R8)(R12*8), Y8
+	VUNPCKLPD   Y6, Y4, Y9
+	VUNPCKHPD   Y6, Y4, Y4
+	VUNPCKLPD   Y8, Y7, Y6
+	VUNPCKHPD   Y8, Y7, Y7
+	VPERM2F128  $0x20, Y6, Y9, Y8
+	VPERM2F128  $0x20, Y7, Y4, Y10
+	VPERM2F128  $0x31, Y6, Y9, Y6
+	VPERM2F128  $0x31, Y7, Y4, Y4
+	VFMADD231PD Y5, Y8, Y10
+	VFMADD231PD Y5, Y10, Y6
+	VFMADD231PD Y5, Y6, Y4
+	VFMADD213PD Y10, Y5, Y8
+	VFMADD213PD Y6, Y5, Y8
+	VMOVUPS     Y8, Y6
+
+symmetric3:
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         964(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         968(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         972(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      1728(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y4
+	VFNMADD231PD 64(CX), Y3, Y4
+	VMULPD       Y5, Y4, Y3
+	VMOVUPS      1408(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1472(CX), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VMOVUPS      1536(CX), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VMOVUPS      1280(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1024(CX), Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMOVUPS      1088(CX), Y5
+	VMOVUPS      Y5, 1472(CX)
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1536(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      Y4, 1664(CX)
+	VMOVUPS      Y3, 1728(CX)
+	MOVL         (DX), R12
+	VMOVUPD      (SI)(R12*8), Y3
+	MOVBLZX      (BX), R12
+	ANDL         $0x0f, R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPERMPD      $0x00, Y3, Y5
+	VSUBPD       320(CX), Y5, Y5
+	VPERMPD      $0x55, Y3, Y6
+	VSUBPD       384(CX), Y6, Y6
+	VPERMPD      $0xaa, Y3, Y7
+	VSUBPD       448(CX), Y7, Y7
+	VMULPD       Y5, Y5, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VCMPPD       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y8
+	VSQRTPD      Y8, Y8
+	VPERMPD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1024(CX)
+	VMOVUPS      Y6, 1088(CX)
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      Y3, 1216(CX)
+	VMOVUPS      Y8, 1280(CX)
+	VMOVUPS      Y4, 1344(CX)
+	MOVL         704(CX), R12
+	VMOVUPD      (R8)(R12*8), Y3
+	MOVL         708(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         712(CX), R12
+	VMOVUPD      (R8)(R12*8), Y5
+	MOVL         716(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	VUNPCKLPD    Y4, Y3, Y7
+	VUNPCKHPD    Y4, Y3, Y3
+	VUNPCKLPD    Y6, Y5, Y4
+	VUNPCKHPD    Y6, Y5, Y5
+	VPERM2F128   $0x20, Y4, Y7, Y6
+	VPERM2F128   $0x20, Y5, Y3, Y8
+	VPERM2F128   $0x31, Y4, Y7, Y4
+	VPERM2F128   $0x31, Y5, Y3, Y3
+	VMOVUPS      1664(CX), Y5
+	VFMADD231PD  Y5, Y6, Y8
+	VFMADD231PD  Y5, Y8, Y4
+	VFMADD231PD  Y5, Y4, Y3
+	VFMADD213PD  Y8, Y5, Y6
+	VFMADD213PD  Y4, Y5, Y6
+	VMULPD       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric4
+	MOVL         832(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         836(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         840(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         844(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric4:
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         964(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         968(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         972(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      1728(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y4
+	VFNMADD231PD 64(CX), Y3, Y4
+	VMULPD       Y5, Y4, Y3
+	VMOVUPS      1408(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1472(CX), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VMOVUPS      1536(CX), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VMOVUPS      1280(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1024(CX), Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMOVUPS      1088(CX), Y5
+	VMOVUPS      Y5, 1472(CX)
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1536(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      Y4, 1664(CX)
+	VMOVUPS      Y3, 1728(CX)
+	MOVL         4(DX), R12
+	VMOVUPD      (SI)(R12*8), Y3
+	MOVBLZX      (BX), R12
+	SHRL         $0x04, R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPERMPD      $0x00, Y3, Y5
+	VSUBPD       320(CX), Y5, Y5
+	VPERMPD      $0x55, Y3, Y6
+	VSUBPD       384(CX), Y6, Y6
+	VPERMPD      $0xaa, Y3, Y7
+	VSUBPD       448(CX), Y7, Y7
+	VMULPD       Y5, Y5, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VCMPPD       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y8
+	VSQRTPD      Y8, Y8
+	VPERMPD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1024(CX)
+	VMOVUPS      Y6, 1088(CX)
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      Y3, 1216(CX)
+	VMOVUPS      Y8, 1280(CX)
+	VMOVUPS      Y4, 1344(CX)
+	MOVL         704(CX), R12
+	VMOVUPD      (R8)(R12*8), Y3
+	MOVL         708(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         712(CX), R12
+	VMOVUPD      (R8)(R12*8), Y5
+	MOVL         716(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	VUNPCKLPD    Y4, Y3, Y7
+	VUNPCKHPD    Y4, Y3, Y3
+	VUNPCKLPD    Y6, Y5, Y4
+	VUNPCKHPD    Y6, Y5, Y5
+	VPERM2F128   $0x20, Y4, Y7, Y6
+	VPERM2F128   $0x20, Y5, Y3, Y8
+	VPERM2F128   $0x31, Y4, Y7, Y4
+	VPERM2F128   $0x31, Y5, Y3, Y3
+	VMOVUPS      1664(CX), Y5
+	VFMADD231PD  Y5, Y6, Y8
+	VFMADD231PD  Y5, Y8, Y4
+	VFMADD231PD  Y5, Y4, Y3
+	VFMADD213PD  Y8, Y5, Y6
+	VFMADD213PD  Y4, Y5, Y6
+	VMULPD       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric5
+	MOVL         832(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         836(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         840(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         844(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric5:
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         964(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         968(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         972(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      1728(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y4
+	VFNMADD231PD 64(CX), Y3, Y4
+	VMULPD       Y5, Y4, Y3
+	VMOVUPS      1408(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1472(CX), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VMOVUPS      1536(CX), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VMOVUPS      1280(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1024(CX), Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMOVUPS      1088(CX), Y5
+	VMOVUPS      Y5, 1472(CX)
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1536(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      Y4, 1664(CX)
+	VMOVUPS      Y3, 1728(CX)
+	MOVL         8(DX), R12
+	VMOVUPD      (SI)(R12*8), Y3
+	MOVBLZX      1(BX), R12
+	ANDL         $0x0f, R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPERMPD      $0x00, Y3, Y5
+	VSUBPD       320(CX), Y5, Y5
+	VPERMPD      $0x55, Y3, Y6
+	VSUBPD       384(CX), Y6, Y6
+	VPERMPD      $0xaa, Y3, Y7
+	VSUBPD       448(CX), Y7, Y7
+	VMULPD       Y5, Y5, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VCMPPD       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y8
+	VSQRTPD      Y8, Y8
+	VPERMPD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1024(CX)
+	VMOVUPS      Y6, 1088(CX)
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      Y3, 1216(CX)
+	VMOVUPS      Y8, 1280(CX)
+	VMOVUPS      Y4, 1344(CX)
+	MOVL         704(CX), R12
+	VMOVUPD      (R8)(R12*8), Y3
+	MOVL         708(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         712(CX), R12
+	VMOVUPD      (R8)(R12*8), Y5
+	MOVL         716(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	VUNPCKLPD    Y4, Y3, Y7
+	VUNPCKHPD    Y4, Y3, Y3
+	VUNPCKLPD    Y6, Y5, Y4
+	VUNPCKHPD    Y6, Y5, Y5
+	VPERM2F128   $0x20, Y4, Y7, Y6
+	VPERM2F128   $0x20, Y5, Y3, Y8
+	VPERM2F128   $0x31, Y4, Y7, Y4
+	VPERM2F128   $0x31, Y5, Y3, Y3
+	VMOVUPS      1664(CX), Y5
+	VFMADD231PD  Y5, Y6, Y8
+	VFMADD231PD  Y5, Y8, Y4
+	VFMADD231PD  Y5, Y4, Y3
+	VFMADD213PD  Y8, Y5, Y6
+	VFMADD213PD  Y4, Y5, Y6
+	VMULPD       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric6
+	MOVL         832(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         836(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         840(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         844(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric6:
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         964(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         968(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         972(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      1728(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y4
+	VFNMADD231PD 64(CX), Y3, Y4
+	VMULPD       Y5, Y4, Y3
+	VMOVUPS      1408(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1472(CX), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VMOVUPS      1536(CX), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VMOVUPS      1280(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1024(CX), Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMOVUPS      1088(CX), Y5
+	VMOVUPS      Y5, 1472(CX)
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1536(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      Y4, 1664(CX)
+	VMOVUPS      Y3, 1728(CX)
+	MOVL         12(DX), R12
+	VMOVUPD      (SI)(R12*8), Y3
+	MOVBLZX      1(BX), R12
+	SHRL         $0x04, R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPERMPD      $0x00, Y3, Y5
+	VSUBPD       320(CX), Y5, Y5
+	VPERMPD      $0x55, Y3, Y6
+	VSUBPD       384(CX), Y6, Y6
+	VPERMPD      $0xaa, Y3, Y7
+	VSUBPD       448(CX), Y7, Y7
+	VMULPD       Y5, Y5, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VCMPPD       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y8
+	VSQRTPD      Y8, Y8
+	VPERMPD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1024(CX)
+	VMOVUPS      Y6, 1088(CX)
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      Y3, 1216(CX)
+	VMOVUPS      Y8, 1280(CX)
+	VMOVUPS      Y4, 1344(CX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R11
+	JNZ          group
+
+groupDone:
+	MOVL        704(CX), R11
+	VMOVUPD     (R8)(R11*8), Y3
+	MOVL        708(CX), R11
+	VMOVUPD     (R8)(R11*8), Y4
+	MOVL        712(CX), R11
+	VMOVUPD     (R8)(R11*8), Y5
+	MOVL        716(CX), R11
+	VMOVUPD     (R8)(R11*8), Y6
+	VUNPCKLPD   Y4, Y3, Y7
+	VUNPCKHPD   Y4, Y3, Y3
+	VUNPCKLPD   Y6, Y5, Y4
+	VUNPCKHPD   Y6, Y5, Y5
+	VPERM2F128  $0x20, Y4, Y7, Y6
+	VPERM2F128  $0x20, Y5, Y3, Y8
+	VPERM2F128  $0x31, Y4, Y7, Y4
+	VPERM2F128  $0x31, Y5, Y3, Y3
+	VMOVUPS     1664(CX), Y5
+	VFMADD231PD Y5, Y6, Y8
+	VFMADD231PD Y5, Y8, Y4
+	VFMADD231PD Y5, Y4, Y3
+	VFMADD213PD Y8, Y5, Y6
+	VFMADD213PD Y4, Y5, Y6
+	VMULPD      512(CX), Y6, Y3
+	CMPB        240(R10), $0x00
+	JNE         symmetric7
+	MOVL        832(CX), R11
+	VMOVUPD     (R8)(R11*8), Y4
+	MOVL        836(CX), R11
+	VMOVUPD     (R8)(R11*8), Y6
+	MOVL        840(CX), R11
+	VMOVUPD     (R8)(R11*8), Y7
+	MOVL        844(CX), R11
+	VMOVUPD     (R8)(R11*8), Y8
+	VUNPCKLPD   Y6, Y4, Y9
+	VUNPCKHPD   Y6, Y4, Y4
+	VUNPCKLPD   Y8, Y7, Y6
+	VUNPCKHPD   Y8, Y7, Y7
+	VPERM2F128  $0x20, Y6, Y9, Y8
+	VPERM2F128  $0x20, Y7, Y4, Y10
+	VPERM2F128  $0x31, Y6, Y9, Y6
+	VPERM2F128  $0x31, Y7, Y4, Y4
+	VFMADD231PD Y5, Y8, Y10
+	VFMADD231PD Y5, Y10, Y6
+	VFMADD231PD Y5, Y6, Y4
+	VFMADD213PD Y10, Y5, Y8
+	VFMADD213PD Y6, Y5, Y8
+	VMOVUPS     Y8, Y6
+
+symmetric7:
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R11
+	VMOVUPD      (R8)(R11*8), Y4
+	MOVL         964(CX), R11
+	VMOVUPD      (R8)(R11*8), Y6
+	MOVL         968(CX), R11
+	VMOVUPD      (R8)(R11*8), Y7
+	MOVL         972(CX), R11
+	VMOVUPD      (R8)(R11*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      1728(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y4
+	VFNMADD231PD 64(CX), Y3, Y4
+	VMULPD       Y5, Y4, Y3
+	VMOVUPS      1408(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1472(CX), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VMOVUPS      1536(CX), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VMOVUPS      1280(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1024(CX), Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMOVUPS      1088(CX), Y5
+	VMOVUPS      Y5, 1472(CX)
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1536(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      Y4, 1664(CX)
+	VMOVUPS      Y3, 1728(CX)
+	MOVL         704(CX), R11
+	VMOVUPD      (R8)(R11*8), Y3
+	MOVL         708(CX), R11
+	VMOVUPD      (R8)(R11*8), Y4
+	MOVL         712(CX), R11
+	VMOVUPD      (R8)(R11*8), Y5
+	MOVL         716(CX), R11
+	VMOVUPD      (R8)(R11*8), Y6
+	VUNPCKLPD    Y4, Y3, Y7
+	VUNPCKHPD    Y4, Y3, Y3
+	VUNPCKLPD    Y6, Y5, Y4
+	VUNPCKHPD    Y6, Y5, Y5
+	VPERM2F128   $0x20, Y4, Y7, Y6
+	VPERM2F128   $0x20, Y5, Y3, Y8
+	VPERM2F128   $0x31, Y4, Y7, Y4
+	VPERM2F128   $0x31, Y5, Y3, Y3
+	VMOVUPS      1664(CX), Y5
+	VFMADD231PD  Y5, Y6, Y8
+	VFMADD231PD  Y5, Y8, Y4
+	VFMADD231PD  Y5, Y4, Y3
+	VFMADD213PD  Y8, Y5, Y6
+	VFMADD213PD  Y4, Y5, Y6
+	VMULPD       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric8
+	MOVL         832(CX), R11
+	VMOVUPD      (R8)(R11*8), Y4
+	MOVL         836(CX), R11
+	VMOVUPD      (R8)(R11*8), Y6
+	MOVL         840(CX), R11
+	VMOVUPD      (R8)(R11*8), Y7
+	MOVL         844(CX), R11
+	VMOVUPD      (R8)(R11*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric8:
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R11
+	VMOVUPD      (R8)(R11*8), Y4
+	MOVL         964(CX), R11
+	VMOVUPD      (R8)(R11*8), Y6
+	MOVL         968(CX), R11
+	VMOVUPD      (R8)(R11*8), Y7
+	MOVL         972(CX), R11
+	VMOVUPD      (R8)(R11*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      1728(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y4
+	VFNMADD231PD 64(CX), Y3, Y4
+	VMULPD       Y5, Y4, Y3
+	VMOVUPS      1408(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1472(CX), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VMOVUPS      1536(CX), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	MOVLQZX      (R9), R11
+	VMULPD       96(R10), Y0, Y0
+	VPERMPD      $0x6c, Y0, Y0
+	VMULPD       96(R10), Y1, Y1
+	VPERMPD      $0xb1, Y1, Y1
+	VMULPD       96(R10), Y2, Y2
+	VPERMPD      $0xc6, Y2, Y2
+	LEAQ         (R11)(R11*2), R11
+	VBLENDPD     $0x02, Y1, Y0, Y3
+	VBLENDPD     $0x04, Y2, Y3, Y3
+	VADDPD       168(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 168(AX)(R11*8)
+	VBLENDPD     $0x02, Y2, Y1, Y3
+	VBLENDPD     $0x04, Y0, Y3, Y3
+	VADDPD       200(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R11*8)
+	VBLENDPD     $0x02, Y0, Y2, Y3
+	VBLENDPD     $0x04, Y1, Y3, Y3
+	VADDPD       232(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R11*8)
+	ADDQ         $0x0c, R9
+	DECQ         256(CX)
+	JNZ          segment
+
+done:
+	VZEROUPPER
+	RET
+
+// func ljScalarDoubleAVX2(a *byte)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·ljScalarDoubleAVX2(SB), $3136-8
+	MOVQ         a+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	MOVQ         24(AX), DX
+	MOVQ         48(AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         ·laneMasks64+0(SB), DI
+	MOVQ         $0xbfe0000000000000, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Y0
+	VMOVUPS      Y0, (CX)
+	MOVQ         (AX), R8
+	MOVQ         8(AX), R9
+	MOVQ         R9, 64(CX)
+	CMPQ         64(CX), $0x00
+	JEQ          done
+
+segment:
+	MOVLQZX    8(R8), R9
+	IMUL3Q     $0x000000f8, R9, R9
+	ADDQ       72(AX), R9
+	MOVLQZX    (R8), R10
+	IMUL3Q     $0x00000020, R10, R11
+	ADDQ       104(AX), R11
+	VMOVUPD    (R11), Y0
+	VMOVUPD    32(R11), Y1
+	VMOVUPD    64(R11), Y2
+	VMOVUPD    96(R11), Y3
+	VUNPCKLPD  Y1, Y0, Y4
+	VUNPCKHPD  Y1, Y0, Y0
+	VUNPCKLPD  Y3, Y2, Y1
+	VUNPCKHPD  Y3, Y2, Y2
+	VPERM2F128 $0x20, Y1, Y4, Y3
+	VPERM2F128 $0x20, Y2, Y0, Y5
+	VPERM2F128 $0x31, Y1, Y4, Y1
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VMOVUPS    Y3, 128(CX)
+	VMOVUPS    Y5, 192(CX)
+	VMOVUPS    Y1, 256(CX)
+	VMOVUPS    Y0, 320(CX)
+	IMUL3Q     $0x00000018, R10, R11
+	ADDQ       112(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	IMUL3Q     $0x00000018, R10, R11
+	ADDQ       120(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	IMUL3Q     $0x00000020, R10, R10
+	ADDQ       128(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	VMOVUPD    (R9), Y0
+	VMOVUPS    Y0, 384(CX)
+	VMOVUPD    32(R9), Y0
+	VMOVUPS    Y0, 448(CX)
+	VXORPS     Y0, Y0, Y0
+	VMOVUPD    64(R9), Y1
+	VSUBPD     Y1, Y0, Y0
+	VMOVUPS    Y0, 512(CX)
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VMOVUPS    Y3, 576(CX)
+	VXORPS     Y3, Y3, Y3
+	VMOVUPS    Y3, 640(CX)
+	MOVLQZX    4(R8), R10
+	TESTQ      R10, R10
+	JZ         groupDone
 
 group:
 	MOVL        (DX), R11
-	VMOVUPD     (SI)(R11*8), Y0
-	VPERMPD     $0x00, Y0, Y1
-	VSUBPD      320(CX), Y1, Y1
-	VPERMPD     $0x55, Y0, Y2
-	VSUBPD      384(CX), Y2, Y2
-	VPERMPD     $0xaa, Y0, Y0
-	VSUBPD      448(CX), Y0, Y0
-	VMULPD      Y1, Y1, Y1
-	VFMADD231PD Y2, Y2, Y1
-	VFMADD231PD Y0, Y0, Y1
+	VMOVUPD     (SI)(R11*8), Y3
 	MOVBLZX     (BX), R11
 	ANDL        $0x0f, R11
 	SHLL        $0x02, R11
-	VCMPPD      $0x11, 576(CX), Y1, Y0
-	VANDPS      (DI)(R11*8), Y0, Y0
-	VANDPS      Y1, Y0, Y1
-	VSQRTPD     Y1, Y1
-	VMULPD      128(CX), Y1, Y1
-	VMINPD      192(CX), Y1, Y2
-	VCVTTPD2DQY Y2, X2
-	VCVTDQ2PD   X2, Y3
-	VSUBPD      Y3, Y1, Y1
-	VMINPD      (CX), Y1, Y1
-	VPADDD      640(CX), X2, X2
-	VPSLLD      $0x02, X2, X2
-	VMOVUPS     X2, 64(CX)
-	MOVL        64(CX), R11
-	VMOVUPD     (R8)(R11*8), Y2
-	MOVL        68(CX), R11
-	VMOVUPD     (R8)(R11*8), Y3
-	MOVL        72(CX), R11
-	VMOVUPD     (R8)(R11*8), Y4
-	MOVL        76(CX), R11
-	VMOVUPD     (R8)(R11*8), Y5
-	VUNPCKLPD   Y3, Y2, Y6
-	VUNPCKHPD   Y3, Y2, Y2
-	VUNPCKLPD   Y5, Y4, Y3
-	VUNPCKHPD   Y5, Y4, Y4
-	VPERM2F128  $0x20, Y3, Y6, Y5
-	VPERM2F128  $0x20, Y4, Y2, Y7
-	VPERM2F128  $0x31, Y3, Y6, Y3
-	VPERM2F128  $0x31, Y4, Y2, Y2
-	VFMADD231PD Y1, Y5, Y7
-	VFMADD231PD Y1, Y7, Y3
-	VFMADD231PD Y1, Y3, Y2
-	VANDPS      Y2, Y0, Y0
-	VADDPD      704(CX), Y0, Y0
-	VMOVUPS     Y0, 704(CX)
+	VMOVUPS     (DI)(R11*8), Y4
+	VPERMPD     $0x00, Y3, Y5
+	VSUBPD      128(CX), Y5, Y5
+	VPERMPD     $0x55, Y3, Y6
+	VSUBPD      192(CX), Y6, Y6
+	VPERMPD     $0xaa, Y3, Y3
+	VSUBPD      256(CX), Y3, Y3
+	VMULPD      Y5, Y5, Y7
+	VFMADD231PD Y6, Y6, Y7
+	VFMADD231PD Y3, Y3, Y7
+	VCMPPD      $0x11, 384(CX), Y7, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     448(CX), Y8
+	VDIVPD      Y7, Y8, Y8
+	VANDPS      Y8, Y4, Y8
+	VMULPD      Y8, Y8, Y9
+	VMULPD      Y8, Y9, Y10
+	VFMADD213PD (CX), Y9, Y8
+	VMULPD      Y9, Y9, Y9
+	VMULPD      Y8, Y9, Y9
+	VFMADD231PD Y5, Y9, Y0
+	VFMADD231PD Y6, Y9, Y1
+	VFMADD231PD Y3, Y9, Y2
+	VMOVUPS     640(CX), Y3
+	VFMADD231PD Y7, Y9, Y3
+	VMOVUPS     Y3, 640(CX)
+	VADDPD      (CX), Y8, Y3
+	VANDPS      512(CX), Y4, Y4
+	VFMADD213PD Y4, Y3, Y10
+	VADDPD      576(CX), Y10, Y3
+	VMOVUPS     Y3, 576(CX)
 	MOVL        4(DX), R11
-	VMOVUPD     (SI)(R11*8), Y0
-	VPERMPD     $0x00, Y0, Y1
-	VSUBPD      320(CX), Y1, Y1
-	VPERMPD     $0x55, Y0, Y2
-	VSUBPD      384(CX), Y2, Y2
-	VPERMPD     $0xaa, Y0, Y0
-	VSUBPD      448(CX), Y0, Y0
-	VMULPD      Y1, Y1, Y1
-	VFMADD231PD Y2, Y2, Y1
-	VFMADD231PD Y0, Y0, Y1
+	VMOVUPD     (SI)(R11*8), Y3
 	MOVBLZX     (BX), R11
 	SHRL        $0x04, R11
 	SHLL        $0x02, R11
-	VCMPPD      $0x11, 576(CX), Y1, Y0
-	VANDPS      (DI)(R11*8), Y0, Y0
-	VANDPS      Y1, Y0, Y1
-	VSQRTPD     Y1, Y1
-	VMULPD      128(CX), Y1, Y1
-	VMINPD      192(CX), Y1, Y2
-	VCVTTPD2DQY Y2, X2
-	VCVTDQ2PD   X2, Y3
-	VSUBPD      Y3, Y1, Y1
-	VMINPD      (CX), Y1, Y1
-	VPADDD      640(CX), X2, X2
-	VPSLLD      $0x02, X2, X2
-	VMOVUPS     X2, 64(CX)
-	MOVL        64(CX), R11
-	VMOVUPD     (R8)(R11*8), Y2
-	MOVL        68(CX), R11
-	VMOVUPD     (R8)(R11*8), Y3
-	MOVL        72(CX), R11
-	VMOVUPD     (R8)(R11*8), Y4
-	MOVL        76(CX), R11
-	VMOVUPD     (R8)(R11*8), Y5
-	VUNPCKLPD   Y3, Y2, Y6
-	VUNPCKHPD   Y3, Y2, Y2
-	VUNPCKLPD   Y5, Y4, Y3
-	VUNPCKHPD   Y5, Y4, Y4
-	VPERM2F128  $0x20, Y3, Y6, Y5
-	VPERM2F128  $0x20, Y4, Y2, Y7
-	VPERM2F128  $0x31, Y3, Y6, Y3
-	VPERM2F128  $0x31, Y4, Y2, Y2
-	VFMADD231PD Y1, Y5, Y7
-	VFMADD231PD Y1, Y7, Y3
-	VFMADD231PD Y1, Y3, Y2
-	VANDPS      Y2, Y0, Y0
-	VADDPD      704(CX), Y0, Y0
-	VMOVUPS     Y0, 704(CX)
+	VMOVUPS     (DI)(R11*8), Y4
+	VPERMPD     $0x00, Y3, Y5
+	VSUBPD      128(CX), Y5, Y5
+	VPERMPD     $0x55, Y3, Y6
+	VSUBPD      192(CX), Y6, Y6
+	VPERMPD     $0xaa, Y3, Y3
+	VSUBPD      256(CX), Y3, Y3
+	VMULPD      Y5, Y5, Y7
+	VFMADD231PD Y6, Y6, Y7
+	VFMADD231PD Y3, Y3, Y7
+	VCMPPD      $0x11, 384(CX), Y7, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     448(CX), Y8
+	VDIVPD      Y7, Y8, Y8
+	VANDPS      Y8, Y4, Y8
+	VMULPD      Y8, Y8, Y9
+	VMULPD      Y8, Y9, Y10
+	VFMADD213PD (CX), Y9, Y8
+	VMULPD      Y9, Y9, Y9
+	VMULPD      Y8, Y9, Y9
+	VFMADD231PD Y5, Y9, Y0
+	VFMADD231PD Y6, Y9, Y1
+	VFMADD231PD Y3, Y9, Y2
+	VMOVUPS     640(CX), Y3
+	VFMADD231PD Y7, Y9, Y3
+	VMOVUPS     Y3, 640(CX)
+	VADDPD      (CX), Y8, Y3
+	VANDPS      512(CX), Y4, Y4
+	VFMADD213PD Y4, Y3, Y10
+	VADDPD      576(CX), Y10, Y3
+	VMOVUPS     Y3, 576(CX)
 	MOVL        8(DX), R11
-	VMOVUPD     (SI)(R11*8), Y0
-	VPERMPD     $0x00, Y0, Y1
-	VSUBPD      320(CX), Y1, Y1
-	VPERMPD     $0x55, Y0, Y2
-	VSUBPD      384(CX), Y2, Y2
-	VPERMPD     $0xaa, Y0, Y0
-	VSUBPD      448(CX), Y0, Y0
-	VMULPD      Y1, Y1, Y1
-	VFMADD231PD Y2, Y2, Y1
-	VFMADD231PD Y0, Y0, Y1
+	VMOVUPD     (SI)(R11*8), Y3
 	MOVBLZX     1(BX), R11
 	ANDL        $0x0f, R11
 	SHLL        $0x02, R11
-	VCMPPD      $0x11, 576(CX), Y1, Y0
-	VANDPS      (DI)(R11*8), Y0, Y0
-	VANDPS      Y1, Y0, Y1
-	VSQRTPD     Y1, Y1
-	VMULPD      128(CX), Y1, Y1
-	VMINPD      192(CX), Y1, Y2
-	VCVTTPD2DQY Y2, X2
-	VCVTDQ2PD   X2, Y3
-	VSUBPD      Y3, Y1, Y1
-	VMINPD      (CX), Y1, Y1
-	VPADDD      640(CX), X2, X2
-	VPSLLD      $0x02, X2, X2
-	VMOVUPS     X2, 64(CX)
-	MOVL        64(CX), R11
-	VMOVUPD     (R8)(R11*8), Y2
-	MOVL        68(CX), R11
-	VMOVUPD     (R8)(R11*8), Y3
-	MOVL        72(CX), R11
-	VMOVUPD     (R8)(R11*8), Y4
-	MOVL        76(CX), R11
-	VMOVUPD     (R8)(R11*8), Y5
-	VUNPCKLPD   Y3, Y2, Y6
-	VUNPCKHPD   Y3, Y2, Y2
-	VUNPCKLPD   Y5, Y4, Y3
-	VUNPCKHPD   Y5, Y4, Y4
-	VPERM2F128  $0x20, Y3, Y6, Y5
-	VPERM2F128  $0x20, Y4, Y2, Y7
-	VPERM2F128  $0x31, Y3, Y6, Y3
-	VPERM2F128  $0x31, Y4, Y2, Y2
-	VFMADD231PD Y1, Y5, Y7
-	VFMADD231PD Y1, Y7, Y3
-	VFMADD231PD Y1, Y3, Y2
-	VANDPS      Y2, Y0, Y0
-	VADDPD      704(CX), Y0, Y0
-	VMOVUPS     Y0, 704(CX)
+	VMOVUPS     (DI)(R11*8), Y4
+	VPERMPD     $0x00, Y3, Y5
+	VSUBPD      128(CX), Y5, Y5
+	VPERMPD     $0x55, Y3, Y6
+	VSUBPD      192(CX), Y6, Y6
+	VPERMPD     $0xaa, Y3, Y3
+	VSUBPD      256(CX), Y3, Y3
+	VMULPD      Y5, Y5, Y7
+	VFMADD231PD Y6, Y6, Y7
+	VFMADD231PD Y3, Y3, Y7
+	VCMPPD      $0x11, 384(CX), Y7, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     448(CX), Y8
+	VDIVPD      Y7, Y8, Y8
+	VANDPS      Y8, Y4, Y8
+	VMULPD      Y8, Y8, Y9
+	VMULPD      Y8, Y9, Y10
+	VFMADD213PD (CX), Y9, Y8
+	VMULPD      Y9, Y9, Y9
+	VMULPD      Y8, Y9, Y9
+	VFMADD231PD Y5, Y9, Y0
+	VFMADD231PD Y6, Y9, Y1
+	VFMADD231PD Y3, Y9, Y2
+	VMOVUPS     640(CX), Y3
+	VFMADD231PD Y7, Y9, Y3
+	VMOVUPS     Y3, 640(CX)
+	VADDPD      (CX), Y8, Y3
+	VANDPS      512(CX), Y4, Y4
+	VFMADD213PD Y4, Y3, Y10
+	VADDPD      576(CX), Y10, Y3
+	VMOVUPS     Y3, 576(CX)
 	MOVL        12(DX), R11
-	VMOVUPD     (SI)(R11*8), Y0
-	VPERMPD     $0x00, Y0, Y1
-	VSUBPD      320(CX), Y1, Y1
-	VPERMPD     $0x55, Y0, Y2
-	VSUBPD      384(CX), Y2, Y2
-	VPERMPD     $0xaa, Y0, Y0
-	VSUBPD      448(CX), Y0, Y0
-	VMULPD      Y1, Y1, Y1
-	VFMADD231PD Y2, Y2, Y1
-	VFMADD231PD Y0, Y0, Y1
+	VMOVUPD     (SI)(R11*8), Y3
 	MOVBLZX     1(BX), R11
 	SHRL        $0x04, R11
 	SHLL        $0x02, R11
-	VCMPPD      $0x11, 576(CX), Y1, Y0
-	VANDPS      (DI)(R11*8), Y0, Y0
-	VANDPS      Y1, Y0, Y1
-	VSQRTPD     Y1, Y1
-	VMULPD      128(CX), Y1, Y1
-	VMINPD      192(CX), Y1, Y2
-	VCVTTPD2DQY Y2, X2
-	VCVTDQ2PD   X2, Y3
-	VSUBPD      Y3, Y1, Y1
-	VMINPD      (CX), Y1, Y1
-	VPADDD      640(CX), X2, X2
-	VPSLLD      $0x02, X2, X2
-	VMOVUPS     X2, 64(CX)
-	MOVL        64(CX), R11
-	VMOVUPD     (R8)(R11*8), Y2
-	MOVL        68(CX), R11
-	VMOVUPD     (R8)(R11*8), Y3
-	MOVL        72(CX), R11
-	VMOVUPD     (R8)(R11*8), Y4
-	MOVL        76(CX), R11
-	VMOVUPD     (R8)(R11*8), Y5
-	VUNPCKLPD   Y3, Y2, Y6
-	VUNPCKHPD   Y3, Y2, Y2
-	VUNPCKLPD   Y5, Y4, Y3
-	VUNPCKHPD   Y5, Y4, Y4
-	VPERM2F128  $0x20, Y3, Y6, Y5
-	VPERM2F128  $0x20, Y4, Y2, Y7
-	VPERM2F128  $0x31, Y3, Y6, Y3
-	VPERM2F128  $0x31, Y4, Y2, Y2
-	VFMADD231PD Y1, Y5, Y7
-	VFMADD231PD Y1, Y7, Y3
-	VFMADD231PD Y1, Y3, Y2
-	VANDPS      Y2, Y0, Y0
-	VADDPD      704(CX), Y0, Y0
-	VMOVUPS     Y0, 704(CX)
+	VMOVUPS     (DI)(R11*8), Y4
+	VPERMPD     $0x00, Y3, Y5
+	VSUBPD      128(CX), Y5, Y5
+	VPERMPD     $0x55, Y3, Y6
+	VSUBPD      192(CX), Y6, Y6
+	VPERMPD     $0xaa, Y3, Y3
+	VSUBPD      256(CX), Y3, Y3
+	VMULPD      Y5, Y5, Y7
+	VFMADD231PD Y6, Y6, Y7
+	VFMADD231PD Y3, Y3, Y7
+	VCMPPD      $0x11, 384(CX), Y7, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     448(CX), Y8
+	VDIVPD      Y7, Y8, Y8
+	VANDPS      Y8, Y4, Y8
+	VMULPD      Y8, Y8, Y9
+	VMULPD      Y8, Y9, Y10
+	VFMADD213PD (CX), Y9, Y8
+	VMULPD      Y9, Y9, Y9
+	VMULPD      Y8, Y9, Y9
+	VFMADD231PD Y5, Y9, Y0
+	VFMADD231PD Y6, Y9, Y1
+	VFMADD231PD Y3, Y9, Y2
+	VMOVUPS     640(CX), Y3
+	VFMADD231PD Y7, Y9, Y3
+	VMOVUPS     Y3, 640(CX)
+	VADDPD      (CX), Y8, Y3
+	VANDPS      512(CX), Y4, Y4
+	VFMADD213PD Y4, Y3, Y10
+	VADDPD      576(CX), Y10, Y3
+	VMOVUPS     Y3, 576(CX)
 	ADDQ        $0x10, DX
 	ADDQ        $0x02, BX
 	DECQ        R10
 	JNZ         group
 
 groupDone:
-	MOVLQZX (R9), R11
-	VMOVUPS 704(CX), Y0
-	VMOVUPS Y0, Y0
-	VADDPD  6288(AX)(R11*8), Y0, Y0
-	VMOVUPD Y0, 6288(AX)(R11*8)
-	ADDQ    $0x0c, R9
-	DECQ    256(CX)
-	JNZ     segment
+	MOVLQZX  (R8), R10
+	VMOVUPS  576(CX), Y3
+	VMULPD   128(R9), Y3, Y3
+	VADDPD   6312(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 6312(AX)(R10*8)
+	VMOVUPS  640(CX), Y3
+	VMULPD   160(R9), Y3, Y3
+	VADDPD   8360(AX), Y3, Y3
+	VMOVUPD  Y3, 8360(AX)
+	VMULPD   96(R9), Y0, Y0
+	VPERMPD  $0x6c, Y0, Y0
+	VMULPD   96(R9), Y1, Y1
+	VPERMPD  $0xb1, Y1, Y1
+	VMULPD   96(R9), Y2, Y2
+	VPERMPD  $0xc6, Y2, Y2
+	LEAQ     (R10)(R10*2), R10
+	VBLENDPD $0x02, Y1, Y0, Y3
+	VBLENDPD $0x04, Y2, Y3, Y3
+	VADDPD   168(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 168(AX)(R10*8)
+	VBLENDPD $0x02, Y2, Y1, Y3
+	VBLENDPD $0x04, Y0, Y3, Y3
+	VADDPD   200(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 200(AX)(R10*8)
+	VBLENDPD $0x02, Y0, Y2, Y3
+	VBLENDPD $0x04, Y1, Y3, Y3
+	VADDPD   232(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 232(AX)(R10*8)
+	ADDQ     $0x0c, R8
+	DECQ     64(CX)
+	JNZ      segment
+
+done:
+	VZEROUPPER
+	RET
+
+// func eamScalarDoubleAVX2(a *byte)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·eamScalarDoubleAVX2(SB), $3136-8
+	MOVQ         a+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	MOVQ         24(AX), DX
+	MOVQ         48(AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         ·laneMasks64+0(SB), DI
+	MOVQ         136(AX), R8
+	MOVQ         $0x3ff0000000000000, R9
+	VMOVQ        R9, X0
+	VBROADCASTSD X0, Y0
+	VMOVUPS      Y0, (CX)
+	VBROADCASTSD 144(AX), Y0
+	VMOVUPS      Y0, 64(CX)
+	VBROADCASTSD 152(AX), Y0
+	VMOVUPS      Y0, 128(CX)
+	VBROADCASTSD 160(AX), Y0
+	VMOVUPS      Y0, 192(CX)
+	MOVQ         (AX), R9
+	MOVQ         8(AX), R10
+	MOVQ         R10, 256(CX)
+	CMPQ         256(CX), $0x00
+	JEQ          done
+
+segment:
+	MOVLQZX        8(R9), R10
+	IMUL3Q         $0x000000f8, R10, R10
+	ADDQ           72(AX), R10
+	MOVLQZX        (R9), R11
+	IMUL3Q         $0x00000020, R11, R12
+	ADDQ           104(AX), R12
+	VMOVUPD        (R12), Y0
+	VMOVUPD        32(R12), Y1
+	VMOVUPD        64(R12), Y2
+	VMOVUPD        96(R12), Y3
+	VUNPCKLPD      Y1, Y0, Y4
+	VUNPCKHPD      Y1, Y0, Y0
+	VUNPCKLPD      Y3, Y2, Y1
+	VUNPCKHPD      Y3, Y2, Y2
+	VPERM2F128     $0x20, Y1, Y4, Y3
+	VPERM2F128     $0x20, Y2, Y0, Y5
+	VPERM2F128     $0x31, Y1, Y4, Y1
+	VPERM2F128     $0x31, Y2, Y0, Y0
+	VMOVUPS        Y3, 320(CX)
+	VMOVUPS        Y5, 384(CX)
+	VMOVUPS        Y1, 448(CX)
+	VMOVUPS        Y0, 512(CX)
+	IMUL3Q         $0x00000018, R11, R12
+	ADDQ           112(AX), R12
+	PREFETCHT0     (R12)
+	PREFETCHT0     64(R12)
+	IMUL3Q         $0x00000018, R11, R12
+	ADDQ           120(AX), R12
+	PREFETCHT0     (R12)
+	PREFETCHT0     64(R12)
+	IMUL3Q         $0x00000020, R11, R11
+	ADDQ           128(AX), R11
+	PREFETCHT0     (R11)
+	PREFETCHT0     64(R11)
+	VMOVUPD        (R10), Y0
+	VMOVUPS        Y0, 576(CX)
+	VBROADCASTF128 192(R10), Y0
+	VMOVUPS        Y0, 640(CX)
+	VBROADCASTF128 208(R10), Y0
+	VMOVUPS        Y0, 768(CX)
+	VBROADCASTF128 224(R10), Y0
+	VMOVUPS        Y0, 896(CX)
+	VXORPS         Y0, Y0, Y0
+	VXORPS         Y1, Y1, Y1
+	VXORPS         Y2, Y2, Y2
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVLQZX        4(R9), R11
+	MOVL           (DX), R12
+	VMOVUPD        (SI)(R12*8), Y3
+	MOVBLZX        (BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y4
+	VPERMPD        $0x00, Y3, Y5
+	VSUBPD         320(CX), Y5, Y5
+	VPERMPD        $0x55, Y3, Y6
+	VSUBPD         384(CX), Y6, Y6
+	VPERMPD        $0xaa, Y3, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y5, Y5, Y8
+	VFMADD231PD    Y6, Y6, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y4, Y4
+	VANDPS         Y8, Y4, Y9
+	VSQRTPD        Y9, Y9
+	VPERMPD        $0xff, Y3, Y3
+	VANDPS         Y3, Y4, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        Y6, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y3, 1344(CX)
+	VMOVUPS        Y8, 1408(CX)
+	VMOVUPS        Y9, 1472(CX)
+	VMOVUPS        Y4, 1536(CX)
+	VMOVUPS        1472(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1728(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1792(CX)
+	VMOVUPS        1408(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        Y4, 1920(CX)
+	VMOVUPS        Y3, 1984(CX)
+	MOVL           4(DX), R12
+	VMOVUPD        (SI)(R12*8), Y3
+	MOVBLZX        (BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y4
+	VPERMPD        $0x00, Y3, Y5
+	VSUBPD         320(CX), Y5, Y5
+	VPERMPD        $0x55, Y3, Y6
+	VSUBPD         384(CX), Y6, Y6
+	VPERMPD        $0xaa, Y3, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y5, Y5, Y8
+	VFMADD231PD    Y6, Y6, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y4, Y4
+	VANDPS         Y8, Y4, Y9
+	VSQRTPD        Y9, Y9
+	VPERMPD        $0xff, Y3, Y3
+	VANDPS         Y3, Y4, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        Y6, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y3, 1344(CX)
+	VMOVUPS        Y8, 1408(CX)
+	VMOVUPS        Y9, 1472(CX)
+	VMOVUPS        Y4, 1536(CX)
+	MOVL           704(CX), R12
+	VMOVUPD        (R8)(R12*8), Y3
+	MOVL           708(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           712(CX), R12
+	VMOVUPD        (R8)(R12*8), Y5
+	MOVL           716(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        1920(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric1
+	MOVL           832(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           836(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           840(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           844(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
+
+symmetric1:
+	VMOVUPS      1792(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         964(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         968(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         972(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      1984(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y6
+	VFNMADD231PD 64(CX), Y3, Y6
+	VADDPD       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPD       Y5, Y6, Y3
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1664(CX), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VMOVUPS      1728(CX), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VMOVUPS      1856(CX), Y4
+	VMOVUPS      1088(CX), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VMOVUPS      Y5, 1088(CX)
+	VMOVUPS      1472(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1664(CX)
+	VMOVUPS      1280(CX), Y5
+	VMOVUPS      Y5, 1728(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      Y5, 1792(CX)
+	VMOVUPS      1408(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      Y4, 1920(CX)
+	VMOVUPS      Y3, 1984(CX)
+	MOVL         8(DX), R12
+	VMOVUPD      (SI)(R12*8), Y3
+	MOVBLZX      1(BX), R12
+	ANDL         $0x0f, R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPERMPD      $0x00, Y3, Y5
+	VSUBPD       320(CX), Y5, Y5
+	VPERMPD      $0x55, Y3, Y6
+	VSUBPD       384(CX), Y6, Y6
+	VPERMPD      $0xaa, Y3, Y7
+	VSUBPD       448(CX), Y7, Y7
+	VMULPD       Y5, Y5, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VCMPPD       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y9
+	VSQRTPD      Y9, Y9
+	VPERMPD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1152(CX)
+	VMOVUPS      Y6, 1216(CX)
+	VMOVUPS      Y7, 1280(CX)
+	VMOVUPS      Y3, 1344(CX)
+	VMOVUPS      Y8, 1408(CX)
+	VMOVUPS      Y9, 1472(CX)
+	VMOVUPS      Y4, 1536(CX)
+	MOVL         704(CX), R12
+	VMOVUPD      (R8)(R12*8), Y3
+	MOVL         708(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         712(CX), R12
+	VMOVUPD      (R8)(R12*8), Y5
+	MOVL         716(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	VUNPCKLPD    Y4, Y3, Y7
+	VUNPCKHPD    Y4, Y3, Y3
+	VUNPCKLPD    Y6, Y5, Y4
+	VUNPCKHPD    Y6, Y5, Y5
+	VPERM2F128   $0x20, Y4, Y7, Y6
+	VPERM2F128   $0x20, Y5, Y3, Y8
+	VPERM2F128   $0x31, Y4, Y7, Y4
+	VPERM2F128   $0x31, Y5, Y3, Y3
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PD  Y5, Y6, Y8
+	VFMADD231PD  Y5, Y8, Y4
+	VFMADD231PD  Y5, Y4, Y3
+	VFMADD213PD  Y8, Y5, Y6
+	VFMADD213PD  Y4, Y5, Y6
+	VMULPD       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric2
+	MOVL         832(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         836(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         840(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         844(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric2:
+	VMOVUPS      1792(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         964(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         968(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         972(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      1984(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y6
+	VFNMADD231PD 64(CX), Y3, Y6
+	VADDPD       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPD       Y5, Y6, Y3
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1664(CX), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VMOVUPS      1728(CX), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VMOVUPS      1856(CX), Y4
+	VMOVUPS      1088(CX), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VMOVUPS      Y5, 1088(CX)
+	VMOVUPS      1472(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1664(CX)
+	VMOVUPS      1280(CX), Y5
+	VMOVUPS      Y5, 1728(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      Y5, 1792(CX)
+	VMOVUPS      1408(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      Y4, 1920(CX)
+	VMOVUPS      Y3, 1984(CX)
+	MOVL         12(DX), R12
+	VMOVUPD      (SI)(R12*8), Y3
+	MOVBLZX      1(BX), R12
+	SHRL         $0x04, R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPERMPD      $0x00, Y3, Y5
+	VSUBPD       320(CX), Y5, Y5
+	VPERMPD      $0x55, Y3, Y6
+	VSUBPD       384(CX), Y6, Y6
+	VPERMPD      $0xaa, Y3, Y7
+	VSUBPD       448(CX), Y7, Y7
+	VMULPD       Y5, Y5, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VCMPPD       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y9
+	VSQRTPD      Y9, Y9
+	VPERMPD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1152(CX)
+	VMOVUPS      Y6, 1216(CX)
+	VMOVUPS      Y7, 1280(CX)
+	VMOVUPS      Y3, 1344(CX)
+	VMOVUPS      Y8, 1408(CX)
+	VMOVUPS      Y9, 1472(CX)
+	VMOVUPS      Y4, 1536(CX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R11
+	TESTQ        R11, R11
+	JZ           groupDone
+
+group:
+	MOVL        704(CX), R12
+	VMOVUPD     (R8)(R12*8), Y3
+	MOVL        708(CX), R12
+	VMOVUPD     (R8)(R12*8), Y4
+	MOVL        712(CX), R12
+	VMOVUPD     (R8)(R12*8), Y5
+	MOVL        716(CX), R12
+	VMOVUPD     (R8)(R12*8), Y6
+	VUNPCKLPD   Y4, Y3, Y7
+	VUNPCKHPD   Y4, Y3, Y3
+	VUNPCKLPD   Y6, Y5, Y4
+	VUNPCKHPD   Y6, Y5, Y5
+	VPERM2F128  $0x20, Y4, Y7, Y6
+	VPERM2F128  $0x20, Y5, Y3, Y8
+	VPERM2F128  $0x31, Y4, Y7, Y4
+	VPERM2F128  $0x31, Y5, Y3, Y3
+	VMOVUPS     1920(CX), Y5
+	VFMADD231PD Y5, Y6, Y8
+	VFMADD231PD Y5, Y8, Y4
+	VFMADD231PD Y5, Y4, Y3
+	VFMADD213PD Y8, Y5, Y6
+	VFMADD213PD Y4, Y5, Y6
+	VMULPD      512(CX), Y6, Y3
+	CMPB        240(R10), $0x00
+	JNE         symmetric3
+	MOVL        832(CX), R12
+	VMOVUPD     (R8)(R12*8), Y4
+	MOVL        836(CX), R12
+	VMOVUPD     (R8)(R12*8), Y6
+	MOVL        840(CX), R12
+	VMOVUPD     (R8)(R12*8), Y7
+	MOVL        844(CX), R12
+	VMOVUPD     (R8)(R12*8), Y8
+	VUNPCKLPD   Y6, Y4, Y9
+	VUNPCKHPD   Y6, Y4, Y4
+	VUNPCKLPD   Y8, Y7, Y6
+	VUNPCKHPD   Y8, Y7, Y7
+	VPERM2F128  $0x20, Y6, Y9, Y8
+	VPERM2F128  $0x20, Y7, Y4, Y10
+	VPERM2F128  $0x31, Y6, Y9, Y6
+	VPERM2F128  $0x31, Y7, Y4, Y4
+	VFMADD231PD Y5, Y8, Y10
+	VFMADD231PD Y5, Y10, Y6
+	VFMADD231PD Y5, Y6, Y4
+	VFMADD213PD Y10, Y5, Y8
+	VFMADD213PD Y6, Y5, Y8
+	VMOVUPS     Y8, Y6
+
+symmetric3:
+	VMOVUPS      1792(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         964(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         968(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         972(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      1984(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y6
+	VFNMADD231PD 64(CX), Y3, Y6
+	VADDPD       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPD       Y5, Y6, Y3
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1664(CX), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VMOVUPS      1728(CX), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VMOVUPS      1856(CX), Y4
+	VMOVUPS      1088(CX), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VMOVUPS      Y5, 1088(CX)
+	VMOVUPS      1472(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1664(CX)
+	VMOVUPS      1280(CX), Y5
+	VMOVUPS      Y5, 1728(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      Y5, 1792(CX)
+	VMOVUPS      1408(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      Y4, 1920(CX)
+	VMOVUPS      Y3, 1984(CX)
+	MOVL         (DX), R12
+	VMOVUPD      (SI)(R12*8), Y3
+	MOVBLZX      (BX), R12
+	ANDL         $0x0f, R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPERMPD      $0x00, Y3, Y5
+	VSUBPD       320(CX), Y5, Y5
+	VPERMPD      $0x55, Y3, Y6
+	VSUBPD       384(CX), Y6, Y6
+	VPERMPD      $0xaa, Y3, Y7
+	VSUBPD       448(CX), Y7, Y7
+	VMULPD       Y5, Y5, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VCMPPD       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y9
+	VSQRTPD      Y9, Y9
+	VPERMPD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1152(CX)
+	VMOVUPS      Y6, 1216(CX)
+	VMOVUPS      Y7, 1280(CX)
+	VMOVUPS      Y3, 1344(CX)
+	VMOVUPS      Y8, 1408(CX)
+	VMOVUPS      Y9, 1472(CX)
+	VMOVUPS      Y4, 1536(CX)
+	MOVL         704(CX), R12
+	VMOVUPD      (R8)(R12*8), Y3
+	MOVL         708(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         712(CX), R12
+	VMOVUPD      (R8)(R12*8), Y5
+	MOVL         716(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	VUNPCKLPD    Y4, Y3, Y7
+	VUNPCKHPD    Y4, Y3, Y3
+	VUNPCKLPD    Y6, Y5, Y4
+	VUNPCKHPD    Y6, Y5, Y5
+	VPERM2F128   $0x20, Y4, Y7, Y6
+	VPERM2F128   $0x20, Y5, Y3, Y8
+	VPERM2F128   $0x31, Y4, Y7, Y4
+	VPERM2F128   $0x31, Y5, Y3, Y3
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PD  Y5, Y6, Y8
+	VFMADD231PD  Y5, Y8, Y4
+	VFMADD231PD  Y5, Y4, Y3
+	VFMADD213PD  Y8, Y5, Y6
+	VFMADD213PD  Y4, Y5, Y6
+	VMULPD       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric4
+	MOVL         832(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         836(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         840(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         844(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric4:
+	VMOVUPS      1792(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         964(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         968(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         972(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      1984(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y6
+	VFNMADD231PD 64(CX), Y3, Y6
+	VADDPD       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPD       Y5, Y6, Y3
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1664(CX), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VMOVUPS      1728(CX), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VMOVUPS      1856(CX), Y4
+	VMOVUPS      1088(CX), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VMOVUPS      Y5, 1088(CX)
+	VMOVUPS      1472(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1664(CX)
+	VMOVUPS      1280(CX), Y5
+	VMOVUPS      Y5, 1728(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      Y5, 1792(CX)
+	VMOVUPS      1408(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      Y4, 1920(CX)
+	VMOVUPS      Y3, 1984(CX)
+	MOVL         4(DX), R12
+	VMOVUPD      (SI)(R12*8), Y3
+	MOVBLZX      (BX), R12
+	SHRL         $0x04, R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPERMPD      $0x00, Y3, Y5
+	VSUBPD       320(CX), Y5, Y5
+	VPERMPD      $0x55, Y3, Y6
+	VSUBPD       384(CX), Y6, Y6
+	VPERMPD      $0xaa, Y3, Y7
+	VSUBPD       448(CX), Y7, Y7
+	VMULPD       Y5, Y5, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VCMPPD       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y9
+	VSQRTPD      Y9, Y9
+	VPERMPD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1152(CX)
+	VMOVUPS      Y6, 1216(CX)
+	VMOVUPS      Y7, 1280(CX)
+	VMOVUPS      Y3, 1344(CX)
+	VMOVUPS      Y8, 1408(CX)
+	VMOVUPS      Y9, 1472(CX)
+	VMOVUPS      Y4, 1536(CX)
+	MOVL         704(CX), R12
+	VMOVUPD      (R8)(R12*8), Y3
+	MOVL         708(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         712(CX), R12
+	VMOVUPD      (R8)(R12*8), Y5
+	MOVL         716(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	VUNPCKLPD    Y4, Y3, Y7
+	VUNPCKHPD    Y4, Y3, Y3
+	VUNPCKLPD    Y6, Y5, Y4
+	VUNPCKHPD    Y6, Y5, Y5
+	VPERM2F128   $0x20, Y4, Y7, Y6
+	VPERM2F128   $0x20, Y5, Y3, Y8
+	VPERM2F128   $0x31, Y4, Y7, Y4
+	VPERM2F128   $0x31, Y5, Y3, Y3
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PD  Y5, Y6, Y8
+	VFMADD231PD  Y5, Y8, Y4
+	VFMADD231PD  Y5, Y4, Y3
+	VFMADD213PD  Y8, Y5, Y6
+	VFMADD213PD  Y4, Y5, Y6
+	VMULPD       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric5
+	MOVL         832(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         836(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         840(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         844(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric5:
+	VMOVUPS      1792(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         964(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         968(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         972(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      1984(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y6
+	VFNMADD231PD 64(CX), Y3, Y6
+	VADDPD       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPD       Y5, Y6, Y3
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1664(CX), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VMOVUPS      1728(CX), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VMOVUPS      1856(CX), Y4
+	VMOVUPS      1088(CX), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VMOVUPS      Y5, 1088(CX)
+	VMOVUPS      1472(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1664(CX)
+	VMOVUPS      1280(CX), Y5
+	VMOVUPS      Y5, 1728(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      Y5, 1792(CX)
+	VMOVUPS      1408(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      Y4, 1920(CX)
+	VMOVUPS      Y3, 1984(CX)
+	MOVL         8(DX), R12
+	VMOVUPD      (SI)(R12*8), Y3
+	MOVBLZX      1(BX), R12
+	ANDL         $0x0f, R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPERMPD      $0x00, Y3, Y5
+	VSUBPD       320(CX), Y5, Y5
+	VPERMPD      $0x55, Y3, Y6
+	VSUBPD       384(CX), Y6, Y6
+	VPERMPD      $0xaa, Y3, Y7
+	VSUBPD       448(CX), Y7, Y7
+	VMULPD       Y5, Y5, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VCMPPD       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y9
+	VSQRTPD      Y9, Y9
+	VPERMPD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1152(CX)
+	VMOVUPS      Y6, 1216(CX)
+	VMOVUPS      Y7, 1280(CX)
+	VMOVUPS      Y3, 1344(CX)
+	VMOVUPS      Y8, 1408(CX)
+	VMOVUPS      Y9, 1472(CX)
+	VMOVUPS      Y4, 1536(CX)
+	MOVL         704(CX), R12
+	VMOVUPD      (R8)(R12*8), Y3
+	MOVL         708(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         712(CX), R12
+	VMOVUPD      (R8)(R12*8), Y5
+	MOVL         716(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	VUNPCKLPD    Y4, Y3, Y7
+	VUNPCKHPD    Y4, Y3, Y3
+	VUNPCKLPD    Y6, Y5, Y4
+	VUNPCKHPD    Y6, Y5, Y5
+	VPERM2F128   $0x20, Y4, Y7, Y6
+	VPERM2F128   $0x20, Y5, Y3, Y8
+	VPERM2F128   $0x31, Y4, Y7, Y4
+	VPERM2F128   $0x31, Y5, Y3, Y3
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PD  Y5, Y6, Y8
+	VFMADD231PD  Y5, Y8, Y4
+	VFMADD231PD  Y5, Y4, Y3
+	VFMADD213PD  Y8, Y5, Y6
+	VFMADD213PD  Y4, Y5, Y6
+	VMULPD       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric6
+	MOVL         832(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         836(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         840(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         844(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric6:
+	VMOVUPS      1792(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         964(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         968(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         972(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      1984(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y6
+	VFNMADD231PD 64(CX), Y3, Y6
+	VADDPD       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPD       Y5, Y6, Y3
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1664(CX), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VMOVUPS      1728(CX), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VMOVUPS      1856(CX), Y4
+	VMOVUPS      1088(CX), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VMOVUPS      Y5, 1088(CX)
+	VMOVUPS      1472(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1664(CX)
+	VMOVUPS      1280(CX), Y5
+	VMOVUPS      Y5, 1728(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      Y5, 1792(CX)
+	VMOVUPS      1408(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      Y4, 1920(CX)
+	VMOVUPS      Y3, 1984(CX)
+	MOVL         12(DX), R12
+	VMOVUPD      (SI)(R12*8), Y3
+	MOVBLZX      1(BX), R12
+	SHRL         $0x04, R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPERMPD      $0x00, Y3, Y5
+	VSUBPD       320(CX), Y5, Y5
+	VPERMPD      $0x55, Y3, Y6
+	VSUBPD       384(CX), Y6, Y6
+	VPERMPD      $0xaa, Y3, Y7
+	VSUBPD       448(CX), Y7, Y7
+	VMULPD       Y5, Y5, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VCMPPD       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y9
+	VSQRTPD      Y9, Y9
+	VPERMPD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1152(CX)
+	VMOVUPS      Y6, 1216(CX)
+	VMOVUPS      Y7, 1280(CX)
+	VMOVUPS      Y3, 1344(CX)
+	VMOVUPS      Y8, 1408(CX)
+	VMOVUPS      Y9, 1472(CX)
+	VMOVUPS      Y4, 1536(CX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R11
+	JNZ          group
+
+groupDone:
+	MOVL        704(CX), R11
+	VMOVUPD     (R8)(R11*8), Y3
+	MOVL        708(CX), R11
+	VMOVUPD     (R8)(R11*8), Y4
+	MOVL        712(CX), R11
+	VMOVUPD     (R8)(R11*8), Y5
+	MOVL        716(CX), R11
+	VMOVUPD     (R8)(R11*8), Y6
+	VUNPCKLPD   Y4, Y3, Y7
+	VUNPCKHPD   Y4, Y3, Y3
+	VUNPCKLPD   Y6, Y5, Y4
+	VUNPCKHPD   Y6, Y5, Y5
+	VPERM2F128  $0x20, Y4, Y7, Y6
+	VPERM2F128  $0x20, Y5, Y3, Y8
+	VPERM2F128  $0x31, Y4, Y7, Y4
+	VPERM2F128  $0x31, Y5, Y3, Y3
+	VMOVUPS     1920(CX), Y5
+	VFMADD231PD Y5, Y6, Y8
+	VFMADD231PD Y5, Y8, Y4
+	VFMADD231PD Y5, Y4, Y3
+	VFMADD213PD Y8, Y5, Y6
+	VFMADD213PD Y4, Y5, Y6
+	VMULPD      512(CX), Y6, Y3
+	CMPB        240(R10), $0x00
+	JNE         symmetric7
+	MOVL        832(CX), R11
+	VMOVUPD     (R8)(R11*8), Y4
+	MOVL        836(CX), R11
+	VMOVUPD     (R8)(R11*8), Y6
+	MOVL        840(CX), R11
+	VMOVUPD     (R8)(R11*8), Y7
+	MOVL        844(CX), R11
+	VMOVUPD     (R8)(R11*8), Y8
+	VUNPCKLPD   Y6, Y4, Y9
+	VUNPCKHPD   Y6, Y4, Y4
+	VUNPCKLPD   Y8, Y7, Y6
+	VUNPCKHPD   Y8, Y7, Y7
+	VPERM2F128  $0x20, Y6, Y9, Y8
+	VPERM2F128  $0x20, Y7, Y4, Y10
+	VPERM2F128  $0x31, Y6, Y9, Y6
+	VPERM2F128  $0x31, Y7, Y4, Y4
+	VFMADD231PD Y5, Y8, Y10
+	VFMADD231PD Y5, Y10, Y6
+	VFMADD231PD Y5, Y6, Y4
+	VFMADD213PD Y10, Y5, Y8
+	VFMADD213PD Y6, Y5, Y8
+	VMOVUPS     Y8, Y6
+
+symmetric7:
+	VMOVUPS      1792(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R11
+	VMOVUPD      (R8)(R11*8), Y4
+	MOVL         964(CX), R11
+	VMOVUPD      (R8)(R11*8), Y6
+	MOVL         968(CX), R11
+	VMOVUPD      (R8)(R11*8), Y7
+	MOVL         972(CX), R11
+	VMOVUPD      (R8)(R11*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      1984(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y6
+	VFNMADD231PD 64(CX), Y3, Y6
+	VADDPD       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPD       Y5, Y6, Y3
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1664(CX), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VMOVUPS      1728(CX), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VMOVUPS      1856(CX), Y4
+	VMOVUPS      1088(CX), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VMOVUPS      Y5, 1088(CX)
+	VMOVUPS      1472(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1664(CX)
+	VMOVUPS      1280(CX), Y5
+	VMOVUPS      Y5, 1728(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      Y5, 1792(CX)
+	VMOVUPS      1408(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      Y4, 1920(CX)
+	VMOVUPS      Y3, 1984(CX)
+	MOVL         704(CX), R11
+	VMOVUPD      (R8)(R11*8), Y3
+	MOVL         708(CX), R11
+	VMOVUPD      (R8)(R11*8), Y4
+	MOVL         712(CX), R11
+	VMOVUPD      (R8)(R11*8), Y5
+	MOVL         716(CX), R11
+	VMOVUPD      (R8)(R11*8), Y6
+	VUNPCKLPD    Y4, Y3, Y7
+	VUNPCKHPD    Y4, Y3, Y3
+	VUNPCKLPD    Y6, Y5, Y4
+	VUNPCKHPD    Y6, Y5, Y5
+	VPERM2F128   $0x20, Y4, Y7, Y6
+	VPERM2F128   $0x20, Y5, Y3, Y8
+	VPERM2F128   $0x31, Y4, Y7, Y4
+	VPERM2F128   $0x31, Y5, Y3, Y3
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PD  Y5, Y6, Y8
+	VFMADD231PD  Y5, Y8, Y4
+	VFMADD231PD  Y5, Y4, Y3
+	VFMADD213PD  Y8, Y5, Y6
+	VFMADD213PD  Y4, Y5, Y6
+	VMULPD       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric8
+	MOVL         832(CX), R11
+	VMOVUPD      (R8)(R11*8), Y4
+	MOVL         836(CX), R11
+	VMOVUPD      (R8)(R11*8), Y6
+	MOVL         840(CX), R11
+	VMOVUPD      (R8)(R11*8), Y7
+	MOVL         844(CX), R11
+	VMOVUPD      (R8)(R11*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric8:
+	VMOVUPS      1792(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R11
+	VMOVUPD      (R8)(R11*8), Y4
+	MOVL         964(CX), R11
+	VMOVUPD      (R8)(R11*8), Y6
+	MOVL         968(CX), R11
+	VMOVUPD      (R8)(R11*8), Y7
+	MOVL         972(CX), R11
+	VMOVUPD      (R8)(R11*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      1984(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y6
+	VFNMADD231PD 64(CX), Y3, Y6
+	VADDPD       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPD       Y5, Y6, Y3
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1664(CX), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VMOVUPS      1728(CX), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VMOVUPS      1856(CX), Y4
+	VMOVUPS      1088(CX), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VMOVUPS      Y5, 1088(CX)
+	MOVLQZX      (R9), R11
+	VMOVUPS      1024(CX), Y3
+	VMULPD       128(R10), Y3, Y3
+	VADDPD       6312(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 6312(AX)(R11*8)
+	VMOVUPS      1088(CX), Y3
+	VMULPD       160(R10), Y3, Y3
+	VADDPD       8360(AX), Y3, Y3
+	VMOVUPD      Y3, 8360(AX)
+	VMULPD       96(R10), Y0, Y0
+	VPERMPD      $0x6c, Y0, Y0
+	VMULPD       96(R10), Y1, Y1
+	VPERMPD      $0xb1, Y1, Y1
+	VMULPD       96(R10), Y2, Y2
+	VPERMPD      $0xc6, Y2, Y2
+	LEAQ         (R11)(R11*2), R11
+	VBLENDPD     $0x02, Y1, Y0, Y3
+	VBLENDPD     $0x04, Y2, Y3, Y3
+	VADDPD       168(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 168(AX)(R11*8)
+	VBLENDPD     $0x02, Y2, Y1, Y3
+	VBLENDPD     $0x04, Y0, Y3, Y3
+	VADDPD       200(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R11*8)
+	VBLENDPD     $0x02, Y0, Y2, Y3
+	VBLENDPD     $0x04, Y1, Y3, Y3
+	VADDPD       232(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R11*8)
+	ADDQ         $0x0c, R9
+	DECQ         256(CX)
+	JNZ          segment
+
+done:
+	VZEROUPPER
+	RET
+
+// func ljTensorDoubleAVX2(a *byte)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·ljTensorDoubleAVX2(SB), $3136-8
+	MOVQ         a+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	MOVQ         24(AX), DX
+	MOVQ         48(AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         ·laneMasks64+0(SB), DI
+	MOVQ         $0xbfe0000000000000, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Y0
+	VMOVUPS      Y0, (CX)
+	MOVQ         (AX), R8
+	MOVQ         8(AX), R9
+	MOVQ         R9, 64(CX)
+	CMPQ         64(CX), $0x00
+	JEQ          done
+
+segment:
+	MOVLQZX    8(R8), R9
+	IMUL3Q     $0x000000f8, R9, R9
+	ADDQ       72(AX), R9
+	MOVLQZX    (R8), R10
+	IMUL3Q     $0x00000020, R10, R11
+	ADDQ       104(AX), R11
+	VMOVUPD    (R11), Y0
+	VMOVUPD    32(R11), Y1
+	VMOVUPD    64(R11), Y2
+	VMOVUPD    96(R11), Y3
+	VUNPCKLPD  Y1, Y0, Y4
+	VUNPCKHPD  Y1, Y0, Y0
+	VUNPCKLPD  Y3, Y2, Y1
+	VUNPCKHPD  Y3, Y2, Y2
+	VPERM2F128 $0x20, Y1, Y4, Y3
+	VPERM2F128 $0x20, Y2, Y0, Y5
+	VPERM2F128 $0x31, Y1, Y4, Y1
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VMOVUPS    Y3, 128(CX)
+	VMOVUPS    Y5, 192(CX)
+	VMOVUPS    Y1, 256(CX)
+	VMOVUPS    Y0, 320(CX)
+	IMUL3Q     $0x00000018, R10, R11
+	ADDQ       112(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	IMUL3Q     $0x00000018, R10, R11
+	ADDQ       120(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	IMUL3Q     $0x00000020, R10, R10
+	ADDQ       128(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	VMOVUPD    (R9), Y0
+	VMOVUPS    Y0, 384(CX)
+	VMOVUPD    32(R9), Y0
+	VMOVUPS    Y0, 448(CX)
+	VXORPS     Y0, Y0, Y0
+	VMOVUPD    64(R9), Y1
+	VSUBPD     Y1, Y0, Y0
+	VMOVUPS    Y0, 512(CX)
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VMOVUPS    Y3, 576(CX)
+	VXORPS     Y3, Y3, Y3
+	VMOVUPS    Y3, 640(CX)
+	VXORPS     Y3, Y3, Y3
+	VMOVUPS    Y3, 704(CX)
+	VXORPS     Y3, Y3, Y3
+	VMOVUPS    Y3, 768(CX)
+	VXORPS     Y3, Y3, Y3
+	VMOVUPS    Y3, 832(CX)
+	VXORPS     Y3, Y3, Y3
+	VMOVUPS    Y3, 896(CX)
+	VXORPS     Y3, Y3, Y3
+	VMOVUPS    Y3, 960(CX)
+	MOVLQZX    4(R8), R10
+	TESTQ      R10, R10
+	JZ         groupDone
+
+group:
+	MOVL        (DX), R11
+	VMOVUPD     (SI)(R11*8), Y3
+	MOVBLZX     (BX), R11
+	ANDL        $0x0f, R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y4
+	VPERMPD     $0x00, Y3, Y5
+	VSUBPD      128(CX), Y5, Y5
+	VPERMPD     $0x55, Y3, Y6
+	VSUBPD      192(CX), Y6, Y6
+	VPERMPD     $0xaa, Y3, Y3
+	VSUBPD      256(CX), Y3, Y3
+	VMULPD      Y5, Y5, Y7
+	VFMADD231PD Y6, Y6, Y7
+	VFMADD231PD Y3, Y3, Y7
+	VCMPPD      $0x11, 384(CX), Y7, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     448(CX), Y8
+	VDIVPD      Y7, Y8, Y7
+	VANDPS      Y7, Y4, Y7
+	VMULPD      Y7, Y7, Y8
+	VMULPD      Y7, Y8, Y9
+	VFMADD213PD (CX), Y8, Y7
+	VMULPD      Y8, Y8, Y8
+	VMULPD      Y7, Y8, Y8
+	VFMADD231PD Y5, Y8, Y0
+	VFMADD231PD Y6, Y8, Y1
+	VFMADD231PD Y3, Y8, Y2
+	VMULPD      Y5, Y8, Y10
+	VMOVUPS     640(CX), Y11
+	VFMADD231PD Y5, Y10, Y11
+	VMOVUPS     Y11, 640(CX)
+	VMOVUPS     832(CX), Y5
+	VFMADD231PD Y6, Y10, Y5
+	VMOVUPS     Y5, 832(CX)
+	VMOVUPS     896(CX), Y5
+	VFMADD231PD Y3, Y10, Y5
+	VMOVUPS     Y5, 896(CX)
+	VMULPD      Y6, Y8, Y5
+	VMOVUPS     704(CX), Y10
+	VFMADD231PD Y6, Y5, Y10
+	VMOVUPS     Y10, 704(CX)
+	VMOVUPS     960(CX), Y6
+	VFMADD231PD Y3, Y5, Y6
+	VMOVUPS     Y6, 960(CX)
+	VMULPD      Y3, Y8, Y5
+	VMOVUPS     768(CX), Y6
+	VFMADD231PD Y3, Y5, Y6
+	VMOVUPS     Y6, 768(CX)
+	VADDPD      (CX), Y7, Y3
+	VANDPS      512(CX), Y4, Y4
+	VFMADD213PD Y4, Y3, Y9
+	VADDPD      576(CX), Y9, Y3
+	VMOVUPS     Y3, 576(CX)
+	MOVL        4(DX), R11
+	VMOVUPD     (SI)(R11*8), Y3
+	MOVBLZX     (BX), R11
+	SHRL        $0x04, R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y4
+	VPERMPD     $0x00, Y3, Y5
+	VSUBPD      128(CX), Y5, Y5
+	VPERMPD     $0x55, Y3, Y6
+	VSUBPD      192(CX), Y6, Y6
+	VPERMPD     $0xaa, Y3, Y3
+	VSUBPD      256(CX), Y3, Y3
+	VMULPD      Y5, Y5, Y7
+	VFMADD231PD Y6, Y6, Y7
+	VFMADD231PD Y3, Y3, Y7
+	VCMPPD      $0x11, 384(CX), Y7, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     448(CX), Y8
+	VDIVPD      Y7, Y8, Y7
+	VANDPS      Y7, Y4, Y7
+	VMULPD      Y7, Y7, Y8
+	VMULPD      Y7, Y8, Y9
+	VFMADD213PD (CX), Y8, Y7
+	VMULPD      Y8, Y8, Y8
+	VMULPD      Y7, Y8, Y8
+	VFMADD231PD Y5, Y8, Y0
+	VFMADD231PD Y6, Y8, Y1
+	VFMADD231PD Y3, Y8, Y2
+	VMULPD      Y5, Y8, Y10
+	VMOVUPS     640(CX), Y11
+	VFMADD231PD Y5, Y10, Y11
+	VMOVUPS     Y11, 640(CX)
+	VMOVUPS     832(CX), Y5
+	VFMADD231PD Y6, Y10, Y5
+	VMOVUPS     Y5, 832(CX)
+	VMOVUPS     896(CX), Y5
+	VFMADD231PD Y3, Y10, Y5
+	VMOVUPS     Y5, 896(CX)
+	VMULPD      Y6, Y8, Y5
+	VMOVUPS     704(CX), Y10
+	VFMADD231PD Y6, Y5, Y10
+	VMOVUPS     Y10, 704(CX)
+	VMOVUPS     960(CX), Y6
+	VFMADD231PD Y3, Y5, Y6
+	VMOVUPS     Y6, 960(CX)
+	VMULPD      Y3, Y8, Y5
+	VMOVUPS     768(CX), Y6
+	VFMADD231PD Y3, Y5, Y6
+	VMOVUPS     Y6, 768(CX)
+	VADDPD      (CX), Y7, Y3
+	VANDPS      512(CX), Y4, Y4
+	VFMADD213PD Y4, Y3, Y9
+	VADDPD      576(CX), Y9, Y3
+	VMOVUPS     Y3, 576(CX)
+	MOVL        8(DX), R11
+	VMOVUPD     (SI)(R11*8), Y3
+	MOVBLZX     1(BX), R11
+	ANDL        $0x0f, R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y4
+	VPERMPD     $0x00, Y3, Y5
+	VSUBPD      128(CX), Y5, Y5
+	VPERMPD     $0x55, Y3, Y6
+	VSUBPD      192(CX), Y6, Y6
+	VPERMPD     $0xaa, Y3, Y3
+	VSUBPD      256(CX), Y3, Y3
+	VMULPD      Y5, Y5, Y7
+	VFMADD231PD Y6, Y6, Y7
+	VFMADD231PD Y3, Y3, Y7
+	VCMPPD      $0x11, 384(CX), Y7, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     448(CX), Y8
+	VDIVPD      Y7, Y8, Y7
+	VANDPS      Y7, Y4, Y7
+	VMULPD      Y7, Y7, Y8
+	VMULPD      Y7, Y8, Y9
+	VFMADD213PD (CX), Y8, Y7
+	VMULPD      Y8, Y8, Y8
+	VMULPD      Y7, Y8, Y8
+	VFMADD231PD Y5, Y8, Y0
+	VFMADD231PD Y6, Y8, Y1
+	VFMADD231PD Y3, Y8, Y2
+	VMULPD      Y5, Y8, Y10
+	VMOVUPS     640(CX), Y11
+	VFMADD231PD Y5, Y10, Y11
+	VMOVUPS     Y11, 640(CX)
+	VMOVUPS     832(CX), Y5
+	VFMADD231PD Y6, Y10, Y5
+	VMOVUPS     Y5, 832(CX)
+	VMOVUPS     896(CX), Y5
+	VFMADD231PD Y3, Y10, Y5
+	VMOVUPS     Y5, 896(CX)
+	VMULPD      Y6, Y8, Y5
+	VMOVUPS     704(CX), Y10
+	VFMADD231PD Y6, Y5, Y10
+	VMOVUPS     Y10, 704(CX)
+	VMOVUPS     960(CX), Y6
+	VFMADD231PD Y3, Y5, Y6
+	VMOVUPS     Y6, 960(CX)
+	VMULPD      Y3, Y8, Y5
+	VMOVUPS     768(CX), Y6
+	VFMADD231PD Y3, Y5, Y6
+	VMOVUPS     Y6, 768(CX)
+	VADDPD      (CX), Y7, Y3
+	VANDPS      512(CX), Y4, Y4
+	VFMADD213PD Y4, Y3, Y9
+	VADDPD      576(CX), Y9, Y3
+	VMOVUPS     Y3, 576(CX)
+	MOVL        12(DX), R11
+	VMOVUPD     (SI)(R11*8), Y3
+	MOVBLZX     1(BX), R11
+	SHRL        $0x04, R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y4
+	VPERMPD     $0x00, Y3, Y5
+	VSUBPD      128(CX), Y5, Y5
+	VPERMPD     $0x55, Y3, Y6
+	VSUBPD      192(CX), Y6, Y6
+	VPERMPD     $0xaa, Y3, Y3
+	VSUBPD      256(CX), Y3, Y3
+	VMULPD      Y5, Y5, Y7
+	VFMADD231PD Y6, Y6, Y7
+	VFMADD231PD Y3, Y3, Y7
+	VCMPPD      $0x11, 384(CX), Y7, Y8
+	VANDPS      Y8, Y4, Y4
+	VMOVUPS     448(CX), Y8
+	VDIVPD      Y7, Y8, Y7
+	VANDPS      Y7, Y4, Y7
+	VMULPD      Y7, Y7, Y8
+	VMULPD      Y7, Y8, Y9
+	VFMADD213PD (CX), Y8, Y7
+	VMULPD      Y8, Y8, Y8
+	VMULPD      Y7, Y8, Y8
+	VFMADD231PD Y5, Y8, Y0
+	VFMADD231PD Y6, Y8, Y1
+	VFMADD231PD Y3, Y8, Y2
+	VMULPD      Y5, Y8, Y10
+	VMOVUPS     640(CX), Y11
+	VFMADD231PD Y5, Y10, Y11
+	VMOVUPS     Y11, 640(CX)
+	VMOVUPS     832(CX), Y5
+	VFMADD231PD Y6, Y10, Y5
+	VMOVUPS     Y5, 832(CX)
+	VMOVUPS     896(CX), Y5
+	VFMADD231PD Y3, Y10, Y5
+	VMOVUPS     Y5, 896(CX)
+	VMULPD      Y6, Y8, Y5
+	VMOVUPS     704(CX), Y10
+	VFMADD231PD Y6, Y5, Y10
+	VMOVUPS     Y10, 704(CX)
+	VMOVUPS     960(CX), Y6
+	VFMADD231PD Y3, Y5, Y6
+	VMOVUPS     Y6, 960(CX)
+	VMULPD      Y3, Y8, Y5
+	VMOVUPS     768(CX), Y6
+	VFMADD231PD Y3, Y5, Y6
+	VMOVUPS     Y6, 768(CX)
+	VADDPD      (CX), Y7, Y3
+	VANDPS      512(CX), Y4, Y4
+	VFMADD213PD Y4, Y3, Y9
+	VADDPD      576(CX), Y9, Y3
+	VMOVUPS     Y3, 576(CX)
+	ADDQ        $0x10, DX
+	ADDQ        $0x02, BX
+	DECQ        R10
+	JNZ         group
+
+groupDone:
+	MOVLQZX  (R8), R10
+	VMOVUPS  576(CX), Y3
+	VMULPD   128(R9), Y3, Y3
+	VADDPD   6312(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 6312(AX)(R10*8)
+	VMOVUPS  640(CX), Y3
+	VMULPD   160(R9), Y3, Y3
+	VADDPD   8360(AX), Y3, Y3
+	VMOVUPD  Y3, 8360(AX)
+	VMOVUPS  704(CX), Y3
+	VMULPD   160(R9), Y3, Y3
+	VADDPD   8392(AX), Y3, Y3
+	VMOVUPD  Y3, 8392(AX)
+	VMOVUPS  768(CX), Y3
+	VMULPD   160(R9), Y3, Y3
+	VADDPD   8424(AX), Y3, Y3
+	VMOVUPD  Y3, 8424(AX)
+	VMOVUPS  832(CX), Y3
+	VMULPD   160(R9), Y3, Y3
+	VADDPD   8456(AX), Y3, Y3
+	VMOVUPD  Y3, 8456(AX)
+	VMOVUPS  896(CX), Y3
+	VMULPD   160(R9), Y3, Y3
+	VADDPD   8488(AX), Y3, Y3
+	VMOVUPD  Y3, 8488(AX)
+	VMOVUPS  960(CX), Y3
+	VMULPD   160(R9), Y3, Y3
+	VADDPD   8520(AX), Y3, Y3
+	VMOVUPD  Y3, 8520(AX)
+	VMULPD   96(R9), Y0, Y0
+	VPERMPD  $0x6c, Y0, Y0
+	VMULPD   96(R9), Y1, Y1
+	VPERMPD  $0xb1, Y1, Y1
+	VMULPD   96(R9), Y2, Y2
+	VPERMPD  $0xc6, Y2, Y2
+	LEAQ     (R10)(R10*2), R10
+	VBLENDPD $0x02, Y1, Y0, Y3
+	VBLENDPD $0x04, Y2, Y3, Y3
+	VADDPD   168(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 168(AX)(R10*8)
+	VBLENDPD $0x02, Y2, Y1, Y3
+	VBLENDPD $0x04, Y0, Y3, Y3
+	VADDPD   200(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 200(AX)(R10*8)
+	VBLENDPD $0x02, Y0, Y2, Y3
+	VBLENDPD $0x04, Y1, Y3, Y3
+	VADDPD   232(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 232(AX)(R10*8)
+	ADDQ     $0x0c, R8
+	DECQ     64(CX)
+	JNZ      segment
+
+done:
+	VZEROUPPER
+	RET
+
+// func eamTensorDoubleAVX2(a *byte)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·eamTensorDoubleAVX2(SB), $3136-8
+	MOVQ         a+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	MOVQ         24(AX), DX
+	MOVQ         48(AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         ·laneMasks64+0(SB), DI
+	MOVQ         136(AX), R8
+	MOVQ         $0x3ff0000000000000, R9
+	VMOVQ        R9, X0
+	VBROADCASTSD X0, Y0
+	VMOVUPS      Y0, (CX)
+	VBROADCASTSD 144(AX), Y0
+	VMOVUPS      Y0, 64(CX)
+	VBROADCASTSD 152(AX), Y0
+	VMOVUPS      Y0, 128(CX)
+	VBROADCASTSD 160(AX), Y0
+	VMOVUPS      Y0, 192(CX)
+	MOVQ         (AX), R9
+	MOVQ         8(AX), R10
+	MOVQ         R10, 256(CX)
+	CMPQ         256(CX), $0x00
+	JEQ          done
+
+segment:
+	MOVLQZX        8(R9), R10
+	IMUL3Q         $0x000000f8, R10, R10
+	ADDQ           72(AX), R10
+	MOVLQZX        (R9), R11
+	IMUL3Q         $0x00000020, R11, R12
+	ADDQ           104(AX), R12
+	VMOVUPD        (R12), Y0
+	VMOVUPD        32(R12), Y1
+	VMOVUPD        64(R12), Y2
+	VMOVUPD        96(R12), Y3
+	VUNPCKLPD      Y1, Y0, Y4
+	VUNPCKHPD      Y1, Y0, Y0
+	VUNPCKLPD      Y3, Y2, Y1
+	VUNPCKHPD      Y3, Y2, Y2
+	VPERM2F128     $0x20, Y1, Y4, Y3
+	VPERM2F128     $0x20, Y2, Y0, Y5
+	VPERM2F128     $0x31, Y1, Y4, Y1
+	VPERM2F128     $0x31, Y2, Y0, Y0
+	VMOVUPS        Y3, 320(CX)
+	VMOVUPS        Y5, 384(CX)
+	VMOVUPS        Y1, 448(CX)
+	VMOVUPS        Y0, 512(CX)
+	IMUL3Q         $0x00000018, R11, R12
+	ADDQ           112(AX), R12
+	PREFETCHT0     (R12)
+	PREFETCHT0     64(R12)
+	IMUL3Q         $0x00000018, R11, R12
+	ADDQ           120(AX), R12
+	PREFETCHT0     (R12)
+	PREFETCHT0     64(R12)
+	IMUL3Q         $0x00000020, R11, R11
+	ADDQ           128(AX), R11
+	PREFETCHT0     (R11)
+	PREFETCHT0     64(R11)
+	VMOVUPD        (R10), Y0
+	VMOVUPS        Y0, 576(CX)
+	VBROADCASTF128 192(R10), Y0
+	VMOVUPS        Y0, 640(CX)
+	VBROADCASTF128 208(R10), Y0
+	VMOVUPS        Y0, 768(CX)
+	VBROADCASTF128 224(R10), Y0
+	VMOVUPS        Y0, 896(CX)
+	VXORPS         Y0, Y0, Y0
+	VXORPS         Y1, Y1, Y1
+	VXORPS         Y2, Y2, Y2
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 1152(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 1216(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 1280(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 1344(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 1408(CX)
+	MOVLQZX        4(R9), R11
+	MOVL           (DX), R12
+	VMOVUPD        (SI)(R12*8), Y3
+	MOVBLZX        (BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y4
+	VPERMPD        $0x00, Y3, Y5
+	VSUBPD         320(CX), Y5, Y5
+	VPERMPD        $0x55, Y3, Y6
+	VSUBPD         384(CX), Y6, Y6
+	VPERMPD        $0xaa, Y3, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y5, Y5, Y8
+	VFMADD231PD    Y6, Y6, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y4, Y4
+	VANDPS         Y8, Y4, Y8
+	VSQRTPD        Y8, Y8
+	VPERMPD        $0xff, Y3, Y3
+	VANDPS         Y3, Y4, Y3
+	VMOVUPS        Y5, 1472(CX)
+	VMOVUPS        Y6, 1536(CX)
+	VMOVUPS        Y7, 1600(CX)
+	VMOVUPS        Y3, 1664(CX)
+	VMOVUPS        Y8, 1728(CX)
+	VMOVUPS        Y4, 1792(CX)
+	VMOVUPS        1728(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1792(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1472(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
+	VMOVUPS        Y3, 2176(CX)
+	MOVL           4(DX), R12
+	VMOVUPD        (SI)(R12*8), Y3
+	MOVBLZX        (BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y4
+	VPERMPD        $0x00, Y3, Y5
+	VSUBPD         320(CX), Y5, Y5
+	VPERMPD        $0x55, Y3, Y6
+	VSUBPD         384(CX), Y6, Y6
+	VPERMPD        $0xaa, Y3, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y5, Y5, Y8
+	VFMADD231PD    Y6, Y6, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y4, Y4
+	VANDPS         Y8, Y4, Y8
+	VSQRTPD        Y8, Y8
+	VPERMPD        $0xff, Y3, Y3
+	VANDPS         Y3, Y4, Y3
+	VMOVUPS        Y5, 1472(CX)
+	VMOVUPS        Y6, 1536(CX)
+	VMOVUPS        Y7, 1600(CX)
+	VMOVUPS        Y3, 1664(CX)
+	VMOVUPS        Y8, 1728(CX)
+	VMOVUPS        Y4, 1792(CX)
+	MOVL           704(CX), R12
+	VMOVUPD        (R8)(R12*8), Y3
+	MOVL           708(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           712(CX), R12
+	VMOVUPD        (R8)(R12*8), Y5
+	MOVL           716(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        2112(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric1
+	MOVL           832(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           836(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           840(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           844(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
+
+symmetric1:
+	VMOVUPS      2048(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         964(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         968(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         972(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      2176(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y6
+	VFNMADD231PD 64(CX), Y3, Y6
+	VADDPD       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPD       Y5, Y6, Y3
+	VMOVUPS      1856(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PD  Y5, Y3, Y1
+	VMOVUPS      1984(CX), Y6
+	VFMADD231PD  Y6, Y3, Y2
+	VMULPD       Y4, Y3, Y7
+	VMOVUPS      1088(CX), Y8
+	VFMADD231PD  Y4, Y7, Y8
+	VMOVUPS      Y8, 1088(CX)
+	VMOVUPS      1280(CX), Y4
+	VFMADD231PD  Y5, Y7, Y4
+	VMOVUPS      Y4, 1280(CX)
+	VMOVUPS      1344(CX), Y4
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPS      Y4, 1344(CX)
+	VMULPD       Y5, Y3, Y4
+	VMOVUPS      1152(CX), Y7
+	VFMADD231PD  Y5, Y4, Y7
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      1408(CX), Y5
+	VFMADD231PD  Y6, Y4, Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMULPD       Y6, Y3, Y3
+	VMOVUPS      1216(CX), Y4
+	VFMADD231PD  Y6, Y3, Y4
+	VMOVUPS      Y4, 1216(CX)
+	VMOVUPS      1728(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1792(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1472(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      Y5, 1920(CX)
+	VMOVUPS      1600(CX), Y5
+	VMOVUPS      Y5, 1984(CX)
+	VMOVUPS      1664(CX), Y5
+	VMOVUPS      Y5, 2048(CX)
+	VMOVUPS      Y4, 2112(CX)
+	VMOVUPS      Y3, 2176(CX)
+	MOVL         8(DX), R12
+	VMOVUPD      (SI)(R12*8), Y3
+	MOVBLZX      1(BX), R12
+	ANDL         $0x0f, R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPERMPD      $0x00, Y3, Y5
+	VSUBPD       320(CX), Y5, Y5
+	VPERMPD      $0x55, Y3, Y6
+	VSUBPD       384(CX), Y6, Y6
+	VPERMPD      $0xaa, Y3, Y7
+	VSUBPD       448(CX), Y7, Y7
+	VMULPD       Y5, Y5, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VCMPPD       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y8
+	VSQRTPD      Y8, Y8
+	VPERMPD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1472(CX)
+	VMOVUPS      Y6, 1536(CX)
+	VMOVUPS      Y7, 1600(CX)
+	VMOVUPS      Y3, 1664(CX)
+	VMOVUPS      Y8, 1728(CX)
+	VMOVUPS      Y4, 1792(CX)
+	MOVL         704(CX), R12
+	VMOVUPD      (R8)(R12*8), Y3
+	MOVL         708(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         712(CX), R12
+	VMOVUPD      (R8)(R12*8), Y5
+	MOVL         716(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	VUNPCKLPD    Y4, Y3, Y7
+	VUNPCKHPD    Y4, Y3, Y3
+	VUNPCKLPD    Y6, Y5, Y4
+	VUNPCKHPD    Y6, Y5, Y5
+	VPERM2F128   $0x20, Y4, Y7, Y6
+	VPERM2F128   $0x20, Y5, Y3, Y8
+	VPERM2F128   $0x31, Y4, Y7, Y4
+	VPERM2F128   $0x31, Y5, Y3, Y3
+	VMOVUPS      2112(CX), Y5
+	VFMADD231PD  Y5, Y6, Y8
+	VFMADD231PD  Y5, Y8, Y4
+	VFMADD231PD  Y5, Y4, Y3
+	VFMADD213PD  Y8, Y5, Y6
+	VFMADD213PD  Y4, Y5, Y6
+	VMULPD       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric2
+	MOVL         832(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         836(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         840(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         844(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric2:
+	VMOVUPS      2048(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         964(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         968(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         972(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      2176(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y6
+	VFNMADD231PD 64(CX), Y3, Y6
+	VADDPD       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPD       Y5, Y6, Y3
+	VMOVUPS      1856(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PD  Y5, Y3, Y1
+	VMOVUPS      1984(CX), Y6
+	VFMADD231PD  Y6, Y3, Y2
+	VMULPD       Y4, Y3, Y7
+	VMOVUPS      1088(CX), Y8
+	VFMADD231PD  Y4, Y7, Y8
+	VMOVUPS      Y8, 1088(CX)
+	VMOVUPS      1280(CX), Y4
+	VFMADD231PD  Y5, Y7, Y4
+	VMOVUPS      Y4, 1280(CX)
+	VMOVUPS      1344(CX), Y4
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPS      Y4, 1344(CX)
+	VMULPD       Y5, Y3, Y4
+	VMOVUPS      1152(CX), Y7
+	VFMADD231PD  Y5, Y4, Y7
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      1408(CX), Y5
+	VFMADD231PD  Y6, Y4, Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMULPD       Y6, Y3, Y3
+	VMOVUPS      1216(CX), Y4
+	VFMADD231PD  Y6, Y3, Y4
+	VMOVUPS      Y4, 1216(CX)
+	VMOVUPS      1728(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1792(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1472(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      Y5, 1920(CX)
+	VMOVUPS      1600(CX), Y5
+	VMOVUPS      Y5, 1984(CX)
+	VMOVUPS      1664(CX), Y5
+	VMOVUPS      Y5, 2048(CX)
+	VMOVUPS      Y4, 2112(CX)
+	VMOVUPS      Y3, 2176(CX)
+	MOVL         12(DX), R12
+	VMOVUPD      (SI)(R12*8), Y3
+	MOVBLZX      1(BX), R12
+	SHRL         $0x04, R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPERMPD      $0x00, Y3, Y5
+	VSUBPD       320(CX), Y5, Y5
+	VPERMPD      $0x55, Y3, Y6
+	VSUBPD       384(CX), Y6, Y6
+	VPERMPD      $0xaa, Y3, Y7
+	VSUBPD       448(CX), Y7, Y7
+	VMULPD       Y5, Y5, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VCMPPD       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y8
+	VSQRTPD      Y8, Y8
+	VPERMPD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1472(CX)
+	VMOVUPS      Y6, 1536(CX)
+	VMOVUPS      Y7, 1600(CX)
+	VMOVUPS      Y3, 1664(CX)
+	VMOVUPS      Y8, 1728(CX)
+	VMOVUPS      Y4, 1792(CX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R11
+	TESTQ        R11, R11
+	JZ           groupDone
+
+group:
+	MOVL        704(CX), R12
+	VMOVUPD     (R8)(R12*8), Y3
+	MOVL        708(CX), R12
+	VMOVUPD     (R8)(R12*8), Y4
+	MOVL        712(CX), R12
+	VMOVUPD     (R8)(R12*8), Y5
+	MOVL        716(CX), R12
+	VMOVUPD     (R8)(R12*8), Y6
+	VUNPCKLPD   Y4, Y3, Y7
+	VUNPCKHPD   Y4, Y3, Y3
+	VUNPCKLPD   Y6, Y5, Y4
+	VUNPCKHPD   Y6, Y5, Y5
+	VPERM2F128  $0x20, Y4, Y7, Y6
+	VPERM2F128  $0x20, Y5, Y3, Y8
+	VPERM2F128  $0x31, Y4, Y7, Y4
+	VPERM2F128  $0x31, Y5, Y3, Y3
+	VMOVUPS     2112(CX), Y5
+	VFMADD231PD Y5, Y6, Y8
+	VFMADD231PD Y5, Y8, Y4
+	VFMADD231PD Y5, Y4, Y3
+	VFMADD213PD Y8, Y5, Y6
+	VFMADD213PD Y4, Y5, Y6
+	VMULPD      512(CX), Y6, Y3
+	CMPB        240(R10), $0x00
+	JNE         symmetric3
+	MOVL        832(CX), R12
+	VMOVUPD     (R8)(R12*8), Y4
+	MOVL        836(CX), R12
+	VMOVUPD     (R8)(R12*8), Y6
+	MOVL        840(CX), R12
+	VMOVUPD     (R8)(R12*8), Y7
+	MOVL        844(CX), R12
+	VMOVUPD     (R8)(R12*8), Y8
+	VUNPCKLPD   Y6, Y4, Y9
+	VUNPCKHPD   Y6, Y4, Y4
+	VUNPCKLPD   Y8, Y7, Y6
+	VUNPCKHPD   Y8, Y7, Y7
+	VPERM2F128  $0x20, Y6, Y9, Y8
+	VPERM2F128  $0x20, Y7, Y4, Y10
+	VPERM2F128  $0x31, Y6, Y9, Y6
+	VPERM2F128  $0x31, Y7, Y4, Y4
+	VFMADD231PD Y5, Y8, Y10
+	VFMADD231PD Y5, Y10, Y6
+	VFMADD231PD Y5, Y6, Y4
+	VFMADD213PD Y10, Y5, Y8
+	VFMADD213PD Y6, Y5, Y8
+	VMOVUPS     Y8, Y6
+
+symmetric3:
+	VMOVUPS      2048(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         964(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         968(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         972(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      2176(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y6
+	VFNMADD231PD 64(CX), Y3, Y6
+	VADDPD       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPD       Y5, Y6, Y3
+	VMOVUPS      1856(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PD  Y5, Y3, Y1
+	VMOVUPS      1984(CX), Y6
+	VFMADD231PD  Y6, Y3, Y2
+	VMULPD       Y4, Y3, Y7
+	VMOVUPS      1088(CX), Y8
+	VFMADD231PD  Y4, Y7, Y8
+	VMOVUPS      Y8, 1088(CX)
+	VMOVUPS      1280(CX), Y4
+	VFMADD231PD  Y5, Y7, Y4
+	VMOVUPS      Y4, 1280(CX)
+	VMOVUPS      1344(CX), Y4
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPS      Y4, 1344(CX)
+	VMULPD       Y5, Y3, Y4
+	VMOVUPS      1152(CX), Y7
+	VFMADD231PD  Y5, Y4, Y7
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      1408(CX), Y5
+	VFMADD231PD  Y6, Y4, Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMULPD       Y6, Y3, Y3
+	VMOVUPS      1216(CX), Y4
+	VFMADD231PD  Y6, Y3, Y4
+	VMOVUPS      Y4, 1216(CX)
+	VMOVUPS      1728(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1792(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1472(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      Y5, 1920(CX)
+	VMOVUPS      1600(CX), Y5
+	VMOVUPS      Y5, 1984(CX)
+	VMOVUPS      1664(CX), Y5
+	VMOVUPS      Y5, 2048(CX)
+	VMOVUPS      Y4, 2112(CX)
+	VMOVUPS      Y3, 2176(CX)
+	MOVL         (DX), R12
+	VMOVUPD      (SI)(R12*8), Y3
+	MOVBLZX      (BX), R12
+	ANDL         $0x0f, R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPERMPD      $0x00, Y3, Y5
+	VSUBPD       320(CX), Y5, Y5
+	VPERMPD      $0x55, Y3, Y6
+	VSUBPD       384(CX), Y6, Y6
+	VPERMPD      $0xaa, Y3, Y7
+	VSUBPD       448(CX), Y7, Y7
+	VMULPD       Y5, Y5, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VCMPPD       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y8
+	VSQRTPD      Y8, Y8
+	VPERMPD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1472(CX)
+	VMOVUPS      Y6, 1536(CX)
+	VMOVUPS      Y7, 1600(CX)
+	VMOVUPS      Y3, 1664(CX)
+	VMOVUPS      Y8, 1728(CX)
+	VMOVUPS      Y4, 1792(CX)
+	MOVL         704(CX), R12
+	VMOVUPD      (R8)(R12*8), Y3
+	MOVL         708(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         712(CX), R12
+	VMOVUPD      (R8)(R12*8), Y5
+	MOVL         716(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	VUNPCKLPD    Y4, Y3, Y7
+	VUNPCKHPD    Y4, Y3, Y3
+	VUNPCKLPD    Y6, Y5, Y4
+	VUNPCKHPD    Y6, Y5, Y5
+	VPERM2F128   $0x20, Y4, Y7, Y6
+	VPERM2F128   $0x20, Y5, Y3, Y8
+	VPERM2F128   $0x31, Y4, Y7, Y4
+	VPERM2F128   $0x31, Y5, Y3, Y3
+	VMOVUPS      2112(CX), Y5
+	VFMADD231PD  Y5, Y6, Y8
+	VFMADD231PD  Y5, Y8, Y4
+	VFMADD231PD  Y5, Y4, Y3
+	VFMADD213PD  Y8, Y5, Y6
+	VFMADD213PD  Y4, Y5, Y6
+	VMULPD       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric4
+	MOVL         832(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         836(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         840(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         844(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric4:
+	VMOVUPS      2048(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         964(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         968(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         972(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      2176(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y6
+	VFNMADD231PD 64(CX), Y3, Y6
+	VADDPD       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPD       Y5, Y6, Y3
+	VMOVUPS      1856(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PD  Y5, Y3, Y1
+	VMOVUPS      1984(CX), Y6
+	VFMADD231PD  Y6, Y3, Y2
+	VMULPD       Y4, Y3, Y7
+	VMOVUPS      1088(CX), Y8
+	VFMADD231PD  Y4, Y7, Y8
+	VMOVUPS      Y8, 1088(CX)
+	VMOVUPS      1280(CX), Y4
+	VFMADD231PD  Y5, Y7, Y4
+	VMOVUPS      Y4, 1280(CX)
+	VMOVUPS      1344(CX), Y4
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPS      Y4, 1344(CX)
+	VMULPD       Y5, Y3, Y4
+	VMOVUPS      1152(CX), Y7
+	VFMADD231PD  Y5, Y4, Y7
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      1408(CX), Y5
+	VFMADD231PD  Y6, Y4, Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMULPD       Y6, Y3, Y3
+	VMOVUPS      1216(CX), Y4
+	VFMADD231PD  Y6, Y3, Y4
+	VMOVUPS      Y4, 1216(CX)
+	VMOVUPS      1728(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1792(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1472(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      Y5, 1920(CX)
+	VMOVUPS      1600(CX), Y5
+	VMOVUPS      Y5, 1984(CX)
+	VMOVUPS      1664(CX), Y5
+	VMOVUPS      Y5, 2048(CX)
+	VMOVUPS      Y4, 2112(CX)
+	VMOVUPS      Y3, 2176(CX)
+	MOVL         4(DX), R12
+	VMOVUPD      (SI)(R12*8), Y3
+	MOVBLZX      (BX), R12
+	SHRL         $0x04, R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPERMPD      $0x00, Y3, Y5
+	VSUBPD       320(CX), Y5, Y5
+	VPERMPD      $0x55, Y3, Y6
+	VSUBPD       384(CX), Y6, Y6
+	VPERMPD      $0xaa, Y3, Y7
+	VSUBPD       448(CX), Y7, Y7
+	VMULPD       Y5, Y5, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VCMPPD       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y8
+	VSQRTPD      Y8, Y8
+	VPERMPD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1472(CX)
+	VMOVUPS      Y6, 1536(CX)
+	VMOVUPS      Y7, 1600(CX)
+	VMOVUPS      Y3, 1664(CX)
+	VMOVUPS      Y8, 1728(CX)
+	VMOVUPS      Y4, 1792(CX)
+	MOVL         704(CX), R12
+	VMOVUPD      (R8)(R12*8), Y3
+	MOVL         708(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         712(CX), R12
+	VMOVUPD      (R8)(R12*8), Y5
+	MOVL         716(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	VUNPCKLPD    Y4, Y3, Y7
+	VUNPCKHPD    Y4, Y3, Y3
+	VUNPCKLPD    Y6, Y5, Y4
+	VUNPCKHPD    Y6, Y5, Y5
+	VPERM2F128   $0x20, Y4, Y7, Y6
+	VPERM2F128   $0x20, Y5, Y3, Y8
+	VPERM2F128   $0x31, Y4, Y7, Y4
+	VPERM2F128   $0x31, Y5, Y3, Y3
+	VMOVUPS      2112(CX), Y5
+	VFMADD231PD  Y5, Y6, Y8
+	VFMADD231PD  Y5, Y8, Y4
+	VFMADD231PD  Y5, Y4, Y3
+	VFMADD213PD  Y8, Y5, Y6
+	VFMADD213PD  Y4, Y5, Y6
+	VMULPD       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric5
+	MOVL         832(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         836(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         840(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         844(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric5:
+	VMOVUPS      2048(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         964(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         968(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         972(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      2176(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y6
+	VFNMADD231PD 64(CX), Y3, Y6
+	VADDPD       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPD       Y5, Y6, Y3
+	VMOVUPS      1856(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PD  Y5, Y3, Y1
+	VMOVUPS      1984(CX), Y6
+	VFMADD231PD  Y6, Y3, Y2
+	VMULPD       Y4, Y3, Y7
+	VMOVUPS      1088(CX), Y8
+	VFMADD231PD  Y4, Y7, Y8
+	VMOVUPS      Y8, 1088(CX)
+	VMOVUPS      1280(CX), Y4
+	VFMADD231PD  Y5, Y7, Y4
+	VMOVUPS      Y4, 1280(CX)
+	VMOVUPS      1344(CX), Y4
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPS      Y4, 1344(CX)
+	VMULPD       Y5, Y3, Y4
+	VMOVUPS      1152(CX), Y7
+	VFMADD231PD  Y5, Y4, Y7
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      1408(CX), Y5
+	VFMADD231PD  Y6, Y4, Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMULPD       Y6, Y3, Y3
+	VMOVUPS      1216(CX), Y4
+	VFMADD231PD  Y6, Y3, Y4
+	VMOVUPS      Y4, 1216(CX)
+	VMOVUPS      1728(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1792(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1472(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      Y5, 1920(CX)
+	VMOVUPS      1600(CX), Y5
+	VMOVUPS      Y5, 1984(CX)
+	VMOVUPS      1664(CX), Y5
+	VMOVUPS      Y5, 2048(CX)
+	VMOVUPS      Y4, 2112(CX)
+	VMOVUPS      Y3, 2176(CX)
+	MOVL         8(DX), R12
+	VMOVUPD      (SI)(R12*8), Y3
+	MOVBLZX      1(BX), R12
+	ANDL         $0x0f, R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPERMPD      $0x00, Y3, Y5
+	VSUBPD       320(CX), Y5, Y5
+	VPERMPD      $0x55, Y3, Y6
+	VSUBPD       384(CX), Y6, Y6
+	VPERMPD      $0xaa, Y3, Y7
+	VSUBPD       448(CX), Y7, Y7
+	VMULPD       Y5, Y5, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VCMPPD       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y8
+	VSQRTPD      Y8, Y8
+	VPERMPD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1472(CX)
+	VMOVUPS      Y6, 1536(CX)
+	VMOVUPS      Y7, 1600(CX)
+	VMOVUPS      Y3, 1664(CX)
+	VMOVUPS      Y8, 1728(CX)
+	VMOVUPS      Y4, 1792(CX)
+	MOVL         704(CX), R12
+	VMOVUPD      (R8)(R12*8), Y3
+	MOVL         708(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         712(CX), R12
+	VMOVUPD      (R8)(R12*8), Y5
+	MOVL         716(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	VUNPCKLPD    Y4, Y3, Y7
+	VUNPCKHPD    Y4, Y3, Y3
+	VUNPCKLPD    Y6, Y5, Y4
+	VUNPCKHPD    Y6, Y5, Y5
+	VPERM2F128   $0x20, Y4, Y7, Y6
+	VPERM2F128   $0x20, Y5, Y3, Y8
+	VPERM2F128   $0x31, Y4, Y7, Y4
+	VPERM2F128   $0x31, Y5, Y3, Y3
+	VMOVUPS      2112(CX), Y5
+	VFMADD231PD  Y5, Y6, Y8
+	VFMADD231PD  Y5, Y8, Y4
+	VFMADD231PD  Y5, Y4, Y3
+	VFMADD213PD  Y8, Y5, Y6
+	VFMADD213PD  Y4, Y5, Y6
+	VMULPD       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric6
+	MOVL         832(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         836(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         840(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         844(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric6:
+	VMOVUPS      2048(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R12
+	VMOVUPD      (R8)(R12*8), Y4
+	MOVL         964(CX), R12
+	VMOVUPD      (R8)(R12*8), Y6
+	MOVL         968(CX), R12
+	VMOVUPD      (R8)(R12*8), Y7
+	MOVL         972(CX), R12
+	VMOVUPD      (R8)(R12*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      2176(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y6
+	VFNMADD231PD 64(CX), Y3, Y6
+	VADDPD       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPD       Y5, Y6, Y3
+	VMOVUPS      1856(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PD  Y5, Y3, Y1
+	VMOVUPS      1984(CX), Y6
+	VFMADD231PD  Y6, Y3, Y2
+	VMULPD       Y4, Y3, Y7
+	VMOVUPS      1088(CX), Y8
+	VFMADD231PD  Y4, Y7, Y8
+	VMOVUPS      Y8, 1088(CX)
+	VMOVUPS      1280(CX), Y4
+	VFMADD231PD  Y5, Y7, Y4
+	VMOVUPS      Y4, 1280(CX)
+	VMOVUPS      1344(CX), Y4
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPS      Y4, 1344(CX)
+	VMULPD       Y5, Y3, Y4
+	VMOVUPS      1152(CX), Y7
+	VFMADD231PD  Y5, Y4, Y7
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      1408(CX), Y5
+	VFMADD231PD  Y6, Y4, Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMULPD       Y6, Y3, Y3
+	VMOVUPS      1216(CX), Y4
+	VFMADD231PD  Y6, Y3, Y4
+	VMOVUPS      Y4, 1216(CX)
+	VMOVUPS      1728(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1792(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1472(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      Y5, 1920(CX)
+	VMOVUPS      1600(CX), Y5
+	VMOVUPS      Y5, 1984(CX)
+	VMOVUPS      1664(CX), Y5
+	VMOVUPS      Y5, 2048(CX)
+	VMOVUPS      Y4, 2112(CX)
+	VMOVUPS      Y3, 2176(CX)
+	MOVL         12(DX), R12
+	VMOVUPD      (SI)(R12*8), Y3
+	MOVBLZX      1(BX), R12
+	SHRL         $0x04, R12
+	SHLL         $0x02, R12
+	VMOVUPS      (DI)(R12*8), Y4
+	VPERMPD      $0x00, Y3, Y5
+	VSUBPD       320(CX), Y5, Y5
+	VPERMPD      $0x55, Y3, Y6
+	VSUBPD       384(CX), Y6, Y6
+	VPERMPD      $0xaa, Y3, Y7
+	VSUBPD       448(CX), Y7, Y7
+	VMULPD       Y5, Y5, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VCMPPD       $0x11, 576(CX), Y8, Y9
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y8, Y4, Y8
+	VSQRTPD      Y8, Y8
+	VPERMPD      $0xff, Y3, Y3
+	VANDPS       Y3, Y4, Y3
+	VMOVUPS      Y5, 1472(CX)
+	VMOVUPS      Y6, 1536(CX)
+	VMOVUPS      Y7, 1600(CX)
+	VMOVUPS      Y3, 1664(CX)
+	VMOVUPS      Y8, 1728(CX)
+	VMOVUPS      Y4, 1792(CX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R11
+	JNZ          group
+
+groupDone:
+	MOVL        704(CX), R11
+	VMOVUPD     (R8)(R11*8), Y3
+	MOVL        708(CX), R11
+	VMOVUPD     (R8)(R11*8), Y4
+	MOVL        712(CX), R11
+	VMOVUPD     (R8)(R11*8), Y5
+	MOVL        716(CX), R11
+	VMOVUPD     (R8)(R11*8), Y6
+	VUNPCKLPD   Y4, Y3, Y7
+	VUNPCKHPD   Y4, Y3, Y3
+	VUNPCKLPD   Y6, Y5, Y4
+	VUNPCKHPD   Y6, Y5, Y5
+	VPERM2F128  $0x20, Y4, Y7, Y6
+	VPERM2F128  $0x20, Y5, Y3, Y8
+	VPERM2F128  $0x31, Y4, Y7, Y4
+	VPERM2F128  $0x31, Y5, Y3, Y3
+	VMOVUPS     2112(CX), Y5
+	VFMADD231PD Y5, Y6, Y8
+	VFMADD231PD Y5, Y8, Y4
+	VFMADD231PD Y5, Y4, Y3
+	VFMADD213PD Y8, Y5, Y6
+	VFMADD213PD Y4, Y5, Y6
+	VMULPD      512(CX), Y6, Y3
+	CMPB        240(R10), $0x00
+	JNE         symmetric7
+	MOVL        832(CX), R11
+	VMOVUPD     (R8)(R11*8), Y4
+	MOVL        836(CX), R11
+	VMOVUPD     (R8)(R11*8), Y6
+	MOVL        840(CX), R11
+	VMOVUPD     (R8)(R11*8), Y7
+	MOVL        844(CX), R11
+	VMOVUPD     (R8)(R11*8), Y8
+	VUNPCKLPD   Y6, Y4, Y9
+	VUNPCKHPD   Y6, Y4, Y4
+	VUNPCKLPD   Y8, Y7, Y6
+	VUNPCKHPD   Y8, Y7, Y7
+	VPERM2F128  $0x20, Y6, Y9, Y8
+	VPERM2F128  $0x20, Y7, Y4, Y10
+	VPERM2F128  $0x31, Y6, Y9, Y6
+	VPERM2F128  $0x31, Y7, Y4, Y4
+	VFMADD231PD Y5, Y8, Y10
+	VFMADD231PD Y5, Y10, Y6
+	VFMADD231PD Y5, Y6, Y4
+	VFMADD213PD Y10, Y5, Y8
+	VFMADD213PD Y6, Y5, Y8
+	VMOVUPS     Y8, Y6
+
+symmetric7:
+	VMOVUPS      2048(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R11
+	VMOVUPD      (R8)(R11*8), Y4
+	MOVL         964(CX), R11
+	VMOVUPD      (R8)(R11*8), Y6
+	MOVL         968(CX), R11
+	VMOVUPD      (R8)(R11*8), Y7
+	MOVL         972(CX), R11
+	VMOVUPD      (R8)(R11*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      2176(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y6
+	VFNMADD231PD 64(CX), Y3, Y6
+	VADDPD       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPD       Y5, Y6, Y3
+	VMOVUPS      1856(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PD  Y5, Y3, Y1
+	VMOVUPS      1984(CX), Y6
+	VFMADD231PD  Y6, Y3, Y2
+	VMULPD       Y4, Y3, Y7
+	VMOVUPS      1088(CX), Y8
+	VFMADD231PD  Y4, Y7, Y8
+	VMOVUPS      Y8, 1088(CX)
+	VMOVUPS      1280(CX), Y4
+	VFMADD231PD  Y5, Y7, Y4
+	VMOVUPS      Y4, 1280(CX)
+	VMOVUPS      1344(CX), Y4
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPS      Y4, 1344(CX)
+	VMULPD       Y5, Y3, Y4
+	VMOVUPS      1152(CX), Y7
+	VFMADD231PD  Y5, Y4, Y7
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      1408(CX), Y5
+	VFMADD231PD  Y6, Y4, Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMULPD       Y6, Y3, Y3
+	VMOVUPS      1216(CX), Y4
+	VFMADD231PD  Y6, Y3, Y4
+	VMOVUPS      Y4, 1216(CX)
+	VMOVUPS      1728(CX), Y3
+	VMULPD       64(CX), Y3, Y4
+	VMINPD       128(CX), Y4, Y5
+	VCVTTPD2DQY  Y5, X5
+	VCVTDQ2PD    X5, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMINPD       (CX), Y4, Y4
+	VPADDD       640(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 704(CX)
+	VPADDD       768(CX), X5, X6
+	VPSLLD       $0x02, X6, X6
+	VMOVUPS      X6, 832(CX)
+	VPADDD       896(CX), X5, X5
+	VPSLLD       $0x02, X5, X5
+	VMOVUPS      X5, 960(CX)
+	VMOVUPS      1792(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPD       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1472(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      Y5, 1920(CX)
+	VMOVUPS      1600(CX), Y5
+	VMOVUPS      Y5, 1984(CX)
+	VMOVUPS      1664(CX), Y5
+	VMOVUPS      Y5, 2048(CX)
+	VMOVUPS      Y4, 2112(CX)
+	VMOVUPS      Y3, 2176(CX)
+	MOVL         704(CX), R11
+	VMOVUPD      (R8)(R11*8), Y3
+	MOVL         708(CX), R11
+	VMOVUPD      (R8)(R11*8), Y4
+	MOVL         712(CX), R11
+	VMOVUPD      (R8)(R11*8), Y5
+	MOVL         716(CX), R11
+	VMOVUPD      (R8)(R11*8), Y6
+	VUNPCKLPD    Y4, Y3, Y7
+	VUNPCKHPD    Y4, Y3, Y3
+	VUNPCKLPD    Y6, Y5, Y4
+	VUNPCKHPD    Y6, Y5, Y5
+	VPERM2F128   $0x20, Y4, Y7, Y6
+	VPERM2F128   $0x20, Y5, Y3, Y8
+	VPERM2F128   $0x31, Y4, Y7, Y4
+	VPERM2F128   $0x31, Y5, Y3, Y3
+	VMOVUPS      2112(CX), Y5
+	VFMADD231PD  Y5, Y6, Y8
+	VFMADD231PD  Y5, Y8, Y4
+	VFMADD231PD  Y5, Y4, Y3
+	VFMADD213PD  Y8, Y5, Y6
+	VFMADD213PD  Y4, Y5, Y6
+	VMULPD       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric8
+	MOVL         832(CX), R11
+	VMOVUPD      (R8)(R11*8), Y4
+	MOVL         836(CX), R11
+	VMOVUPD      (R8)(R11*8), Y6
+	MOVL         840(CX), R11
+	VMOVUPD      (R8)(R11*8), Y7
+	MOVL         844(CX), R11
+	VMOVUPD      (R8)(R11*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric8:
+	VMOVUPS      2048(CX), Y4
+	VFMADD231PD  Y4, Y6, Y3
+	MOVL         960(CX), R11
+	VMOVUPD      (R8)(R11*8), Y4
+	MOVL         964(CX), R11
+	VMOVUPD      (R8)(R11*8), Y6
+	MOVL         968(CX), R11
+	VMOVUPD      (R8)(R11*8), Y7
+	MOVL         972(CX), R11
+	VMOVUPD      (R8)(R11*8), Y8
+	VUNPCKLPD    Y6, Y4, Y9
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x20, Y7, Y4, Y10
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y5, Y10, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD213PD  Y10, Y5, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VMOVUPS      2176(CX), Y5
+	VMULPD       192(CX), Y5, Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y6, Y8, Y3
+	VMULPD       Y5, Y4, Y6
+	VFNMADD231PD 64(CX), Y3, Y6
+	VADDPD       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPD       Y5, Y6, Y3
+	VMOVUPS      1856(CX), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PD  Y5, Y3, Y1
+	VMOVUPS      1984(CX), Y6
+	VFMADD231PD  Y6, Y3, Y2
+	VMULPD       Y4, Y3, Y7
+	VMOVUPS      1088(CX), Y8
+	VFMADD231PD  Y4, Y7, Y8
+	VMOVUPS      Y8, 1088(CX)
+	VMOVUPS      1280(CX), Y4
+	VFMADD231PD  Y5, Y7, Y4
+	VMOVUPS      Y4, 1280(CX)
+	VMOVUPS      1344(CX), Y4
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPS      Y4, 1344(CX)
+	VMULPD       Y5, Y3, Y4
+	VMOVUPS      1152(CX), Y7
+	VFMADD231PD  Y5, Y4, Y7
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      1408(CX), Y5
+	VFMADD231PD  Y6, Y4, Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMULPD       Y6, Y3, Y3
+	VMOVUPS      1216(CX), Y4
+	VFMADD231PD  Y6, Y3, Y4
+	VMOVUPS      Y4, 1216(CX)
+	MOVLQZX      (R9), R11
+	VMOVUPS      1024(CX), Y3
+	VMULPD       128(R10), Y3, Y3
+	VADDPD       6312(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 6312(AX)(R11*8)
+	VMOVUPS      1088(CX), Y3
+	VMULPD       160(R10), Y3, Y3
+	VADDPD       8360(AX), Y3, Y3
+	VMOVUPD      Y3, 8360(AX)
+	VMOVUPS      1152(CX), Y3
+	VMULPD       160(R10), Y3, Y3
+	VADDPD       8392(AX), Y3, Y3
+	VMOVUPD      Y3, 8392(AX)
+	VMOVUPS      1216(CX), Y3
+	VMULPD       160(R10), Y3, Y3
+	VADDPD       8424(AX), Y3, Y3
+	VMOVUPD      Y3, 8424(AX)
+	VMOVUPS      1280(CX), Y3
+	VMULPD       160(R10), Y3, Y3
+	VADDPD       8456(AX), Y3, Y3
+	VMOVUPD      Y3, 8456(AX)
+	VMOVUPS      1344(CX), Y3
+	VMULPD       160(R10), Y3, Y3
+	VADDPD       8488(AX), Y3, Y3
+	VMOVUPD      Y3, 8488(AX)
+	VMOVUPS      1408(CX), Y3
+	VMULPD       160(R10), Y3, Y3
+	VADDPD       8520(AX), Y3, Y3
+	VMOVUPD      Y3, 8520(AX)
+	VMULPD       96(R10), Y0, Y0
+	VPERMPD      $0x6c, Y0, Y0
+	VMULPD       96(R10), Y1, Y1
+	VPERMPD      $0xb1, Y1, Y1
+	VMULPD       96(R10), Y2, Y2
+	VPERMPD      $0xc6, Y2, Y2
+	LEAQ         (R11)(R11*2), R11
+	VBLENDPD     $0x02, Y1, Y0, Y3
+	VBLENDPD     $0x04, Y2, Y3, Y3
+	VADDPD       168(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 168(AX)(R11*8)
+	VBLENDPD     $0x02, Y2, Y1, Y3
+	VBLENDPD     $0x04, Y0, Y3, Y3
+	VADDPD       200(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R11*8)
+	VBLENDPD     $0x02, Y0, Y2, Y3
+	VBLENDPD     $0x04, Y1, Y3, Y3
+	VADDPD       232(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R11*8)
+	ADDQ         $0x0c, R9
+	DECQ         256(CX)
+	JNZ          segment
+
+done:
+	VZEROUPPER
+	RET
+
+// func densityDoubleAVX2(a *byte)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·densityDoubleAVX2(SB), $3136-8
+	MOVQ         a+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	MOVQ         24(AX), DX
+	MOVQ         48(AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         ·laneMasks64+0(SB), DI
+	MOVQ         136(AX), R8
+	MOVQ         $0x3ff0000000000000, R9
+	VMOVQ        R9, X0
+	VBROADCASTSD X0, Y0
+	VMOVUPS      Y0, (CX)
+	VBROADCASTSD 144(AX), Y0
+	VMOVUPS      Y0, 64(CX)
+	VBROADCASTSD 152(AX), Y0
+	VMOVUPS      Y0, 128(CX)
+	MOVQ         (AX), R9
+	MOVQ         8(AX), R10
+	MOVQ         R10, 192(CX)
+	CMPQ         192(CX), $0x00
+	JEQ          done
+
+segment:
+	MOVLQZX        8(R9), R10
+	IMUL3Q         $0x000000f8, R10, R10
+	ADDQ           72(AX), R10
+	MOVLQZX        (R9), R11
+	IMUL3Q         $0x00000020, R11, R12
+	ADDQ           104(AX), R12
+	VMOVUPD        (R12), Y0
+	VMOVUPD        32(R12), Y1
+	VMOVUPD        64(R12), Y2
+	VMOVUPD        96(R12), Y3
+	VUNPCKLPD      Y1, Y0, Y4
+	VUNPCKHPD      Y1, Y0, Y0
+	VUNPCKLPD      Y3, Y2, Y1
+	VUNPCKHPD      Y3, Y2, Y2
+	VPERM2F128     $0x20, Y1, Y4, Y3
+	VPERM2F128     $0x20, Y2, Y0, Y5
+	VPERM2F128     $0x31, Y1, Y4, Y1
+	VPERM2F128     $0x31, Y2, Y0, Y0
+	VMOVUPS        Y3, 256(CX)
+	VMOVUPS        Y5, 320(CX)
+	VMOVUPS        Y1, 384(CX)
+	VMOVUPS        Y0, 448(CX)
+	IMUL3Q         $0x00000018, R11, R12
+	ADDQ           112(AX), R12
+	PREFETCHT0     (R12)
+	PREFETCHT0     64(R12)
+	IMUL3Q         $0x00000018, R11, R12
+	ADDQ           120(AX), R12
+	PREFETCHT0     (R12)
+	PREFETCHT0     64(R12)
+	IMUL3Q         $0x00000020, R11, R11
+	ADDQ           128(AX), R11
+	PREFETCHT0     (R11)
+	PREFETCHT0     64(R11)
+	VMOVUPD        (R10), Y0
+	VMOVUPS        Y0, 512(CX)
+	VBROADCASTF128 192(R10), Y0
+	VMOVUPS        Y0, 576(CX)
+	VXORPS         Y0, Y0, Y0
+	VMOVUPS        Y0, 704(CX)
+	MOVLQZX        4(R9), R10
+	MOVL           (DX), R11
+	VMOVUPD        (SI)(R11*8), Y3
+	MOVBLZX        (BX), R11
+	ANDL           $0x0f, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y1
+	VPERMPD        $0x00, Y3, Y0
+	VSUBPD         256(CX), Y0, Y0
+	VPERMPD        $0x55, Y3, Y2
+	VSUBPD         320(CX), Y2, Y2
+	VPERMPD        $0xaa, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VMULPD         Y0, Y0, Y0
+	VFMADD231PD    Y2, Y2, Y0
+	VFMADD231PD    Y3, Y3, Y0
+	VCMPPD         $0x11, 512(CX), Y0, Y2
+	VANDPS         Y2, Y1, Y1
+	VANDPS         Y0, Y1, Y0
+	VSQRTPD        Y0, Y0
+	VMOVUPS        Y0, Y2
+	VMOVUPS        Y1, Y3
+	MOVL           4(DX), R11
+	VMOVUPD        (SI)(R11*8), Y5
+	MOVBLZX        (BX), R11
+	SHRL           $0x04, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y1
+	VPERMPD        $0x00, Y5, Y0
+	VSUBPD         256(CX), Y0, Y0
+	VPERMPD        $0x55, Y5, Y4
+	VSUBPD         320(CX), Y4, Y4
+	VPERMPD        $0xaa, Y5, Y5
+	VSUBPD         384(CX), Y5, Y5
+	VMULPD         Y0, Y0, Y0
+	VFMADD231PD    Y4, Y4, Y0
+	VFMADD231PD    Y5, Y5, Y0
+	VCMPPD         $0x11, 512(CX), Y0, Y4
+	VANDPS         Y4, Y1, Y1
+	VMULPD         64(CX), Y2, Y2
+	VMINPD         128(CX), Y2, Y4
+	VCVTTPD2DQY    Y4, X4
+	VCVTDQ2PD      X4, Y5
+	VSUBPD         Y5, Y2, Y2
+	VMINPD         (CX), Y2, Y2
+	VPADDD         576(CX), X4, X4
+	VPSLLD         $0x02, X4, X4
+	VMOVUPS        X4, 640(CX)
+	VMOVUPS        Y2, Y4
+	VMOVUPS        Y3, Y5
+	VANDPS         Y0, Y1, Y0
+	VSQRTPD        Y0, Y0
+	VMOVUPS        Y0, Y2
+	VMOVUPS        Y1, Y3
+	MOVL           8(DX), R11
+	VMOVUPD        (SI)(R11*8), Y7
+	MOVBLZX        1(BX), R11
+	ANDL           $0x0f, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y1
+	VPERMPD        $0x00, Y7, Y0
+	VSUBPD         256(CX), Y0, Y0
+	VPERMPD        $0x55, Y7, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VPERMPD        $0xaa, Y7, Y7
+	VSUBPD         384(CX), Y7, Y7
+	VMULPD         Y0, Y0, Y0
+	VFMADD231PD    Y6, Y6, Y0
+	VFMADD231PD    Y7, Y7, Y0
+	VCMPPD         $0x11, 512(CX), Y0, Y6
+	VANDPS         Y6, Y1, Y1
+	MOVL           640(CX), R11
+	VMOVUPD        (R8)(R11*8), Y6
+	MOVL           644(CX), R11
+	VMOVUPD        (R8)(R11*8), Y7
+	MOVL           648(CX), R11
+	VMOVUPD        (R8)(R11*8), Y8
+	MOVL           652(CX), R11
+	VMOVUPD        (R8)(R11*8), Y9
+	VUNPCKLPD      Y7, Y6, Y10
+	VUNPCKHPD      Y7, Y6, Y6
+	VUNPCKLPD      Y9, Y8, Y7
+	VUNPCKHPD      Y9, Y8, Y8
+	VPERM2F128     $0x20, Y7, Y10, Y9
+	VPERM2F128     $0x20, Y8, Y6, Y11
+	VPERM2F128     $0x31, Y7, Y10, Y7
+	VPERM2F128     $0x31, Y8, Y6, Y6
+	VFMADD231PD    Y4, Y9, Y11
+	VFMADD231PD    Y4, Y11, Y7
+	VFMADD231PD    Y4, Y7, Y6
+	VANDPS         Y6, Y5, Y4
+	VADDPD         704(CX), Y4, Y4
+	VMOVUPS        Y4, 704(CX)
+	VMULPD         64(CX), Y2, Y2
+	VMINPD         128(CX), Y2, Y4
+	VCVTTPD2DQY    Y4, X4
+	VCVTDQ2PD      X4, Y5
+	VSUBPD         Y5, Y2, Y2
+	VMINPD         (CX), Y2, Y2
+	VPADDD         576(CX), X4, X4
+	VPSLLD         $0x02, X4, X4
+	VMOVUPS        X4, 640(CX)
+	VMOVUPS        Y2, Y4
+	VMOVUPS        Y3, Y5
+	VANDPS         Y0, Y1, Y0
+	VSQRTPD        Y0, Y0
+	VMOVUPS        Y0, Y2
+	VMOVUPS        Y1, Y3
+	MOVL           12(DX), R11
+	VMOVUPD        (SI)(R11*8), Y7
+	MOVBLZX        1(BX), R11
+	SHRL           $0x04, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y1
+	VPERMPD        $0x00, Y7, Y0
+	VSUBPD         256(CX), Y0, Y0
+	VPERMPD        $0x55, Y7, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VPERMPD        $0xaa, Y7, Y7
+	VSUBPD         384(CX), Y7, Y7
+	VMULPD         Y0, Y0, Y0
+	VFMADD231PD    Y6, Y6, Y0
+	VFMADD231PD    Y7, Y7, Y0
+	VCMPPD         $0x11, 512(CX), Y0, Y6
+	VANDPS         Y6, Y1, Y1
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R10
+	TESTQ          R10, R10
+	JZ             groupDone
+
+group:
+	MOVL        640(CX), R11
+	VMOVUPD     (R8)(R11*8), Y6
+	MOVL        644(CX), R11
+	VMOVUPD     (R8)(R11*8), Y7
+	MOVL        648(CX), R11
+	VMOVUPD     (R8)(R11*8), Y8
+	MOVL        652(CX), R11
+	VMOVUPD     (R8)(R11*8), Y9
+	VUNPCKLPD   Y7, Y6, Y10
+	VUNPCKHPD   Y7, Y6, Y6
+	VUNPCKLPD   Y9, Y8, Y7
+	VUNPCKHPD   Y9, Y8, Y8
+	VPERM2F128  $0x20, Y7, Y10, Y9
+	VPERM2F128  $0x20, Y8, Y6, Y11
+	VPERM2F128  $0x31, Y7, Y10, Y7
+	VPERM2F128  $0x31, Y8, Y6, Y6
+	VFMADD231PD Y4, Y9, Y11
+	VFMADD231PD Y4, Y11, Y7
+	VFMADD231PD Y4, Y7, Y6
+	VANDPS      Y6, Y5, Y4
+	VADDPD      704(CX), Y4, Y4
+	VMOVUPS     Y4, 704(CX)
+	VMULPD      64(CX), Y2, Y2
+	VMINPD      128(CX), Y2, Y4
+	VCVTTPD2DQY Y4, X4
+	VCVTDQ2PD   X4, Y5
+	VSUBPD      Y5, Y2, Y2
+	VMINPD      (CX), Y2, Y2
+	VPADDD      576(CX), X4, X4
+	VPSLLD      $0x02, X4, X4
+	VMOVUPS     X4, 640(CX)
+	VMOVUPS     Y2, Y4
+	VMOVUPS     Y3, Y5
+	VANDPS      Y0, Y1, Y0
+	VSQRTPD     Y0, Y0
+	VMOVUPS     Y0, Y2
+	VMOVUPS     Y1, Y3
+	MOVL        (DX), R11
+	VMOVUPD     (SI)(R11*8), Y7
+	MOVBLZX     (BX), R11
+	ANDL        $0x0f, R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y1
+	VPERMPD     $0x00, Y7, Y0
+	VSUBPD      256(CX), Y0, Y0
+	VPERMPD     $0x55, Y7, Y6
+	VSUBPD      320(CX), Y6, Y6
+	VPERMPD     $0xaa, Y7, Y7
+	VSUBPD      384(CX), Y7, Y7
+	VMULPD      Y0, Y0, Y0
+	VFMADD231PD Y6, Y6, Y0
+	VFMADD231PD Y7, Y7, Y0
+	VCMPPD      $0x11, 512(CX), Y0, Y6
+	VANDPS      Y6, Y1, Y1
+	MOVL        640(CX), R11
+	VMOVUPD     (R8)(R11*8), Y6
+	MOVL        644(CX), R11
+	VMOVUPD     (R8)(R11*8), Y7
+	MOVL        648(CX), R11
+	VMOVUPD     (R8)(R11*8), Y8
+	MOVL        652(CX), R11
+	VMOVUPD     (R8)(R11*8), Y9
+	VUNPCKLPD   Y7, Y6, Y10
+	VUNPCKHPD   Y7, Y6, Y6
+	VUNPCKLPD   Y9, Y8, Y7
+	VUNPCKHPD   Y9, Y8, Y8
+	VPERM2F128  $0x20, Y7, Y10, Y9
+	VPERM2F128  $0x20, Y8, Y6, Y11
+	VPERM2F128  $0x31, Y7, Y10, Y7
+	VPERM2F128  $0x31, Y8, Y6, Y6
+	VFMADD231PD Y4, Y9, Y11
+	VFMADD231PD Y4, Y11, Y7
+	VFMADD231PD Y4, Y7, Y6
+	VANDPS      Y6, Y5, Y4
+	VADDPD      704(CX), Y4, Y4
+	VMOVUPS     Y4, 704(CX)
+	VMULPD      64(CX), Y2, Y2
+	VMINPD      128(CX), Y2, Y4
+	VCVTTPD2DQY Y4, X4
+	VCVTDQ2PD   X4, Y5
+	VSUBPD      Y5, Y2, Y2
+	VMINPD      (CX), Y2, Y2
+	VPADDD      576(CX), X4, X4
+	VPSLLD      $0x02, X4, X4
+	VMOVUPS     X4, 640(CX)
+	VMOVUPS     Y2, Y4
+	VMOVUPS     Y3, Y5
+	VANDPS      Y0, Y1, Y0
+	VSQRTPD     Y0, Y0
+	VMOVUPS     Y0, Y2
+	VMOVUPS     Y1, Y3
+	MOVL        4(DX), R11
+	VMOVUPD     (SI)(R11*8), Y7
+	MOVBLZX     (BX), R11
+	SHRL        $0x04, R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y1
+	VPERMPD     $0x00, Y7, Y0
+	VSUBPD      256(CX), Y0, Y0
+	VPERMPD     $0x55, Y7, Y6
+	VSUBPD      320(CX), Y6, Y6
+	VPERMPD     $0xaa, Y7, Y7
+	VSUBPD      384(CX), Y7, Y7
+	VMULPD      Y0, Y0, Y0
+	VFMADD231PD Y6, Y6, Y0
+	VFMADD231PD Y7, Y7, Y0
+	VCMPPD      $0x11, 512(CX), Y0, Y6
+	VANDPS      Y6, Y1, Y1
+	MOVL        640(CX), R11
+	VMOVUPD     (R8)(R11*8), Y6
+	MOVL        644(CX), R11
+	VMOVUPD     (R8)(R11*8), Y7
+	MOVL        648(CX), R11
+	VMOVUPD     (R8)(R11*8), Y8
+	MOVL        652(CX), R11
+	VMOVUPD     (R8)(R11*8), Y9
+	VUNPCKLPD   Y7, Y6, Y10
+	VUNPCKHPD   Y7, Y6, Y6
+	VUNPCKLPD   Y9, Y8, Y7
+	VUNPCKHPD   Y9, Y8, Y8
+	VPERM2F128  $0x20, Y7, Y10, Y9
+	VPERM2F128  $0x20, Y8, Y6, Y11
+	VPERM2F128  $0x31, Y7, Y10, Y7
+	VPERM2F128  $0x31, Y8, Y6, Y6
+	VFMADD231PD Y4, Y9, Y11
+	VFMADD231PD Y4, Y11, Y7
+	VFMADD231PD Y4, Y7, Y6
+	VANDPS      Y6, Y5, Y4
+	VADDPD      704(CX), Y4, Y4
+	VMOVUPS     Y4, 704(CX)
+	VMULPD      64(CX), Y2, Y2
+	VMINPD      128(CX), Y2, Y4
+	VCVTTPD2DQY Y4, X4
+	VCVTDQ2PD   X4, Y5
+	VSUBPD      Y5, Y2, Y2
+	VMINPD      (CX), Y2, Y2
+	VPADDD      576(CX), X4, X4
+	VPSLLD      $0x02, X4, X4
+	VMOVUPS     X4, 640(CX)
+	VMOVUPS     Y2, Y4
+	VMOVUPS     Y3, Y5
+	VANDPS      Y0, Y1, Y0
+	VSQRTPD     Y0, Y0
+	VMOVUPS     Y0, Y2
+	VMOVUPS     Y1, Y3
+	MOVL        8(DX), R11
+	VMOVUPD     (SI)(R11*8), Y7
+	MOVBLZX     1(BX), R11
+	ANDL        $0x0f, R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y1
+	VPERMPD     $0x00, Y7, Y0
+	VSUBPD      256(CX), Y0, Y0
+	VPERMPD     $0x55, Y7, Y6
+	VSUBPD      320(CX), Y6, Y6
+	VPERMPD     $0xaa, Y7, Y7
+	VSUBPD      384(CX), Y7, Y7
+	VMULPD      Y0, Y0, Y0
+	VFMADD231PD Y6, Y6, Y0
+	VFMADD231PD Y7, Y7, Y0
+	VCMPPD      $0x11, 512(CX), Y0, Y6
+	VANDPS      Y6, Y1, Y1
+	MOVL        640(CX), R11
+	VMOVUPD     (R8)(R11*8), Y6
+	MOVL        644(CX), R11
+	VMOVUPD     (R8)(R11*8), Y7
+	MOVL        648(CX), R11
+	VMOVUPD     (R8)(R11*8), Y8
+	MOVL        652(CX), R11
+	VMOVUPD     (R8)(R11*8), Y9
+	VUNPCKLPD   Y7, Y6, Y10
+	VUNPCKHPD   Y7, Y6, Y6
+	VUNPCKLPD   Y9, Y8, Y7
+	VUNPCKHPD   Y9, Y8, Y8
+	VPERM2F128  $0x20, Y7, Y10, Y9
+	VPERM2F128  $0x20, Y8, Y6, Y11
+	VPERM2F128  $0x31, Y7, Y10, Y7
+	VPERM2F128  $0x31, Y8, Y6, Y6
+	VFMADD231PD Y4, Y9, Y11
+	VFMADD231PD Y4, Y11, Y7
+	VFMADD231PD Y4, Y7, Y6
+	VANDPS      Y6, Y5, Y4
+	VADDPD      704(CX), Y4, Y4
+	VMOVUPS     Y4, 704(CX)
+	VMULPD      64(CX), Y2, Y2
+	VMINPD      128(CX), Y2, Y4
+	VCVTTPD2DQY Y4, X4
+	VCVTDQ2PD   X4, Y5
+	VSUBPD      Y5, Y2, Y2
+	VMINPD      (CX), Y2, Y2
+	VPADDD      576(CX), X4, X4
+	VPSLLD      $0x02, X4, X4
+	VMOVUPS     X4, 640(CX)
+	VMOVUPS     Y2, Y4
+	VMOVUPS     Y3, Y5
+	VANDPS      Y0, Y1, Y0
+	VSQRTPD     Y0, Y0
+	VMOVUPS     Y0, Y2
+	VMOVUPS     Y1, Y3
+	MOVL        12(DX), R11
+	VMOVUPD     (SI)(R11*8), Y7
+	MOVBLZX     1(BX), R11
+	SHRL        $0x04, R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y1
+	VPERMPD     $0x00, Y7, Y0
+	VSUBPD      256(CX), Y0, Y0
+	VPERMPD     $0x55, Y7, Y6
+	VSUBPD      320(CX), Y6, Y6
+	VPERMPD     $0xaa, Y7, Y7
+	VSUBPD      384(CX), Y7, Y7
+	VMULPD      Y0, Y0, Y0
+	VFMADD231PD Y6, Y6, Y0
+	VFMADD231PD Y7, Y7, Y0
+	VCMPPD      $0x11, 512(CX), Y0, Y6
+	VANDPS      Y6, Y1, Y1
+	ADDQ        $0x10, DX
+	ADDQ        $0x02, BX
+	DECQ        R10
+	JNZ         group
+
+groupDone:
+	MOVL        640(CX), R10
+	VMOVUPD     (R8)(R10*8), Y6
+	MOVL        644(CX), R10
+	VMOVUPD     (R8)(R10*8), Y7
+	MOVL        648(CX), R10
+	VMOVUPD     (R8)(R10*8), Y8
+	MOVL        652(CX), R10
+	VMOVUPD     (R8)(R10*8), Y9
+	VUNPCKLPD   Y7, Y6, Y10
+	VUNPCKHPD   Y7, Y6, Y6
+	VUNPCKLPD   Y9, Y8, Y7
+	VUNPCKHPD   Y9, Y8, Y8
+	VPERM2F128  $0x20, Y7, Y10, Y9
+	VPERM2F128  $0x20, Y8, Y6, Y11
+	VPERM2F128  $0x31, Y7, Y10, Y7
+	VPERM2F128  $0x31, Y8, Y6, Y6
+	VFMADD231PD Y4, Y9, Y11
+	VFMADD231PD Y4, Y11, Y7
+	VFMADD231PD Y4, Y7, Y6
+	VANDPS      Y6, Y5, Y4
+	VADDPD      704(CX), Y4, Y4
+	VMOVUPS     Y4, 704(CX)
+	VMULPD      64(CX), Y2, Y2
+	VMINPD      128(CX), Y2, Y4
+	VCVTTPD2DQY Y4, X4
+	VCVTDQ2PD   X4, Y5
+	VSUBPD      Y5, Y2, Y2
+	VMINPD      (CX), Y2, Y2
+	VPADDD      576(CX), X4, X4
+	VPSLLD      $0x02, X4, X4
+	VMOVUPS     X4, 640(CX)
+	VMOVUPS     Y2, Y4
+	VMOVUPS     Y3, Y5
+	VANDPS      Y0, Y1, Y0
+	VSQRTPD     Y0, Y0
+	VMOVUPS     Y0, Y2
+	VMOVUPS     Y1, Y3
+	MOVL        640(CX), R10
+	VMOVUPD     (R8)(R10*8), Y0
+	MOVL        644(CX), R10
+	VMOVUPD     (R8)(R10*8), Y1
+	MOVL        648(CX), R10
+	VMOVUPD     (R8)(R10*8), Y6
+	MOVL        652(CX), R10
+	VMOVUPD     (R8)(R10*8), Y7
+	VUNPCKLPD   Y1, Y0, Y8
+	VUNPCKHPD   Y1, Y0, Y0
+	VUNPCKLPD   Y7, Y6, Y1
+	VUNPCKHPD   Y7, Y6, Y6
+	VPERM2F128  $0x20, Y1, Y8, Y7
+	VPERM2F128  $0x20, Y6, Y0, Y9
+	VPERM2F128  $0x31, Y1, Y8, Y1
+	VPERM2F128  $0x31, Y6, Y0, Y0
+	VFMADD231PD Y4, Y7, Y9
+	VFMADD231PD Y4, Y9, Y1
+	VFMADD231PD Y4, Y1, Y0
+	VANDPS      Y0, Y5, Y0
+	VADDPD      704(CX), Y0, Y0
+	VMOVUPS     Y0, 704(CX)
+	VMULPD      64(CX), Y2, Y0
+	VMINPD      128(CX), Y0, Y1
+	VCVTTPD2DQY Y1, X1
+	VCVTDQ2PD   X1, Y2
+	VSUBPD      Y2, Y0, Y0
+	VMINPD      (CX), Y0, Y0
+	VPADDD      576(CX), X1, X1
+	VPSLLD      $0x02, X1, X1
+	VMOVUPS     X1, 640(CX)
+	VMOVUPS     Y0, Y4
+	VMOVUPS     Y3, Y5
+	MOVL        640(CX), R10
+	VMOVUPD     (R8)(R10*8), Y0
+	MOVL        644(CX), R10
+	VMOVUPD     (R8)(R10*8), Y1
+	MOVL        648(CX), R10
+	VMOVUPD     (R8)(R10*8), Y2
+	MOVL        652(CX), R10
+	VMOVUPD     (R8)(R10*8), Y3
+	VUNPCKLPD   Y1, Y0, Y6
+	VUNPCKHPD   Y1, Y0, Y0
+	VUNPCKLPD   Y3, Y2, Y1
+	VUNPCKHPD   Y3, Y2, Y2
+	VPERM2F128  $0x20, Y1, Y6, Y3
+	VPERM2F128  $0x20, Y2, Y0, Y7
+	VPERM2F128  $0x31, Y1, Y6, Y1
+	VPERM2F128  $0x31, Y2, Y0, Y0
+	VFMADD231PD Y4, Y3, Y7
+	VFMADD231PD Y4, Y7, Y1
+	VFMADD231PD Y4, Y1, Y0
+	VANDPS      Y0, Y5, Y0
+	VADDPD      704(CX), Y0, Y0
+	VMOVUPS     Y0, 704(CX)
+	MOVLQZX     (R9), R11
+	VMOVUPS     704(CX), Y0
+	VADDPD      6312(AX)(R11*8), Y0, Y0
+	VMOVUPD     Y0, 6312(AX)(R11*8)
+	ADDQ        $0x0c, R9
+	DECQ        192(CX)
+	JNZ         segment
 
 done:
 	VZEROUPPER
@@ -5594,8 +9711,8 @@ groupDone:
 	RET
 
 // func ljMixedAVX512(a *byte)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
-TEXT ·ljMixedAVX512(SB), $2112-8
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL, MMX+
+TEXT ·ljMixedAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -5616,12 +9733,12 @@ segment:
 	IMUL3Q          $0x000000f8, R8, R8
 	ADDQ            72(AX), R8
 	MOVLQZX         (DI), R9
-	IMUL3Q          $0x00000010, R9, R9
-	ADDQ            104(AX), R9
-	VBROADCASTF32X4 (R9), Z1
-	VBROADCASTF32X4 16(R9), Z5
-	VBROADCASTF32X4 32(R9), Z0
-	VBROADCASTF32X4 48(R9), Z2
+	IMUL3Q          $0x00000010, R9, R10
+	ADDQ            104(AX), R10
+	VBROADCASTF32X4 (R10), Z1
+	VBROADCASTF32X4 16(R10), Z5
+	VBROADCASTF32X4 32(R10), Z0
+	VBROADCASTF32X4 48(R10), Z2
 	VUNPCKLPS       Z5, Z1, Z3
 	VUNPCKHPS       Z5, Z1, Z1
 	VUNPCKLPS       Z2, Z0, Z5
@@ -5630,28 +9747,38 @@ segment:
 	VUNPCKHPD       Z5, Z3, Z3
 	VUNPCKLPD       Z2, Z1, Z5
 	VUNPCKHPD       Z2, Z1, Z1
-	VXORPS          Z1, Z1, Z1
+	IMUL3Q          $0x00000018, R9, R10
+	ADDQ            112(AX), R10
+	PREFETCHT0      (R10)
+	PREFETCHT0      64(R10)
+	IMUL3Q          $0x00000018, R9, R10
+	ADDQ            120(AX), R10
+	PREFETCHT0      (R10)
+	PREFETCHT0      64(R10)
+	IMUL3Q          $0x00000010, R9, R9
+	ADDQ            128(AX), R9
+	PREFETCHT0      (R9)
 	VCVTPD2PSY      (R8), X1
 	VSHUFF32X4      $0x00, Z1, Z1, Z6
-	VXORPS          Z1, Z1, Z1
 	VCVTPD2PSY      32(R8), X1
 	VSHUFF32X4      $0x00, Z1, Z1, Z7
 	VXORPS          Z8, Z8, Z8
 	VXORPS          Z1, Z1, Z1
 	VXORPS          Z2, Z2, Z2
 	MOVLQZX         4(DI), R9
-	TESTQ           R9, R9
-	JZ              groupDone
-
-group:
 	MOVL            (DX), R10
-	VBROADCASTF32X4 (SI)(R10*8), Z9
+	VMOVUPS         (SI)(R10*8), X9
 	MOVL            4(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Z9, Z9
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y9, Y9
 	MOVL            8(DX), R10
-	VINSERTF32X4    $0x02, (SI)(R10*8), Z9, Z9
+	VMOVUPS         (SI)(R10*8), X10
 	MOVL            12(DX), R10
-	VINSERTF32X4    $0x03, (SI)(R10*8), Z9, Z9
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y10, Y10
+	VINSERTF64X4    $0x01, Y10, Z9, Z9
+	KMOVW           (BX), K1
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
 	VPSHUFD         $0x00, Z9, Z10
 	VPSUBD          Z0, Z10, Z10
 	VCVTDQ2PS       Z10, Z10
@@ -5659,27 +9786,156 @@ group:
 	VPSUBD          Z3, Z11, Z11
 	VCVTDQ2PS       Z11, Z11
 	VPSHUFD         $0xaa, Z9, Z9
-	VPSUBD          Z5, Z9, Z9
-	VCVTDQ2PS       Z9, Z9
-	VMULPS          Z10, Z10, Z12
-	VFMADD231PS     Z11, Z11, Z12
-	VFMADD231PS     Z9, Z9, Z12
+	VPSUBD          Z5, Z9, Z12
+	VCVTDQ2PS       Z12, Z12
+	VMULPS          Z10, Z10, Z9
+	VFMADD231PS     Z11, Z11, Z9
+	VFMADD231PS     Z12, Z12, Z9
+	VCMPPS          $0x11, Z6, Z9, K1, K1
+	VMOVUPS         Z9, Z13
+	KMOVW           K1, K2
+	MOVL            (DX), R10
+	VMOVUPS         (SI)(R10*8), X9
+	MOVL            4(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y9, Y9
+	MOVL            8(DX), R10
+	VMOVUPS         (SI)(R10*8), X14
+	MOVL            12(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y14, Y14
+	VINSERTF64X4    $0x01, Y14, Z9, Z9
 	KMOVW           (BX), K1
-	VCMPPS          $0x11, Z6, Z12, K1, K1
-	VDIVPS.Z        Z12, Z7, K1, Z12
-	VMULPS          Z12, Z12, Z13
-	VFMADD213PS     Z4, Z13, Z12
-	VMULPS          Z13, Z13, Z13
-	VMULPS          Z12, Z13, Z12
-	VFMADD231PS     Z10, Z12, Z8
-	VFMADD231PS     Z11, Z12, Z1
-	VFMADD231PS     Z9, Z12, Z2
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R9
-	JNZ             group
+	VDIVPS.Z        Z13, Z7, K2, Z13
+	VMOVUPS         Z10, Z14
+	VMOVUPS         Z11, Z15
+	VMOVUPS         Z12, Z16
+	VMOVUPS         Z13, Z17
+	VPSHUFD         $0x00, Z9, Z10
+	VPSUBD          Z0, Z10, Z10
+	VCVTDQ2PS       Z10, Z10
+	VPSHUFD         $0x55, Z9, Z11
+	VPSUBD          Z3, Z11, Z11
+	VCVTDQ2PS       Z11, Z11
+	VPSHUFD         $0xaa, Z9, Z9
+	VPSUBD          Z5, Z9, Z12
+	VCVTDQ2PS       Z12, Z12
+	VMULPS          Z10, Z10, Z9
+	VFMADD231PS     Z11, Z11, Z9
+	VFMADD231PS     Z12, Z12, Z9
+	VCMPPS          $0x11, Z6, Z9, K1, K1
+	VMOVUPS         Z9, Z13
+	KMOVW           K1, K2
+	MOVL            (DX), R10
+	VMOVUPS         (SI)(R10*8), X9
+	MOVL            4(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y9, Y9
+	MOVL            8(DX), R10
+	VMOVUPS         (SI)(R10*8), X18
+	MOVL            12(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y18, Y18
+	VINSERTF64X4    $0x01, Y18, Z9, Z9
+	KMOVW           (BX), K1
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	TESTQ           R9, R9
+	JZ              groupDone
+
+group:
+	VMULPS       Z17, Z17, Z18
+	VFMADD213PS  Z4, Z18, Z17
+	VMULPS       Z18, Z18, Z18
+	VMULPS       Z17, Z18, Z17
+	VFMADD231PS  Z14, Z17, Z8
+	VFMADD231PS  Z15, Z17, Z1
+	VFMADD231PS  Z16, Z17, Z2
+	VDIVPS.Z     Z13, Z7, K2, Z13
+	VMOVUPS      Z10, Z14
+	VMOVUPS      Z11, Z15
+	VMOVUPS      Z12, Z16
+	VMOVUPS      Z13, Z17
+	VPSHUFD      $0x00, Z9, Z10
+	VPSUBD       Z0, Z10, Z10
+	VCVTDQ2PS    Z10, Z10
+	VPSHUFD      $0x55, Z9, Z11
+	VPSUBD       Z3, Z11, Z11
+	VCVTDQ2PS    Z11, Z11
+	VPSHUFD      $0xaa, Z9, Z9
+	VPSUBD       Z5, Z9, Z12
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       Z10, Z10, Z9
+	VFMADD231PS  Z11, Z11, Z9
+	VFMADD231PS  Z12, Z12, Z9
+	VCMPPS       $0x11, Z6, Z9, K1, K1
+	VMOVUPS      Z9, Z13
+	KMOVW        K1, K2
+	MOVL         (DX), R10
+	VMOVUPS      (SI)(R10*8), X9
+	MOVL         4(DX), R10
+	VINSERTF32X4 $0x01, (SI)(R10*8), Y9, Y9
+	MOVL         8(DX), R10
+	VMOVUPS      (SI)(R10*8), X18
+	MOVL         12(DX), R10
+	VINSERTF32X4 $0x01, (SI)(R10*8), Y18, Y18
+	VINSERTF64X4 $0x01, Y18, Z9, Z9
+	KMOVW        (BX), K1
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R9
+	JNZ          group
 
 groupDone:
+	VMULPS        Z17, Z17, Z18
+	VFMADD213PS   Z4, Z18, Z17
+	VMULPS        Z18, Z18, Z18
+	VMULPS        Z17, Z18, Z17
+	VFMADD231PS   Z14, Z17, Z8
+	VFMADD231PS   Z15, Z17, Z1
+	VFMADD231PS   Z16, Z17, Z2
+	VDIVPS.Z      Z13, Z7, K2, Z13
+	VMOVUPS       Z10, Z14
+	VMOVUPS       Z11, Z15
+	VMOVUPS       Z12, Z16
+	VMOVUPS       Z13, Z17
+	VPSHUFD       $0x00, Z9, Z10
+	VPSUBD        Z0, Z10, Z0
+	VCVTDQ2PS     Z0, Z0
+	VPSHUFD       $0x55, Z9, Z10
+	VPSUBD        Z3, Z10, Z3
+	VCVTDQ2PS     Z3, Z3
+	VPSHUFD       $0xaa, Z9, Z9
+	VPSUBD        Z5, Z9, Z9
+	VCVTDQ2PS     Z9, Z9
+	VMULPS        Z0, Z0, Z5
+	VFMADD231PS   Z3, Z3, Z5
+	VFMADD231PS   Z9, Z9, Z5
+	VCMPPS        $0x11, Z6, Z5, K1, K1
+	VMOVUPS       Z0, Z10
+	VMOVUPS       Z3, Z11
+	VMOVUPS       Z9, Z12
+	VMOVUPS       Z5, Z13
+	KMOVW         K1, K2
+	VMULPS        Z17, Z17, Z0
+	VFMADD213PS   Z4, Z0, Z17
+	VMULPS        Z0, Z0, Z0
+	VMULPS        Z17, Z0, Z0
+	VFMADD231PS   Z14, Z0, Z8
+	VFMADD231PS   Z15, Z0, Z1
+	VFMADD231PS   Z16, Z0, Z2
+	VDIVPS.Z      Z13, Z7, K2, Z0
+	VMOVUPS       Z10, Z14
+	VMOVUPS       Z11, Z15
+	VMOVUPS       Z12, Z16
+	VMOVUPS       Z0, Z17
+	VMULPS        Z17, Z17, Z0
+	VFMADD213PS   Z4, Z0, Z17
+	VMULPS        Z0, Z0, Z0
+	VMULPS        Z17, Z0, Z0
+	VFMADD231PS   Z14, Z0, Z8
+	VFMADD231PS   Z15, Z0, Z1
+	VFMADD231PS   Z16, Z0, Z2
 	MOVLQZX       (DI), R9
 	VMOVUPS       Z8, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
@@ -5689,7 +9945,6 @@ groupDone:
 	VCVTPS2PD     X0, Y3
 	VMULPD        96(R8), Y3, Y3
 	VPERMPD       $0x6c, Y3, Y0
-	VMOVUPS       Z1, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y3
 	VADDPS        Y1, Y3, Y3
 	VEXTRACTF32X4 $0x01, Y3, X1
@@ -5697,7 +9952,6 @@ groupDone:
 	VCVTPS2PD     X1, Y3
 	VMULPD        96(R8), Y3, Y3
 	VPERMPD       $0xb1, Y3, Y1
-	VMOVUPS       Z2, Z2
 	VEXTRACTF64X4 $0x01, Z2, Y3
 	VADDPS        Y2, Y3, Y3
 	VEXTRACTF32X4 $0x01, Y3, X2
@@ -5708,16 +9962,16 @@ groupDone:
 	LEAQ          (R9)(R9*2), R9
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        144(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 144(AX)(R9*8)
+	VADDPD        168(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 168(AX)(R9*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        176(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 176(AX)(R9*8)
+	VADDPD        200(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R9*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        208(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 208(AX)(R9*8)
+	VADDPD        232(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R9*8)
 	ADDQ          $0x0c, DI
 	DECQ          (CX)
 	JNZ           segment
@@ -5727,31 +9981,31 @@ done:
 	RET
 
 // func eamMixedAVX512(a *byte)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
-TEXT ·eamMixedAVX512(SB), $2112-8
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL, MMX+
+TEXT ·eamMixedAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
 	MOVQ         24(AX), DX
 	MOVQ         48(AX), BX
 	MOVQ         96(AX), SI
-	MOVQ         112(AX), DI
+	MOVQ         136(AX), DI
 	MOVQ         $0x000000003f800000, R8
 	VMOVQ        R8, X0
 	VBROADCASTSS X0, Z4
-	VMOVDDUP     120(AX), X0
+	VMOVDDUP     144(AX), X0
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Z5
-	VMOVDDUP     128(AX), X0
+	VMOVDDUP     152(AX), X0
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Z6
-	VMOVDDUP     136(AX), X0
+	VMOVDDUP     160(AX), X0
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Z7
 	MOVQ         (AX), R8
 	MOVQ         8(AX), R9
-	MOVQ         R9, 64(CX)
-	CMPQ         64(CX), $0x00
+	MOVQ         R9, (CX)
+	CMPQ         (CX), $0x00
 	JEQ          done
 
 segment:
@@ -5759,12 +10013,12 @@ segment:
 	IMUL3Q          $0x000000f8, R9, R9
 	ADDQ            72(AX), R9
 	MOVLQZX         (R8), R10
-	IMUL3Q          $0x00000010, R10, R10
-	ADDQ            104(AX), R10
-	VBROADCASTF32X4 (R10), Z1
-	VBROADCASTF32X4 16(R10), Z8
-	VBROADCASTF32X4 32(R10), Z0
-	VBROADCASTF32X4 48(R10), Z2
+	IMUL3Q          $0x00000010, R10, R11
+	ADDQ            104(AX), R11
+	VBROADCASTF32X4 (R11), Z1
+	VBROADCASTF32X4 16(R11), Z8
+	VBROADCASTF32X4 32(R11), Z0
+	VBROADCASTF32X4 48(R11), Z2
 	VUNPCKLPS       Z8, Z1, Z3
 	VUNPCKHPS       Z8, Z1, Z1
 	VUNPCKLPS       Z2, Z0, Z8
@@ -5773,223 +10027,678 @@ segment:
 	VUNPCKHPD       Z8, Z3, Z3
 	VUNPCKLPD       Z2, Z1, Z8
 	VUNPCKHPD       Z2, Z1, Z9
-	VXORPS          Z1, Z1, Z1
+	IMUL3Q          $0x00000018, R10, R11
+	ADDQ            112(AX), R11
+	PREFETCHT0      (R11)
+	PREFETCHT0      64(R11)
+	IMUL3Q          $0x00000018, R10, R11
+	ADDQ            120(AX), R11
+	PREFETCHT0      (R11)
+	PREFETCHT0      64(R11)
+	IMUL3Q          $0x00000010, R10, R10
+	ADDQ            128(AX), R10
+	PREFETCHT0      (R10)
 	VCVTPD2PSY      (R9), X1
 	VSHUFF32X4      $0x00, Z1, Z1, Z10
 	VBROADCASTF32X4 192(R9), Z1
-	VMOVUPS         Z1, 128(CX)
+	VMOVUPS         Z1, 64(CX)
 	VBROADCASTF32X4 208(R9), Z1
 	VMOVUPS         Z1, 192(CX)
 	VBROADCASTF32X4 224(R9), Z1
-	VMOVUPS         Z1, 256(CX)
+	VMOVUPS         Z1, 320(CX)
 	VXORPS          Z11, Z11, Z11
 	VXORPS          Z1, Z1, Z1
 	VXORPS          Z2, Z2, Z2
 	MOVLQZX         4(R8), R10
+	MOVL            (DX), R11
+	VMOVUPS         (SI)(R11*8), X15
+	MOVL            4(DX), R11
+	VINSERTF32X4    $0x01, (SI)(R11*8), Y15, Y15
+	MOVL            8(DX), R11
+	VMOVUPS         (SI)(R11*8), X12
+	MOVL            12(DX), R11
+	VINSERTF32X4    $0x01, (SI)(R11*8), Y12, Y12
+	VINSERTF64X4    $0x01, Y12, Z15, Z15
+	KMOVW           (BX), K1
+	VPSHUFD         $0x00, Z15, Z12
+	VPSUBD          Z0, Z12, Z12
+	VCVTDQ2PS       Z12, Z12
+	VPSHUFD         $0x55, Z15, Z13
+	VPSUBD          Z3, Z13, Z13
+	VCVTDQ2PS       Z13, Z13
+	VPSHUFD         $0xaa, Z15, Z14
+	VPSUBD          Z8, Z14, Z14
+	VCVTDQ2PS       Z14, Z14
+	VMULPS          Z12, Z12, Z16
+	VFMADD231PS     Z13, Z13, Z16
+	VFMADD231PS     Z14, Z14, Z16
+	VCMPPS          $0x11, Z10, Z16, K1, K1
+	VMOVUPS.Z       Z16, K1, Z16
+	VSQRTPS         Z16, Z16
+	VPSHUFD         $0xff, Z15, Z15
+	VMOVUPS.Z       Z15, K1, Z15
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R10
+	VMULPS          Z5, Z16, Z18
+	VMINPS          Z6, Z18, Z17
+	VCVTTPS2DQ      Z17, Z17
+	VCVTDQ2PS       Z17, Z19
+	VSUBPS          Z19, Z18, Z18
+	VMINPS          Z4, Z18, Z21
+	VPADDD          64(CX), Z17, Z18
+	VPSLLD          $0x01, Z18, Z18
+	VMOVUPS         Z18, 128(CX)
+	VPADDD          192(CX), Z17, Z18
+	VPSLLD          $0x01, Z18, Z18
+	VMOVUPS         Z18, 256(CX)
+	VPADDD          320(CX), Z17, Z17
+	VPSLLD          $0x01, Z17, Z17
+	VMOVUPS         Z17, 384(CX)
+	VDIVPS.Z        Z16, Z4, K1, Z16
+	VMOVUPS         Z12, Z17
+	VMOVUPS         Z13, Z18
+	VMOVUPS         Z14, Z19
+	VMOVUPS         Z15, Z20
+	VMOVUPS         Z16, Z22
+	MOVL            (DX), R11
+	VMOVUPS         (SI)(R11*8), X15
+	MOVL            4(DX), R11
+	VINSERTF32X4    $0x01, (SI)(R11*8), Y15, Y15
+	MOVL            8(DX), R11
+	VMOVUPS         (SI)(R11*8), X12
+	MOVL            12(DX), R11
+	VINSERTF32X4    $0x01, (SI)(R11*8), Y12, Y12
+	VINSERTF64X4    $0x01, Y12, Z15, Z15
+	KMOVW           (BX), K1
+	VPSHUFD         $0x00, Z15, Z12
+	VPSUBD          Z0, Z12, Z12
+	VCVTDQ2PS       Z12, Z12
+	VPSHUFD         $0x55, Z15, Z13
+	VPSUBD          Z3, Z13, Z13
+	VCVTDQ2PS       Z13, Z13
+	VPSHUFD         $0xaa, Z15, Z14
+	VPSUBD          Z8, Z14, Z14
+	VCVTDQ2PS       Z14, Z14
+	VMULPS          Z12, Z12, Z16
+	VFMADD231PS     Z13, Z13, Z16
+	VFMADD231PS     Z14, Z14, Z16
+	VCMPPS          $0x11, Z10, Z16, K1, K1
+	VMOVUPS.Z       Z16, K1, Z16
+	VSQRTPS         Z16, Z16
+	VPSHUFD         $0xff, Z15, Z15
+	VMOVUPS.Z       Z15, K1, Z15
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R10
 	TESTQ           R10, R10
 	JZ              groupDone
 
 group:
-	MOVL            (DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Z12
-	MOVL            4(DX), R11
-	VINSERTF32X4    $0x01, (SI)(R11*8), Z12, Z12
-	MOVL            8(DX), R11
-	VINSERTF32X4    $0x02, (SI)(R11*8), Z12, Z12
-	MOVL            12(DX), R11
-	VINSERTF32X4    $0x03, (SI)(R11*8), Z12, Z12
-	VPSHUFD         $0x00, Z12, Z13
-	VPSUBD          Z0, Z13, Z13
-	VCVTDQ2PS       Z13, Z13
-	VPSHUFD         $0x55, Z12, Z14
-	VPSUBD          Z3, Z14, Z14
-	VCVTDQ2PS       Z14, Z14
-	VPSHUFD         $0xaa, Z12, Z15
-	VPSUBD          Z8, Z15, Z15
-	VCVTDQ2PS       Z15, Z15
-	VMULPS          Z13, Z13, Z16
-	VFMADD231PS     Z14, Z14, Z16
-	VFMADD231PS     Z15, Z15, Z16
-	KMOVW           (BX), K1
-	VCMPPS          $0x11, Z10, Z16, K1, K1
-	VMOVUPS.Z       Z16, K1, Z16
-	VSQRTPS         Z16, Z16
-	VMULPS          Z5, Z16, Z17
-	VMINPS          Z6, Z17, Z18
-	VCVTTPS2DQ      Z18, Z18
-	VCVTDQ2PS       Z18, Z19
-	VSUBPS          Z19, Z17, Z17
-	VMINPS          Z4, Z17, Z17
-	VMOVUPS         Z4, Z19
-	VDIVPS.Z        Z16, Z19, K1, Z16
-	VPSHUFD         $0xff, Z12, Z12
-	VMOVUPS.Z       Z12, K1, Z12
-	VPADDD          128(CX), Z18, Z19
-	VPSLLD          $0x01, Z19, Z19
-	VMOVUPS         Z19, (CX)
-	MOVL            (CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z19
-	MOVL            16(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z19, Z19
-	MOVL            32(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z19, Z19
-	MOVL            48(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z19, Z19
-	MOVL            4(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z20
-	MOVL            20(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z20, Z20
-	MOVL            36(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z20, Z20
-	MOVL            52(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z20, Z20
-	MOVL            8(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z21
-	MOVL            24(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z21, Z21
-	MOVL            40(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z21, Z21
-	MOVL            56(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z21, Z21
-	MOVL            12(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z22
-	MOVL            28(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z22, Z22
-	MOVL            44(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z22, Z22
-	MOVL            60(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z22, Z22
-	VUNPCKLPS       Z20, Z19, Z23
-	VUNPCKHPS       Z20, Z19, Z19
-	VUNPCKLPS       Z22, Z21, Z20
-	VUNPCKHPS       Z22, Z21, Z21
-	VUNPCKLPD       Z20, Z23, Z22
-	VUNPCKHPD       Z20, Z23, Z20
-	VUNPCKLPD       Z21, Z19, Z23
-	VUNPCKHPD       Z21, Z19, Z19
-	VFMADD231PS     Z17, Z22, Z20
-	VFMADD231PS     Z17, Z20, Z23
-	VFMADD231PS     Z17, Z23, Z19
-	VFMADD213PS     Z20, Z17, Z22
-	VFMADD213PS     Z23, Z17, Z22
-	VMULPS          Z9, Z22, Z19
-	CMPB            240(R9), $0x00
-	JNE             symmetric1
-	VPADDD          192(CX), Z18, Z20
-	VPSLLD          $0x01, Z20, Z20
-	VMOVUPS         Z20, (CX)
-	MOVL            (CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z20
-	MOVL            16(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z20, Z20
-	MOVL            32(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z20, Z20
-	MOVL            48(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z20, Z20
-	MOVL            4(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z21
-	MOVL            20(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z21, Z21
-	MOVL            36(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z21, Z21
-	MOVL            52(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z21, Z21
-	MOVL            8(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z22
-	MOVL            24(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z22, Z22
-	MOVL            40(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z22, Z22
-	MOVL            56(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z22, Z22
-	MOVL            12(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z23
-	MOVL            28(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z23, Z23
-	MOVL            44(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z23, Z23
-	MOVL            60(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z23, Z23
-	VUNPCKLPS       Z21, Z20, Z24
-	VUNPCKHPS       Z21, Z20, Z20
-	VUNPCKLPS       Z23, Z22, Z21
-	VUNPCKHPS       Z23, Z22, Z22
-	VUNPCKLPD       Z21, Z24, Z23
-	VUNPCKHPD       Z21, Z24, Z21
-	VUNPCKLPD       Z22, Z20, Z24
-	VUNPCKHPD       Z22, Z20, Z20
-	VFMADD231PS     Z17, Z23, Z21
-	VFMADD231PS     Z17, Z21, Z24
-	VFMADD231PS     Z17, Z24, Z20
-	VFMADD213PS     Z21, Z17, Z23
-	VFMADD213PS     Z24, Z17, Z23
-	VMOVUPS         Z23, Z22
+	MOVL         128(CX), R11
+	VMOVUPS      (DI)(R11*8), X23
+	MOVL         144(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y23, Y23
+	MOVL         160(CX), R11
+	VMOVUPS      (DI)(R11*8), X24
+	MOVL         176(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y24, Y24
+	VINSERTF64X4 $0x01, Y24, Z23, Z23
+	MOVL         132(CX), R11
+	VMOVUPS      (DI)(R11*8), X24
+	MOVL         148(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y24, Y24
+	MOVL         164(CX), R11
+	VMOVUPS      (DI)(R11*8), X25
+	MOVL         180(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y25, Y25
+	VINSERTF64X4 $0x01, Y25, Z24, Z24
+	MOVL         136(CX), R11
+	VMOVUPS      (DI)(R11*8), X25
+	MOVL         152(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y25, Y25
+	MOVL         168(CX), R11
+	VMOVUPS      (DI)(R11*8), X26
+	MOVL         184(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y26, Y26
+	VINSERTF64X4 $0x01, Y26, Z25, Z25
+	MOVL         140(CX), R11
+	VMOVUPS      (DI)(R11*8), X26
+	MOVL         156(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y26, Y26
+	MOVL         172(CX), R11
+	VMOVUPS      (DI)(R11*8), X27
+	MOVL         188(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y27, Y27
+	VINSERTF64X4 $0x01, Y27, Z26, Z26
+	VUNPCKLPS    Z24, Z23, Z27
+	VUNPCKHPS    Z24, Z23, Z23
+	VUNPCKLPS    Z26, Z25, Z24
+	VUNPCKHPS    Z26, Z25, Z25
+	VUNPCKLPD    Z24, Z27, Z26
+	VUNPCKHPD    Z24, Z27, Z24
+	VUNPCKLPD    Z25, Z23, Z27
+	VUNPCKHPD    Z25, Z23, Z23
+	VFMADD231PS  Z21, Z26, Z24
+	VFMADD231PS  Z21, Z24, Z27
+	VFMADD231PS  Z21, Z27, Z23
+	VFMADD213PS  Z24, Z21, Z26
+	VFMADD213PS  Z27, Z21, Z26
+	VMULPS       Z9, Z26, Z23
+	CMPB         240(R9), $0x00
+	JNE          symmetric1
+	MOVL         256(CX), R11
+	VMOVUPS      (DI)(R11*8), X24
+	MOVL         272(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y24, Y24
+	MOVL         288(CX), R11
+	VMOVUPS      (DI)(R11*8), X25
+	MOVL         304(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y25, Y25
+	VINSERTF64X4 $0x01, Y25, Z24, Z24
+	MOVL         260(CX), R11
+	VMOVUPS      (DI)(R11*8), X25
+	MOVL         276(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y25, Y25
+	MOVL         292(CX), R11
+	VMOVUPS      (DI)(R11*8), X26
+	MOVL         308(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y26, Y26
+	VINSERTF64X4 $0x01, Y26, Z25, Z25
+	MOVL         264(CX), R11
+	VMOVUPS      (DI)(R11*8), X26
+	MOVL         280(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y26, Y26
+	MOVL         296(CX), R11
+	VMOVUPS      (DI)(R11*8), X27
+	MOVL         312(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y27, Y27
+	VINSERTF64X4 $0x01, Y27, Z26, Z26
+	MOVL         268(CX), R11
+	VMOVUPS      (DI)(R11*8), X27
+	MOVL         284(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y27, Y27
+	MOVL         300(CX), R11
+	VMOVUPS      (DI)(R11*8), X28
+	MOVL         316(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y28, Y28
+	VINSERTF64X4 $0x01, Y28, Z27, Z27
+	VUNPCKLPS    Z25, Z24, Z28
+	VUNPCKHPS    Z25, Z24, Z24
+	VUNPCKLPS    Z27, Z26, Z25
+	VUNPCKHPS    Z27, Z26, Z26
+	VUNPCKLPD    Z25, Z28, Z27
+	VUNPCKHPD    Z25, Z28, Z25
+	VUNPCKLPD    Z26, Z24, Z28
+	VUNPCKHPD    Z26, Z24, Z24
+	VFMADD231PS  Z21, Z27, Z25
+	VFMADD231PS  Z21, Z25, Z28
+	VFMADD231PS  Z21, Z28, Z24
+	VFMADD213PS  Z25, Z21, Z27
+	VFMADD213PS  Z28, Z21, Z27
+	VMOVUPS      Z27, Z26
 
 symmetric1:
-	VPADDD          256(CX), Z18, Z18
-	VPSLLD          $0x01, Z18, Z18
-	VMOVUPS         Z18, (CX)
-	MOVL            (CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z18
-	MOVL            16(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z18, Z18
-	MOVL            32(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z18, Z18
-	MOVL            48(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z18, Z18
-	MOVL            4(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z20
-	MOVL            20(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z20, Z20
-	MOVL            36(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z20, Z20
-	MOVL            52(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z20, Z20
-	MOVL            8(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z21
-	MOVL            24(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z21, Z21
-	MOVL            40(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z21, Z21
-	MOVL            56(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z21, Z21
-	MOVL            12(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z23
-	MOVL            28(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z23, Z23
-	MOVL            44(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z23, Z23
-	MOVL            60(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z23, Z23
-	VUNPCKLPS       Z20, Z18, Z24
-	VUNPCKHPS       Z20, Z18, Z18
-	VUNPCKLPS       Z23, Z21, Z20
-	VUNPCKHPS       Z23, Z21, Z21
-	VUNPCKLPD       Z20, Z24, Z23
-	VUNPCKHPD       Z20, Z24, Z20
-	VUNPCKLPD       Z21, Z18, Z24
-	VUNPCKHPD       Z21, Z18, Z18
-	VFMADD231PS     Z17, Z23, Z20
-	VFMADD231PS     Z17, Z20, Z24
-	VFMADD231PS     Z17, Z24, Z18
-	VFMADD213PS     Z20, Z17, Z23
-	VFMADD213PS     Z24, Z17, Z23
-	VFMADD231PS     Z12, Z22, Z19
-	VMULPS          Z7, Z16, Z12
-	VMULPS          Z12, Z18, Z17
-	VFMADD231PS     Z12, Z23, Z19
-	VMULPS          Z16, Z17, Z12
-	VFNMADD231PS    Z5, Z19, Z12
-	VMULPS          Z16, Z12, Z12
-	VFMADD231PS     Z13, Z12, Z11
-	VFMADD231PS     Z14, Z12, Z1
-	VFMADD231PS     Z15, Z12, Z2
-	ADDQ            $0x10, DX
-	ADDQ            $0x02, BX
-	DECQ            R10
-	JNZ             group
+	VFMADD231PS  Z20, Z26, Z23
+	MOVL         384(CX), R11
+	VMOVUPS      (DI)(R11*8), X20
+	MOVL         400(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y20, Y20
+	MOVL         416(CX), R11
+	VMOVUPS      (DI)(R11*8), X24
+	MOVL         432(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y24, Y24
+	VINSERTF64X4 $0x01, Y24, Z20, Z20
+	MOVL         388(CX), R11
+	VMOVUPS      (DI)(R11*8), X24
+	MOVL         404(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y24, Y24
+	MOVL         420(CX), R11
+	VMOVUPS      (DI)(R11*8), X25
+	MOVL         436(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y25, Y25
+	VINSERTF64X4 $0x01, Y25, Z24, Z24
+	MOVL         392(CX), R11
+	VMOVUPS      (DI)(R11*8), X25
+	MOVL         408(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y25, Y25
+	MOVL         424(CX), R11
+	VMOVUPS      (DI)(R11*8), X26
+	MOVL         440(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y26, Y26
+	VINSERTF64X4 $0x01, Y26, Z25, Z25
+	MOVL         396(CX), R11
+	VMOVUPS      (DI)(R11*8), X26
+	MOVL         412(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y26, Y26
+	MOVL         428(CX), R11
+	VMOVUPS      (DI)(R11*8), X27
+	MOVL         444(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y27, Y27
+	VINSERTF64X4 $0x01, Y27, Z26, Z26
+	VUNPCKLPS    Z24, Z20, Z27
+	VUNPCKHPS    Z24, Z20, Z20
+	VUNPCKLPS    Z26, Z25, Z24
+	VUNPCKHPS    Z26, Z25, Z25
+	VUNPCKLPD    Z24, Z27, Z26
+	VUNPCKHPD    Z24, Z27, Z24
+	VUNPCKLPD    Z25, Z20, Z27
+	VUNPCKHPD    Z25, Z20, Z20
+	VFMADD231PS  Z21, Z26, Z24
+	VFMADD231PS  Z21, Z24, Z27
+	VFMADD231PS  Z21, Z27, Z20
+	VFMADD213PS  Z24, Z21, Z26
+	VFMADD213PS  Z27, Z21, Z26
+	VMULPS       Z7, Z22, Z21
+	VMULPS       Z21, Z20, Z20
+	VFMADD231PS  Z21, Z26, Z23
+	VMULPS       Z22, Z20, Z20
+	VFNMADD231PS Z5, Z23, Z20
+	VMULPS       Z22, Z20, Z20
+	VFMADD231PS  Z17, Z20, Z11
+	VFMADD231PS  Z18, Z20, Z1
+	VFMADD231PS  Z19, Z20, Z2
+	VMULPS       Z5, Z16, Z18
+	VMINPS       Z6, Z18, Z17
+	VCVTTPS2DQ   Z17, Z17
+	VCVTDQ2PS    Z17, Z19
+	VSUBPS       Z19, Z18, Z18
+	VMINPS       Z4, Z18, Z21
+	VPADDD       64(CX), Z17, Z18
+	VPSLLD       $0x01, Z18, Z18
+	VMOVUPS      Z18, 128(CX)
+	VPADDD       192(CX), Z17, Z18
+	VPSLLD       $0x01, Z18, Z18
+	VMOVUPS      Z18, 256(CX)
+	VPADDD       320(CX), Z17, Z17
+	VPSLLD       $0x01, Z17, Z17
+	VMOVUPS      Z17, 384(CX)
+	VDIVPS.Z     Z16, Z4, K1, Z16
+	VMOVUPS      Z12, Z17
+	VMOVUPS      Z13, Z18
+	VMOVUPS      Z14, Z19
+	VMOVUPS      Z15, Z20
+	VMOVUPS      Z16, Z22
+	MOVL         (DX), R11
+	VMOVUPS      (SI)(R11*8), X15
+	MOVL         4(DX), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y15, Y15
+	MOVL         8(DX), R11
+	VMOVUPS      (SI)(R11*8), X12
+	MOVL         12(DX), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y12, Y12
+	VINSERTF64X4 $0x01, Y12, Z15, Z15
+	KMOVW        (BX), K1
+	VPSHUFD      $0x00, Z15, Z12
+	VPSUBD       Z0, Z12, Z12
+	VCVTDQ2PS    Z12, Z12
+	VPSHUFD      $0x55, Z15, Z13
+	VPSUBD       Z3, Z13, Z13
+	VCVTDQ2PS    Z13, Z13
+	VPSHUFD      $0xaa, Z15, Z14
+	VPSUBD       Z8, Z14, Z14
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       Z12, Z12, Z16
+	VFMADD231PS  Z13, Z13, Z16
+	VFMADD231PS  Z14, Z14, Z16
+	VCMPPS       $0x11, Z10, Z16, K1, K1
+	VMOVUPS.Z    Z16, K1, Z16
+	VSQRTPS      Z16, Z16
+	VPSHUFD      $0xff, Z15, Z15
+	VMOVUPS.Z    Z15, K1, Z15
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R10
+	JNZ          group
 
 groupDone:
+	MOVL         128(CX), R10
+	VMOVUPS      (DI)(R10*8), X0
+	MOVL         144(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y0, Y0
+	MOVL         160(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         176(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	VINSERTF64X4 $0x01, Y3, Z0, Z0
+	MOVL         132(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         148(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	MOVL         164(CX), R10
+	VMOVUPS      (DI)(R10*8), X8
+	MOVL         180(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y8, Y8
+	VINSERTF64X4 $0x01, Y8, Z3, Z3
+	MOVL         136(CX), R10
+	VMOVUPS      (DI)(R10*8), X8
+	MOVL         152(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y8, Y8
+	MOVL         168(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         184(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	VINSERTF64X4 $0x01, Y10, Z8, Z8
+	MOVL         140(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         156(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	MOVL         172(CX), R10
+	VMOVUPS      (DI)(R10*8), X23
+	MOVL         188(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y23, Y23
+	VINSERTF64X4 $0x01, Y23, Z10, Z10
+	VUNPCKLPS    Z3, Z0, Z23
+	VUNPCKHPS    Z3, Z0, Z0
+	VUNPCKLPS    Z10, Z8, Z3
+	VUNPCKHPS    Z10, Z8, Z8
+	VUNPCKLPD    Z3, Z23, Z10
+	VUNPCKHPD    Z3, Z23, Z3
+	VUNPCKLPD    Z8, Z0, Z23
+	VUNPCKHPD    Z8, Z0, Z0
+	VFMADD231PS  Z21, Z10, Z3
+	VFMADD231PS  Z21, Z3, Z23
+	VFMADD231PS  Z21, Z23, Z0
+	VFMADD213PS  Z3, Z21, Z10
+	VFMADD213PS  Z23, Z21, Z10
+	VMULPS       Z9, Z10, Z0
+	CMPB         240(R9), $0x00
+	JNE          symmetric2
+	MOVL         256(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         272(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	MOVL         288(CX), R10
+	VMOVUPS      (DI)(R10*8), X8
+	MOVL         304(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y8, Y8
+	VINSERTF64X4 $0x01, Y8, Z3, Z3
+	MOVL         260(CX), R10
+	VMOVUPS      (DI)(R10*8), X8
+	MOVL         276(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y8, Y8
+	MOVL         292(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         308(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	VINSERTF64X4 $0x01, Y10, Z8, Z8
+	MOVL         264(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         280(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	MOVL         296(CX), R10
+	VMOVUPS      (DI)(R10*8), X23
+	MOVL         312(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y23, Y23
+	VINSERTF64X4 $0x01, Y23, Z10, Z10
+	MOVL         268(CX), R10
+	VMOVUPS      (DI)(R10*8), X23
+	MOVL         284(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y23, Y23
+	MOVL         300(CX), R10
+	VMOVUPS      (DI)(R10*8), X24
+	MOVL         316(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y24, Y24
+	VINSERTF64X4 $0x01, Y24, Z23, Z23
+	VUNPCKLPS    Z8, Z3, Z24
+	VUNPCKHPS    Z8, Z3, Z3
+	VUNPCKLPS    Z23, Z10, Z8
+	VUNPCKHPS    Z23, Z10, Z10
+	VUNPCKLPD    Z8, Z24, Z23
+	VUNPCKHPD    Z8, Z24, Z8
+	VUNPCKLPD    Z10, Z3, Z24
+	VUNPCKHPD    Z10, Z3, Z3
+	VFMADD231PS  Z21, Z23, Z8
+	VFMADD231PS  Z21, Z8, Z24
+	VFMADD231PS  Z21, Z24, Z3
+	VFMADD213PS  Z8, Z21, Z23
+	VFMADD213PS  Z24, Z21, Z23
+	VMOVUPS      Z23, Z10
+
+symmetric2:
+	VFMADD231PS  Z20, Z10, Z0
+	MOVL         384(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         400(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	MOVL         416(CX), R10
+	VMOVUPS      (DI)(R10*8), X8
+	MOVL         432(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y8, Y8
+	VINSERTF64X4 $0x01, Y8, Z3, Z3
+	MOVL         388(CX), R10
+	VMOVUPS      (DI)(R10*8), X8
+	MOVL         404(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y8, Y8
+	MOVL         420(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         436(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	VINSERTF64X4 $0x01, Y10, Z8, Z8
+	MOVL         392(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         408(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	MOVL         424(CX), R10
+	VMOVUPS      (DI)(R10*8), X20
+	MOVL         440(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y20, Y20
+	VINSERTF64X4 $0x01, Y20, Z10, Z10
+	MOVL         396(CX), R10
+	VMOVUPS      (DI)(R10*8), X20
+	MOVL         412(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y20, Y20
+	MOVL         428(CX), R10
+	VMOVUPS      (DI)(R10*8), X23
+	MOVL         444(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y23, Y23
+	VINSERTF64X4 $0x01, Y23, Z20, Z20
+	VUNPCKLPS    Z8, Z3, Z23
+	VUNPCKHPS    Z8, Z3, Z3
+	VUNPCKLPS    Z20, Z10, Z8
+	VUNPCKHPS    Z20, Z10, Z10
+	VUNPCKLPD    Z8, Z23, Z20
+	VUNPCKHPD    Z8, Z23, Z8
+	VUNPCKLPD    Z10, Z3, Z23
+	VUNPCKHPD    Z10, Z3, Z3
+	VFMADD231PS  Z21, Z20, Z8
+	VFMADD231PS  Z21, Z8, Z23
+	VFMADD231PS  Z21, Z23, Z3
+	VFMADD213PS  Z8, Z21, Z20
+	VFMADD213PS  Z23, Z21, Z20
+	VMULPS       Z7, Z22, Z8
+	VMULPS       Z8, Z3, Z3
+	VFMADD231PS  Z8, Z20, Z0
+	VMULPS       Z22, Z3, Z3
+	VFNMADD231PS Z5, Z0, Z3
+	VMULPS       Z22, Z3, Z0
+	VFMADD231PS  Z17, Z0, Z11
+	VFMADD231PS  Z18, Z0, Z1
+	VFMADD231PS  Z19, Z0, Z2
+	VMULPS       Z5, Z16, Z0
+	VMINPS       Z6, Z0, Z3
+	VCVTTPS2DQ   Z3, Z3
+	VCVTDQ2PS    Z3, Z8
+	VSUBPS       Z8, Z0, Z0
+	VMINPS       Z4, Z0, Z0
+	VPADDD       64(CX), Z3, Z8
+	VPSLLD       $0x01, Z8, Z8
+	VMOVUPS      Z8, 128(CX)
+	VPADDD       192(CX), Z3, Z8
+	VPSLLD       $0x01, Z8, Z8
+	VMOVUPS      Z8, 256(CX)
+	VPADDD       320(CX), Z3, Z3
+	VPSLLD       $0x01, Z3, Z3
+	VMOVUPS      Z3, 384(CX)
+	VDIVPS.Z     Z16, Z4, K1, Z3
+	VMOVUPS      Z12, Z17
+	VMOVUPS      Z13, Z18
+	VMOVUPS      Z14, Z19
+	VMOVUPS      Z15, Z20
+	VMOVUPS      Z0, Z21
+	VMOVUPS      Z3, Z22
+	MOVL         128(CX), R10
+	VMOVUPS      (DI)(R10*8), X0
+	MOVL         144(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y0, Y0
+	MOVL         160(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         176(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	VINSERTF64X4 $0x01, Y3, Z0, Z0
+	MOVL         132(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         148(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	MOVL         164(CX), R10
+	VMOVUPS      (DI)(R10*8), X8
+	MOVL         180(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y8, Y8
+	VINSERTF64X4 $0x01, Y8, Z3, Z3
+	MOVL         136(CX), R10
+	VMOVUPS      (DI)(R10*8), X8
+	MOVL         152(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y8, Y8
+	MOVL         168(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         184(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	VINSERTF64X4 $0x01, Y10, Z8, Z8
+	MOVL         140(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         156(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	MOVL         172(CX), R10
+	VMOVUPS      (DI)(R10*8), X12
+	MOVL         188(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y12, Y12
+	VINSERTF64X4 $0x01, Y12, Z10, Z10
+	VUNPCKLPS    Z3, Z0, Z12
+	VUNPCKHPS    Z3, Z0, Z0
+	VUNPCKLPS    Z10, Z8, Z3
+	VUNPCKHPS    Z10, Z8, Z8
+	VUNPCKLPD    Z3, Z12, Z10
+	VUNPCKHPD    Z3, Z12, Z3
+	VUNPCKLPD    Z8, Z0, Z12
+	VUNPCKHPD    Z8, Z0, Z0
+	VFMADD231PS  Z21, Z10, Z3
+	VFMADD231PS  Z21, Z3, Z12
+	VFMADD231PS  Z21, Z12, Z0
+	VFMADD213PS  Z3, Z21, Z10
+	VFMADD213PS  Z12, Z21, Z10
+	VMULPS       Z9, Z10, Z0
+	CMPB         240(R9), $0x00
+	JNE          symmetric3
+	MOVL         256(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         272(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	MOVL         288(CX), R10
+	VMOVUPS      (DI)(R10*8), X8
+	MOVL         304(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y8, Y8
+	VINSERTF64X4 $0x01, Y8, Z3, Z3
+	MOVL         260(CX), R10
+	VMOVUPS      (DI)(R10*8), X8
+	MOVL         276(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y8, Y8
+	MOVL         292(CX), R10
+	VMOVUPS      (DI)(R10*8), X9
+	MOVL         308(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y9, Y9
+	VINSERTF64X4 $0x01, Y9, Z8, Z8
+	MOVL         264(CX), R10
+	VMOVUPS      (DI)(R10*8), X9
+	MOVL         280(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y9, Y9
+	MOVL         296(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         312(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	VINSERTF64X4 $0x01, Y10, Z9, Z9
+	MOVL         268(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         284(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	MOVL         300(CX), R10
+	VMOVUPS      (DI)(R10*8), X12
+	MOVL         316(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y12, Y12
+	VINSERTF64X4 $0x01, Y12, Z10, Z10
+	VUNPCKLPS    Z8, Z3, Z12
+	VUNPCKHPS    Z8, Z3, Z3
+	VUNPCKLPS    Z10, Z9, Z8
+	VUNPCKHPS    Z10, Z9, Z9
+	VUNPCKLPD    Z8, Z12, Z10
+	VUNPCKHPD    Z8, Z12, Z8
+	VUNPCKLPD    Z9, Z3, Z12
+	VUNPCKHPD    Z9, Z3, Z3
+	VFMADD231PS  Z21, Z10, Z8
+	VFMADD231PS  Z21, Z8, Z12
+	VFMADD231PS  Z21, Z12, Z3
+	VFMADD213PS  Z8, Z21, Z10
+	VFMADD213PS  Z12, Z21, Z10
+
+symmetric3:
+	VFMADD231PS   Z20, Z10, Z0
+	MOVL          384(CX), R10
+	VMOVUPS       (DI)(R10*8), X3
+	MOVL          400(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y3, Y3
+	MOVL          416(CX), R10
+	VMOVUPS       (DI)(R10*8), X8
+	MOVL          432(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y8, Y8
+	VINSERTF64X4  $0x01, Y8, Z3, Z3
+	MOVL          388(CX), R10
+	VMOVUPS       (DI)(R10*8), X8
+	MOVL          404(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y8, Y8
+	MOVL          420(CX), R10
+	VMOVUPS       (DI)(R10*8), X9
+	MOVL          436(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y9, Y9
+	VINSERTF64X4  $0x01, Y9, Z8, Z8
+	MOVL          392(CX), R10
+	VMOVUPS       (DI)(R10*8), X9
+	MOVL          408(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y9, Y9
+	MOVL          424(CX), R10
+	VMOVUPS       (DI)(R10*8), X10
+	MOVL          440(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y10, Y10
+	VINSERTF64X4  $0x01, Y10, Z9, Z9
+	MOVL          396(CX), R10
+	VMOVUPS       (DI)(R10*8), X10
+	MOVL          412(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y10, Y10
+	MOVL          428(CX), R10
+	VMOVUPS       (DI)(R10*8), X12
+	MOVL          444(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y12, Y12
+	VINSERTF64X4  $0x01, Y12, Z10, Z10
+	VUNPCKLPS     Z8, Z3, Z12
+	VUNPCKHPS     Z8, Z3, Z3
+	VUNPCKLPS     Z10, Z9, Z8
+	VUNPCKHPS     Z10, Z9, Z9
+	VUNPCKLPD     Z8, Z12, Z10
+	VUNPCKHPD     Z8, Z12, Z8
+	VUNPCKLPD     Z9, Z3, Z12
+	VUNPCKHPD     Z9, Z3, Z3
+	VFMADD231PS   Z21, Z10, Z8
+	VFMADD231PS   Z21, Z8, Z12
+	VFMADD231PS   Z21, Z12, Z3
+	VFMADD213PS   Z8, Z21, Z10
+	VFMADD213PS   Z12, Z21, Z10
+	VMULPS        Z7, Z22, Z8
+	VMULPS        Z8, Z3, Z3
+	VFMADD231PS   Z8, Z10, Z0
+	VMULPS        Z22, Z3, Z3
+	VFNMADD231PS  Z5, Z0, Z3
+	VMULPS        Z22, Z3, Z0
+	VFMADD231PS   Z17, Z0, Z11
+	VFMADD231PS   Z18, Z0, Z1
+	VFMADD231PS   Z19, Z0, Z2
 	MOVLQZX       (R8), R10
 	VMOVUPS       Z11, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
@@ -5999,7 +10708,6 @@ groupDone:
 	VCVTPS2PD     X0, Y3
 	VMULPD        96(R9), Y3, Y3
 	VPERMPD       $0x6c, Y3, Y0
-	VMOVUPS       Z1, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y3
 	VADDPS        Y1, Y3, Y3
 	VEXTRACTF32X4 $0x01, Y3, X1
@@ -6007,7 +10715,6 @@ groupDone:
 	VCVTPS2PD     X1, Y3
 	VMULPD        96(R9), Y3, Y3
 	VPERMPD       $0xb1, Y3, Y1
-	VMOVUPS       Z2, Z2
 	VEXTRACTF64X4 $0x01, Z2, Y3
 	VADDPS        Y2, Y3, Y3
 	VEXTRACTF32X4 $0x01, Y3, X2
@@ -6018,18 +10725,18 @@ groupDone:
 	LEAQ          (R10)(R10*2), R10
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        144(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 144(AX)(R10*8)
+	VADDPD        168(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 168(AX)(R10*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        176(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 176(AX)(R10*8)
+	VADDPD        200(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R10*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        208(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 208(AX)(R10*8)
+	VADDPD        232(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R10*8)
 	ADDQ          $0x0c, R8
-	DECQ          64(CX)
+	DECQ          (CX)
 	JNZ           segment
 
 done:
@@ -6037,8 +10744,8 @@ done:
 	RET
 
 // func ljScalarMixedAVX512(a *byte)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
-TEXT ·ljScalarMixedAVX512(SB), $2112-8
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL, MMX+
+TEXT ·ljScalarMixedAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -6059,12 +10766,12 @@ segment:
 	IMUL3Q          $0x000000f8, R8, R8
 	ADDQ            72(AX), R8
 	MOVLQZX         (DI), R9
-	IMUL3Q          $0x00000010, R9, R9
-	ADDQ            104(AX), R9
-	VBROADCASTF32X4 (R9), Z1
-	VBROADCASTF32X4 16(R9), Z5
-	VBROADCASTF32X4 32(R9), Z0
-	VBROADCASTF32X4 48(R9), Z2
+	IMUL3Q          $0x00000010, R9, R10
+	ADDQ            104(AX), R10
+	VBROADCASTF32X4 (R10), Z1
+	VBROADCASTF32X4 16(R10), Z5
+	VBROADCASTF32X4 32(R10), Z0
+	VBROADCASTF32X4 48(R10), Z2
 	VUNPCKLPS       Z5, Z1, Z3
 	VUNPCKHPS       Z5, Z1, Z1
 	VUNPCKLPS       Z2, Z0, Z5
@@ -6073,14 +10780,22 @@ segment:
 	VUNPCKHPD       Z5, Z3, Z3
 	VUNPCKLPD       Z2, Z1, Z5
 	VUNPCKHPD       Z2, Z1, Z1
-	VXORPS          Z1, Z1, Z1
+	IMUL3Q          $0x00000018, R9, R10
+	ADDQ            112(AX), R10
+	PREFETCHT0      (R10)
+	PREFETCHT0      64(R10)
+	IMUL3Q          $0x00000018, R9, R10
+	ADDQ            120(AX), R10
+	PREFETCHT0      (R10)
+	PREFETCHT0      64(R10)
+	IMUL3Q          $0x00000010, R9, R9
+	ADDQ            128(AX), R9
+	PREFETCHT0      (R9)
 	VCVTPD2PSY      (R8), X1
 	VSHUFF32X4      $0x00, Z1, Z1, Z6
-	VXORPS          Z1, Z1, Z1
 	VCVTPD2PSY      32(R8), X1
 	VSHUFF32X4      $0x00, Z1, Z1, Z7
 	VXORPS          Z1, Z1, Z1
-	VXORPS          Z2, Z2, Z2
 	VCVTPD2PSY      64(R8), X2
 	VSHUFF32X4      $0x00, Z2, Z2, Z2
 	VSUBPS          Z2, Z1, Z8
@@ -6090,18 +10805,19 @@ segment:
 	VXORPS          Z10, Z10, Z10
 	VXORPS          Z11, Z11, Z11
 	MOVLQZX         4(DI), R9
-	TESTQ           R9, R9
-	JZ              groupDone
-
-group:
 	MOVL            (DX), R10
-	VBROADCASTF32X4 (SI)(R10*8), Z12
+	VMOVUPS         (SI)(R10*8), X12
 	MOVL            4(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Z12, Z12
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y12, Y12
 	MOVL            8(DX), R10
-	VINSERTF32X4    $0x02, (SI)(R10*8), Z12, Z12
+	VMOVUPS         (SI)(R10*8), X13
 	MOVL            12(DX), R10
-	VINSERTF32X4    $0x03, (SI)(R10*8), Z12, Z12
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y13, Y13
+	VINSERTF64X4    $0x01, Y13, Z12, Z12
+	KMOVW           (BX), K1
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
 	VPSHUFD         $0x00, Z12, Z13
 	VPSUBD          Z0, Z13, Z13
 	VCVTDQ2PS       Z13, Z13
@@ -6109,34 +10825,187 @@ group:
 	VPSUBD          Z3, Z14, Z14
 	VCVTDQ2PS       Z14, Z14
 	VPSHUFD         $0xaa, Z12, Z12
-	VPSUBD          Z5, Z12, Z12
-	VCVTDQ2PS       Z12, Z12
-	VMULPS          Z13, Z13, Z15
-	VFMADD231PS     Z14, Z14, Z15
-	VFMADD231PS     Z12, Z12, Z15
+	VPSUBD          Z5, Z12, Z15
+	VCVTDQ2PS       Z15, Z15
+	VMULPS          Z13, Z13, Z12
+	VFMADD231PS     Z14, Z14, Z12
+	VFMADD231PS     Z15, Z15, Z12
+	VCMPPS          $0x11, Z6, Z12, K1, K1
+	VMOVUPS         Z12, Z16
+	KMOVW           K1, K2
+	MOVL            (DX), R10
+	VMOVUPS         (SI)(R10*8), X12
+	MOVL            4(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y12, Y12
+	MOVL            8(DX), R10
+	VMOVUPS         (SI)(R10*8), X17
+	MOVL            12(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y17, Y17
+	VINSERTF64X4    $0x01, Y17, Z12, Z12
 	KMOVW           (BX), K1
-	VCMPPS          $0x11, Z6, Z15, K1, K1
-	VDIVPS.Z        Z15, Z7, K1, Z16
-	VMULPS          Z16, Z16, Z17
-	VMULPS          Z16, Z17, Z18
-	VFMADD213PS     Z4, Z17, Z16
-	VMULPS          Z17, Z17, Z17
-	VMULPS          Z16, Z17, Z17
-	VFMADD231PS     Z13, Z17, Z9
-	VFMADD231PS     Z14, Z17, Z1
-	VFMADD231PS     Z12, Z17, Z2
-	VFMADD231PS     Z15, Z17, Z11
-	VADDPS          Z4, Z16, Z12
-	VMOVUPS.Z       Z8, K1, Z13
-	VFMADD213PS     Z13, Z12, Z18
-	VADDPS          Z10, Z18, Z10
-	VMOVUPS         Z10, Z10
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R9
-	JNZ             group
+	VDIVPS.Z        Z16, Z7, K2, Z20
+	VMOVUPS         Z13, Z17
+	VMOVUPS         Z14, Z18
+	VMOVUPS         Z15, Z19
+	VMOVUPS         Z16, Z21
+	KMOVW           K2, K3
+	VPSHUFD         $0x00, Z12, Z13
+	VPSUBD          Z0, Z13, Z13
+	VCVTDQ2PS       Z13, Z13
+	VPSHUFD         $0x55, Z12, Z14
+	VPSUBD          Z3, Z14, Z14
+	VCVTDQ2PS       Z14, Z14
+	VPSHUFD         $0xaa, Z12, Z12
+	VPSUBD          Z5, Z12, Z15
+	VCVTDQ2PS       Z15, Z15
+	VMULPS          Z13, Z13, Z12
+	VFMADD231PS     Z14, Z14, Z12
+	VFMADD231PS     Z15, Z15, Z12
+	VCMPPS          $0x11, Z6, Z12, K1, K1
+	VMOVUPS         Z12, Z16
+	KMOVW           K1, K2
+	MOVL            (DX), R10
+	VMOVUPS         (SI)(R10*8), X12
+	MOVL            4(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y12, Y12
+	MOVL            8(DX), R10
+	VMOVUPS         (SI)(R10*8), X22
+	MOVL            12(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y22, Y22
+	VINSERTF64X4    $0x01, Y22, Z12, Z12
+	KMOVW           (BX), K1
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	TESTQ           R9, R9
+	JZ              groupDone
+
+group:
+	VMULPS       Z20, Z20, Z22
+	VMULPS       Z20, Z22, Z23
+	VFMADD213PS  Z4, Z22, Z20
+	VMULPS       Z22, Z22, Z22
+	VMULPS       Z20, Z22, Z22
+	VFMADD231PS  Z17, Z22, Z9
+	VFMADD231PS  Z18, Z22, Z1
+	VFMADD231PS  Z19, Z22, Z2
+	VFMADD231PS  Z21, Z22, Z11
+	VADDPS       Z4, Z20, Z17
+	VMOVUPS.Z    Z8, K3, Z18
+	VFMADD213PS  Z18, Z17, Z23
+	VADDPS       Z10, Z23, Z10
+	VDIVPS.Z     Z16, Z7, K2, Z20
+	VMOVUPS      Z13, Z17
+	VMOVUPS      Z14, Z18
+	VMOVUPS      Z15, Z19
+	VMOVUPS      Z16, Z21
+	KMOVW        K2, K3
+	VPSHUFD      $0x00, Z12, Z13
+	VPSUBD       Z0, Z13, Z13
+	VCVTDQ2PS    Z13, Z13
+	VPSHUFD      $0x55, Z12, Z14
+	VPSUBD       Z3, Z14, Z14
+	VCVTDQ2PS    Z14, Z14
+	VPSHUFD      $0xaa, Z12, Z12
+	VPSUBD       Z5, Z12, Z15
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       Z13, Z13, Z12
+	VFMADD231PS  Z14, Z14, Z12
+	VFMADD231PS  Z15, Z15, Z12
+	VCMPPS       $0x11, Z6, Z12, K1, K1
+	VMOVUPS      Z12, Z16
+	KMOVW        K1, K2
+	MOVL         (DX), R10
+	VMOVUPS      (SI)(R10*8), X12
+	MOVL         4(DX), R10
+	VINSERTF32X4 $0x01, (SI)(R10*8), Y12, Y12
+	MOVL         8(DX), R10
+	VMOVUPS      (SI)(R10*8), X22
+	MOVL         12(DX), R10
+	VINSERTF32X4 $0x01, (SI)(R10*8), Y22, Y22
+	VINSERTF64X4 $0x01, Y22, Z12, Z12
+	KMOVW        (BX), K1
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R9
+	JNZ          group
 
 groupDone:
+	VMULPS        Z20, Z20, Z22
+	VMULPS        Z20, Z22, Z23
+	VFMADD213PS   Z4, Z22, Z20
+	VMULPS        Z22, Z22, Z22
+	VMULPS        Z20, Z22, Z22
+	VFMADD231PS   Z17, Z22, Z9
+	VFMADD231PS   Z18, Z22, Z1
+	VFMADD231PS   Z19, Z22, Z2
+	VFMADD231PS   Z21, Z22, Z11
+	VADDPS        Z4, Z20, Z17
+	VMOVUPS.Z     Z8, K3, Z18
+	VFMADD213PS   Z18, Z17, Z23
+	VADDPS        Z10, Z23, Z10
+	VDIVPS.Z      Z16, Z7, K2, Z20
+	VMOVUPS       Z13, Z17
+	VMOVUPS       Z14, Z18
+	VMOVUPS       Z15, Z19
+	VMOVUPS       Z16, Z21
+	KMOVW         K2, K3
+	VPSHUFD       $0x00, Z12, Z13
+	VPSUBD        Z0, Z13, Z0
+	VCVTDQ2PS     Z0, Z0
+	VPSHUFD       $0x55, Z12, Z13
+	VPSUBD        Z3, Z13, Z3
+	VCVTDQ2PS     Z3, Z3
+	VPSHUFD       $0xaa, Z12, Z12
+	VPSUBD        Z5, Z12, Z12
+	VCVTDQ2PS     Z12, Z12
+	VMULPS        Z0, Z0, Z5
+	VFMADD231PS   Z3, Z3, Z5
+	VFMADD231PS   Z12, Z12, Z5
+	VCMPPS        $0x11, Z6, Z5, K1, K1
+	VMOVUPS       Z0, Z13
+	VMOVUPS       Z3, Z14
+	VMOVUPS       Z12, Z15
+	VMOVUPS       Z5, Z16
+	KMOVW         K1, K2
+	VMULPS        Z20, Z20, Z0
+	VMULPS        Z20, Z0, Z3
+	VFMADD213PS   Z4, Z0, Z20
+	VMULPS        Z0, Z0, Z0
+	VMULPS        Z20, Z0, Z0
+	VFMADD231PS   Z17, Z0, Z9
+	VFMADD231PS   Z18, Z0, Z1
+	VFMADD231PS   Z19, Z0, Z2
+	VFMADD231PS   Z21, Z0, Z11
+	VADDPS        Z4, Z20, Z0
+	VMOVUPS.Z     Z8, K3, Z5
+	VFMADD213PS   Z5, Z0, Z3
+	VADDPS        Z10, Z3, Z0
+	VMOVUPS       Z0, Z10
+	VDIVPS.Z      Z16, Z7, K2, Z0
+	VMOVUPS       Z13, Z17
+	VMOVUPS       Z14, Z18
+	VMOVUPS       Z15, Z19
+	VMOVUPS       Z0, Z20
+	VMOVUPS       Z16, Z21
+	KMOVW         K2, K3
+	VMULPS        Z20, Z20, Z0
+	VMULPS        Z20, Z0, Z3
+	VFMADD213PS   Z4, Z0, Z20
+	VMULPS        Z0, Z0, Z0
+	VMULPS        Z20, Z0, Z0
+	VFMADD231PS   Z17, Z0, Z9
+	VFMADD231PS   Z18, Z0, Z1
+	VFMADD231PS   Z19, Z0, Z2
+	VFMADD231PS   Z21, Z0, Z11
+	VADDPS        Z4, Z20, Z0
+	VMOVUPS.Z     Z8, K3, Z5
+	VFMADD213PS   Z5, Z0, Z3
+	VADDPS        Z10, Z3, Z0
+	VMOVUPS       Z0, Z10
 	MOVLQZX       (DI), R9
 	VMOVUPS       Z10, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
@@ -6145,8 +11014,8 @@ groupDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        128(R8), Y3, Y3
-	VADDPD        6288(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 6288(AX)(R9*8)
+	VADDPD        6312(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 6312(AX)(R9*8)
 	VMOVUPS       Z11, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -6154,8 +11023,8 @@ groupDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        8336(AX), Y3, Y3
-	VMOVUPD       Y3, 8336(AX)
+	VADDPD        8360(AX), Y3, Y3
+	VMOVUPD       Y3, 8360(AX)
 	VMOVUPS       Z9, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -6164,7 +11033,6 @@ groupDone:
 	VCVTPS2PD     X0, Y3
 	VMULPD        96(R8), Y3, Y3
 	VPERMPD       $0x6c, Y3, Y0
-	VMOVUPS       Z1, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y3
 	VADDPS        Y1, Y3, Y3
 	VEXTRACTF32X4 $0x01, Y3, X1
@@ -6172,7 +11040,6 @@ groupDone:
 	VCVTPS2PD     X1, Y3
 	VMULPD        96(R8), Y3, Y3
 	VPERMPD       $0xb1, Y3, Y1
-	VMOVUPS       Z2, Z2
 	VEXTRACTF64X4 $0x01, Z2, Y3
 	VADDPS        Y2, Y3, Y3
 	VEXTRACTF32X4 $0x01, Y3, X2
@@ -6183,16 +11050,16 @@ groupDone:
 	LEAQ          (R9)(R9*2), R9
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        144(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 144(AX)(R9*8)
+	VADDPD        168(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 168(AX)(R9*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        176(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 176(AX)(R9*8)
+	VADDPD        200(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R9*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        208(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 208(AX)(R9*8)
+	VADDPD        232(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R9*8)
 	ADDQ          $0x0c, DI
 	DECQ          (CX)
 	JNZ           segment
@@ -6202,31 +11069,31 @@ done:
 	RET
 
 // func eamScalarMixedAVX512(a *byte)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
-TEXT ·eamScalarMixedAVX512(SB), $2112-8
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL, MMX+
+TEXT ·eamScalarMixedAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
 	MOVQ         24(AX), DX
 	MOVQ         48(AX), BX
 	MOVQ         96(AX), SI
-	MOVQ         112(AX), DI
+	MOVQ         136(AX), DI
 	MOVQ         $0x000000003f800000, R8
 	VMOVQ        R8, X0
 	VBROADCASTSS X0, Z4
-	VMOVDDUP     120(AX), X0
+	VMOVDDUP     144(AX), X0
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Z5
-	VMOVDDUP     128(AX), X0
+	VMOVDDUP     152(AX), X0
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Z6
-	VMOVDDUP     136(AX), X0
+	VMOVDDUP     160(AX), X0
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Z7
 	MOVQ         (AX), R8
 	MOVQ         8(AX), R9
-	MOVQ         R9, 64(CX)
-	CMPQ         64(CX), $0x00
+	MOVQ         R9, (CX)
+	CMPQ         (CX), $0x00
 	JEQ          done
 
 segment:
@@ -6234,12 +11101,12 @@ segment:
 	IMUL3Q          $0x000000f8, R9, R9
 	ADDQ            72(AX), R9
 	MOVLQZX         (R8), R10
-	IMUL3Q          $0x00000010, R10, R10
-	ADDQ            104(AX), R10
-	VBROADCASTF32X4 (R10), Z1
-	VBROADCASTF32X4 16(R10), Z8
-	VBROADCASTF32X4 32(R10), Z0
-	VBROADCASTF32X4 48(R10), Z2
+	IMUL3Q          $0x00000010, R10, R11
+	ADDQ            104(AX), R11
+	VBROADCASTF32X4 (R11), Z1
+	VBROADCASTF32X4 16(R11), Z8
+	VBROADCASTF32X4 32(R11), Z0
+	VBROADCASTF32X4 48(R11), Z2
 	VUNPCKLPS       Z8, Z1, Z3
 	VUNPCKHPS       Z8, Z1, Z1
 	VUNPCKLPS       Z2, Z0, Z8
@@ -6248,33 +11115,41 @@ segment:
 	VUNPCKHPD       Z8, Z3, Z3
 	VUNPCKLPD       Z2, Z1, Z8
 	VUNPCKHPD       Z2, Z1, Z9
-	VXORPS          Z1, Z1, Z1
+	IMUL3Q          $0x00000018, R10, R11
+	ADDQ            112(AX), R11
+	PREFETCHT0      (R11)
+	PREFETCHT0      64(R11)
+	IMUL3Q          $0x00000018, R10, R11
+	ADDQ            120(AX), R11
+	PREFETCHT0      (R11)
+	PREFETCHT0      64(R11)
+	IMUL3Q          $0x00000010, R10, R10
+	ADDQ            128(AX), R10
+	PREFETCHT0      (R10)
 	VCVTPD2PSY      (R9), X1
 	VSHUFF32X4      $0x00, Z1, Z1, Z10
 	VBROADCASTF32X4 192(R9), Z1
-	VMOVUPS         Z1, 128(CX)
+	VMOVUPS         Z1, 64(CX)
 	VBROADCASTF32X4 208(R9), Z1
 	VMOVUPS         Z1, 192(CX)
 	VBROADCASTF32X4 224(R9), Z1
-	VMOVUPS         Z1, 256(CX)
+	VMOVUPS         Z1, 320(CX)
 	VXORPS          Z11, Z11, Z11
 	VXORPS          Z1, Z1, Z1
 	VXORPS          Z2, Z2, Z2
 	VXORPS          Z12, Z12, Z12
 	VXORPS          Z13, Z13, Z13
 	MOVLQZX         4(R8), R10
-	TESTQ           R10, R10
-	JZ              groupDone
-
-group:
 	MOVL            (DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Z14
+	VMOVUPS         (SI)(R11*8), X14
 	MOVL            4(DX), R11
-	VINSERTF32X4    $0x01, (SI)(R11*8), Z14, Z14
+	VINSERTF32X4    $0x01, (SI)(R11*8), Y14, Y14
 	MOVL            8(DX), R11
-	VINSERTF32X4    $0x02, (SI)(R11*8), Z14, Z14
+	VMOVUPS         (SI)(R11*8), X15
 	MOVL            12(DX), R11
-	VINSERTF32X4    $0x03, (SI)(R11*8), Z14, Z14
+	VINSERTF32X4    $0x01, (SI)(R11*8), Y15, Y15
+	VINSERTF64X4    $0x01, Y15, Z14, Z14
+	KMOVW           (BX), K1
 	VPSHUFD         $0x00, Z14, Z15
 	VPSUBD          Z0, Z15, Z15
 	VCVTDQ2PS       Z15, Z15
@@ -6287,189 +11162,704 @@ group:
 	VMULPS          Z15, Z15, Z18
 	VFMADD231PS     Z16, Z16, Z18
 	VFMADD231PS     Z17, Z17, Z18
-	KMOVW           (BX), K1
 	VCMPPS          $0x11, Z10, Z18, K1, K1
 	VMOVUPS.Z       Z18, K1, Z19
 	VSQRTPS         Z19, Z19
-	VMULPS          Z5, Z19, Z20
-	VMINPS          Z6, Z20, Z21
-	VCVTTPS2DQ      Z21, Z21
-	VCVTDQ2PS       Z21, Z22
-	VSUBPS          Z22, Z20, Z20
-	VMINPS          Z4, Z20, Z20
-	VMOVUPS         Z4, Z22
-	VDIVPS.Z        Z19, Z22, K1, Z19
 	VPSHUFD         $0xff, Z14, Z14
 	VMOVUPS.Z       Z14, K1, Z14
-	VPADDD          128(CX), Z21, Z22
-	VPSLLD          $0x01, Z22, Z22
-	VMOVUPS         Z22, (CX)
-	MOVL            (CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z22
-	MOVL            16(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z22, Z22
-	MOVL            32(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z22, Z22
-	MOVL            48(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z22, Z22
-	MOVL            4(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z23
-	MOVL            20(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z23, Z23
-	MOVL            36(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z23, Z23
-	MOVL            52(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z23, Z23
-	MOVL            8(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z24
-	MOVL            24(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z24, Z24
-	MOVL            40(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z24, Z24
-	MOVL            56(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z24, Z24
-	MOVL            12(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z25
-	MOVL            28(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z25, Z25
-	MOVL            44(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z25, Z25
-	MOVL            60(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z25, Z25
-	VUNPCKLPS       Z23, Z22, Z26
-	VUNPCKHPS       Z23, Z22, Z22
-	VUNPCKLPS       Z25, Z24, Z23
-	VUNPCKHPS       Z25, Z24, Z24
-	VUNPCKLPD       Z23, Z26, Z25
-	VUNPCKHPD       Z23, Z26, Z23
-	VUNPCKLPD       Z24, Z22, Z26
-	VUNPCKHPD       Z24, Z22, Z22
-	VFMADD231PS     Z20, Z25, Z23
-	VFMADD231PS     Z20, Z23, Z26
-	VFMADD231PS     Z20, Z26, Z22
-	VFMADD213PS     Z23, Z20, Z25
-	VFMADD213PS     Z26, Z20, Z25
-	VMULPS          Z9, Z25, Z22
-	CMPB            240(R9), $0x00
-	JNE             symmetric1
-	VPADDD          192(CX), Z21, Z23
-	VPSLLD          $0x01, Z23, Z23
-	VMOVUPS         Z23, (CX)
-	MOVL            (CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z23
-	MOVL            16(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z23, Z23
-	MOVL            32(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z23, Z23
-	MOVL            48(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z23, Z23
-	MOVL            4(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z24
-	MOVL            20(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z24, Z24
-	MOVL            36(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z24, Z24
-	MOVL            52(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z24, Z24
-	MOVL            8(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z25
-	MOVL            24(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z25, Z25
-	MOVL            40(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z25, Z25
-	MOVL            56(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z25, Z25
-	MOVL            12(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z26
-	MOVL            28(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z26, Z26
-	MOVL            44(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z26, Z26
-	MOVL            60(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z26, Z26
-	VUNPCKLPS       Z24, Z23, Z27
-	VUNPCKHPS       Z24, Z23, Z23
-	VUNPCKLPS       Z26, Z25, Z24
-	VUNPCKHPS       Z26, Z25, Z25
-	VUNPCKLPD       Z24, Z27, Z26
-	VUNPCKHPD       Z24, Z27, Z24
-	VUNPCKLPD       Z25, Z23, Z27
-	VUNPCKHPD       Z25, Z23, Z23
-	VFMADD231PS     Z20, Z26, Z24
-	VFMADD231PS     Z20, Z24, Z27
-	VFMADD231PS     Z20, Z27, Z23
-	VFMADD213PS     Z24, Z20, Z26
-	VFMADD213PS     Z27, Z20, Z26
-	VMOVUPS         Z26, Z25
-
-symmetric1:
-	VPADDD          256(CX), Z21, Z21
-	VPSLLD          $0x01, Z21, Z21
-	VMOVUPS         Z21, (CX)
-	MOVL            (CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z21
-	MOVL            16(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z21, Z21
-	MOVL            32(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z21, Z21
-	MOVL            48(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z21, Z21
-	MOVL            4(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z23
-	MOVL            20(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z23, Z23
-	MOVL            36(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z23, Z23
-	MOVL            52(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z23, Z23
-	MOVL            8(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z24
-	MOVL            24(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z24, Z24
-	MOVL            40(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z24, Z24
-	MOVL            56(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z24, Z24
-	MOVL            12(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z26
-	MOVL            28(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z26, Z26
-	MOVL            44(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z26, Z26
-	MOVL            60(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z26, Z26
-	VUNPCKLPS       Z23, Z21, Z27
-	VUNPCKHPS       Z23, Z21, Z21
-	VUNPCKLPS       Z26, Z24, Z23
-	VUNPCKHPS       Z26, Z24, Z24
-	VUNPCKLPD       Z23, Z27, Z26
-	VUNPCKHPD       Z23, Z27, Z23
-	VUNPCKLPD       Z24, Z21, Z27
-	VUNPCKHPD       Z24, Z21, Z21
-	VFMADD231PS     Z20, Z26, Z23
-	VFMADD231PS     Z20, Z23, Z27
-	VFMADD231PS     Z20, Z27, Z21
-	VFMADD213PS     Z23, Z20, Z26
-	VFMADD213PS     Z27, Z20, Z26
-	VFMADD231PS     Z14, Z25, Z22
-	VMULPS          Z7, Z19, Z14
-	VMULPS          Z14, Z21, Z20
-	VFMADD231PS     Z14, Z26, Z22
-	VMULPS          Z19, Z20, Z14
-	VFNMADD231PS    Z5, Z22, Z14
-	VADDPS          Z12, Z20, Z12
-	VMOVUPS         Z12, Z12
-	VMULPS          Z19, Z14, Z14
-	VFMADD231PS     Z15, Z14, Z11
-	VFMADD231PS     Z16, Z14, Z1
-	VFMADD231PS     Z17, Z14, Z2
-	VFMADD231PS     Z18, Z14, Z13
+	VMOVUPS         Z15, 448(CX)
+	VMOVUPS         Z16, 512(CX)
+	VMOVUPS         Z17, 576(CX)
+	VMOVUPS         Z14, 640(CX)
+	VMOVUPS         Z18, 704(CX)
+	VMOVUPS         Z19, 768(CX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R10
-	JNZ             group
+	VMOVUPS         768(CX), Z14
+	VMULPS          Z5, Z14, Z15
+	VMINPS          Z6, Z15, Z16
+	VCVTTPS2DQ      Z16, Z16
+	VCVTDQ2PS       Z16, Z17
+	VSUBPS          Z17, Z15, Z15
+	VMINPS          Z4, Z15, Z15
+	VPADDD          64(CX), Z16, Z17
+	VPSLLD          $0x01, Z17, Z17
+	VMOVUPS         Z17, 128(CX)
+	VPADDD          192(CX), Z16, Z17
+	VPSLLD          $0x01, Z17, Z17
+	VMOVUPS         Z17, 256(CX)
+	VPADDD          320(CX), Z16, Z16
+	VPSLLD          $0x01, Z16, Z16
+	VMOVUPS         Z16, 384(CX)
+	VDIVPS.Z        Z14, Z4, K1, Z14
+	VMOVUPS         448(CX), Z16
+	VMOVUPS         Z16, 832(CX)
+	VMOVUPS         512(CX), Z16
+	VMOVUPS         Z16, 896(CX)
+	VMOVUPS         576(CX), Z16
+	VMOVUPS         Z16, 960(CX)
+	VMOVUPS         640(CX), Z16
+	VMOVUPS         Z16, 1024(CX)
+	VMOVUPS         704(CX), Z16
+	VMOVUPS         Z16, 1088(CX)
+	VMOVUPS         Z15, 1152(CX)
+	VMOVUPS         Z14, 1216(CX)
+	MOVL            (DX), R11
+	VMOVUPS         (SI)(R11*8), X14
+	MOVL            4(DX), R11
+	VINSERTF32X4    $0x01, (SI)(R11*8), Y14, Y14
+	MOVL            8(DX), R11
+	VMOVUPS         (SI)(R11*8), X15
+	MOVL            12(DX), R11
+	VINSERTF32X4    $0x01, (SI)(R11*8), Y15, Y15
+	VINSERTF64X4    $0x01, Y15, Z14, Z14
+	KMOVW           (BX), K1
+	VPSHUFD         $0x00, Z14, Z15
+	VPSUBD          Z0, Z15, Z15
+	VCVTDQ2PS       Z15, Z15
+	VPSHUFD         $0x55, Z14, Z16
+	VPSUBD          Z3, Z16, Z16
+	VCVTDQ2PS       Z16, Z16
+	VPSHUFD         $0xaa, Z14, Z17
+	VPSUBD          Z8, Z17, Z17
+	VCVTDQ2PS       Z17, Z17
+	VMULPS          Z15, Z15, Z18
+	VFMADD231PS     Z16, Z16, Z18
+	VFMADD231PS     Z17, Z17, Z18
+	VCMPPS          $0x11, Z10, Z18, K1, K1
+	VMOVUPS.Z       Z18, K1, Z19
+	VSQRTPS         Z19, Z19
+	VPSHUFD         $0xff, Z14, Z14
+	VMOVUPS.Z       Z14, K1, Z14
+	VMOVUPS         Z15, 448(CX)
+	VMOVUPS         Z16, 512(CX)
+	VMOVUPS         Z17, 576(CX)
+	VMOVUPS         Z14, 640(CX)
+	VMOVUPS         Z18, 704(CX)
+	VMOVUPS         Z19, 768(CX)
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R10
+	TESTQ           R10, R10
+	JZ              groupDone
+
+group:
+	MOVL         128(CX), R11
+	VMOVUPS      (DI)(R11*8), X14
+	MOVL         144(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y14, Y14
+	MOVL         160(CX), R11
+	VMOVUPS      (DI)(R11*8), X15
+	MOVL         176(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y15, Y15
+	VINSERTF64X4 $0x01, Y15, Z14, Z14
+	MOVL         132(CX), R11
+	VMOVUPS      (DI)(R11*8), X15
+	MOVL         148(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y15, Y15
+	MOVL         164(CX), R11
+	VMOVUPS      (DI)(R11*8), X16
+	MOVL         180(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y16, Y16
+	VINSERTF64X4 $0x01, Y16, Z15, Z15
+	MOVL         136(CX), R11
+	VMOVUPS      (DI)(R11*8), X16
+	MOVL         152(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y16, Y16
+	MOVL         168(CX), R11
+	VMOVUPS      (DI)(R11*8), X17
+	MOVL         184(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y17, Y17
+	VINSERTF64X4 $0x01, Y17, Z16, Z16
+	MOVL         140(CX), R11
+	VMOVUPS      (DI)(R11*8), X17
+	MOVL         156(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y17, Y17
+	MOVL         172(CX), R11
+	VMOVUPS      (DI)(R11*8), X18
+	MOVL         188(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y18, Y18
+	VINSERTF64X4 $0x01, Y18, Z17, Z17
+	VUNPCKLPS    Z15, Z14, Z18
+	VUNPCKHPS    Z15, Z14, Z14
+	VUNPCKLPS    Z17, Z16, Z15
+	VUNPCKHPS    Z17, Z16, Z16
+	VUNPCKLPD    Z15, Z18, Z17
+	VUNPCKHPD    Z15, Z18, Z15
+	VUNPCKLPD    Z16, Z14, Z18
+	VUNPCKHPD    Z16, Z14, Z14
+	VMOVUPS      1152(CX), Z16
+	VFMADD231PS  Z16, Z17, Z15
+	VFMADD231PS  Z16, Z15, Z18
+	VFMADD231PS  Z16, Z18, Z14
+	VFMADD213PS  Z15, Z16, Z17
+	VFMADD213PS  Z18, Z16, Z17
+	VMULPS       Z9, Z17, Z14
+	CMPB         240(R9), $0x00
+	JNE          symmetric1
+	MOVL         256(CX), R11
+	VMOVUPS      (DI)(R11*8), X15
+	MOVL         272(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y15, Y15
+	MOVL         288(CX), R11
+	VMOVUPS      (DI)(R11*8), X17
+	MOVL         304(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y17, Y17
+	VINSERTF64X4 $0x01, Y17, Z15, Z15
+	MOVL         260(CX), R11
+	VMOVUPS      (DI)(R11*8), X17
+	MOVL         276(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y17, Y17
+	MOVL         292(CX), R11
+	VMOVUPS      (DI)(R11*8), X18
+	MOVL         308(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y18, Y18
+	VINSERTF64X4 $0x01, Y18, Z17, Z17
+	MOVL         264(CX), R11
+	VMOVUPS      (DI)(R11*8), X18
+	MOVL         280(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y18, Y18
+	MOVL         296(CX), R11
+	VMOVUPS      (DI)(R11*8), X19
+	MOVL         312(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y19, Y19
+	VINSERTF64X4 $0x01, Y19, Z18, Z18
+	MOVL         268(CX), R11
+	VMOVUPS      (DI)(R11*8), X19
+	MOVL         284(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y19, Y19
+	MOVL         300(CX), R11
+	VMOVUPS      (DI)(R11*8), X20
+	MOVL         316(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y20, Y20
+	VINSERTF64X4 $0x01, Y20, Z19, Z19
+	VUNPCKLPS    Z17, Z15, Z20
+	VUNPCKHPS    Z17, Z15, Z15
+	VUNPCKLPS    Z19, Z18, Z17
+	VUNPCKHPS    Z19, Z18, Z18
+	VUNPCKLPD    Z17, Z20, Z19
+	VUNPCKHPD    Z17, Z20, Z17
+	VUNPCKLPD    Z18, Z15, Z20
+	VUNPCKHPD    Z18, Z15, Z15
+	VFMADD231PS  Z16, Z19, Z17
+	VFMADD231PS  Z16, Z17, Z20
+	VFMADD231PS  Z16, Z20, Z15
+	VFMADD213PS  Z17, Z16, Z19
+	VFMADD213PS  Z20, Z16, Z19
+	VMOVUPS      Z19, Z17
+
+symmetric1:
+	VMOVUPS      1024(CX), Z15
+	VFMADD231PS  Z15, Z17, Z14
+	MOVL         384(CX), R11
+	VMOVUPS      (DI)(R11*8), X15
+	MOVL         400(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y15, Y15
+	MOVL         416(CX), R11
+	VMOVUPS      (DI)(R11*8), X17
+	MOVL         432(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y17, Y17
+	VINSERTF64X4 $0x01, Y17, Z15, Z15
+	MOVL         388(CX), R11
+	VMOVUPS      (DI)(R11*8), X17
+	MOVL         404(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y17, Y17
+	MOVL         420(CX), R11
+	VMOVUPS      (DI)(R11*8), X18
+	MOVL         436(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y18, Y18
+	VINSERTF64X4 $0x01, Y18, Z17, Z17
+	MOVL         392(CX), R11
+	VMOVUPS      (DI)(R11*8), X18
+	MOVL         408(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y18, Y18
+	MOVL         424(CX), R11
+	VMOVUPS      (DI)(R11*8), X19
+	MOVL         440(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y19, Y19
+	VINSERTF64X4 $0x01, Y19, Z18, Z18
+	MOVL         396(CX), R11
+	VMOVUPS      (DI)(R11*8), X19
+	MOVL         412(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y19, Y19
+	MOVL         428(CX), R11
+	VMOVUPS      (DI)(R11*8), X20
+	MOVL         444(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y20, Y20
+	VINSERTF64X4 $0x01, Y20, Z19, Z19
+	VUNPCKLPS    Z17, Z15, Z20
+	VUNPCKHPS    Z17, Z15, Z15
+	VUNPCKLPS    Z19, Z18, Z17
+	VUNPCKHPS    Z19, Z18, Z18
+	VUNPCKLPD    Z17, Z20, Z19
+	VUNPCKHPD    Z17, Z20, Z17
+	VUNPCKLPD    Z18, Z15, Z20
+	VUNPCKHPD    Z18, Z15, Z15
+	VFMADD231PS  Z16, Z19, Z17
+	VFMADD231PS  Z16, Z17, Z20
+	VFMADD231PS  Z16, Z20, Z15
+	VFMADD213PS  Z17, Z16, Z19
+	VFMADD213PS  Z20, Z16, Z19
+	VMOVUPS      1216(CX), Z16
+	VMULPS       Z7, Z16, Z17
+	VMULPS       Z17, Z15, Z15
+	VFMADD231PS  Z17, Z19, Z14
+	VMULPS       Z16, Z15, Z17
+	VFNMADD231PS Z5, Z14, Z17
+	VADDPS       Z12, Z15, Z12
+	VMULPS       Z16, Z17, Z14
+	VMOVUPS      832(CX), Z15
+	VFMADD231PS  Z15, Z14, Z11
+	VMOVUPS      896(CX), Z15
+	VFMADD231PS  Z15, Z14, Z1
+	VMOVUPS      960(CX), Z15
+	VFMADD231PS  Z15, Z14, Z2
+	VMOVUPS      1088(CX), Z15
+	VFMADD231PS  Z15, Z14, Z13
+	VMOVUPS      768(CX), Z14
+	VMULPS       Z5, Z14, Z15
+	VMINPS       Z6, Z15, Z16
+	VCVTTPS2DQ   Z16, Z16
+	VCVTDQ2PS    Z16, Z17
+	VSUBPS       Z17, Z15, Z15
+	VMINPS       Z4, Z15, Z15
+	VPADDD       64(CX), Z16, Z17
+	VPSLLD       $0x01, Z17, Z17
+	VMOVUPS      Z17, 128(CX)
+	VPADDD       192(CX), Z16, Z17
+	VPSLLD       $0x01, Z17, Z17
+	VMOVUPS      Z17, 256(CX)
+	VPADDD       320(CX), Z16, Z16
+	VPSLLD       $0x01, Z16, Z16
+	VMOVUPS      Z16, 384(CX)
+	VDIVPS.Z     Z14, Z4, K1, Z14
+	VMOVUPS      448(CX), Z16
+	VMOVUPS      Z16, 832(CX)
+	VMOVUPS      512(CX), Z16
+	VMOVUPS      Z16, 896(CX)
+	VMOVUPS      576(CX), Z16
+	VMOVUPS      Z16, 960(CX)
+	VMOVUPS      640(CX), Z16
+	VMOVUPS      Z16, 1024(CX)
+	VMOVUPS      704(CX), Z16
+	VMOVUPS      Z16, 1088(CX)
+	VMOVUPS      Z15, 1152(CX)
+	VMOVUPS      Z14, 1216(CX)
+	MOVL         (DX), R11
+	VMOVUPS      (SI)(R11*8), X14
+	MOVL         4(DX), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y14, Y14
+	MOVL         8(DX), R11
+	VMOVUPS      (SI)(R11*8), X15
+	MOVL         12(DX), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y15, Y15
+	VINSERTF64X4 $0x01, Y15, Z14, Z14
+	KMOVW        (BX), K1
+	VPSHUFD      $0x00, Z14, Z15
+	VPSUBD       Z0, Z15, Z15
+	VCVTDQ2PS    Z15, Z15
+	VPSHUFD      $0x55, Z14, Z16
+	VPSUBD       Z3, Z16, Z16
+	VCVTDQ2PS    Z16, Z16
+	VPSHUFD      $0xaa, Z14, Z17
+	VPSUBD       Z8, Z17, Z17
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       Z15, Z15, Z18
+	VFMADD231PS  Z16, Z16, Z18
+	VFMADD231PS  Z17, Z17, Z18
+	VCMPPS       $0x11, Z10, Z18, K1, K1
+	VMOVUPS.Z    Z18, K1, Z19
+	VSQRTPS      Z19, Z19
+	VPSHUFD      $0xff, Z14, Z14
+	VMOVUPS.Z    Z14, K1, Z14
+	VMOVUPS      Z15, 448(CX)
+	VMOVUPS      Z16, 512(CX)
+	VMOVUPS      Z17, 576(CX)
+	VMOVUPS      Z14, 640(CX)
+	VMOVUPS      Z18, 704(CX)
+	VMOVUPS      Z19, 768(CX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R10
+	JNZ          group
 
 groupDone:
+	MOVL         128(CX), R10
+	VMOVUPS      (DI)(R10*8), X0
+	MOVL         144(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y0, Y0
+	MOVL         160(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         176(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	VINSERTF64X4 $0x01, Y3, Z0, Z0
+	MOVL         132(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         148(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	MOVL         164(CX), R10
+	VMOVUPS      (DI)(R10*8), X8
+	MOVL         180(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y8, Y8
+	VINSERTF64X4 $0x01, Y8, Z3, Z3
+	MOVL         136(CX), R10
+	VMOVUPS      (DI)(R10*8), X8
+	MOVL         152(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y8, Y8
+	MOVL         168(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         184(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	VINSERTF64X4 $0x01, Y10, Z8, Z8
+	MOVL         140(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         156(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	MOVL         172(CX), R10
+	VMOVUPS      (DI)(R10*8), X14
+	MOVL         188(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y14, Y14
+	VINSERTF64X4 $0x01, Y14, Z10, Z10
+	VUNPCKLPS    Z3, Z0, Z14
+	VUNPCKHPS    Z3, Z0, Z0
+	VUNPCKLPS    Z10, Z8, Z3
+	VUNPCKHPS    Z10, Z8, Z8
+	VUNPCKLPD    Z3, Z14, Z10
+	VUNPCKHPD    Z3, Z14, Z3
+	VUNPCKLPD    Z8, Z0, Z14
+	VUNPCKHPD    Z8, Z0, Z0
+	VMOVUPS      1152(CX), Z8
+	VFMADD231PS  Z8, Z10, Z3
+	VFMADD231PS  Z8, Z3, Z14
+	VFMADD231PS  Z8, Z14, Z0
+	VFMADD213PS  Z3, Z8, Z10
+	VFMADD213PS  Z14, Z8, Z10
+	VMULPS       Z9, Z10, Z0
+	CMPB         240(R9), $0x00
+	JNE          symmetric2
+	MOVL         256(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         272(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	MOVL         288(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         304(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	VINSERTF64X4 $0x01, Y10, Z3, Z3
+	MOVL         260(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         276(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	MOVL         292(CX), R10
+	VMOVUPS      (DI)(R10*8), X14
+	MOVL         308(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y14, Y14
+	VINSERTF64X4 $0x01, Y14, Z10, Z10
+	MOVL         264(CX), R10
+	VMOVUPS      (DI)(R10*8), X14
+	MOVL         280(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y14, Y14
+	MOVL         296(CX), R10
+	VMOVUPS      (DI)(R10*8), X15
+	MOVL         312(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y15, Y15
+	VINSERTF64X4 $0x01, Y15, Z14, Z14
+	MOVL         268(CX), R10
+	VMOVUPS      (DI)(R10*8), X15
+	MOVL         284(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y15, Y15
+	MOVL         300(CX), R10
+	VMOVUPS      (DI)(R10*8), X16
+	MOVL         316(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y16, Y16
+	VINSERTF64X4 $0x01, Y16, Z15, Z15
+	VUNPCKLPS    Z10, Z3, Z16
+	VUNPCKHPS    Z10, Z3, Z3
+	VUNPCKLPS    Z15, Z14, Z10
+	VUNPCKHPS    Z15, Z14, Z14
+	VUNPCKLPD    Z10, Z16, Z15
+	VUNPCKHPD    Z10, Z16, Z10
+	VUNPCKLPD    Z14, Z3, Z16
+	VUNPCKHPD    Z14, Z3, Z3
+	VFMADD231PS  Z8, Z15, Z10
+	VFMADD231PS  Z8, Z10, Z16
+	VFMADD231PS  Z8, Z16, Z3
+	VFMADD213PS  Z10, Z8, Z15
+	VFMADD213PS  Z16, Z8, Z15
+	VMOVUPS      Z15, Z10
+
+symmetric2:
+	VMOVUPS      1024(CX), Z3
+	VFMADD231PS  Z3, Z10, Z0
+	MOVL         384(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         400(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	MOVL         416(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         432(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	VINSERTF64X4 $0x01, Y10, Z3, Z3
+	MOVL         388(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         404(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	MOVL         420(CX), R10
+	VMOVUPS      (DI)(R10*8), X14
+	MOVL         436(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y14, Y14
+	VINSERTF64X4 $0x01, Y14, Z10, Z10
+	MOVL         392(CX), R10
+	VMOVUPS      (DI)(R10*8), X14
+	MOVL         408(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y14, Y14
+	MOVL         424(CX), R10
+	VMOVUPS      (DI)(R10*8), X15
+	MOVL         440(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y15, Y15
+	VINSERTF64X4 $0x01, Y15, Z14, Z14
+	MOVL         396(CX), R10
+	VMOVUPS      (DI)(R10*8), X15
+	MOVL         412(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y15, Y15
+	MOVL         428(CX), R10
+	VMOVUPS      (DI)(R10*8), X16
+	MOVL         444(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y16, Y16
+	VINSERTF64X4 $0x01, Y16, Z15, Z15
+	VUNPCKLPS    Z10, Z3, Z16
+	VUNPCKHPS    Z10, Z3, Z3
+	VUNPCKLPS    Z15, Z14, Z10
+	VUNPCKHPS    Z15, Z14, Z14
+	VUNPCKLPD    Z10, Z16, Z15
+	VUNPCKHPD    Z10, Z16, Z10
+	VUNPCKLPD    Z14, Z3, Z16
+	VUNPCKHPD    Z14, Z3, Z3
+	VFMADD231PS  Z8, Z15, Z10
+	VFMADD231PS  Z8, Z10, Z16
+	VFMADD231PS  Z8, Z16, Z3
+	VFMADD213PS  Z10, Z8, Z15
+	VFMADD213PS  Z16, Z8, Z15
+	VMOVUPS      1216(CX), Z8
+	VMULPS       Z7, Z8, Z10
+	VMULPS       Z10, Z3, Z3
+	VFMADD231PS  Z10, Z15, Z0
+	VMULPS       Z8, Z3, Z10
+	VFNMADD231PS Z5, Z0, Z10
+	VADDPS       Z12, Z3, Z0
+	VMOVUPS      Z0, Z12
+	VMULPS       Z8, Z10, Z0
+	VMOVUPS      832(CX), Z3
+	VFMADD231PS  Z3, Z0, Z11
+	VMOVUPS      896(CX), Z3
+	VFMADD231PS  Z3, Z0, Z1
+	VMOVUPS      960(CX), Z3
+	VFMADD231PS  Z3, Z0, Z2
+	VMOVUPS      1088(CX), Z3
+	VFMADD231PS  Z3, Z0, Z13
+	VMOVUPS      768(CX), Z0
+	VMULPS       Z5, Z0, Z3
+	VMINPS       Z6, Z3, Z8
+	VCVTTPS2DQ   Z8, Z8
+	VCVTDQ2PS    Z8, Z10
+	VSUBPS       Z10, Z3, Z3
+	VMINPS       Z4, Z3, Z3
+	VPADDD       64(CX), Z8, Z10
+	VPSLLD       $0x01, Z10, Z10
+	VMOVUPS      Z10, 128(CX)
+	VPADDD       192(CX), Z8, Z10
+	VPSLLD       $0x01, Z10, Z10
+	VMOVUPS      Z10, 256(CX)
+	VPADDD       320(CX), Z8, Z8
+	VPSLLD       $0x01, Z8, Z8
+	VMOVUPS      Z8, 384(CX)
+	VDIVPS.Z     Z0, Z4, K1, Z0
+	VMOVUPS      448(CX), Z8
+	VMOVUPS      Z8, 832(CX)
+	VMOVUPS      512(CX), Z8
+	VMOVUPS      Z8, 896(CX)
+	VMOVUPS      576(CX), Z8
+	VMOVUPS      Z8, 960(CX)
+	VMOVUPS      640(CX), Z8
+	VMOVUPS      Z8, 1024(CX)
+	VMOVUPS      704(CX), Z8
+	VMOVUPS      Z8, 1088(CX)
+	VMOVUPS      Z3, 1152(CX)
+	VMOVUPS      Z0, 1216(CX)
+	MOVL         128(CX), R10
+	VMOVUPS      (DI)(R10*8), X0
+	MOVL         144(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y0, Y0
+	MOVL         160(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         176(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	VINSERTF64X4 $0x01, Y3, Z0, Z0
+	MOVL         132(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         148(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	MOVL         164(CX), R10
+	VMOVUPS      (DI)(R10*8), X8
+	MOVL         180(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y8, Y8
+	VINSERTF64X4 $0x01, Y8, Z3, Z3
+	MOVL         136(CX), R10
+	VMOVUPS      (DI)(R10*8), X8
+	MOVL         152(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y8, Y8
+	MOVL         168(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         184(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	VINSERTF64X4 $0x01, Y10, Z8, Z8
+	MOVL         140(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         156(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	MOVL         172(CX), R10
+	VMOVUPS      (DI)(R10*8), X14
+	MOVL         188(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y14, Y14
+	VINSERTF64X4 $0x01, Y14, Z10, Z10
+	VUNPCKLPS    Z3, Z0, Z14
+	VUNPCKHPS    Z3, Z0, Z0
+	VUNPCKLPS    Z10, Z8, Z3
+	VUNPCKHPS    Z10, Z8, Z8
+	VUNPCKLPD    Z3, Z14, Z10
+	VUNPCKHPD    Z3, Z14, Z3
+	VUNPCKLPD    Z8, Z0, Z14
+	VUNPCKHPD    Z8, Z0, Z0
+	VMOVUPS      1152(CX), Z8
+	VFMADD231PS  Z8, Z10, Z3
+	VFMADD231PS  Z8, Z3, Z14
+	VFMADD231PS  Z8, Z14, Z0
+	VFMADD213PS  Z3, Z8, Z10
+	VFMADD213PS  Z14, Z8, Z10
+	VMULPS       Z9, Z10, Z0
+	CMPB         240(R9), $0x00
+	JNE          symmetric3
+	MOVL         256(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         272(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	MOVL         288(CX), R10
+	VMOVUPS      (DI)(R10*8), X9
+	MOVL         304(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y9, Y9
+	VINSERTF64X4 $0x01, Y9, Z3, Z3
+	MOVL         260(CX), R10
+	VMOVUPS      (DI)(R10*8), X9
+	MOVL         276(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y9, Y9
+	MOVL         292(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         308(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	VINSERTF64X4 $0x01, Y10, Z9, Z9
+	MOVL         264(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         280(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	MOVL         296(CX), R10
+	VMOVUPS      (DI)(R10*8), X14
+	MOVL         312(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y14, Y14
+	VINSERTF64X4 $0x01, Y14, Z10, Z10
+	MOVL         268(CX), R10
+	VMOVUPS      (DI)(R10*8), X14
+	MOVL         284(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y14, Y14
+	MOVL         300(CX), R10
+	VMOVUPS      (DI)(R10*8), X15
+	MOVL         316(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y15, Y15
+	VINSERTF64X4 $0x01, Y15, Z14, Z14
+	VUNPCKLPS    Z9, Z3, Z15
+	VUNPCKHPS    Z9, Z3, Z3
+	VUNPCKLPS    Z14, Z10, Z9
+	VUNPCKHPS    Z14, Z10, Z10
+	VUNPCKLPD    Z9, Z15, Z14
+	VUNPCKHPD    Z9, Z15, Z9
+	VUNPCKLPD    Z10, Z3, Z15
+	VUNPCKHPD    Z10, Z3, Z3
+	VFMADD231PS  Z8, Z14, Z9
+	VFMADD231PS  Z8, Z9, Z15
+	VFMADD231PS  Z8, Z15, Z3
+	VFMADD213PS  Z9, Z8, Z14
+	VFMADD213PS  Z15, Z8, Z14
+	VMOVUPS      Z14, Z10
+
+symmetric3:
+	VMOVUPS       1024(CX), Z3
+	VFMADD231PS   Z3, Z10, Z0
+	MOVL          384(CX), R10
+	VMOVUPS       (DI)(R10*8), X3
+	MOVL          400(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y3, Y3
+	MOVL          416(CX), R10
+	VMOVUPS       (DI)(R10*8), X9
+	MOVL          432(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y9, Y9
+	VINSERTF64X4  $0x01, Y9, Z3, Z3
+	MOVL          388(CX), R10
+	VMOVUPS       (DI)(R10*8), X9
+	MOVL          404(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y9, Y9
+	MOVL          420(CX), R10
+	VMOVUPS       (DI)(R10*8), X10
+	MOVL          436(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y10, Y10
+	VINSERTF64X4  $0x01, Y10, Z9, Z9
+	MOVL          392(CX), R10
+	VMOVUPS       (DI)(R10*8), X10
+	MOVL          408(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y10, Y10
+	MOVL          424(CX), R10
+	VMOVUPS       (DI)(R10*8), X14
+	MOVL          440(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y14, Y14
+	VINSERTF64X4  $0x01, Y14, Z10, Z10
+	MOVL          396(CX), R10
+	VMOVUPS       (DI)(R10*8), X14
+	MOVL          412(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y14, Y14
+	MOVL          428(CX), R10
+	VMOVUPS       (DI)(R10*8), X15
+	MOVL          444(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y15, Y15
+	VINSERTF64X4  $0x01, Y15, Z14, Z14
+	VUNPCKLPS     Z9, Z3, Z15
+	VUNPCKHPS     Z9, Z3, Z3
+	VUNPCKLPS     Z14, Z10, Z9
+	VUNPCKHPS     Z14, Z10, Z10
+	VUNPCKLPD     Z9, Z15, Z14
+	VUNPCKHPD     Z9, Z15, Z9
+	VUNPCKLPD     Z10, Z3, Z15
+	VUNPCKHPD     Z10, Z3, Z3
+	VFMADD231PS   Z8, Z14, Z9
+	VFMADD231PS   Z8, Z9, Z15
+	VFMADD231PS   Z8, Z15, Z3
+	VFMADD213PS   Z9, Z8, Z14
+	VFMADD213PS   Z15, Z8, Z14
+	VMOVUPS       1216(CX), Z8
+	VMULPS        Z7, Z8, Z9
+	VMULPS        Z9, Z3, Z3
+	VFMADD231PS   Z9, Z14, Z0
+	VMULPS        Z8, Z3, Z9
+	VFNMADD231PS  Z5, Z0, Z9
+	VADDPS        Z12, Z3, Z0
+	VMOVUPS       Z0, Z12
+	VMULPS        Z8, Z9, Z0
+	VMOVUPS       832(CX), Z3
+	VFMADD231PS   Z3, Z0, Z11
+	VMOVUPS       896(CX), Z3
+	VFMADD231PS   Z3, Z0, Z1
+	VMOVUPS       960(CX), Z3
+	VFMADD231PS   Z3, Z0, Z2
+	VMOVUPS       1088(CX), Z3
+	VFMADD231PS   Z3, Z0, Z13
 	MOVLQZX       (R8), R10
 	VMOVUPS       Z12, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
@@ -6478,8 +11868,8 @@ groupDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        128(R9), Y3, Y3
-	VADDPD        6288(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 6288(AX)(R10*8)
+	VADDPD        6312(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 6312(AX)(R10*8)
 	VMOVUPS       Z13, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -6487,8 +11877,8 @@ groupDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        8336(AX), Y3, Y3
-	VMOVUPD       Y3, 8336(AX)
+	VADDPD        8360(AX), Y3, Y3
+	VMOVUPD       Y3, 8360(AX)
 	VMOVUPS       Z11, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -6497,7 +11887,6 @@ groupDone:
 	VCVTPS2PD     X0, Y3
 	VMULPD        96(R9), Y3, Y3
 	VPERMPD       $0x6c, Y3, Y0
-	VMOVUPS       Z1, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y3
 	VADDPS        Y1, Y3, Y3
 	VEXTRACTF32X4 $0x01, Y3, X1
@@ -6505,7 +11894,6 @@ groupDone:
 	VCVTPS2PD     X1, Y3
 	VMULPD        96(R9), Y3, Y3
 	VPERMPD       $0xb1, Y3, Y1
-	VMOVUPS       Z2, Z2
 	VEXTRACTF64X4 $0x01, Z2, Y3
 	VADDPS        Y2, Y3, Y3
 	VEXTRACTF32X4 $0x01, Y3, X2
@@ -6516,18 +11904,18 @@ groupDone:
 	LEAQ          (R10)(R10*2), R10
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        144(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 144(AX)(R10*8)
+	VADDPD        168(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 168(AX)(R10*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        176(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 176(AX)(R10*8)
+	VADDPD        200(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R10*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        208(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 208(AX)(R10*8)
+	VADDPD        232(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R10*8)
 	ADDQ          $0x0c, R8
-	DECQ          64(CX)
+	DECQ          (CX)
 	JNZ           segment
 
 done:
@@ -6535,8 +11923,8 @@ done:
 	RET
 
 // func ljTensorMixedAVX512(a *byte)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
-TEXT ·ljTensorMixedAVX512(SB), $2112-8
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL, MMX+
+TEXT ·ljTensorMixedAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -6557,12 +11945,12 @@ segment:
 	IMUL3Q          $0x000000f8, R8, R8
 	ADDQ            72(AX), R8
 	MOVLQZX         (DI), R9
-	IMUL3Q          $0x00000010, R9, R9
-	ADDQ            104(AX), R9
-	VBROADCASTF32X4 (R9), Z1
-	VBROADCASTF32X4 16(R9), Z5
-	VBROADCASTF32X4 32(R9), Z0
-	VBROADCASTF32X4 48(R9), Z2
+	IMUL3Q          $0x00000010, R9, R10
+	ADDQ            104(AX), R10
+	VBROADCASTF32X4 (R10), Z1
+	VBROADCASTF32X4 16(R10), Z5
+	VBROADCASTF32X4 32(R10), Z0
+	VBROADCASTF32X4 48(R10), Z2
 	VUNPCKLPS       Z5, Z1, Z3
 	VUNPCKHPS       Z5, Z1, Z1
 	VUNPCKLPS       Z2, Z0, Z5
@@ -6571,14 +11959,22 @@ segment:
 	VUNPCKHPD       Z5, Z3, Z3
 	VUNPCKLPD       Z2, Z1, Z5
 	VUNPCKHPD       Z2, Z1, Z1
-	VXORPS          Z1, Z1, Z1
+	IMUL3Q          $0x00000018, R9, R10
+	ADDQ            112(AX), R10
+	PREFETCHT0      (R10)
+	PREFETCHT0      64(R10)
+	IMUL3Q          $0x00000018, R9, R10
+	ADDQ            120(AX), R10
+	PREFETCHT0      (R10)
+	PREFETCHT0      64(R10)
+	IMUL3Q          $0x00000010, R9, R9
+	ADDQ            128(AX), R9
+	PREFETCHT0      (R9)
 	VCVTPD2PSY      (R8), X1
 	VSHUFF32X4      $0x00, Z1, Z1, Z6
-	VXORPS          Z1, Z1, Z1
 	VCVTPD2PSY      32(R8), X1
 	VSHUFF32X4      $0x00, Z1, Z1, Z7
 	VXORPS          Z1, Z1, Z1
-	VXORPS          Z2, Z2, Z2
 	VCVTPD2PSY      64(R8), X2
 	VSHUFF32X4      $0x00, Z2, Z2, Z2
 	VSUBPS          Z2, Z1, Z8
@@ -6593,18 +11989,19 @@ segment:
 	VXORPS          Z15, Z15, Z15
 	VXORPS          Z16, Z16, Z16
 	MOVLQZX         4(DI), R9
-	TESTQ           R9, R9
-	JZ              groupDone
-
-group:
 	MOVL            (DX), R10
-	VBROADCASTF32X4 (SI)(R10*8), Z17
+	VMOVUPS         (SI)(R10*8), X17
 	MOVL            4(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Z17, Z17
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y17, Y17
 	MOVL            8(DX), R10
-	VINSERTF32X4    $0x02, (SI)(R10*8), Z17, Z17
+	VMOVUPS         (SI)(R10*8), X18
 	MOVL            12(DX), R10
-	VINSERTF32X4    $0x03, (SI)(R10*8), Z17, Z17
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y18, Y18
+	VINSERTF64X4    $0x01, Y18, Z17, Z17
+	KMOVW           (BX), K1
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
 	VPSHUFD         $0x00, Z17, Z18
 	VPSUBD          Z0, Z18, Z18
 	VCVTDQ2PS       Z18, Z18
@@ -6612,42 +12009,219 @@ group:
 	VPSUBD          Z3, Z19, Z19
 	VCVTDQ2PS       Z19, Z19
 	VPSHUFD         $0xaa, Z17, Z17
-	VPSUBD          Z5, Z17, Z17
-	VCVTDQ2PS       Z17, Z17
-	VMULPS          Z18, Z18, Z20
-	VFMADD231PS     Z19, Z19, Z20
-	VFMADD231PS     Z17, Z17, Z20
+	VPSUBD          Z5, Z17, Z20
+	VCVTDQ2PS       Z20, Z20
+	VMULPS          Z18, Z18, Z17
+	VFMADD231PS     Z19, Z19, Z17
+	VFMADD231PS     Z20, Z20, Z17
+	VCMPPS          $0x11, Z6, Z17, K1, K1
+	VMOVUPS         Z17, Z21
+	KMOVW           K1, K2
+	MOVL            (DX), R10
+	VMOVUPS         (SI)(R10*8), X17
+	MOVL            4(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y17, Y17
+	MOVL            8(DX), R10
+	VMOVUPS         (SI)(R10*8), X22
+	MOVL            12(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y22, Y22
+	VINSERTF64X4    $0x01, Y22, Z17, Z17
 	KMOVW           (BX), K1
-	VCMPPS          $0x11, Z6, Z20, K1, K1
-	VDIVPS.Z        Z20, Z7, K1, Z20
-	VMULPS          Z20, Z20, Z21
-	VMULPS          Z20, Z21, Z22
-	VFMADD213PS     Z4, Z21, Z20
-	VMULPS          Z21, Z21, Z21
-	VMULPS          Z20, Z21, Z21
-	VFMADD231PS     Z18, Z21, Z9
-	VFMADD231PS     Z19, Z21, Z1
-	VFMADD231PS     Z17, Z21, Z2
-	VMULPS          Z18, Z21, Z23
-	VFMADD231PS     Z18, Z23, Z11
-	VFMADD231PS     Z19, Z23, Z14
-	VFMADD231PS     Z17, Z23, Z15
-	VMULPS          Z19, Z21, Z18
-	VFMADD231PS     Z19, Z18, Z12
-	VFMADD231PS     Z17, Z18, Z16
-	VMULPS          Z17, Z21, Z18
-	VFMADD231PS     Z17, Z18, Z13
-	VADDPS          Z4, Z20, Z17
-	VMOVUPS.Z       Z8, K1, Z18
-	VFMADD213PS     Z18, Z17, Z22
-	VADDPS          Z10, Z22, Z10
-	VMOVUPS         Z10, Z10
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R9
-	JNZ             group
+	VDIVPS.Z        Z21, Z7, K2, Z25
+	VMOVUPS         Z18, Z22
+	VMOVUPS         Z19, Z23
+	VMOVUPS         Z20, Z24
+	VMOVUPS         Z21, Z18
+	KMOVW           K2, K3
+	VPSHUFD         $0x00, Z17, Z18
+	VPSUBD          Z0, Z18, Z18
+	VCVTDQ2PS       Z18, Z18
+	VPSHUFD         $0x55, Z17, Z19
+	VPSUBD          Z3, Z19, Z19
+	VCVTDQ2PS       Z19, Z19
+	VPSHUFD         $0xaa, Z17, Z17
+	VPSUBD          Z5, Z17, Z20
+	VCVTDQ2PS       Z20, Z20
+	VMULPS          Z18, Z18, Z17
+	VFMADD231PS     Z19, Z19, Z17
+	VFMADD231PS     Z20, Z20, Z17
+	VCMPPS          $0x11, Z6, Z17, K1, K1
+	VMOVUPS         Z17, Z21
+	KMOVW           K1, K2
+	MOVL            (DX), R10
+	VMOVUPS         (SI)(R10*8), X17
+	MOVL            4(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y17, Y17
+	MOVL            8(DX), R10
+	VMOVUPS         (SI)(R10*8), X26
+	MOVL            12(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y26, Y26
+	VINSERTF64X4    $0x01, Y26, Z17, Z17
+	KMOVW           (BX), K1
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	TESTQ           R9, R9
+	JZ              groupDone
+
+group:
+	VMULPS       Z25, Z25, Z26
+	VMULPS       Z25, Z26, Z27
+	VFMADD213PS  Z4, Z26, Z25
+	VMULPS       Z26, Z26, Z26
+	VMULPS       Z25, Z26, Z26
+	VFMADD231PS  Z22, Z26, Z9
+	VFMADD231PS  Z23, Z26, Z1
+	VFMADD231PS  Z24, Z26, Z2
+	VMULPS       Z22, Z26, Z28
+	VFMADD231PS  Z22, Z28, Z11
+	VFMADD231PS  Z23, Z28, Z14
+	VFMADD231PS  Z24, Z28, Z15
+	VMULPS       Z23, Z26, Z22
+	VFMADD231PS  Z23, Z22, Z12
+	VFMADD231PS  Z24, Z22, Z16
+	VMULPS       Z24, Z26, Z22
+	VFMADD231PS  Z24, Z22, Z13
+	VADDPS       Z4, Z25, Z22
+	VMOVUPS.Z    Z8, K3, Z23
+	VFMADD213PS  Z23, Z22, Z27
+	VADDPS       Z10, Z27, Z10
+	VDIVPS.Z     Z21, Z7, K2, Z25
+	VMOVUPS      Z18, Z22
+	VMOVUPS      Z19, Z23
+	VMOVUPS      Z20, Z24
+	VMOVUPS      Z21, Z18
+	KMOVW        K2, K3
+	VPSHUFD      $0x00, Z17, Z18
+	VPSUBD       Z0, Z18, Z18
+	VCVTDQ2PS    Z18, Z18
+	VPSHUFD      $0x55, Z17, Z19
+	VPSUBD       Z3, Z19, Z19
+	VCVTDQ2PS    Z19, Z19
+	VPSHUFD      $0xaa, Z17, Z17
+	VPSUBD       Z5, Z17, Z20
+	VCVTDQ2PS    Z20, Z20
+	VMULPS       Z18, Z18, Z17
+	VFMADD231PS  Z19, Z19, Z17
+	VFMADD231PS  Z20, Z20, Z17
+	VCMPPS       $0x11, Z6, Z17, K1, K1
+	VMOVUPS      Z17, Z21
+	KMOVW        K1, K2
+	MOVL         (DX), R10
+	VMOVUPS      (SI)(R10*8), X17
+	MOVL         4(DX), R10
+	VINSERTF32X4 $0x01, (SI)(R10*8), Y17, Y17
+	MOVL         8(DX), R10
+	VMOVUPS      (SI)(R10*8), X26
+	MOVL         12(DX), R10
+	VINSERTF32X4 $0x01, (SI)(R10*8), Y26, Y26
+	VINSERTF64X4 $0x01, Y26, Z17, Z17
+	KMOVW        (BX), K1
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R9
+	JNZ          group
 
 groupDone:
+	VMULPS        Z25, Z25, Z26
+	VMULPS        Z25, Z26, Z27
+	VFMADD213PS   Z4, Z26, Z25
+	VMULPS        Z26, Z26, Z26
+	VMULPS        Z25, Z26, Z26
+	VFMADD231PS   Z22, Z26, Z9
+	VFMADD231PS   Z23, Z26, Z1
+	VFMADD231PS   Z24, Z26, Z2
+	VMULPS        Z22, Z26, Z28
+	VFMADD231PS   Z22, Z28, Z11
+	VFMADD231PS   Z23, Z28, Z14
+	VFMADD231PS   Z24, Z28, Z15
+	VMULPS        Z23, Z26, Z22
+	VFMADD231PS   Z23, Z22, Z12
+	VFMADD231PS   Z24, Z22, Z16
+	VMULPS        Z24, Z26, Z22
+	VFMADD231PS   Z24, Z22, Z13
+	VADDPS        Z4, Z25, Z22
+	VMOVUPS.Z     Z8, K3, Z23
+	VFMADD213PS   Z23, Z22, Z27
+	VADDPS        Z10, Z27, Z10
+	VDIVPS.Z      Z21, Z7, K2, Z25
+	VMOVUPS       Z18, Z22
+	VMOVUPS       Z19, Z23
+	VMOVUPS       Z20, Z24
+	VMOVUPS       Z21, Z18
+	KMOVW         K2, K3
+	VPSHUFD       $0x00, Z17, Z18
+	VPSUBD        Z0, Z18, Z0
+	VCVTDQ2PS     Z0, Z0
+	VPSHUFD       $0x55, Z17, Z18
+	VPSUBD        Z3, Z18, Z3
+	VCVTDQ2PS     Z3, Z3
+	VPSHUFD       $0xaa, Z17, Z17
+	VPSUBD        Z5, Z17, Z17
+	VCVTDQ2PS     Z17, Z17
+	VMULPS        Z0, Z0, Z5
+	VFMADD231PS   Z3, Z3, Z5
+	VFMADD231PS   Z17, Z17, Z5
+	VCMPPS        $0x11, Z6, Z5, K1, K1
+	VMOVUPS       Z0, Z18
+	VMOVUPS       Z3, Z19
+	VMOVUPS       Z17, Z20
+	VMOVUPS       Z5, Z21
+	KMOVW         K1, K2
+	VMULPS        Z25, Z25, Z0
+	VMULPS        Z25, Z0, Z3
+	VFMADD213PS   Z4, Z0, Z25
+	VMULPS        Z0, Z0, Z0
+	VMULPS        Z25, Z0, Z0
+	VFMADD231PS   Z22, Z0, Z9
+	VFMADD231PS   Z23, Z0, Z1
+	VFMADD231PS   Z24, Z0, Z2
+	VMULPS        Z22, Z0, Z5
+	VFMADD231PS   Z22, Z5, Z11
+	VFMADD231PS   Z23, Z5, Z14
+	VFMADD231PS   Z24, Z5, Z15
+	VMULPS        Z23, Z0, Z5
+	VFMADD231PS   Z23, Z5, Z12
+	VFMADD231PS   Z24, Z5, Z16
+	VMULPS        Z24, Z0, Z0
+	VFMADD231PS   Z24, Z0, Z13
+	VADDPS        Z4, Z25, Z0
+	VMOVUPS.Z     Z8, K3, Z5
+	VFMADD213PS   Z5, Z0, Z3
+	VADDPS        Z10, Z3, Z0
+	VMOVUPS       Z0, Z10
+	VDIVPS.Z      Z21, Z7, K2, Z0
+	VMOVUPS       Z18, Z22
+	VMOVUPS       Z19, Z23
+	VMOVUPS       Z20, Z24
+	VMOVUPS       Z0, Z25
+	VMOVUPS       Z21, Z18
+	KMOVW         K2, K3
+	VMULPS        Z25, Z25, Z0
+	VMULPS        Z25, Z0, Z3
+	VFMADD213PS   Z4, Z0, Z25
+	VMULPS        Z0, Z0, Z0
+	VMULPS        Z25, Z0, Z0
+	VFMADD231PS   Z22, Z0, Z9
+	VFMADD231PS   Z23, Z0, Z1
+	VFMADD231PS   Z24, Z0, Z2
+	VMULPS        Z22, Z0, Z5
+	VFMADD231PS   Z22, Z5, Z11
+	VFMADD231PS   Z23, Z5, Z14
+	VFMADD231PS   Z24, Z5, Z15
+	VMULPS        Z23, Z0, Z5
+	VFMADD231PS   Z23, Z5, Z12
+	VFMADD231PS   Z24, Z5, Z16
+	VMULPS        Z24, Z0, Z0
+	VFMADD231PS   Z24, Z0, Z13
+	VADDPS        Z4, Z25, Z0
+	VMOVUPS.Z     Z8, K3, Z5
+	VFMADD213PS   Z5, Z0, Z3
+	VADDPS        Z10, Z3, Z0
+	VMOVUPS       Z0, Z10
 	MOVLQZX       (DI), R9
 	VMOVUPS       Z10, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
@@ -6656,8 +12230,8 @@ groupDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        128(R8), Y3, Y3
-	VADDPD        6288(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 6288(AX)(R9*8)
+	VADDPD        6312(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 6312(AX)(R9*8)
 	VMOVUPS       Z11, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -6665,8 +12239,8 @@ groupDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        8336(AX), Y3, Y3
-	VMOVUPD       Y3, 8336(AX)
+	VADDPD        8360(AX), Y3, Y3
+	VMOVUPD       Y3, 8360(AX)
 	VMOVUPS       Z12, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -6674,8 +12248,8 @@ groupDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        8368(AX), Y3, Y3
-	VMOVUPD       Y3, 8368(AX)
+	VADDPD        8392(AX), Y3, Y3
+	VMOVUPD       Y3, 8392(AX)
 	VMOVUPS       Z13, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -6683,8 +12257,8 @@ groupDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        8400(AX), Y3, Y3
-	VMOVUPD       Y3, 8400(AX)
+	VADDPD        8424(AX), Y3, Y3
+	VMOVUPD       Y3, 8424(AX)
 	VMOVUPS       Z14, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -6692,8 +12266,8 @@ groupDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        8432(AX), Y3, Y3
-	VMOVUPD       Y3, 8432(AX)
+	VADDPD        8456(AX), Y3, Y3
+	VMOVUPD       Y3, 8456(AX)
 	VMOVUPS       Z15, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -6701,8 +12275,8 @@ groupDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        8464(AX), Y3, Y3
-	VMOVUPD       Y3, 8464(AX)
+	VADDPD        8488(AX), Y3, Y3
+	VMOVUPD       Y3, 8488(AX)
 	VMOVUPS       Z16, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -6710,8 +12284,8 @@ groupDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        8496(AX), Y3, Y3
-	VMOVUPD       Y3, 8496(AX)
+	VADDPD        8520(AX), Y3, Y3
+	VMOVUPD       Y3, 8520(AX)
 	VMOVUPS       Z9, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -6720,7 +12294,6 @@ groupDone:
 	VCVTPS2PD     X0, Y3
 	VMULPD        96(R8), Y3, Y3
 	VPERMPD       $0x6c, Y3, Y0
-	VMOVUPS       Z1, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y3
 	VADDPS        Y1, Y3, Y3
 	VEXTRACTF32X4 $0x01, Y3, X1
@@ -6728,7 +12301,6 @@ groupDone:
 	VCVTPS2PD     X1, Y3
 	VMULPD        96(R8), Y3, Y3
 	VPERMPD       $0xb1, Y3, Y1
-	VMOVUPS       Z2, Z2
 	VEXTRACTF64X4 $0x01, Z2, Y3
 	VADDPS        Y2, Y3, Y3
 	VEXTRACTF32X4 $0x01, Y3, X2
@@ -6739,16 +12311,16 @@ groupDone:
 	LEAQ          (R9)(R9*2), R9
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        144(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 144(AX)(R9*8)
+	VADDPD        168(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 168(AX)(R9*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        176(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 176(AX)(R9*8)
+	VADDPD        200(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R9*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        208(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 208(AX)(R9*8)
+	VADDPD        232(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R9*8)
 	ADDQ          $0x0c, DI
 	DECQ          (CX)
 	JNZ           segment
@@ -6758,31 +12330,31 @@ done:
 	RET
 
 // func eamTensorMixedAVX512(a *byte)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
-TEXT ·eamTensorMixedAVX512(SB), $2112-8
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL, MMX+
+TEXT ·eamTensorMixedAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
 	MOVQ         24(AX), DX
 	MOVQ         48(AX), BX
 	MOVQ         96(AX), SI
-	MOVQ         112(AX), DI
+	MOVQ         136(AX), DI
 	MOVQ         $0x000000003f800000, R8
 	VMOVQ        R8, X0
 	VBROADCASTSS X0, Z4
-	VMOVDDUP     120(AX), X0
+	VMOVDDUP     144(AX), X0
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Z5
-	VMOVDDUP     128(AX), X0
+	VMOVDDUP     152(AX), X0
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Z6
-	VMOVDDUP     136(AX), X0
+	VMOVDDUP     160(AX), X0
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Z7
 	MOVQ         (AX), R8
 	MOVQ         8(AX), R9
-	MOVQ         R9, 64(CX)
-	CMPQ         64(CX), $0x00
+	MOVQ         R9, (CX)
+	CMPQ         (CX), $0x00
 	JEQ          done
 
 segment:
@@ -6790,12 +12362,12 @@ segment:
 	IMUL3Q          $0x000000f8, R9, R9
 	ADDQ            72(AX), R9
 	MOVLQZX         (R8), R10
-	IMUL3Q          $0x00000010, R10, R10
-	ADDQ            104(AX), R10
-	VBROADCASTF32X4 (R10), Z1
-	VBROADCASTF32X4 16(R10), Z8
-	VBROADCASTF32X4 32(R10), Z0
-	VBROADCASTF32X4 48(R10), Z2
+	IMUL3Q          $0x00000010, R10, R11
+	ADDQ            104(AX), R11
+	VBROADCASTF32X4 (R11), Z1
+	VBROADCASTF32X4 16(R11), Z8
+	VBROADCASTF32X4 32(R11), Z0
+	VBROADCASTF32X4 48(R11), Z2
 	VUNPCKLPS       Z8, Z1, Z3
 	VUNPCKHPS       Z8, Z1, Z1
 	VUNPCKLPS       Z2, Z0, Z8
@@ -6804,15 +12376,25 @@ segment:
 	VUNPCKHPD       Z8, Z3, Z3
 	VUNPCKLPD       Z2, Z1, Z8
 	VUNPCKHPD       Z2, Z1, Z9
-	VXORPS          Z1, Z1, Z1
+	IMUL3Q          $0x00000018, R10, R11
+	ADDQ            112(AX), R11
+	PREFETCHT0      (R11)
+	PREFETCHT0      64(R11)
+	IMUL3Q          $0x00000018, R10, R11
+	ADDQ            120(AX), R11
+	PREFETCHT0      (R11)
+	PREFETCHT0      64(R11)
+	IMUL3Q          $0x00000010, R10, R10
+	ADDQ            128(AX), R10
+	PREFETCHT0      (R10)
 	VCVTPD2PSY      (R9), X1
 	VSHUFF32X4      $0x00, Z1, Z1, Z10
 	VBROADCASTF32X4 192(R9), Z1
-	VMOVUPS         Z1, 128(CX)
+	VMOVUPS         Z1, 64(CX)
 	VBROADCASTF32X4 208(R9), Z1
 	VMOVUPS         Z1, 192(CX)
 	VBROADCASTF32X4 224(R9), Z1
-	VMOVUPS         Z1, 256(CX)
+	VMOVUPS         Z1, 320(CX)
 	VXORPS          Z11, Z11, Z11
 	VXORPS          Z1, Z1, Z1
 	VXORPS          Z2, Z2, Z2
@@ -6824,18 +12406,16 @@ segment:
 	VXORPS          Z17, Z17, Z17
 	VXORPS          Z18, Z18, Z18
 	MOVLQZX         4(R8), R10
-	TESTQ           R10, R10
-	JZ              groupDone
-
-group:
 	MOVL            (DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Z19
+	VMOVUPS         (SI)(R11*8), X19
 	MOVL            4(DX), R11
-	VINSERTF32X4    $0x01, (SI)(R11*8), Z19, Z19
+	VINSERTF32X4    $0x01, (SI)(R11*8), Y19, Y19
 	MOVL            8(DX), R11
-	VINSERTF32X4    $0x02, (SI)(R11*8), Z19, Z19
+	VMOVUPS         (SI)(R11*8), X20
 	MOVL            12(DX), R11
-	VINSERTF32X4    $0x03, (SI)(R11*8), Z19, Z19
+	VINSERTF32X4    $0x01, (SI)(R11*8), Y20, Y20
+	VINSERTF64X4    $0x01, Y20, Z19, Z19
+	KMOVW           (BX), K1
 	VPSHUFD         $0x00, Z19, Z20
 	VPSUBD          Z0, Z20, Z20
 	VCVTDQ2PS       Z20, Z20
@@ -6848,197 +12428,716 @@ group:
 	VMULPS          Z20, Z20, Z23
 	VFMADD231PS     Z21, Z21, Z23
 	VFMADD231PS     Z22, Z22, Z23
-	KMOVW           (BX), K1
 	VCMPPS          $0x11, Z10, Z23, K1, K1
 	VMOVUPS.Z       Z23, K1, Z23
 	VSQRTPS         Z23, Z23
-	VMULPS          Z5, Z23, Z24
-	VMINPS          Z6, Z24, Z25
-	VCVTTPS2DQ      Z25, Z25
-	VCVTDQ2PS       Z25, Z26
-	VSUBPS          Z26, Z24, Z24
-	VMINPS          Z4, Z24, Z24
-	VMOVUPS         Z4, Z26
-	VDIVPS.Z        Z23, Z26, K1, Z23
 	VPSHUFD         $0xff, Z19, Z19
 	VMOVUPS.Z       Z19, K1, Z19
-	VPADDD          128(CX), Z25, Z26
-	VPSLLD          $0x01, Z26, Z26
-	VMOVUPS         Z26, (CX)
-	MOVL            (CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z26
-	MOVL            16(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z26, Z26
-	MOVL            32(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z26, Z26
-	MOVL            48(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z26, Z26
-	MOVL            4(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z27
-	MOVL            20(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z27, Z27
-	MOVL            36(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z27, Z27
-	MOVL            52(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z27, Z27
-	MOVL            8(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z28
-	MOVL            24(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z28, Z28
-	MOVL            40(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z28, Z28
-	MOVL            56(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z28, Z28
-	MOVL            12(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z29
-	MOVL            28(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z29, Z29
-	MOVL            44(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z29, Z29
-	MOVL            60(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z29, Z29
-	VUNPCKLPS       Z27, Z26, Z30
-	VUNPCKHPS       Z27, Z26, Z26
-	VUNPCKLPS       Z29, Z28, Z27
-	VUNPCKHPS       Z29, Z28, Z28
-	VUNPCKLPD       Z27, Z30, Z29
-	VUNPCKHPD       Z27, Z30, Z27
-	VUNPCKLPD       Z28, Z26, Z30
-	VUNPCKHPD       Z28, Z26, Z26
-	VFMADD231PS     Z24, Z29, Z27
-	VFMADD231PS     Z24, Z27, Z30
-	VFMADD231PS     Z24, Z30, Z26
-	VFMADD213PS     Z27, Z24, Z29
-	VFMADD213PS     Z30, Z24, Z29
-	VMULPS          Z9, Z29, Z26
-	CMPB            240(R9), $0x00
-	JNE             symmetric1
-	VPADDD          192(CX), Z25, Z27
-	VPSLLD          $0x01, Z27, Z27
-	VMOVUPS         Z27, (CX)
-	MOVL            (CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z27
-	MOVL            16(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z27, Z27
-	MOVL            32(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z27, Z27
-	MOVL            48(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z27, Z27
-	MOVL            4(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z28
-	MOVL            20(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z28, Z28
-	MOVL            36(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z28, Z28
-	MOVL            52(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z28, Z28
-	MOVL            8(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z29
-	MOVL            24(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z29, Z29
-	MOVL            40(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z29, Z29
-	MOVL            56(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z29, Z29
-	MOVL            12(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z30
-	MOVL            28(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z30, Z30
-	MOVL            44(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z30, Z30
-	MOVL            60(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z30, Z30
-	VUNPCKLPS       Z28, Z27, Z31
-	VUNPCKHPS       Z28, Z27, Z27
-	VUNPCKLPS       Z30, Z29, Z28
-	VUNPCKHPS       Z30, Z29, Z29
-	VUNPCKLPD       Z28, Z31, Z30
-	VUNPCKHPD       Z28, Z31, Z28
-	VUNPCKLPD       Z29, Z27, Z31
-	VUNPCKHPD       Z29, Z27, Z27
-	VFMADD231PS     Z24, Z30, Z28
-	VFMADD231PS     Z24, Z28, Z31
-	VFMADD231PS     Z24, Z31, Z27
-	VFMADD213PS     Z28, Z24, Z30
-	VFMADD213PS     Z31, Z24, Z30
-	VMOVUPS         Z30, Z29
-
-symmetric1:
-	VPADDD          256(CX), Z25, Z25
-	VPSLLD          $0x01, Z25, Z25
-	VMOVUPS         Z25, (CX)
-	MOVL            (CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z25
-	MOVL            16(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z25, Z25
-	MOVL            32(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z25, Z25
-	MOVL            48(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z25, Z25
-	MOVL            4(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z27
-	MOVL            20(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z27, Z27
-	MOVL            36(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z27, Z27
-	MOVL            52(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z27, Z27
-	MOVL            8(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z28
-	MOVL            24(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z28, Z28
-	MOVL            40(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z28, Z28
-	MOVL            56(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z28, Z28
-	MOVL            12(CX), R11
-	VBROADCASTF32X4 (DI)(R11*8), Z30
-	MOVL            28(CX), R11
-	VINSERTF32X4    $0x01, (DI)(R11*8), Z30, Z30
-	MOVL            44(CX), R11
-	VINSERTF32X4    $0x02, (DI)(R11*8), Z30, Z30
-	MOVL            60(CX), R11
-	VINSERTF32X4    $0x03, (DI)(R11*8), Z30, Z30
-	VUNPCKLPS       Z27, Z25, Z31
-	VUNPCKHPS       Z27, Z25, Z25
-	VUNPCKLPS       Z30, Z28, Z27
-	VUNPCKHPS       Z30, Z28, Z28
-	VUNPCKLPD       Z27, Z31, Z30
-	VUNPCKHPD       Z27, Z31, Z27
-	VUNPCKLPD       Z28, Z25, Z31
-	VUNPCKHPD       Z28, Z25, Z25
-	VFMADD231PS     Z24, Z30, Z27
-	VFMADD231PS     Z24, Z27, Z31
-	VFMADD231PS     Z24, Z31, Z25
-	VFMADD213PS     Z27, Z24, Z30
-	VFMADD213PS     Z31, Z24, Z30
-	VFMADD231PS     Z19, Z29, Z26
-	VMULPS          Z7, Z23, Z19
-	VMULPS          Z19, Z25, Z24
-	VFMADD231PS     Z19, Z30, Z26
-	VMULPS          Z23, Z24, Z19
-	VFNMADD231PS    Z5, Z26, Z19
-	VADDPS          Z12, Z24, Z12
-	VMOVUPS         Z12, Z12
-	VMULPS          Z23, Z19, Z19
-	VFMADD231PS     Z20, Z19, Z11
-	VFMADD231PS     Z21, Z19, Z1
-	VFMADD231PS     Z22, Z19, Z2
-	VMULPS          Z20, Z19, Z23
-	VFMADD231PS     Z20, Z23, Z13
-	VFMADD231PS     Z21, Z23, Z16
-	VFMADD231PS     Z22, Z23, Z17
-	VMULPS          Z21, Z19, Z20
-	VFMADD231PS     Z21, Z20, Z14
-	VFMADD231PS     Z22, Z20, Z18
-	VMULPS          Z22, Z19, Z19
-	VFMADD231PS     Z22, Z19, Z15
+	VMOVUPS         Z20, 448(CX)
+	VMOVUPS         Z21, 512(CX)
+	VMOVUPS         Z22, 576(CX)
+	VMOVUPS         Z19, 640(CX)
+	VMOVUPS         Z23, 704(CX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R10
-	JNZ             group
+	VMOVUPS         704(CX), Z19
+	VMULPS          Z5, Z19, Z20
+	VMINPS          Z6, Z20, Z21
+	VCVTTPS2DQ      Z21, Z21
+	VCVTDQ2PS       Z21, Z22
+	VSUBPS          Z22, Z20, Z20
+	VMINPS          Z4, Z20, Z20
+	VPADDD          64(CX), Z21, Z22
+	VPSLLD          $0x01, Z22, Z22
+	VMOVUPS         Z22, 128(CX)
+	VPADDD          192(CX), Z21, Z22
+	VPSLLD          $0x01, Z22, Z22
+	VMOVUPS         Z22, 256(CX)
+	VPADDD          320(CX), Z21, Z21
+	VPSLLD          $0x01, Z21, Z21
+	VMOVUPS         Z21, 384(CX)
+	VDIVPS.Z        Z19, Z4, K1, Z19
+	VMOVUPS         448(CX), Z21
+	VMOVUPS         Z21, 768(CX)
+	VMOVUPS         512(CX), Z21
+	VMOVUPS         Z21, 832(CX)
+	VMOVUPS         576(CX), Z21
+	VMOVUPS         Z21, 896(CX)
+	VMOVUPS         640(CX), Z21
+	VMOVUPS         Z21, 960(CX)
+	VMOVUPS         Z20, 1024(CX)
+	VMOVUPS         Z19, 1088(CX)
+	MOVL            (DX), R11
+	VMOVUPS         (SI)(R11*8), X19
+	MOVL            4(DX), R11
+	VINSERTF32X4    $0x01, (SI)(R11*8), Y19, Y19
+	MOVL            8(DX), R11
+	VMOVUPS         (SI)(R11*8), X20
+	MOVL            12(DX), R11
+	VINSERTF32X4    $0x01, (SI)(R11*8), Y20, Y20
+	VINSERTF64X4    $0x01, Y20, Z19, Z19
+	KMOVW           (BX), K1
+	VPSHUFD         $0x00, Z19, Z20
+	VPSUBD          Z0, Z20, Z20
+	VCVTDQ2PS       Z20, Z20
+	VPSHUFD         $0x55, Z19, Z21
+	VPSUBD          Z3, Z21, Z21
+	VCVTDQ2PS       Z21, Z21
+	VPSHUFD         $0xaa, Z19, Z22
+	VPSUBD          Z8, Z22, Z22
+	VCVTDQ2PS       Z22, Z22
+	VMULPS          Z20, Z20, Z23
+	VFMADD231PS     Z21, Z21, Z23
+	VFMADD231PS     Z22, Z22, Z23
+	VCMPPS          $0x11, Z10, Z23, K1, K1
+	VMOVUPS.Z       Z23, K1, Z23
+	VSQRTPS         Z23, Z23
+	VPSHUFD         $0xff, Z19, Z19
+	VMOVUPS.Z       Z19, K1, Z19
+	VMOVUPS         Z20, 448(CX)
+	VMOVUPS         Z21, 512(CX)
+	VMOVUPS         Z22, 576(CX)
+	VMOVUPS         Z19, 640(CX)
+	VMOVUPS         Z23, 704(CX)
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R10
+	TESTQ           R10, R10
+	JZ              groupDone
+
+group:
+	MOVL         128(CX), R11
+	VMOVUPS      (DI)(R11*8), X19
+	MOVL         144(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y19, Y19
+	MOVL         160(CX), R11
+	VMOVUPS      (DI)(R11*8), X20
+	MOVL         176(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y20, Y20
+	VINSERTF64X4 $0x01, Y20, Z19, Z19
+	MOVL         132(CX), R11
+	VMOVUPS      (DI)(R11*8), X20
+	MOVL         148(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y20, Y20
+	MOVL         164(CX), R11
+	VMOVUPS      (DI)(R11*8), X21
+	MOVL         180(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y21, Y21
+	VINSERTF64X4 $0x01, Y21, Z20, Z20
+	MOVL         136(CX), R11
+	VMOVUPS      (DI)(R11*8), X21
+	MOVL         152(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y21, Y21
+	MOVL         168(CX), R11
+	VMOVUPS      (DI)(R11*8), X22
+	MOVL         184(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y22, Y22
+	VINSERTF64X4 $0x01, Y22, Z21, Z21
+	MOVL         140(CX), R11
+	VMOVUPS      (DI)(R11*8), X22
+	MOVL         156(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y22, Y22
+	MOVL         172(CX), R11
+	VMOVUPS      (DI)(R11*8), X23
+	MOVL         188(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y23, Y23
+	VINSERTF64X4 $0x01, Y23, Z22, Z22
+	VUNPCKLPS    Z20, Z19, Z23
+	VUNPCKHPS    Z20, Z19, Z19
+	VUNPCKLPS    Z22, Z21, Z20
+	VUNPCKHPS    Z22, Z21, Z21
+	VUNPCKLPD    Z20, Z23, Z22
+	VUNPCKHPD    Z20, Z23, Z20
+	VUNPCKLPD    Z21, Z19, Z23
+	VUNPCKHPD    Z21, Z19, Z19
+	VMOVUPS      1024(CX), Z21
+	VFMADD231PS  Z21, Z22, Z20
+	VFMADD231PS  Z21, Z20, Z23
+	VFMADD231PS  Z21, Z23, Z19
+	VFMADD213PS  Z20, Z21, Z22
+	VFMADD213PS  Z23, Z21, Z22
+	VMULPS       Z9, Z22, Z19
+	CMPB         240(R9), $0x00
+	JNE          symmetric1
+	MOVL         256(CX), R11
+	VMOVUPS      (DI)(R11*8), X20
+	MOVL         272(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y20, Y20
+	MOVL         288(CX), R11
+	VMOVUPS      (DI)(R11*8), X22
+	MOVL         304(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y22, Y22
+	VINSERTF64X4 $0x01, Y22, Z20, Z20
+	MOVL         260(CX), R11
+	VMOVUPS      (DI)(R11*8), X22
+	MOVL         276(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y22, Y22
+	MOVL         292(CX), R11
+	VMOVUPS      (DI)(R11*8), X23
+	MOVL         308(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y23, Y23
+	VINSERTF64X4 $0x01, Y23, Z22, Z22
+	MOVL         264(CX), R11
+	VMOVUPS      (DI)(R11*8), X23
+	MOVL         280(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y23, Y23
+	MOVL         296(CX), R11
+	VMOVUPS      (DI)(R11*8), X24
+	MOVL         312(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y24, Y24
+	VINSERTF64X4 $0x01, Y24, Z23, Z23
+	MOVL         268(CX), R11
+	VMOVUPS      (DI)(R11*8), X24
+	MOVL         284(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y24, Y24
+	MOVL         300(CX), R11
+	VMOVUPS      (DI)(R11*8), X25
+	MOVL         316(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y25, Y25
+	VINSERTF64X4 $0x01, Y25, Z24, Z24
+	VUNPCKLPS    Z22, Z20, Z25
+	VUNPCKHPS    Z22, Z20, Z20
+	VUNPCKLPS    Z24, Z23, Z22
+	VUNPCKHPS    Z24, Z23, Z23
+	VUNPCKLPD    Z22, Z25, Z24
+	VUNPCKHPD    Z22, Z25, Z22
+	VUNPCKLPD    Z23, Z20, Z25
+	VUNPCKHPD    Z23, Z20, Z20
+	VFMADD231PS  Z21, Z24, Z22
+	VFMADD231PS  Z21, Z22, Z25
+	VFMADD231PS  Z21, Z25, Z20
+	VFMADD213PS  Z22, Z21, Z24
+	VFMADD213PS  Z25, Z21, Z24
+	VMOVUPS      Z24, Z22
+
+symmetric1:
+	VMOVUPS      960(CX), Z20
+	VFMADD231PS  Z20, Z22, Z19
+	MOVL         384(CX), R11
+	VMOVUPS      (DI)(R11*8), X20
+	MOVL         400(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y20, Y20
+	MOVL         416(CX), R11
+	VMOVUPS      (DI)(R11*8), X22
+	MOVL         432(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y22, Y22
+	VINSERTF64X4 $0x01, Y22, Z20, Z20
+	MOVL         388(CX), R11
+	VMOVUPS      (DI)(R11*8), X22
+	MOVL         404(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y22, Y22
+	MOVL         420(CX), R11
+	VMOVUPS      (DI)(R11*8), X23
+	MOVL         436(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y23, Y23
+	VINSERTF64X4 $0x01, Y23, Z22, Z22
+	MOVL         392(CX), R11
+	VMOVUPS      (DI)(R11*8), X23
+	MOVL         408(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y23, Y23
+	MOVL         424(CX), R11
+	VMOVUPS      (DI)(R11*8), X24
+	MOVL         440(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y24, Y24
+	VINSERTF64X4 $0x01, Y24, Z23, Z23
+	MOVL         396(CX), R11
+	VMOVUPS      (DI)(R11*8), X24
+	MOVL         412(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y24, Y24
+	MOVL         428(CX), R11
+	VMOVUPS      (DI)(R11*8), X25
+	MOVL         444(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y25, Y25
+	VINSERTF64X4 $0x01, Y25, Z24, Z24
+	VUNPCKLPS    Z22, Z20, Z25
+	VUNPCKHPS    Z22, Z20, Z20
+	VUNPCKLPS    Z24, Z23, Z22
+	VUNPCKHPS    Z24, Z23, Z23
+	VUNPCKLPD    Z22, Z25, Z24
+	VUNPCKHPD    Z22, Z25, Z22
+	VUNPCKLPD    Z23, Z20, Z25
+	VUNPCKHPD    Z23, Z20, Z20
+	VFMADD231PS  Z21, Z24, Z22
+	VFMADD231PS  Z21, Z22, Z25
+	VFMADD231PS  Z21, Z25, Z20
+	VFMADD213PS  Z22, Z21, Z24
+	VFMADD213PS  Z25, Z21, Z24
+	VMOVUPS      1088(CX), Z21
+	VMULPS       Z7, Z21, Z22
+	VMULPS       Z22, Z20, Z20
+	VFMADD231PS  Z22, Z24, Z19
+	VMULPS       Z21, Z20, Z22
+	VFNMADD231PS Z5, Z19, Z22
+	VADDPS       Z12, Z20, Z12
+	VMULPS       Z21, Z22, Z19
+	VMOVUPS      768(CX), Z20
+	VFMADD231PS  Z20, Z19, Z11
+	VMOVUPS      832(CX), Z21
+	VFMADD231PS  Z21, Z19, Z1
+	VMOVUPS      896(CX), Z22
+	VFMADD231PS  Z22, Z19, Z2
+	VMULPS       Z20, Z19, Z23
+	VFMADD231PS  Z20, Z23, Z13
+	VFMADD231PS  Z21, Z23, Z16
+	VFMADD231PS  Z22, Z23, Z17
+	VMULPS       Z21, Z19, Z20
+	VFMADD231PS  Z21, Z20, Z14
+	VFMADD231PS  Z22, Z20, Z18
+	VMULPS       Z22, Z19, Z19
+	VFMADD231PS  Z22, Z19, Z15
+	VMOVUPS      704(CX), Z19
+	VMULPS       Z5, Z19, Z20
+	VMINPS       Z6, Z20, Z21
+	VCVTTPS2DQ   Z21, Z21
+	VCVTDQ2PS    Z21, Z22
+	VSUBPS       Z22, Z20, Z20
+	VMINPS       Z4, Z20, Z20
+	VPADDD       64(CX), Z21, Z22
+	VPSLLD       $0x01, Z22, Z22
+	VMOVUPS      Z22, 128(CX)
+	VPADDD       192(CX), Z21, Z22
+	VPSLLD       $0x01, Z22, Z22
+	VMOVUPS      Z22, 256(CX)
+	VPADDD       320(CX), Z21, Z21
+	VPSLLD       $0x01, Z21, Z21
+	VMOVUPS      Z21, 384(CX)
+	VDIVPS.Z     Z19, Z4, K1, Z19
+	VMOVUPS      448(CX), Z21
+	VMOVUPS      Z21, 768(CX)
+	VMOVUPS      512(CX), Z21
+	VMOVUPS      Z21, 832(CX)
+	VMOVUPS      576(CX), Z21
+	VMOVUPS      Z21, 896(CX)
+	VMOVUPS      640(CX), Z21
+	VMOVUPS      Z21, 960(CX)
+	VMOVUPS      Z20, 1024(CX)
+	VMOVUPS      Z19, 1088(CX)
+	MOVL         (DX), R11
+	VMOVUPS      (SI)(R11*8), X19
+	MOVL         4(DX), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y19, Y19
+	MOVL         8(DX), R11
+	VMOVUPS      (SI)(R11*8), X20
+	MOVL         12(DX), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y20, Y20
+	VINSERTF64X4 $0x01, Y20, Z19, Z19
+	KMOVW        (BX), K1
+	VPSHUFD      $0x00, Z19, Z20
+	VPSUBD       Z0, Z20, Z20
+	VCVTDQ2PS    Z20, Z20
+	VPSHUFD      $0x55, Z19, Z21
+	VPSUBD       Z3, Z21, Z21
+	VCVTDQ2PS    Z21, Z21
+	VPSHUFD      $0xaa, Z19, Z22
+	VPSUBD       Z8, Z22, Z22
+	VCVTDQ2PS    Z22, Z22
+	VMULPS       Z20, Z20, Z23
+	VFMADD231PS  Z21, Z21, Z23
+	VFMADD231PS  Z22, Z22, Z23
+	VCMPPS       $0x11, Z10, Z23, K1, K1
+	VMOVUPS.Z    Z23, K1, Z23
+	VSQRTPS      Z23, Z23
+	VPSHUFD      $0xff, Z19, Z19
+	VMOVUPS.Z    Z19, K1, Z19
+	VMOVUPS      Z20, 448(CX)
+	VMOVUPS      Z21, 512(CX)
+	VMOVUPS      Z22, 576(CX)
+	VMOVUPS      Z19, 640(CX)
+	VMOVUPS      Z23, 704(CX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R10
+	JNZ          group
 
 groupDone:
+	MOVL         128(CX), R10
+	VMOVUPS      (DI)(R10*8), X0
+	MOVL         144(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y0, Y0
+	MOVL         160(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         176(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	VINSERTF64X4 $0x01, Y3, Z0, Z0
+	MOVL         132(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         148(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	MOVL         164(CX), R10
+	VMOVUPS      (DI)(R10*8), X8
+	MOVL         180(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y8, Y8
+	VINSERTF64X4 $0x01, Y8, Z3, Z3
+	MOVL         136(CX), R10
+	VMOVUPS      (DI)(R10*8), X8
+	MOVL         152(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y8, Y8
+	MOVL         168(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         184(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	VINSERTF64X4 $0x01, Y10, Z8, Z8
+	MOVL         140(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         156(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	MOVL         172(CX), R10
+	VMOVUPS      (DI)(R10*8), X19
+	MOVL         188(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y19, Y19
+	VINSERTF64X4 $0x01, Y19, Z10, Z10
+	VUNPCKLPS    Z3, Z0, Z19
+	VUNPCKHPS    Z3, Z0, Z0
+	VUNPCKLPS    Z10, Z8, Z3
+	VUNPCKHPS    Z10, Z8, Z8
+	VUNPCKLPD    Z3, Z19, Z10
+	VUNPCKHPD    Z3, Z19, Z3
+	VUNPCKLPD    Z8, Z0, Z19
+	VUNPCKHPD    Z8, Z0, Z0
+	VMOVUPS      1024(CX), Z8
+	VFMADD231PS  Z8, Z10, Z3
+	VFMADD231PS  Z8, Z3, Z19
+	VFMADD231PS  Z8, Z19, Z0
+	VFMADD213PS  Z3, Z8, Z10
+	VFMADD213PS  Z19, Z8, Z10
+	VMULPS       Z9, Z10, Z0
+	CMPB         240(R9), $0x00
+	JNE          symmetric2
+	MOVL         256(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         272(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	MOVL         288(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         304(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	VINSERTF64X4 $0x01, Y10, Z3, Z3
+	MOVL         260(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         276(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	MOVL         292(CX), R10
+	VMOVUPS      (DI)(R10*8), X19
+	MOVL         308(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y19, Y19
+	VINSERTF64X4 $0x01, Y19, Z10, Z10
+	MOVL         264(CX), R10
+	VMOVUPS      (DI)(R10*8), X19
+	MOVL         280(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y19, Y19
+	MOVL         296(CX), R10
+	VMOVUPS      (DI)(R10*8), X20
+	MOVL         312(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y20, Y20
+	VINSERTF64X4 $0x01, Y20, Z19, Z19
+	MOVL         268(CX), R10
+	VMOVUPS      (DI)(R10*8), X20
+	MOVL         284(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y20, Y20
+	MOVL         300(CX), R10
+	VMOVUPS      (DI)(R10*8), X21
+	MOVL         316(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y21, Y21
+	VINSERTF64X4 $0x01, Y21, Z20, Z20
+	VUNPCKLPS    Z10, Z3, Z21
+	VUNPCKHPS    Z10, Z3, Z3
+	VUNPCKLPS    Z20, Z19, Z10
+	VUNPCKHPS    Z20, Z19, Z19
+	VUNPCKLPD    Z10, Z21, Z20
+	VUNPCKHPD    Z10, Z21, Z10
+	VUNPCKLPD    Z19, Z3, Z21
+	VUNPCKHPD    Z19, Z3, Z3
+	VFMADD231PS  Z8, Z20, Z10
+	VFMADD231PS  Z8, Z10, Z21
+	VFMADD231PS  Z8, Z21, Z3
+	VFMADD213PS  Z10, Z8, Z20
+	VFMADD213PS  Z21, Z8, Z20
+	VMOVUPS      Z20, Z10
+
+symmetric2:
+	VMOVUPS      960(CX), Z3
+	VFMADD231PS  Z3, Z10, Z0
+	MOVL         384(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         400(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	MOVL         416(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         432(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	VINSERTF64X4 $0x01, Y10, Z3, Z3
+	MOVL         388(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         404(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	MOVL         420(CX), R10
+	VMOVUPS      (DI)(R10*8), X19
+	MOVL         436(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y19, Y19
+	VINSERTF64X4 $0x01, Y19, Z10, Z10
+	MOVL         392(CX), R10
+	VMOVUPS      (DI)(R10*8), X19
+	MOVL         408(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y19, Y19
+	MOVL         424(CX), R10
+	VMOVUPS      (DI)(R10*8), X20
+	MOVL         440(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y20, Y20
+	VINSERTF64X4 $0x01, Y20, Z19, Z19
+	MOVL         396(CX), R10
+	VMOVUPS      (DI)(R10*8), X20
+	MOVL         412(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y20, Y20
+	MOVL         428(CX), R10
+	VMOVUPS      (DI)(R10*8), X21
+	MOVL         444(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y21, Y21
+	VINSERTF64X4 $0x01, Y21, Z20, Z20
+	VUNPCKLPS    Z10, Z3, Z21
+	VUNPCKHPS    Z10, Z3, Z3
+	VUNPCKLPS    Z20, Z19, Z10
+	VUNPCKHPS    Z20, Z19, Z19
+	VUNPCKLPD    Z10, Z21, Z20
+	VUNPCKHPD    Z10, Z21, Z10
+	VUNPCKLPD    Z19, Z3, Z21
+	VUNPCKHPD    Z19, Z3, Z3
+	VFMADD231PS  Z8, Z20, Z10
+	VFMADD231PS  Z8, Z10, Z21
+	VFMADD231PS  Z8, Z21, Z3
+	VFMADD213PS  Z10, Z8, Z20
+	VFMADD213PS  Z21, Z8, Z20
+	VMOVUPS      1088(CX), Z8
+	VMULPS       Z7, Z8, Z10
+	VMULPS       Z10, Z3, Z3
+	VFMADD231PS  Z10, Z20, Z0
+	VMULPS       Z8, Z3, Z10
+	VFNMADD231PS Z5, Z0, Z10
+	VADDPS       Z12, Z3, Z0
+	VMOVUPS      Z0, Z12
+	VMULPS       Z8, Z10, Z0
+	VMOVUPS      768(CX), Z3
+	VFMADD231PS  Z3, Z0, Z11
+	VMOVUPS      832(CX), Z8
+	VFMADD231PS  Z8, Z0, Z1
+	VMOVUPS      896(CX), Z10
+	VFMADD231PS  Z10, Z0, Z2
+	VMULPS       Z3, Z0, Z19
+	VFMADD231PS  Z3, Z19, Z13
+	VFMADD231PS  Z8, Z19, Z16
+	VFMADD231PS  Z10, Z19, Z17
+	VMULPS       Z8, Z0, Z3
+	VFMADD231PS  Z8, Z3, Z14
+	VFMADD231PS  Z10, Z3, Z18
+	VMULPS       Z10, Z0, Z0
+	VFMADD231PS  Z10, Z0, Z15
+	VMOVUPS      704(CX), Z0
+	VMULPS       Z5, Z0, Z3
+	VMINPS       Z6, Z3, Z8
+	VCVTTPS2DQ   Z8, Z8
+	VCVTDQ2PS    Z8, Z10
+	VSUBPS       Z10, Z3, Z3
+	VMINPS       Z4, Z3, Z3
+	VPADDD       64(CX), Z8, Z10
+	VPSLLD       $0x01, Z10, Z10
+	VMOVUPS      Z10, 128(CX)
+	VPADDD       192(CX), Z8, Z10
+	VPSLLD       $0x01, Z10, Z10
+	VMOVUPS      Z10, 256(CX)
+	VPADDD       320(CX), Z8, Z8
+	VPSLLD       $0x01, Z8, Z8
+	VMOVUPS      Z8, 384(CX)
+	VDIVPS.Z     Z0, Z4, K1, Z0
+	VMOVUPS      448(CX), Z8
+	VMOVUPS      Z8, 768(CX)
+	VMOVUPS      512(CX), Z8
+	VMOVUPS      Z8, 832(CX)
+	VMOVUPS      576(CX), Z8
+	VMOVUPS      Z8, 896(CX)
+	VMOVUPS      640(CX), Z8
+	VMOVUPS      Z8, 960(CX)
+	VMOVUPS      Z3, 1024(CX)
+	VMOVUPS      Z0, 1088(CX)
+	MOVL         128(CX), R10
+	VMOVUPS      (DI)(R10*8), X0
+	MOVL         144(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y0, Y0
+	MOVL         160(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         176(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	VINSERTF64X4 $0x01, Y3, Z0, Z0
+	MOVL         132(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         148(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	MOVL         164(CX), R10
+	VMOVUPS      (DI)(R10*8), X8
+	MOVL         180(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y8, Y8
+	VINSERTF64X4 $0x01, Y8, Z3, Z3
+	MOVL         136(CX), R10
+	VMOVUPS      (DI)(R10*8), X8
+	MOVL         152(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y8, Y8
+	MOVL         168(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         184(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	VINSERTF64X4 $0x01, Y10, Z8, Z8
+	MOVL         140(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         156(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	MOVL         172(CX), R10
+	VMOVUPS      (DI)(R10*8), X19
+	MOVL         188(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y19, Y19
+	VINSERTF64X4 $0x01, Y19, Z10, Z10
+	VUNPCKLPS    Z3, Z0, Z19
+	VUNPCKHPS    Z3, Z0, Z0
+	VUNPCKLPS    Z10, Z8, Z3
+	VUNPCKHPS    Z10, Z8, Z8
+	VUNPCKLPD    Z3, Z19, Z10
+	VUNPCKHPD    Z3, Z19, Z3
+	VUNPCKLPD    Z8, Z0, Z19
+	VUNPCKHPD    Z8, Z0, Z0
+	VMOVUPS      1024(CX), Z8
+	VFMADD231PS  Z8, Z10, Z3
+	VFMADD231PS  Z8, Z3, Z19
+	VFMADD231PS  Z8, Z19, Z0
+	VFMADD213PS  Z3, Z8, Z10
+	VFMADD213PS  Z19, Z8, Z10
+	VMULPS       Z9, Z10, Z0
+	CMPB         240(R9), $0x00
+	JNE          symmetric3
+	MOVL         256(CX), R10
+	VMOVUPS      (DI)(R10*8), X3
+	MOVL         272(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y3, Y3
+	MOVL         288(CX), R10
+	VMOVUPS      (DI)(R10*8), X9
+	MOVL         304(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y9, Y9
+	VINSERTF64X4 $0x01, Y9, Z3, Z3
+	MOVL         260(CX), R10
+	VMOVUPS      (DI)(R10*8), X9
+	MOVL         276(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y9, Y9
+	MOVL         292(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         308(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	VINSERTF64X4 $0x01, Y10, Z9, Z9
+	MOVL         264(CX), R10
+	VMOVUPS      (DI)(R10*8), X10
+	MOVL         280(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y10, Y10
+	MOVL         296(CX), R10
+	VMOVUPS      (DI)(R10*8), X19
+	MOVL         312(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y19, Y19
+	VINSERTF64X4 $0x01, Y19, Z10, Z10
+	MOVL         268(CX), R10
+	VMOVUPS      (DI)(R10*8), X19
+	MOVL         284(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y19, Y19
+	MOVL         300(CX), R10
+	VMOVUPS      (DI)(R10*8), X20
+	MOVL         316(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y20, Y20
+	VINSERTF64X4 $0x01, Y20, Z19, Z19
+	VUNPCKLPS    Z9, Z3, Z20
+	VUNPCKHPS    Z9, Z3, Z3
+	VUNPCKLPS    Z19, Z10, Z9
+	VUNPCKHPS    Z19, Z10, Z10
+	VUNPCKLPD    Z9, Z20, Z19
+	VUNPCKHPD    Z9, Z20, Z9
+	VUNPCKLPD    Z10, Z3, Z20
+	VUNPCKHPD    Z10, Z3, Z3
+	VFMADD231PS  Z8, Z19, Z9
+	VFMADD231PS  Z8, Z9, Z20
+	VFMADD231PS  Z8, Z20, Z3
+	VFMADD213PS  Z9, Z8, Z19
+	VFMADD213PS  Z20, Z8, Z19
+	VMOVUPS      Z19, Z10
+
+symmetric3:
+	VMOVUPS       960(CX), Z3
+	VFMADD231PS   Z3, Z10, Z0
+	MOVL          384(CX), R10
+	VMOVUPS       (DI)(R10*8), X3
+	MOVL          400(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y3, Y3
+	MOVL          416(CX), R10
+	VMOVUPS       (DI)(R10*8), X9
+	MOVL          432(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y9, Y9
+	VINSERTF64X4  $0x01, Y9, Z3, Z3
+	MOVL          388(CX), R10
+	VMOVUPS       (DI)(R10*8), X9
+	MOVL          404(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y9, Y9
+	MOVL          420(CX), R10
+	VMOVUPS       (DI)(R10*8), X10
+	MOVL          436(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y10, Y10
+	VINSERTF64X4  $0x01, Y10, Z9, Z9
+	MOVL          392(CX), R10
+	VMOVUPS       (DI)(R10*8), X10
+	MOVL          408(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y10, Y10
+	MOVL          424(CX), R10
+	VMOVUPS       (DI)(R10*8), X19
+	MOVL          440(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y19, Y19
+	VINSERTF64X4  $0x01, Y19, Z10, Z10
+	MOVL          396(CX), R10
+	VMOVUPS       (DI)(R10*8), X19
+	MOVL          412(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y19, Y19
+	MOVL          428(CX), R10
+	VMOVUPS       (DI)(R10*8), X20
+	MOVL          444(CX), R10
+	VINSERTF32X4  $0x01, (DI)(R10*8), Y20, Y20
+	VINSERTF64X4  $0x01, Y20, Z19, Z19
+	VUNPCKLPS     Z9, Z3, Z20
+	VUNPCKHPS     Z9, Z3, Z3
+	VUNPCKLPS     Z19, Z10, Z9
+	VUNPCKHPS     Z19, Z10, Z10
+	VUNPCKLPD     Z9, Z20, Z19
+	VUNPCKHPD     Z9, Z20, Z9
+	VUNPCKLPD     Z10, Z3, Z20
+	VUNPCKHPD     Z10, Z3, Z3
+	VFMADD231PS   Z8, Z19, Z9
+	VFMADD231PS   Z8, Z9, Z20
+	VFMADD231PS   Z8, Z20, Z3
+	VFMADD213PS   Z9, Z8, Z19
+	VFMADD213PS   Z20, Z8, Z19
+	VMOVUPS       1088(CX), Z8
+	VMULPS        Z7, Z8, Z9
+	VMULPS        Z9, Z3, Z3
+	VFMADD231PS   Z9, Z19, Z0
+	VMULPS        Z8, Z3, Z9
+	VFNMADD231PS  Z5, Z0, Z9
+	VADDPS        Z12, Z3, Z0
+	VMOVUPS       Z0, Z12
+	VMULPS        Z8, Z9, Z0
+	VMOVUPS       768(CX), Z3
+	VFMADD231PS   Z3, Z0, Z11
+	VMOVUPS       832(CX), Z8
+	VFMADD231PS   Z8, Z0, Z1
+	VMOVUPS       896(CX), Z9
+	VFMADD231PS   Z9, Z0, Z2
+	VMULPS        Z3, Z0, Z10
+	VFMADD231PS   Z3, Z10, Z13
+	VFMADD231PS   Z8, Z10, Z16
+	VFMADD231PS   Z9, Z10, Z17
+	VMULPS        Z8, Z0, Z3
+	VFMADD231PS   Z8, Z3, Z14
+	VFMADD231PS   Z9, Z3, Z18
+	VMULPS        Z9, Z0, Z0
+	VFMADD231PS   Z9, Z0, Z15
 	MOVLQZX       (R8), R10
 	VMOVUPS       Z12, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
@@ -7047,8 +13146,8 @@ groupDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        128(R9), Y3, Y3
-	VADDPD        6288(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 6288(AX)(R10*8)
+	VADDPD        6312(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 6312(AX)(R10*8)
 	VMOVUPS       Z13, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -7056,8 +13155,8 @@ groupDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        8336(AX), Y3, Y3
-	VMOVUPD       Y3, 8336(AX)
+	VADDPD        8360(AX), Y3, Y3
+	VMOVUPD       Y3, 8360(AX)
 	VMOVUPS       Z14, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -7065,8 +13164,8 @@ groupDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        8368(AX), Y3, Y3
-	VMOVUPD       Y3, 8368(AX)
+	VADDPD        8392(AX), Y3, Y3
+	VMOVUPD       Y3, 8392(AX)
 	VMOVUPS       Z15, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -7074,8 +13173,8 @@ groupDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        8400(AX), Y3, Y3
-	VMOVUPD       Y3, 8400(AX)
+	VADDPD        8424(AX), Y3, Y3
+	VMOVUPD       Y3, 8424(AX)
 	VMOVUPS       Z16, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -7083,8 +13182,8 @@ groupDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        8432(AX), Y3, Y3
-	VMOVUPD       Y3, 8432(AX)
+	VADDPD        8456(AX), Y3, Y3
+	VMOVUPD       Y3, 8456(AX)
 	VMOVUPS       Z17, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -7092,8 +13191,8 @@ groupDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        8464(AX), Y3, Y3
-	VMOVUPD       Y3, 8464(AX)
+	VADDPD        8488(AX), Y3, Y3
+	VMOVUPD       Y3, 8488(AX)
 	VMOVUPS       Z18, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -7101,8 +13200,8 @@ groupDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        8496(AX), Y3, Y3
-	VMOVUPD       Y3, 8496(AX)
+	VADDPD        8520(AX), Y3, Y3
+	VMOVUPD       Y3, 8520(AX)
 	VMOVUPS       Z11, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -7111,7 +13210,6 @@ groupDone:
 	VCVTPS2PD     X0, Y3
 	VMULPD        96(R9), Y3, Y3
 	VPERMPD       $0x6c, Y3, Y0
-	VMOVUPS       Z1, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y3
 	VADDPS        Y1, Y3, Y3
 	VEXTRACTF32X4 $0x01, Y3, X1
@@ -7119,7 +13217,6 @@ groupDone:
 	VCVTPS2PD     X1, Y3
 	VMULPD        96(R9), Y3, Y3
 	VPERMPD       $0xb1, Y3, Y1
-	VMOVUPS       Z2, Z2
 	VEXTRACTF64X4 $0x01, Z2, Y3
 	VADDPS        Y2, Y3, Y3
 	VEXTRACTF32X4 $0x01, Y3, X2
@@ -7130,18 +13227,18 @@ groupDone:
 	LEAQ          (R10)(R10*2), R10
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        144(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 144(AX)(R10*8)
+	VADDPD        168(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 168(AX)(R10*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        176(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 176(AX)(R10*8)
+	VADDPD        200(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R10*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        208(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 208(AX)(R10*8)
+	VADDPD        232(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R10*8)
 	ADDQ          $0x0c, R8
-	DECQ          64(CX)
+	DECQ          (CX)
 	JNZ           segment
 
 done:
@@ -7149,28 +13246,28 @@ done:
 	RET
 
 // func densityMixedAVX512(a *byte)
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
-TEXT ·densityMixedAVX512(SB), $2112-8
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+
+TEXT ·densityMixedAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
 	MOVQ         24(AX), DX
 	MOVQ         48(AX), BX
 	MOVQ         96(AX), SI
-	MOVQ         112(AX), DI
+	MOVQ         136(AX), DI
 	MOVQ         $0x000000003f800000, R8
 	VMOVQ        R8, X0
 	VBROADCASTSS X0, Z0
-	VMOVDDUP     120(AX), X1
+	VMOVDDUP     144(AX), X1
 	VCVTPD2PSX   X1, X1
 	VBROADCASTSS X1, Z1
-	VMOVDDUP     128(AX), X2
+	VMOVDDUP     152(AX), X2
 	VCVTPD2PSX   X2, X2
 	VBROADCASTSS X2, Z2
 	MOVQ         (AX), R8
 	MOVQ         8(AX), R9
-	MOVQ         R9, 64(CX)
-	CMPQ         64(CX), $0x00
+	MOVQ         R9, (CX)
+	CMPQ         (CX), $0x00
 	JEQ          done
 
 segment:
@@ -7178,12 +13275,12 @@ segment:
 	IMUL3Q          $0x000000f8, R9, R9
 	ADDQ            72(AX), R9
 	MOVLQZX         (R8), R10
-	IMUL3Q          $0x00000010, R10, R10
-	ADDQ            104(AX), R10
-	VBROADCASTF32X4 (R10), Z3
-	VBROADCASTF32X4 16(R10), Z4
-	VBROADCASTF32X4 32(R10), Z5
-	VBROADCASTF32X4 48(R10), Z6
+	IMUL3Q          $0x00000010, R10, R11
+	ADDQ            104(AX), R11
+	VBROADCASTF32X4 (R11), Z3
+	VBROADCASTF32X4 16(R11), Z4
+	VBROADCASTF32X4 32(R11), Z5
+	VBROADCASTF32X4 48(R11), Z6
 	VUNPCKLPS       Z4, Z3, Z7
 	VUNPCKHPS       Z4, Z3, Z3
 	VUNPCKLPS       Z6, Z5, Z4
@@ -7192,25 +13289,33 @@ segment:
 	VUNPCKHPD       Z4, Z7, Z4
 	VUNPCKLPD       Z5, Z3, Z7
 	VUNPCKHPD       Z5, Z3, Z3
-	VXORPS          Z3, Z3, Z3
+	IMUL3Q          $0x00000018, R10, R11
+	ADDQ            112(AX), R11
+	PREFETCHT0      (R11)
+	PREFETCHT0      64(R11)
+	IMUL3Q          $0x00000018, R10, R11
+	ADDQ            120(AX), R11
+	PREFETCHT0      (R11)
+	PREFETCHT0      64(R11)
+	IMUL3Q          $0x00000010, R10, R10
+	ADDQ            128(AX), R10
+	PREFETCHT0      (R10)
 	VCVTPD2PSY      (R9), X3
 	VSHUFF32X4      $0x00, Z3, Z3, Z3
 	VBROADCASTF32X4 192(R9), Z5
-	VMOVUPS         Z5, 128(CX)
+	VMOVUPS         Z5, 64(CX)
 	VXORPS          Z5, Z5, Z5
 	MOVLQZX         4(R8), R9
-	TESTQ           R9, R9
-	JZ              groupDone
-
-group:
 	MOVL            (DX), R10
-	VBROADCASTF32X4 (SI)(R10*8), Z8
+	VMOVUPS         (SI)(R10*8), X8
 	MOVL            4(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Z8, Z8
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y8, Y8
 	MOVL            8(DX), R10
-	VINSERTF32X4    $0x02, (SI)(R10*8), Z8, Z8
+	VMOVUPS         (SI)(R10*8), X9
 	MOVL            12(DX), R10
-	VINSERTF32X4    $0x03, (SI)(R10*8), Z8, Z8
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y9, Y9
+	VINSERTF64X4    $0x01, Y9, Z8, Z8
+	KMOVW           (BX), K1
 	VPSHUFD         $0x00, Z8, Z9
 	VPSUBD          Z6, Z9, Z9
 	VCVTDQ2PS       Z9, Z9
@@ -7223,71 +13328,358 @@ group:
 	VMULPS          Z9, Z9, Z9
 	VFMADD231PS     Z10, Z10, Z9
 	VFMADD231PS     Z8, Z8, Z9
-	KMOVW           (BX), K1
 	VCMPPS          $0x11, Z3, Z9, K1, K1
-	VMOVUPS.Z       Z9, K1, Z8
-	VSQRTPS         Z8, Z8
-	VMULPS          Z1, Z8, Z8
-	VMINPS          Z2, Z8, Z9
-	VCVTTPS2DQ      Z9, Z9
-	VCVTDQ2PS       Z9, Z10
-	VSUBPS          Z10, Z8, Z8
-	VMINPS          Z0, Z8, Z8
-	VPADDD          128(CX), Z9, Z9
-	VPSLLD          $0x01, Z9, Z9
-	VMOVUPS         Z9, (CX)
-	MOVL            (CX), R10
-	VBROADCASTF32X4 (DI)(R10*8), Z9
-	MOVL            16(CX), R10
-	VINSERTF32X4    $0x01, (DI)(R10*8), Z9, Z9
-	MOVL            32(CX), R10
-	VINSERTF32X4    $0x02, (DI)(R10*8), Z9, Z9
-	MOVL            48(CX), R10
-	VINSERTF32X4    $0x03, (DI)(R10*8), Z9, Z9
-	MOVL            4(CX), R10
-	VBROADCASTF32X4 (DI)(R10*8), Z10
-	MOVL            20(CX), R10
-	VINSERTF32X4    $0x01, (DI)(R10*8), Z10, Z10
-	MOVL            36(CX), R10
-	VINSERTF32X4    $0x02, (DI)(R10*8), Z10, Z10
-	MOVL            52(CX), R10
-	VINSERTF32X4    $0x03, (DI)(R10*8), Z10, Z10
-	MOVL            8(CX), R10
-	VBROADCASTF32X4 (DI)(R10*8), Z11
-	MOVL            24(CX), R10
-	VINSERTF32X4    $0x01, (DI)(R10*8), Z11, Z11
-	MOVL            40(CX), R10
-	VINSERTF32X4    $0x02, (DI)(R10*8), Z11, Z11
-	MOVL            56(CX), R10
-	VINSERTF32X4    $0x03, (DI)(R10*8), Z11, Z11
-	MOVL            12(CX), R10
-	VBROADCASTF32X4 (DI)(R10*8), Z12
-	MOVL            28(CX), R10
-	VINSERTF32X4    $0x01, (DI)(R10*8), Z12, Z12
-	MOVL            44(CX), R10
-	VINSERTF32X4    $0x02, (DI)(R10*8), Z12, Z12
-	MOVL            60(CX), R10
-	VINSERTF32X4    $0x03, (DI)(R10*8), Z12, Z12
-	VUNPCKLPS       Z10, Z9, Z13
-	VUNPCKHPS       Z10, Z9, Z9
-	VUNPCKLPS       Z12, Z11, Z10
-	VUNPCKHPS       Z12, Z11, Z11
-	VUNPCKLPD       Z10, Z13, Z12
-	VUNPCKHPD       Z10, Z13, Z10
-	VUNPCKLPD       Z11, Z9, Z13
-	VUNPCKHPD       Z11, Z9, Z9
-	VFMADD231PS     Z8, Z12, Z10
-	VFMADD231PS     Z8, Z10, Z13
-	VFMADD231PS     Z8, Z13, Z9
-	VMOVUPS.Z       Z9, K1, Z8
-	VADDPS          Z5, Z8, Z5
-	VMOVUPS         Z5, Z5
+	VMOVUPS         Z9, Z8
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R9
-	JNZ             group
+	VMOVUPS.Z       Z8, K1, Z8
+	VSQRTPS         Z8, Z8
+	VMOVUPS         Z8, Z9
+	KMOVW           K1, K2
+	MOVL            (DX), R10
+	VMOVUPS         (SI)(R10*8), X8
+	MOVL            4(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y8, Y8
+	MOVL            8(DX), R10
+	VMOVUPS         (SI)(R10*8), X10
+	MOVL            12(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y10, Y10
+	VINSERTF64X4    $0x01, Y10, Z8, Z8
+	KMOVW           (BX), K1
+	VPSHUFD         $0x00, Z8, Z10
+	VPSUBD          Z6, Z10, Z10
+	VCVTDQ2PS       Z10, Z10
+	VPSHUFD         $0x55, Z8, Z11
+	VPSUBD          Z4, Z11, Z11
+	VCVTDQ2PS       Z11, Z11
+	VPSHUFD         $0xaa, Z8, Z8
+	VPSUBD          Z7, Z8, Z8
+	VCVTDQ2PS       Z8, Z8
+	VMULPS          Z10, Z10, Z10
+	VFMADD231PS     Z11, Z11, Z10
+	VFMADD231PS     Z8, Z8, Z10
+	VCMPPS          $0x11, Z3, Z10, K1, K1
+	VMOVUPS         Z10, Z8
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	VMULPS          Z1, Z9, Z9
+	VMINPS          Z2, Z9, Z10
+	VCVTTPS2DQ      Z10, Z10
+	VCVTDQ2PS       Z10, Z11
+	VSUBPS          Z11, Z9, Z9
+	VMINPS          Z0, Z9, Z9
+	VPADDD          64(CX), Z10, Z10
+	VPSLLD          $0x01, Z10, Z10
+	VMOVUPS         Z10, 128(CX)
+	VMOVUPS         Z9, Z10
+	KMOVW           K2, K3
+	VMOVUPS.Z       Z8, K1, Z8
+	VSQRTPS         Z8, Z8
+	VMOVUPS         Z8, Z9
+	KMOVW           K1, K2
+	MOVL            (DX), R10
+	VMOVUPS         (SI)(R10*8), X8
+	MOVL            4(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y8, Y8
+	MOVL            8(DX), R10
+	VMOVUPS         (SI)(R10*8), X11
+	MOVL            12(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y11, Y11
+	VINSERTF64X4    $0x01, Y11, Z8, Z8
+	KMOVW           (BX), K1
+	VPSHUFD         $0x00, Z8, Z11
+	VPSUBD          Z6, Z11, Z11
+	VCVTDQ2PS       Z11, Z11
+	VPSHUFD         $0x55, Z8, Z12
+	VPSUBD          Z4, Z12, Z12
+	VCVTDQ2PS       Z12, Z12
+	VPSHUFD         $0xaa, Z8, Z8
+	VPSUBD          Z7, Z8, Z8
+	VCVTDQ2PS       Z8, Z8
+	VMULPS          Z11, Z11, Z11
+	VFMADD231PS     Z12, Z12, Z11
+	VFMADD231PS     Z8, Z8, Z11
+	VCMPPS          $0x11, Z3, Z11, K1, K1
+	VMOVUPS         Z11, Z8
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	TESTQ           R9, R9
+	JZ              groupDone
+
+group:
+	MOVL         128(CX), R10
+	VMOVUPS      (DI)(R10*8), X11
+	MOVL         144(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y11, Y11
+	MOVL         160(CX), R10
+	VMOVUPS      (DI)(R10*8), X12
+	MOVL         176(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y12, Y12
+	VINSERTF64X4 $0x01, Y12, Z11, Z11
+	MOVL         132(CX), R10
+	VMOVUPS      (DI)(R10*8), X12
+	MOVL         148(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y12, Y12
+	MOVL         164(CX), R10
+	VMOVUPS      (DI)(R10*8), X13
+	MOVL         180(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y13, Y13
+	VINSERTF64X4 $0x01, Y13, Z12, Z12
+	MOVL         136(CX), R10
+	VMOVUPS      (DI)(R10*8), X13
+	MOVL         152(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y13, Y13
+	MOVL         168(CX), R10
+	VMOVUPS      (DI)(R10*8), X14
+	MOVL         184(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y14, Y14
+	VINSERTF64X4 $0x01, Y14, Z13, Z13
+	MOVL         140(CX), R10
+	VMOVUPS      (DI)(R10*8), X14
+	MOVL         156(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y14, Y14
+	MOVL         172(CX), R10
+	VMOVUPS      (DI)(R10*8), X15
+	MOVL         188(CX), R10
+	VINSERTF32X4 $0x01, (DI)(R10*8), Y15, Y15
+	VINSERTF64X4 $0x01, Y15, Z14, Z14
+	VUNPCKLPS    Z12, Z11, Z15
+	VUNPCKHPS    Z12, Z11, Z11
+	VUNPCKLPS    Z14, Z13, Z12
+	VUNPCKHPS    Z14, Z13, Z13
+	VUNPCKLPD    Z12, Z15, Z14
+	VUNPCKHPD    Z12, Z15, Z12
+	VUNPCKLPD    Z13, Z11, Z15
+	VUNPCKHPD    Z13, Z11, Z11
+	VFMADD231PS  Z10, Z14, Z12
+	VFMADD231PS  Z10, Z12, Z15
+	VFMADD231PS  Z10, Z15, Z11
+	VMOVUPS.Z    Z11, K3, Z10
+	VADDPS       Z5, Z10, Z5
+	VMULPS       Z1, Z9, Z9
+	VMINPS       Z2, Z9, Z10
+	VCVTTPS2DQ   Z10, Z10
+	VCVTDQ2PS    Z10, Z11
+	VSUBPS       Z11, Z9, Z9
+	VMINPS       Z0, Z9, Z9
+	VPADDD       64(CX), Z10, Z10
+	VPSLLD       $0x01, Z10, Z10
+	VMOVUPS      Z10, 128(CX)
+	VMOVUPS      Z9, Z10
+	KMOVW        K2, K3
+	VMOVUPS.Z    Z8, K1, Z8
+	VSQRTPS      Z8, Z8
+	VMOVUPS      Z8, Z9
+	KMOVW        K1, K2
+	MOVL         (DX), R10
+	VMOVUPS      (SI)(R10*8), X8
+	MOVL         4(DX), R10
+	VINSERTF32X4 $0x01, (SI)(R10*8), Y8, Y8
+	MOVL         8(DX), R10
+	VMOVUPS      (SI)(R10*8), X11
+	MOVL         12(DX), R10
+	VINSERTF32X4 $0x01, (SI)(R10*8), Y11, Y11
+	VINSERTF64X4 $0x01, Y11, Z8, Z8
+	KMOVW        (BX), K1
+	VPSHUFD      $0x00, Z8, Z11
+	VPSUBD       Z6, Z11, Z11
+	VCVTDQ2PS    Z11, Z11
+	VPSHUFD      $0x55, Z8, Z12
+	VPSUBD       Z4, Z12, Z12
+	VCVTDQ2PS    Z12, Z12
+	VPSHUFD      $0xaa, Z8, Z8
+	VPSUBD       Z7, Z8, Z8
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z11, Z11, Z11
+	VFMADD231PS  Z12, Z12, Z11
+	VFMADD231PS  Z8, Z8, Z11
+	VCMPPS       $0x11, Z3, Z11, K1, K1
+	VMOVUPS      Z11, Z8
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R9
+	JNZ          group
 
 groupDone:
+	MOVL          128(CX), R9
+	VMOVUPS       (DI)(R9*8), X3
+	MOVL          144(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y3, Y3
+	MOVL          160(CX), R9
+	VMOVUPS       (DI)(R9*8), X4
+	MOVL          176(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y4, Y4
+	VINSERTF64X4  $0x01, Y4, Z3, Z3
+	MOVL          132(CX), R9
+	VMOVUPS       (DI)(R9*8), X4
+	MOVL          148(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y4, Y4
+	MOVL          164(CX), R9
+	VMOVUPS       (DI)(R9*8), X6
+	MOVL          180(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y6, Y6
+	VINSERTF64X4  $0x01, Y6, Z4, Z4
+	MOVL          136(CX), R9
+	VMOVUPS       (DI)(R9*8), X6
+	MOVL          152(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y6, Y6
+	MOVL          168(CX), R9
+	VMOVUPS       (DI)(R9*8), X7
+	MOVL          184(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y7, Y7
+	VINSERTF64X4  $0x01, Y7, Z6, Z6
+	MOVL          140(CX), R9
+	VMOVUPS       (DI)(R9*8), X7
+	MOVL          156(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y7, Y7
+	MOVL          172(CX), R9
+	VMOVUPS       (DI)(R9*8), X11
+	MOVL          188(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y11, Y11
+	VINSERTF64X4  $0x01, Y11, Z7, Z7
+	VUNPCKLPS     Z4, Z3, Z11
+	VUNPCKHPS     Z4, Z3, Z3
+	VUNPCKLPS     Z7, Z6, Z4
+	VUNPCKHPS     Z7, Z6, Z6
+	VUNPCKLPD     Z4, Z11, Z7
+	VUNPCKHPD     Z4, Z11, Z4
+	VUNPCKLPD     Z6, Z3, Z11
+	VUNPCKHPD     Z6, Z3, Z3
+	VFMADD231PS   Z10, Z7, Z4
+	VFMADD231PS   Z10, Z4, Z11
+	VFMADD231PS   Z10, Z11, Z3
+	VMOVUPS.Z     Z3, K3, Z3
+	VADDPS        Z5, Z3, Z3
+	VMOVUPS       Z3, Z5
+	VMULPS        Z1, Z9, Z3
+	VMINPS        Z2, Z3, Z4
+	VCVTTPS2DQ    Z4, Z4
+	VCVTDQ2PS     Z4, Z6
+	VSUBPS        Z6, Z3, Z3
+	VMINPS        Z0, Z3, Z3
+	VPADDD        64(CX), Z4, Z4
+	VPSLLD        $0x01, Z4, Z4
+	VMOVUPS       Z4, 128(CX)
+	VMOVUPS       Z3, Z10
+	KMOVW         K2, K3
+	VMOVUPS.Z     Z8, K1, Z3
+	VSQRTPS       Z3, Z3
+	VMOVUPS       Z3, Z9
+	KMOVW         K1, K2
+	MOVL          128(CX), R9
+	VMOVUPS       (DI)(R9*8), X3
+	MOVL          144(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y3, Y3
+	MOVL          160(CX), R9
+	VMOVUPS       (DI)(R9*8), X4
+	MOVL          176(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y4, Y4
+	VINSERTF64X4  $0x01, Y4, Z3, Z3
+	MOVL          132(CX), R9
+	VMOVUPS       (DI)(R9*8), X4
+	MOVL          148(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y4, Y4
+	MOVL          164(CX), R9
+	VMOVUPS       (DI)(R9*8), X6
+	MOVL          180(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y6, Y6
+	VINSERTF64X4  $0x01, Y6, Z4, Z4
+	MOVL          136(CX), R9
+	VMOVUPS       (DI)(R9*8), X6
+	MOVL          152(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y6, Y6
+	MOVL          168(CX), R9
+	VMOVUPS       (DI)(R9*8), X7
+	MOVL          184(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y7, Y7
+	VINSERTF64X4  $0x01, Y7, Z6, Z6
+	MOVL          140(CX), R9
+	VMOVUPS       (DI)(R9*8), X7
+	MOVL          156(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y7, Y7
+	MOVL          172(CX), R9
+	VMOVUPS       (DI)(R9*8), X8
+	MOVL          188(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y8, Y8
+	VINSERTF64X4  $0x01, Y8, Z7, Z7
+	VUNPCKLPS     Z4, Z3, Z8
+	VUNPCKHPS     Z4, Z3, Z3
+	VUNPCKLPS     Z7, Z6, Z4
+	VUNPCKHPS     Z7, Z6, Z6
+	VUNPCKLPD     Z4, Z8, Z7
+	VUNPCKHPD     Z4, Z8, Z4
+	VUNPCKLPD     Z6, Z3, Z8
+	VUNPCKHPD     Z6, Z3, Z3
+	VFMADD231PS   Z10, Z7, Z4
+	VFMADD231PS   Z10, Z4, Z8
+	VFMADD231PS   Z10, Z8, Z3
+	VMOVUPS.Z     Z3, K3, Z3
+	VADDPS        Z5, Z3, Z3
+	VMOVUPS       Z3, Z5
+	VMULPS        Z1, Z9, Z3
+	VMINPS        Z2, Z3, Z4
+	VCVTTPS2DQ    Z4, Z4
+	VCVTDQ2PS     Z4, Z6
+	VSUBPS        Z6, Z3, Z3
+	VMINPS        Z0, Z3, Z3
+	VPADDD        64(CX), Z4, Z4
+	VPSLLD        $0x01, Z4, Z4
+	VMOVUPS       Z4, 128(CX)
+	VMOVUPS       Z3, Z10
+	KMOVW         K2, K3
+	MOVL          128(CX), R9
+	VMOVUPS       (DI)(R9*8), X3
+	MOVL          144(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y3, Y3
+	MOVL          160(CX), R9
+	VMOVUPS       (DI)(R9*8), X4
+	MOVL          176(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y4, Y4
+	VINSERTF64X4  $0x01, Y4, Z3, Z3
+	MOVL          132(CX), R9
+	VMOVUPS       (DI)(R9*8), X4
+	MOVL          148(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y4, Y4
+	MOVL          164(CX), R9
+	VMOVUPS       (DI)(R9*8), X6
+	MOVL          180(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y6, Y6
+	VINSERTF64X4  $0x01, Y6, Z4, Z4
+	MOVL          136(CX), R9
+	VMOVUPS       (DI)(R9*8), X6
+	MOVL          152(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y6, Y6
+	MOVL          168(CX), R9
+	VMOVUPS       (DI)(R9*8), X7
+	MOVL          184(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y7, Y7
+	VINSERTF64X4  $0x01, Y7, Z6, Z6
+	MOVL          140(CX), R9
+	VMOVUPS       (DI)(R9*8), X7
+	MOVL          156(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y7, Y7
+	MOVL          172(CX), R9
+	VMOVUPS       (DI)(R9*8), X8
+	MOVL          188(CX), R9
+	VINSERTF32X4  $0x01, (DI)(R9*8), Y8, Y8
+	VINSERTF64X4  $0x01, Y8, Z7, Z7
+	VUNPCKLPS     Z4, Z3, Z8
+	VUNPCKHPS     Z4, Z3, Z3
+	VUNPCKLPS     Z7, Z6, Z4
+	VUNPCKHPS     Z7, Z6, Z6
+	VUNPCKLPD     Z4, Z8, Z7
+	VUNPCKHPD     Z4, Z8, Z4
+	VUNPCKLPD     Z6, Z3, Z8
+	VUNPCKHPD     Z6, Z3, Z3
+	VFMADD231PS   Z10, Z7, Z4
+	VFMADD231PS   Z10, Z4, Z8
+	VFMADD231PS   Z10, Z8, Z3
+	VMOVUPS.Z     Z3, K3, Z3
+	VADDPS        Z5, Z3, Z3
+	VMOVUPS       Z3, Z5
 	MOVLQZX       (R8), R10
 	VMOVUPS       Z5, Z3
 	VEXTRACTF64X4 $0x01, Z3, Y4
@@ -7295,10 +13687,10 @@ groupDone:
 	VEXTRACTF32X4 $0x01, Y4, X3
 	VADDPS        X4, X3, X3
 	VCVTPS2PD     X3, Y4
-	VADDPD        6288(AX)(R10*8), Y4, Y4
-	VMOVUPD       Y4, 6288(AX)(R10*8)
+	VADDPD        6312(AX)(R10*8), Y4, Y4
+	VMOVUPD       Y4, 6312(AX)(R10*8)
 	ADDQ          $0x0c, R8
-	DECQ          64(CX)
+	DECQ          (CX)
 	JNZ           segment
 
 done:
@@ -7306,8 +13698,8 @@ done:
 	RET
 
 // func ljDoubleAVX512(a *byte)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F
-TEXT ·ljDoubleAVX512(SB), $2112-8
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+TEXT ·ljDoubleAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -7328,12 +13720,12 @@ segment:
 	IMUL3Q          $0x000000f8, R8, R8
 	ADDQ            72(AX), R8
 	MOVLQZX         (DI), R9
-	IMUL3Q          $0x00000020, R9, R9
-	ADDQ            104(AX), R9
-	VBROADCASTF64X4 (R9), Z1
-	VBROADCASTF64X4 32(R9), Z3
-	VBROADCASTF64X4 64(R9), Z0
-	VBROADCASTF64X4 96(R9), Z2
+	IMUL3Q          $0x00000020, R9, R10
+	ADDQ            104(AX), R10
+	VBROADCASTF64X4 (R10), Z1
+	VBROADCASTF64X4 32(R10), Z3
+	VBROADCASTF64X4 64(R10), Z0
+	VBROADCASTF64X4 96(R10), Z2
 	VUNPCKLPD       Z3, Z1, Z5
 	VUNPCKHPD       Z3, Z1, Z1
 	VUNPCKLPD       Z2, Z0, Z6
@@ -7346,80 +13738,227 @@ segment:
 	VSHUFF64X2      $0xd8, Z5, Z5, Z5
 	VSHUFF64X2      $0xdd, Z2, Z1, Z1
 	VSHUFF64X2      $0xd8, Z1, Z1, Z1
+	IMUL3Q          $0x00000018, R9, R10
+	ADDQ            112(AX), R10
+	PREFETCHT0      (R10)
+	PREFETCHT0      64(R10)
+	IMUL3Q          $0x00000018, R9, R10
+	ADDQ            120(AX), R10
+	PREFETCHT0      (R10)
+	PREFETCHT0      64(R10)
+	IMUL3Q          $0x00000020, R9, R9
+	ADDQ            128(AX), R9
+	PREFETCHT0      (R9)
+	PREFETCHT0      64(R9)
 	VBROADCASTF64X4 (R8), Z6
 	VBROADCASTF64X4 32(R8), Z7
 	VXORPS          Z8, Z8, Z8
 	VXORPS          Z1, Z1, Z1
 	VXORPS          Z2, Z2, Z2
 	MOVLQZX         4(DI), R9
+	MOVL            (DX), R10
+	VMOVUPD         (SI)(R10*8), Y9
+	MOVL            4(DX), R10
+	VINSERTF64X4    $0x01, (SI)(R10*8), Z9, Z9
+	KMOVB           (BX), K1
+	VPERMPD         $0x00, Z9, Z10
+	VSUBPD          Z0, Z10, Z10
+	VPERMPD         $0x55, Z9, Z11
+	VSUBPD          Z3, Z11, Z11
+	VPERMPD         $0xaa, Z9, Z9
+	VSUBPD          Z5, Z9, Z12
+	VMULPD          Z10, Z10, Z9
+	VFMADD231PD     Z11, Z11, Z9
+	VFMADD231PD     Z12, Z12, Z9
+	VCMPPD          $0x11, Z6, Z9, K1, K1
+	VMOVUPS         Z9, Z13
+	KMOVW           K1, K2
+	MOVL            8(DX), R10
+	VMOVUPD         (SI)(R10*8), Y9
+	MOVL            12(DX), R10
+	VINSERTF64X4    $0x01, (SI)(R10*8), Z9, Z9
+	KMOVB           1(BX), K1
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	VDIVPD.Z        Z13, Z7, K2, Z13
+	VMOVUPS         Z10, Z14
+	VMOVUPS         Z11, Z15
+	VMOVUPS         Z12, Z16
+	VMOVUPS         Z13, Z17
+	VPERMPD         $0x00, Z9, Z10
+	VSUBPD          Z0, Z10, Z10
+	VPERMPD         $0x55, Z9, Z11
+	VSUBPD          Z3, Z11, Z11
+	VPERMPD         $0xaa, Z9, Z9
+	VSUBPD          Z5, Z9, Z12
+	VMULPD          Z10, Z10, Z9
+	VFMADD231PD     Z11, Z11, Z9
+	VFMADD231PD     Z12, Z12, Z9
+	VCMPPD          $0x11, Z6, Z9, K1, K1
+	VMOVUPS         Z9, Z13
+	KMOVW           K1, K2
+	MOVL            (DX), R10
+	VMOVUPD         (SI)(R10*8), Y9
+	MOVL            4(DX), R10
+	VINSERTF64X4    $0x01, (SI)(R10*8), Z9, Z9
+	KMOVB           (BX), K1
+	VMULPD          Z17, Z17, Z18
+	VFMADD213PD     Z4, Z18, Z17
+	VMULPD          Z18, Z18, Z18
+	VMULPD          Z17, Z18, Z17
+	VFMADD231PD     Z14, Z17, Z8
+	VFMADD231PD     Z15, Z17, Z1
+	VFMADD231PD     Z16, Z17, Z2
+	VDIVPD.Z        Z13, Z7, K2, Z13
+	VMOVUPS         Z10, Z14
+	VMOVUPS         Z11, Z15
+	VMOVUPS         Z12, Z16
+	VMOVUPS         Z13, Z17
+	VPERMPD         $0x00, Z9, Z10
+	VSUBPD          Z0, Z10, Z10
+	VPERMPD         $0x55, Z9, Z11
+	VSUBPD          Z3, Z11, Z11
+	VPERMPD         $0xaa, Z9, Z9
+	VSUBPD          Z5, Z9, Z12
+	VMULPD          Z10, Z10, Z9
+	VFMADD231PD     Z11, Z11, Z9
+	VFMADD231PD     Z12, Z12, Z9
+	VCMPPD          $0x11, Z6, Z9, K1, K1
+	VMOVUPS         Z9, Z13
+	KMOVW           K1, K2
+	MOVL            8(DX), R10
+	VMOVUPD         (SI)(R10*8), Y9
+	MOVL            12(DX), R10
+	VINSERTF64X4    $0x01, (SI)(R10*8), Z9, Z9
+	KMOVB           1(BX), K1
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
 	TESTQ           R9, R9
 	JZ              groupDone
 
 group:
-	MOVL            (DX), R10
-	VBROADCASTF64X4 (SI)(R10*8), Z9
-	MOVL            4(DX), R10
-	VINSERTF64X4    $0x01, (SI)(R10*8), Z9, Z9
-	VPERMPD         $0x00, Z9, Z10
-	VSUBPD          Z0, Z10, Z10
-	VPERMPD         $0x55, Z9, Z11
-	VSUBPD          Z3, Z11, Z11
-	VPERMPD         $0xaa, Z9, Z9
-	VSUBPD          Z5, Z9, Z9
-	VMULPD          Z10, Z10, Z12
-	VFMADD231PD     Z11, Z11, Z12
-	VFMADD231PD     Z9, Z9, Z12
-	KMOVB           (BX), K1
-	VCMPPD          $0x11, Z6, Z12, K1, K1
-	VDIVPD.Z        Z12, Z7, K1, Z12
-	VMULPD          Z12, Z12, Z13
-	VFMADD213PD     Z4, Z13, Z12
-	VMULPD          Z13, Z13, Z13
-	VMULPD          Z12, Z13, Z12
-	VFMADD231PD     Z10, Z12, Z8
-	VFMADD231PD     Z11, Z12, Z1
-	VFMADD231PD     Z9, Z12, Z2
-	MOVL            8(DX), R10
-	VBROADCASTF64X4 (SI)(R10*8), Z9
-	MOVL            12(DX), R10
-	VINSERTF64X4    $0x01, (SI)(R10*8), Z9, Z9
-	VPERMPD         $0x00, Z9, Z10
-	VSUBPD          Z0, Z10, Z10
-	VPERMPD         $0x55, Z9, Z11
-	VSUBPD          Z3, Z11, Z11
-	VPERMPD         $0xaa, Z9, Z9
-	VSUBPD          Z5, Z9, Z9
-	VMULPD          Z10, Z10, Z12
-	VFMADD231PD     Z11, Z11, Z12
-	VFMADD231PD     Z9, Z9, Z12
-	KMOVB           1(BX), K1
-	VCMPPD          $0x11, Z6, Z12, K1, K1
-	VDIVPD.Z        Z12, Z7, K1, Z12
-	VMULPD          Z12, Z12, Z13
-	VFMADD213PD     Z4, Z13, Z12
-	VMULPD          Z13, Z13, Z13
-	VMULPD          Z12, Z13, Z12
-	VFMADD231PD     Z10, Z12, Z8
-	VFMADD231PD     Z11, Z12, Z1
-	VFMADD231PD     Z9, Z12, Z2
-	ADDQ            $0x10, DX
-	ADDQ            $0x02, BX
-	DECQ            R9
-	JNZ             group
+	VMULPD       Z17, Z17, Z18
+	VFMADD213PD  Z4, Z18, Z17
+	VMULPD       Z18, Z18, Z18
+	VMULPD       Z17, Z18, Z17
+	VFMADD231PD  Z14, Z17, Z8
+	VFMADD231PD  Z15, Z17, Z1
+	VFMADD231PD  Z16, Z17, Z2
+	VDIVPD.Z     Z13, Z7, K2, Z13
+	VMOVUPS      Z10, Z14
+	VMOVUPS      Z11, Z15
+	VMOVUPS      Z12, Z16
+	VMOVUPS      Z13, Z17
+	VPERMPD      $0x00, Z9, Z10
+	VSUBPD       Z0, Z10, Z10
+	VPERMPD      $0x55, Z9, Z11
+	VSUBPD       Z3, Z11, Z11
+	VPERMPD      $0xaa, Z9, Z9
+	VSUBPD       Z5, Z9, Z12
+	VMULPD       Z10, Z10, Z9
+	VFMADD231PD  Z11, Z11, Z9
+	VFMADD231PD  Z12, Z12, Z9
+	VCMPPD       $0x11, Z6, Z9, K1, K1
+	VMOVUPS      Z9, Z13
+	KMOVW        K1, K2
+	MOVL         (DX), R10
+	VMOVUPD      (SI)(R10*8), Y9
+	MOVL         4(DX), R10
+	VINSERTF64X4 $0x01, (SI)(R10*8), Z9, Z9
+	KMOVB        (BX), K1
+	VMULPD       Z17, Z17, Z18
+	VFMADD213PD  Z4, Z18, Z17
+	VMULPD       Z18, Z18, Z18
+	VMULPD       Z17, Z18, Z17
+	VFMADD231PD  Z14, Z17, Z8
+	VFMADD231PD  Z15, Z17, Z1
+	VFMADD231PD  Z16, Z17, Z2
+	VDIVPD.Z     Z13, Z7, K2, Z13
+	VMOVUPS      Z10, Z14
+	VMOVUPS      Z11, Z15
+	VMOVUPS      Z12, Z16
+	VMOVUPS      Z13, Z17
+	VPERMPD      $0x00, Z9, Z10
+	VSUBPD       Z0, Z10, Z10
+	VPERMPD      $0x55, Z9, Z11
+	VSUBPD       Z3, Z11, Z11
+	VPERMPD      $0xaa, Z9, Z9
+	VSUBPD       Z5, Z9, Z12
+	VMULPD       Z10, Z10, Z9
+	VFMADD231PD  Z11, Z11, Z9
+	VFMADD231PD  Z12, Z12, Z9
+	VCMPPD       $0x11, Z6, Z9, K1, K1
+	VMOVUPS      Z9, Z13
+	KMOVW        K1, K2
+	MOVL         8(DX), R10
+	VMOVUPD      (SI)(R10*8), Y9
+	MOVL         12(DX), R10
+	VINSERTF64X4 $0x01, (SI)(R10*8), Z9, Z9
+	KMOVB        1(BX), K1
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R9
+	JNZ          group
 
 groupDone:
+	VMULPD        Z17, Z17, Z18
+	VFMADD213PD   Z4, Z18, Z17
+	VMULPD        Z18, Z18, Z18
+	VMULPD        Z17, Z18, Z17
+	VFMADD231PD   Z14, Z17, Z8
+	VFMADD231PD   Z15, Z17, Z1
+	VFMADD231PD   Z16, Z17, Z2
+	VDIVPD.Z      Z13, Z7, K2, Z13
+	VMOVUPS       Z10, Z14
+	VMOVUPS       Z11, Z15
+	VMOVUPS       Z12, Z16
+	VMOVUPS       Z13, Z17
+	VPERMPD       $0x00, Z9, Z10
+	VSUBPD        Z0, Z10, Z0
+	VPERMPD       $0x55, Z9, Z10
+	VSUBPD        Z3, Z10, Z3
+	VPERMPD       $0xaa, Z9, Z9
+	VSUBPD        Z5, Z9, Z9
+	VMULPD        Z0, Z0, Z5
+	VFMADD231PD   Z3, Z3, Z5
+	VFMADD231PD   Z9, Z9, Z5
+	VCMPPD        $0x11, Z6, Z5, K1, K1
+	VMOVUPS       Z0, Z10
+	VMOVUPS       Z3, Z11
+	VMOVUPS       Z9, Z12
+	VMOVUPS       Z5, Z13
+	KMOVW         K1, K2
+	VMULPD        Z17, Z17, Z0
+	VFMADD213PD   Z4, Z0, Z17
+	VMULPD        Z0, Z0, Z0
+	VMULPD        Z17, Z0, Z0
+	VFMADD231PD   Z14, Z0, Z8
+	VFMADD231PD   Z15, Z0, Z1
+	VFMADD231PD   Z16, Z0, Z2
+	VDIVPD.Z      Z13, Z7, K2, Z0
+	VMOVUPS       Z10, Z14
+	VMOVUPS       Z11, Z15
+	VMOVUPS       Z12, Z16
+	VMOVUPS       Z0, Z17
+	VMULPD        Z17, Z17, Z0
+	VFMADD213PD   Z4, Z0, Z17
+	VMULPD        Z0, Z0, Z0
+	VMULPD        Z17, Z0, Z0
+	VFMADD231PD   Z14, Z0, Z8
+	VFMADD231PD   Z15, Z0, Z1
+	VFMADD231PD   Z16, Z0, Z2
 	MOVLQZX       (DI), R9
 	VMOVUPS       Z8, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        96(R8), Y3, Y3
 	VPERMPD       $0x6c, Y3, Y0
-	VMOVUPS       Z1, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y3
 	VADDPD        Y1, Y3, Y3
 	VMULPD        96(R8), Y3, Y3
 	VPERMPD       $0xb1, Y3, Y1
-	VMOVUPS       Z2, Z2
 	VEXTRACTF64X4 $0x01, Z2, Y3
 	VADDPD        Y2, Y3, Y3
 	VMULPD        96(R8), Y3, Y3
@@ -7427,16 +13966,16 @@ groupDone:
 	LEAQ          (R9)(R9*2), R9
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        144(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 144(AX)(R9*8)
+	VADDPD        168(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 168(AX)(R9*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        176(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 176(AX)(R9*8)
+	VADDPD        200(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R9*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        208(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 208(AX)(R9*8)
+	VADDPD        232(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R9*8)
 	ADDQ          $0x0c, DI
 	DECQ          (CX)
 	JNZ           segment
@@ -7446,8 +13985,8 @@ done:
 	RET
 
 // func ljScalarDoubleAVX512(a *byte)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F
-TEXT ·ljScalarDoubleAVX512(SB), $2112-8
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+TEXT ·ljScalarDoubleAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -7468,12 +14007,12 @@ segment:
 	IMUL3Q          $0x000000f8, R8, R8
 	ADDQ            72(AX), R8
 	MOVLQZX         (DI), R9
-	IMUL3Q          $0x00000020, R9, R9
-	ADDQ            104(AX), R9
-	VBROADCASTF64X4 (R9), Z1
-	VBROADCASTF64X4 32(R9), Z3
-	VBROADCASTF64X4 64(R9), Z0
-	VBROADCASTF64X4 96(R9), Z2
+	IMUL3Q          $0x00000020, R9, R10
+	ADDQ            104(AX), R10
+	VBROADCASTF64X4 (R10), Z1
+	VBROADCASTF64X4 32(R10), Z3
+	VBROADCASTF64X4 64(R10), Z0
+	VBROADCASTF64X4 96(R10), Z2
 	VUNPCKLPD       Z3, Z1, Z5
 	VUNPCKHPD       Z3, Z1, Z1
 	VUNPCKLPD       Z2, Z0, Z6
@@ -7486,6 +14025,18 @@ segment:
 	VSHUFF64X2      $0xd8, Z5, Z5, Z5
 	VSHUFF64X2      $0xdd, Z2, Z1, Z1
 	VSHUFF64X2      $0xd8, Z1, Z1, Z1
+	IMUL3Q          $0x00000018, R9, R10
+	ADDQ            112(AX), R10
+	PREFETCHT0      (R10)
+	PREFETCHT0      64(R10)
+	IMUL3Q          $0x00000018, R9, R10
+	ADDQ            120(AX), R10
+	PREFETCHT0      (R10)
+	PREFETCHT0      64(R10)
+	IMUL3Q          $0x00000020, R9, R9
+	ADDQ            128(AX), R9
+	PREFETCHT0      (R9)
+	PREFETCHT0      64(R9)
 	VBROADCASTF64X4 (R8), Z6
 	VBROADCASTF64X4 32(R8), Z7
 	VXORPS          Z1, Z1, Z1
@@ -7497,100 +14048,266 @@ segment:
 	VXORPS          Z10, Z10, Z10
 	VXORPS          Z11, Z11, Z11
 	MOVLQZX         4(DI), R9
+	MOVL            (DX), R10
+	VMOVUPD         (SI)(R10*8), Y12
+	MOVL            4(DX), R10
+	VINSERTF64X4    $0x01, (SI)(R10*8), Z12, Z12
+	KMOVB           (BX), K1
+	VPERMPD         $0x00, Z12, Z13
+	VSUBPD          Z0, Z13, Z13
+	VPERMPD         $0x55, Z12, Z14
+	VSUBPD          Z3, Z14, Z14
+	VPERMPD         $0xaa, Z12, Z12
+	VSUBPD          Z5, Z12, Z15
+	VMULPD          Z13, Z13, Z12
+	VFMADD231PD     Z14, Z14, Z12
+	VFMADD231PD     Z15, Z15, Z12
+	VCMPPD          $0x11, Z6, Z12, K1, K1
+	VMOVUPS         Z12, Z16
+	KMOVW           K1, K2
+	MOVL            8(DX), R10
+	VMOVUPD         (SI)(R10*8), Y12
+	MOVL            12(DX), R10
+	VINSERTF64X4    $0x01, (SI)(R10*8), Z12, Z12
+	KMOVB           1(BX), K1
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	VDIVPD.Z        Z16, Z7, K2, Z20
+	VMOVUPS         Z13, Z17
+	VMOVUPS         Z14, Z18
+	VMOVUPS         Z15, Z19
+	VMOVUPS         Z16, Z21
+	KMOVW           K2, K3
+	VPERMPD         $0x00, Z12, Z13
+	VSUBPD          Z0, Z13, Z13
+	VPERMPD         $0x55, Z12, Z14
+	VSUBPD          Z3, Z14, Z14
+	VPERMPD         $0xaa, Z12, Z12
+	VSUBPD          Z5, Z12, Z15
+	VMULPD          Z13, Z13, Z12
+	VFMADD231PD     Z14, Z14, Z12
+	VFMADD231PD     Z15, Z15, Z12
+	VCMPPD          $0x11, Z6, Z12, K1, K1
+	VMOVUPS         Z12, Z16
+	KMOVW           K1, K2
+	MOVL            (DX), R10
+	VMOVUPD         (SI)(R10*8), Y12
+	MOVL            4(DX), R10
+	VINSERTF64X4    $0x01, (SI)(R10*8), Z12, Z12
+	KMOVB           (BX), K1
+	VMULPD          Z20, Z20, Z22
+	VMULPD          Z20, Z22, Z23
+	VFMADD213PD     Z4, Z22, Z20
+	VMULPD          Z22, Z22, Z22
+	VMULPD          Z20, Z22, Z22
+	VFMADD231PD     Z17, Z22, Z9
+	VFMADD231PD     Z18, Z22, Z1
+	VFMADD231PD     Z19, Z22, Z2
+	VFMADD231PD     Z21, Z22, Z11
+	VADDPD          Z4, Z20, Z17
+	VMOVUPD.Z       Z8, K3, Z18
+	VFMADD213PD     Z18, Z17, Z23
+	VADDPD          Z10, Z23, Z10
+	VDIVPD.Z        Z16, Z7, K2, Z20
+	VMOVUPS         Z13, Z17
+	VMOVUPS         Z14, Z18
+	VMOVUPS         Z15, Z19
+	VMOVUPS         Z16, Z21
+	KMOVW           K2, K3
+	VPERMPD         $0x00, Z12, Z13
+	VSUBPD          Z0, Z13, Z13
+	VPERMPD         $0x55, Z12, Z14
+	VSUBPD          Z3, Z14, Z14
+	VPERMPD         $0xaa, Z12, Z12
+	VSUBPD          Z5, Z12, Z15
+	VMULPD          Z13, Z13, Z12
+	VFMADD231PD     Z14, Z14, Z12
+	VFMADD231PD     Z15, Z15, Z12
+	VCMPPD          $0x11, Z6, Z12, K1, K1
+	VMOVUPS         Z12, Z16
+	KMOVW           K1, K2
+	MOVL            8(DX), R10
+	VMOVUPD         (SI)(R10*8), Y12
+	MOVL            12(DX), R10
+	VINSERTF64X4    $0x01, (SI)(R10*8), Z12, Z12
+	KMOVB           1(BX), K1
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
 	TESTQ           R9, R9
 	JZ              groupDone
 
 group:
-	MOVL            (DX), R10
-	VBROADCASTF64X4 (SI)(R10*8), Z12
-	MOVL            4(DX), R10
-	VINSERTF64X4    $0x01, (SI)(R10*8), Z12, Z12
-	VPERMPD         $0x00, Z12, Z13
-	VSUBPD          Z0, Z13, Z13
-	VPERMPD         $0x55, Z12, Z14
-	VSUBPD          Z3, Z14, Z14
-	VPERMPD         $0xaa, Z12, Z12
-	VSUBPD          Z5, Z12, Z12
-	VMULPD          Z13, Z13, Z15
-	VFMADD231PD     Z14, Z14, Z15
-	VFMADD231PD     Z12, Z12, Z15
-	KMOVB           (BX), K1
-	VCMPPD          $0x11, Z6, Z15, K1, K1
-	VDIVPD.Z        Z15, Z7, K1, Z16
-	VMULPD          Z16, Z16, Z17
-	VMULPD          Z16, Z17, Z18
-	VFMADD213PD     Z4, Z17, Z16
-	VMULPD          Z17, Z17, Z17
-	VMULPD          Z16, Z17, Z17
-	VFMADD231PD     Z13, Z17, Z9
-	VFMADD231PD     Z14, Z17, Z1
-	VFMADD231PD     Z12, Z17, Z2
-	VFMADD231PD     Z15, Z17, Z11
-	VADDPD          Z4, Z16, Z12
-	VMOVUPD.Z       Z8, K1, Z13
-	VFMADD213PD     Z13, Z12, Z18
-	VADDPD          Z10, Z18, Z10
-	VMOVUPS         Z10, Z10
-	MOVL            8(DX), R10
-	VBROADCASTF64X4 (SI)(R10*8), Z12
-	MOVL            12(DX), R10
-	VINSERTF64X4    $0x01, (SI)(R10*8), Z12, Z12
-	VPERMPD         $0x00, Z12, Z13
-	VSUBPD          Z0, Z13, Z13
-	VPERMPD         $0x55, Z12, Z14
-	VSUBPD          Z3, Z14, Z14
-	VPERMPD         $0xaa, Z12, Z12
-	VSUBPD          Z5, Z12, Z12
-	VMULPD          Z13, Z13, Z15
-	VFMADD231PD     Z14, Z14, Z15
-	VFMADD231PD     Z12, Z12, Z15
-	KMOVB           1(BX), K1
-	VCMPPD          $0x11, Z6, Z15, K1, K1
-	VDIVPD.Z        Z15, Z7, K1, Z16
-	VMULPD          Z16, Z16, Z17
-	VMULPD          Z16, Z17, Z18
-	VFMADD213PD     Z4, Z17, Z16
-	VMULPD          Z17, Z17, Z17
-	VMULPD          Z16, Z17, Z17
-	VFMADD231PD     Z13, Z17, Z9
-	VFMADD231PD     Z14, Z17, Z1
-	VFMADD231PD     Z12, Z17, Z2
-	VFMADD231PD     Z15, Z17, Z11
-	VADDPD          Z4, Z16, Z12
-	VMOVUPD.Z       Z8, K1, Z13
-	VFMADD213PD     Z13, Z12, Z18
-	VADDPD          Z10, Z18, Z10
-	VMOVUPS         Z10, Z10
-	ADDQ            $0x10, DX
-	ADDQ            $0x02, BX
-	DECQ            R9
-	JNZ             group
+	VMULPD       Z20, Z20, Z22
+	VMULPD       Z20, Z22, Z23
+	VFMADD213PD  Z4, Z22, Z20
+	VMULPD       Z22, Z22, Z22
+	VMULPD       Z20, Z22, Z22
+	VFMADD231PD  Z17, Z22, Z9
+	VFMADD231PD  Z18, Z22, Z1
+	VFMADD231PD  Z19, Z22, Z2
+	VFMADD231PD  Z21, Z22, Z11
+	VADDPD       Z4, Z20, Z17
+	VMOVUPD.Z    Z8, K3, Z18
+	VFMADD213PD  Z18, Z17, Z23
+	VADDPD       Z10, Z23, Z10
+	VDIVPD.Z     Z16, Z7, K2, Z20
+	VMOVUPS      Z13, Z17
+	VMOVUPS      Z14, Z18
+	VMOVUPS      Z15, Z19
+	VMOVUPS      Z16, Z21
+	KMOVW        K2, K3
+	VPERMPD      $0x00, Z12, Z13
+	VSUBPD       Z0, Z13, Z13
+	VPERMPD      $0x55, Z12, Z14
+	VSUBPD       Z3, Z14, Z14
+	VPERMPD      $0xaa, Z12, Z12
+	VSUBPD       Z5, Z12, Z15
+	VMULPD       Z13, Z13, Z12
+	VFMADD231PD  Z14, Z14, Z12
+	VFMADD231PD  Z15, Z15, Z12
+	VCMPPD       $0x11, Z6, Z12, K1, K1
+	VMOVUPS      Z12, Z16
+	KMOVW        K1, K2
+	MOVL         (DX), R10
+	VMOVUPD      (SI)(R10*8), Y12
+	MOVL         4(DX), R10
+	VINSERTF64X4 $0x01, (SI)(R10*8), Z12, Z12
+	KMOVB        (BX), K1
+	VMULPD       Z20, Z20, Z22
+	VMULPD       Z20, Z22, Z23
+	VFMADD213PD  Z4, Z22, Z20
+	VMULPD       Z22, Z22, Z22
+	VMULPD       Z20, Z22, Z22
+	VFMADD231PD  Z17, Z22, Z9
+	VFMADD231PD  Z18, Z22, Z1
+	VFMADD231PD  Z19, Z22, Z2
+	VFMADD231PD  Z21, Z22, Z11
+	VADDPD       Z4, Z20, Z17
+	VMOVUPD.Z    Z8, K3, Z18
+	VFMADD213PD  Z18, Z17, Z23
+	VADDPD       Z10, Z23, Z10
+	VDIVPD.Z     Z16, Z7, K2, Z20
+	VMOVUPS      Z13, Z17
+	VMOVUPS      Z14, Z18
+	VMOVUPS      Z15, Z19
+	VMOVUPS      Z16, Z21
+	KMOVW        K2, K3
+	VPERMPD      $0x00, Z12, Z13
+	VSUBPD       Z0, Z13, Z13
+	VPERMPD      $0x55, Z12, Z14
+	VSUBPD       Z3, Z14, Z14
+	VPERMPD      $0xaa, Z12, Z12
+	VSUBPD       Z5, Z12, Z15
+	VMULPD       Z13, Z13, Z12
+	VFMADD231PD  Z14, Z14, Z12
+	VFMADD231PD  Z15, Z15, Z12
+	VCMPPD       $0x11, Z6, Z12, K1, K1
+	VMOVUPS      Z12, Z16
+	KMOVW        K1, K2
+	MOVL         8(DX), R10
+	VMOVUPD      (SI)(R10*8), Y12
+	MOVL         12(DX), R10
+	VINSERTF64X4 $0x01, (SI)(R10*8), Z12, Z12
+	KMOVB        1(BX), K1
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R9
+	JNZ          group
 
 groupDone:
+	VMULPD        Z20, Z20, Z22
+	VMULPD        Z20, Z22, Z23
+	VFMADD213PD   Z4, Z22, Z20
+	VMULPD        Z22, Z22, Z22
+	VMULPD        Z20, Z22, Z22
+	VFMADD231PD   Z17, Z22, Z9
+	VFMADD231PD   Z18, Z22, Z1
+	VFMADD231PD   Z19, Z22, Z2
+	VFMADD231PD   Z21, Z22, Z11
+	VADDPD        Z4, Z20, Z17
+	VMOVUPD.Z     Z8, K3, Z18
+	VFMADD213PD   Z18, Z17, Z23
+	VADDPD        Z10, Z23, Z10
+	VDIVPD.Z      Z16, Z7, K2, Z20
+	VMOVUPS       Z13, Z17
+	VMOVUPS       Z14, Z18
+	VMOVUPS       Z15, Z19
+	VMOVUPS       Z16, Z21
+	KMOVW         K2, K3
+	VPERMPD       $0x00, Z12, Z13
+	VSUBPD        Z0, Z13, Z0
+	VPERMPD       $0x55, Z12, Z13
+	VSUBPD        Z3, Z13, Z3
+	VPERMPD       $0xaa, Z12, Z12
+	VSUBPD        Z5, Z12, Z12
+	VMULPD        Z0, Z0, Z5
+	VFMADD231PD   Z3, Z3, Z5
+	VFMADD231PD   Z12, Z12, Z5
+	VCMPPD        $0x11, Z6, Z5, K1, K1
+	VMOVUPS       Z0, Z13
+	VMOVUPS       Z3, Z14
+	VMOVUPS       Z12, Z15
+	VMOVUPS       Z5, Z16
+	KMOVW         K1, K2
+	VMULPD        Z20, Z20, Z0
+	VMULPD        Z20, Z0, Z3
+	VFMADD213PD   Z4, Z0, Z20
+	VMULPD        Z0, Z0, Z0
+	VMULPD        Z20, Z0, Z0
+	VFMADD231PD   Z17, Z0, Z9
+	VFMADD231PD   Z18, Z0, Z1
+	VFMADD231PD   Z19, Z0, Z2
+	VFMADD231PD   Z21, Z0, Z11
+	VADDPD        Z4, Z20, Z0
+	VMOVUPD.Z     Z8, K3, Z5
+	VFMADD213PD   Z5, Z0, Z3
+	VADDPD        Z10, Z3, Z0
+	VMOVUPS       Z0, Z10
+	VDIVPD.Z      Z16, Z7, K2, Z0
+	VMOVUPS       Z13, Z17
+	VMOVUPS       Z14, Z18
+	VMOVUPS       Z15, Z19
+	VMOVUPS       Z0, Z20
+	VMOVUPS       Z16, Z21
+	KMOVW         K2, K3
+	VMULPD        Z20, Z20, Z0
+	VMULPD        Z20, Z0, Z3
+	VFMADD213PD   Z4, Z0, Z20
+	VMULPD        Z0, Z0, Z0
+	VMULPD        Z20, Z0, Z0
+	VFMADD231PD   Z17, Z0, Z9
+	VFMADD231PD   Z18, Z0, Z1
+	VFMADD231PD   Z19, Z0, Z2
+	VFMADD231PD   Z21, Z0, Z11
+	VADDPD        Z4, Z20, Z0
+	VMOVUPD.Z     Z8, K3, Z5
+	VFMADD213PD   Z5, Z0, Z3
+	VADDPD        Z10, Z3, Z0
+	VMOVUPS       Z0, Z10
 	MOVLQZX       (DI), R9
 	VMOVUPS       Z10, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        128(R8), Y3, Y3
-	VADDPD        6288(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 6288(AX)(R9*8)
+	VADDPD        6312(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 6312(AX)(R9*8)
 	VMOVUPS       Z11, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        8336(AX), Y3, Y3
-	VMOVUPD       Y3, 8336(AX)
+	VADDPD        8360(AX), Y3, Y3
+	VMOVUPD       Y3, 8360(AX)
 	VMOVUPS       Z9, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        96(R8), Y3, Y3
 	VPERMPD       $0x6c, Y3, Y0
-	VMOVUPS       Z1, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y3
 	VADDPD        Y1, Y3, Y3
 	VMULPD        96(R8), Y3, Y3
 	VPERMPD       $0xb1, Y3, Y1
-	VMOVUPS       Z2, Z2
 	VEXTRACTF64X4 $0x01, Z2, Y3
 	VADDPD        Y2, Y3, Y3
 	VMULPD        96(R8), Y3, Y3
@@ -7598,16 +14315,16 @@ groupDone:
 	LEAQ          (R9)(R9*2), R9
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        144(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 144(AX)(R9*8)
+	VADDPD        168(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 168(AX)(R9*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        176(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 176(AX)(R9*8)
+	VADDPD        200(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R9*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        208(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 208(AX)(R9*8)
+	VADDPD        232(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R9*8)
 	ADDQ          $0x0c, DI
 	DECQ          (CX)
 	JNZ           segment
@@ -7617,8 +14334,8 @@ done:
 	RET
 
 // func ljTensorDoubleAVX512(a *byte)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F
-TEXT ·ljTensorDoubleAVX512(SB), $2112-8
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+TEXT ·ljTensorDoubleAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -7639,12 +14356,12 @@ segment:
 	IMUL3Q          $0x000000f8, R8, R8
 	ADDQ            72(AX), R8
 	MOVLQZX         (DI), R9
-	IMUL3Q          $0x00000020, R9, R9
-	ADDQ            104(AX), R9
-	VBROADCASTF64X4 (R9), Z1
-	VBROADCASTF64X4 32(R9), Z3
-	VBROADCASTF64X4 64(R9), Z0
-	VBROADCASTF64X4 96(R9), Z2
+	IMUL3Q          $0x00000020, R9, R10
+	ADDQ            104(AX), R10
+	VBROADCASTF64X4 (R10), Z1
+	VBROADCASTF64X4 32(R10), Z3
+	VBROADCASTF64X4 64(R10), Z0
+	VBROADCASTF64X4 96(R10), Z2
 	VUNPCKLPD       Z3, Z1, Z5
 	VUNPCKHPD       Z3, Z1, Z1
 	VUNPCKLPD       Z2, Z0, Z6
@@ -7657,6 +14374,18 @@ segment:
 	VSHUFF64X2      $0xd8, Z5, Z5, Z5
 	VSHUFF64X2      $0xdd, Z2, Z1, Z1
 	VSHUFF64X2      $0xd8, Z1, Z1, Z1
+	IMUL3Q          $0x00000018, R9, R10
+	ADDQ            112(AX), R10
+	PREFETCHT0      (R10)
+	PREFETCHT0      64(R10)
+	IMUL3Q          $0x00000018, R9, R10
+	ADDQ            120(AX), R10
+	PREFETCHT0      (R10)
+	PREFETCHT0      64(R10)
+	IMUL3Q          $0x00000020, R9, R9
+	ADDQ            128(AX), R9
+	PREFETCHT0      (R9)
+	PREFETCHT0      64(R9)
 	VBROADCASTF64X4 (R8), Z6
 	VBROADCASTF64X4 32(R8), Z7
 	VXORPS          Z1, Z1, Z1
@@ -7673,146 +14402,344 @@ segment:
 	VXORPS          Z15, Z15, Z15
 	VXORPS          Z16, Z16, Z16
 	MOVLQZX         4(DI), R9
+	MOVL            (DX), R10
+	VMOVUPD         (SI)(R10*8), Y17
+	MOVL            4(DX), R10
+	VINSERTF64X4    $0x01, (SI)(R10*8), Z17, Z17
+	KMOVB           (BX), K1
+	VPERMPD         $0x00, Z17, Z18
+	VSUBPD          Z0, Z18, Z18
+	VPERMPD         $0x55, Z17, Z19
+	VSUBPD          Z3, Z19, Z19
+	VPERMPD         $0xaa, Z17, Z17
+	VSUBPD          Z5, Z17, Z20
+	VMULPD          Z18, Z18, Z17
+	VFMADD231PD     Z19, Z19, Z17
+	VFMADD231PD     Z20, Z20, Z17
+	VCMPPD          $0x11, Z6, Z17, K1, K1
+	VMOVUPS         Z17, Z21
+	KMOVW           K1, K2
+	MOVL            8(DX), R10
+	VMOVUPD         (SI)(R10*8), Y17
+	MOVL            12(DX), R10
+	VINSERTF64X4    $0x01, (SI)(R10*8), Z17, Z17
+	KMOVB           1(BX), K1
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	VDIVPD.Z        Z21, Z7, K2, Z25
+	VMOVUPS         Z18, Z22
+	VMOVUPS         Z19, Z23
+	VMOVUPS         Z20, Z24
+	VMOVUPS         Z21, Z18
+	KMOVW           K2, K3
+	VPERMPD         $0x00, Z17, Z18
+	VSUBPD          Z0, Z18, Z18
+	VPERMPD         $0x55, Z17, Z19
+	VSUBPD          Z3, Z19, Z19
+	VPERMPD         $0xaa, Z17, Z17
+	VSUBPD          Z5, Z17, Z20
+	VMULPD          Z18, Z18, Z17
+	VFMADD231PD     Z19, Z19, Z17
+	VFMADD231PD     Z20, Z20, Z17
+	VCMPPD          $0x11, Z6, Z17, K1, K1
+	VMOVUPS         Z17, Z21
+	KMOVW           K1, K2
+	MOVL            (DX), R10
+	VMOVUPD         (SI)(R10*8), Y17
+	MOVL            4(DX), R10
+	VINSERTF64X4    $0x01, (SI)(R10*8), Z17, Z17
+	KMOVB           (BX), K1
+	VMULPD          Z25, Z25, Z26
+	VMULPD          Z25, Z26, Z27
+	VFMADD213PD     Z4, Z26, Z25
+	VMULPD          Z26, Z26, Z26
+	VMULPD          Z25, Z26, Z26
+	VFMADD231PD     Z22, Z26, Z9
+	VFMADD231PD     Z23, Z26, Z1
+	VFMADD231PD     Z24, Z26, Z2
+	VMULPD          Z22, Z26, Z28
+	VFMADD231PD     Z22, Z28, Z11
+	VFMADD231PD     Z23, Z28, Z14
+	VFMADD231PD     Z24, Z28, Z15
+	VMULPD          Z23, Z26, Z22
+	VFMADD231PD     Z23, Z22, Z12
+	VFMADD231PD     Z24, Z22, Z16
+	VMULPD          Z24, Z26, Z22
+	VFMADD231PD     Z24, Z22, Z13
+	VADDPD          Z4, Z25, Z22
+	VMOVUPD.Z       Z8, K3, Z23
+	VFMADD213PD     Z23, Z22, Z27
+	VADDPD          Z10, Z27, Z10
+	VDIVPD.Z        Z21, Z7, K2, Z25
+	VMOVUPS         Z18, Z22
+	VMOVUPS         Z19, Z23
+	VMOVUPS         Z20, Z24
+	VMOVUPS         Z21, Z18
+	KMOVW           K2, K3
+	VPERMPD         $0x00, Z17, Z18
+	VSUBPD          Z0, Z18, Z18
+	VPERMPD         $0x55, Z17, Z19
+	VSUBPD          Z3, Z19, Z19
+	VPERMPD         $0xaa, Z17, Z17
+	VSUBPD          Z5, Z17, Z20
+	VMULPD          Z18, Z18, Z17
+	VFMADD231PD     Z19, Z19, Z17
+	VFMADD231PD     Z20, Z20, Z17
+	VCMPPD          $0x11, Z6, Z17, K1, K1
+	VMOVUPS         Z17, Z21
+	KMOVW           K1, K2
+	MOVL            8(DX), R10
+	VMOVUPD         (SI)(R10*8), Y17
+	MOVL            12(DX), R10
+	VINSERTF64X4    $0x01, (SI)(R10*8), Z17, Z17
+	KMOVB           1(BX), K1
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
 	TESTQ           R9, R9
 	JZ              groupDone
 
 group:
-	MOVL            (DX), R10
-	VBROADCASTF64X4 (SI)(R10*8), Z17
-	MOVL            4(DX), R10
-	VINSERTF64X4    $0x01, (SI)(R10*8), Z17, Z17
-	VPERMPD         $0x00, Z17, Z18
-	VSUBPD          Z0, Z18, Z18
-	VPERMPD         $0x55, Z17, Z19
-	VSUBPD          Z3, Z19, Z19
-	VPERMPD         $0xaa, Z17, Z17
-	VSUBPD          Z5, Z17, Z17
-	VMULPD          Z18, Z18, Z20
-	VFMADD231PD     Z19, Z19, Z20
-	VFMADD231PD     Z17, Z17, Z20
-	KMOVB           (BX), K1
-	VCMPPD          $0x11, Z6, Z20, K1, K1
-	VDIVPD.Z        Z20, Z7, K1, Z20
-	VMULPD          Z20, Z20, Z21
-	VMULPD          Z20, Z21, Z22
-	VFMADD213PD     Z4, Z21, Z20
-	VMULPD          Z21, Z21, Z21
-	VMULPD          Z20, Z21, Z21
-	VFMADD231PD     Z18, Z21, Z9
-	VFMADD231PD     Z19, Z21, Z1
-	VFMADD231PD     Z17, Z21, Z2
-	VMULPD          Z18, Z21, Z23
-	VFMADD231PD     Z18, Z23, Z11
-	VFMADD231PD     Z19, Z23, Z14
-	VFMADD231PD     Z17, Z23, Z15
-	VMULPD          Z19, Z21, Z18
-	VFMADD231PD     Z19, Z18, Z12
-	VFMADD231PD     Z17, Z18, Z16
-	VMULPD          Z17, Z21, Z18
-	VFMADD231PD     Z17, Z18, Z13
-	VADDPD          Z4, Z20, Z17
-	VMOVUPD.Z       Z8, K1, Z18
-	VFMADD213PD     Z18, Z17, Z22
-	VADDPD          Z10, Z22, Z10
-	VMOVUPS         Z10, Z10
-	MOVL            8(DX), R10
-	VBROADCASTF64X4 (SI)(R10*8), Z17
-	MOVL            12(DX), R10
-	VINSERTF64X4    $0x01, (SI)(R10*8), Z17, Z17
-	VPERMPD         $0x00, Z17, Z18
-	VSUBPD          Z0, Z18, Z18
-	VPERMPD         $0x55, Z17, Z19
-	VSUBPD          Z3, Z19, Z19
-	VPERMPD         $0xaa, Z17, Z17
-	VSUBPD          Z5, Z17, Z17
-	VMULPD          Z18, Z18, Z20
-	VFMADD231PD     Z19, Z19, Z20
-	VFMADD231PD     Z17, Z17, Z20
-	KMOVB           1(BX), K1
-	VCMPPD          $0x11, Z6, Z20, K1, K1
-	VDIVPD.Z        Z20, Z7, K1, Z20
-	VMULPD          Z20, Z20, Z21
-	VMULPD          Z20, Z21, Z22
-	VFMADD213PD     Z4, Z21, Z20
-	VMULPD          Z21, Z21, Z21
-	VMULPD          Z20, Z21, Z21
-	VFMADD231PD     Z18, Z21, Z9
-	VFMADD231PD     Z19, Z21, Z1
-	VFMADD231PD     Z17, Z21, Z2
-	VMULPD          Z18, Z21, Z23
-	VFMADD231PD     Z18, Z23, Z11
-	VFMADD231PD     Z19, Z23, Z14
-	VFMADD231PD     Z17, Z23, Z15
-	VMULPD          Z19, Z21, Z18
-	VFMADD231PD     Z19, Z18, Z12
-	VFMADD231PD     Z17, Z18, Z16
-	VMULPD          Z17, Z21, Z18
-	VFMADD231PD     Z17, Z18, Z13
-	VADDPD          Z4, Z20, Z17
-	VMOVUPD.Z       Z8, K1, Z18
-	VFMADD213PD     Z18, Z17, Z22
-	VADDPD          Z10, Z22, Z10
-	VMOVUPS         Z10, Z10
-	ADDQ            $0x10, DX
-	ADDQ            $0x02, BX
-	DECQ            R9
-	JNZ             group
+	VMULPD       Z25, Z25, Z26
+	VMULPD       Z25, Z26, Z27
+	VFMADD213PD  Z4, Z26, Z25
+	VMULPD       Z26, Z26, Z26
+	VMULPD       Z25, Z26, Z26
+	VFMADD231PD  Z22, Z26, Z9
+	VFMADD231PD  Z23, Z26, Z1
+	VFMADD231PD  Z24, Z26, Z2
+	VMULPD       Z22, Z26, Z28
+	VFMADD231PD  Z22, Z28, Z11
+	VFMADD231PD  Z23, Z28, Z14
+	VFMADD231PD  Z24, Z28, Z15
+	VMULPD       Z23, Z26, Z22
+	VFMADD231PD  Z23, Z22, Z12
+	VFMADD231PD  Z24, Z22, Z16
+	VMULPD       Z24, Z26, Z22
+	VFMADD231PD  Z24, Z22, Z13
+	VADDPD       Z4, Z25, Z22
+	VMOVUPD.Z    Z8, K3, Z23
+	VFMADD213PD  Z23, Z22, Z27
+	VADDPD       Z10, Z27, Z10
+	VDIVPD.Z     Z21, Z7, K2, Z25
+	VMOVUPS      Z18, Z22
+	VMOVUPS      Z19, Z23
+	VMOVUPS      Z20, Z24
+	VMOVUPS      Z21, Z18
+	KMOVW        K2, K3
+	VPERMPD      $0x00, Z17, Z18
+	VSUBPD       Z0, Z18, Z18
+	VPERMPD      $0x55, Z17, Z19
+	VSUBPD       Z3, Z19, Z19
+	VPERMPD      $0xaa, Z17, Z17
+	VSUBPD       Z5, Z17, Z20
+	VMULPD       Z18, Z18, Z17
+	VFMADD231PD  Z19, Z19, Z17
+	VFMADD231PD  Z20, Z20, Z17
+	VCMPPD       $0x11, Z6, Z17, K1, K1
+	VMOVUPS      Z17, Z21
+	KMOVW        K1, K2
+	MOVL         (DX), R10
+	VMOVUPD      (SI)(R10*8), Y17
+	MOVL         4(DX), R10
+	VINSERTF64X4 $0x01, (SI)(R10*8), Z17, Z17
+	KMOVB        (BX), K1
+	VMULPD       Z25, Z25, Z26
+	VMULPD       Z25, Z26, Z27
+	VFMADD213PD  Z4, Z26, Z25
+	VMULPD       Z26, Z26, Z26
+	VMULPD       Z25, Z26, Z26
+	VFMADD231PD  Z22, Z26, Z9
+	VFMADD231PD  Z23, Z26, Z1
+	VFMADD231PD  Z24, Z26, Z2
+	VMULPD       Z22, Z26, Z28
+	VFMADD231PD  Z22, Z28, Z11
+	VFMADD231PD  Z23, Z28, Z14
+	VFMADD231PD  Z24, Z28, Z15
+	VMULPD       Z23, Z26, Z22
+	VFMADD231PD  Z23, Z22, Z12
+	VFMADD231PD  Z24, Z22, Z16
+	VMULPD       Z24, Z26, Z22
+	VFMADD231PD  Z24, Z22, Z13
+	VADDPD       Z4, Z25, Z22
+	VMOVUPD.Z    Z8, K3, Z23
+	VFMADD213PD  Z23, Z22, Z27
+	VADDPD       Z10, Z27, Z10
+	VDIVPD.Z     Z21, Z7, K2, Z25
+	VMOVUPS      Z18, Z22
+	VMOVUPS      Z19, Z23
+	VMOVUPS      Z20, Z24
+	VMOVUPS      Z21, Z18
+	KMOVW        K2, K3
+	VPERMPD      $0x00, Z17, Z18
+	VSUBPD       Z0, Z18, Z18
+	VPERMPD      $0x55, Z17, Z19
+	VSUBPD       Z3, Z19, Z19
+	VPERMPD      $0xaa, Z17, Z17
+	VSUBPD       Z5, Z17, Z20
+	VMULPD       Z18, Z18, Z17
+	VFMADD231PD  Z19, Z19, Z17
+	VFMADD231PD  Z20, Z20, Z17
+	VCMPPD       $0x11, Z6, Z17, K1, K1
+	VMOVUPS      Z17, Z21
+	KMOVW        K1, K2
+	MOVL         8(DX), R10
+	VMOVUPD      (SI)(R10*8), Y17
+	MOVL         12(DX), R10
+	VINSERTF64X4 $0x01, (SI)(R10*8), Z17, Z17
+	KMOVB        1(BX), K1
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R9
+	JNZ          group
 
 groupDone:
+	VMULPD        Z25, Z25, Z26
+	VMULPD        Z25, Z26, Z27
+	VFMADD213PD   Z4, Z26, Z25
+	VMULPD        Z26, Z26, Z26
+	VMULPD        Z25, Z26, Z26
+	VFMADD231PD   Z22, Z26, Z9
+	VFMADD231PD   Z23, Z26, Z1
+	VFMADD231PD   Z24, Z26, Z2
+	VMULPD        Z22, Z26, Z28
+	VFMADD231PD   Z22, Z28, Z11
+	VFMADD231PD   Z23, Z28, Z14
+	VFMADD231PD   Z24, Z28, Z15
+	VMULPD        Z23, Z26, Z22
+	VFMADD231PD   Z23, Z22, Z12
+	VFMADD231PD   Z24, Z22, Z16
+	VMULPD        Z24, Z26, Z22
+	VFMADD231PD   Z24, Z22, Z13
+	VADDPD        Z4, Z25, Z22
+	VMOVUPD.Z     Z8, K3, Z23
+	VFMADD213PD   Z23, Z22, Z27
+	VADDPD        Z10, Z27, Z10
+	VDIVPD.Z      Z21, Z7, K2, Z25
+	VMOVUPS       Z18, Z22
+	VMOVUPS       Z19, Z23
+	VMOVUPS       Z20, Z24
+	VMOVUPS       Z21, Z18
+	KMOVW         K2, K3
+	VPERMPD       $0x00, Z17, Z18
+	VSUBPD        Z0, Z18, Z0
+	VPERMPD       $0x55, Z17, Z18
+	VSUBPD        Z3, Z18, Z3
+	VPERMPD       $0xaa, Z17, Z17
+	VSUBPD        Z5, Z17, Z17
+	VMULPD        Z0, Z0, Z5
+	VFMADD231PD   Z3, Z3, Z5
+	VFMADD231PD   Z17, Z17, Z5
+	VCMPPD        $0x11, Z6, Z5, K1, K1
+	VMOVUPS       Z0, Z18
+	VMOVUPS       Z3, Z19
+	VMOVUPS       Z17, Z20
+	VMOVUPS       Z5, Z21
+	KMOVW         K1, K2
+	VMULPD        Z25, Z25, Z0
+	VMULPD        Z25, Z0, Z3
+	VFMADD213PD   Z4, Z0, Z25
+	VMULPD        Z0, Z0, Z0
+	VMULPD        Z25, Z0, Z0
+	VFMADD231PD   Z22, Z0, Z9
+	VFMADD231PD   Z23, Z0, Z1
+	VFMADD231PD   Z24, Z0, Z2
+	VMULPD        Z22, Z0, Z5
+	VFMADD231PD   Z22, Z5, Z11
+	VFMADD231PD   Z23, Z5, Z14
+	VFMADD231PD   Z24, Z5, Z15
+	VMULPD        Z23, Z0, Z5
+	VFMADD231PD   Z23, Z5, Z12
+	VFMADD231PD   Z24, Z5, Z16
+	VMULPD        Z24, Z0, Z0
+	VFMADD231PD   Z24, Z0, Z13
+	VADDPD        Z4, Z25, Z0
+	VMOVUPD.Z     Z8, K3, Z5
+	VFMADD213PD   Z5, Z0, Z3
+	VADDPD        Z10, Z3, Z0
+	VMOVUPS       Z0, Z10
+	VDIVPD.Z      Z21, Z7, K2, Z0
+	VMOVUPS       Z18, Z22
+	VMOVUPS       Z19, Z23
+	VMOVUPS       Z20, Z24
+	VMOVUPS       Z0, Z25
+	VMOVUPS       Z21, Z18
+	KMOVW         K2, K3
+	VMULPD        Z25, Z25, Z0
+	VMULPD        Z25, Z0, Z3
+	VFMADD213PD   Z4, Z0, Z25
+	VMULPD        Z0, Z0, Z0
+	VMULPD        Z25, Z0, Z0
+	VFMADD231PD   Z22, Z0, Z9
+	VFMADD231PD   Z23, Z0, Z1
+	VFMADD231PD   Z24, Z0, Z2
+	VMULPD        Z22, Z0, Z5
+	VFMADD231PD   Z22, Z5, Z11
+	VFMADD231PD   Z23, Z5, Z14
+	VFMADD231PD   Z24, Z5, Z15
+	VMULPD        Z23, Z0, Z5
+	VFMADD231PD   Z23, Z5, Z12
+	VFMADD231PD   Z24, Z5, Z16
+	VMULPD        Z24, Z0, Z0
+	VFMADD231PD   Z24, Z0, Z13
+	VADDPD        Z4, Z25, Z0
+	VMOVUPD.Z     Z8, K3, Z5
+	VFMADD213PD   Z5, Z0, Z3
+	VADDPD        Z10, Z3, Z0
+	VMOVUPS       Z0, Z10
 	MOVLQZX       (DI), R9
 	VMOVUPS       Z10, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        128(R8), Y3, Y3
-	VADDPD        6288(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 6288(AX)(R9*8)
+	VADDPD        6312(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 6312(AX)(R9*8)
 	VMOVUPS       Z11, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        8336(AX), Y3, Y3
-	VMOVUPD       Y3, 8336(AX)
+	VADDPD        8360(AX), Y3, Y3
+	VMOVUPD       Y3, 8360(AX)
 	VMOVUPS       Z12, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        8368(AX), Y3, Y3
-	VMOVUPD       Y3, 8368(AX)
+	VADDPD        8392(AX), Y3, Y3
+	VMOVUPD       Y3, 8392(AX)
 	VMOVUPS       Z13, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        8400(AX), Y3, Y3
-	VMOVUPD       Y3, 8400(AX)
+	VADDPD        8424(AX), Y3, Y3
+	VMOVUPD       Y3, 8424(AX)
 	VMOVUPS       Z14, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        8432(AX), Y3, Y3
-	VMOVUPD       Y3, 8432(AX)
+	VADDPD        8456(AX), Y3, Y3
+	VMOVUPD       Y3, 8456(AX)
 	VMOVUPS       Z15, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        8464(AX), Y3, Y3
-	VMOVUPD       Y3, 8464(AX)
+	VADDPD        8488(AX), Y3, Y3
+	VMOVUPD       Y3, 8488(AX)
 	VMOVUPS       Z16, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        8496(AX), Y3, Y3
-	VMOVUPD       Y3, 8496(AX)
+	VADDPD        8520(AX), Y3, Y3
+	VMOVUPD       Y3, 8520(AX)
 	VMOVUPS       Z9, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        96(R8), Y3, Y3
 	VPERMPD       $0x6c, Y3, Y0
-	VMOVUPS       Z1, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y3
 	VADDPD        Y1, Y3, Y3
 	VMULPD        96(R8), Y3, Y3
 	VPERMPD       $0xb1, Y3, Y1
-	VMOVUPS       Z2, Z2
 	VEXTRACTF64X4 $0x01, Z2, Y3
 	VADDPD        Y2, Y3, Y3
 	VMULPD        96(R8), Y3, Y3
@@ -7820,16 +14747,16 @@ groupDone:
 	LEAQ          (R9)(R9*2), R9
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        144(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 144(AX)(R9*8)
+	VADDPD        168(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 168(AX)(R9*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        176(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 176(AX)(R9*8)
+	VADDPD        200(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R9*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        208(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 208(AX)(R9*8)
+	VADDPD        232(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R9*8)
 	ADDQ          $0x0c, DI
 	DECQ          (CX)
 	JNZ           segment
@@ -7842,239 +14769,264 @@ done:
 // Requires: AVX, AVX2, BMI2, CMOV, FMA3, POPCNT
 TEXT ·searchAVX2(SB), $384-16
 	MOVQ         a+0(FP), AX
-	MOVQ         232(AX), DX
-	VBROADCASTSD 224(AX), Y0
-	MOVQ         72(AX), SI
-	MOVQ         (AX), DI
-	VBROADCASTSD 120(AX), Y1
-	VMOVUPD      Y1, (SP)
-	VBROADCASTSD 128(AX), Y1
-	VMOVUPD      Y1, 32(SP)
-	VBROADCASTSD 136(AX), Y1
-	VMOVUPD      Y1, 64(SP)
-	VBROADCASTSD 144(AX), Y1
-	VMOVUPD      Y1, 96(SP)
-	MOVQ         24(AX), R8
-	VBROADCASTSD 152(AX), Y1
-	VMOVUPD      Y1, 128(SP)
-	VBROADCASTSD 160(AX), Y1
-	VMOVUPD      Y1, 160(SP)
-	VBROADCASTSD 168(AX), Y1
-	VMOVUPD      Y1, 192(SP)
-	VBROADCASTSD 176(AX), Y1
-	VMOVUPD      Y1, 224(SP)
-	MOVQ         48(AX), R9
-	VBROADCASTSD 184(AX), Y1
-	VMOVUPD      Y1, 256(SP)
-	VBROADCASTSD 192(AX), Y1
-	VMOVUPD      Y1, 288(SP)
-	VBROADCASTSD 200(AX), Y1
-	VMOVUPD      Y1, 320(SP)
-	VBROADCASTSD 208(AX), Y1
-	VMOVUPD      Y1, 352(SP)
-	LEAQ         ·compactions+0(SB), R10
-	VPBROADCASTD 216(AX), Y1
-	VPMOVZXDQ    X1, Y1
-	MOVQ         $0x00000001, CX
+	MOVQ         184(AX), BX
+	MOVQ         (AX), SI
+	MOVQ         24(AX), DI
+	MOVQ         48(AX), R8
+	MOVQ         72(AX), R9
+	MOVQ         96(AX), R10
+	MOVQ         104(AX), R11
+	LEAQ         (R10)(R11*8), R11
+	VBROADCASTSS 120(AX), Y0
+	VMOVUPS      Y0, (SP)
+	VBROADCASTSS 124(AX), Y0
+	VMOVUPS      Y0, 32(SP)
+	VBROADCASTSS 128(AX), Y0
+	VMOVUPS      Y0, 64(SP)
+	VBROADCASTSS 132(AX), Y0
+	VMOVUPS      Y0, 96(SP)
+	VBROADCASTSS 136(AX), Y0
+	VMOVUPS      Y0, 128(SP)
+	VBROADCASTSS 140(AX), Y0
+	VMOVUPS      Y0, 160(SP)
+	VBROADCASTSS 144(AX), Y0
+	VMOVUPS      Y0, 192(SP)
+	VBROADCASTSS 148(AX), Y0
+	VMOVUPS      Y0, 224(SP)
+	VBROADCASTSS 152(AX), Y0
+	VMOVUPS      Y0, 256(SP)
+	VBROADCASTSS 156(AX), Y0
+	VMOVUPS      Y0, 288(SP)
+	VBROADCASTSS 160(AX), Y0
+	VMOVUPS      Y0, 320(SP)
+	VBROADCASTSS 164(AX), Y0
+	VMOVUPS      Y0, 352(SP)
+	VXORPS       Y0, Y0, Y0
+	VBROADCASTSS 172(AX), Y1
+	VSUBPS       Y1, Y0, Y0
+	VPBROADCASTD 168(AX), Y1
+	MOVQ         $0x0000000000000001, CX
 	VMOVQ        CX, X2
-	VPBROADCASTQ X2, Y2
-	VXORPS       Y3, Y3, Y3
-	MOVQ         96(AX), R11
-	MOVQ         104(AX), R12
-	TESTQ        R12, R12
-	JZ           runDone
-
-run:
-	MOVLQZX (R11), BX
-	MOVLQZX 4(R11), CX
-	SUBQ    BX, CX
+	VBROADCASTSS X2, Y2
+	MOVQ         $0x000000000000000f, CX
+	VMOVQ        CX, X3
+	VBROADCASTSS X3, Y3
+	VMOVUPS      Y0, Y4
+	MOVLQZX      (R10), CX
+	MOVLQZX      4(R10), DX
 
 vector:
-	VMOVUPS     (DI)(BX*8), Y4
-	VMOVUPS     (R8)(BX*8), Y5
-	VMOVUPS     (R9)(BX*8), Y6
-	VPMOVZXDQ   (SI)(BX*4), Y7
-	VXORPS      Y8, Y8, Y8
-	VSUBPD      96(SP), Y4, Y9
-	VMULPD      Y9, Y9, Y9
-	VSUBPD      224(SP), Y5, Y10
-	VFMADD231PD Y10, Y10, Y9
-	VSUBPD      352(SP), Y6, Y10
-	VFMADD231PD Y10, Y10, Y9
-	VCMPPD      $0x12, Y0, Y9, Y9
-	VPADDQ      Y8, Y8, Y8
-	VPSUBQ      Y9, Y8, Y8
-	VSUBPD      64(SP), Y4, Y9
-	VMULPD      Y9, Y9, Y9
-	VSUBPD      192(SP), Y5, Y10
-	VFMADD231PD Y10, Y10, Y9
-	VSUBPD      320(SP), Y6, Y10
-	VFMADD231PD Y10, Y10, Y9
-	VCMPPD      $0x12, Y0, Y9, Y9
-	VPADDQ      Y8, Y8, Y8
-	VPSUBQ      Y9, Y8, Y8
-	VSUBPD      32(SP), Y4, Y9
-	VMULPD      Y9, Y9, Y9
-	VSUBPD      160(SP), Y5, Y10
-	VFMADD231PD Y10, Y10, Y9
-	VSUBPD      288(SP), Y6, Y10
-	VFMADD231PD Y10, Y10, Y9
-	VCMPPD      $0x12, Y0, Y9, Y9
-	VPADDQ      Y8, Y8, Y8
-	VPSUBQ      Y9, Y8, Y8
-	VSUBPD      (SP), Y4, Y4
-	VMULPD      Y4, Y4, Y4
-	VSUBPD      128(SP), Y5, Y5
-	VFMADD231PD Y5, Y5, Y4
-	VSUBPD      256(SP), Y6, Y5
-	VFMADD231PD Y5, Y5, Y4
-	VCMPPD      $0x12, Y0, Y4, Y4
-	VPADDQ      Y8, Y8, Y5
-	VPSUBQ      Y4, Y5, Y4
-	VPSUBQ      Y1, Y7, Y5
-	VPSLLVQ     Y5, Y2, Y5
-	VANDNPD     Y4, Y5, Y4
-	VPCMPGTQ    Y3, Y4, Y5
-	VMOVMSKPD   Y5, R13
-	MOVQ        $0x00000004, R14
-	CMPQ        CX, R14
-	CMOVQLT     CX, R14
-	MOVQ        $0x000000ff, R15
-	BZHIQ       R14, R15, R15
-	ANDQ        R15, R13
-	IMUL3Q      $0x20, R13, R14
-	VPSLLQ      $0x04, Y7, Y5
-	VORPD       Y4, Y5, Y4
-	VMOVUPS     (R10)(R14*1), Y5
-	VPERMD      Y4, Y5, Y4
-	VMOVUPS     X4, (DX)
-	POPCNTQ     R13, R13
-	LEAQ        (DX)(R13*4), DX
-	ADDQ        $0x04, BX
-	SUBQ        $0x04, CX
-	JGT         vector
-	ADDQ        $0x08, R11
-	DECQ        R12
-	JNZ         run
-
-runDone:
-	SUBQ 232(AX), DX
-	SHRQ $0x02, DX
-	MOVQ DX, ret+8(FP)
+	VMOVUPS      (SI)(CX*4), Y5
+	VMOVUPS      (DI)(CX*4), Y6
+	VMOVUPS      (R8)(CX*4), Y7
+	VMOVUPS      (R9)(CX*4), Y8
+	VSUBPS       96(SP), Y5, Y9
+	VFMADD213PS  Y0, Y9, Y9
+	VSUBPS       224(SP), Y6, Y10
+	VFMADD231PS  Y10, Y10, Y9
+	VSUBPS       352(SP), Y7, Y10
+	VFMADD231PS  Y10, Y10, Y9
+	VPMINSD      Y9, Y4, Y4
+	VPSRAD       $0x1f, Y9, Y9
+	VPADDD       Y8, Y8, Y10
+	VPSUBD       Y9, Y10, Y9
+	VSUBPS       64(SP), Y5, Y10
+	VFMADD213PS  Y0, Y10, Y10
+	VSUBPS       192(SP), Y6, Y11
+	VFMADD231PS  Y11, Y11, Y10
+	VSUBPS       320(SP), Y7, Y11
+	VFMADD231PS  Y11, Y11, Y10
+	VPMINSD      Y10, Y4, Y4
+	VPSRAD       $0x1f, Y10, Y10
+	VPADDD       Y9, Y9, Y9
+	VPSUBD       Y10, Y9, Y9
+	VSUBPS       32(SP), Y5, Y10
+	VFMADD213PS  Y0, Y10, Y10
+	VSUBPS       160(SP), Y6, Y11
+	VFMADD231PS  Y11, Y11, Y10
+	VSUBPS       288(SP), Y7, Y11
+	VFMADD231PS  Y11, Y11, Y10
+	VPMINSD      Y10, Y4, Y4
+	VPSRAD       $0x1f, Y10, Y10
+	VPADDD       Y9, Y9, Y9
+	VPSUBD       Y10, Y9, Y9
+	VSUBPS       (SP), Y5, Y5
+	VFMADD213PS  Y0, Y5, Y5
+	VSUBPS       128(SP), Y6, Y6
+	VFMADD231PS  Y6, Y6, Y5
+	VSUBPS       256(SP), Y7, Y6
+	VFMADD231PS  Y6, Y6, Y5
+	VPMINSD      Y5, Y4, Y4
+	VPSRAD       $0x1f, Y5, Y5
+	VPADDD       Y9, Y9, Y6
+	VPSUBD       Y5, Y6, Y5
+	VPSUBD       Y1, Y8, Y6
+	VPSLLVD      Y6, Y2, Y6
+	VANDPS       Y3, Y6, Y6
+	VANDNPS      Y5, Y6, Y5
+	MOVQ         DX, R12
+	SUBQ         CX, R12
+	MOVQ         $0x00000008, R13
+	CMPQ         R12, R13
+	CMOVQGT      R13, R12
+	MOVQ         $0x0000ffff, R13
+	BZHIQ        R12, R13, R13
+	VXORPS       Y6, Y6, Y6
+	VANDPS       Y3, Y5, Y7
+	VPCMPGTD     Y6, Y7, Y6
+	VMOVMSKPS    Y6, R14
+	ANDQ         R13, R14
+	IMUL3Q       $0x20, R14, R12
+	LEAQ         ·compactions+0(SB), R13
+	VMOVUPS      (R13)(R12*1), Y6
+	VPERMD       Y5, Y6, Y5
+	VMOVUPS      Y5, (BX)
+	POPCNTQ      R14, R14
+	LEAQ         (BX)(R14*4), BX
+	ADDQ         $0x08, CX
+	CMPQ         CX, DX
+	MOVLQZX      8(R10), R12
+	CMOVQGE      R12, CX
+	MOVLQZX      12(R10), R12
+	CMOVQGE      R12, DX
+	LEAQ         8(R10), R12
+	CMOVQGE      R12, R10
+	CMPQ         R10, R11
+	JB           vector
+	VXORPS       Y0, Y0, Y0
+	VBROADCASTSS 176(AX), Y1
+	VSUBPS       Y1, Y0, Y0
+	VPCMPGTD     Y4, Y0, Y0
+	VMOVMSKPS    Y0, CX
+	TESTL        CX, CX
+	SETNE        208(AX)
+	SUBQ         184(AX), BX
+	SHRQ         $0x02, BX
+	MOVQ         BX, ret+8(FP)
 	VZEROUPPER
 	RET
 
 // func searchAVX512(a *byte) int
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL, BMI2, CMOV, POPCNT
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV, POPCNT
 TEXT ·searchAVX512(SB), $384-16
 	MOVQ         a+0(FP), AX
-	MOVQ         232(AX), DX
-	VBROADCASTSD 224(AX), Z0
-	MOVQ         72(AX), SI
-	MOVQ         (AX), DI
-	VBROADCASTSD 120(AX), Z1
-	VBROADCASTSD 128(AX), Z2
-	VBROADCASTSD 136(AX), Z3
-	VBROADCASTSD 144(AX), Z4
-	MOVQ         24(AX), R8
-	VBROADCASTSD 152(AX), Z5
-	VBROADCASTSD 160(AX), Z6
-	VBROADCASTSD 168(AX), Z7
-	VBROADCASTSD 176(AX), Z8
-	MOVQ         48(AX), R9
-	VBROADCASTSD 184(AX), Z9
-	VBROADCASTSD 192(AX), Z10
-	VBROADCASTSD 200(AX), Z11
-	VBROADCASTSD 208(AX), Z12
-	VPBROADCASTD 216(AX), Y13
-	MOVQ         $0x00000001, CX
-	VMOVQ        CX, X14
-	VPBROADCASTD X14, Y14
-	MOVQ         $0x00000002, CX
-	VMOVQ        CX, X15
-	VPBROADCASTD X15, Y15
-	MOVQ         $0x00000004, CX
-	VMOVQ        CX, X16
-	VPBROADCASTD X16, Y16
-	MOVQ         $0x00000008, CX
-	VMOVQ        CX, X17
-	VPBROADCASTD X17, Y17
+	MOVQ         184(AX), BX
+	MOVQ         (AX), SI
+	MOVQ         24(AX), DI
+	MOVQ         48(AX), R8
+	MOVQ         72(AX), R9
 	MOVQ         96(AX), R10
 	MOVQ         104(AX), R11
-	TESTQ        R11, R11
-	JZ           runDone
-
-run:
-	MOVLQZX (R10), BX
-	MOVLQZX 4(R10), CX
-	SUBQ    BX, CX
+	LEAQ         (R10)(R11*8), R11
+	VBROADCASTSS 120(AX), Z0
+	VBROADCASTSS 124(AX), Z1
+	VBROADCASTSS 128(AX), Z2
+	VBROADCASTSS 132(AX), Z3
+	VBROADCASTSS 136(AX), Z4
+	VBROADCASTSS 140(AX), Z5
+	VBROADCASTSS 144(AX), Z6
+	VBROADCASTSS 148(AX), Z7
+	VBROADCASTSS 152(AX), Z8
+	VBROADCASTSS 156(AX), Z9
+	VBROADCASTSS 160(AX), Z10
+	VBROADCASTSS 164(AX), Z11
+	VXORPS       Z12, Z12, Z12
+	VBROADCASTSS 172(AX), Z13
+	VSUBPS       Z13, Z12, Z12
+	VPBROADCASTD 168(AX), Z13
+	MOVQ         $0x0000000000000001, CX
+	VMOVQ        CX, X14
+	VBROADCASTSS X14, Z14
+	MOVQ         $0x000000000000000f, CX
+	VMOVQ        CX, X15
+	VBROADCASTSS X15, Z15
+	VMOVUPS      Z12, Z16
+	MOVLQZX      (R10), CX
+	MOVLQZX      4(R10), DX
 
 vector:
-	VMOVUPS     (DI)(BX*8), Z18
-	VMOVUPS     (R8)(BX*8), Z19
-	VMOVUPS     (R9)(BX*8), Z20
-	VMOVUPS     (SI)(BX*4), Y21
-	VXORPS      Y22, Y22, Y22
-	VSUBPD      Z1, Z18, Z23
-	VMULPD      Z23, Z23, Z23
-	VSUBPD      Z5, Z19, Z24
-	VFMADD231PD Z24, Z24, Z23
-	VSUBPD      Z9, Z20, Z24
-	VFMADD231PD Z24, Z24, Z23
-	VCMPPD      $0x12, Z0, Z23, K1
-	VPORD       Y14, Y22, K1, Y22
-	VSUBPD      Z2, Z18, Z23
-	VMULPD      Z23, Z23, Z23
-	VSUBPD      Z6, Z19, Z24
-	VFMADD231PD Z24, Z24, Z23
-	VSUBPD      Z10, Z20, Z24
-	VFMADD231PD Z24, Z24, Z23
-	VCMPPD      $0x12, Z0, Z23, K1
-	VPORD       Y15, Y22, K1, Y22
-	VSUBPD      Z3, Z18, Z23
-	VMULPD      Z23, Z23, Z23
-	VSUBPD      Z7, Z19, Z24
-	VFMADD231PD Z24, Z24, Z23
-	VSUBPD      Z11, Z20, Z24
-	VFMADD231PD Z24, Z24, Z23
-	VCMPPD      $0x12, Z0, Z23, K1
-	VPORD       Y16, Y22, K1, Y22
-	VSUBPD      Z4, Z18, Z18
-	VMULPD      Z18, Z18, Z18
-	VSUBPD      Z8, Z19, Z19
-	VFMADD231PD Z19, Z19, Z18
-	VSUBPD      Z12, Z20, Z19
-	VFMADD231PD Z19, Z19, Z18
-	VCMPPD      $0x12, Z0, Z18, K1
-	VPORD       Y17, Y22, K1, Y22
-	VPSUBD      Y13, Y21, Y18
-	VPSLLVD     Y18, Y14, Y18
-	VPANDND     Y22, Y18, Y22
-	MOVQ        $0x00000008, R12
-	CMPQ        CX, R12
-	CMOVQLT     CX, R12
-	MOVQ        $0x000000ff, R13
-	BZHIQ       R12, R13, R13
-	KMOVB       R13, K1
-	VPTESTMD    Y22, Y22, K1, K1
-	VPSLLD      $0x04, Y21, Y18
-	VPORD       Y22, Y18, Y18
-	VPCOMPRESSD Y18, K1, Y18
-	VMOVUPS     Y18, (DX)
-	KMOVB       K1, R12
-	POPCNTQ     R12, R12
-	LEAQ        (DX)(R12*4), DX
-	ADDQ        $0x08, BX
-	SUBQ        $0x08, CX
-	JGT         vector
-	ADDQ        $0x08, R10
-	DECQ        R11
-	JNZ         run
-
-runDone:
-	SUBQ 232(AX), DX
-	SHRQ $0x02, DX
-	MOVQ DX, ret+8(FP)
+	VMOVUPS      (SI)(CX*4), Z17
+	VMOVUPS      (DI)(CX*4), Z18
+	VMOVUPS      (R8)(CX*4), Z19
+	VMOVUPS      (R9)(CX*4), Z20
+	VSUBPS       Z3, Z17, Z21
+	VFMADD213PS  Z12, Z21, Z21
+	VSUBPS       Z7, Z18, Z22
+	VFMADD231PS  Z22, Z22, Z21
+	VSUBPS       Z11, Z19, Z22
+	VFMADD231PS  Z22, Z22, Z21
+	VPMINSD      Z21, Z16, Z16
+	VPSRAD       $0x1f, Z21, Z21
+	VPADDD       Z20, Z20, Z22
+	VPSUBD       Z21, Z22, Z21
+	VSUBPS       Z2, Z17, Z22
+	VFMADD213PS  Z12, Z22, Z22
+	VSUBPS       Z6, Z18, Z23
+	VFMADD231PS  Z23, Z23, Z22
+	VSUBPS       Z10, Z19, Z23
+	VFMADD231PS  Z23, Z23, Z22
+	VPMINSD      Z22, Z16, Z16
+	VPSRAD       $0x1f, Z22, Z22
+	VPADDD       Z21, Z21, Z21
+	VPSUBD       Z22, Z21, Z21
+	VSUBPS       Z1, Z17, Z22
+	VFMADD213PS  Z12, Z22, Z22
+	VSUBPS       Z5, Z18, Z23
+	VFMADD231PS  Z23, Z23, Z22
+	VSUBPS       Z9, Z19, Z23
+	VFMADD231PS  Z23, Z23, Z22
+	VPMINSD      Z22, Z16, Z16
+	VPSRAD       $0x1f, Z22, Z22
+	VPADDD       Z21, Z21, Z21
+	VPSUBD       Z22, Z21, Z21
+	VSUBPS       Z0, Z17, Z17
+	VFMADD213PS  Z12, Z17, Z17
+	VSUBPS       Z4, Z18, Z18
+	VFMADD231PS  Z18, Z18, Z17
+	VSUBPS       Z8, Z19, Z18
+	VFMADD231PS  Z18, Z18, Z17
+	VPMINSD      Z17, Z16, Z16
+	VPSRAD       $0x1f, Z17, Z17
+	VPADDD       Z21, Z21, Z18
+	VPSUBD       Z17, Z18, Z17
+	VPSUBD       Z13, Z20, Z18
+	VPSLLVD      Z18, Z14, Z18
+	VANDPS       Z15, Z18, Z18
+	VANDNPS      Z17, Z18, Z17
+	MOVQ         DX, R12
+	SUBQ         CX, R12
+	MOVQ         $0x00000010, R13
+	CMPQ         R12, R13
+	CMOVQGT      R13, R12
+	MOVQ         $0x0000ffff, R13
+	BZHIQ        R12, R13, R13
+	KMOVW        R13, K1
+	VPTESTMD     Z15, Z17, K1, K1
+	VPCOMPRESSD  Z17, K1, Z17
+	KMOVW        K1, R12
+	VMOVUPS      Z17, (BX)
+	POPCNTQ      R12, R12
+	LEAQ         (BX)(R12*4), BX
+	ADDQ         $0x10, CX
+	CMPQ         CX, DX
+	MOVLQZX      8(R10), R12
+	CMOVQGE      R12, CX
+	MOVLQZX      12(R10), R12
+	CMOVQGE      R12, DX
+	LEAQ         8(R10), R12
+	CMOVQGE      R12, R10
+	CMPQ         R10, R11
+	JB           vector
+	VXORPS       Z0, Z0, Z0
+	VBROADCASTSS 176(AX), Z1
+	VSUBPS       Z1, Z0, Z0
+	VPCMPGTD     Z16, Z0, K1
+	KMOVW        K1, CX
+	TESTL        CX, CX
+	SETNE        208(AX)
+	SUBQ         184(AX), BX
+	SHRQ         $0x02, BX
+	MOVQ         BX, ret+8(FP)
 	VZEROUPPER
 	RET
 

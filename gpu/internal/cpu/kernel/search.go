@@ -1,20 +1,23 @@
 package kernel
 
-import "unsafe"
+import (
+	"math"
+	"unsafe"
+)
 
 // search finds the candidates within reach of the cluster's atoms, and counts them.
-// It works in float64 in both precisions, so that a list is exact.
 func search(s *Search) (found int) {
+	s.Doubtful = false
 	for _, run := range s.Runs {
 		for k := run.Start; k < run.End; k++ {
 			var pairs uint32
 			for lane := range Cluster {
 				x, y, z := s.X[k]-s.Cluster[0][lane], s.Y[k]-s.Cluster[1][lane], s.Z[k]-s.Cluster[2][lane]
-				var within uint32
-				if float64(x*x)+float64(y*y)+float64(z*z) <= s.Reach2 {
-					within = 1
+				excess := x*x + y*y + z*z - s.Reach2
+				pairs |= math.Float32bits(excess) >> 31 << lane
+				if excess*excess < s.Doubt*s.Doubt {
+					s.Doubtful = true
 				}
-				pairs |= within << lane
 			}
 			pairs &^= 1 << uint32(s.Slots[k]-s.First) // no atom pairs with itself
 			s.Found[found] = uint32(s.Slots[k])<<Cluster | pairs

@@ -36,22 +36,21 @@ func vectorFamilies() (families []Family) {
 var (
 	laneMasks32 [256][8]int32
 	laneMasks64 [16][4]int64
-	compactions [16][8]int32 // moves the chosen 64-bit lanes' low halves to the front
+	compactions [256][8]int32 // moves the chosen lanes to the front
 )
 
 func init() {
 	for mask := range laneMasks32 {
+		chosen := compactions[mask][:0]
 		for lane := range 8 {
-			laneMasks32[mask][lane] = -int32(mask >> lane & 1)
+			if mask>>lane&1 != 0 {
+				laneMasks32[mask][lane], chosen = -1, append(chosen, int32(lane))
+			}
 		}
 	}
 	for mask := range laneMasks64 {
-		chosen := compactions[mask][:0]
 		for lane := range 4 {
-			if mask>>lane&1 != 0 {
-				laneMasks64[mask][lane] = -1
-				chosen = append(chosen, int32(2*lane))
-			}
+			laneMasks64[mask][lane] = int64(laneMasks32[mask][lane])
 		}
 	}
 }

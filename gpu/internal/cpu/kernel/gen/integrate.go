@@ -50,7 +50,7 @@ func place(set isa) {
 	convert := func(v vec) Op { return v }
 	if !set.double {
 		origin, scale := s.copy(field(args, unsafe.Offsetof(p.Origin))), s.broadcast(field(args, unsafe.Offsetof(p.PerQuantum)))
-		bias, lowHalves := s.constant(device.FixedPointBias), s.copy(Mem{Base: table("compactions"), Disp: 15 * 32})
+		bias, lowHalves := s.constant(device.FixedPointBias), s.copy(Mem{Base: table("compactions"), Disp: 0b01010101 * 32})
 		convert = func(v vec) Op {
 			quanta := s.sub(v, origin)
 			s.mulAdd(quanta, scale, bias)

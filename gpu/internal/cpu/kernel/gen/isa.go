@@ -4,6 +4,7 @@ import (
 	"math"
 
 	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/ir"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -27,9 +28,8 @@ func choose[T any](condition bool, yes, no T) T {
 	return no
 }
 
-func (s isa) String() string {
-	return choose(s.double, "Double", "Mixed") + choose(s.wide, "AVX512", "AVX2")
-}
+func (s isa) instructions() string { return choose(s.wide, "AVX512", "AVX2") }
+func (s isa) String() string       { return choose(s.double, "Double", "Mixed") + s.instructions() }
 
 func (s isa) quadBytes() int { return choose(s.double, 32, 16) }
 func (s isa) quads() int     { return choose(s.wide, 64, 32) / s.quadBytes() }
@@ -65,6 +65,14 @@ func (s isa) zero() vec {
 	return v
 }
 
+// undefined returns a vector for an instruction that names only its low lanes, and so clears
+// the others. The allocator would take those for inputs, so a move that tidy drops defines them.
+func (s isa) undefined() vec {
+	v := s.vector()
+	Instruction(&ir.Instruction{Opcode: "VMOVUPS", Operands: []Op{v, v}, Outputs: []Op{v}})
+	return v
+}
+
 func (s isa) constant(value float64) vec {
 	bits, lane := GP64(), XMM()
 	MOVQ(U64(choose(s.double, math.Float64bits(value), uint64(math.Float32bits(float32(value))))), bits)
@@ -88,7 +96,7 @@ func (s isa) quad(from Mem) vec {
 	if s.double {
 		return s.repeated(from)
 	}
-	v := s.zero() // so that the allocator does not take the upper lanes for inputs
+	v := s.undefined()
 	VCVTPD2PSY(from, v.AsX())
 	if s.wide {
 		return s.apply(VSHUFF32X4, U8(0), v, v)
@@ -111,15 +119,28 @@ func (s isa) repeated(from Mem) vec {
 	return v
 }
 
-// gather loads each quad from its own address.
+// gather loads each quad from its own address. It fills halves first, where an insert costs half as much.
 func (s isa) gather(address func(quad int) Mem) vec {
-	v := s.repeated(address(0))
-	for quad := 1; quad < s.quads(); quad++ {
-		if s.wide {
-			s.pick(VINSERTF32X4, VINSERTF64X4)(U8(quad), address(quad), v, v)
-		} else {
-			VINSERTF128(U8(quad), address(quad), v, v)
+	half := func(first int) vec {
+		v := s.undefined()
+		if s.double {
+			VMOVUPD(address(first), v.AsY())
+			return v
 		}
+		VMOVUPS(address(first), v.AsX())
+		if s.wide {
+			VINSERTF32X4(U8(1), address(first+1), v.AsY(), v.AsY())
+		} else {
+			VINSERTF128(U8(1), address(first+1), v, v)
+		}
+		return v
+	}
+	v := half(0)
+	switch {
+	case s.wide && s.double:
+		VINSERTF64X4(U8(1), address(1), v, v)
+	case s.wide:
+		VINSERTF64X4(U8(1), half(2).AsY(), v, v)
 	}
 	return v
 }

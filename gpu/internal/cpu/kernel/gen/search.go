@@ -1,148 +1,109 @@
 package main
 
 import (
+	"math"
 	"unsafe"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
 )
 
 var search kernel.Search
 
-// searchLoop is what the two list kernels share.
-type searchLoop struct {
-	isa
-	args        Mem
-	found, left reg.GPVirtual // the next entry, and the candidates left in the run
-	slots       Mem
-	candidates  [3]Mem
-	cluster     [3][kernel.Cluster]Op
-	reach2      vec
-}
+// listSearch walks the runs in one loop, since a branch for each run would often be mispredicted.
+func listSearch(s isa) {
+	args, width := function("search"+s.instructions(), "Search", " int"), 4*s.quads()
+	argument := func(offset uintptr) Mem { return field(args, offset) }
+	at, end, found := GP64(), GP64(), load(argument(unsafe.Offsetof(search.Found)))
+	array := func(offset uintptr) Mem { return Mem{Base: load(argument(offset)), Index: at, Scale: 4} }
+	candidates := [3]Mem{array(unsafe.Offsetof(search.X)), array(unsafe.Offsetof(search.Y)), array(unsafe.Offsetof(search.Z))}
+	allSlots, run := array(unsafe.Offsetof(search.Slots)), Mem{Base: load(argument(unsafe.Offsetof(search.Runs)))}
+	runsEnd := load(length(argument(unsafe.Offsetof(search.Runs))))
+	LEAQ(Mem{Base: run.Base, Index: runsEnd, Scale: 8}, runsEnd)
 
-func beginSearch(name string, wide bool) *searchLoop {
-	s := &searchLoop{isa: isa{wide: wide, double: true}, args: function(name, "Search", " int"), left: GP64()}
-	s.found = load(field(s.args, unsafe.Offsetof(search.Found)))
-	s.reach2 = s.broadcast(field(s.args, unsafe.Offsetof(search.Reach2)))
-	at := GP64()
-	s.slots = Mem{Base: load(field(s.args, unsafe.Offsetof(search.Slots))), Index: at, Scale: 4}
-	stack := AllocLocal(3 * kernel.Cluster * 32)
-	for axis, offset := range []uintptr{unsafe.Offsetof(search.X), unsafe.Offsetof(search.Y), unsafe.Offsetof(search.Z)} {
-		s.candidates[axis] = Mem{Base: load(field(s.args, offset)), Index: at, Scale: 8}
-		for lane := range kernel.Cluster {
-			index := axis*kernel.Cluster + lane
-			s.cluster[axis][lane] = s.broadcast(field(s.args, unsafe.Offsetof(search.Cluster)).Offset(8 * index))
-			if !wide {
-				VMOVUPD(s.cluster[axis][lane], stack.Offset(32*index))
-				s.cluster[axis][lane] = stack.Offset(32 * index)
-			}
+	var cluster [3 * kernel.Cluster]Op
+	stack := AllocLocal(len(cluster) * 32)
+	for k := range cluster {
+		if cluster[k] = s.apply(VBROADCASTSS, argument(unsafe.Offsetof(search.Cluster)).Offset(4*k)); !s.wide {
+			VMOVUPS(cluster[k], stack.Offset(32*k))
+			cluster[k] = stack.Offset(32 * k)
 		}
 	}
-	return s
-}
+	minusReach2 := s.sub(s.zero(), s.apply(VBROADCASTSS, argument(unsafe.Offsetof(search.Reach2))))
+	first, one := s.apply(VPBROADCASTD, argument(unsafe.Offsetof(search.First))), s.constant(math.SmallestNonzeroFloat32)
+	laneBits, nearest := s.constant((1<<kernel.Cluster-1)*math.SmallestNonzeroFloat32), s.copy(minusReach2)
 
-// eachVector emits the loops. body stores the entries that it finds, and returns their lanes as bits.
-func (s *searchLoop) eachVector(body func(distance2 func(lane int) vec) reg.GPVirtual) {
-	runs := field(s.args, unsafe.Offsetof(search.Runs))
-	run, at, width := Mem{Base: load(runs)}, s.slots.Index, U8(4*s.quads())
-	repeat("run", load(length(runs)), func() {
-		MOVLQZX(run, at)
-		MOVLQZX(run.Offset(4), s.left)
-		SUBQ(at, s.left)
-		Label("vector")
-		x := [3]vec{s.copy(s.candidates[0]), s.copy(s.candidates[1]), s.copy(s.candidates[2])}
-		kept := body(func(lane int) vec {
-			d := s.sub(x[0], s.cluster[0][lane])
-			r2 := s.mul(d, d)
-			for axis := 1; axis < 3; axis++ {
-				d = s.sub(x[axis], s.cluster[axis][lane])
-				s.addProduct(r2, d, d)
-			}
-			return r2
-		})
-		POPCNTQ(kept, kept)
-		LEAQ(Mem{Base: s.found, Index: kept, Scale: 4}, s.found)
-		ADDQ(width, at)
-		SUBQ(width, s.left)
-		JGT(LabelRef("vector"))
-		ADDQ(U8(unsafe.Sizeof(kernel.Run{})), run.Base)
-	})
-	SUBQ(field(s.args, unsafe.Offsetof(search.Found)), s.found)
-	SHRQ(U8(2), s.found)
-	Store(s.found, ReturnIndex(0))
-	finish()
-}
-
-// inRun returns a bit for each lane that is still inside the run.
-func (s *searchLoop) inRun() reg.GPVirtual {
-	count, lanes := GP64(), GP64()
-	MOVQ(U32(4*s.quads()), count)
-	CMPQ(s.left, count)
-	CMOVQLT(s.left, count)
-	MOVQ(U32(0xff), lanes)
-	BZHIQ(count, lanes, lanes)
-	return lanes
-}
-
-func integerConstant(value int, broadcast instruction) vec {
-	bits, lane, all := GP64(), XMM(), YMM()
-	MOVQ(U32(value), bits)
-	VMOVQ(bits, lane)
-	broadcast(lane, all)
-	return all
-}
-
-const lessOrEqual = U8(0x12)
-
-func searchAVX512() {
-	s, half := beginSearch("searchAVX512", true), isa{}
-	first := half.apply(VPBROADCASTD, field(s.args, unsafe.Offsetof(search.First)))
-	var laneBits [kernel.Cluster]vec
-	for lane := range laneBits {
-		laneBits[lane] = integerConstant(1<<lane, VPBROADCASTD)
-	}
-	s.eachVector(func(distance2 func(int) vec) reg.GPVirtual {
-		slots, pairs := half.copy(s.slots), half.zero()
-		for lane, bit := range laneBits {
-			within := K()
-			VCMPPD(lessOrEqual, s.reach2, distance2(lane), within)
-			VPORD(bit, pairs, within, pairs)
+	MOVLQZX(run, at)
+	MOVLQZX(run.Offset(4), end)
+	Label("vector")
+	x, slots := [3]vec{s.copy(candidates[0]), s.copy(candidates[1]), s.copy(candidates[2])}, s.copy(allSlots)
+	entries := slots
+	for lane := kernel.Cluster - 1; lane >= 0; lane-- {
+		excess := s.sub(x[0], cluster[lane])
+		s.mulAdd(excess, excess, minusReach2)
+		for axis := 1; axis < 3; axis++ {
+			d := s.sub(x[axis], cluster[axis*kernel.Cluster+lane])
+			s.addProduct(excess, d, d)
 		}
-		VPANDND(pairs, half.apply(VPSLLVD, half.apply(VPSUBD, first, slots), laneBits[0]), pairs)
-		inRun, paired, kept := K(), K(), GP64()
-		KMOVB(s.inRun().As32(), inRun)
-		VPTESTMD(pairs, pairs, inRun, paired)
-		entries := half.apply(VPORD, pairs, half.apply(VPSLLD, U8(kernel.Cluster), slots))
+		// As integers, the least of some floats is the negative one nearest zero.
+		VPMINSD(excess, nearest, nearest)
+		// The sign, spread over the lane, is −1: subtracting it sets the new low bit.
+		entries = s.apply(VPSUBD, s.apply(VPSRAD, U8(31), excess), s.apply(VPADDD, entries, entries))
+	}
+	self := s.apply(VPSLLVD, s.apply(VPSUBD, first, slots), one)
+	entries = s.apply(VANDNPS, entries, s.apply(VANDPS, laneBits, self))
+
+	left, inRun, kept := load(end), GP64(), GP64()
+	SUBQ(at, left)
+	MOVQ(U32(width), inRun)
+	CMPQ(left, inRun)
+	CMOVQGT(inRun, left)
+	MOVQ(U32(0xffff), inRun)
+	BZHIQ(left, inRun, inRun)
+	if s.wide {
+		paired := K()
+		KMOVW(inRun.As32(), paired)
+		VPTESTMD(laneBits, entries, paired, paired)
 		VPCOMPRESSD(entries, paired, entries) // straight to memory is far slower on some processors
-		VMOVUPS(entries, Mem{Base: s.found})
-		KMOVB(paired, kept.As32())
-		return kept
-	})
-}
+		KMOVW(paired, kept.As32())
+	} else {
+		VMOVMSKPS(s.apply(VPCMPGTD, s.zero(), s.apply(VANDPS, laneBits, entries)), kept.As32())
+		ANDQ(inRun, kept)
+		IMUL3Q(U8(32), kept, left)
+		VPERMD(entries, s.copy(Mem{Base: table("compactions"), Index: left, Scale: 1}), entries)
+	}
+	VMOVUPS(entries, Mem{Base: found})
+	POPCNTQ(kept, kept)
+	LEAQ(Mem{Base: found, Index: kept, Scale: 4}, found)
 
-func searchAVX2() {
-	s := beginSearch("searchAVX2", false)
-	compactions := table("compactions")
-	first := s.apply(VPMOVZXDQ, s.apply(VPBROADCASTD, field(s.args, unsafe.Offsetof(search.First))).AsX())
-	one, zero := integerConstant(1, VPBROADCASTQ), s.zero()
-	s.eachVector(func(distance2 func(int) vec) reg.GPVirtual {
-		slots, pairs := s.apply(VPMOVZXDQ, s.slots), s.zero()
-		for lane := kernel.Cluster - 1; lane >= 0; lane-- {
-			// A true comparison is −1, so subtracting it sets the new low bit.
-			pairs = s.apply(VPSUBQ, s.apply(VCMPPD, lessOrEqual, s.reach2, distance2(lane)), s.apply(VPADDQ, pairs, pairs))
-		}
-		pairs = s.apply(VANDNPD, pairs, s.apply(VPSLLVQ, s.apply(VPSUBQ, first, slots), one))
-		kept, row := GP64(), GP64()
-		VMOVMSKPD(s.apply(VPCMPGTQ, zero, pairs), kept.As32())
-		ANDQ(s.inRun(), kept)
-		IMUL3Q(U8(32), kept, row)
-		entries := s.apply(VORPD, pairs, s.apply(VPSLLQ, U8(kernel.Cluster), slots))
-		VMOVUPS(s.apply(VPERMD, entries, s.copy(Mem{Base: compactions, Index: row, Scale: 1})).AsX(), Mem{Base: s.found})
-		return kept
-	})
+	next := GP64()
+	ADDQ(U8(width), at)
+	CMPQ(at, end)
+	MOVLQZX(run.Offset(8), next)
+	CMOVQGE(next, at)
+	MOVLQZX(run.Offset(12), next)
+	CMOVQGE(next, end)
+	LEAQ(run.Offset(8), next)
+	CMOVQGE(next, run.Base)
+	CMPQ(run.Base, runsEnd)
+	JB(LabelRef("vector"))
+
+	doubtful, anyDoubt := s.sub(s.zero(), s.apply(VBROADCASTSS, argument(unsafe.Offsetof(search.Doubt)))), GP32()
+	if s.wide {
+		lanes := K()
+		VPCMPGTD(nearest, doubtful, lanes)
+		KMOVW(lanes, anyDoubt)
+	} else {
+		VMOVMSKPS(s.apply(VPCMPGTD, nearest, doubtful), anyDoubt)
+	}
+	TESTL(anyDoubt, anyDoubt)
+	SETNE(argument(unsafe.Offsetof(search.Doubtful)))
+	SUBQ(argument(unsafe.Offsetof(search.Found)), found)
+	SHRQ(U8(2), found)
+	Store(found, ReturnIndex(0))
+	finish()
 }
 
 func pack(set isa) {

@@ -29,6 +29,7 @@ type pairLoop struct {
 	positions      reg.GPVirtual
 	laneMasks      reg.GPVirtual
 	atom           reg.GPVirtual
+	entry          int   // within the group, of the vector that enters the line
 	own            [4]Op // the cluster's x, y, z and F′
 	cutoff2        Op
 
@@ -38,15 +39,7 @@ type pairLoop struct {
 	virial []Op
 }
 
-// lanes is one vector of listed pairs.
-type lanes struct {
-	neighbours vec
-	d          [3]vec // from the cluster's atom to the neighbour
-	r2         vec
-	inside     reg.Register // listed, and within the cutoff
-}
-
-const stackBytes = 32 * 64
+const stackBytes = 48 * 64
 
 func beginPairs(set isa, name string, tally device.Tally) *pairLoop {
 	p := &pairLoop{isa: set, tally: tally, args: function(name+set.String(), "Pairs", "")}
@@ -79,6 +72,13 @@ func (p *pairLoop) hold(v vec) Op {
 	return slot
 }
 
+func (p *pairLoop) inRegister(held Op) vec {
+	if register, ok := held.(vec); ok {
+		return register
+	}
+	return p.copy(held)
+}
+
 // accumulate does sum += a·b for a sum from hold.
 func (p *pairLoop) accumulate(sum Op, a, b vec) {
 	if register, ok := sum.(vec); ok {
@@ -90,8 +90,8 @@ func (p *pairLoop) accumulate(sum Op, a, b vec) {
 	VMOVUPS(total, sum)
 }
 
-// eachSegment emits the outer loop. body starts the sums that it needs and calls eachVector.
-func (p *pairLoop) eachSegment(body func(eachVector func(work func(lanes)))) {
+// eachSegment emits the outer loop. begin starts the sums that it needs, and returns the work on each vector.
+func (p *pairLoop) eachSegment(begin func() pipeline) {
 	segments := field(p.args, unsafe.Offsetof(pairs.Segments))
 	current, remaining := Mem{Base: load(segments)}, p.slot()
 	MOVQ(load(length(segments)), remaining)
@@ -105,19 +105,12 @@ func (p *pairLoop) eachSegment(body func(eachVector func(work func(lanes)))) {
 	ADDQ(field(p.args, unsafe.Offsetof(pairs.Terms)), p.terms.Base)
 	MOVLQZX(field(current, unsafe.Offsetof(segment.Atom)), p.atom)
 	p.loadCluster()
+	p.prefetch()
 	p.cutoff2 = p.hold(p.quad(field(p.terms, unsafe.Offsetof(terms.Cutoff2))))
 
-	body(func(work func(lanes)) {
-		groups := GP64()
-		MOVLQZX(field(current, unsafe.Offsetof(segment.Groups)), groups)
-		repeat("group", groups, func() {
-			for entry := 0; entry < kernel.Group; entry += p.quads() {
-				work(p.distances(entry))
-			}
-			ADDQ(U8(4*kernel.Group), p.entries)
-			ADDQ(U8(2), p.masks)
-		})
-	})
+	line, groups := begin(), GP64()
+	MOVLQZX(field(current, unsafe.Offsetof(segment.Groups)), groups)
+	line.run(groups)
 	MOVLQZX(field(current, unsafe.Offsetof(segment.Atom)), p.atom) // frees its register during the loop
 	p.flush()
 
@@ -141,6 +134,18 @@ func (p *pairLoop) loadCluster() {
 	}
 }
 
+// prefetch asks for the cluster's share of what the caller will use next.
+func (p *pairLoop) prefetch() {
+	for k, bytes := range []int{24, 24, p.quadBytes()} {
+		at := GP64()
+		IMUL3Q(U32(bytes), p.atom, at)
+		ADDQ(field(p.args, unsafe.Offsetof(pairs.Prefetch)).Offset(8*k), at)
+		for line := 0; line < kernel.Cluster*bytes; line += 64 {
+			PREFETCHT0(Mem{Base: at, Disp: line})
+		}
+	}
+}
+
 // indexed returns the address that the 32-bit word offset at `at` points to.
 func indexed(base reg.Register, at Mem) Mem {
 	words := GP64()
@@ -148,41 +153,46 @@ func indexed(base reg.Register, at Mem) Mem {
 	return Mem{Base: base, Index: words, Scale: 8}
 }
 
-func (p *pairLoop) distances(entry int) (l lanes) {
-	l.neighbours = p.gather(func(quad int) Mem { return indexed(p.positions, Mem{Base: p.entries, Disp: 4 * (entry + quad)}) })
-	for axis := range 3 {
-		l.d[axis] = p.apply(p.pick(VPSUBD, VSUBPD), p.own[axis], p.splat(l.neighbours, axis))
-		if !p.double {
-			VCVTDQ2PS(l.d[axis], l.d[axis])
-		}
-	}
-	l.r2 = p.mul(l.d[0], l.d[0])
-	p.addProduct(l.r2, l.d[1], l.d[1])
-	p.addProduct(l.r2, l.d[2], l.d[2])
-
-	const lessThan = U8(0x11)
-	bits, compare := Mem{Base: p.masks, Disp: entry / 2}, p.pick(VCMPPS, VCMPPD)
+// fetch is the first stage of every kernel. It loads the neighbours, and which pairs are listed.
+func (p *pairLoop) fetch(l lanes) {
+	l.set(neighbours, p.gather(func(quad int) Mem { return indexed(p.positions, Mem{Base: p.entries, Disp: 4 * (p.entry + quad)}) }))
+	bits := Mem{Base: p.masks, Disp: p.entry / 2}
 	if p.wide {
-		listed := K()
-		choose(p.double, KMOVB, KMOVW)(bits, listed)
-		l.inside = K()
-		compare(lessThan, p.cutoff2, l.r2, listed, l.inside)
-		return l
+		l.set(inside, K())
+		choose(p.double, KMOVB, KMOVW)(bits, l.mask())
+		return
 	}
 	row := GP64()
 	MOVBLZX(bits, row.As32())
-	switch {
-	case !p.double:
-		SHLL(U8(2), row.As32())
-	case entry%2 == 0:
+	if p.double && p.entry%2 == 0 {
 		ANDL(U8(15), row.As32())
-		SHLL(U8(2), row.As32())
-	default:
+	} else if p.double {
 		SHRL(U8(4), row.As32())
-		SHLL(U8(2), row.As32())
 	}
-	l.inside = p.apply(VANDPS, Mem{Base: p.laneMasks, Index: row, Scale: 8}, p.apply(compare, lessThan, p.cutoff2, l.r2))
-	return l
+	SHLL(U8(2), row.As32())
+	l.set(inside, p.copy(Mem{Base: p.laneMasks, Index: row, Scale: 8}))
+}
+
+// measure finds the distances, and drops the pairs beyond the cutoff.
+func (p *pairLoop) measure(l lanes) {
+	for axis := range 3 {
+		d := p.apply(p.pick(VPSUBD, VSUBPD), p.own[axis], p.splat(l.get(neighbours), axis))
+		if !p.double {
+			VCVTDQ2PS(d, d)
+		}
+		l.set(value(axis), d)
+	}
+	const lessThan = U8(0x11)
+	squared, compare := p.mul(l.get(dx), l.get(dx)), p.pick(VCMPPS, VCMPPD)
+	p.addProduct(squared, l.get(dy), l.get(dy))
+	p.addProduct(squared, l.get(dz), l.get(dz))
+	if l.set(r2, squared); p.wide {
+		within := K()
+		compare(lessThan, p.cutoff2, squared, l.mask(), within)
+		l.set(inside, within)
+	} else {
+		l.set(inside, p.keep(l.mask(), p.apply(compare, lessThan, p.cutoff2, squared)))
+	}
 }
 
 func (p *pairLoop) startForces() {
@@ -197,18 +207,18 @@ func (p *pairLoop) startForces() {
 
 // addForce adds the pairs' g·d, and their virial.
 func (p *pairLoop) addForce(l lanes, g vec) {
-	for axis, d := range l.d {
-		p.addProduct(p.force[axis], g, d)
+	for axis, sum := range p.force {
+		p.addProduct(sum, g, l.get(value(axis)))
 	}
 	switch p.tally {
 	case device.ScalarTally:
-		p.accumulate(p.virial[0], g, l.r2)
+		p.accumulate(p.virial[0], g, l.get(r2))
 	case device.TensorTally:
 		component := [3][3]int{{0, 3, 4}, {1: 1, 2: 5}, {2: 2}}
 		for a := range 3 {
-			force := p.mul(g, l.d[a])
+			force := p.mul(g, l.get(value(a)))
 			for b := a; b < 3; b++ {
-				p.accumulate(p.virial[component[a][b]], force, l.d[b])
+				p.accumulate(p.virial[component[a][b]], force, l.get(value(b)))
 			}
 		}
 	}

@@ -1,0 +1,101 @@
+package gpu
+
+import (
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"testing"
+
+	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
+	"github.com/mdsync/mdsync/internal/atom"
+	"github.com/mdsync/mdsync/internal/comm"
+	"github.com/mdsync/mdsync/internal/device"
+	"github.com/mdsync/mdsync/internal/domain"
+	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/potential"
+	"github.com/mdsync/mdsync/internal/profile"
+	"github.com/mdsync/mdsync/internal/system"
+	"github.com/mdsync/mdsync/internal/transfer"
+	"github.com/mdsync/mdsync/md"
+)
+
+const benchCells, benchAtoms = 20, 4 * 20 * 20 * 20
+
+func must[T any](value T, err error) T {
+	fault.Raise(err)
+	return value
+}
+
+// shaken puts a strongly shaken fcc crystal at the standard case's density on a device. Nothing moves.
+func shaken(b *testing.B, c comm.Comm, simd string, model device.Model) (device.Device, *domain.Exchange) {
+	spacing, random := math.Cbrt(4/0.8442), rand.New(rand.NewPCG(1, 1))
+	atoms := atom.NewArrays(atom.Carried, benchAtoms)
+	for i := range benchAtoms {
+		record := atom.Record{ID: int32(i + 1), Type: 1, Mask: atom.AllGroup}
+		for axis, cell := range [3]int{i / 4 % benchCells, i / 4 / benchCells % benchCells, i / 4 / benchCells / benchCells} {
+			record.X[axis] = spacing * (float64(cell) + system.Bases["fcc"][i%4][axis] + 0.4*random.Float64())
+		}
+		atoms.SetRecord(i, record)
+	}
+	model.Box.Hi = md.Vec{benchCells * spacing, benchCells * spacing, benchCells * spacing}
+	model.Subdomain, model.Masses, model.Units.ToEnergy, model.Moving = model.Box, []float64{0, 1}, 1, atom.AllGroup
+	grid := must(domain.NewGrid(model.Box, domain.Cell{}, make([]domain.Seat, 1), false))
+	links := must(grid.Links(0, model.Reach()))
+	model.Regions, model.LocalRegions = links.Regions, links.Local
+
+	dev := must(Open(device.Options{Kind: device.Default, SIMD: simd, Threads: 1}))
+	b.Cleanup(func() { fault.Raise(dev.Close()) })
+	mover := &transfer.Mover{Memory: dev, Record: profile.NewRecord(false)}
+	exchange := &domain.Exchange{World: comm.NewWorld(c), Grid: grid, Links: links, Device: dev, Slots: NewTracker(dev, mover, &model, atoms, Strategy{}, false)}
+	exchange.Redistribute()
+	dev.BuildLists()
+	return dev, exchange
+}
+
+func BenchmarkKernels(b *testing.B) {
+	lj := device.Model{Skin: 0.3}
+	lj.LJ = must(potential.NewLJ(1, map[[2]int]potential.LJTerm{{1, 1}: {Epsilon: 1, Sigma: 1, Cutoff: 2.5}}, "", false))
+	eam := device.Model{Skin: 0.46} // copper's proportions
+	eam.EAM = potential.SuttonChen(0.01, 1.68, 39, 9, 6, 2.3).EAM([]int{0})
+	step := func(sums md.Sum) func(device.Device, *domain.Exchange) {
+		return func(d device.Device, _ *domain.Exchange) {
+			d.Forces(device.Pass{Needs: md.Needs{Sums: sums}, Kick: true})
+		}
+	}
+	for _, c := range []struct {
+		name  string
+		model device.Model
+		work  func(device.Device, *domain.Exchange)
+	}{
+		{"lj", lj, step(0)},
+		{"energy", lj, step(md.Kinetic | md.Potential)},
+		{"tensor", lj, step(md.Kinetic | md.VirialTensor)},
+		{"density", eam, func(d device.Device, _ *domain.Exchange) { d.Embed() }},
+		{"eam", eam, step(0)},
+		{"ghosts", lj, func(_ device.Device, e *domain.Exchange) { e.UpdateGhosts(md.X) }},
+		{"sort", lj, func(_ device.Device, e *domain.Exchange) { e.Redistribute() }},
+		{"lists", lj, func(d device.Device, _ *domain.Exchange) { d.BuildLists() }},
+	} {
+		for _, family := range kernel.Available() {
+			for _, precision := range []string{"mixed", "double"} {
+				b.Run(c.name+"/"+family.Name+"/"+precision, func(b *testing.B) {
+					runtime.LockOSThread()
+					var alone comm.Comm
+					fault.Raise(comm.Goroutines(1).Launch(func(c comm.Comm) error { alone = c; return nil }))
+					model := c.model
+					model.Double = precision == "double"
+					dev, exchange := shaken(b, alone, family.Name, model)
+					if model.EAM != nil {
+						dev.Embed()
+						exchange.UpdateGhosts(atom.Embedding)
+					}
+					for b.Loop() {
+						c.work(dev, exchange)
+						dev.Wait()
+					}
+					b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/benchAtoms, "ns/atom")
+				})
+			}
+		}
+	}
+}

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"maps"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
+)
+
+// One vector of pairs is a chain of 60 to 150 cycles, and a processor looks too
+// few instructions ahead to overlap enough of them. So the chain is cut into
+// stages, and each turn of the loop runs every stage on a different vector.
+
+// value names something that a stage computes.
+type value int
+
+const (
+	dx value = iota // from the cluster's atom to the neighbour
+	dy
+	dz
+	r2
+	inside // listed, and within the cutoff
+	neighbours
+	ratio // σ²/r²
+	inverse
+	fraction
+	distance
+)
+
+// lanes holds one vector of pairs' values: in registers, or waiting on the stack.
+type lanes struct {
+	isa
+	values map[value]Op
+}
+
+func (l lanes) set(name value, v Op) { l.values[name] = v }
+
+func (l lanes) get(name value) vec {
+	if slot, waiting := l.values[name].(Mem); waiting {
+		l.values[name] = l.copy(slot)
+	}
+	return l.values[name].(vec)
+}
+
+func (l lanes) mask() reg.Register {
+	if l.wide {
+		return l.values[inside].(reg.Register)
+	}
+	return l.get(inside)
+}
+
+// stage is a part of the chain.
+type stage struct {
+	work func(lanes)
+	// leaves is what the next stage gets. With none, it follows at once on the same vector.
+	leaves []value
+}
+
+// pipeline holds the values that wait between stages.
+type pipeline struct {
+	*pairLoop
+	stages  []stage
+	waiting []map[value]Op // after each stage
+}
+
+// newPipeline joins stages. onStack is for when the registers cannot hold what waits.
+func (p *pairLoop) newPipeline(onStack bool, stages ...stage) pipeline {
+	line := pipeline{pairLoop: p}
+	for _, s := range stages {
+		if last := len(line.stages) - 1; last >= 0 && line.stages[last].leaves == nil {
+			first, second := line.stages[last].work, s.work
+			line.stages, s.work = line.stages[:last], func(l lanes) { first(l); second(l) }
+		}
+		line.stages = append(line.stages, s)
+	}
+	for _, s := range line.stages {
+		waiting := map[value]Op{}
+		for _, name := range s.leaves {
+			switch {
+			case name == inside && p.wide:
+				waiting[name] = K()
+			case onStack:
+				waiting[name] = p.slot()
+			default:
+				waiting[name] = p.vector()
+			}
+		}
+		line.waiting = append(line.waiting, waiting)
+	}
+	return line
+}
+
+// turn runs some stages from the last down, so that each frees the place that the one before fills.
+func (line pipeline) turn(first, last int) {
+	for k := min(last, len(line.stages)-1); k >= first; k-- {
+		l := lanes{line.isa, map[value]Op{}}
+		if k > 0 {
+			maps.Copy(l.values, line.waiting[k-1])
+		}
+		line.stages[k].work(l)
+		for _, name := range line.stages[k].leaves {
+			if name == inside && line.wide {
+				KMOVW(l.mask(), line.waiting[k][name])
+			} else {
+				VMOVUPS(l.get(name), line.waiting[k][name])
+			}
+		}
+	}
+}
+
+// run fills the line, takes a segment's groups through it, and drains it.
+func (line pipeline) run(groups reg.Register) {
+	entered := 0
+	group := func() {
+		for line.entry = 0; line.entry < kernel.Group; line.entry += line.quads() {
+			line.turn(0, entered)
+			entered++
+		}
+		ADDQ(U8(4*kernel.Group), line.entries)
+		ADDQ(U8(2), line.masks)
+	}
+	for filled := 0; entered < len(line.stages)-1; filled++ {
+		if filled == kernel.MinGroups {
+			panic("a segment may be too short to fill the line")
+		}
+		group()
+		DECQ(groups)
+	}
+	repeat("group", groups, group)
+	for first := 1; first < len(line.stages); first++ {
+		line.turn(first, len(line.stages))
+	}
+}
