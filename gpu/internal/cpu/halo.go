@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"math"
+
 	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
 	"github.com/mdsync/mdsync/internal/atom"
 	"github.com/mdsync/mdsync/internal/device"
@@ -15,6 +17,7 @@ type halo struct {
 	selected     [][]int32 // by region
 	pieces       []piece
 	local, total int
+	listed       bool // whether the lists are those of this selection
 
 	field    md.Field // the one being packed or unpacked
 	packed   []byte
@@ -30,6 +33,7 @@ type piece struct {
 
 func (d *Device) SelectGhosts() []int {
 	d.declare(device.SelectOp)
+	d.listed = false
 	x := d.atoms.X()[:d.owned]
 	d.bounds = resized(d.bounds, (d.owned+stretch-1)/stretch)
 	d.eachBlock(d.owned, func(_, block int) {
@@ -95,6 +99,10 @@ func (d *Device) PackHalo(field md.Field) device.Buffer {
 
 func (d *Device) packPiece(worker, index int) {
 	p, width := &d.pieces[index], atom.Width(d.field)
+	if d.field == md.X && p.first < d.local && d.listed {
+		d.shiftPositions(p)
+		return
+	}
 	to := d.atoms.Get(d.field)[(d.owned+min(p.first, d.local))*width:]
 	if p.first >= d.local {
 		to = d.packed[(p.first-d.local)*width:]
@@ -113,6 +121,25 @@ func (d *Device) packPiece(worker, index int) {
 	}
 	if p.first < d.local {
 		d.placeGhosts(worker, d.owned+p.first, d.owned+p.first+len(p.sources))
+	}
+}
+
+// shiftPositions updates a rank's own images as pair kernels see them. Only a list build reads their x.
+func (d *Device) shiftPositions(p *piece) {
+	shift := d.model.Regions[p.region].Shift
+	if d.model.Double {
+		addShift(atom.View[[4]float64](d.positions), d.owned+p.first, p.sources, shift[0], shift[1], shift[2])
+		return
+	}
+	quanta := func(axis int) int32 { return int32(int64(math.Round(shift[axis] / d.model.Quantum()))) }
+	addShift(atom.View[[4]int32](d.positions), d.owned+p.first, p.sources, quanta(0), quanta(1), quanta(2))
+}
+
+func addShift[C int32 | float64](positions [][4]C, first int, sources []int32, x, y, z C) {
+	ghosts := positions[first:][:len(sources)]
+	for k, i := range sources {
+		from, ghost := &positions[i], &ghosts[k]
+		ghost[0], ghost[1], ghost[2] = from[0]+x, from[1]+y, from[2]+z
 	}
 }
 

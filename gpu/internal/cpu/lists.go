@@ -20,6 +20,7 @@ type lister struct {
 
 func (d *Device) BuildLists() {
 	d.declare(device.ListsOp)
+	d.listed = true
 	slots, x, cells := d.owned+d.ghosts, d.atoms.X(), &d.cells
 	d.sortByKey(slots, func(x *md.Vec) int {
 		return (cells.Index(1, x[1])*cells.Count[0]+cells.Index(0, x[0]))*cells.Count[2] + cells.Index(2, x[2])
