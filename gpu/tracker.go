@@ -52,6 +52,8 @@ func NewTracker(dev device.Device, mover *transfer.Mover, model *device.Model, a
 	t.onHost = atom.Carried & t.present
 
 	access := deviceAccess{t}
+	// Room for the ghosts now saves copying every field when they come.
+	t.allocate(int(min(float64(len(atoms.ID()))*min(model.SlotsPerAtom(), 2), device.MaxSlots)))
 	access.Resize(len(atoms.ID()), 0)
 	dev.Start(model, access)
 	return t
@@ -100,10 +102,13 @@ func (t deviceAccess) Resize(owned, ghosts int) {
 	}
 	// Kernels work on whole vectors, and may touch a few slots past the last atom.
 	const overrun = 16
-	if owned+ghosts+overrun <= t.slots {
-		return
+	if owned+ghosts+overrun > t.slots {
+		t.allocate(owned + ghosts)
 	}
-	t.slots = device.WithSpare(owned + ghosts)
+}
+
+func (t *Tracker) allocate(slots int) {
+	t.slots = device.WithSpare(slots)
 	for field := range atom.Each(t.present) {
 		old, grown := t.buffers.Get(field), t.device.Alloc(t.slots*t.width(field))
 		if t.onDevice&field != 0 {

@@ -9,6 +9,7 @@ import (
 	"github.com/mdsync/mdsync/internal/atom"
 	"github.com/mdsync/mdsync/internal/device"
 	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/potential"
 	"github.com/mdsync/mdsync/internal/profile"
 	"github.com/mdsync/mdsync/internal/transfer"
 	"github.com/mdsync/mdsync/md"
@@ -21,7 +22,8 @@ func audited(t *testing.T) deviceAccess {
 		t.Fatal(err)
 	}
 	mover := &transfer.Mover{Memory: dev, Record: profile.NewRecord(false)}
-	tracker := deviceAccess{NewTracker(dev, mover, &device.Model{Double: true}, atom.NewArrays(atom.Carried, 3), Strategy{}, true)}
+	model := &device.Model{Double: true, Skin: 1, Pair: potential.Pair{LJ: &potential.LJ{}}}
+	tracker := deviceAccess{NewTracker(dev, mover, model, atom.NewArrays(atom.Carried, 3), Strategy{}, true)}
 	tracker.Declare(device.Op{In: atom.Carried})
 	return tracker
 }

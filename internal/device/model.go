@@ -39,6 +39,15 @@ type Region struct {
 // Reach returns the longest distance in a list.
 func (m *Model) Reach() float64 { return m.MaxCutoff() + m.Skin }
 
+// SlotsPerAtom returns how many atoms and ghosts a rank holds for each of its own, at even density.
+func (m *Model) SlotsPerAtom() float64 {
+	slots := 1.0
+	for _, edge := range m.Subdomain.Edges() {
+		slots *= 1 + 2*m.Reach()/edge
+	}
+	return slots
+}
+
 // Bounds returns the space outside which an atom counts as lost.
 func (m *Model) Bounds() md.Box {
 	edges := m.Box.Edges()

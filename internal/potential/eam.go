@@ -43,15 +43,18 @@ func (e *EAM) Table(double bool) []byte {
 
 // Embed returns F and F′ for one atom.
 func (e *EAM) Embed(atomType int32, rho float64) (energy, slope float64) {
-	position := float64(rho * (1 / e.Drho))
-	index := 0
-	if position > 0 {
-		index = int(min(position, float64(e.RhoRows-1)))
+	perDrho := 1 / e.Drho
+	position := float64(rho * perDrho)
+	index, p := 0, position
+	if position >= float64(e.RhoRows) {
+		index, p = e.RhoRows-1, 1
+	} else if position > 0 {
+		index = int(position)
+		p -= float64(index)
 	}
-	p := min(position-float64(index), 1)
 	row := &e.Rows[int(e.Embedding[atomType])+index]
 	energy = float64((float64((float64(row[0]*p)+row[1])*p)+row[2])*p) + row[3]
-	slope = (float64((float64(3*row[0]*p)+float64(2*row[1]))*p) + row[2]) / e.Drho
+	slope = (float64((float64(3*row[0]*p)+float64(2*row[1]))*p) + row[2]) * perDrho
 	if rho > e.RhoMax {
 		energy += float64(slope * (rho - e.RhoMax))
 	}

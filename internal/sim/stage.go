@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime/debug"
 	"time"
 
 	"github.com/mdsync/mdsync/gpu"
@@ -110,12 +109,11 @@ func (m *machine) checkStage(stage *config.Stage, model *device.Model) error {
 	}
 
 	owned := float64(s.Count) / float64(m.world.Size())
-	slots := owned
-	for axis, edge := range model.Subdomain.Edges() {
+	slots := owned * model.SlotsPerAtom()
+	for axis := range 3 {
 		if max(-model.Box.Lo[axis], model.Box.Hi[axis]) > farthest*reach {
 			return fmt.Errorf("the box reaches more than the limit of %g times cutoff plus skin from the origin", farthest)
 		}
-		slots *= 1 + 2*reach/edge
 	}
 	pairs := owned * min(4.0/3*math.Pi*reach*reach*reach*s.Density, slots)
 	perSlot := float64(130 + 2*model.PositionBytes() + 2*model.Payload)
@@ -157,9 +155,6 @@ func (m *machine) integrate(stage *config.Stage, model *device.Model, links doma
 	var tracker *gpu.Tracker
 	atoms := m.system.Lend(func() atom.Arrays { return tracker.Unload() })
 	m.host.reopen()
-	if len(atoms.ID()) > 1<<17 {
-		debug.FreeOSMemory() // set-up's garbage would otherwise count towards the peak
-	}
 	dev, record := m.host.Device, m.world.Record
 	record.Step = m.step
 	mover := &transfer.Mover{Memory: dev, Record: record, Link: m.link(stage.Link), Pageable: stage.Link.Memory == "pageable"}

@@ -35,6 +35,7 @@ type Device struct {
 	// Pair kernels read positions while a fused pass writes the next ones.
 	positions, next []byte
 	blocks          []block
+	arena           arena
 	listedAt        []md.Vec
 	embeddedEnergy  []float64
 	sums            [1]atom.Sums

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"runtime"
 	"slices"
 
 	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
@@ -45,6 +46,10 @@ func (d *Device) BuildLists() {
 		w.search = search
 		w.stencil.reset(cells, d.model.Reach())
 	}
+	if d.blocks == nil && d.owned > 1<<17 {
+		runtime.GC() // so that the lists take the place of the host's first copy of the atoms
+	}
+	d.arena.reset()
 	blocks := (d.owned + kernel.BlockAtoms - 1) / kernel.BlockAtoms
 	d.blocks = slices.Grow(d.blocks, max(blocks-len(d.blocks), 0))[:blocks]
 	d.eachBlock(d.owned, func(worker, block int) { d.listBlock(&d.workers[worker].lister, block) })
@@ -72,15 +77,7 @@ func (d *Device) listBlock(l *lister, block int) {
 	}
 	list := &d.blocks[block].list
 	list.Segments, list.Terms = append(list.Segments[:0], draft.Segments...), append(list.Terms[:0], draft.Terms...)
-	list.Entries, list.Masks = refilled(list.Entries, draft.Entries), refilled(list.Masks, draft.Masks)
-}
-
-// refilled copies values, with little room to spare: lists are most of the memory.
-func refilled[T any](old, values []T) []T {
-	if len(values) > cap(old) {
-		old = nil
-	}
-	return append(old[:0], values...)
+	list.Entries, list.Masks = stored(&d.arena, draft.Entries), stored(&d.arena, draft.Masks)
 }
 
 func (d *Device) addSegment(list *kernel.List, slot int, found []uint32, terms int32) {

@@ -64,6 +64,7 @@ type pipeline struct {
 	*pairLoop
 	stages  []stage
 	waiting []map[value]Op // after each stage
+	after   func()         // if set, completes the sums
 }
 
 // newPipeline joins stages. onStack is for when the registers cannot hold what waits.
@@ -119,6 +120,7 @@ func (line pipeline) run(groups reg.Register) {
 			line.turn(0, entered)
 			entered++
 		}
+		PREFETCHT0(Mem{Base: line.entries, Disp: 2048}) // the processor's own stops at each page
 		ADDQ(U8(4*kernel.Group), line.entries)
 		ADDQ(U8(2), line.masks)
 	}
@@ -132,5 +134,8 @@ func (line pipeline) run(groups reg.Register) {
 	repeat("group", groups, group)
 	for first := 1; first < len(line.stages); first++ {
 		line.turn(first, len(line.stages))
+	}
+	if line.after != nil {
+		line.after()
 	}
 }

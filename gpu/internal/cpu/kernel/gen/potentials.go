@@ -18,35 +18,43 @@ func lennardJones(set isa, name string, tally device.Tally) {
 	minusHalf := p.hold(p.constant(-0.5))
 	p.eachSegment(func() pipeline {
 		sigma2 := p.hold(p.quad(field(p.terms, unsafe.Offsetof(terms.Sigma2))))
-		var minusOffset Op
-		if tally != device.NoTally {
-			minusOffset = p.hold(p.sub(p.zero(), p.quad(field(p.terms, unsafe.Offsetof(terms.Offset)))))
-		}
 		p.startForces()
-		divide := func(l lanes) { l.set(ratio, p.divideWhere(l.mask(), p.inRegister(sigma2), l.get(r2))) }
+		// The energy and the virial's trace both follow from Σs³ and Σs⁶, at one instruction each.
+		var offset, sum3, sum6 Op
+		if tally != device.NoTally {
+			offset, sum3, sum6 = p.hold(p.quad(field(p.terms, unsafe.Offsetof(terms.Offset)))), p.hold(p.zero()), p.hold(p.zero())
+		}
+		divide := func(l lanes) {
+			l.set(ratio, p.divideWhere(l.mask(), p.inRegister(sigma2), l.get(r2)))
+			if tally != device.NoTally {
+				p.addScalar(p.keep(l.mask(), offset))
+			}
+		}
 		accumulate := func(l lanes) {
 			s := l.get(ratio)
 			s2 := p.mul(s, s)
-			var s3 vec
+			s4 := p.mul(s2, s2)
 			if tally != device.NoTally {
-				s3 = p.mul(s2, s)
+				p.accumulate(sum3, s2, s)
+				p.accumulate(sum6, s2, s4)
 			}
 			p.mulAdd(s, s2, minusHalf) // s³ − ½
-			p.addForce(l, p.mul(p.mul(s2, s2), s))
-			if tally != device.NoTally {
-				p.mulAdd(s3, p.add(s, minusHalf), p.keep(l.mask(), minusOffset))
-				p.addScalar(s3)
-			}
+			p.addForce(l, p.mul(s4, s))
 		}
 		fetched, measured, divided := []value{neighbours, inside}, []value{dx, dy, dz, r2, inside}, []value{dx, dy, dz, ratio}
-		switch {
-		case tally == device.NoTally:
-		case p.wide:
-			divided = append(divided, r2, inside)
-		default: // too few registers
+		if tally == device.TensorTally && !p.wide { // too few registers
 			fetched, measured, divided = nil, nil, nil
 		}
-		return p.newPipeline(false, stage{p.fetch, fetched}, stage{p.measure, measured}, stage{divide, divided}, stage{accumulate, nil})
+		line := p.newPipeline(false, stage{p.fetch, fetched}, stage{p.measure, measured}, stage{divide, divided}, stage{accumulate, nil})
+		if tally != device.NoTally {
+			line.after = func() {
+				VMOVUPS(p.sub(p.sub(p.copy(sum6), sum3), p.scalar), p.scalar)
+				if tally == device.ScalarTally {
+					VMOVUPS(p.mul(p.add(p.mul(p.copy(sum3), minusHalf), sum6), sigma2), p.virial[0])
+				}
+			}
+		}
+		return line
 	})
 }
 
@@ -171,7 +179,10 @@ func embeddedAtom(set isa, name string, tally device.Tally) {
 			if tally != device.NoTally {
 				t.addScalar(phi)
 			}
-			t.addForce(l, t.mul(g, l.get(inverse)))
+			g = t.mul(g, l.get(inverse))
+			if t.addForce(l, g); tally == device.ScalarTally {
+				t.accumulate(t.virial[0], g, l.get(r2))
+			}
 		}
 		kept := []value{dx, dy, dz, neighbours}
 		if tally == device.ScalarTally {

@@ -205,15 +205,12 @@ func (p *pairLoop) startForces() {
 	}
 }
 
-// addForce adds the pairs' g·d, and their virial.
+// addForce adds the pairs' g·d, and their virial tensor.
 func (p *pairLoop) addForce(l lanes, g vec) {
 	for axis, sum := range p.force {
 		p.addProduct(sum, g, l.get(value(axis)))
 	}
-	switch p.tally {
-	case device.ScalarTally:
-		p.accumulate(p.virial[0], g, l.get(r2))
-	case device.TensorTally:
+	if p.tally == device.TensorTally {
 		component := [3][3]int{{0, 3, 4}, {1: 1, 2: 5}, {2: 2}}
 		for a := range 3 {
 			force := p.mul(g, l.get(value(a)))
