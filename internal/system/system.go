@@ -13,6 +13,7 @@ import (
 	"github.com/mdsync/mdsync/internal/atom"
 	"github.com/mdsync/mdsync/internal/comm"
 	"github.com/mdsync/mdsync/internal/domain"
+	"github.com/mdsync/mdsync/internal/pages"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -109,6 +110,10 @@ func (s *System) extend(n int) int {
 	first := len(atoms.ID())
 	atoms.Put(md.F, nil)
 	for field := range atom.Each(fields) {
+		if first == 0 {
+			atoms.Put(field, pages.Make[byte](n*atom.Width(field)))
+			continue
+		}
 		atoms.Put(field, append(atoms.Get(field), make([]byte, n*atom.Width(field))...))
 	}
 	return first

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/mdsync/mdsync/internal/atom"
+	"github.com/mdsync/mdsync/internal/pages"
 )
 
 // arena packs the lists end to end, and reuses the space at each build: they are half of all memory.
@@ -17,7 +18,6 @@ type arena struct {
 func (a *arena) reset() { a.next, a.rest = 0, nil }
 
 func (a *arena) take(bytes int) (taken []byte) {
-	const chunkBytes = 1 << 20
 	aligned := (bytes + 63) &^ 63
 	a.lock.Lock()
 	defer a.lock.Unlock()
@@ -25,7 +25,8 @@ func (a *arena) take(bytes int) (taken []byte) {
 		if a.next == len(a.chunks) {
 			a.chunks = append(a.chunks, nil)
 		}
-		a.chunks[a.next] = resized(a.chunks[a.next], max(chunkBytes, aligned))
+		growing := pages.Huge / 8 << min(a.next, 6)
+		a.chunks[a.next] = resized(a.chunks[a.next], max(growing, aligned))
 		a.rest, a.next = a.chunks[a.next], a.next+1
 	}
 	taken, a.rest = a.rest[:bytes], a.rest[aligned:]

@@ -1,13 +1,16 @@
 package cpu
 
-import "github.com/mdsync/mdsync/internal/device"
+import (
+	"github.com/mdsync/mdsync/internal/device"
+	"github.com/mdsync/mdsync/internal/pages"
+)
 
 // memory copies at once, on either stream: only the link model makes a copy take longer.
 type memory struct{}
 
-func (memory) Alloc(bytes int) device.Buffer                           { return make([]byte, bytes) }
+func (memory) Alloc(bytes int) device.Buffer                           { return pages.Make[byte](bytes) }
 func (memory) Free(device.Buffer)                                      {}
-func (memory) AllocPinned(bytes int) []byte                            { return make([]byte, bytes) }
+func (memory) AllocPinned(bytes int) []byte                            { return pages.Make[byte](bytes) }
 func (memory) FreePinned([]byte)                                       {}
 func (memory) Upload(to device.Buffer, from []byte)                    { copy(to[:len(from)], from) }
 func (memory) Download(to []byte, from device.Buffer, _ device.Stream) { copy(to[:len(from)], from) }

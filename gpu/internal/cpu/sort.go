@@ -17,7 +17,6 @@ type bins struct {
 	cells    device.Cells
 	centre   md.Vec
 	perReach float64
-	keys     []int32
 	starts   []int32 // where each key's atoms begin in order
 	order    []int32
 	scratch  []byte
@@ -26,17 +25,17 @@ type bins struct {
 
 // sortByKey orders the first n slots by key, keeping ties in order and dropping negative keys.
 func (d *Device) sortByKey(n int, key func(x *md.Vec) int) {
-	d.keys = resized(d.keys, n)
-	x := d.atoms.X()
+	// Forces are not computed yet, so their buffer is scratch space.
+	x, keys := d.atoms.X(), atom.View[int32](d.atoms.Get(md.F))[:n]
 	d.eachBlock(n, func(_, block int) {
 		for i, end := blockRange(block, n); i < end; i++ {
-			d.keys[i] = int32(key(&x[i]))
+			keys[i] = int32(key(&x[i]))
 		}
 	})
 	// Shifted by one, so that placing the atoms leaves each key's start in place.
 	counts := resized(d.starts, d.cells.Total()+2)
 	clear(counts)
-	for _, key := range d.keys {
+	for _, key := range keys {
 		if key >= 0 {
 			counts[key+2]++
 		}
@@ -47,7 +46,7 @@ func (d *Device) sortByKey(n int, key func(x *md.Vec) int) {
 		counts[k] = total
 	}
 	order := resized(d.order, n+kernel.Overrun)
-	for i, key := range d.keys {
+	for i, key := range keys {
 		if key >= 0 {
 			order[counts[key+1]] = int32(i)
 			counts[key+1]++
