@@ -68,6 +68,7 @@ func (j *job) compareCommand() *cobra.Command {
 			if err := j.start(append(c.Cases, compare.Case{})[0].Program, err); err != nil {
 				return err
 			}
+			c.MayShorten = len(args)+len(j.set)+len(sweep)+c.Repeats == 0
 			var bar progress
 			if c.Launcher, c.Options = j.launcher, j.options; j.launcher.Leads() {
 				c.Progress = bar.updater("runs")

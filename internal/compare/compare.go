@@ -35,11 +35,13 @@ type Comparison struct {
 	Options  sim.Options
 	Cases    []Case
 	Repeats  int
-	Progress func(done, total int64)
+	// MayShorten lets a slow machine take fewer steps, to stay within the time budget.
+	MayShorten bool
+	Progress   func(done, total int64)
 }
 
 // Run returns each strategy's median run, case by case, on the process with rank 0.
-func (c Comparison) Run(ctx context.Context) (medians []*summary.Summary, err error) {
+func (c *Comparison) Run(ctx context.Context) (medians []*summary.Summary, err error) {
 	defer fault.Catch(&err)
 	c.Options.Fingerprint, c.Options.NoExpect, c.Options.Log = true, true, nil
 	// One measurement serves every run, so that all have the same link. It also warms up.
@@ -48,11 +50,7 @@ func (c Comparison) Run(ctx context.Context) (medians []*summary.Summary, err er
 		fault.Raise(err)
 		c.Options.AtomStepSeconds = cmp.Or(c.Options.AtomStepSeconds, perAtom)
 	}
-	warmUp := c.Options
-	warmUp.MaxSteps, warmUp.NoFiles = 20, true
-	_, err = sim.Run(ctx, c.Launcher, c.Cases[0].Program, warmUp)
-	fault.Raise(err)
-	c.Options.Warn = nil // the notes have been given
+	c.warmUp(ctx)
 
 	// The last variant has no output, and shows what there is to lose.
 	strategies := gpu.Strategies()
@@ -70,7 +68,7 @@ func (c Comparison) Run(ctx context.Context) (medians []*summary.Summary, err er
 			}
 		}
 		if repeat == 0 && c.Repeats == 0 {
-			repeats = c.affordableRepeats(time.Since(start))
+			repeats = min(max(int(c.timesInBudget(time.Since(start))), fewestRepeats), mostRepeats)
 		}
 	}
 	if !c.Launcher.Leads() {
@@ -82,17 +80,30 @@ func (c Comparison) Run(ctx context.Context) (medians []*summary.Summary, err er
 	return medians, nil
 }
 
-// affordableRepeats gives the same answer on every process.
-func (c Comparison) affordableRepeats(round time.Duration) (repeats int) {
+// warmUp makes a short run under the slowest strategy, which also shows how many steps there is time for.
+func (c *Comparison) warmUp(ctx context.Context) {
+	const steps, roundOverSlowest = 12, 2.5
+	options, start := c.Options, time.Now()
+	options.Strategy, options.MaxSteps, options.NoFiles = gpu.Strategies()[0], steps, true
+	_, err := sim.Run(ctx, c.Launcher, c.Cases[0].Program, options)
+	fault.Raise(err)
+	c.Options.Warn = nil // the notes have been given
+	if c.MayShorten {
+		c.Options.MaxSteps = max(int64(steps*c.timesInBudget(time.Since(start))/roundOverSlowest/fewestRepeats), steps)
+	}
+}
+
+// timesInBudget says how often something fits in the time budget. Every process gets the same answer.
+func (c *Comparison) timesInBudget(took time.Duration) (times float64) {
 	fault.Raise(c.Launcher.Launch(func(link comm.Comm) (err error) {
 		defer fault.Catch(&err)
-		longest := comm.NewWorld(link).ReduceOne(comm.Max, round.Seconds())
+		longest := comm.NewWorld(link).ReduceOne(comm.Max, took.Seconds())
 		if link.Rank() == 0 || !comm.InProcess(c.Launcher) {
-			repeats = min(max(int(timeBudget.Seconds()/longest), fewestRepeats), mostRepeats)
+			times = timeBudget.Seconds() / longest
 		}
 		return nil
 	}))
-	return repeats
+	return times
 }
 
 // condense picks each strategy's median run, and fails unless every run ended in the same state.

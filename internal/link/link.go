@@ -32,9 +32,10 @@ func (m *Model) Schedule(stream int, now time.Duration, bytes int) (start, end t
 	return start, m.busyUntil[stream]
 }
 
-// Pause waits for d. It spins at the end, since a sleep can overrun by more than a millisecond.
+// Pause waits for d. It spins at the end, since a sleep can overrun by more than
+// a millisecond, and may wake on the core of the rank that waits for this one.
 func Pause(d time.Duration) {
-	const spin = 3 * time.Millisecond
+	const spin = 20 * time.Millisecond
 	deadline := time.Now().Add(d)
 	time.Sleep(d - spin)
 	for time.Now().Before(deadline) {

@@ -75,11 +75,11 @@ func (m *machine) adjust(stage *config.Stage) {
 	if m.options.NoOutput {
 		stage.Thermo.Every, stage.Dump = 0, nil
 	}
-	if m.options.calibrating && stage.Run.Steps > 0 {
-		stage.Run.Warmup, stage.Link = min(stage.Run.Steps, m.options.MaxSteps)/3, config.DefaultSettings().Link
+	if left := m.options.MaxSteps - m.steps; m.options.MaxSteps > 0 && left < stage.Run.Steps {
+		stage.Run.Steps, stage.Run.Warmup = left, int64(float64(stage.Run.Warmup)/float64(stage.Run.Steps)*float64(left))
 	}
-	if m.options.MaxSteps > 0 {
-		stage.Run.Steps = min(stage.Run.Steps, m.options.MaxSteps-m.steps)
+	if m.options.calibrating {
+		stage.Run.Warmup, stage.Link = stage.Run.Steps/3, config.DefaultSettings().Link
 	}
 }
 

@@ -69,6 +69,8 @@ type Pairs struct {
 	Force  [BlockAtoms]md.Vec
 	Scalar [BlockAtoms]float64 // energy, or EAM's density
 	Virial [6]Quad             // with the scalar tally, the first holds the trace
+
+	batch [Group * batchGroups]pair[float64] // the plain kernels' scratch space
 }
 
 // Run is a range of candidates.

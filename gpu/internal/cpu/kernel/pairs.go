@@ -2,9 +2,9 @@ package kernel
 
 import (
 	"math"
-	"math/bits"
 	"unsafe"
 
+	"github.com/mdsync/mdsync/internal/atom"
 	"github.com/mdsync/mdsync/internal/device"
 )
 
@@ -25,106 +25,112 @@ func plainSet[C coordinate, N number](place func(*Place)) Set {
 	return set
 }
 
+const batchGroups = 64
+
 // pair is a listed pair inside the cutoff.
-type pair[C coordinate, N number] struct {
-	lane        int
-	neighbour   *[4]C
+type pair[N number] struct {
 	x, y, z, r2 N // from the cluster's atom to the neighbour
+	embedding   N // the neighbour's F′
+	g, energy   N // unscaled: the force is g times the distance vector
 }
 
-// eachBatch finds the pairs that interact, and hands them over a batch at a time.
-func eachBatch[C coordinate, N number](p *Pairs, work func(atom int, terms *Terms, batch []pair[C, N])) {
-	var batch [128]pair[C, N]
-	group := 0
+// fourth returns a position's last lane.
+func fourth[C coordinate, N number](position *[4]C) N { return *(*N)(unsafe.Pointer(&position[3])) }
+
+// eachBatch finds the pairs that interact, and hands them over a batch of one atom's at a time.
+// It counts in place of branching, since whether a pair is kept cannot be predicted.
+func eachBatch[C coordinate, N number](p *Pairs, work func(atom int, terms *Terms, batch []pair[N])) {
+	var listed [Group * batchGroups]uint32
+	batch := atom.View[pair[N]](atom.Bytes(p.batch[:]))
+	entries, masks := p.Entries, p.Masks
 	for _, segment := range p.Segments {
 		terms := &p.Terms[segment.Terms]
-		own := (*[Cluster][4]C)(unsafe.Add(p.Own, uintptr(segment.Atom)*unsafe.Sizeof([4]C{})))
-		cutoff2 := narrow[N](&terms.Cutoff2)
-		n := 0
-		for end := group + int(segment.Groups); group < end; group++ {
-			entries := (*[Group]uint32)(p.Entries[Group*group:])
-			for mask := p.Masks[group]; mask != 0; mask &= mask - 1 {
-				bit := bits.TrailingZeros16(mask) & 15
-				lane, other := bit%Cluster, (*[4]C)(unsafe.Add(p.Positions, 8*uintptr(entries[bit/Cluster])))
-				x, y, z := N(other[0]-own[lane][0]), N(other[1]-own[lane][1]), N(other[2]-own[lane][2])
-				r2 := N(x*x) + N(y*y) + N(z*z)
-				batch[n] = pair[C, N]{lane, other, x, y, z, r2}
-				if r2 < cutoff2[lane] {
-					n++
+		for left := int(segment.Groups); left > 0; left -= batchGroups {
+			groups := min(left, batchGroups)
+			for lane := range Cluster {
+				count, own := 0, int(segment.Atom)+lane
+				for group, mask := range masks[:groups] {
+					for k, entry := range (*[Group]uint32)(entries[Group*group:]) {
+						listed[uint8(count)] = entry
+						count += int(mask >> (Cluster*k + lane) & 1)
+					}
 				}
+				work(own, terms, measure[C](p, own, listed[:count], N(terms.Cutoff2[lane]), batch))
 			}
-			if n > len(batch)-Group*Cluster || group+1 == end {
-				work(int(segment.Atom), terms, batch[:n])
-				n = 0
-			}
+			entries, masks = entries[Group*groups:], masks[groups:]
 		}
 	}
 }
 
-func narrow[N number](q *Quad) [Cluster]N { return [Cluster]N{N(q[0]), N(q[1]), N(q[2]), N(q[3])} }
-
-// laneSums is one atom's unscaled share of a batch.
-type laneSums[N number] struct {
-	x, y, z, energy N
-	virial          [6]N
+func measure[C coordinate, N number](p *Pairs, atom int, listed []uint32, cutoff2 N, batch []pair[N]) []pair[N] {
+	own, positions, count := &unsafe.Slice((*[4]C)(p.Own), atom+1)[atom], p.Positions, 0
+	ownX, ownY, ownZ := own[0], own[1], own[2]
+	for _, entry := range listed {
+		other, b := (*[4]C)(unsafe.Add(positions, 8*uintptr(entry))), &batch[count]
+		x, y, z := N(other[0]-ownX), N(other[1]-ownY), N(other[2]-ownZ)
+		r2, inside := N(x*x)+N(y*y)+N(z*z), 0
+		b.x, b.y, b.z, b.r2, b.embedding = x, y, z, r2, fourth[C, N](other)
+		if r2 < cutoff2 {
+			inside = 1
+		}
+		count += inside
+	}
+	return batch[:count]
 }
 
-func (s *laneSums[N]) addForce(g, x, y, z N) {
-	s.x, s.y, s.z = s.x+N(g*x), s.y+N(g*y), s.z+N(g*z)
-}
-
-func (s *laneSums[N]) addTally(tally device.Tally, energy, g, x, y, z, r2 N) {
-	s.energy += energy
-	if tally == device.ScalarTally {
-		s.virial[0] += N(g * r2)
+// add scales a batch's sums and adds them to the block's.
+func add[N number](p *Pairs, atom int, terms *Terms, batch []pair[N], tally device.Tally) {
+	var x, y, z, energy N
+	var virial [6]N
+	for k := range batch {
+		b := &batch[k]
+		x, y, z = x+N(b.g*b.x), y+N(b.g*b.y), z+N(b.g*b.z)
+	}
+	lane := atom % Cluster
+	for axis, sum := range [3]N{x, y, z} {
+		p.Force[atom][axis] += float64(float64(sum) * terms.ForceScale[lane])
+	}
+	if tally == device.NoTally {
 		return
 	}
-	for k, product := range [6]N{x * x, y * y, z * z, x * y, x * z, y * z} {
-		s.virial[k] += N(g * product)
+	for k := range batch {
+		b := &batch[k]
+		if energy += b.energy; tally == device.ScalarTally {
+			virial[0] += N(b.g * b.r2)
+			continue
+		}
+		for c, product := range [6]N{b.x * b.x, b.y * b.y, b.z * b.z, b.x * b.y, b.x * b.z, b.y * b.z} {
+			virial[c] += N(b.g * product)
+		}
 	}
-}
-
-func flush[N number](p *Pairs, atom int, terms *Terms, sums *[Cluster]laneSums[N], tally device.Tally) {
-	for lane := range sums {
-		s := &sums[lane]
-		for axis, sum := range [3]N{s.x, s.y, s.z} {
-			p.Force[atom+lane][axis] += float64(float64(sum) * terms.ForceScale[lane])
-		}
-		if tally != device.NoTally {
-			p.Scalar[atom+lane] += float64(float64(s.energy) * terms.EnergyScale[lane])
-			for k, sum := range s.virial {
-				p.Virial[k][lane] += float64(float64(sum) * terms.VirialScale[lane])
-			}
-		}
+	p.Scalar[atom] += float64(float64(energy) * terms.EnergyScale[lane])
+	for c, sum := range virial {
+		p.Virial[c][lane] += float64(float64(sum) * terms.VirialScale[lane])
 	}
 }
 
 // lennardJones evaluates the equations in potential/lj.go.
 func lennardJones[C coordinate, N number](p *Pairs, tally device.Tally) {
-	eachBatch(p, func(atom int, terms *Terms, batch []pair[C, N]) {
-		var sums [Cluster]laneSums[N]
-		sigma2, offset := narrow[N](&terms.Sigma2), narrow[N](&terms.Offset)
+	eachBatch[C](p, func(atom int, terms *Terms, batch []pair[N]) {
+		sigma2, offset := N(terms.Sigma2[atom%Cluster]), N(terms.Offset[atom%Cluster])
 		for k := range batch {
 			b := &batch[k]
-			lane := b.lane & (Cluster - 1)
-			s := sigma2[lane] / b.r2
+			s := sigma2 / b.r2
 			s2 := s * s
 			s3 := N(s2 * s)
-			g := N(s2*s2) * (s3 - 0.5)
-			sums[lane].addForce(g, b.x, b.y, b.z)
-			if tally != device.NoTally {
-				sums[lane].addTally(tally, N(s3*(s3-1))-offset[lane], g, b.x, b.y, b.z, b.r2)
-			}
+			b.g, b.energy = N(s2*s2)*(s3-0.5), N(s3*(s3-1))-offset
 		}
-		flush(p, atom, terms, &sums, tally)
+		add(p, atom, terms, batch, tally)
 	})
 }
 
 // interval returns the table row that holds a distance, and the fraction of it.
 func interval[N number](p *Pairs, r N) (row int32, fraction N) {
 	position := N(r * N(p.PerDr))
-	row = int32(min(position, N(p.LastRow)))
-	return row, min(position-N(row), 1)
+	if position >= N(p.LastRow)+1 {
+		return int32(p.LastRow), 1
+	}
+	return int32(position), position - N(int32(position))
 }
 
 // cubic returns a row's value, and its slope per interval.
@@ -137,39 +143,34 @@ func cubic[N number](p *Pairs, row int32, t N) (value, slope N) {
 
 // density sums EAM's ρ into Scalar.
 func density[C coordinate, N number](p *Pairs) {
-	eachBatch(p, func(atom int, terms *Terms, batch []pair[C, N]) {
+	eachBatch[C](p, func(atom int, terms *Terms, batch []pair[N]) {
+		var sum N
 		for k := range batch {
-			b := &batch[k]
-			row, fraction := interval(p, N(math.Sqrt(float64(b.r2))))
-			rho, _ := cubic(p, terms.Incoming[b.lane]+row, fraction)
-			p.Scalar[atom+b.lane] += float64(rho)
+			row, fraction := interval(p, N(math.Sqrt(float64(batch[k].r2))))
+			rho, _ := cubic(p, terms.Incoming[atom%Cluster]+row, fraction)
+			sum += rho
 		}
+		p.Scalar[atom] += float64(sum)
 	})
 }
 
 // embeddedAtom evaluates the force and the pair energy in potential/eam.go.
 func embeddedAtom[C coordinate, N number](p *Pairs, tally device.Tally) {
-	embedding := func(position *[4]C) N { return *(*N)(unsafe.Pointer(&position[3])) }
-	eachBatch(p, func(atom int, terms *Terms, batch []pair[C, N]) {
-		var sums [Cluster]laneSums[N]
-		own := (*[Cluster][4]C)(unsafe.Add(p.Own, uintptr(atom)*unsafe.Sizeof([4]C{})))
+	eachBatch[C](p, func(atom int, terms *Terms, batch []pair[N]) {
+		lane, own := atom%Cluster, fourth[C, N](&unsafe.Slice((*[4]C)(p.Own), atom+1)[atom])
 		for k := range batch {
 			b := &batch[k]
 			r := N(math.Sqrt(float64(b.r2)))
 			row, fraction := interval(p, r)
-			_, incoming := cubic(p, terms.Incoming[b.lane]+row, fraction)
-			_, outgoing := cubic(p, terms.Outgoing[b.lane]+row, fraction)
-			rPhi, rPhiSlope := cubic(p, terms.RPhi[b.lane]+row, fraction)
+			_, incoming := cubic(p, terms.Incoming[lane]+row, fraction)
+			_, outgoing := cubic(p, terms.Outgoing[lane]+row, fraction)
+			rPhi, rPhiSlope := cubic(p, terms.RPhi[lane]+row, fraction)
 			inverse := 1 / r
 			perLength := inverse * N(p.PerQuantum)
-			phi := N(rPhi * perLength)
-			slope := N(embedding(&own[b.lane])*incoming) + N(embedding(b.neighbour)*outgoing) + N(rPhiSlope*perLength)
-			g := (N(phi*inverse) - N(slope*N(p.PerDr))) * inverse
-			sums[b.lane].addForce(g, b.x, b.y, b.z)
-			if tally != device.NoTally {
-				sums[b.lane].addTally(tally, phi, g, b.x, b.y, b.z, b.r2)
-			}
+			b.energy = N(rPhi * perLength)
+			slope := N(own*incoming) + N(b.embedding*outgoing) + N(rPhiSlope*perLength)
+			b.g = (N(b.energy*inverse) - N(slope*N(p.PerDr))) * inverse
 		}
-		flush(p, atom, terms, &sums, tally)
+		add(p, atom, terms, batch, tally)
 	})
 }
