@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+
+	"github.com/mdsync/mdsync/internal/spin"
 )
 
 // MaxGoroutines limits the ranks inside one process.
@@ -24,6 +26,8 @@ func (g Goroutines) Leads() bool { return true }
 // Launch gives every rank a new goroutine, so that binding one never affects the caller.
 func (g Goroutines) Launch(body func(Comm) error) error {
 	shared := &hub{inboxes: make([]inbox, g), reductions: map[reductionKey]*reduction{}}
+	spin.AddRanks(int(g))
+	defer spin.AddRanks(-int(g))
 	var ranks sync.WaitGroup
 	for rank := range int(g) {
 		ranks.Go(func() {

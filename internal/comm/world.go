@@ -3,12 +3,12 @@ package comm
 import (
 	"encoding/json"
 	"fmt"
-	"runtime"
 	"time"
 
 	"github.com/mdsync/mdsync/internal/atom"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/profile"
+	"github.com/mdsync/mdsync/internal/spin"
 )
 
 // Everyone stands for the peer of a collective.
@@ -38,18 +38,19 @@ func NewWorld(c Comm) *World { return &World{Comm: c, Record: profile.NewRecord(
 
 // Wait returns when all requests are done.
 func (w *World) Wait(during string, requests ...Pending) {
-	start := w.Record.Now()
+	start, waiter := w.Record.Now(), spin.Waiter{}
 	for _, request := range requests {
 		for polls := 1; !request.Done(); polls++ {
 			if polls%16 == 0 {
-				w.idle(during, request.Peer, w.Record.Now()-start)
+				waited := w.Record.Now() - start
+				w.checkPatience(during, request.Peer, waited)
+				waiter.Idle(waited)
 			}
 		}
 	}
 }
 
-// idle yields at first, since a sleep would add its own millisecond to the time being measured.
-func (w *World) idle(during string, peer int, waited time.Duration) {
+func (w *World) checkPatience(during string, peer int, waited time.Duration) {
 	fault.Raise(w.Failure())
 	if w.Timeout > 0 && waited > w.Timeout {
 		awaited := fmt.Sprint("rank ", peer)
@@ -57,11 +58,6 @@ func (w *World) idle(during string, peer int, waited time.Duration) {
 			awaited = "the other ranks"
 		}
 		fault.Raisef("step %d: rank %d has waited %v for %s in %s (processors.timeout)", w.Record.Step, w.Rank(), w.Timeout, awaited, during)
-	}
-	if waited < 200*time.Millisecond {
-		runtime.Gosched()
-	} else {
-		time.Sleep(time.Millisecond)
 	}
 }
 

@@ -2,10 +2,7 @@
 // size and stream, and nothing else.
 package link
 
-import (
-	"runtime"
-	"time"
-)
+import "time"
 
 // Presets holds published device-to-host bandwidths, in GB/s.
 var Presets = map[string]float64{
@@ -30,15 +27,4 @@ func (m *Model) Schedule(stream int, now time.Duration, bytes int) (start, end t
 	seconds := m.Scale * (m.Latency + float64(bytes)/m.Bandwidth)
 	m.busyUntil[stream] = start + time.Duration(seconds*float64(time.Second))
 	return start, m.busyUntil[stream]
-}
-
-// Pause waits for d. It spins at the end, since a sleep can overrun by more than
-// a millisecond, and may wake on the core of the rank that waits for this one.
-func Pause(d time.Duration) {
-	const spin = 20 * time.Millisecond
-	deadline := time.Now().Add(d)
-	time.Sleep(d - spin)
-	for time.Now().Before(deadline) {
-		runtime.Gosched()
-	}
 }

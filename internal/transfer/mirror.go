@@ -2,8 +2,8 @@ package transfer
 
 import (
 	"github.com/mdsync/mdsync/internal/device"
-	"github.com/mdsync/mdsync/internal/link"
 	"github.com/mdsync/mdsync/internal/profile"
+	"github.com/mdsync/mdsync/internal/spin"
 )
 
 // Mirror is a host copy of device memory. It is not refilled while a parcel holds it.
@@ -85,7 +85,7 @@ func (m *Mirror) wait() {
 		m.taken.Wait()
 		record.Enter(profile.Sync)
 		m.copied.Wait()
-		link.Pause(m.flight.End - record.Now())
+		spin.For(m.flight.End - record.Now())
 		record.Enter(previous)
 	}
 }

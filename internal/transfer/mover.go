@@ -8,6 +8,7 @@ import (
 	"github.com/mdsync/mdsync/internal/device"
 	"github.com/mdsync/mdsync/internal/link"
 	"github.com/mdsync/mdsync/internal/profile"
+	"github.com/mdsync/mdsync/internal/spin"
 )
 
 // Mover copies for one rank.
@@ -44,7 +45,7 @@ func (m *Mover) blocking(t profile.Transfer, bytes int, enqueue func()) {
 	enqueue()
 	m.Memory.Wait()
 	runtime.KeepAlive(enqueue) // and with it a pageable buffer
-	link.Pause(t.End - m.Record.Now())
+	spin.For(t.End - m.Record.Now())
 	t.End = m.Record.Now()
 	m.Record.Add(t)
 }
