@@ -23,6 +23,8 @@ const (
 	python     = "/usr/bin/python3"
 )
 
+var doubleEAM = tolerance{1e-6, 1e-6}
+
 func init() {
 	if err := os.Setenv("LAMMPS_POTENTIALS", potentials); err != nil {
 		panic(err)

@@ -73,8 +73,9 @@ func TestDelaysChangeNoBit(t *testing.T) {
 	runs := map[bool]uint64{true: 50, false: 4}[full]
 	var first []any
 	for seed := range runs {
+		direct := seed%2 == 1 && tagged("cuda") == tagged("standin") // goroutines cannot read a real GPU's memory
 		var gathered [][]md.Vec
-		options := sim.Options{Threads: 1, Fingerprint: true, Halo: of("coalesced separate")[seed/2%2], GPUAware: of("off on")[seed%2]}
+		options := sim.Options{Threads: 1, Fingerprint: true, Halo: of("coalesced separate")[seed/2%2], GPUAware: map[bool]string{false: "off", true: "on"}[direct]}
 		options.Observers = []md.Observer{observer{md.Needs{Fields: md.X}, 11, func(f md.Frame) { gathered = append(gathered, slices.Clone(f.Positions())) }}}
 		s := inProcess(t, delaying{8, seed, true}, options, reference("slab.toml"), "processors.grid=[2,1,4]")
 		bits := []any{s.Thermo, gathered}
@@ -85,7 +86,7 @@ func TestDelaysChangeNoBit(t *testing.T) {
 			first = bits
 			agree(t, s.Thermo, thermoRows(read(reference("slab.thermo"))), tolerance{1e-2, 1e-1})
 		}
-		if !reflect.DeepEqual(bits, first) || s.Halo.GPUAware != (seed%2 == 1) {
+		if !reflect.DeepEqual(bits, first) || s.Halo.GPUAware != direct {
 			t.Fatalf("seed %d gives other bits (GPU-aware: %v)", seed, s.Halo.GPUAware)
 		}
 	}

@@ -62,9 +62,8 @@ func dumpRows(dump string) (rows []row) {
 type tolerance struct{ value, pressure float64 }
 
 var (
-	doubleLJ, doubleEAM = tolerance{1e-8, 1e-8}, tolerance{1e-6, 1e-6}
-	mixed, dumped       = tolerance{1e-4, 2e-3}, tolerance{value: 1e-7}
-	pressures           = of("press pxx pyy pzz pxy pxz pyz")
+	doubleLJ, mixed, dumped = tolerance{1e-8, 1e-8}, tolerance{1e-4, 2e-3}, tolerance{value: 1e-7}
+	pressures               = of("press pxx pyy pzz pxy pxz pyz")
 )
 
 // agree requires |got − want| ≤ tolerance × max(1, |want|), with pressures scaled by the largest component.

@@ -27,7 +27,8 @@ func readFrame(lines *textfile.Lines) *frame {
 		fault.Raise(lines.Err())
 		return nil
 	}
-	f, atoms := &frame{rows: map[int][]string{}}, 0
+	f := &frame{rows: map[int][]string{}}
+	var atoms int
 	if words[0] == "ITEM:" {
 		atoms = f.readItems(lines, words)
 	} else {

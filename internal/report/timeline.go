@@ -46,7 +46,7 @@ type label struct {
 }
 
 const (
-	gutter    = 13.0
+	gutter    = 15.0
 	laneRanks = 8
 )
 
@@ -116,7 +116,7 @@ func newTimeline(runs []*summary.Summary) *timeline {
 }
 
 func (t *timeline) addRun(run *summary.Summary, from, window time.Duration) {
-	t.Labels = append(t.Labels, label{1, t.Height + 14, fmt.Sprintf("%s: %.3g Matom-steps/s", runLabel(run), run.FOM), "bold", "start"})
+	t.Labels = append(t.Labels, label{1, t.Height + 14, fmt.Sprintf("%s: %.3g Matom-steps/s", strategyLabel(run), run.FOM), "bold", "start"})
 	t.Height += 22
 	bar := func(start, end time.Duration, y, height int, colour, tip string) {
 		left, right := max(start-from, 0), min(end-from, window)

@@ -21,12 +21,11 @@ type traceEvent struct {
 	Args     map[string]any `json:"args"`
 }
 
-func runLabel(s *summary.Summary) string {
-	label := strings.TrimSpace(s.Sync + " " + sweepOf(s))
+func strategyLabel(s *summary.Summary) string {
 	if s.Modelled {
-		label += " (modelled)"
+		return s.Sync + " (modelled)"
 	}
-	return label
+	return s.Sync
 }
 
 // Trace writes a process for each run and rank, with a track for the host and one for each stream's copies.
@@ -39,7 +38,7 @@ func Trace(out io.Writer, runs []*summary.Summary) error {
 	for _, run := range runs {
 		for _, rank := range run.PerRank {
 			process++
-			name := runLabel(run)
+			name := strings.TrimSpace(strategyLabel(run) + " " + sweepOf(run))
 			if gpu := rank.Placement.GPU; gpu != nil {
 				name += ", " + gpu.UUID
 			}

@@ -42,8 +42,12 @@ func lennardJones(set isa, name string, tally device.Tally) {
 			p.addForce(l, p.mul(s4, s))
 		}
 		fetched, measured, divided := []value{neighbours, inside}, []value{dx, dy, dz, r2, inside}, []value{dx, dy, dz, ratio}
-		if tally == device.TensorTally && !p.wide { // too few registers
-			fetched, measured, divided = nil, nil, nil
+		// AVX2 has too few registers for both a long line and the tallies.
+		if tally != device.NoTally && !p.wide {
+			fetched = nil
+		}
+		if tally == device.TensorTally && !p.wide {
+			measured, divided = nil, nil
 		}
 		line := p.newPipeline(false, stage{p.fetch, fetched}, stage{p.measure, measured}, stage{divide, divided}, stage{accumulate, nil})
 		if tally != device.NoTally {
