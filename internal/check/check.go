@@ -107,7 +107,7 @@ func (c *comparer) compare(a, b source) (err error) {
 	case dumpA && dumpB:
 		c.dumps(textfile.NewLines(a, a.name), textfile.NewLines(b, b.name))
 	case !dumpA && !dumpB:
-		c.thermo(readThermo(a), readThermo(b))
+		c.thermo(c.readThermo(a), c.readThermo(b))
 	default:
 		c.problem("one file is a dump, and the other is not")
 	}

@@ -25,7 +25,7 @@ func FuzzCompare(f *testing.F) {
 		if err != nil && !strings.HasPrefix(err.Error(), "f:") {
 			t.Fatalf("no file in %q", err)
 		}
-		if a == b && err == nil && c.problems != nil {
+		if a == b && err == nil && c.compared > 0 && c.problems != nil {
 			t.Fatalf("a file differs from itself: %v", c.problems)
 		}
 	})

@@ -23,7 +23,7 @@ var ignored = []string{"step", "cpu", "S/CPU", "T/CPU", "CPULeft"}
 var listStart = regexp.MustCompile(`^\[\s*\{`)
 
 // readThermo reads a summary, or makes one of the tables in a log.
-func readThermo(from source) (s summary.Summary) {
+func (c *comparer) readThermo(from source) (s summary.Summary) {
 	switch start := from.start(); {
 	case listStart.Match(start):
 		fault.Raisef("%s: a list of summaries, as compare writes, is not one run", from.name)
@@ -36,6 +36,9 @@ func readThermo(from source) (s summary.Summary) {
 		}
 	default:
 		s.Thermo = readLog(textfile.NewLines(from, from.name))
+	}
+	if len(s.Thermo) == 0 {
+		c.problem("%s is not a dump, and has no thermo rows (a table starts with a Step heading)", from.name)
 	}
 	return s
 }

@@ -113,7 +113,7 @@ func (l *Lines) Errorf(format string, args ...any) error {
 	if err := l.Err(); err != nil {
 		return err
 	}
-	return fmt.Errorf("%s:%d: %w", l.Name, l.Number, fmt.Errorf(format, args...))
+	return fmt.Errorf("%s:%d: %w", l.Name, max(l.Number, 1), fmt.Errorf(format, args...))
 }
 
 // Beside returns path if it exists, or else the same path beside the input file, if that exists.
