@@ -14,6 +14,7 @@ import (
 type lister struct {
 	search  kernel.Search
 	stencil stencil
+	sift    kernel.Sift
 	draft   kernel.List
 	byType  [][]uint32
 	known   map[termsKey]int32
@@ -73,23 +74,48 @@ func (d *Device) listBlock(l *lister, block int) {
 		if l.search.Doubtful {
 			found = d.exactly(found, slot, len(members), 1)
 		}
-		d.addSegment(draft, slot, found, 0)
+		d.addSegment(l, slot, found, 0)
 	}
 	list := &d.blocks[block].list
 	list.Segments, list.Terms = append(list.Segments[:0], draft.Segments...), append(list.Terms[:0], draft.Terms...)
 	list.Entries, list.Masks = stored(&d.arena, draft.Entries), stored(&d.arena, draft.Masks)
 }
 
-func (d *Device) addSegment(list *kernel.List, slot int, found []uint32, terms int32) {
+func (d *Device) addSegment(l *lister, slot int, found []uint32, terms int32) {
 	if len(found) == 0 {
 		return
 	}
-	for len(found)%kernel.Group != 0 || len(found) < kernel.MinGroups*kernel.Group {
-		found = append(found, uint32(slot)<<kernel.Cluster) // pairs with nothing
+	nothing := uint32(slot) << kernel.Cluster // an entry that pairs with no atom
+	padded := func(entries []uint32, length int) []uint32 {
+		for len(entries) < length {
+			entries = append(entries, nothing)
+		}
+		return entries
 	}
-	groups, had := len(found)/kernel.Group, len(list.Masks)
-	list.Segments = append(list.Segments, kernel.Segment{Atom: int32(slot % kernel.BlockAtoms), Groups: int32(groups), Terms: terms})
-	list.Masks = slices.Grow(list.Masks, groups)[:had+groups]
-	list.Entries = slices.Grow(list.Entries, len(found))[:(had+groups)*kernel.Group]
-	d.kernels.Pack(found, list.Entries[had*kernel.Group:], list.Masks[had:])
+	sift := &l.sift
+	sift.Found = padded(found, (len(found)+kernel.Overrun-1)&^(kernel.Overrun-1))
+	for k := range sift.Heaps {
+		sift.Heaps[k] = resized(sift.Heaps[k], len(sift.Found)+kernel.Overrun)
+	}
+	d.kernels.Sift(sift)
+
+	first, last := sift.Heaps[0], sift.Heaps[1]
+	shared := min(len(first), len(last), max(len(found)-kernel.MinGroups*kernel.Group, 0)/2) / kernel.Group
+	plain := append(append(sift.Heaps[2], first[kernel.Group*shared:]...), last[kernel.Group*shared:]...)
+	groups := max((len(plain)+kernel.Group-1)/kernel.Group, kernel.MinGroups)
+
+	list := &l.draft
+	list.Segments = append(list.Segments, kernel.Segment{Atom: int32(slot % kernel.BlockAtoms), Groups: int32(groups), Shared: int32(shared), Terms: terms})
+	entries, masks := extend(&list.Entries, kernel.Group*(groups+2*shared)), extend(&list.Masks, groups+shared)
+	clear(masks)
+	d.kernels.Pack(padded(plain, kernel.Group*groups), entries, masks)
+	d.kernels.Pack(first[:kernel.Group*shared], entries[kernel.Group*groups:], masks[groups:])
+	d.kernels.Pack(last[:kernel.Group*shared], entries[kernel.Group*(groups+shared):], masks[groups:])
+}
+
+// extend lengthens a slice, and returns the new part.
+func extend[T any](values *[]T, n int) []T {
+	had := len(*values)
+	*values = slices.Grow(*values, n)[:had+n]
+	return (*values)[had:]
 }

@@ -58,6 +58,6 @@ func (d *Device) addSegmentsByType(l *lister, slot, members int, found []uint32)
 		if _, ok := l.known[key]; !ok {
 			l.known[key], l.draft.Terms = int32(len(l.draft.Terms)), append(l.draft.Terms, d.terms(key))
 		}
-		d.addSegment(&l.draft, slot, entries, l.known[key])
+		d.addSegment(l, slot, entries, l.known[key])
 	}
 }

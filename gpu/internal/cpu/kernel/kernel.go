@@ -4,7 +4,8 @@
 // Four consecutive atoms form a cluster, and share one list. An entry is one
 // neighbour, with a bit for each of the four that it pairs with. A vector holds
 // up to four entries, each against the whole cluster, so it fills with plain
-// loads. Lists are full: no kernel writes to a neighbour, and no sum depends on
+// loads. A neighbour that pairs only with the first two atoms shares its place
+// with one that pairs only with the last two. Lists are full: no kernel writes to a neighbour, and no sum depends on
 // how the work is shared among threads.
 package kernel
 
@@ -32,10 +33,12 @@ type Quad = [Cluster]float64
 type Segment struct {
 	Atom   int32 // the cluster's first atom, within the block
 	Groups int32
+	Shared int32 // further groups, in which each place is shared
 	Terms  int32
 }
 
-// List is a block's list. Each segment takes the next Groups masks and entries.
+// List is a block's list. Each segment takes the next masks, one for each group, and the next
+// entries: its plain groups', then the shared ones' for the first two atoms, then those for the last two.
 type List struct {
 	Segments []Segment
 	Entries  []uint32 // where the neighbour's position is, in 8-byte words
@@ -90,6 +93,13 @@ type Search struct {
 	Doubtful bool     // true at least when a pair that was found is within Doubt of Reach2
 }
 
+// Sift is the argument of the kernel that sorts entries by the half of the cluster that they pair with.
+type Sift struct {
+	Found []uint32 // a multiple of Overrun. Those that pair with nothing are dropped
+	// Heaps receives those for the first half, the last half and both. Each needs room for all.
+	Heaps [3][]uint32
+}
+
 // Leap is the argument of the integration kernel, for atoms of one mass.
 type Leap struct {
 	X, V, F  []md.Vec
@@ -113,7 +123,8 @@ type Set struct {
 	LJ, EAM [3]func(*Pairs)
 	Density func(*Pairs)
 	Search  func(*Search) int
-	// Pack splits whole groups of found entries into a list's Entries and Masks.
+	Sift    func(*Sift)
+	// Pack writes whole groups of found entries to a list's Entries, and adds their bits to its Masks.
 	Pack  func(found, entries []uint32, masks []uint16)
 	Leap  func(*Leap)
 	Place func(*Place)

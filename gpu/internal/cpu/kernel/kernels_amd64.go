@@ -95,4 +95,7 @@ func searchAVX2(a *Search) int
 func searchAVX512(a *Search) int
 
 //go:noescape
+func siftAVX2(a *Sift)
+
+//go:noescape
 func leapAVX2(a *Leap)

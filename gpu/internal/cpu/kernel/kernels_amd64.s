@@ -25,7 +25,7 @@ TEXT ·ljMixedAVX2(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX        8(R8), R9
+	MOVLQZX        12(R8), R9
 	IMUL3Q         $0x000000f8, R9, R9
 	ADDQ           72(AX), R9
 	MOVLQZX        (R8), R10
@@ -69,106 +69,54 @@ segment:
 	VXORPS         Y2, Y2, Y2
 	MOVLQZX        4(R8), R10
 	MOVL           (DX), R11
-	VMOVUPS        (SI)(R11*8), X3
+	VMOVUPS        (SI)(R11*8), X5
 	MOVL           4(DX), R11
-	VINSERTF128    $0x01, (SI)(R11*8), Y3, Y3
+	VINSERTF128    $0x01, (SI)(R11*8), Y5, Y5
 	MOVBLZX        (BX), R11
 	SHLL           $0x02, R11
-	VMOVUPS        (DI)(R11*8), Y4
-	VPSHUFD        $0x00, Y3, Y5
-	VPSUBD         128(CX), Y5, Y5
+	VMOVUPS        (DI)(R11*8), Y7
+	VSHUFPS        $0x00, Y5, Y5, Y3
+	VPSUBD         128(CX), Y3, Y3
+	VCVTDQ2PS      Y3, Y3
+	VSHUFPS        $0x55, Y5, Y5, Y4
+	VPSUBD         192(CX), Y4, Y4
+	VCVTDQ2PS      Y4, Y4
+	VSHUFPS        $0xaa, Y5, Y5, Y5
+	VPSUBD         256(CX), Y5, Y5
 	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0x55, Y3, Y6
-	VPSUBD         192(CX), Y6, Y6
-	VCVTDQ2PS      Y6, Y6
-	VPSHUFD        $0xaa, Y3, Y3
-	VPSUBD         256(CX), Y3, Y7
-	VCVTDQ2PS      Y7, Y7
-	VMULPS         Y5, Y5, Y3
-	VFMADD231PS    Y6, Y6, Y3
-	VFMADD231PS    Y7, Y7, Y3
-	VCMPPS         $0x11, 384(CX), Y3, Y8
-	VANDPS         Y8, Y4, Y4
+	VMULPS         Y3, Y3, Y6
+	VFMADD231PS    Y4, Y4, Y6
+	VFMADD231PS    Y5, Y5, Y6
+	VCMPPS         $0x11, 384(CX), Y6, Y8
+	VANDPS         Y8, Y7, Y7
+	VMOVUPS        448(CX), Y8
+	VDIVPS         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
-	MOVL           8(DX), R11
-	VMOVUPS        (SI)(R11*8), X3
-	MOVL           12(DX), R11
-	VINSERTF128    $0x01, (SI)(R11*8), Y3, Y3
-	MOVBLZX        1(BX), R11
-	SHLL           $0x02, R11
-	VMOVUPS        (DI)(R11*8), Y4
-	PREFETCHT0     2048(DX)
-	ADDQ           $0x10, DX
-	ADDQ           $0x02, BX
-	DECQ           R10
-	VMOVUPS        448(CX), Y10
-	VDIVPS         Y8, Y10, Y8
-	VANDPS         Y8, Y9, Y8
 	VMOVUPS        Y5, Y10
 	VMOVUPS        Y6, Y11
-	VMOVUPS        Y7, Y12
-	VMOVUPS        Y8, Y13
-	VPSHUFD        $0x00, Y3, Y5
-	VPSUBD         128(CX), Y5, Y5
-	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0x55, Y3, Y6
-	VPSUBD         192(CX), Y6, Y6
-	VCVTDQ2PS      Y6, Y6
-	VPSHUFD        $0xaa, Y3, Y3
-	VPSUBD         256(CX), Y3, Y7
-	VCVTDQ2PS      Y7, Y7
-	VMULPS         Y5, Y5, Y3
-	VFMADD231PS    Y6, Y6, Y3
-	VFMADD231PS    Y7, Y7, Y3
-	VCMPPS         $0x11, 384(CX), Y3, Y8
-	VANDPS         Y8, Y4, Y4
-	VMOVUPS        Y3, Y8
-	VMOVUPS        Y4, Y9
-	MOVL           (DX), R11
-	VMOVUPS        (SI)(R11*8), X3
-	MOVL           4(DX), R11
-	VINSERTF128    $0x01, (SI)(R11*8), Y3, Y3
-	MOVBLZX        (BX), R11
-	SHLL           $0x02, R11
-	VMOVUPS        (DI)(R11*8), Y4
-	VMULPS         Y13, Y13, Y14
-	VMULPS         Y14, Y14, Y15
-	VFMADD213PS    (CX), Y14, Y13
-	VMULPS         Y13, Y15, Y13
-	VFMADD231PS    Y10, Y13, Y0
-	VFMADD231PS    Y11, Y13, Y1
-	VFMADD231PS    Y12, Y13, Y2
-	VMOVUPS        448(CX), Y10
-	VDIVPS         Y8, Y10, Y8
-	VANDPS         Y8, Y9, Y8
-	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
-	VMOVUPS        Y7, Y12
-	VMOVUPS        Y8, Y13
-	VPSHUFD        $0x00, Y3, Y5
-	VPSUBD         128(CX), Y5, Y5
-	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0x55, Y3, Y6
-	VPSUBD         192(CX), Y6, Y6
-	VCVTDQ2PS      Y6, Y6
-	VPSHUFD        $0xaa, Y3, Y3
-	VPSUBD         256(CX), Y3, Y7
-	VCVTDQ2PS      Y7, Y7
-	VMULPS         Y5, Y5, Y3
-	VFMADD231PS    Y6, Y6, Y3
-	VFMADD231PS    Y7, Y7, Y3
-	VCMPPS         $0x11, 384(CX), Y3, Y8
-	VANDPS         Y8, Y4, Y4
-	VMOVUPS        Y3, Y8
-	VMOVUPS        Y4, Y9
 	MOVL           8(DX), R11
-	VMOVUPS        (SI)(R11*8), X3
+	VMOVUPS        (SI)(R11*8), X5
 	MOVL           12(DX), R11
-	VINSERTF128    $0x01, (SI)(R11*8), Y3, Y3
+	VINSERTF128    $0x01, (SI)(R11*8), Y5, Y5
 	MOVBLZX        1(BX), R11
 	SHLL           $0x02, R11
-	VMOVUPS        (DI)(R11*8), Y4
+	VMOVUPS        (DI)(R11*8), Y7
+	VSHUFPS        $0x00, Y5, Y5, Y3
+	VPSUBD         128(CX), Y3, Y3
+	VCVTDQ2PS      Y3, Y3
+	VSHUFPS        $0x55, Y5, Y5, Y4
+	VPSUBD         192(CX), Y4, Y4
+	VCVTDQ2PS      Y4, Y4
+	VSHUFPS        $0xaa, Y5, Y5, Y5
+	VPSUBD         256(CX), Y5, Y5
+	VCVTDQ2PS      Y5, Y5
+	VMULPS         Y3, Y3, Y6
+	VFMADD231PS    Y4, Y4, Y6
+	VFMADD231PS    Y5, Y5, Y6
+	VCMPPS         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -177,80 +125,76 @@ segment:
 	JZ             groupDone
 
 group:
-	VMULPS      Y13, Y13, Y14
-	VMULPS      Y14, Y14, Y15
-	VFMADD213PS (CX), Y14, Y13
-	VMULPS      Y13, Y15, Y13
-	VFMADD231PS Y10, Y13, Y0
-	VFMADD231PS Y11, Y13, Y1
-	VFMADD231PS Y12, Y13, Y2
-	VMOVUPS     448(CX), Y10
-	VDIVPS      Y8, Y10, Y8
-	VANDPS      Y8, Y9, Y8
-	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
-	VMOVUPS     Y7, Y12
-	VMOVUPS     Y8, Y13
-	VPSHUFD     $0x00, Y3, Y5
-	VPSUBD      128(CX), Y5, Y5
-	VCVTDQ2PS   Y5, Y5
-	VPSHUFD     $0x55, Y3, Y6
-	VPSUBD      192(CX), Y6, Y6
-	VCVTDQ2PS   Y6, Y6
-	VPSHUFD     $0xaa, Y3, Y3
-	VPSUBD      256(CX), Y3, Y7
-	VCVTDQ2PS   Y7, Y7
-	VMULPS      Y5, Y5, Y3
-	VFMADD231PS Y6, Y6, Y3
-	VFMADD231PS Y7, Y7, Y3
-	VCMPPS      $0x11, 384(CX), Y3, Y8
-	VANDPS      Y8, Y4, Y4
+	VMULPS      Y11, Y11, Y12
+	VMULPS      Y12, Y12, Y13
+	VFMADD213PS (CX), Y12, Y11
+	VMULPS      Y11, Y13, Y11
+	VFMADD231PS Y8, Y11, Y0
+	VFMADD231PS Y9, Y11, Y1
+	VFMADD231PS Y10, Y11, Y2
+	VMOVUPS     448(CX), Y8
+	VDIVPS      Y6, Y8, Y6
+	VANDPS      Y6, Y7, Y6
 	VMOVUPS     Y3, Y8
 	VMOVUPS     Y4, Y9
+	VMOVUPS     Y5, Y10
+	VMOVUPS     Y6, Y11
 	MOVL        (DX), R11
-	VMOVUPS     (SI)(R11*8), X3
+	VMOVUPS     (SI)(R11*8), X5
 	MOVL        4(DX), R11
-	VINSERTF128 $0x01, (SI)(R11*8), Y3, Y3
+	VINSERTF128 $0x01, (SI)(R11*8), Y5, Y5
 	MOVBLZX     (BX), R11
 	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y4
-	VMULPS      Y13, Y13, Y14
-	VMULPS      Y14, Y14, Y15
-	VFMADD213PS (CX), Y14, Y13
-	VMULPS      Y13, Y15, Y13
-	VFMADD231PS Y10, Y13, Y0
-	VFMADD231PS Y11, Y13, Y1
-	VFMADD231PS Y12, Y13, Y2
-	VMOVUPS     448(CX), Y10
-	VDIVPS      Y8, Y10, Y8
-	VANDPS      Y8, Y9, Y8
-	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
-	VMOVUPS     Y7, Y12
-	VMOVUPS     Y8, Y13
-	VPSHUFD     $0x00, Y3, Y5
-	VPSUBD      128(CX), Y5, Y5
+	VMOVUPS     (DI)(R11*8), Y7
+	VSHUFPS     $0x00, Y5, Y5, Y3
+	VPSUBD      128(CX), Y3, Y3
+	VCVTDQ2PS   Y3, Y3
+	VSHUFPS     $0x55, Y5, Y5, Y4
+	VPSUBD      192(CX), Y4, Y4
+	VCVTDQ2PS   Y4, Y4
+	VSHUFPS     $0xaa, Y5, Y5, Y5
+	VPSUBD      256(CX), Y5, Y5
 	VCVTDQ2PS   Y5, Y5
-	VPSHUFD     $0x55, Y3, Y6
-	VPSUBD      192(CX), Y6, Y6
-	VCVTDQ2PS   Y6, Y6
-	VPSHUFD     $0xaa, Y3, Y3
-	VPSUBD      256(CX), Y3, Y7
-	VCVTDQ2PS   Y7, Y7
-	VMULPS      Y5, Y5, Y3
-	VFMADD231PS Y6, Y6, Y3
-	VFMADD231PS Y7, Y7, Y3
-	VCMPPS      $0x11, 384(CX), Y3, Y8
-	VANDPS      Y8, Y4, Y4
+	VMULPS      Y3, Y3, Y6
+	VFMADD231PS Y4, Y4, Y6
+	VFMADD231PS Y5, Y5, Y6
+	VCMPPS      $0x11, 384(CX), Y6, Y12
+	VANDPS      Y12, Y7, Y7
+	VMULPS      Y11, Y11, Y12
+	VMULPS      Y12, Y12, Y13
+	VFMADD213PS (CX), Y12, Y11
+	VMULPS      Y11, Y13, Y11
+	VFMADD231PS Y8, Y11, Y0
+	VFMADD231PS Y9, Y11, Y1
+	VFMADD231PS Y10, Y11, Y2
+	VMOVUPS     448(CX), Y8
+	VDIVPS      Y6, Y8, Y6
+	VANDPS      Y6, Y7, Y6
 	VMOVUPS     Y3, Y8
 	VMOVUPS     Y4, Y9
+	VMOVUPS     Y5, Y10
+	VMOVUPS     Y6, Y11
 	MOVL        8(DX), R11
-	VMOVUPS     (SI)(R11*8), X3
+	VMOVUPS     (SI)(R11*8), X5
 	MOVL        12(DX), R11
-	VINSERTF128 $0x01, (SI)(R11*8), Y3, Y3
+	VINSERTF128 $0x01, (SI)(R11*8), Y5, Y5
 	MOVBLZX     1(BX), R11
 	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y4
+	VMOVUPS     (DI)(R11*8), Y7
+	VSHUFPS     $0x00, Y5, Y5, Y3
+	VPSUBD      128(CX), Y3, Y3
+	VCVTDQ2PS   Y3, Y3
+	VSHUFPS     $0x55, Y5, Y5, Y4
+	VPSUBD      192(CX), Y4, Y4
+	VCVTDQ2PS   Y4, Y4
+	VSHUFPS     $0xaa, Y5, Y5, Y5
+	VPSUBD      256(CX), Y5, Y5
+	VCVTDQ2PS   Y5, Y5
+	VMULPS      Y3, Y3, Y6
+	VFMADD231PS Y4, Y4, Y6
+	VFMADD231PS Y5, Y5, Y6
+	VCMPPS      $0x11, 384(CX), Y6, Y12
+	VANDPS      Y12, Y7, Y7
 	PREFETCHT0  2048(DX)
 	ADDQ        $0x10, DX
 	ADDQ        $0x02, BX
@@ -258,57 +202,119 @@ group:
 	JNZ         group
 
 groupDone:
-	VMULPS       Y13, Y13, Y14
-	VMULPS       Y14, Y14, Y15
-	VFMADD213PS  (CX), Y14, Y13
-	VMULPS       Y13, Y15, Y13
-	VFMADD231PS  Y10, Y13, Y0
-	VFMADD231PS  Y11, Y13, Y1
-	VFMADD231PS  Y12, Y13, Y2
-	VMOVUPS      448(CX), Y10
-	VDIVPS       Y8, Y10, Y8
-	VANDPS       Y8, Y9, Y8
-	VMOVUPS      Y5, Y10
-	VMOVUPS      Y6, Y11
-	VMOVUPS      Y7, Y12
-	VMOVUPS      Y8, Y13
-	VPSHUFD      $0x00, Y3, Y5
-	VPSUBD       128(CX), Y5, Y5
-	VCVTDQ2PS    Y5, Y5
-	VPSHUFD      $0x55, Y3, Y6
-	VPSUBD       192(CX), Y6, Y6
-	VCVTDQ2PS    Y6, Y6
-	VPSHUFD      $0xaa, Y3, Y3
-	VPSUBD       256(CX), Y3, Y7
-	VCVTDQ2PS    Y7, Y7
-	VMULPS       Y5, Y5, Y3
-	VFMADD231PS  Y6, Y6, Y3
-	VFMADD231PS  Y7, Y7, Y3
-	VCMPPS       $0x11, 384(CX), Y3, Y8
-	VANDPS       Y8, Y4, Y4
+	MOVLQZX 8(R8), R10
+	IMUL3Q  $0x10, R10, R11
+	TESTQ   R10, R10
+	JZ      sharedDone
+
+shared:
+	VMULPS      Y11, Y11, Y12
+	VMULPS      Y12, Y12, Y13
+	VFMADD213PS (CX), Y12, Y11
+	VMULPS      Y11, Y13, Y11
+	VFMADD231PS Y8, Y11, Y0
+	VFMADD231PS Y9, Y11, Y1
+	VFMADD231PS Y10, Y11, Y2
+	VMOVUPS     448(CX), Y8
+	VDIVPS      Y6, Y8, Y6
+	VANDPS      Y6, Y7, Y6
+	VMOVUPS     Y3, Y8
+	VMOVUPS     Y4, Y9
+	VMOVUPS     Y5, Y10
+	VMOVUPS     Y6, Y11
+	MOVL        (DX), R12
+	VMOVUPS     (SI)(R12*8), X5
+	MOVL        4(DX), R12
+	VINSERTF128 $0x01, (SI)(R12*8), Y5, Y5
+	MOVL        (DX)(R11*1), R12
+	VMOVUPS     (SI)(R12*8), X6
+	MOVL        4(DX)(R11*1), R12
+	VINSERTF128 $0x01, (SI)(R12*8), Y6, Y6
+	MOVBLZX     (BX), R12
+	SHLL        $0x02, R12
+	VMOVUPS     (DI)(R12*8), Y7
+	VSHUFPS     $0x00, Y6, Y5, Y3
+	VPSUBD      128(CX), Y3, Y3
+	VCVTDQ2PS   Y3, Y3
+	VSHUFPS     $0x55, Y6, Y5, Y4
+	VPSUBD      192(CX), Y4, Y4
+	VCVTDQ2PS   Y4, Y4
+	VSHUFPS     $0xaa, Y6, Y5, Y5
+	VPSUBD      256(CX), Y5, Y5
+	VCVTDQ2PS   Y5, Y5
+	VMULPS      Y3, Y3, Y6
+	VFMADD231PS Y4, Y4, Y6
+	VFMADD231PS Y5, Y5, Y6
+	VCMPPS      $0x11, 384(CX), Y6, Y12
+	VANDPS      Y12, Y7, Y7
+	VMULPS      Y11, Y11, Y12
+	VMULPS      Y12, Y12, Y13
+	VFMADD213PS (CX), Y12, Y11
+	VMULPS      Y11, Y13, Y11
+	VFMADD231PS Y8, Y11, Y0
+	VFMADD231PS Y9, Y11, Y1
+	VFMADD231PS Y10, Y11, Y2
+	VMOVUPS     448(CX), Y8
+	VDIVPS      Y6, Y8, Y6
+	VANDPS      Y6, Y7, Y6
+	VMOVUPS     Y3, Y8
+	VMOVUPS     Y4, Y9
+	VMOVUPS     Y5, Y10
+	VMOVUPS     Y6, Y11
+	MOVL        8(DX), R12
+	VMOVUPS     (SI)(R12*8), X5
+	MOVL        12(DX), R12
+	VINSERTF128 $0x01, (SI)(R12*8), Y5, Y5
+	MOVL        8(DX)(R11*1), R12
+	VMOVUPS     (SI)(R12*8), X6
+	MOVL        12(DX)(R11*1), R12
+	VINSERTF128 $0x01, (SI)(R12*8), Y6, Y6
+	MOVBLZX     1(BX), R12
+	SHLL        $0x02, R12
+	VMOVUPS     (DI)(R12*8), Y7
+	VSHUFPS     $0x00, Y6, Y5, Y3
+	VPSUBD      128(CX), Y3, Y3
+	VCVTDQ2PS   Y3, Y3
+	VSHUFPS     $0x55, Y6, Y5, Y4
+	VPSUBD      192(CX), Y4, Y4
+	VCVTDQ2PS   Y4, Y4
+	VSHUFPS     $0xaa, Y6, Y5, Y5
+	VPSUBD      256(CX), Y5, Y5
+	VCVTDQ2PS   Y5, Y5
+	VMULPS      Y3, Y3, Y6
+	VFMADD231PS Y4, Y4, Y6
+	VFMADD231PS Y5, Y5, Y6
+	VCMPPS      $0x11, 384(CX), Y6, Y12
+	VANDPS      Y12, Y7, Y7
+	PREFETCHT0  2048(DX)
+	ADDQ        $0x10, DX
+	ADDQ        $0x02, BX
+	DECQ        R10
+	JNZ         shared
+
+sharedDone:
+	ADDQ         R11, DX
+	VMULPS       Y11, Y11, Y12
+	VMULPS       Y12, Y12, Y13
+	VFMADD213PS  (CX), Y12, Y11
+	VMULPS       Y11, Y13, Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VFMADD231PS  Y9, Y11, Y1
+	VFMADD231PS  Y10, Y11, Y2
+	VMOVUPS      448(CX), Y8
+	VDIVPS       Y6, Y8, Y6
+	VANDPS       Y6, Y7, Y6
 	VMOVUPS      Y3, Y8
 	VMOVUPS      Y4, Y9
-	VMULPS       Y13, Y13, Y3
-	VMULPS       Y3, Y3, Y4
-	VFMADD213PS  (CX), Y3, Y13
-	VMULPS       Y13, Y4, Y3
-	VFMADD231PS  Y10, Y3, Y0
-	VFMADD231PS  Y11, Y3, Y1
-	VFMADD231PS  Y12, Y3, Y2
-	VMOVUPS      448(CX), Y3
-	VDIVPS       Y8, Y3, Y3
-	VANDPS       Y3, Y9, Y3
 	VMOVUPS      Y5, Y10
 	VMOVUPS      Y6, Y11
-	VMOVUPS      Y7, Y12
-	VMOVUPS      Y3, Y13
-	VMULPS       Y13, Y13, Y3
+	VMULPS       Y11, Y11, Y3
 	VMULPS       Y3, Y3, Y4
-	VFMADD213PS  (CX), Y3, Y13
-	VMULPS       Y13, Y4, Y3
-	VFMADD231PS  Y10, Y3, Y0
-	VFMADD231PS  Y11, Y3, Y1
-	VFMADD231PS  Y12, Y3, Y2
+	VFMADD213PS  (CX), Y3, Y11
+	VMULPS       Y11, Y4, Y3
+	VFMADD231PS  Y8, Y3, Y0
+	VFMADD231PS  Y9, Y3, Y1
+	VFMADD231PS  Y10, Y3, Y2
 	MOVLQZX      (R8), R10
 	VEXTRACTF128 $0x01, Y0, X3
 	VADDPS       X0, X3, X3
@@ -338,7 +344,7 @@ groupDone:
 	VBLENDPD     $0x04, Y1, Y3, Y3
 	VADDPD       232(AX)(R10*8), Y3, Y3
 	VMOVUPD      Y3, 232(AX)(R10*8)
-	ADDQ         $0x0c, R8
+	ADDQ         $0x10, R8
 	DECQ         64(CX)
 	JNZ          segment
 
@@ -380,7 +386,7 @@ TEXT ·eamMixedAVX2(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX        8(R9), R10
+	MOVLQZX        12(R9), R10
 	IMUL3Q         $0x000000f8, R10, R10
 	ADDQ           72(AX), R10
 	MOVLQZX        (R9), R11
@@ -433,13 +439,13 @@ segment:
 	MOVBLZX        (BX), R12
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y4
-	VPSHUFD        $0x00, Y3, Y5
+	VSHUFPS        $0x00, Y3, Y3, Y5
 	VPSUBD         320(CX), Y5, Y5
 	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0x55, Y3, Y6
+	VSHUFPS        $0x55, Y3, Y3, Y6
 	VPSUBD         384(CX), Y6, Y6
 	VCVTDQ2PS      Y6, Y6
-	VPSHUFD        $0xaa, Y3, Y7
+	VSHUFPS        $0xaa, Y3, Y3, Y7
 	VPSUBD         448(CX), Y7, Y7
 	VCVTDQ2PS      Y7, Y7
 	VMULPS         Y5, Y5, Y8
@@ -449,7 +455,7 @@ segment:
 	VANDPS         Y9, Y4, Y4
 	VANDPS         Y8, Y4, Y8
 	VSQRTPS        Y8, Y8
-	VPSHUFD        $0xff, Y3, Y3
+	VSHUFPS        $0xff, Y3, Y3, Y3
 	VANDPS         Y3, Y4, Y3
 	VMOVUPS        Y5, 1024(CX)
 	VMOVUPS        Y6, 1088(CX)
@@ -494,13 +500,13 @@ segment:
 	MOVBLZX        1(BX), R12
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y4
-	VPSHUFD        $0x00, Y3, Y5
+	VSHUFPS        $0x00, Y3, Y3, Y5
 	VPSUBD         320(CX), Y5, Y5
 	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0x55, Y3, Y6
+	VSHUFPS        $0x55, Y3, Y3, Y6
 	VPSUBD         384(CX), Y6, Y6
 	VCVTDQ2PS      Y6, Y6
-	VPSHUFD        $0xaa, Y3, Y7
+	VSHUFPS        $0xaa, Y3, Y3, Y7
 	VPSUBD         448(CX), Y7, Y7
 	VCVTDQ2PS      Y7, Y7
 	VMULPS         Y5, Y5, Y8
@@ -510,7 +516,7 @@ segment:
 	VANDPS         Y9, Y4, Y4
 	VANDPS         Y8, Y4, Y8
 	VSQRTPS        Y8, Y8
-	VPSHUFD        $0xff, Y3, Y3
+	VSHUFPS        $0xff, Y3, Y3, Y3
 	VANDPS         Y3, Y4, Y3
 	VMOVUPS        Y5, 1024(CX)
 	VMOVUPS        Y6, 1088(CX)
@@ -672,13 +678,13 @@ symmetric1:
 	MOVBLZX      (BX), R12
 	SHLL         $0x02, R12
 	VMOVUPS      (DI)(R12*8), Y4
-	VPSHUFD      $0x00, Y3, Y5
+	VSHUFPS      $0x00, Y3, Y3, Y5
 	VPSUBD       320(CX), Y5, Y5
 	VCVTDQ2PS    Y5, Y5
-	VPSHUFD      $0x55, Y3, Y6
+	VSHUFPS      $0x55, Y3, Y3, Y6
 	VPSUBD       384(CX), Y6, Y6
 	VCVTDQ2PS    Y6, Y6
-	VPSHUFD      $0xaa, Y3, Y7
+	VSHUFPS      $0xaa, Y3, Y3, Y7
 	VPSUBD       448(CX), Y7, Y7
 	VCVTDQ2PS    Y7, Y7
 	VMULPS       Y5, Y5, Y8
@@ -688,7 +694,7 @@ symmetric1:
 	VANDPS       Y9, Y4, Y4
 	VANDPS       Y8, Y4, Y8
 	VSQRTPS      Y8, Y8
-	VPSHUFD      $0xff, Y3, Y3
+	VSHUFPS      $0xff, Y3, Y3, Y3
 	VANDPS       Y3, Y4, Y3
 	VMOVUPS      Y5, 1024(CX)
 	VMOVUPS      Y6, 1088(CX)
@@ -842,13 +848,13 @@ symmetric2:
 	MOVBLZX      1(BX), R12
 	SHLL         $0x02, R12
 	VMOVUPS      (DI)(R12*8), Y4
-	VPSHUFD      $0x00, Y3, Y5
+	VSHUFPS      $0x00, Y3, Y3, Y5
 	VPSUBD       320(CX), Y5, Y5
 	VCVTDQ2PS    Y5, Y5
-	VPSHUFD      $0x55, Y3, Y6
+	VSHUFPS      $0x55, Y3, Y3, Y6
 	VPSUBD       384(CX), Y6, Y6
 	VCVTDQ2PS    Y6, Y6
-	VPSHUFD      $0xaa, Y3, Y7
+	VSHUFPS      $0xaa, Y3, Y3, Y7
 	VPSUBD       448(CX), Y7, Y7
 	VCVTDQ2PS    Y7, Y7
 	VMULPS       Y5, Y5, Y8
@@ -858,7 +864,7 @@ symmetric2:
 	VANDPS       Y9, Y4, Y4
 	VANDPS       Y8, Y4, Y8
 	VSQRTPS      Y8, Y8
-	VPSHUFD      $0xff, Y3, Y3
+	VSHUFPS      $0xff, Y3, Y3, Y3
 	VANDPS       Y3, Y4, Y3
 	VMOVUPS      Y5, 1024(CX)
 	VMOVUPS      Y6, 1088(CX)
@@ -873,6 +879,368 @@ symmetric2:
 	JNZ          group
 
 groupDone:
+	MOVLQZX 8(R9), R11
+	IMUL3Q  $0x10, R11, R12
+	TESTQ   R11, R11
+	JZ      sharedDone
+
+shared:
+	MOVL        704(CX), R13
+	VMOVUPS     (R8)(R13*8), X3
+	MOVL        720(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y3, Y3
+	MOVL        708(CX), R13
+	VMOVUPS     (R8)(R13*8), X4
+	MOVL        724(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y4, Y4
+	MOVL        712(CX), R13
+	VMOVUPS     (R8)(R13*8), X5
+	MOVL        728(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y5, Y5
+	MOVL        716(CX), R13
+	VMOVUPS     (R8)(R13*8), X6
+	MOVL        732(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y6, Y6
+	VUNPCKLPS   Y4, Y3, Y7
+	VUNPCKHPS   Y4, Y3, Y3
+	VUNPCKLPS   Y6, Y5, Y4
+	VUNPCKHPS   Y6, Y5, Y5
+	VUNPCKLPD   Y4, Y7, Y6
+	VUNPCKHPD   Y4, Y7, Y4
+	VUNPCKLPD   Y5, Y3, Y7
+	VUNPCKHPD   Y5, Y3, Y3
+	VMOVUPS     1664(CX), Y5
+	VFMADD231PS Y5, Y6, Y4
+	VFMADD231PS Y5, Y4, Y7
+	VFMADD231PS Y5, Y7, Y3
+	VFMADD213PS Y4, Y5, Y6
+	VFMADD213PS Y7, Y5, Y6
+	VMULPS      512(CX), Y6, Y3
+	CMPB        240(R10), $0x00
+	JNE         symmetric3
+	MOVL        832(CX), R13
+	VMOVUPS     (R8)(R13*8), X4
+	MOVL        848(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y4, Y4
+	MOVL        836(CX), R13
+	VMOVUPS     (R8)(R13*8), X6
+	MOVL        852(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y6, Y6
+	MOVL        840(CX), R13
+	VMOVUPS     (R8)(R13*8), X7
+	MOVL        856(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y7, Y7
+	MOVL        844(CX), R13
+	VMOVUPS     (R8)(R13*8), X8
+	MOVL        860(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y8, Y8
+	VUNPCKLPS   Y6, Y4, Y9
+	VUNPCKHPS   Y6, Y4, Y4
+	VUNPCKLPS   Y8, Y7, Y6
+	VUNPCKHPS   Y8, Y7, Y7
+	VUNPCKLPD   Y6, Y9, Y8
+	VUNPCKHPD   Y6, Y9, Y6
+	VUNPCKLPD   Y7, Y4, Y9
+	VUNPCKHPD   Y7, Y4, Y4
+	VFMADD231PS Y5, Y8, Y6
+	VFMADD231PS Y5, Y6, Y9
+	VFMADD231PS Y5, Y9, Y4
+	VFMADD213PS Y6, Y5, Y8
+	VFMADD213PS Y9, Y5, Y8
+	VMOVUPS     Y8, Y6
+
+symmetric3:
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PS  Y4, Y6, Y3
+	MOVL         960(CX), R13
+	VMOVUPS      (R8)(R13*8), X4
+	MOVL         976(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y4, Y4
+	MOVL         964(CX), R13
+	VMOVUPS      (R8)(R13*8), X6
+	MOVL         980(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y6, Y6
+	MOVL         968(CX), R13
+	VMOVUPS      (R8)(R13*8), X7
+	MOVL         984(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y7, Y7
+	MOVL         972(CX), R13
+	VMOVUPS      (R8)(R13*8), X8
+	MOVL         988(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      1728(CX), Y5
+	VMULPS       192(CX), Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VFMADD231PS  Y6, Y8, Y3
+	VMULPS       Y5, Y4, Y4
+	VFNMADD231PS 64(CX), Y3, Y4
+	VMULPS       Y5, Y4, Y3
+	VMOVUPS      1408(CX), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VMOVUPS      1472(CX), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VMOVUPS      1536(CX), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	VMOVUPS      1280(CX), Y3
+	VMULPS       64(CX), Y3, Y4
+	VMINPS       128(CX), Y4, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VCVTDQ2PS    Y5, Y6
+	VSUBPS       Y6, Y4, Y4
+	VMINPS       (CX), Y4, Y4
+	VPADDD       640(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 704(CX)
+	VPADDD       768(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 832(CX)
+	VPADDD       896(CX), Y5, Y5
+	VPSLLD       $0x01, Y5, Y5
+	VMOVUPS      Y5, 960(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPS       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1024(CX), Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMOVUPS      1088(CX), Y5
+	VMOVUPS      Y5, 1472(CX)
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1536(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      Y4, 1664(CX)
+	VMOVUPS      Y3, 1728(CX)
+	MOVL         (DX), R13
+	VMOVUPS      (SI)(R13*8), X3
+	MOVL         4(DX), R13
+	VINSERTF128  $0x01, (SI)(R13*8), Y3, Y3
+	MOVL         (DX)(R12*1), R13
+	VMOVUPS      (SI)(R13*8), X4
+	MOVL         4(DX)(R12*1), R13
+	VINSERTF128  $0x01, (SI)(R13*8), Y4, Y4
+	MOVBLZX      (BX), R13
+	SHLL         $0x02, R13
+	VMOVUPS      (DI)(R13*8), Y5
+	VSHUFPS      $0x00, Y4, Y3, Y6
+	VPSUBD       320(CX), Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VSHUFPS      $0x55, Y4, Y3, Y7
+	VPSUBD       384(CX), Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VSHUFPS      $0xaa, Y4, Y3, Y8
+	VPSUBD       448(CX), Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y6, Y6, Y9
+	VFMADD231PS  Y7, Y7, Y9
+	VFMADD231PS  Y8, Y8, Y9
+	VCMPPS       $0x11, 576(CX), Y9, Y10
+	VANDPS       Y10, Y5, Y5
+	VANDPS       Y9, Y5, Y9
+	VSQRTPS      Y9, Y9
+	VSHUFPS      $0xff, Y4, Y3, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      Y6, 1024(CX)
+	VMOVUPS      Y7, 1088(CX)
+	VMOVUPS      Y8, 1152(CX)
+	VMOVUPS      Y3, 1216(CX)
+	VMOVUPS      Y9, 1280(CX)
+	VMOVUPS      Y5, 1344(CX)
+	MOVL         704(CX), R13
+	VMOVUPS      (R8)(R13*8), X3
+	MOVL         720(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y3, Y3
+	MOVL         708(CX), R13
+	VMOVUPS      (R8)(R13*8), X4
+	MOVL         724(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y4, Y4
+	MOVL         712(CX), R13
+	VMOVUPS      (R8)(R13*8), X5
+	MOVL         728(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y5, Y5
+	MOVL         716(CX), R13
+	VMOVUPS      (R8)(R13*8), X6
+	MOVL         732(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y6, Y6
+	VUNPCKLPS    Y4, Y3, Y7
+	VUNPCKHPS    Y4, Y3, Y3
+	VUNPCKLPS    Y6, Y5, Y4
+	VUNPCKHPS    Y6, Y5, Y5
+	VUNPCKLPD    Y4, Y7, Y6
+	VUNPCKHPD    Y4, Y7, Y4
+	VUNPCKLPD    Y5, Y3, Y7
+	VUNPCKHPD    Y5, Y3, Y3
+	VMOVUPS      1664(CX), Y5
+	VFMADD231PS  Y5, Y6, Y4
+	VFMADD231PS  Y5, Y4, Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VFMADD213PS  Y4, Y5, Y6
+	VFMADD213PS  Y7, Y5, Y6
+	VMULPS       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric4
+	MOVL         832(CX), R13
+	VMOVUPS      (R8)(R13*8), X4
+	MOVL         848(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y4, Y4
+	MOVL         836(CX), R13
+	VMOVUPS      (R8)(R13*8), X6
+	MOVL         852(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y6, Y6
+	MOVL         840(CX), R13
+	VMOVUPS      (R8)(R13*8), X7
+	MOVL         856(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y7, Y7
+	MOVL         844(CX), R13
+	VMOVUPS      (R8)(R13*8), X8
+	MOVL         860(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric4:
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PS  Y4, Y6, Y3
+	MOVL         960(CX), R13
+	VMOVUPS      (R8)(R13*8), X4
+	MOVL         976(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y4, Y4
+	MOVL         964(CX), R13
+	VMOVUPS      (R8)(R13*8), X6
+	MOVL         980(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y6, Y6
+	MOVL         968(CX), R13
+	VMOVUPS      (R8)(R13*8), X7
+	MOVL         984(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y7, Y7
+	MOVL         972(CX), R13
+	VMOVUPS      (R8)(R13*8), X8
+	MOVL         988(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      1728(CX), Y5
+	VMULPS       192(CX), Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VFMADD231PS  Y6, Y8, Y3
+	VMULPS       Y5, Y4, Y4
+	VFNMADD231PS 64(CX), Y3, Y4
+	VMULPS       Y5, Y4, Y3
+	VMOVUPS      1408(CX), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VMOVUPS      1472(CX), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VMOVUPS      1536(CX), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	VMOVUPS      1280(CX), Y3
+	VMULPS       64(CX), Y3, Y4
+	VMINPS       128(CX), Y4, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VCVTDQ2PS    Y5, Y6
+	VSUBPS       Y6, Y4, Y4
+	VMINPS       (CX), Y4, Y4
+	VPADDD       640(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 704(CX)
+	VPADDD       768(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 832(CX)
+	VPADDD       896(CX), Y5, Y5
+	VPSLLD       $0x01, Y5, Y5
+	VMOVUPS      Y5, 960(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPS       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1024(CX), Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMOVUPS      1088(CX), Y5
+	VMOVUPS      Y5, 1472(CX)
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1536(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      Y4, 1664(CX)
+	VMOVUPS      Y3, 1728(CX)
+	MOVL         8(DX), R13
+	VMOVUPS      (SI)(R13*8), X3
+	MOVL         12(DX), R13
+	VINSERTF128  $0x01, (SI)(R13*8), Y3, Y3
+	MOVL         8(DX)(R12*1), R13
+	VMOVUPS      (SI)(R13*8), X4
+	MOVL         12(DX)(R12*1), R13
+	VINSERTF128  $0x01, (SI)(R13*8), Y4, Y4
+	MOVBLZX      1(BX), R13
+	SHLL         $0x02, R13
+	VMOVUPS      (DI)(R13*8), Y5
+	VSHUFPS      $0x00, Y4, Y3, Y6
+	VPSUBD       320(CX), Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VSHUFPS      $0x55, Y4, Y3, Y7
+	VPSUBD       384(CX), Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VSHUFPS      $0xaa, Y4, Y3, Y8
+	VPSUBD       448(CX), Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y6, Y6, Y9
+	VFMADD231PS  Y7, Y7, Y9
+	VFMADD231PS  Y8, Y8, Y9
+	VCMPPS       $0x11, 576(CX), Y9, Y10
+	VANDPS       Y10, Y5, Y5
+	VANDPS       Y9, Y5, Y9
+	VSQRTPS      Y9, Y9
+	VSHUFPS      $0xff, Y4, Y3, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      Y6, 1024(CX)
+	VMOVUPS      Y7, 1088(CX)
+	VMOVUPS      Y8, 1152(CX)
+	VMOVUPS      Y3, 1216(CX)
+	VMOVUPS      Y9, 1280(CX)
+	VMOVUPS      Y5, 1344(CX)
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R11
+	JNZ          shared
+
+sharedDone:
+	ADDQ        R12, DX
 	MOVL        704(CX), R11
 	VMOVUPS     (R8)(R11*8), X3
 	MOVL        720(CX), R11
@@ -905,7 +1273,7 @@ groupDone:
 	VFMADD213PS Y7, Y5, Y6
 	VMULPS      512(CX), Y6, Y3
 	CMPB        240(R10), $0x00
-	JNE         symmetric3
+	JNE         symmetric5
 	MOVL        832(CX), R11
 	VMOVUPS     (R8)(R11*8), X4
 	MOVL        848(CX), R11
@@ -937,7 +1305,7 @@ groupDone:
 	VFMADD213PS Y9, Y5, Y8
 	VMOVUPS     Y8, Y6
 
-symmetric3:
+symmetric5:
 	VMOVUPS      1600(CX), Y4
 	VFMADD231PS  Y4, Y6, Y3
 	MOVL         960(CX), R11
@@ -1044,7 +1412,7 @@ symmetric3:
 	VFMADD213PS  Y7, Y5, Y6
 	VMULPS       512(CX), Y6, Y3
 	CMPB         240(R10), $0x00
-	JNE          symmetric4
+	JNE          symmetric6
 	MOVL         832(CX), R11
 	VMOVUPS      (R8)(R11*8), X4
 	MOVL         848(CX), R11
@@ -1076,7 +1444,7 @@ symmetric3:
 	VFMADD213PS  Y9, Y5, Y8
 	VMOVUPS      Y8, Y6
 
-symmetric4:
+symmetric6:
 	VMOVUPS      1600(CX), Y4
 	VFMADD231PS  Y4, Y6, Y3
 	MOVL         960(CX), R11
@@ -1150,7 +1518,7 @@ symmetric4:
 	VBLENDPD     $0x04, Y1, Y3, Y3
 	VADDPD       232(AX)(R11*8), Y3, Y3
 	VMOVUPD      Y3, 232(AX)(R11*8)
-	ADDQ         $0x0c, R9
+	ADDQ         $0x10, R9
 	DECQ         256(CX)
 	JNZ          segment
 
@@ -1179,7 +1547,7 @@ TEXT ·ljScalarMixedAVX2(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX        8(R8), R9
+	MOVLQZX        12(R8), R9
 	IMUL3Q         $0x000000f8, R9, R9
 	ADDQ           72(AX), R9
 	MOVLQZX        (R8), R10
@@ -1240,13 +1608,13 @@ segment:
 	MOVBLZX        (BX), R11
 	SHLL           $0x02, R11
 	VMOVUPS        (DI)(R11*8), Y7
-	VPSHUFD        $0x00, Y5, Y3
+	VSHUFPS        $0x00, Y5, Y5, Y3
 	VPSUBD         128(CX), Y3, Y3
 	VCVTDQ2PS      Y3, Y3
-	VPSHUFD        $0x55, Y5, Y4
+	VSHUFPS        $0x55, Y5, Y5, Y4
 	VPSUBD         192(CX), Y4, Y4
 	VCVTDQ2PS      Y4, Y4
-	VPSHUFD        $0xaa, Y5, Y5
+	VSHUFPS        $0xaa, Y5, Y5, Y5
 	VPSUBD         256(CX), Y5, Y5
 	VCVTDQ2PS      Y5, Y5
 	VMULPS         Y3, Y3, Y6
@@ -1271,13 +1639,13 @@ segment:
 	MOVBLZX        1(BX), R11
 	SHLL           $0x02, R11
 	VMOVUPS        (DI)(R11*8), Y7
-	VPSHUFD        $0x00, Y5, Y3
+	VSHUFPS        $0x00, Y5, Y5, Y3
 	VPSUBD         128(CX), Y3, Y3
 	VCVTDQ2PS      Y3, Y3
-	VPSHUFD        $0x55, Y5, Y4
+	VSHUFPS        $0x55, Y5, Y5, Y4
 	VPSUBD         192(CX), Y4, Y4
 	VCVTDQ2PS      Y4, Y4
-	VPSHUFD        $0xaa, Y5, Y5
+	VSHUFPS        $0xaa, Y5, Y5, Y5
 	VPSUBD         256(CX), Y5, Y5
 	VCVTDQ2PS      Y5, Y5
 	VMULPS         Y3, Y3, Y6
@@ -1323,13 +1691,13 @@ group:
 	MOVBLZX     (BX), R11
 	SHLL        $0x02, R11
 	VMOVUPS     (DI)(R11*8), Y7
-	VPSHUFD     $0x00, Y5, Y3
+	VSHUFPS     $0x00, Y5, Y5, Y3
 	VPSUBD      128(CX), Y3, Y3
 	VCVTDQ2PS   Y3, Y3
-	VPSHUFD     $0x55, Y5, Y4
+	VSHUFPS     $0x55, Y5, Y5, Y4
 	VPSUBD      192(CX), Y4, Y4
 	VCVTDQ2PS   Y4, Y4
-	VPSHUFD     $0xaa, Y5, Y5
+	VSHUFPS     $0xaa, Y5, Y5, Y5
 	VPSUBD      256(CX), Y5, Y5
 	VCVTDQ2PS   Y5, Y5
 	VMULPS      Y3, Y3, Y6
@@ -1367,13 +1735,13 @@ group:
 	MOVBLZX     1(BX), R11
 	SHLL        $0x02, R11
 	VMOVUPS     (DI)(R11*8), Y7
-	VPSHUFD     $0x00, Y5, Y3
+	VSHUFPS     $0x00, Y5, Y5, Y3
 	VPSUBD      128(CX), Y3, Y3
 	VCVTDQ2PS   Y3, Y3
-	VPSHUFD     $0x55, Y5, Y4
+	VSHUFPS     $0x55, Y5, Y5, Y4
 	VPSUBD      192(CX), Y4, Y4
 	VCVTDQ2PS   Y4, Y4
-	VPSHUFD     $0xaa, Y5, Y5
+	VSHUFPS     $0xaa, Y5, Y5, Y5
 	VPSUBD      256(CX), Y5, Y5
 	VCVTDQ2PS   Y5, Y5
 	VMULPS      Y3, Y3, Y6
@@ -1388,6 +1756,116 @@ group:
 	JNZ         group
 
 groupDone:
+	MOVLQZX 8(R8), R10
+	IMUL3Q  $0x10, R10, R11
+	TESTQ   R10, R10
+	JZ      sharedDone
+
+shared:
+	VMULPS      Y11, Y11, Y12
+	VMULPS      Y12, Y12, Y13
+	VMOVUPS     704(CX), Y14
+	VFMADD231PS Y11, Y12, Y14
+	VMOVUPS     Y14, 704(CX)
+	VMOVUPS     768(CX), Y14
+	VFMADD231PS Y13, Y12, Y14
+	VMOVUPS     Y14, 768(CX)
+	VFMADD213PS (CX), Y12, Y11
+	VMULPS      Y11, Y13, Y11
+	VFMADD231PS Y8, Y11, Y0
+	VFMADD231PS Y9, Y11, Y1
+	VFMADD231PS Y10, Y11, Y2
+	VMOVUPS     448(CX), Y8
+	VDIVPS      Y6, Y8, Y6
+	VANDPS      Y6, Y7, Y6
+	VANDPS      640(CX), Y7, Y7
+	VADDPS      512(CX), Y7, Y7
+	VMOVUPS     Y7, 512(CX)
+	VMOVUPS     Y3, Y8
+	VMOVUPS     Y4, Y9
+	VMOVUPS     Y5, Y10
+	VMOVUPS     Y6, Y11
+	MOVL        (DX), R12
+	VMOVUPS     (SI)(R12*8), X5
+	MOVL        4(DX), R12
+	VINSERTF128 $0x01, (SI)(R12*8), Y5, Y5
+	MOVL        (DX)(R11*1), R12
+	VMOVUPS     (SI)(R12*8), X6
+	MOVL        4(DX)(R11*1), R12
+	VINSERTF128 $0x01, (SI)(R12*8), Y6, Y6
+	MOVBLZX     (BX), R12
+	SHLL        $0x02, R12
+	VMOVUPS     (DI)(R12*8), Y7
+	VSHUFPS     $0x00, Y6, Y5, Y3
+	VPSUBD      128(CX), Y3, Y3
+	VCVTDQ2PS   Y3, Y3
+	VSHUFPS     $0x55, Y6, Y5, Y4
+	VPSUBD      192(CX), Y4, Y4
+	VCVTDQ2PS   Y4, Y4
+	VSHUFPS     $0xaa, Y6, Y5, Y5
+	VPSUBD      256(CX), Y5, Y5
+	VCVTDQ2PS   Y5, Y5
+	VMULPS      Y3, Y3, Y6
+	VFMADD231PS Y4, Y4, Y6
+	VFMADD231PS Y5, Y5, Y6
+	VCMPPS      $0x11, 384(CX), Y6, Y12
+	VANDPS      Y12, Y7, Y7
+	VMULPS      Y11, Y11, Y12
+	VMULPS      Y12, Y12, Y13
+	VMOVUPS     704(CX), Y14
+	VFMADD231PS Y11, Y12, Y14
+	VMOVUPS     Y14, 704(CX)
+	VMOVUPS     768(CX), Y14
+	VFMADD231PS Y13, Y12, Y14
+	VMOVUPS     Y14, 768(CX)
+	VFMADD213PS (CX), Y12, Y11
+	VMULPS      Y11, Y13, Y11
+	VFMADD231PS Y8, Y11, Y0
+	VFMADD231PS Y9, Y11, Y1
+	VFMADD231PS Y10, Y11, Y2
+	VMOVUPS     448(CX), Y8
+	VDIVPS      Y6, Y8, Y6
+	VANDPS      Y6, Y7, Y6
+	VANDPS      640(CX), Y7, Y7
+	VADDPS      512(CX), Y7, Y7
+	VMOVUPS     Y7, 512(CX)
+	VMOVUPS     Y3, Y8
+	VMOVUPS     Y4, Y9
+	VMOVUPS     Y5, Y10
+	VMOVUPS     Y6, Y11
+	MOVL        8(DX), R12
+	VMOVUPS     (SI)(R12*8), X5
+	MOVL        12(DX), R12
+	VINSERTF128 $0x01, (SI)(R12*8), Y5, Y5
+	MOVL        8(DX)(R11*1), R12
+	VMOVUPS     (SI)(R12*8), X6
+	MOVL        12(DX)(R11*1), R12
+	VINSERTF128 $0x01, (SI)(R12*8), Y6, Y6
+	MOVBLZX     1(BX), R12
+	SHLL        $0x02, R12
+	VMOVUPS     (DI)(R12*8), Y7
+	VSHUFPS     $0x00, Y6, Y5, Y3
+	VPSUBD      128(CX), Y3, Y3
+	VCVTDQ2PS   Y3, Y3
+	VSHUFPS     $0x55, Y6, Y5, Y4
+	VPSUBD      192(CX), Y4, Y4
+	VCVTDQ2PS   Y4, Y4
+	VSHUFPS     $0xaa, Y6, Y5, Y5
+	VPSUBD      256(CX), Y5, Y5
+	VCVTDQ2PS   Y5, Y5
+	VMULPS      Y3, Y3, Y6
+	VFMADD231PS Y4, Y4, Y6
+	VFMADD231PS Y5, Y5, Y6
+	VCMPPS      $0x11, 384(CX), Y6, Y12
+	VANDPS      Y12, Y7, Y7
+	PREFETCHT0  2048(DX)
+	ADDQ        $0x10, DX
+	ADDQ        $0x02, BX
+	DECQ        R10
+	JNZ         shared
+
+sharedDone:
+	ADDQ         R11, DX
 	VMULPS       Y11, Y11, Y12
 	VMULPS       Y12, Y12, Y13
 	VMOVUPS      704(CX), Y14
@@ -1476,7 +1954,7 @@ groupDone:
 	VBLENDPD     $0x04, Y1, Y3, Y3
 	VADDPD       232(AX)(R10*8), Y3, Y3
 	VMOVUPD      Y3, 232(AX)(R10*8)
-	ADDQ         $0x0c, R8
+	ADDQ         $0x10, R8
 	DECQ         64(CX)
 	JNZ          segment
 
@@ -1518,7 +1996,7 @@ TEXT ·eamScalarMixedAVX2(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX        8(R9), R10
+	MOVLQZX        12(R9), R10
 	IMUL3Q         $0x000000f8, R10, R10
 	ADDQ           72(AX), R10
 	MOVLQZX        (R9), R11
@@ -1575,13 +2053,13 @@ segment:
 	MOVBLZX        (BX), R12
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y4
-	VPSHUFD        $0x00, Y3, Y5
+	VSHUFPS        $0x00, Y3, Y3, Y5
 	VPSUBD         320(CX), Y5, Y5
 	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0x55, Y3, Y6
+	VSHUFPS        $0x55, Y3, Y3, Y6
 	VPSUBD         384(CX), Y6, Y6
 	VCVTDQ2PS      Y6, Y6
-	VPSHUFD        $0xaa, Y3, Y7
+	VSHUFPS        $0xaa, Y3, Y3, Y7
 	VPSUBD         448(CX), Y7, Y7
 	VCVTDQ2PS      Y7, Y7
 	VMULPS         Y5, Y5, Y8
@@ -1591,7 +2069,7 @@ segment:
 	VANDPS         Y9, Y4, Y4
 	VANDPS         Y8, Y4, Y9
 	VSQRTPS        Y9, Y9
-	VPSHUFD        $0xff, Y3, Y3
+	VSHUFPS        $0xff, Y3, Y3, Y3
 	VANDPS         Y3, Y4, Y3
 	VMOVUPS        Y5, 1152(CX)
 	VMOVUPS        Y6, 1216(CX)
@@ -1639,13 +2117,13 @@ segment:
 	MOVBLZX        1(BX), R12
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y4
-	VPSHUFD        $0x00, Y3, Y5
+	VSHUFPS        $0x00, Y3, Y3, Y5
 	VPSUBD         320(CX), Y5, Y5
 	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0x55, Y3, Y6
+	VSHUFPS        $0x55, Y3, Y3, Y6
 	VPSUBD         384(CX), Y6, Y6
 	VCVTDQ2PS      Y6, Y6
-	VPSHUFD        $0xaa, Y3, Y7
+	VSHUFPS        $0xaa, Y3, Y3, Y7
 	VPSUBD         448(CX), Y7, Y7
 	VCVTDQ2PS      Y7, Y7
 	VMULPS         Y5, Y5, Y8
@@ -1655,7 +2133,7 @@ segment:
 	VANDPS         Y9, Y4, Y4
 	VANDPS         Y8, Y4, Y9
 	VSQRTPS        Y9, Y9
-	VPSHUFD        $0xff, Y3, Y3
+	VSHUFPS        $0xff, Y3, Y3, Y3
 	VANDPS         Y3, Y4, Y3
 	VMOVUPS        Y5, 1152(CX)
 	VMOVUPS        Y6, 1216(CX)
@@ -1826,13 +2304,13 @@ symmetric1:
 	MOVBLZX      (BX), R12
 	SHLL         $0x02, R12
 	VMOVUPS      (DI)(R12*8), Y4
-	VPSHUFD      $0x00, Y3, Y5
+	VSHUFPS      $0x00, Y3, Y3, Y5
 	VPSUBD       320(CX), Y5, Y5
 	VCVTDQ2PS    Y5, Y5
-	VPSHUFD      $0x55, Y3, Y6
+	VSHUFPS      $0x55, Y3, Y3, Y6
 	VPSUBD       384(CX), Y6, Y6
 	VCVTDQ2PS    Y6, Y6
-	VPSHUFD      $0xaa, Y3, Y7
+	VSHUFPS      $0xaa, Y3, Y3, Y7
 	VPSUBD       448(CX), Y7, Y7
 	VCVTDQ2PS    Y7, Y7
 	VMULPS       Y5, Y5, Y8
@@ -1842,7 +2320,7 @@ symmetric1:
 	VANDPS       Y9, Y4, Y4
 	VANDPS       Y8, Y4, Y9
 	VSQRTPS      Y9, Y9
-	VPSHUFD      $0xff, Y3, Y3
+	VSHUFPS      $0xff, Y3, Y3, Y3
 	VANDPS       Y3, Y4, Y3
 	VMOVUPS      Y5, 1152(CX)
 	VMOVUPS      Y6, 1216(CX)
@@ -2005,13 +2483,13 @@ symmetric2:
 	MOVBLZX      1(BX), R12
 	SHLL         $0x02, R12
 	VMOVUPS      (DI)(R12*8), Y4
-	VPSHUFD      $0x00, Y3, Y5
+	VSHUFPS      $0x00, Y3, Y3, Y5
 	VPSUBD       320(CX), Y5, Y5
 	VCVTDQ2PS    Y5, Y5
-	VPSHUFD      $0x55, Y3, Y6
+	VSHUFPS      $0x55, Y3, Y3, Y6
 	VPSUBD       384(CX), Y6, Y6
 	VCVTDQ2PS    Y6, Y6
-	VPSHUFD      $0xaa, Y3, Y7
+	VSHUFPS      $0xaa, Y3, Y3, Y7
 	VPSUBD       448(CX), Y7, Y7
 	VCVTDQ2PS    Y7, Y7
 	VMULPS       Y5, Y5, Y8
@@ -2021,7 +2499,7 @@ symmetric2:
 	VANDPS       Y9, Y4, Y4
 	VANDPS       Y8, Y4, Y9
 	VSQRTPS      Y9, Y9
-	VPSHUFD      $0xff, Y3, Y3
+	VSHUFPS      $0xff, Y3, Y3, Y3
 	VANDPS       Y3, Y4, Y3
 	VMOVUPS      Y5, 1152(CX)
 	VMOVUPS      Y6, 1216(CX)
@@ -2037,6 +2515,386 @@ symmetric2:
 	JNZ          group
 
 groupDone:
+	MOVLQZX 8(R9), R11
+	IMUL3Q  $0x10, R11, R12
+	TESTQ   R11, R11
+	JZ      sharedDone
+
+shared:
+	MOVL        704(CX), R13
+	VMOVUPS     (R8)(R13*8), X3
+	MOVL        720(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y3, Y3
+	MOVL        708(CX), R13
+	VMOVUPS     (R8)(R13*8), X4
+	MOVL        724(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y4, Y4
+	MOVL        712(CX), R13
+	VMOVUPS     (R8)(R13*8), X5
+	MOVL        728(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y5, Y5
+	MOVL        716(CX), R13
+	VMOVUPS     (R8)(R13*8), X6
+	MOVL        732(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y6, Y6
+	VUNPCKLPS   Y4, Y3, Y7
+	VUNPCKHPS   Y4, Y3, Y3
+	VUNPCKLPS   Y6, Y5, Y4
+	VUNPCKHPS   Y6, Y5, Y5
+	VUNPCKLPD   Y4, Y7, Y6
+	VUNPCKHPD   Y4, Y7, Y4
+	VUNPCKLPD   Y5, Y3, Y7
+	VUNPCKHPD   Y5, Y3, Y3
+	VMOVUPS     1920(CX), Y5
+	VFMADD231PS Y5, Y6, Y4
+	VFMADD231PS Y5, Y4, Y7
+	VFMADD231PS Y5, Y7, Y3
+	VFMADD213PS Y4, Y5, Y6
+	VFMADD213PS Y7, Y5, Y6
+	VMULPS      512(CX), Y6, Y3
+	CMPB        240(R10), $0x00
+	JNE         symmetric3
+	MOVL        832(CX), R13
+	VMOVUPS     (R8)(R13*8), X4
+	MOVL        848(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y4, Y4
+	MOVL        836(CX), R13
+	VMOVUPS     (R8)(R13*8), X6
+	MOVL        852(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y6, Y6
+	MOVL        840(CX), R13
+	VMOVUPS     (R8)(R13*8), X7
+	MOVL        856(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y7, Y7
+	MOVL        844(CX), R13
+	VMOVUPS     (R8)(R13*8), X8
+	MOVL        860(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y8, Y8
+	VUNPCKLPS   Y6, Y4, Y9
+	VUNPCKHPS   Y6, Y4, Y4
+	VUNPCKLPS   Y8, Y7, Y6
+	VUNPCKHPS   Y8, Y7, Y7
+	VUNPCKLPD   Y6, Y9, Y8
+	VUNPCKHPD   Y6, Y9, Y6
+	VUNPCKLPD   Y7, Y4, Y9
+	VUNPCKHPD   Y7, Y4, Y4
+	VFMADD231PS Y5, Y8, Y6
+	VFMADD231PS Y5, Y6, Y9
+	VFMADD231PS Y5, Y9, Y4
+	VFMADD213PS Y6, Y5, Y8
+	VFMADD213PS Y9, Y5, Y8
+	VMOVUPS     Y8, Y6
+
+symmetric3:
+	VMOVUPS      1792(CX), Y4
+	VFMADD231PS  Y4, Y6, Y3
+	MOVL         960(CX), R13
+	VMOVUPS      (R8)(R13*8), X4
+	MOVL         976(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y4, Y4
+	MOVL         964(CX), R13
+	VMOVUPS      (R8)(R13*8), X6
+	MOVL         980(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y6, Y6
+	MOVL         968(CX), R13
+	VMOVUPS      (R8)(R13*8), X7
+	MOVL         984(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y7, Y7
+	MOVL         972(CX), R13
+	VMOVUPS      (R8)(R13*8), X8
+	MOVL         988(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      1984(CX), Y5
+	VMULPS       192(CX), Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VFMADD231PS  Y6, Y8, Y3
+	VMULPS       Y5, Y4, Y6
+	VFNMADD231PS 64(CX), Y3, Y6
+	VADDPS       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPS       Y5, Y6, Y3
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VMOVUPS      1664(CX), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VMOVUPS      1728(CX), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	VMOVUPS      1856(CX), Y4
+	VMOVUPS      1088(CX), Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VMOVUPS      Y5, 1088(CX)
+	VMOVUPS      1472(CX), Y3
+	VMULPS       64(CX), Y3, Y4
+	VMINPS       128(CX), Y4, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VCVTDQ2PS    Y5, Y6
+	VSUBPS       Y6, Y4, Y4
+	VMINPS       (CX), Y4, Y4
+	VPADDD       640(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 704(CX)
+	VPADDD       768(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 832(CX)
+	VPADDD       896(CX), Y5, Y5
+	VPSLLD       $0x01, Y5, Y5
+	VMOVUPS      Y5, 960(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPS       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1664(CX)
+	VMOVUPS      1280(CX), Y5
+	VMOVUPS      Y5, 1728(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      Y5, 1792(CX)
+	VMOVUPS      1408(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      Y4, 1920(CX)
+	VMOVUPS      Y3, 1984(CX)
+	MOVL         (DX), R13
+	VMOVUPS      (SI)(R13*8), X3
+	MOVL         4(DX), R13
+	VINSERTF128  $0x01, (SI)(R13*8), Y3, Y3
+	MOVL         (DX)(R12*1), R13
+	VMOVUPS      (SI)(R13*8), X4
+	MOVL         4(DX)(R12*1), R13
+	VINSERTF128  $0x01, (SI)(R13*8), Y4, Y4
+	MOVBLZX      (BX), R13
+	SHLL         $0x02, R13
+	VMOVUPS      (DI)(R13*8), Y5
+	VSHUFPS      $0x00, Y4, Y3, Y6
+	VPSUBD       320(CX), Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VSHUFPS      $0x55, Y4, Y3, Y7
+	VPSUBD       384(CX), Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VSHUFPS      $0xaa, Y4, Y3, Y8
+	VPSUBD       448(CX), Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y6, Y6, Y9
+	VFMADD231PS  Y7, Y7, Y9
+	VFMADD231PS  Y8, Y8, Y9
+	VCMPPS       $0x11, 576(CX), Y9, Y10
+	VANDPS       Y10, Y5, Y5
+	VANDPS       Y9, Y5, Y10
+	VSQRTPS      Y10, Y10
+	VSHUFPS      $0xff, Y4, Y3, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      Y6, 1152(CX)
+	VMOVUPS      Y7, 1216(CX)
+	VMOVUPS      Y8, 1280(CX)
+	VMOVUPS      Y3, 1344(CX)
+	VMOVUPS      Y9, 1408(CX)
+	VMOVUPS      Y10, 1472(CX)
+	VMOVUPS      Y5, 1536(CX)
+	MOVL         704(CX), R13
+	VMOVUPS      (R8)(R13*8), X3
+	MOVL         720(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y3, Y3
+	MOVL         708(CX), R13
+	VMOVUPS      (R8)(R13*8), X4
+	MOVL         724(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y4, Y4
+	MOVL         712(CX), R13
+	VMOVUPS      (R8)(R13*8), X5
+	MOVL         728(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y5, Y5
+	MOVL         716(CX), R13
+	VMOVUPS      (R8)(R13*8), X6
+	MOVL         732(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y6, Y6
+	VUNPCKLPS    Y4, Y3, Y7
+	VUNPCKHPS    Y4, Y3, Y3
+	VUNPCKLPS    Y6, Y5, Y4
+	VUNPCKHPS    Y6, Y5, Y5
+	VUNPCKLPD    Y4, Y7, Y6
+	VUNPCKHPD    Y4, Y7, Y4
+	VUNPCKLPD    Y5, Y3, Y7
+	VUNPCKHPD    Y5, Y3, Y3
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PS  Y5, Y6, Y4
+	VFMADD231PS  Y5, Y4, Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VFMADD213PS  Y4, Y5, Y6
+	VFMADD213PS  Y7, Y5, Y6
+	VMULPS       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric4
+	MOVL         832(CX), R13
+	VMOVUPS      (R8)(R13*8), X4
+	MOVL         848(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y4, Y4
+	MOVL         836(CX), R13
+	VMOVUPS      (R8)(R13*8), X6
+	MOVL         852(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y6, Y6
+	MOVL         840(CX), R13
+	VMOVUPS      (R8)(R13*8), X7
+	MOVL         856(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y7, Y7
+	MOVL         844(CX), R13
+	VMOVUPS      (R8)(R13*8), X8
+	MOVL         860(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric4:
+	VMOVUPS      1792(CX), Y4
+	VFMADD231PS  Y4, Y6, Y3
+	MOVL         960(CX), R13
+	VMOVUPS      (R8)(R13*8), X4
+	MOVL         976(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y4, Y4
+	MOVL         964(CX), R13
+	VMOVUPS      (R8)(R13*8), X6
+	MOVL         980(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y6, Y6
+	MOVL         968(CX), R13
+	VMOVUPS      (R8)(R13*8), X7
+	MOVL         984(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y7, Y7
+	MOVL         972(CX), R13
+	VMOVUPS      (R8)(R13*8), X8
+	MOVL         988(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      1984(CX), Y5
+	VMULPS       192(CX), Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VFMADD231PS  Y6, Y8, Y3
+	VMULPS       Y5, Y4, Y6
+	VFNMADD231PS 64(CX), Y3, Y6
+	VADDPS       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPS       Y5, Y6, Y3
+	VMOVUPS      1600(CX), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VMOVUPS      1664(CX), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VMOVUPS      1728(CX), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	VMOVUPS      1856(CX), Y4
+	VMOVUPS      1088(CX), Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VMOVUPS      Y5, 1088(CX)
+	VMOVUPS      1472(CX), Y3
+	VMULPS       64(CX), Y3, Y4
+	VMINPS       128(CX), Y4, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VCVTDQ2PS    Y5, Y6
+	VSUBPS       Y6, Y4, Y4
+	VMINPS       (CX), Y4, Y4
+	VPADDD       640(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 704(CX)
+	VPADDD       768(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 832(CX)
+	VPADDD       896(CX), Y5, Y5
+	VPSLLD       $0x01, Y5, Y5
+	VMOVUPS      Y5, 960(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPS       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1152(CX), Y5
+	VMOVUPS      Y5, 1600(CX)
+	VMOVUPS      1216(CX), Y5
+	VMOVUPS      Y5, 1664(CX)
+	VMOVUPS      1280(CX), Y5
+	VMOVUPS      Y5, 1728(CX)
+	VMOVUPS      1344(CX), Y5
+	VMOVUPS      Y5, 1792(CX)
+	VMOVUPS      1408(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      Y4, 1920(CX)
+	VMOVUPS      Y3, 1984(CX)
+	MOVL         8(DX), R13
+	VMOVUPS      (SI)(R13*8), X3
+	MOVL         12(DX), R13
+	VINSERTF128  $0x01, (SI)(R13*8), Y3, Y3
+	MOVL         8(DX)(R12*1), R13
+	VMOVUPS      (SI)(R13*8), X4
+	MOVL         12(DX)(R12*1), R13
+	VINSERTF128  $0x01, (SI)(R13*8), Y4, Y4
+	MOVBLZX      1(BX), R13
+	SHLL         $0x02, R13
+	VMOVUPS      (DI)(R13*8), Y5
+	VSHUFPS      $0x00, Y4, Y3, Y6
+	VPSUBD       320(CX), Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VSHUFPS      $0x55, Y4, Y3, Y7
+	VPSUBD       384(CX), Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VSHUFPS      $0xaa, Y4, Y3, Y8
+	VPSUBD       448(CX), Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y6, Y6, Y9
+	VFMADD231PS  Y7, Y7, Y9
+	VFMADD231PS  Y8, Y8, Y9
+	VCMPPS       $0x11, 576(CX), Y9, Y10
+	VANDPS       Y10, Y5, Y5
+	VANDPS       Y9, Y5, Y10
+	VSQRTPS      Y10, Y10
+	VSHUFPS      $0xff, Y4, Y3, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      Y6, 1152(CX)
+	VMOVUPS      Y7, 1216(CX)
+	VMOVUPS      Y8, 1280(CX)
+	VMOVUPS      Y3, 1344(CX)
+	VMOVUPS      Y9, 1408(CX)
+	VMOVUPS      Y10, 1472(CX)
+	VMOVUPS      Y5, 1536(CX)
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R11
+	JNZ          shared
+
+sharedDone:
+	ADDQ        R12, DX
 	MOVL        704(CX), R11
 	VMOVUPS     (R8)(R11*8), X3
 	MOVL        720(CX), R11
@@ -2069,7 +2927,7 @@ groupDone:
 	VFMADD213PS Y7, Y5, Y6
 	VMULPS      512(CX), Y6, Y3
 	CMPB        240(R10), $0x00
-	JNE         symmetric3
+	JNE         symmetric5
 	MOVL        832(CX), R11
 	VMOVUPS     (R8)(R11*8), X4
 	MOVL        848(CX), R11
@@ -2101,7 +2959,7 @@ groupDone:
 	VFMADD213PS Y9, Y5, Y8
 	VMOVUPS     Y8, Y6
 
-symmetric3:
+symmetric5:
 	VMOVUPS      1792(CX), Y4
 	VFMADD231PS  Y4, Y6, Y3
 	MOVL         960(CX), R11
@@ -2216,7 +3074,7 @@ symmetric3:
 	VFMADD213PS  Y7, Y5, Y6
 	VMULPS       512(CX), Y6, Y3
 	CMPB         240(R10), $0x00
-	JNE          symmetric4
+	JNE          symmetric6
 	MOVL         832(CX), R11
 	VMOVUPS      (R8)(R11*8), X4
 	MOVL         848(CX), R11
@@ -2248,7 +3106,7 @@ symmetric3:
 	VFMADD213PS  Y9, Y5, Y8
 	VMOVUPS      Y8, Y6
 
-symmetric4:
+symmetric6:
 	VMOVUPS      1792(CX), Y4
 	VFMADD231PS  Y4, Y6, Y3
 	MOVL         960(CX), R11
@@ -2342,7 +3200,7 @@ symmetric4:
 	VBLENDPD     $0x04, Y1, Y3, Y3
 	VADDPD       232(AX)(R11*8), Y3, Y3
 	VMOVUPD      Y3, 232(AX)(R11*8)
-	ADDQ         $0x0c, R9
+	ADDQ         $0x10, R9
 	DECQ         256(CX)
 	JNZ          segment
 
@@ -2371,7 +3229,7 @@ TEXT ·ljTensorMixedAVX2(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX        8(R8), R9
+	MOVLQZX        12(R8), R9
 	IMUL3Q         $0x000000f8, R9, R9
 	ADDQ           72(AX), R9
 	MOVLQZX        (R8), R10
@@ -2446,13 +3304,13 @@ group:
 	MOVBLZX     (BX), R11
 	SHLL        $0x02, R11
 	VMOVUPS     (DI)(R11*8), Y4
-	VPSHUFD     $0x00, Y3, Y5
+	VSHUFPS     $0x00, Y3, Y3, Y5
 	VPSUBD      128(CX), Y5, Y5
 	VCVTDQ2PS   Y5, Y5
-	VPSHUFD     $0x55, Y3, Y6
+	VSHUFPS     $0x55, Y3, Y3, Y6
 	VPSUBD      192(CX), Y6, Y6
 	VCVTDQ2PS   Y6, Y6
-	VPSHUFD     $0xaa, Y3, Y3
+	VSHUFPS     $0xaa, Y3, Y3, Y3
 	VPSUBD      256(CX), Y3, Y3
 	VCVTDQ2PS   Y3, Y3
 	VMULPS      Y5, Y5, Y7
@@ -2507,13 +3365,13 @@ group:
 	MOVBLZX     1(BX), R11
 	SHLL        $0x02, R11
 	VMOVUPS     (DI)(R11*8), Y4
-	VPSHUFD     $0x00, Y3, Y5
+	VSHUFPS     $0x00, Y3, Y3, Y5
 	VPSUBD      128(CX), Y5, Y5
 	VCVTDQ2PS   Y5, Y5
-	VPSHUFD     $0x55, Y3, Y6
+	VSHUFPS     $0x55, Y3, Y3, Y6
 	VPSUBD      192(CX), Y6, Y6
 	VCVTDQ2PS   Y6, Y6
-	VPSHUFD     $0xaa, Y3, Y3
+	VSHUFPS     $0xaa, Y3, Y3, Y3
 	VPSUBD      256(CX), Y3, Y3
 	VCVTDQ2PS   Y3, Y3
 	VMULPS      Y5, Y5, Y7
@@ -2568,6 +3426,150 @@ group:
 	JNZ         group
 
 groupDone:
+	MOVLQZX 8(R8), R10
+	IMUL3Q  $0x10, R10, R11
+	TESTQ   R10, R10
+	JZ      sharedDone
+
+shared:
+	MOVL        (DX), R12
+	VMOVUPS     (SI)(R12*8), X3
+	MOVL        4(DX), R12
+	VINSERTF128 $0x01, (SI)(R12*8), Y3, Y3
+	MOVL        (DX)(R11*1), R12
+	VMOVUPS     (SI)(R12*8), X4
+	MOVL        4(DX)(R11*1), R12
+	VINSERTF128 $0x01, (SI)(R12*8), Y4, Y4
+	MOVBLZX     (BX), R12
+	SHLL        $0x02, R12
+	VMOVUPS     (DI)(R12*8), Y5
+	VSHUFPS     $0x00, Y4, Y3, Y6
+	VPSUBD      128(CX), Y6, Y6
+	VCVTDQ2PS   Y6, Y6
+	VSHUFPS     $0x55, Y4, Y3, Y7
+	VPSUBD      192(CX), Y7, Y7
+	VCVTDQ2PS   Y7, Y7
+	VSHUFPS     $0xaa, Y4, Y3, Y3
+	VPSUBD      256(CX), Y3, Y3
+	VCVTDQ2PS   Y3, Y3
+	VMULPS      Y6, Y6, Y4
+	VFMADD231PS Y7, Y7, Y4
+	VFMADD231PS Y3, Y3, Y4
+	VCMPPS      $0x11, 384(CX), Y4, Y8
+	VANDPS      Y8, Y5, Y5
+	VMOVUPS     448(CX), Y8
+	VDIVPS      Y4, Y8, Y4
+	VANDPS      Y4, Y5, Y4
+	VANDPS      960(CX), Y5, Y5
+	VADDPS      512(CX), Y5, Y5
+	VMOVUPS     Y5, 512(CX)
+	VMULPS      Y4, Y4, Y5
+	VMULPS      Y5, Y5, Y8
+	VMOVUPS     1024(CX), Y9
+	VFMADD231PS Y4, Y5, Y9
+	VMOVUPS     Y9, 1024(CX)
+	VMOVUPS     1088(CX), Y9
+	VFMADD231PS Y8, Y5, Y9
+	VMOVUPS     Y9, 1088(CX)
+	VFMADD213PS (CX), Y5, Y4
+	VMULPS      Y4, Y8, Y4
+	VFMADD231PS Y6, Y4, Y0
+	VFMADD231PS Y7, Y4, Y1
+	VFMADD231PS Y3, Y4, Y2
+	VMULPS      Y6, Y4, Y5
+	VMOVUPS     576(CX), Y8
+	VFMADD231PS Y6, Y5, Y8
+	VMOVUPS     Y8, 576(CX)
+	VMOVUPS     768(CX), Y6
+	VFMADD231PS Y7, Y5, Y6
+	VMOVUPS     Y6, 768(CX)
+	VMOVUPS     832(CX), Y6
+	VFMADD231PS Y3, Y5, Y6
+	VMOVUPS     Y6, 832(CX)
+	VMULPS      Y7, Y4, Y5
+	VMOVUPS     640(CX), Y6
+	VFMADD231PS Y7, Y5, Y6
+	VMOVUPS     Y6, 640(CX)
+	VMOVUPS     896(CX), Y6
+	VFMADD231PS Y3, Y5, Y6
+	VMOVUPS     Y6, 896(CX)
+	VMULPS      Y3, Y4, Y4
+	VMOVUPS     704(CX), Y5
+	VFMADD231PS Y3, Y4, Y5
+	VMOVUPS     Y5, 704(CX)
+	MOVL        8(DX), R12
+	VMOVUPS     (SI)(R12*8), X3
+	MOVL        12(DX), R12
+	VINSERTF128 $0x01, (SI)(R12*8), Y3, Y3
+	MOVL        8(DX)(R11*1), R12
+	VMOVUPS     (SI)(R12*8), X4
+	MOVL        12(DX)(R11*1), R12
+	VINSERTF128 $0x01, (SI)(R12*8), Y4, Y4
+	MOVBLZX     1(BX), R12
+	SHLL        $0x02, R12
+	VMOVUPS     (DI)(R12*8), Y5
+	VSHUFPS     $0x00, Y4, Y3, Y6
+	VPSUBD      128(CX), Y6, Y6
+	VCVTDQ2PS   Y6, Y6
+	VSHUFPS     $0x55, Y4, Y3, Y7
+	VPSUBD      192(CX), Y7, Y7
+	VCVTDQ2PS   Y7, Y7
+	VSHUFPS     $0xaa, Y4, Y3, Y3
+	VPSUBD      256(CX), Y3, Y3
+	VCVTDQ2PS   Y3, Y3
+	VMULPS      Y6, Y6, Y4
+	VFMADD231PS Y7, Y7, Y4
+	VFMADD231PS Y3, Y3, Y4
+	VCMPPS      $0x11, 384(CX), Y4, Y8
+	VANDPS      Y8, Y5, Y5
+	VMOVUPS     448(CX), Y8
+	VDIVPS      Y4, Y8, Y4
+	VANDPS      Y4, Y5, Y4
+	VANDPS      960(CX), Y5, Y5
+	VADDPS      512(CX), Y5, Y5
+	VMOVUPS     Y5, 512(CX)
+	VMULPS      Y4, Y4, Y5
+	VMULPS      Y5, Y5, Y8
+	VMOVUPS     1024(CX), Y9
+	VFMADD231PS Y4, Y5, Y9
+	VMOVUPS     Y9, 1024(CX)
+	VMOVUPS     1088(CX), Y9
+	VFMADD231PS Y8, Y5, Y9
+	VMOVUPS     Y9, 1088(CX)
+	VFMADD213PS (CX), Y5, Y4
+	VMULPS      Y4, Y8, Y4
+	VFMADD231PS Y6, Y4, Y0
+	VFMADD231PS Y7, Y4, Y1
+	VFMADD231PS Y3, Y4, Y2
+	VMULPS      Y6, Y4, Y5
+	VMOVUPS     576(CX), Y8
+	VFMADD231PS Y6, Y5, Y8
+	VMOVUPS     Y8, 576(CX)
+	VMOVUPS     768(CX), Y6
+	VFMADD231PS Y7, Y5, Y6
+	VMOVUPS     Y6, 768(CX)
+	VMOVUPS     832(CX), Y6
+	VFMADD231PS Y3, Y5, Y6
+	VMOVUPS     Y6, 832(CX)
+	VMULPS      Y7, Y4, Y5
+	VMOVUPS     640(CX), Y6
+	VFMADD231PS Y7, Y5, Y6
+	VMOVUPS     Y6, 640(CX)
+	VMOVUPS     896(CX), Y6
+	VFMADD231PS Y3, Y5, Y6
+	VMOVUPS     Y6, 896(CX)
+	VMULPS      Y3, Y4, Y4
+	VMOVUPS     704(CX), Y5
+	VFMADD231PS Y3, Y4, Y5
+	VMOVUPS     Y5, 704(CX)
+	PREFETCHT0  2048(DX)
+	ADDQ        $0x10, DX
+	ADDQ        $0x02, BX
+	DECQ        R10
+	JNZ         shared
+
+sharedDone:
+	ADDQ         R11, DX
 	VMOVUPS      1088(CX), Y3
 	VSUBPS       1024(CX), Y3, Y3
 	VSUBPS       512(CX), Y3, Y3
@@ -2650,7 +3652,7 @@ groupDone:
 	VBLENDPD     $0x04, Y1, Y3, Y3
 	VADDPD       232(AX)(R10*8), Y3, Y3
 	VMOVUPD      Y3, 232(AX)(R10*8)
-	ADDQ         $0x0c, R8
+	ADDQ         $0x10, R8
 	DECQ         64(CX)
 	JNZ          segment
 
@@ -2692,7 +3694,7 @@ TEXT ·eamTensorMixedAVX2(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX        8(R9), R10
+	MOVLQZX        12(R9), R10
 	IMUL3Q         $0x000000f8, R10, R10
 	ADDQ           72(AX), R10
 	MOVLQZX        (R9), R11
@@ -2759,13 +3761,13 @@ segment:
 	MOVBLZX        (BX), R12
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y4
-	VPSHUFD        $0x00, Y3, Y5
+	VSHUFPS        $0x00, Y3, Y3, Y5
 	VPSUBD         320(CX), Y5, Y5
 	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0x55, Y3, Y6
+	VSHUFPS        $0x55, Y3, Y3, Y6
 	VPSUBD         384(CX), Y6, Y6
 	VCVTDQ2PS      Y6, Y6
-	VPSHUFD        $0xaa, Y3, Y7
+	VSHUFPS        $0xaa, Y3, Y3, Y7
 	VPSUBD         448(CX), Y7, Y7
 	VCVTDQ2PS      Y7, Y7
 	VMULPS         Y5, Y5, Y8
@@ -2775,7 +3777,7 @@ segment:
 	VANDPS         Y9, Y4, Y4
 	VANDPS         Y8, Y4, Y8
 	VSQRTPS        Y8, Y8
-	VPSHUFD        $0xff, Y3, Y3
+	VSHUFPS        $0xff, Y3, Y3, Y3
 	VANDPS         Y3, Y4, Y3
 	VMOVUPS        Y5, 1472(CX)
 	VMOVUPS        Y6, 1536(CX)
@@ -2820,13 +3822,13 @@ segment:
 	MOVBLZX        1(BX), R12
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y4
-	VPSHUFD        $0x00, Y3, Y5
+	VSHUFPS        $0x00, Y3, Y3, Y5
 	VPSUBD         320(CX), Y5, Y5
 	VCVTDQ2PS      Y5, Y5
-	VPSHUFD        $0x55, Y3, Y6
+	VSHUFPS        $0x55, Y3, Y3, Y6
 	VPSUBD         384(CX), Y6, Y6
 	VCVTDQ2PS      Y6, Y6
-	VPSHUFD        $0xaa, Y3, Y7
+	VSHUFPS        $0xaa, Y3, Y3, Y7
 	VPSUBD         448(CX), Y7, Y7
 	VCVTDQ2PS      Y7, Y7
 	VMULPS         Y5, Y5, Y8
@@ -2836,7 +3838,7 @@ segment:
 	VANDPS         Y9, Y4, Y4
 	VANDPS         Y8, Y4, Y8
 	VSQRTPS        Y8, Y8
-	VPSHUFD        $0xff, Y3, Y3
+	VSHUFPS        $0xff, Y3, Y3, Y3
 	VANDPS         Y3, Y4, Y3
 	VMOVUPS        Y5, 1472(CX)
 	VMOVUPS        Y6, 1536(CX)
@@ -3021,13 +4023,13 @@ symmetric1:
 	MOVBLZX      (BX), R12
 	SHLL         $0x02, R12
 	VMOVUPS      (DI)(R12*8), Y4
-	VPSHUFD      $0x00, Y3, Y5
+	VSHUFPS      $0x00, Y3, Y3, Y5
 	VPSUBD       320(CX), Y5, Y5
 	VCVTDQ2PS    Y5, Y5
-	VPSHUFD      $0x55, Y3, Y6
+	VSHUFPS      $0x55, Y3, Y3, Y6
 	VPSUBD       384(CX), Y6, Y6
 	VCVTDQ2PS    Y6, Y6
-	VPSHUFD      $0xaa, Y3, Y7
+	VSHUFPS      $0xaa, Y3, Y3, Y7
 	VPSUBD       448(CX), Y7, Y7
 	VCVTDQ2PS    Y7, Y7
 	VMULPS       Y5, Y5, Y8
@@ -3037,7 +4039,7 @@ symmetric1:
 	VANDPS       Y9, Y4, Y4
 	VANDPS       Y8, Y4, Y8
 	VSQRTPS      Y8, Y8
-	VPSHUFD      $0xff, Y3, Y3
+	VSHUFPS      $0xff, Y3, Y3, Y3
 	VANDPS       Y3, Y4, Y3
 	VMOVUPS      Y5, 1472(CX)
 	VMOVUPS      Y6, 1536(CX)
@@ -3214,13 +4216,13 @@ symmetric2:
 	MOVBLZX      1(BX), R12
 	SHLL         $0x02, R12
 	VMOVUPS      (DI)(R12*8), Y4
-	VPSHUFD      $0x00, Y3, Y5
+	VSHUFPS      $0x00, Y3, Y3, Y5
 	VPSUBD       320(CX), Y5, Y5
 	VCVTDQ2PS    Y5, Y5
-	VPSHUFD      $0x55, Y3, Y6
+	VSHUFPS      $0x55, Y3, Y3, Y6
 	VPSUBD       384(CX), Y6, Y6
 	VCVTDQ2PS    Y6, Y6
-	VPSHUFD      $0xaa, Y3, Y7
+	VSHUFPS      $0xaa, Y3, Y3, Y7
 	VPSUBD       448(CX), Y7, Y7
 	VCVTDQ2PS    Y7, Y7
 	VMULPS       Y5, Y5, Y8
@@ -3230,7 +4232,7 @@ symmetric2:
 	VANDPS       Y9, Y4, Y4
 	VANDPS       Y8, Y4, Y8
 	VSQRTPS      Y8, Y8
-	VPSHUFD      $0xff, Y3, Y3
+	VSHUFPS      $0xff, Y3, Y3, Y3
 	VANDPS       Y3, Y4, Y3
 	VMOVUPS      Y5, 1472(CX)
 	VMOVUPS      Y6, 1536(CX)
@@ -3245,6 +4247,414 @@ symmetric2:
 	JNZ          group
 
 groupDone:
+	MOVLQZX 8(R9), R11
+	IMUL3Q  $0x10, R11, R12
+	TESTQ   R11, R11
+	JZ      sharedDone
+
+shared:
+	MOVL        704(CX), R13
+	VMOVUPS     (R8)(R13*8), X3
+	MOVL        720(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y3, Y3
+	MOVL        708(CX), R13
+	VMOVUPS     (R8)(R13*8), X4
+	MOVL        724(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y4, Y4
+	MOVL        712(CX), R13
+	VMOVUPS     (R8)(R13*8), X5
+	MOVL        728(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y5, Y5
+	MOVL        716(CX), R13
+	VMOVUPS     (R8)(R13*8), X6
+	MOVL        732(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y6, Y6
+	VUNPCKLPS   Y4, Y3, Y7
+	VUNPCKHPS   Y4, Y3, Y3
+	VUNPCKLPS   Y6, Y5, Y4
+	VUNPCKHPS   Y6, Y5, Y5
+	VUNPCKLPD   Y4, Y7, Y6
+	VUNPCKHPD   Y4, Y7, Y4
+	VUNPCKLPD   Y5, Y3, Y7
+	VUNPCKHPD   Y5, Y3, Y3
+	VMOVUPS     2112(CX), Y5
+	VFMADD231PS Y5, Y6, Y4
+	VFMADD231PS Y5, Y4, Y7
+	VFMADD231PS Y5, Y7, Y3
+	VFMADD213PS Y4, Y5, Y6
+	VFMADD213PS Y7, Y5, Y6
+	VMULPS      512(CX), Y6, Y3
+	CMPB        240(R10), $0x00
+	JNE         symmetric3
+	MOVL        832(CX), R13
+	VMOVUPS     (R8)(R13*8), X4
+	MOVL        848(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y4, Y4
+	MOVL        836(CX), R13
+	VMOVUPS     (R8)(R13*8), X6
+	MOVL        852(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y6, Y6
+	MOVL        840(CX), R13
+	VMOVUPS     (R8)(R13*8), X7
+	MOVL        856(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y7, Y7
+	MOVL        844(CX), R13
+	VMOVUPS     (R8)(R13*8), X8
+	MOVL        860(CX), R13
+	VINSERTF128 $0x01, (R8)(R13*8), Y8, Y8
+	VUNPCKLPS   Y6, Y4, Y9
+	VUNPCKHPS   Y6, Y4, Y4
+	VUNPCKLPS   Y8, Y7, Y6
+	VUNPCKHPS   Y8, Y7, Y7
+	VUNPCKLPD   Y6, Y9, Y8
+	VUNPCKHPD   Y6, Y9, Y6
+	VUNPCKLPD   Y7, Y4, Y9
+	VUNPCKHPD   Y7, Y4, Y4
+	VFMADD231PS Y5, Y8, Y6
+	VFMADD231PS Y5, Y6, Y9
+	VFMADD231PS Y5, Y9, Y4
+	VFMADD213PS Y6, Y5, Y8
+	VFMADD213PS Y9, Y5, Y8
+	VMOVUPS     Y8, Y6
+
+symmetric3:
+	VMOVUPS      2048(CX), Y4
+	VFMADD231PS  Y4, Y6, Y3
+	MOVL         960(CX), R13
+	VMOVUPS      (R8)(R13*8), X4
+	MOVL         976(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y4, Y4
+	MOVL         964(CX), R13
+	VMOVUPS      (R8)(R13*8), X6
+	MOVL         980(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y6, Y6
+	MOVL         968(CX), R13
+	VMOVUPS      (R8)(R13*8), X7
+	MOVL         984(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y7, Y7
+	MOVL         972(CX), R13
+	VMOVUPS      (R8)(R13*8), X8
+	MOVL         988(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      2176(CX), Y5
+	VMULPS       192(CX), Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VFMADD231PS  Y6, Y8, Y3
+	VMULPS       Y5, Y4, Y6
+	VFNMADD231PS 64(CX), Y3, Y6
+	VADDPS       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPS       Y5, Y6, Y3
+	VMOVUPS      1856(CX), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PS  Y5, Y3, Y1
+	VMOVUPS      1984(CX), Y6
+	VFMADD231PS  Y6, Y3, Y2
+	VMULPS       Y4, Y3, Y7
+	VMOVUPS      1088(CX), Y8
+	VFMADD231PS  Y4, Y7, Y8
+	VMOVUPS      Y8, 1088(CX)
+	VMOVUPS      1280(CX), Y4
+	VFMADD231PS  Y5, Y7, Y4
+	VMOVUPS      Y4, 1280(CX)
+	VMOVUPS      1344(CX), Y4
+	VFMADD231PS  Y6, Y7, Y4
+	VMOVUPS      Y4, 1344(CX)
+	VMULPS       Y5, Y3, Y4
+	VMOVUPS      1152(CX), Y7
+	VFMADD231PS  Y5, Y4, Y7
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      1408(CX), Y5
+	VFMADD231PS  Y6, Y4, Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMULPS       Y6, Y3, Y3
+	VMOVUPS      1216(CX), Y4
+	VFMADD231PS  Y6, Y3, Y4
+	VMOVUPS      Y4, 1216(CX)
+	VMOVUPS      1728(CX), Y3
+	VMULPS       64(CX), Y3, Y4
+	VMINPS       128(CX), Y4, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VCVTDQ2PS    Y5, Y6
+	VSUBPS       Y6, Y4, Y4
+	VMINPS       (CX), Y4, Y4
+	VPADDD       640(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 704(CX)
+	VPADDD       768(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 832(CX)
+	VPADDD       896(CX), Y5, Y5
+	VPSLLD       $0x01, Y5, Y5
+	VMOVUPS      Y5, 960(CX)
+	VMOVUPS      1792(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPS       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1472(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      Y5, 1920(CX)
+	VMOVUPS      1600(CX), Y5
+	VMOVUPS      Y5, 1984(CX)
+	VMOVUPS      1664(CX), Y5
+	VMOVUPS      Y5, 2048(CX)
+	VMOVUPS      Y4, 2112(CX)
+	VMOVUPS      Y3, 2176(CX)
+	MOVL         (DX), R13
+	VMOVUPS      (SI)(R13*8), X3
+	MOVL         4(DX), R13
+	VINSERTF128  $0x01, (SI)(R13*8), Y3, Y3
+	MOVL         (DX)(R12*1), R13
+	VMOVUPS      (SI)(R13*8), X4
+	MOVL         4(DX)(R12*1), R13
+	VINSERTF128  $0x01, (SI)(R13*8), Y4, Y4
+	MOVBLZX      (BX), R13
+	SHLL         $0x02, R13
+	VMOVUPS      (DI)(R13*8), Y5
+	VSHUFPS      $0x00, Y4, Y3, Y6
+	VPSUBD       320(CX), Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VSHUFPS      $0x55, Y4, Y3, Y7
+	VPSUBD       384(CX), Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VSHUFPS      $0xaa, Y4, Y3, Y8
+	VPSUBD       448(CX), Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y6, Y6, Y9
+	VFMADD231PS  Y7, Y7, Y9
+	VFMADD231PS  Y8, Y8, Y9
+	VCMPPS       $0x11, 576(CX), Y9, Y10
+	VANDPS       Y10, Y5, Y5
+	VANDPS       Y9, Y5, Y9
+	VSQRTPS      Y9, Y9
+	VSHUFPS      $0xff, Y4, Y3, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      Y6, 1472(CX)
+	VMOVUPS      Y7, 1536(CX)
+	VMOVUPS      Y8, 1600(CX)
+	VMOVUPS      Y3, 1664(CX)
+	VMOVUPS      Y9, 1728(CX)
+	VMOVUPS      Y5, 1792(CX)
+	MOVL         704(CX), R13
+	VMOVUPS      (R8)(R13*8), X3
+	MOVL         720(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y3, Y3
+	MOVL         708(CX), R13
+	VMOVUPS      (R8)(R13*8), X4
+	MOVL         724(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y4, Y4
+	MOVL         712(CX), R13
+	VMOVUPS      (R8)(R13*8), X5
+	MOVL         728(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y5, Y5
+	MOVL         716(CX), R13
+	VMOVUPS      (R8)(R13*8), X6
+	MOVL         732(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y6, Y6
+	VUNPCKLPS    Y4, Y3, Y7
+	VUNPCKHPS    Y4, Y3, Y3
+	VUNPCKLPS    Y6, Y5, Y4
+	VUNPCKHPS    Y6, Y5, Y5
+	VUNPCKLPD    Y4, Y7, Y6
+	VUNPCKHPD    Y4, Y7, Y4
+	VUNPCKLPD    Y5, Y3, Y7
+	VUNPCKHPD    Y5, Y3, Y3
+	VMOVUPS      2112(CX), Y5
+	VFMADD231PS  Y5, Y6, Y4
+	VFMADD231PS  Y5, Y4, Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VFMADD213PS  Y4, Y5, Y6
+	VFMADD213PS  Y7, Y5, Y6
+	VMULPS       512(CX), Y6, Y3
+	CMPB         240(R10), $0x00
+	JNE          symmetric4
+	MOVL         832(CX), R13
+	VMOVUPS      (R8)(R13*8), X4
+	MOVL         848(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y4, Y4
+	MOVL         836(CX), R13
+	VMOVUPS      (R8)(R13*8), X6
+	MOVL         852(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y6, Y6
+	MOVL         840(CX), R13
+	VMOVUPS      (R8)(R13*8), X7
+	MOVL         856(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y7, Y7
+	MOVL         844(CX), R13
+	VMOVUPS      (R8)(R13*8), X8
+	MOVL         860(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      Y8, Y6
+
+symmetric4:
+	VMOVUPS      2048(CX), Y4
+	VFMADD231PS  Y4, Y6, Y3
+	MOVL         960(CX), R13
+	VMOVUPS      (R8)(R13*8), X4
+	MOVL         976(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y4, Y4
+	MOVL         964(CX), R13
+	VMOVUPS      (R8)(R13*8), X6
+	MOVL         980(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y6, Y6
+	MOVL         968(CX), R13
+	VMOVUPS      (R8)(R13*8), X7
+	MOVL         984(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y7, Y7
+	MOVL         972(CX), R13
+	VMOVUPS      (R8)(R13*8), X8
+	MOVL         988(CX), R13
+	VINSERTF128  $0x01, (R8)(R13*8), Y8, Y8
+	VUNPCKLPS    Y6, Y4, Y9
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKLPS    Y8, Y7, Y6
+	VUNPCKHPS    Y8, Y7, Y7
+	VUNPCKLPD    Y6, Y9, Y8
+	VUNPCKHPD    Y6, Y9, Y6
+	VUNPCKLPD    Y7, Y4, Y9
+	VUNPCKHPD    Y7, Y4, Y4
+	VFMADD231PS  Y5, Y8, Y6
+	VFMADD231PS  Y5, Y6, Y9
+	VFMADD231PS  Y5, Y9, Y4
+	VFMADD213PS  Y6, Y5, Y8
+	VFMADD213PS  Y9, Y5, Y8
+	VMOVUPS      2176(CX), Y5
+	VMULPS       192(CX), Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VFMADD231PS  Y6, Y8, Y3
+	VMULPS       Y5, Y4, Y6
+	VFNMADD231PS 64(CX), Y3, Y6
+	VADDPS       1024(CX), Y4, Y3
+	VMOVUPS      Y3, 1024(CX)
+	VMULPS       Y5, Y6, Y3
+	VMOVUPS      1856(CX), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VMOVUPS      1920(CX), Y5
+	VFMADD231PS  Y5, Y3, Y1
+	VMOVUPS      1984(CX), Y6
+	VFMADD231PS  Y6, Y3, Y2
+	VMULPS       Y4, Y3, Y7
+	VMOVUPS      1088(CX), Y8
+	VFMADD231PS  Y4, Y7, Y8
+	VMOVUPS      Y8, 1088(CX)
+	VMOVUPS      1280(CX), Y4
+	VFMADD231PS  Y5, Y7, Y4
+	VMOVUPS      Y4, 1280(CX)
+	VMOVUPS      1344(CX), Y4
+	VFMADD231PS  Y6, Y7, Y4
+	VMOVUPS      Y4, 1344(CX)
+	VMULPS       Y5, Y3, Y4
+	VMOVUPS      1152(CX), Y7
+	VFMADD231PS  Y5, Y4, Y7
+	VMOVUPS      Y7, 1152(CX)
+	VMOVUPS      1408(CX), Y5
+	VFMADD231PS  Y6, Y4, Y5
+	VMOVUPS      Y5, 1408(CX)
+	VMULPS       Y6, Y3, Y3
+	VMOVUPS      1216(CX), Y4
+	VFMADD231PS  Y6, Y3, Y4
+	VMOVUPS      Y4, 1216(CX)
+	VMOVUPS      1728(CX), Y3
+	VMULPS       64(CX), Y3, Y4
+	VMINPS       128(CX), Y4, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VCVTDQ2PS    Y5, Y6
+	VSUBPS       Y6, Y4, Y4
+	VMINPS       (CX), Y4, Y4
+	VPADDD       640(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 704(CX)
+	VPADDD       768(CX), Y5, Y6
+	VPSLLD       $0x01, Y6, Y6
+	VMOVUPS      Y6, 832(CX)
+	VPADDD       896(CX), Y5, Y5
+	VPSLLD       $0x01, Y5, Y5
+	VMOVUPS      Y5, 960(CX)
+	VMOVUPS      1792(CX), Y5
+	VMOVUPS      (CX), Y6
+	VDIVPS       Y3, Y6, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      1472(CX), Y5
+	VMOVUPS      Y5, 1856(CX)
+	VMOVUPS      1536(CX), Y5
+	VMOVUPS      Y5, 1920(CX)
+	VMOVUPS      1600(CX), Y5
+	VMOVUPS      Y5, 1984(CX)
+	VMOVUPS      1664(CX), Y5
+	VMOVUPS      Y5, 2048(CX)
+	VMOVUPS      Y4, 2112(CX)
+	VMOVUPS      Y3, 2176(CX)
+	MOVL         8(DX), R13
+	VMOVUPS      (SI)(R13*8), X3
+	MOVL         12(DX), R13
+	VINSERTF128  $0x01, (SI)(R13*8), Y3, Y3
+	MOVL         8(DX)(R12*1), R13
+	VMOVUPS      (SI)(R13*8), X4
+	MOVL         12(DX)(R12*1), R13
+	VINSERTF128  $0x01, (SI)(R13*8), Y4, Y4
+	MOVBLZX      1(BX), R13
+	SHLL         $0x02, R13
+	VMOVUPS      (DI)(R13*8), Y5
+	VSHUFPS      $0x00, Y4, Y3, Y6
+	VPSUBD       320(CX), Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VSHUFPS      $0x55, Y4, Y3, Y7
+	VPSUBD       384(CX), Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VSHUFPS      $0xaa, Y4, Y3, Y8
+	VPSUBD       448(CX), Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y6, Y6, Y9
+	VFMADD231PS  Y7, Y7, Y9
+	VFMADD231PS  Y8, Y8, Y9
+	VCMPPS       $0x11, 576(CX), Y9, Y10
+	VANDPS       Y10, Y5, Y5
+	VANDPS       Y9, Y5, Y9
+	VSQRTPS      Y9, Y9
+	VSHUFPS      $0xff, Y4, Y3, Y3
+	VANDPS       Y3, Y5, Y3
+	VMOVUPS      Y6, 1472(CX)
+	VMOVUPS      Y7, 1536(CX)
+	VMOVUPS      Y8, 1600(CX)
+	VMOVUPS      Y3, 1664(CX)
+	VMOVUPS      Y9, 1728(CX)
+	VMOVUPS      Y5, 1792(CX)
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R11
+	JNZ          shared
+
+sharedDone:
+	ADDQ        R12, DX
 	MOVL        704(CX), R11
 	VMOVUPS     (R8)(R11*8), X3
 	MOVL        720(CX), R11
@@ -3277,7 +4687,7 @@ groupDone:
 	VFMADD213PS Y7, Y5, Y6
 	VMULPS      512(CX), Y6, Y3
 	CMPB        240(R10), $0x00
-	JNE         symmetric3
+	JNE         symmetric5
 	MOVL        832(CX), R11
 	VMOVUPS     (R8)(R11*8), X4
 	MOVL        848(CX), R11
@@ -3309,7 +4719,7 @@ groupDone:
 	VFMADD213PS Y9, Y5, Y8
 	VMOVUPS     Y8, Y6
 
-symmetric3:
+symmetric5:
 	VMOVUPS      2048(CX), Y4
 	VFMADD231PS  Y4, Y6, Y3
 	MOVL         960(CX), R11
@@ -3439,7 +4849,7 @@ symmetric3:
 	VFMADD213PS  Y7, Y5, Y6
 	VMULPS       512(CX), Y6, Y3
 	CMPB         240(R10), $0x00
-	JNE          symmetric4
+	JNE          symmetric6
 	MOVL         832(CX), R11
 	VMOVUPS      (R8)(R11*8), X4
 	MOVL         848(CX), R11
@@ -3471,7 +4881,7 @@ symmetric3:
 	VFMADD213PS  Y9, Y5, Y8
 	VMOVUPS      Y8, Y6
 
-symmetric4:
+symmetric6:
 	VMOVUPS      2048(CX), Y4
 	VFMADD231PS  Y4, Y6, Y3
 	MOVL         960(CX), R11
@@ -3617,7 +5027,7 @@ symmetric4:
 	VBLENDPD     $0x04, Y1, Y3, Y3
 	VADDPD       232(AX)(R11*8), Y3, Y3
 	VMOVUPD      Y3, 232(AX)(R11*8)
-	ADDQ         $0x0c, R9
+	ADDQ         $0x10, R9
 	DECQ         256(CX)
 	JNZ          segment
 
@@ -3655,7 +5065,7 @@ TEXT ·densityMixedAVX2(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX        8(R9), R10
+	MOVLQZX        12(R9), R10
 	IMUL3Q         $0x000000f8, R10, R10
 	ADDQ           72(AX), R10
 	MOVLQZX        (R9), R11
@@ -3703,13 +5113,13 @@ segment:
 	MOVBLZX        (BX), R11
 	SHLL           $0x02, R11
 	VMOVUPS        (DI)(R11*8), Y1
-	VPSHUFD        $0x00, Y3, Y0
+	VSHUFPS        $0x00, Y3, Y3, Y0
 	VPSUBD         256(CX), Y0, Y0
 	VCVTDQ2PS      Y0, Y0
-	VPSHUFD        $0x55, Y3, Y2
+	VSHUFPS        $0x55, Y3, Y3, Y2
 	VPSUBD         320(CX), Y2, Y2
 	VCVTDQ2PS      Y2, Y2
-	VPSHUFD        $0xaa, Y3, Y3
+	VSHUFPS        $0xaa, Y3, Y3, Y3
 	VPSUBD         384(CX), Y3, Y3
 	VCVTDQ2PS      Y3, Y3
 	VMULPS         Y0, Y0, Y0
@@ -3728,13 +5138,13 @@ segment:
 	MOVBLZX        1(BX), R11
 	SHLL           $0x02, R11
 	VMOVUPS        (DI)(R11*8), Y1
-	VPSHUFD        $0x00, Y5, Y0
+	VSHUFPS        $0x00, Y5, Y5, Y0
 	VPSUBD         256(CX), Y0, Y0
 	VCVTDQ2PS      Y0, Y0
-	VPSHUFD        $0x55, Y5, Y4
+	VSHUFPS        $0x55, Y5, Y5, Y4
 	VPSUBD         320(CX), Y4, Y4
 	VCVTDQ2PS      Y4, Y4
-	VPSHUFD        $0xaa, Y5, Y5
+	VSHUFPS        $0xaa, Y5, Y5, Y5
 	VPSUBD         384(CX), Y5, Y5
 	VCVTDQ2PS      Y5, Y5
 	VMULPS         Y0, Y0, Y0
@@ -3768,13 +5178,13 @@ segment:
 	MOVBLZX        (BX), R11
 	SHLL           $0x02, R11
 	VMOVUPS        (DI)(R11*8), Y1
-	VPSHUFD        $0x00, Y7, Y0
+	VSHUFPS        $0x00, Y7, Y7, Y0
 	VPSUBD         256(CX), Y0, Y0
 	VCVTDQ2PS      Y0, Y0
-	VPSHUFD        $0x55, Y7, Y6
+	VSHUFPS        $0x55, Y7, Y7, Y6
 	VPSUBD         320(CX), Y6, Y6
 	VCVTDQ2PS      Y6, Y6
-	VPSHUFD        $0xaa, Y7, Y7
+	VSHUFPS        $0xaa, Y7, Y7, Y7
 	VPSUBD         384(CX), Y7, Y7
 	VCVTDQ2PS      Y7, Y7
 	VMULPS         Y0, Y0, Y0
@@ -3834,13 +5244,13 @@ segment:
 	MOVBLZX        1(BX), R11
 	SHLL           $0x02, R11
 	VMOVUPS        (DI)(R11*8), Y1
-	VPSHUFD        $0x00, Y7, Y0
+	VSHUFPS        $0x00, Y7, Y7, Y0
 	VPSUBD         256(CX), Y0, Y0
 	VCVTDQ2PS      Y0, Y0
-	VPSHUFD        $0x55, Y7, Y6
+	VSHUFPS        $0x55, Y7, Y7, Y6
 	VPSUBD         320(CX), Y6, Y6
 	VCVTDQ2PS      Y6, Y6
-	VPSHUFD        $0xaa, Y7, Y7
+	VSHUFPS        $0xaa, Y7, Y7, Y7
 	VPSUBD         384(CX), Y7, Y7
 	VCVTDQ2PS      Y7, Y7
 	VMULPS         Y0, Y0, Y0
@@ -3908,13 +5318,13 @@ group:
 	MOVBLZX     (BX), R11
 	SHLL        $0x02, R11
 	VMOVUPS     (DI)(R11*8), Y1
-	VPSHUFD     $0x00, Y7, Y0
+	VSHUFPS     $0x00, Y7, Y7, Y0
 	VPSUBD      256(CX), Y0, Y0
 	VCVTDQ2PS   Y0, Y0
-	VPSHUFD     $0x55, Y7, Y6
+	VSHUFPS     $0x55, Y7, Y7, Y6
 	VPSUBD      320(CX), Y6, Y6
 	VCVTDQ2PS   Y6, Y6
-	VPSHUFD     $0xaa, Y7, Y7
+	VSHUFPS     $0xaa, Y7, Y7, Y7
 	VPSUBD      384(CX), Y7, Y7
 	VCVTDQ2PS   Y7, Y7
 	VMULPS      Y0, Y0, Y0
@@ -3974,13 +5384,13 @@ group:
 	MOVBLZX     1(BX), R11
 	SHLL        $0x02, R11
 	VMOVUPS     (DI)(R11*8), Y1
-	VPSHUFD     $0x00, Y7, Y0
+	VSHUFPS     $0x00, Y7, Y7, Y0
 	VPSUBD      256(CX), Y0, Y0
 	VCVTDQ2PS   Y0, Y0
-	VPSHUFD     $0x55, Y7, Y6
+	VSHUFPS     $0x55, Y7, Y7, Y6
 	VPSUBD      320(CX), Y6, Y6
 	VCVTDQ2PS   Y6, Y6
-	VPSHUFD     $0xaa, Y7, Y7
+	VSHUFPS     $0xaa, Y7, Y7, Y7
 	VPSUBD      384(CX), Y7, Y7
 	VCVTDQ2PS   Y7, Y7
 	VMULPS      Y0, Y0, Y0
@@ -3995,6 +5405,160 @@ group:
 	JNZ         group
 
 groupDone:
+	MOVLQZX 8(R9), R10
+	IMUL3Q  $0x10, R10, R11
+	TESTQ   R10, R10
+	JZ      sharedDone
+
+shared:
+	MOVL        640(CX), R12
+	VMOVUPS     (R8)(R12*8), X6
+	MOVL        656(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y6, Y6
+	MOVL        644(CX), R12
+	VMOVUPS     (R8)(R12*8), X7
+	MOVL        660(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y7, Y7
+	MOVL        648(CX), R12
+	VMOVUPS     (R8)(R12*8), X8
+	MOVL        664(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y8, Y8
+	MOVL        652(CX), R12
+	VMOVUPS     (R8)(R12*8), X9
+	MOVL        668(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y9, Y9
+	VUNPCKLPS   Y7, Y6, Y10
+	VUNPCKHPS   Y7, Y6, Y6
+	VUNPCKLPS   Y9, Y8, Y7
+	VUNPCKHPS   Y9, Y8, Y8
+	VUNPCKLPD   Y7, Y10, Y9
+	VUNPCKHPD   Y7, Y10, Y7
+	VUNPCKLPD   Y8, Y6, Y10
+	VUNPCKHPD   Y8, Y6, Y6
+	VFMADD231PS Y4, Y9, Y7
+	VFMADD231PS Y4, Y7, Y10
+	VFMADD231PS Y4, Y10, Y6
+	VANDPS      Y6, Y5, Y4
+	VADDPS      704(CX), Y4, Y4
+	VMOVUPS     Y4, 704(CX)
+	VMULPS      64(CX), Y2, Y2
+	VMINPS      128(CX), Y2, Y4
+	VCVTTPS2DQ  Y4, Y4
+	VCVTDQ2PS   Y4, Y5
+	VSUBPS      Y5, Y2, Y2
+	VMINPS      (CX), Y2, Y2
+	VPADDD      576(CX), Y4, Y4
+	VPSLLD      $0x01, Y4, Y4
+	VMOVUPS     Y4, 640(CX)
+	VMOVUPS     Y2, Y4
+	VMOVUPS     Y3, Y5
+	VANDPS      Y0, Y1, Y0
+	VSQRTPS     Y0, Y0
+	VMOVUPS     Y0, Y2
+	VMOVUPS     Y1, Y3
+	MOVL        (DX), R12
+	VMOVUPS     (SI)(R12*8), X7
+	MOVL        4(DX), R12
+	VINSERTF128 $0x01, (SI)(R12*8), Y7, Y7
+	MOVL        (DX)(R11*1), R12
+	VMOVUPS     (SI)(R12*8), X8
+	MOVL        4(DX)(R11*1), R12
+	VINSERTF128 $0x01, (SI)(R12*8), Y8, Y8
+	MOVBLZX     (BX), R12
+	SHLL        $0x02, R12
+	VMOVUPS     (DI)(R12*8), Y1
+	VSHUFPS     $0x00, Y8, Y7, Y0
+	VPSUBD      256(CX), Y0, Y0
+	VCVTDQ2PS   Y0, Y0
+	VSHUFPS     $0x55, Y8, Y7, Y6
+	VPSUBD      320(CX), Y6, Y6
+	VCVTDQ2PS   Y6, Y6
+	VSHUFPS     $0xaa, Y8, Y7, Y7
+	VPSUBD      384(CX), Y7, Y7
+	VCVTDQ2PS   Y7, Y7
+	VMULPS      Y0, Y0, Y0
+	VFMADD231PS Y6, Y6, Y0
+	VFMADD231PS Y7, Y7, Y0
+	VCMPPS      $0x11, 512(CX), Y0, Y6
+	VANDPS      Y6, Y1, Y1
+	MOVL        640(CX), R12
+	VMOVUPS     (R8)(R12*8), X6
+	MOVL        656(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y6, Y6
+	MOVL        644(CX), R12
+	VMOVUPS     (R8)(R12*8), X7
+	MOVL        660(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y7, Y7
+	MOVL        648(CX), R12
+	VMOVUPS     (R8)(R12*8), X8
+	MOVL        664(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y8, Y8
+	MOVL        652(CX), R12
+	VMOVUPS     (R8)(R12*8), X9
+	MOVL        668(CX), R12
+	VINSERTF128 $0x01, (R8)(R12*8), Y9, Y9
+	VUNPCKLPS   Y7, Y6, Y10
+	VUNPCKHPS   Y7, Y6, Y6
+	VUNPCKLPS   Y9, Y8, Y7
+	VUNPCKHPS   Y9, Y8, Y8
+	VUNPCKLPD   Y7, Y10, Y9
+	VUNPCKHPD   Y7, Y10, Y7
+	VUNPCKLPD   Y8, Y6, Y10
+	VUNPCKHPD   Y8, Y6, Y6
+	VFMADD231PS Y4, Y9, Y7
+	VFMADD231PS Y4, Y7, Y10
+	VFMADD231PS Y4, Y10, Y6
+	VANDPS      Y6, Y5, Y4
+	VADDPS      704(CX), Y4, Y4
+	VMOVUPS     Y4, 704(CX)
+	VMULPS      64(CX), Y2, Y2
+	VMINPS      128(CX), Y2, Y4
+	VCVTTPS2DQ  Y4, Y4
+	VCVTDQ2PS   Y4, Y5
+	VSUBPS      Y5, Y2, Y2
+	VMINPS      (CX), Y2, Y2
+	VPADDD      576(CX), Y4, Y4
+	VPSLLD      $0x01, Y4, Y4
+	VMOVUPS     Y4, 640(CX)
+	VMOVUPS     Y2, Y4
+	VMOVUPS     Y3, Y5
+	VANDPS      Y0, Y1, Y0
+	VSQRTPS     Y0, Y0
+	VMOVUPS     Y0, Y2
+	VMOVUPS     Y1, Y3
+	MOVL        8(DX), R12
+	VMOVUPS     (SI)(R12*8), X7
+	MOVL        12(DX), R12
+	VINSERTF128 $0x01, (SI)(R12*8), Y7, Y7
+	MOVL        8(DX)(R11*1), R12
+	VMOVUPS     (SI)(R12*8), X8
+	MOVL        12(DX)(R11*1), R12
+	VINSERTF128 $0x01, (SI)(R12*8), Y8, Y8
+	MOVBLZX     1(BX), R12
+	SHLL        $0x02, R12
+	VMOVUPS     (DI)(R12*8), Y1
+	VSHUFPS     $0x00, Y8, Y7, Y0
+	VPSUBD      256(CX), Y0, Y0
+	VCVTDQ2PS   Y0, Y0
+	VSHUFPS     $0x55, Y8, Y7, Y6
+	VPSUBD      320(CX), Y6, Y6
+	VCVTDQ2PS   Y6, Y6
+	VSHUFPS     $0xaa, Y8, Y7, Y7
+	VPSUBD      384(CX), Y7, Y7
+	VCVTDQ2PS   Y7, Y7
+	VMULPS      Y0, Y0, Y0
+	VFMADD231PS Y6, Y6, Y0
+	VFMADD231PS Y7, Y7, Y0
+	VCMPPS      $0x11, 512(CX), Y0, Y6
+	VANDPS      Y6, Y1, Y1
+	PREFETCHT0  2048(DX)
+	ADDQ        $0x10, DX
+	ADDQ        $0x02, BX
+	DECQ        R10
+	JNZ         shared
+
+sharedDone:
+	ADDQ         R11, DX
 	MOVL         640(CX), R10
 	VMOVUPS      (R8)(R10*8), X6
 	MOVL         656(CX), R10
@@ -4118,7 +5682,7 @@ groupDone:
 	VCVTPS2PD    X1, Y0
 	VADDPD       6312(AX)(R11*8), Y0, Y0
 	VMOVUPD      Y0, 6312(AX)(R11*8)
-	ADDQ         $0x0c, R9
+	ADDQ         $0x10, R9
 	DECQ         192(CX)
 	JNZ          segment
 
@@ -4159,12 +5723,13 @@ atomDone:
 	RET
 
 // func packMixedAVX2(found []uint32, entries []uint32, masks []uint16)
-// Requires: AVX
+// Requires: AVX, BMI2
 TEXT ·packMixedAVX2(SB), NOSPLIT, $0-72
 	MOVQ  found_base+0(FP), AX
 	MOVQ  found_len+8(FP), CX
 	MOVQ  entries_base+24(FP), DX
 	MOVQ  masks_base+48(FP), BX
+	MOVQ  $0x0000000f0000000f, SI
 	SHRQ  $0x02, CX
 	TESTQ CX, CX
 	JZ    groupDone
@@ -4174,24 +5739,15 @@ group:
 	VPSRLD  $0x04, X0, X0
 	VPSLLD  $0x01, X0, X0
 	VMOVUPS X0, (DX)
-	XORL    SI, SI
-	MOVL    12(AX), DI
-	ANDL    $0x0f, DI
-	SHLL    $0x04, SI
-	ORL     DI, SI
-	MOVL    8(AX), DI
-	ANDL    $0x0f, DI
-	SHLL    $0x04, SI
-	ORL     DI, SI
-	MOVL    4(AX), DI
-	ANDL    $0x0f, DI
-	SHLL    $0x04, SI
-	ORL     DI, SI
-	MOVL    (AX), DI
-	ANDL    $0x0f, DI
-	SHLL    $0x04, SI
-	ORL     DI, SI
-	MOVW    SI, (BX)
+	MOVQ    (AX), DI
+	MOVQ    8(AX), R8
+	ANDQ    SI, DI
+	ANDQ    SI, R8
+	SHLQ    $0x08, R8
+	ORQ     R8, DI
+	RORXQ   $0x1c, DI, R8
+	ORL     R8, DI
+	ORW     DI, (BX)
 	ADDQ    $0x10, AX
 	ADDQ    $0x10, DX
 	ADDQ    $0x02, BX
@@ -4223,327 +5779,473 @@ TEXT ·ljDoubleAVX2(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX     8(R8), R9
-	IMUL3Q      $0x000000f8, R9, R9
-	ADDQ        72(AX), R9
-	MOVLQZX     (R8), R10
-	IMUL3Q      $0x00000020, R10, R11
-	ADDQ        104(AX), R11
-	VMOVUPD     (R11), Y0
-	VMOVUPD     32(R11), Y1
-	VMOVUPD     64(R11), Y2
-	VMOVUPD     96(R11), Y3
-	VUNPCKLPD   Y1, Y0, Y4
-	VUNPCKHPD   Y1, Y0, Y0
-	VUNPCKLPD   Y3, Y2, Y1
-	VUNPCKHPD   Y3, Y2, Y2
-	VPERM2F128  $0x20, Y1, Y4, Y3
-	VPERM2F128  $0x20, Y2, Y0, Y5
-	VPERM2F128  $0x31, Y1, Y4, Y1
-	VPERM2F128  $0x31, Y2, Y0, Y0
-	VMOVUPS     Y3, 128(CX)
-	VMOVUPS     Y5, 192(CX)
-	VMOVUPS     Y1, 256(CX)
-	VMOVUPS     Y0, 320(CX)
-	IMUL3Q      $0x00000018, R10, R11
-	ADDQ        112(AX), R11
-	PREFETCHT0  (R11)
-	PREFETCHT0  64(R11)
-	IMUL3Q      $0x00000018, R10, R11
-	ADDQ        120(AX), R11
-	PREFETCHT0  (R11)
-	PREFETCHT0  64(R11)
-	IMUL3Q      $0x00000020, R10, R10
-	ADDQ        128(AX), R10
-	PREFETCHT0  (R10)
-	PREFETCHT0  64(R10)
-	VMOVUPD     (R9), Y0
-	VMOVUPS     Y0, 384(CX)
-	VMOVUPD     32(R9), Y0
-	VMOVUPS     Y0, 448(CX)
-	VXORPS      Y0, Y0, Y0
-	VXORPS      Y1, Y1, Y1
-	VXORPS      Y2, Y2, Y2
-	MOVLQZX     4(R8), R10
-	MOVL        (DX), R11
-	VMOVUPD     (SI)(R11*8), Y3
-	MOVBLZX     (BX), R11
-	ANDL        $0x0f, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y4
-	VPERMPD     $0x00, Y3, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y3, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y3, Y3
-	VSUBPD      256(CX), Y3, Y7
-	VMULPD      Y5, Y5, Y3
-	VFMADD231PD Y6, Y6, Y3
-	VFMADD231PD Y7, Y7, Y3
-	VCMPPD      $0x11, 384(CX), Y3, Y8
-	VANDPS      Y8, Y4, Y4
-	VMOVUPS     Y3, Y8
-	VMOVUPS     Y4, Y9
-	MOVL        4(DX), R11
-	VMOVUPD     (SI)(R11*8), Y3
-	MOVBLZX     (BX), R11
-	SHRL        $0x04, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y4
-	VMOVUPS     448(CX), Y10
-	VDIVPD      Y8, Y10, Y8
-	VANDPS      Y8, Y9, Y8
-	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
-	VMOVUPS     Y7, Y12
-	VMOVUPS     Y8, Y13
-	VPERMPD     $0x00, Y3, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y3, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y3, Y3
-	VSUBPD      256(CX), Y3, Y7
-	VMULPD      Y5, Y5, Y3
-	VFMADD231PD Y6, Y6, Y3
-	VFMADD231PD Y7, Y7, Y3
-	VCMPPD      $0x11, 384(CX), Y3, Y8
-	VANDPS      Y8, Y4, Y4
-	VMOVUPS     Y3, Y8
-	VMOVUPS     Y4, Y9
-	MOVL        8(DX), R11
-	VMOVUPD     (SI)(R11*8), Y3
-	MOVBLZX     1(BX), R11
-	ANDL        $0x0f, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y4
-	VMULPD      Y13, Y13, Y14
-	VMULPD      Y14, Y14, Y15
-	VFMADD213PD (CX), Y14, Y13
-	VMULPD      Y13, Y15, Y13
-	VFMADD231PD Y10, Y13, Y0
-	VFMADD231PD Y11, Y13, Y1
-	VFMADD231PD Y12, Y13, Y2
-	VMOVUPS     448(CX), Y10
-	VDIVPD      Y8, Y10, Y8
-	VANDPS      Y8, Y9, Y8
-	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
-	VMOVUPS     Y7, Y12
-	VMOVUPS     Y8, Y13
-	VPERMPD     $0x00, Y3, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y3, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y3, Y3
-	VSUBPD      256(CX), Y3, Y7
-	VMULPD      Y5, Y5, Y3
-	VFMADD231PD Y6, Y6, Y3
-	VFMADD231PD Y7, Y7, Y3
-	VCMPPD      $0x11, 384(CX), Y3, Y8
-	VANDPS      Y8, Y4, Y4
-	VMOVUPS     Y3, Y8
-	VMOVUPS     Y4, Y9
-	MOVL        12(DX), R11
-	VMOVUPD     (SI)(R11*8), Y3
-	MOVBLZX     1(BX), R11
-	SHRL        $0x04, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y4
-	PREFETCHT0  2048(DX)
-	ADDQ        $0x10, DX
-	ADDQ        $0x02, BX
-	DECQ        R10
-	TESTQ       R10, R10
-	JZ          groupDone
+	MOVLQZX        12(R8), R9
+	IMUL3Q         $0x000000f8, R9, R9
+	ADDQ           72(AX), R9
+	MOVLQZX        (R8), R10
+	IMUL3Q         $0x00000020, R10, R11
+	ADDQ           104(AX), R11
+	VMOVUPD        (R11), Y0
+	VMOVUPD        32(R11), Y1
+	VMOVUPD        64(R11), Y2
+	VMOVUPD        96(R11), Y3
+	VUNPCKLPD      Y1, Y0, Y4
+	VUNPCKHPD      Y1, Y0, Y0
+	VUNPCKLPD      Y3, Y2, Y1
+	VUNPCKHPD      Y3, Y2, Y2
+	VPERM2F128     $0x20, Y1, Y4, Y3
+	VPERM2F128     $0x20, Y2, Y0, Y5
+	VPERM2F128     $0x31, Y1, Y4, Y1
+	VPERM2F128     $0x31, Y2, Y0, Y0
+	VMOVUPS        Y3, 128(CX)
+	VMOVUPS        Y5, 192(CX)
+	VMOVUPS        Y1, 256(CX)
+	VMOVUPS        Y0, 320(CX)
+	IMUL3Q         $0x00000018, R10, R11
+	ADDQ           112(AX), R11
+	PREFETCHT0     (R11)
+	PREFETCHT0     64(R11)
+	IMUL3Q         $0x00000018, R10, R11
+	ADDQ           120(AX), R11
+	PREFETCHT0     (R11)
+	PREFETCHT0     64(R11)
+	IMUL3Q         $0x00000020, R10, R10
+	ADDQ           128(AX), R10
+	PREFETCHT0     (R10)
+	PREFETCHT0     64(R10)
+	VMOVUPD        (R9), Y0
+	VMOVUPS        Y0, 384(CX)
+	VMOVUPD        32(R9), Y0
+	VMOVUPS        Y0, 448(CX)
+	VXORPS         Y0, Y0, Y0
+	VXORPS         Y1, Y1, Y1
+	VXORPS         Y2, Y2, Y2
+	MOVLQZX        4(R8), R10
+	MOVL           (DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y4
+	VBROADCASTF128 16(SI)(R11*8), Y5
+	MOVBLZX        (BX), R11
+	ANDL           $0x0f, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y8
+	VANDPS         Y8, Y7, Y7
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           4(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y4
+	VBROADCASTF128 16(SI)(R11*8), Y5
+	MOVBLZX        (BX), R11
+	SHRL           $0x04, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	VMULPD         Y11, Y11, Y12
+	VMULPD         Y12, Y12, Y13
+	VFMADD213PD    (CX), Y12, Y11
+	VMULPD         Y11, Y13, Y11
+	VFMADD231PD    Y8, Y11, Y0
+	VFMADD231PD    Y9, Y11, Y1
+	VFMADD231PD    Y10, Y11, Y2
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           8(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y4
+	VBROADCASTF128 16(SI)(R11*8), Y5
+	MOVBLZX        1(BX), R11
+	ANDL           $0x0f, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	VMULPD         Y11, Y11, Y12
+	VMULPD         Y12, Y12, Y13
+	VFMADD213PD    (CX), Y12, Y11
+	VMULPD         Y11, Y13, Y11
+	VFMADD231PD    Y8, Y11, Y0
+	VFMADD231PD    Y9, Y11, Y1
+	VFMADD231PD    Y10, Y11, Y2
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           12(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y4
+	VBROADCASTF128 16(SI)(R11*8), Y5
+	MOVBLZX        1(BX), R11
+	SHRL           $0x04, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R10
+	TESTQ          R10, R10
+	JZ             groupDone
 
 group:
-	VMULPD      Y13, Y13, Y14
-	VMULPD      Y14, Y14, Y15
-	VFMADD213PD (CX), Y14, Y13
-	VMULPD      Y13, Y15, Y13
-	VFMADD231PD Y10, Y13, Y0
-	VFMADD231PD Y11, Y13, Y1
-	VFMADD231PD Y12, Y13, Y2
-	VMOVUPS     448(CX), Y10
-	VDIVPD      Y8, Y10, Y8
-	VANDPS      Y8, Y9, Y8
-	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
-	VMOVUPS     Y7, Y12
-	VMOVUPS     Y8, Y13
-	VPERMPD     $0x00, Y3, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y3, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y3, Y3
-	VSUBPD      256(CX), Y3, Y7
-	VMULPD      Y5, Y5, Y3
-	VFMADD231PD Y6, Y6, Y3
-	VFMADD231PD Y7, Y7, Y3
-	VCMPPD      $0x11, 384(CX), Y3, Y8
-	VANDPS      Y8, Y4, Y4
-	VMOVUPS     Y3, Y8
-	VMOVUPS     Y4, Y9
-	MOVL        (DX), R11
-	VMOVUPD     (SI)(R11*8), Y3
-	MOVBLZX     (BX), R11
-	ANDL        $0x0f, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y4
-	VMULPD      Y13, Y13, Y14
-	VMULPD      Y14, Y14, Y15
-	VFMADD213PD (CX), Y14, Y13
-	VMULPD      Y13, Y15, Y13
-	VFMADD231PD Y10, Y13, Y0
-	VFMADD231PD Y11, Y13, Y1
-	VFMADD231PD Y12, Y13, Y2
-	VMOVUPS     448(CX), Y10
-	VDIVPD      Y8, Y10, Y8
-	VANDPS      Y8, Y9, Y8
-	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
-	VMOVUPS     Y7, Y12
-	VMOVUPS     Y8, Y13
-	VPERMPD     $0x00, Y3, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y3, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y3, Y3
-	VSUBPD      256(CX), Y3, Y7
-	VMULPD      Y5, Y5, Y3
-	VFMADD231PD Y6, Y6, Y3
-	VFMADD231PD Y7, Y7, Y3
-	VCMPPD      $0x11, 384(CX), Y3, Y8
-	VANDPS      Y8, Y4, Y4
-	VMOVUPS     Y3, Y8
-	VMOVUPS     Y4, Y9
-	MOVL        4(DX), R11
-	VMOVUPD     (SI)(R11*8), Y3
-	MOVBLZX     (BX), R11
-	SHRL        $0x04, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y4
-	VMULPD      Y13, Y13, Y14
-	VMULPD      Y14, Y14, Y15
-	VFMADD213PD (CX), Y14, Y13
-	VMULPD      Y13, Y15, Y13
-	VFMADD231PD Y10, Y13, Y0
-	VFMADD231PD Y11, Y13, Y1
-	VFMADD231PD Y12, Y13, Y2
-	VMOVUPS     448(CX), Y10
-	VDIVPD      Y8, Y10, Y8
-	VANDPS      Y8, Y9, Y8
-	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
-	VMOVUPS     Y7, Y12
-	VMOVUPS     Y8, Y13
-	VPERMPD     $0x00, Y3, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y3, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y3, Y3
-	VSUBPD      256(CX), Y3, Y7
-	VMULPD      Y5, Y5, Y3
-	VFMADD231PD Y6, Y6, Y3
-	VFMADD231PD Y7, Y7, Y3
-	VCMPPD      $0x11, 384(CX), Y3, Y8
-	VANDPS      Y8, Y4, Y4
-	VMOVUPS     Y3, Y8
-	VMOVUPS     Y4, Y9
-	MOVL        8(DX), R11
-	VMOVUPD     (SI)(R11*8), Y3
-	MOVBLZX     1(BX), R11
-	ANDL        $0x0f, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y4
-	VMULPD      Y13, Y13, Y14
-	VMULPD      Y14, Y14, Y15
-	VFMADD213PD (CX), Y14, Y13
-	VMULPD      Y13, Y15, Y13
-	VFMADD231PD Y10, Y13, Y0
-	VFMADD231PD Y11, Y13, Y1
-	VFMADD231PD Y12, Y13, Y2
-	VMOVUPS     448(CX), Y10
-	VDIVPD      Y8, Y10, Y8
-	VANDPS      Y8, Y9, Y8
-	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
-	VMOVUPS     Y7, Y12
-	VMOVUPS     Y8, Y13
-	VPERMPD     $0x00, Y3, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y3, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y3, Y3
-	VSUBPD      256(CX), Y3, Y7
-	VMULPD      Y5, Y5, Y3
-	VFMADD231PD Y6, Y6, Y3
-	VFMADD231PD Y7, Y7, Y3
-	VCMPPD      $0x11, 384(CX), Y3, Y8
-	VANDPS      Y8, Y4, Y4
-	VMOVUPS     Y3, Y8
-	VMOVUPS     Y4, Y9
-	MOVL        12(DX), R11
-	VMOVUPD     (SI)(R11*8), Y3
-	MOVBLZX     1(BX), R11
-	SHRL        $0x04, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y4
-	PREFETCHT0  2048(DX)
-	ADDQ        $0x10, DX
-	ADDQ        $0x02, BX
-	DECQ        R10
-	JNZ         group
+	VMULPD         Y11, Y11, Y12
+	VMULPD         Y12, Y12, Y13
+	VFMADD213PD    (CX), Y12, Y11
+	VMULPD         Y11, Y13, Y11
+	VFMADD231PD    Y8, Y11, Y0
+	VFMADD231PD    Y9, Y11, Y1
+	VFMADD231PD    Y10, Y11, Y2
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           (DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y4
+	VBROADCASTF128 16(SI)(R11*8), Y5
+	MOVBLZX        (BX), R11
+	ANDL           $0x0f, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	VMULPD         Y11, Y11, Y12
+	VMULPD         Y12, Y12, Y13
+	VFMADD213PD    (CX), Y12, Y11
+	VMULPD         Y11, Y13, Y11
+	VFMADD231PD    Y8, Y11, Y0
+	VFMADD231PD    Y9, Y11, Y1
+	VFMADD231PD    Y10, Y11, Y2
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           4(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y4
+	VBROADCASTF128 16(SI)(R11*8), Y5
+	MOVBLZX        (BX), R11
+	SHRL           $0x04, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	VMULPD         Y11, Y11, Y12
+	VMULPD         Y12, Y12, Y13
+	VFMADD213PD    (CX), Y12, Y11
+	VMULPD         Y11, Y13, Y11
+	VFMADD231PD    Y8, Y11, Y0
+	VFMADD231PD    Y9, Y11, Y1
+	VFMADD231PD    Y10, Y11, Y2
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           8(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y4
+	VBROADCASTF128 16(SI)(R11*8), Y5
+	MOVBLZX        1(BX), R11
+	ANDL           $0x0f, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	VMULPD         Y11, Y11, Y12
+	VMULPD         Y12, Y12, Y13
+	VFMADD213PD    (CX), Y12, Y11
+	VMULPD         Y11, Y13, Y11
+	VFMADD231PD    Y8, Y11, Y0
+	VFMADD231PD    Y9, Y11, Y1
+	VFMADD231PD    Y10, Y11, Y2
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           12(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y4
+	VBROADCASTF128 16(SI)(R11*8), Y5
+	MOVBLZX        1(BX), R11
+	SHRL           $0x04, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R10
+	JNZ            group
 
 groupDone:
-	VMULPD      Y13, Y13, Y14
-	VMULPD      Y14, Y14, Y15
-	VFMADD213PD (CX), Y14, Y13
-	VMULPD      Y13, Y15, Y13
-	VFMADD231PD Y10, Y13, Y0
-	VFMADD231PD Y11, Y13, Y1
-	VFMADD231PD Y12, Y13, Y2
-	VMOVUPS     448(CX), Y10
-	VDIVPD      Y8, Y10, Y8
-	VANDPS      Y8, Y9, Y8
-	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
-	VMOVUPS     Y7, Y12
-	VMOVUPS     Y8, Y13
-	VPERMPD     $0x00, Y3, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y3, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y3, Y3
-	VSUBPD      256(CX), Y3, Y7
-	VMULPD      Y5, Y5, Y3
-	VFMADD231PD Y6, Y6, Y3
-	VFMADD231PD Y7, Y7, Y3
-	VCMPPD      $0x11, 384(CX), Y3, Y8
-	VANDPS      Y8, Y4, Y4
+	MOVLQZX 8(R8), R10
+	IMUL3Q  $0x10, R10, R11
+	TESTQ   R10, R10
+	JZ      sharedDone
+
+shared:
+	VMULPD         Y11, Y11, Y12
+	VMULPD         Y12, Y12, Y13
+	VFMADD213PD    (CX), Y12, Y11
+	VMULPD         Y11, Y13, Y11
+	VFMADD231PD    Y8, Y11, Y0
+	VFMADD231PD    Y9, Y11, Y1
+	VFMADD231PD    Y10, Y11, Y2
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           (DX), R12
+	MOVL           (DX)(R11*1), R13
+	VBROADCASTF128 (SI)(R12*8), Y4
+	VINSERTF128    $0x01, (SI)(R13*8), Y4, Y4
+	VBROADCASTF128 16(SI)(R12*8), Y5
+	VINSERTF128    $0x01, 16(SI)(R13*8), Y5, Y5
+	MOVBLZX        (BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	VMULPD         Y11, Y11, Y12
+	VMULPD         Y12, Y12, Y13
+	VFMADD213PD    (CX), Y12, Y11
+	VMULPD         Y11, Y13, Y11
+	VFMADD231PD    Y8, Y11, Y0
+	VFMADD231PD    Y9, Y11, Y1
+	VFMADD231PD    Y10, Y11, Y2
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           4(DX), R12
+	MOVL           4(DX)(R11*1), R13
+	VBROADCASTF128 (SI)(R12*8), Y4
+	VINSERTF128    $0x01, (SI)(R13*8), Y4, Y4
+	VBROADCASTF128 16(SI)(R12*8), Y5
+	VINSERTF128    $0x01, 16(SI)(R13*8), Y5, Y5
+	MOVBLZX        (BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	VMULPD         Y11, Y11, Y12
+	VMULPD         Y12, Y12, Y13
+	VFMADD213PD    (CX), Y12, Y11
+	VMULPD         Y11, Y13, Y11
+	VFMADD231PD    Y8, Y11, Y0
+	VFMADD231PD    Y9, Y11, Y1
+	VFMADD231PD    Y10, Y11, Y2
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           8(DX), R12
+	MOVL           8(DX)(R11*1), R13
+	VBROADCASTF128 (SI)(R12*8), Y4
+	VINSERTF128    $0x01, (SI)(R13*8), Y4, Y4
+	VBROADCASTF128 16(SI)(R12*8), Y5
+	VINSERTF128    $0x01, 16(SI)(R13*8), Y5, Y5
+	MOVBLZX        1(BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	VMULPD         Y11, Y11, Y12
+	VMULPD         Y12, Y12, Y13
+	VFMADD213PD    (CX), Y12, Y11
+	VMULPD         Y11, Y13, Y11
+	VFMADD231PD    Y8, Y11, Y0
+	VFMADD231PD    Y9, Y11, Y1
+	VFMADD231PD    Y10, Y11, Y2
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           12(DX), R12
+	MOVL           12(DX)(R11*1), R13
+	VBROADCASTF128 (SI)(R12*8), Y4
+	VINSERTF128    $0x01, (SI)(R13*8), Y4, Y4
+	VBROADCASTF128 16(SI)(R12*8), Y5
+	VINSERTF128    $0x01, 16(SI)(R13*8), Y5, Y5
+	MOVBLZX        1(BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R10
+	JNZ            shared
+
+sharedDone:
+	ADDQ        R11, DX
+	VMULPD      Y11, Y11, Y12
+	VMULPD      Y12, Y12, Y13
+	VFMADD213PD (CX), Y12, Y11
+	VMULPD      Y11, Y13, Y11
+	VFMADD231PD Y8, Y11, Y0
+	VFMADD231PD Y9, Y11, Y1
+	VFMADD231PD Y10, Y11, Y2
+	VMOVUPS     448(CX), Y8
+	VDIVPD      Y6, Y8, Y6
+	VANDPS      Y6, Y7, Y6
 	VMOVUPS     Y3, Y8
 	VMOVUPS     Y4, Y9
-	VMULPD      Y13, Y13, Y3
-	VMULPD      Y3, Y3, Y4
-	VFMADD213PD (CX), Y3, Y13
-	VMULPD      Y13, Y4, Y3
-	VFMADD231PD Y10, Y3, Y0
-	VFMADD231PD Y11, Y3, Y1
-	VFMADD231PD Y12, Y3, Y2
-	VMOVUPS     448(CX), Y3
-	VDIVPD      Y8, Y3, Y3
-	VANDPS      Y3, Y9, Y3
 	VMOVUPS     Y5, Y10
 	VMOVUPS     Y6, Y11
-	VMOVUPS     Y7, Y12
-	VMOVUPS     Y3, Y13
-	VMULPD      Y13, Y13, Y3
+	VMULPD      Y11, Y11, Y3
 	VMULPD      Y3, Y3, Y4
-	VFMADD213PD (CX), Y3, Y13
-	VMULPD      Y13, Y4, Y3
-	VFMADD231PD Y10, Y3, Y0
-	VFMADD231PD Y11, Y3, Y1
-	VFMADD231PD Y12, Y3, Y2
+	VFMADD213PD (CX), Y3, Y11
+	VMULPD      Y11, Y4, Y3
+	VFMADD231PD Y8, Y3, Y0
+	VFMADD231PD Y9, Y3, Y1
+	VFMADD231PD Y10, Y3, Y2
 	MOVLQZX     (R8), R10
 	VMULPD      96(R9), Y0, Y0
 	VPERMPD     $0x6c, Y0, Y0
@@ -4564,7 +6266,7 @@ groupDone:
 	VBLENDPD    $0x04, Y1, Y3, Y3
 	VADDPD      232(AX)(R10*8), Y3, Y3
 	VMOVUPD     Y3, 232(AX)(R10*8)
-	ADDQ        $0x0c, R8
+	ADDQ        $0x10, R8
 	DECQ        64(CX)
 	JNZ         segment
 
@@ -4600,7 +6302,7 @@ TEXT ·eamDoubleAVX2(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX        8(R9), R10
+	MOVLQZX        12(R9), R10
 	IMUL3Q         $0x000000f8, R10, R10
 	ADDQ           72(AX), R10
 	MOVLQZX        (R9), R11
@@ -4647,32 +6349,33 @@ segment:
 	VXORPS         Y2, Y2, Y2
 	MOVLQZX        4(R9), R11
 	MOVL           (DX), R12
-	VMOVUPD        (SI)(R12*8), Y3
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
 	MOVBLZX        (BX), R12
 	ANDL           $0x0f, R12
 	SHLL           $0x02, R12
-	VMOVUPS        (DI)(R12*8), Y4
-	VPERMPD        $0x00, Y3, Y5
-	VSUBPD         320(CX), Y5, Y5
-	VPERMPD        $0x55, Y3, Y6
-	VSUBPD         384(CX), Y6, Y6
-	VPERMPD        $0xaa, Y3, Y7
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
 	VSUBPD         448(CX), Y7, Y7
-	VMULPD         Y5, Y5, Y8
-	VFMADD231PD    Y6, Y6, Y8
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y4, Y4
-	VANDPS         Y8, Y4, Y8
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
-	VPERMPD        $0xff, Y3, Y3
-	VANDPS         Y3, Y4, Y3
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        Y6, 1088(CX)
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1024(CX)
+	VMOVUPS        Y3, 1088(CX)
 	VMOVUPS        Y7, 1152(CX)
-	VMOVUPS        Y3, 1216(CX)
+	VMOVUPS        Y4, 1216(CX)
 	VMOVUPS        Y8, 1280(CX)
-	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y5, 1344(CX)
 	VMOVUPS        1280(CX), Y3
 	VMULPD         64(CX), Y3, Y4
 	VMINPD         128(CX), Y4, Y5
@@ -4704,32 +6407,33 @@ segment:
 	VMOVUPS        Y4, 1664(CX)
 	VMOVUPS        Y3, 1728(CX)
 	MOVL           4(DX), R12
-	VMOVUPD        (SI)(R12*8), Y3
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
 	MOVBLZX        (BX), R12
 	SHRL           $0x04, R12
 	SHLL           $0x02, R12
-	VMOVUPS        (DI)(R12*8), Y4
-	VPERMPD        $0x00, Y3, Y5
-	VSUBPD         320(CX), Y5, Y5
-	VPERMPD        $0x55, Y3, Y6
-	VSUBPD         384(CX), Y6, Y6
-	VPERMPD        $0xaa, Y3, Y7
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
 	VSUBPD         448(CX), Y7, Y7
-	VMULPD         Y5, Y5, Y8
-	VFMADD231PD    Y6, Y6, Y8
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y4, Y4
-	VANDPS         Y8, Y4, Y8
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
-	VPERMPD        $0xff, Y3, Y3
-	VANDPS         Y3, Y4, Y3
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        Y6, 1088(CX)
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1024(CX)
+	VMOVUPS        Y3, 1088(CX)
 	VMOVUPS        Y7, 1152(CX)
-	VMOVUPS        Y3, 1216(CX)
+	VMOVUPS        Y4, 1216(CX)
 	VMOVUPS        Y8, 1280(CX)
-	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y5, 1344(CX)
 	MOVL           704(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
 	MOVL           708(CX), R12
@@ -4779,247 +6483,249 @@ segment:
 	VMOVUPS        Y8, Y6
 
 symmetric1:
-	VMOVUPS      1600(CX), Y4
-	VFMADD231PD  Y4, Y6, Y3
-	MOVL         960(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         964(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         968(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         972(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      1728(CX), Y5
-	VMULPD       192(CX), Y5, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y5, Y4, Y4
-	VFNMADD231PD 64(CX), Y3, Y4
-	VMULPD       Y5, Y4, Y3
-	VMOVUPS      1408(CX), Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VMOVUPS      1472(CX), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VMOVUPS      1536(CX), Y4
-	VFMADD231PD  Y4, Y3, Y2
-	VMOVUPS      1280(CX), Y3
-	VMULPD       64(CX), Y3, Y4
-	VMINPD       128(CX), Y4, Y5
-	VCVTTPD2DQY  Y5, X5
-	VCVTDQ2PD    X5, Y6
-	VSUBPD       Y6, Y4, Y4
-	VMINPD       (CX), Y4, Y4
-	VPADDD       640(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 704(CX)
-	VPADDD       768(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 832(CX)
-	VPADDD       896(CX), X5, X5
-	VPSLLD       $0x02, X5, X5
-	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1344(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
-	VMOVUPS      1024(CX), Y5
-	VMOVUPS      Y5, 1408(CX)
-	VMOVUPS      1088(CX), Y5
-	VMOVUPS      Y5, 1472(CX)
-	VMOVUPS      1152(CX), Y5
-	VMOVUPS      Y5, 1536(CX)
-	VMOVUPS      1216(CX), Y5
-	VMOVUPS      Y5, 1600(CX)
-	VMOVUPS      Y4, 1664(CX)
-	VMOVUPS      Y3, 1728(CX)
-	MOVL         8(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	MOVBLZX      1(BX), R12
-	ANDL         $0x0f, R12
-	SHLL         $0x02, R12
-	VMOVUPS      (DI)(R12*8), Y4
-	VPERMPD      $0x00, Y3, Y5
-	VSUBPD       320(CX), Y5, Y5
-	VPERMPD      $0x55, Y3, Y6
-	VSUBPD       384(CX), Y6, Y6
-	VPERMPD      $0xaa, Y3, Y7
-	VSUBPD       448(CX), Y7, Y7
-	VMULPD       Y5, Y5, Y8
-	VFMADD231PD  Y6, Y6, Y8
-	VFMADD231PD  Y7, Y7, Y8
-	VCMPPD       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
-	VANDPS       Y8, Y4, Y8
-	VSQRTPD      Y8, Y8
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y4, Y3
-	VMOVUPS      Y5, 1024(CX)
-	VMOVUPS      Y6, 1088(CX)
-	VMOVUPS      Y7, 1152(CX)
-	VMOVUPS      Y3, 1216(CX)
-	VMOVUPS      Y8, 1280(CX)
-	VMOVUPS      Y4, 1344(CX)
-	MOVL         704(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         708(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         712(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         716(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VMOVUPS      1664(CX), Y5
-	VFMADD231PD  Y5, Y6, Y8
-	VFMADD231PD  Y5, Y8, Y4
-	VFMADD231PD  Y5, Y4, Y3
-	VFMADD213PD  Y8, Y5, Y6
-	VFMADD213PD  Y4, Y5, Y6
-	VMULPD       512(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric2
-	MOVL         832(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         836(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         840(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         844(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      Y8, Y6
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           964(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           968(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           972(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        1728(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y4
+	VFNMADD231PD   64(CX), Y3, Y4
+	VMULPD         Y5, Y4, Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1472(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1536(CX), Y4
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1280(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMOVUPS        1088(CX), Y5
+	VMOVUPS        Y5, 1472(CX)
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1536(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	MOVL           8(DX), R12
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	MOVBLZX        1(BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
+	VSQRTPD        Y8, Y8
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1024(CX)
+	VMOVUPS        Y3, 1088(CX)
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y8, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
+	MOVL           704(CX), R12
+	VMOVUPD        (R8)(R12*8), Y3
+	MOVL           708(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           712(CX), R12
+	VMOVUPD        (R8)(R12*8), Y5
+	MOVL           716(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        1664(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric2
+	MOVL           832(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           836(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           840(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           844(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
 
 symmetric2:
-	VMOVUPS      1600(CX), Y4
-	VFMADD231PD  Y4, Y6, Y3
-	MOVL         960(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         964(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         968(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         972(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      1728(CX), Y5
-	VMULPD       192(CX), Y5, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y5, Y4, Y4
-	VFNMADD231PD 64(CX), Y3, Y4
-	VMULPD       Y5, Y4, Y3
-	VMOVUPS      1408(CX), Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VMOVUPS      1472(CX), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VMOVUPS      1536(CX), Y4
-	VFMADD231PD  Y4, Y3, Y2
-	VMOVUPS      1280(CX), Y3
-	VMULPD       64(CX), Y3, Y4
-	VMINPD       128(CX), Y4, Y5
-	VCVTTPD2DQY  Y5, X5
-	VCVTDQ2PD    X5, Y6
-	VSUBPD       Y6, Y4, Y4
-	VMINPD       (CX), Y4, Y4
-	VPADDD       640(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 704(CX)
-	VPADDD       768(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 832(CX)
-	VPADDD       896(CX), X5, X5
-	VPSLLD       $0x02, X5, X5
-	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1344(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
-	VMOVUPS      1024(CX), Y5
-	VMOVUPS      Y5, 1408(CX)
-	VMOVUPS      1088(CX), Y5
-	VMOVUPS      Y5, 1472(CX)
-	VMOVUPS      1152(CX), Y5
-	VMOVUPS      Y5, 1536(CX)
-	VMOVUPS      1216(CX), Y5
-	VMOVUPS      Y5, 1600(CX)
-	VMOVUPS      Y4, 1664(CX)
-	VMOVUPS      Y3, 1728(CX)
-	MOVL         12(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	MOVBLZX      1(BX), R12
-	SHRL         $0x04, R12
-	SHLL         $0x02, R12
-	VMOVUPS      (DI)(R12*8), Y4
-	VPERMPD      $0x00, Y3, Y5
-	VSUBPD       320(CX), Y5, Y5
-	VPERMPD      $0x55, Y3, Y6
-	VSUBPD       384(CX), Y6, Y6
-	VPERMPD      $0xaa, Y3, Y7
-	VSUBPD       448(CX), Y7, Y7
-	VMULPD       Y5, Y5, Y8
-	VFMADD231PD  Y6, Y6, Y8
-	VFMADD231PD  Y7, Y7, Y8
-	VCMPPD       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
-	VANDPS       Y8, Y4, Y8
-	VSQRTPD      Y8, Y8
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y4, Y3
-	VMOVUPS      Y5, 1024(CX)
-	VMOVUPS      Y6, 1088(CX)
-	VMOVUPS      Y7, 1152(CX)
-	VMOVUPS      Y3, 1216(CX)
-	VMOVUPS      Y8, 1280(CX)
-	VMOVUPS      Y4, 1344(CX)
-	PREFETCHT0   2048(DX)
-	ADDQ         $0x10, DX
-	ADDQ         $0x02, BX
-	DECQ         R11
-	TESTQ        R11, R11
-	JZ           groupDone
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           964(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           968(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           972(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        1728(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y4
+	VFNMADD231PD   64(CX), Y3, Y4
+	VMULPD         Y5, Y4, Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1472(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1536(CX), Y4
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1280(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMOVUPS        1088(CX), Y5
+	VMOVUPS        Y5, 1472(CX)
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1536(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	MOVL           12(DX), R12
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	MOVBLZX        1(BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
+	VSQRTPD        Y8, Y8
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1024(CX)
+	VMOVUPS        Y3, 1088(CX)
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y8, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R11
+	TESTQ          R11, R11
+	JZ             groupDone
 
 group:
 	MOVL        704(CX), R12
@@ -5071,532 +6777,1134 @@ group:
 	VMOVUPS     Y8, Y6
 
 symmetric3:
-	VMOVUPS      1600(CX), Y4
-	VFMADD231PD  Y4, Y6, Y3
-	MOVL         960(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         964(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         968(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         972(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      1728(CX), Y5
-	VMULPD       192(CX), Y5, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y5, Y4, Y4
-	VFNMADD231PD 64(CX), Y3, Y4
-	VMULPD       Y5, Y4, Y3
-	VMOVUPS      1408(CX), Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VMOVUPS      1472(CX), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VMOVUPS      1536(CX), Y4
-	VFMADD231PD  Y4, Y3, Y2
-	VMOVUPS      1280(CX), Y3
-	VMULPD       64(CX), Y3, Y4
-	VMINPD       128(CX), Y4, Y5
-	VCVTTPD2DQY  Y5, X5
-	VCVTDQ2PD    X5, Y6
-	VSUBPD       Y6, Y4, Y4
-	VMINPD       (CX), Y4, Y4
-	VPADDD       640(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 704(CX)
-	VPADDD       768(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 832(CX)
-	VPADDD       896(CX), X5, X5
-	VPSLLD       $0x02, X5, X5
-	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1344(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
-	VMOVUPS      1024(CX), Y5
-	VMOVUPS      Y5, 1408(CX)
-	VMOVUPS      1088(CX), Y5
-	VMOVUPS      Y5, 1472(CX)
-	VMOVUPS      1152(CX), Y5
-	VMOVUPS      Y5, 1536(CX)
-	VMOVUPS      1216(CX), Y5
-	VMOVUPS      Y5, 1600(CX)
-	VMOVUPS      Y4, 1664(CX)
-	VMOVUPS      Y3, 1728(CX)
-	MOVL         (DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	MOVBLZX      (BX), R12
-	ANDL         $0x0f, R12
-	SHLL         $0x02, R12
-	VMOVUPS      (DI)(R12*8), Y4
-	VPERMPD      $0x00, Y3, Y5
-	VSUBPD       320(CX), Y5, Y5
-	VPERMPD      $0x55, Y3, Y6
-	VSUBPD       384(CX), Y6, Y6
-	VPERMPD      $0xaa, Y3, Y7
-	VSUBPD       448(CX), Y7, Y7
-	VMULPD       Y5, Y5, Y8
-	VFMADD231PD  Y6, Y6, Y8
-	VFMADD231PD  Y7, Y7, Y8
-	VCMPPD       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
-	VANDPS       Y8, Y4, Y8
-	VSQRTPD      Y8, Y8
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y4, Y3
-	VMOVUPS      Y5, 1024(CX)
-	VMOVUPS      Y6, 1088(CX)
-	VMOVUPS      Y7, 1152(CX)
-	VMOVUPS      Y3, 1216(CX)
-	VMOVUPS      Y8, 1280(CX)
-	VMOVUPS      Y4, 1344(CX)
-	MOVL         704(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         708(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         712(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         716(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VMOVUPS      1664(CX), Y5
-	VFMADD231PD  Y5, Y6, Y8
-	VFMADD231PD  Y5, Y8, Y4
-	VFMADD231PD  Y5, Y4, Y3
-	VFMADD213PD  Y8, Y5, Y6
-	VFMADD213PD  Y4, Y5, Y6
-	VMULPD       512(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric4
-	MOVL         832(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         836(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         840(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         844(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      Y8, Y6
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           964(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           968(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           972(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        1728(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y4
+	VFNMADD231PD   64(CX), Y3, Y4
+	VMULPD         Y5, Y4, Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1472(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1536(CX), Y4
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1280(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMOVUPS        1088(CX), Y5
+	VMOVUPS        Y5, 1472(CX)
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1536(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	MOVL           (DX), R12
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	MOVBLZX        (BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
+	VSQRTPD        Y8, Y8
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1024(CX)
+	VMOVUPS        Y3, 1088(CX)
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y8, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
+	MOVL           704(CX), R12
+	VMOVUPD        (R8)(R12*8), Y3
+	MOVL           708(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           712(CX), R12
+	VMOVUPD        (R8)(R12*8), Y5
+	MOVL           716(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        1664(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric4
+	MOVL           832(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           836(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           840(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           844(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
 
 symmetric4:
-	VMOVUPS      1600(CX), Y4
-	VFMADD231PD  Y4, Y6, Y3
-	MOVL         960(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         964(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         968(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         972(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      1728(CX), Y5
-	VMULPD       192(CX), Y5, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y5, Y4, Y4
-	VFNMADD231PD 64(CX), Y3, Y4
-	VMULPD       Y5, Y4, Y3
-	VMOVUPS      1408(CX), Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VMOVUPS      1472(CX), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VMOVUPS      1536(CX), Y4
-	VFMADD231PD  Y4, Y3, Y2
-	VMOVUPS      1280(CX), Y3
-	VMULPD       64(CX), Y3, Y4
-	VMINPD       128(CX), Y4, Y5
-	VCVTTPD2DQY  Y5, X5
-	VCVTDQ2PD    X5, Y6
-	VSUBPD       Y6, Y4, Y4
-	VMINPD       (CX), Y4, Y4
-	VPADDD       640(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 704(CX)
-	VPADDD       768(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 832(CX)
-	VPADDD       896(CX), X5, X5
-	VPSLLD       $0x02, X5, X5
-	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1344(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
-	VMOVUPS      1024(CX), Y5
-	VMOVUPS      Y5, 1408(CX)
-	VMOVUPS      1088(CX), Y5
-	VMOVUPS      Y5, 1472(CX)
-	VMOVUPS      1152(CX), Y5
-	VMOVUPS      Y5, 1536(CX)
-	VMOVUPS      1216(CX), Y5
-	VMOVUPS      Y5, 1600(CX)
-	VMOVUPS      Y4, 1664(CX)
-	VMOVUPS      Y3, 1728(CX)
-	MOVL         4(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	MOVBLZX      (BX), R12
-	SHRL         $0x04, R12
-	SHLL         $0x02, R12
-	VMOVUPS      (DI)(R12*8), Y4
-	VPERMPD      $0x00, Y3, Y5
-	VSUBPD       320(CX), Y5, Y5
-	VPERMPD      $0x55, Y3, Y6
-	VSUBPD       384(CX), Y6, Y6
-	VPERMPD      $0xaa, Y3, Y7
-	VSUBPD       448(CX), Y7, Y7
-	VMULPD       Y5, Y5, Y8
-	VFMADD231PD  Y6, Y6, Y8
-	VFMADD231PD  Y7, Y7, Y8
-	VCMPPD       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
-	VANDPS       Y8, Y4, Y8
-	VSQRTPD      Y8, Y8
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y4, Y3
-	VMOVUPS      Y5, 1024(CX)
-	VMOVUPS      Y6, 1088(CX)
-	VMOVUPS      Y7, 1152(CX)
-	VMOVUPS      Y3, 1216(CX)
-	VMOVUPS      Y8, 1280(CX)
-	VMOVUPS      Y4, 1344(CX)
-	MOVL         704(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         708(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         712(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         716(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VMOVUPS      1664(CX), Y5
-	VFMADD231PD  Y5, Y6, Y8
-	VFMADD231PD  Y5, Y8, Y4
-	VFMADD231PD  Y5, Y4, Y3
-	VFMADD213PD  Y8, Y5, Y6
-	VFMADD213PD  Y4, Y5, Y6
-	VMULPD       512(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric5
-	MOVL         832(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         836(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         840(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         844(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      Y8, Y6
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           964(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           968(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           972(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        1728(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y4
+	VFNMADD231PD   64(CX), Y3, Y4
+	VMULPD         Y5, Y4, Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1472(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1536(CX), Y4
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1280(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMOVUPS        1088(CX), Y5
+	VMOVUPS        Y5, 1472(CX)
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1536(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	MOVL           4(DX), R12
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	MOVBLZX        (BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
+	VSQRTPD        Y8, Y8
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1024(CX)
+	VMOVUPS        Y3, 1088(CX)
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y8, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
+	MOVL           704(CX), R12
+	VMOVUPD        (R8)(R12*8), Y3
+	MOVL           708(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           712(CX), R12
+	VMOVUPD        (R8)(R12*8), Y5
+	MOVL           716(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        1664(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric5
+	MOVL           832(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           836(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           840(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           844(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
 
 symmetric5:
-	VMOVUPS      1600(CX), Y4
-	VFMADD231PD  Y4, Y6, Y3
-	MOVL         960(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         964(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         968(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         972(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      1728(CX), Y5
-	VMULPD       192(CX), Y5, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y5, Y4, Y4
-	VFNMADD231PD 64(CX), Y3, Y4
-	VMULPD       Y5, Y4, Y3
-	VMOVUPS      1408(CX), Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VMOVUPS      1472(CX), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VMOVUPS      1536(CX), Y4
-	VFMADD231PD  Y4, Y3, Y2
-	VMOVUPS      1280(CX), Y3
-	VMULPD       64(CX), Y3, Y4
-	VMINPD       128(CX), Y4, Y5
-	VCVTTPD2DQY  Y5, X5
-	VCVTDQ2PD    X5, Y6
-	VSUBPD       Y6, Y4, Y4
-	VMINPD       (CX), Y4, Y4
-	VPADDD       640(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 704(CX)
-	VPADDD       768(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 832(CX)
-	VPADDD       896(CX), X5, X5
-	VPSLLD       $0x02, X5, X5
-	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1344(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
-	VMOVUPS      1024(CX), Y5
-	VMOVUPS      Y5, 1408(CX)
-	VMOVUPS      1088(CX), Y5
-	VMOVUPS      Y5, 1472(CX)
-	VMOVUPS      1152(CX), Y5
-	VMOVUPS      Y5, 1536(CX)
-	VMOVUPS      1216(CX), Y5
-	VMOVUPS      Y5, 1600(CX)
-	VMOVUPS      Y4, 1664(CX)
-	VMOVUPS      Y3, 1728(CX)
-	MOVL         8(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	MOVBLZX      1(BX), R12
-	ANDL         $0x0f, R12
-	SHLL         $0x02, R12
-	VMOVUPS      (DI)(R12*8), Y4
-	VPERMPD      $0x00, Y3, Y5
-	VSUBPD       320(CX), Y5, Y5
-	VPERMPD      $0x55, Y3, Y6
-	VSUBPD       384(CX), Y6, Y6
-	VPERMPD      $0xaa, Y3, Y7
-	VSUBPD       448(CX), Y7, Y7
-	VMULPD       Y5, Y5, Y8
-	VFMADD231PD  Y6, Y6, Y8
-	VFMADD231PD  Y7, Y7, Y8
-	VCMPPD       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
-	VANDPS       Y8, Y4, Y8
-	VSQRTPD      Y8, Y8
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y4, Y3
-	VMOVUPS      Y5, 1024(CX)
-	VMOVUPS      Y6, 1088(CX)
-	VMOVUPS      Y7, 1152(CX)
-	VMOVUPS      Y3, 1216(CX)
-	VMOVUPS      Y8, 1280(CX)
-	VMOVUPS      Y4, 1344(CX)
-	MOVL         704(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         708(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         712(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         716(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VMOVUPS      1664(CX), Y5
-	VFMADD231PD  Y5, Y6, Y8
-	VFMADD231PD  Y5, Y8, Y4
-	VFMADD231PD  Y5, Y4, Y3
-	VFMADD213PD  Y8, Y5, Y6
-	VFMADD213PD  Y4, Y5, Y6
-	VMULPD       512(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric6
-	MOVL         832(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         836(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         840(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         844(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      Y8, Y6
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           964(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           968(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           972(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        1728(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y4
+	VFNMADD231PD   64(CX), Y3, Y4
+	VMULPD         Y5, Y4, Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1472(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1536(CX), Y4
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1280(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMOVUPS        1088(CX), Y5
+	VMOVUPS        Y5, 1472(CX)
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1536(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	MOVL           8(DX), R12
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	MOVBLZX        1(BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
+	VSQRTPD        Y8, Y8
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1024(CX)
+	VMOVUPS        Y3, 1088(CX)
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y8, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
+	MOVL           704(CX), R12
+	VMOVUPD        (R8)(R12*8), Y3
+	MOVL           708(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           712(CX), R12
+	VMOVUPD        (R8)(R12*8), Y5
+	MOVL           716(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        1664(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric6
+	MOVL           832(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           836(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           840(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           844(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
 
 symmetric6:
-	VMOVUPS      1600(CX), Y4
-	VFMADD231PD  Y4, Y6, Y3
-	MOVL         960(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         964(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         968(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         972(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      1728(CX), Y5
-	VMULPD       192(CX), Y5, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y5, Y4, Y4
-	VFNMADD231PD 64(CX), Y3, Y4
-	VMULPD       Y5, Y4, Y3
-	VMOVUPS      1408(CX), Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VMOVUPS      1472(CX), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VMOVUPS      1536(CX), Y4
-	VFMADD231PD  Y4, Y3, Y2
-	VMOVUPS      1280(CX), Y3
-	VMULPD       64(CX), Y3, Y4
-	VMINPD       128(CX), Y4, Y5
-	VCVTTPD2DQY  Y5, X5
-	VCVTDQ2PD    X5, Y6
-	VSUBPD       Y6, Y4, Y4
-	VMINPD       (CX), Y4, Y4
-	VPADDD       640(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 704(CX)
-	VPADDD       768(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 832(CX)
-	VPADDD       896(CX), X5, X5
-	VPSLLD       $0x02, X5, X5
-	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1344(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
-	VMOVUPS      1024(CX), Y5
-	VMOVUPS      Y5, 1408(CX)
-	VMOVUPS      1088(CX), Y5
-	VMOVUPS      Y5, 1472(CX)
-	VMOVUPS      1152(CX), Y5
-	VMOVUPS      Y5, 1536(CX)
-	VMOVUPS      1216(CX), Y5
-	VMOVUPS      Y5, 1600(CX)
-	VMOVUPS      Y4, 1664(CX)
-	VMOVUPS      Y3, 1728(CX)
-	MOVL         12(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	MOVBLZX      1(BX), R12
-	SHRL         $0x04, R12
-	SHLL         $0x02, R12
-	VMOVUPS      (DI)(R12*8), Y4
-	VPERMPD      $0x00, Y3, Y5
-	VSUBPD       320(CX), Y5, Y5
-	VPERMPD      $0x55, Y3, Y6
-	VSUBPD       384(CX), Y6, Y6
-	VPERMPD      $0xaa, Y3, Y7
-	VSUBPD       448(CX), Y7, Y7
-	VMULPD       Y5, Y5, Y8
-	VFMADD231PD  Y6, Y6, Y8
-	VFMADD231PD  Y7, Y7, Y8
-	VCMPPD       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
-	VANDPS       Y8, Y4, Y8
-	VSQRTPD      Y8, Y8
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y4, Y3
-	VMOVUPS      Y5, 1024(CX)
-	VMOVUPS      Y6, 1088(CX)
-	VMOVUPS      Y7, 1152(CX)
-	VMOVUPS      Y3, 1216(CX)
-	VMOVUPS      Y8, 1280(CX)
-	VMOVUPS      Y4, 1344(CX)
-	PREFETCHT0   2048(DX)
-	ADDQ         $0x10, DX
-	ADDQ         $0x02, BX
-	DECQ         R11
-	JNZ          group
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           964(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           968(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           972(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        1728(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y4
+	VFNMADD231PD   64(CX), Y3, Y4
+	VMULPD         Y5, Y4, Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1472(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1536(CX), Y4
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1280(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMOVUPS        1088(CX), Y5
+	VMOVUPS        Y5, 1472(CX)
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1536(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	MOVL           12(DX), R12
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	MOVBLZX        1(BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
+	VSQRTPD        Y8, Y8
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1024(CX)
+	VMOVUPS        Y3, 1088(CX)
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y8, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R11
+	JNZ            group
 
 groupDone:
+	MOVLQZX 8(R9), R11
+	IMUL3Q  $0x10, R11, R12
+	TESTQ   R11, R11
+	JZ      sharedDone
+
+shared:
+	MOVL        704(CX), R13
+	VMOVUPD     (R8)(R13*8), Y3
+	MOVL        708(CX), R13
+	VMOVUPD     (R8)(R13*8), Y4
+	MOVL        712(CX), R13
+	VMOVUPD     (R8)(R13*8), Y5
+	MOVL        716(CX), R13
+	VMOVUPD     (R8)(R13*8), Y6
+	VUNPCKLPD   Y4, Y3, Y7
+	VUNPCKHPD   Y4, Y3, Y3
+	VUNPCKLPD   Y6, Y5, Y4
+	VUNPCKHPD   Y6, Y5, Y5
+	VPERM2F128  $0x20, Y4, Y7, Y6
+	VPERM2F128  $0x20, Y5, Y3, Y8
+	VPERM2F128  $0x31, Y4, Y7, Y4
+	VPERM2F128  $0x31, Y5, Y3, Y3
+	VMOVUPS     1664(CX), Y5
+	VFMADD231PD Y5, Y6, Y8
+	VFMADD231PD Y5, Y8, Y4
+	VFMADD231PD Y5, Y4, Y3
+	VFMADD213PD Y8, Y5, Y6
+	VFMADD213PD Y4, Y5, Y6
+	VMULPD      512(CX), Y6, Y3
+	CMPB        240(R10), $0x00
+	JNE         symmetric7
+	MOVL        832(CX), R13
+	VMOVUPD     (R8)(R13*8), Y4
+	MOVL        836(CX), R13
+	VMOVUPD     (R8)(R13*8), Y6
+	MOVL        840(CX), R13
+	VMOVUPD     (R8)(R13*8), Y7
+	MOVL        844(CX), R13
+	VMOVUPD     (R8)(R13*8), Y8
+	VUNPCKLPD   Y6, Y4, Y9
+	VUNPCKHPD   Y6, Y4, Y4
+	VUNPCKLPD   Y8, Y7, Y6
+	VUNPCKHPD   Y8, Y7, Y7
+	VPERM2F128  $0x20, Y6, Y9, Y8
+	VPERM2F128  $0x20, Y7, Y4, Y10
+	VPERM2F128  $0x31, Y6, Y9, Y6
+	VPERM2F128  $0x31, Y7, Y4, Y4
+	VFMADD231PD Y5, Y8, Y10
+	VFMADD231PD Y5, Y10, Y6
+	VFMADD231PD Y5, Y6, Y4
+	VFMADD213PD Y10, Y5, Y8
+	VFMADD213PD Y6, Y5, Y8
+	VMOVUPS     Y8, Y6
+
+symmetric7:
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           964(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           968(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           972(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        1728(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y4
+	VFNMADD231PD   64(CX), Y3, Y4
+	VMULPD         Y5, Y4, Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1472(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1536(CX), Y4
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1280(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMOVUPS        1088(CX), Y5
+	VMOVUPS        Y5, 1472(CX)
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1536(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	MOVL           (DX), R13
+	MOVL           (DX)(R12*1), R14
+	VBROADCASTF128 (SI)(R13*8), Y3
+	VINSERTF128    $0x01, (SI)(R14*8), Y3, Y3
+	VBROADCASTF128 16(SI)(R13*8), Y4
+	VINSERTF128    $0x01, 16(SI)(R14*8), Y4, Y4
+	MOVBLZX        (BX), R13
+	ANDL           $0x0f, R13
+	SHLL           $0x02, R13
+	VMOVUPS        (DI)(R13*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
+	VSQRTPD        Y8, Y8
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1024(CX)
+	VMOVUPS        Y3, 1088(CX)
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y8, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
+	MOVL           704(CX), R13
+	VMOVUPD        (R8)(R13*8), Y3
+	MOVL           708(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           712(CX), R13
+	VMOVUPD        (R8)(R13*8), Y5
+	MOVL           716(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        1664(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric8
+	MOVL           832(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           836(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           840(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           844(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
+
+symmetric8:
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           964(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           968(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           972(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        1728(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y4
+	VFNMADD231PD   64(CX), Y3, Y4
+	VMULPD         Y5, Y4, Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1472(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1536(CX), Y4
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1280(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMOVUPS        1088(CX), Y5
+	VMOVUPS        Y5, 1472(CX)
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1536(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	MOVL           4(DX), R13
+	MOVL           4(DX)(R12*1), R14
+	VBROADCASTF128 (SI)(R13*8), Y3
+	VINSERTF128    $0x01, (SI)(R14*8), Y3, Y3
+	VBROADCASTF128 16(SI)(R13*8), Y4
+	VINSERTF128    $0x01, 16(SI)(R14*8), Y4, Y4
+	MOVBLZX        (BX), R13
+	SHRL           $0x04, R13
+	SHLL           $0x02, R13
+	VMOVUPS        (DI)(R13*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
+	VSQRTPD        Y8, Y8
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1024(CX)
+	VMOVUPS        Y3, 1088(CX)
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y8, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
+	MOVL           704(CX), R13
+	VMOVUPD        (R8)(R13*8), Y3
+	MOVL           708(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           712(CX), R13
+	VMOVUPD        (R8)(R13*8), Y5
+	MOVL           716(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        1664(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric9
+	MOVL           832(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           836(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           840(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           844(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
+
+symmetric9:
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           964(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           968(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           972(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        1728(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y4
+	VFNMADD231PD   64(CX), Y3, Y4
+	VMULPD         Y5, Y4, Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1472(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1536(CX), Y4
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1280(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMOVUPS        1088(CX), Y5
+	VMOVUPS        Y5, 1472(CX)
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1536(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	MOVL           8(DX), R13
+	MOVL           8(DX)(R12*1), R14
+	VBROADCASTF128 (SI)(R13*8), Y3
+	VINSERTF128    $0x01, (SI)(R14*8), Y3, Y3
+	VBROADCASTF128 16(SI)(R13*8), Y4
+	VINSERTF128    $0x01, 16(SI)(R14*8), Y4, Y4
+	MOVBLZX        1(BX), R13
+	ANDL           $0x0f, R13
+	SHLL           $0x02, R13
+	VMOVUPS        (DI)(R13*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
+	VSQRTPD        Y8, Y8
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1024(CX)
+	VMOVUPS        Y3, 1088(CX)
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y8, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
+	MOVL           704(CX), R13
+	VMOVUPD        (R8)(R13*8), Y3
+	MOVL           708(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           712(CX), R13
+	VMOVUPD        (R8)(R13*8), Y5
+	MOVL           716(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        1664(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric10
+	MOVL           832(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           836(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           840(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           844(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
+
+symmetric10:
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           964(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           968(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           972(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        1728(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y4
+	VFNMADD231PD   64(CX), Y3, Y4
+	VMULPD         Y5, Y4, Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1472(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1536(CX), Y4
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1280(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMOVUPS        1088(CX), Y5
+	VMOVUPS        Y5, 1472(CX)
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1536(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	MOVL           12(DX), R13
+	MOVL           12(DX)(R12*1), R14
+	VBROADCASTF128 (SI)(R13*8), Y3
+	VINSERTF128    $0x01, (SI)(R14*8), Y3, Y3
+	VBROADCASTF128 16(SI)(R13*8), Y4
+	VINSERTF128    $0x01, 16(SI)(R14*8), Y4, Y4
+	MOVBLZX        1(BX), R13
+	SHRL           $0x04, R13
+	SHLL           $0x02, R13
+	VMOVUPS        (DI)(R13*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
+	VSQRTPD        Y8, Y8
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1024(CX)
+	VMOVUPS        Y3, 1088(CX)
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y8, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R11
+	JNZ            shared
+
+sharedDone:
+	ADDQ        R12, DX
 	MOVL        704(CX), R11
 	VMOVUPD     (R8)(R11*8), Y3
 	MOVL        708(CX), R11
@@ -5621,7 +7929,7 @@ groupDone:
 	VFMADD213PD Y4, Y5, Y6
 	VMULPD      512(CX), Y6, Y3
 	CMPB        240(R10), $0x00
-	JNE         symmetric7
+	JNE         symmetric11
 	MOVL        832(CX), R11
 	VMOVUPD     (R8)(R11*8), Y4
 	MOVL        836(CX), R11
@@ -5645,7 +7953,7 @@ groupDone:
 	VFMADD213PD Y6, Y5, Y8
 	VMOVUPS     Y8, Y6
 
-symmetric7:
+symmetric11:
 	VMOVUPS      1600(CX), Y4
 	VFMADD231PD  Y4, Y6, Y3
 	MOVL         960(CX), R11
@@ -5736,7 +8044,7 @@ symmetric7:
 	VFMADD213PD  Y4, Y5, Y6
 	VMULPD       512(CX), Y6, Y3
 	CMPB         240(R10), $0x00
-	JNE          symmetric8
+	JNE          symmetric12
 	MOVL         832(CX), R11
 	VMOVUPD      (R8)(R11*8), Y4
 	MOVL         836(CX), R11
@@ -5760,7 +8068,7 @@ symmetric7:
 	VFMADD213PD  Y6, Y5, Y8
 	VMOVUPS      Y8, Y6
 
-symmetric8:
+symmetric12:
 	VMOVUPS      1600(CX), Y4
 	VFMADD231PD  Y4, Y6, Y3
 	MOVL         960(CX), R11
@@ -5817,7 +8125,7 @@ symmetric8:
 	VBLENDPD     $0x04, Y1, Y3, Y3
 	VADDPD       232(AX)(R11*8), Y3, Y3
 	VMOVUPD      Y3, 232(AX)(R11*8)
-	ADDQ         $0x0c, R9
+	ADDQ         $0x10, R9
 	DECQ         256(CX)
 	JNZ          segment
 
@@ -5846,357 +8154,555 @@ TEXT ·ljScalarDoubleAVX2(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX     8(R8), R9
-	IMUL3Q      $0x000000f8, R9, R9
-	ADDQ        72(AX), R9
-	MOVLQZX     (R8), R10
-	IMUL3Q      $0x00000020, R10, R11
-	ADDQ        104(AX), R11
-	VMOVUPD     (R11), Y0
-	VMOVUPD     32(R11), Y1
-	VMOVUPD     64(R11), Y2
-	VMOVUPD     96(R11), Y3
-	VUNPCKLPD   Y1, Y0, Y4
-	VUNPCKHPD   Y1, Y0, Y0
-	VUNPCKLPD   Y3, Y2, Y1
-	VUNPCKHPD   Y3, Y2, Y2
-	VPERM2F128  $0x20, Y1, Y4, Y3
-	VPERM2F128  $0x20, Y2, Y0, Y5
-	VPERM2F128  $0x31, Y1, Y4, Y1
-	VPERM2F128  $0x31, Y2, Y0, Y0
-	VMOVUPS     Y3, 128(CX)
-	VMOVUPS     Y5, 192(CX)
-	VMOVUPS     Y1, 256(CX)
-	VMOVUPS     Y0, 320(CX)
-	IMUL3Q      $0x00000018, R10, R11
-	ADDQ        112(AX), R11
-	PREFETCHT0  (R11)
-	PREFETCHT0  64(R11)
-	IMUL3Q      $0x00000018, R10, R11
-	ADDQ        120(AX), R11
-	PREFETCHT0  (R11)
-	PREFETCHT0  64(R11)
-	IMUL3Q      $0x00000020, R10, R10
-	ADDQ        128(AX), R10
-	PREFETCHT0  (R10)
-	PREFETCHT0  64(R10)
-	VMOVUPD     (R9), Y0
-	VMOVUPS     Y0, 384(CX)
-	VMOVUPD     32(R9), Y0
-	VMOVUPS     Y0, 448(CX)
-	VXORPS      Y0, Y0, Y0
-	VXORPS      Y1, Y1, Y1
-	VXORPS      Y2, Y2, Y2
-	VXORPS      Y3, Y3, Y3
-	VMOVUPS     Y3, 512(CX)
-	VXORPS      Y3, Y3, Y3
-	VMOVUPS     Y3, 576(CX)
-	VMOVUPD     64(R9), Y3
-	VMOVUPS     Y3, 640(CX)
-	VXORPS      Y3, Y3, Y3
-	VMOVUPS     Y3, 704(CX)
-	VXORPS      Y3, Y3, Y3
-	VMOVUPS     Y3, 768(CX)
-	MOVLQZX     4(R8), R10
-	MOVL        (DX), R11
-	VMOVUPD     (SI)(R11*8), Y5
-	MOVBLZX     (BX), R11
-	ANDL        $0x0f, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y7
-	VPERMPD     $0x00, Y5, Y3
-	VSUBPD      128(CX), Y3, Y3
-	VPERMPD     $0x55, Y5, Y4
-	VSUBPD      192(CX), Y4, Y4
-	VPERMPD     $0xaa, Y5, Y5
-	VSUBPD      256(CX), Y5, Y5
-	VMULPD      Y3, Y3, Y6
-	VFMADD231PD Y4, Y4, Y6
-	VFMADD231PD Y5, Y5, Y6
-	VCMPPD      $0x11, 384(CX), Y6, Y8
-	VANDPS      Y8, Y7, Y7
-	VMOVUPS     448(CX), Y8
-	VDIVPD      Y6, Y8, Y6
-	VANDPS      Y6, Y7, Y6
-	VANDPS      640(CX), Y7, Y7
-	VADDPD      512(CX), Y7, Y7
-	VMOVUPS     Y7, 512(CX)
-	VMOVUPS     Y3, Y8
-	VMOVUPS     Y4, Y9
-	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
-	MOVL        4(DX), R11
-	VMOVUPD     (SI)(R11*8), Y5
-	MOVBLZX     (BX), R11
-	SHRL        $0x04, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y7
-	VPERMPD     $0x00, Y5, Y3
-	VSUBPD      128(CX), Y3, Y3
-	VPERMPD     $0x55, Y5, Y4
-	VSUBPD      192(CX), Y4, Y4
-	VPERMPD     $0xaa, Y5, Y5
-	VSUBPD      256(CX), Y5, Y5
-	VMULPD      Y3, Y3, Y6
-	VFMADD231PD Y4, Y4, Y6
-	VFMADD231PD Y5, Y5, Y6
-	VCMPPD      $0x11, 384(CX), Y6, Y12
-	VANDPS      Y12, Y7, Y7
-	VMULPD      Y11, Y11, Y12
-	VMULPD      Y12, Y12, Y13
-	VMOVUPS     704(CX), Y14
-	VFMADD231PD Y11, Y12, Y14
-	VMOVUPS     Y14, 704(CX)
-	VMOVUPS     768(CX), Y14
-	VFMADD231PD Y13, Y12, Y14
-	VMOVUPS     Y14, 768(CX)
-	VFMADD213PD (CX), Y12, Y11
-	VMULPD      Y11, Y13, Y11
-	VFMADD231PD Y8, Y11, Y0
-	VFMADD231PD Y9, Y11, Y1
-	VFMADD231PD Y10, Y11, Y2
-	VMOVUPS     448(CX), Y8
-	VDIVPD      Y6, Y8, Y6
-	VANDPS      Y6, Y7, Y6
-	VANDPS      640(CX), Y7, Y7
-	VADDPD      512(CX), Y7, Y7
-	VMOVUPS     Y7, 512(CX)
-	VMOVUPS     Y3, Y8
-	VMOVUPS     Y4, Y9
-	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
-	MOVL        8(DX), R11
-	VMOVUPD     (SI)(R11*8), Y5
-	MOVBLZX     1(BX), R11
-	ANDL        $0x0f, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y7
-	VPERMPD     $0x00, Y5, Y3
-	VSUBPD      128(CX), Y3, Y3
-	VPERMPD     $0x55, Y5, Y4
-	VSUBPD      192(CX), Y4, Y4
-	VPERMPD     $0xaa, Y5, Y5
-	VSUBPD      256(CX), Y5, Y5
-	VMULPD      Y3, Y3, Y6
-	VFMADD231PD Y4, Y4, Y6
-	VFMADD231PD Y5, Y5, Y6
-	VCMPPD      $0x11, 384(CX), Y6, Y12
-	VANDPS      Y12, Y7, Y7
-	VMULPD      Y11, Y11, Y12
-	VMULPD      Y12, Y12, Y13
-	VMOVUPS     704(CX), Y14
-	VFMADD231PD Y11, Y12, Y14
-	VMOVUPS     Y14, 704(CX)
-	VMOVUPS     768(CX), Y14
-	VFMADD231PD Y13, Y12, Y14
-	VMOVUPS     Y14, 768(CX)
-	VFMADD213PD (CX), Y12, Y11
-	VMULPD      Y11, Y13, Y11
-	VFMADD231PD Y8, Y11, Y0
-	VFMADD231PD Y9, Y11, Y1
-	VFMADD231PD Y10, Y11, Y2
-	VMOVUPS     448(CX), Y8
-	VDIVPD      Y6, Y8, Y6
-	VANDPS      Y6, Y7, Y6
-	VANDPS      640(CX), Y7, Y7
-	VADDPD      512(CX), Y7, Y7
-	VMOVUPS     Y7, 512(CX)
-	VMOVUPS     Y3, Y8
-	VMOVUPS     Y4, Y9
-	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
-	MOVL        12(DX), R11
-	VMOVUPD     (SI)(R11*8), Y5
-	MOVBLZX     1(BX), R11
-	SHRL        $0x04, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y7
-	VPERMPD     $0x00, Y5, Y3
-	VSUBPD      128(CX), Y3, Y3
-	VPERMPD     $0x55, Y5, Y4
-	VSUBPD      192(CX), Y4, Y4
-	VPERMPD     $0xaa, Y5, Y5
-	VSUBPD      256(CX), Y5, Y5
-	VMULPD      Y3, Y3, Y6
-	VFMADD231PD Y4, Y4, Y6
-	VFMADD231PD Y5, Y5, Y6
-	VCMPPD      $0x11, 384(CX), Y6, Y12
-	VANDPS      Y12, Y7, Y7
-	PREFETCHT0  2048(DX)
-	ADDQ        $0x10, DX
-	ADDQ        $0x02, BX
-	DECQ        R10
-	TESTQ       R10, R10
-	JZ          groupDone
+	MOVLQZX        12(R8), R9
+	IMUL3Q         $0x000000f8, R9, R9
+	ADDQ           72(AX), R9
+	MOVLQZX        (R8), R10
+	IMUL3Q         $0x00000020, R10, R11
+	ADDQ           104(AX), R11
+	VMOVUPD        (R11), Y0
+	VMOVUPD        32(R11), Y1
+	VMOVUPD        64(R11), Y2
+	VMOVUPD        96(R11), Y3
+	VUNPCKLPD      Y1, Y0, Y4
+	VUNPCKHPD      Y1, Y0, Y0
+	VUNPCKLPD      Y3, Y2, Y1
+	VUNPCKHPD      Y3, Y2, Y2
+	VPERM2F128     $0x20, Y1, Y4, Y3
+	VPERM2F128     $0x20, Y2, Y0, Y5
+	VPERM2F128     $0x31, Y1, Y4, Y1
+	VPERM2F128     $0x31, Y2, Y0, Y0
+	VMOVUPS        Y3, 128(CX)
+	VMOVUPS        Y5, 192(CX)
+	VMOVUPS        Y1, 256(CX)
+	VMOVUPS        Y0, 320(CX)
+	IMUL3Q         $0x00000018, R10, R11
+	ADDQ           112(AX), R11
+	PREFETCHT0     (R11)
+	PREFETCHT0     64(R11)
+	IMUL3Q         $0x00000018, R10, R11
+	ADDQ           120(AX), R11
+	PREFETCHT0     (R11)
+	PREFETCHT0     64(R11)
+	IMUL3Q         $0x00000020, R10, R10
+	ADDQ           128(AX), R10
+	PREFETCHT0     (R10)
+	PREFETCHT0     64(R10)
+	VMOVUPD        (R9), Y0
+	VMOVUPS        Y0, 384(CX)
+	VMOVUPD        32(R9), Y0
+	VMOVUPS        Y0, 448(CX)
+	VXORPS         Y0, Y0, Y0
+	VXORPS         Y1, Y1, Y1
+	VXORPS         Y2, Y2, Y2
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 512(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 576(CX)
+	VMOVUPD        64(R9), Y3
+	VMOVUPS        Y3, 640(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 704(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 768(CX)
+	MOVLQZX        4(R8), R10
+	MOVL           (DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y4
+	VBROADCASTF128 16(SI)(R11*8), Y5
+	MOVBLZX        (BX), R11
+	ANDL           $0x0f, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y8
+	VANDPS         Y8, Y7, Y7
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VANDPS         640(CX), Y7, Y7
+	VADDPD         512(CX), Y7, Y7
+	VMOVUPS        Y7, 512(CX)
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           4(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y4
+	VBROADCASTF128 16(SI)(R11*8), Y5
+	MOVBLZX        (BX), R11
+	SHRL           $0x04, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	VMULPD         Y11, Y11, Y12
+	VMULPD         Y12, Y12, Y13
+	VMOVUPS        704(CX), Y14
+	VFMADD231PD    Y11, Y12, Y14
+	VMOVUPS        Y14, 704(CX)
+	VMOVUPS        768(CX), Y14
+	VFMADD231PD    Y13, Y12, Y14
+	VMOVUPS        Y14, 768(CX)
+	VFMADD213PD    (CX), Y12, Y11
+	VMULPD         Y11, Y13, Y11
+	VFMADD231PD    Y8, Y11, Y0
+	VFMADD231PD    Y9, Y11, Y1
+	VFMADD231PD    Y10, Y11, Y2
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VANDPS         640(CX), Y7, Y7
+	VADDPD         512(CX), Y7, Y7
+	VMOVUPS        Y7, 512(CX)
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           8(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y4
+	VBROADCASTF128 16(SI)(R11*8), Y5
+	MOVBLZX        1(BX), R11
+	ANDL           $0x0f, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	VMULPD         Y11, Y11, Y12
+	VMULPD         Y12, Y12, Y13
+	VMOVUPS        704(CX), Y14
+	VFMADD231PD    Y11, Y12, Y14
+	VMOVUPS        Y14, 704(CX)
+	VMOVUPS        768(CX), Y14
+	VFMADD231PD    Y13, Y12, Y14
+	VMOVUPS        Y14, 768(CX)
+	VFMADD213PD    (CX), Y12, Y11
+	VMULPD         Y11, Y13, Y11
+	VFMADD231PD    Y8, Y11, Y0
+	VFMADD231PD    Y9, Y11, Y1
+	VFMADD231PD    Y10, Y11, Y2
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VANDPS         640(CX), Y7, Y7
+	VADDPD         512(CX), Y7, Y7
+	VMOVUPS        Y7, 512(CX)
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           12(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y4
+	VBROADCASTF128 16(SI)(R11*8), Y5
+	MOVBLZX        1(BX), R11
+	SHRL           $0x04, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R10
+	TESTQ          R10, R10
+	JZ             groupDone
 
 group:
-	VMULPD      Y11, Y11, Y12
-	VMULPD      Y12, Y12, Y13
-	VMOVUPS     704(CX), Y14
-	VFMADD231PD Y11, Y12, Y14
-	VMOVUPS     Y14, 704(CX)
-	VMOVUPS     768(CX), Y14
-	VFMADD231PD Y13, Y12, Y14
-	VMOVUPS     Y14, 768(CX)
-	VFMADD213PD (CX), Y12, Y11
-	VMULPD      Y11, Y13, Y11
-	VFMADD231PD Y8, Y11, Y0
-	VFMADD231PD Y9, Y11, Y1
-	VFMADD231PD Y10, Y11, Y2
-	VMOVUPS     448(CX), Y8
-	VDIVPD      Y6, Y8, Y6
-	VANDPS      Y6, Y7, Y6
-	VANDPS      640(CX), Y7, Y7
-	VADDPD      512(CX), Y7, Y7
-	VMOVUPS     Y7, 512(CX)
-	VMOVUPS     Y3, Y8
-	VMOVUPS     Y4, Y9
-	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
-	MOVL        (DX), R11
-	VMOVUPD     (SI)(R11*8), Y5
-	MOVBLZX     (BX), R11
-	ANDL        $0x0f, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y7
-	VPERMPD     $0x00, Y5, Y3
-	VSUBPD      128(CX), Y3, Y3
-	VPERMPD     $0x55, Y5, Y4
-	VSUBPD      192(CX), Y4, Y4
-	VPERMPD     $0xaa, Y5, Y5
-	VSUBPD      256(CX), Y5, Y5
-	VMULPD      Y3, Y3, Y6
-	VFMADD231PD Y4, Y4, Y6
-	VFMADD231PD Y5, Y5, Y6
-	VCMPPD      $0x11, 384(CX), Y6, Y12
-	VANDPS      Y12, Y7, Y7
-	VMULPD      Y11, Y11, Y12
-	VMULPD      Y12, Y12, Y13
-	VMOVUPS     704(CX), Y14
-	VFMADD231PD Y11, Y12, Y14
-	VMOVUPS     Y14, 704(CX)
-	VMOVUPS     768(CX), Y14
-	VFMADD231PD Y13, Y12, Y14
-	VMOVUPS     Y14, 768(CX)
-	VFMADD213PD (CX), Y12, Y11
-	VMULPD      Y11, Y13, Y11
-	VFMADD231PD Y8, Y11, Y0
-	VFMADD231PD Y9, Y11, Y1
-	VFMADD231PD Y10, Y11, Y2
-	VMOVUPS     448(CX), Y8
-	VDIVPD      Y6, Y8, Y6
-	VANDPS      Y6, Y7, Y6
-	VANDPS      640(CX), Y7, Y7
-	VADDPD      512(CX), Y7, Y7
-	VMOVUPS     Y7, 512(CX)
-	VMOVUPS     Y3, Y8
-	VMOVUPS     Y4, Y9
-	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
-	MOVL        4(DX), R11
-	VMOVUPD     (SI)(R11*8), Y5
-	MOVBLZX     (BX), R11
-	SHRL        $0x04, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y7
-	VPERMPD     $0x00, Y5, Y3
-	VSUBPD      128(CX), Y3, Y3
-	VPERMPD     $0x55, Y5, Y4
-	VSUBPD      192(CX), Y4, Y4
-	VPERMPD     $0xaa, Y5, Y5
-	VSUBPD      256(CX), Y5, Y5
-	VMULPD      Y3, Y3, Y6
-	VFMADD231PD Y4, Y4, Y6
-	VFMADD231PD Y5, Y5, Y6
-	VCMPPD      $0x11, 384(CX), Y6, Y12
-	VANDPS      Y12, Y7, Y7
-	VMULPD      Y11, Y11, Y12
-	VMULPD      Y12, Y12, Y13
-	VMOVUPS     704(CX), Y14
-	VFMADD231PD Y11, Y12, Y14
-	VMOVUPS     Y14, 704(CX)
-	VMOVUPS     768(CX), Y14
-	VFMADD231PD Y13, Y12, Y14
-	VMOVUPS     Y14, 768(CX)
-	VFMADD213PD (CX), Y12, Y11
-	VMULPD      Y11, Y13, Y11
-	VFMADD231PD Y8, Y11, Y0
-	VFMADD231PD Y9, Y11, Y1
-	VFMADD231PD Y10, Y11, Y2
-	VMOVUPS     448(CX), Y8
-	VDIVPD      Y6, Y8, Y6
-	VANDPS      Y6, Y7, Y6
-	VANDPS      640(CX), Y7, Y7
-	VADDPD      512(CX), Y7, Y7
-	VMOVUPS     Y7, 512(CX)
-	VMOVUPS     Y3, Y8
-	VMOVUPS     Y4, Y9
-	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
-	MOVL        8(DX), R11
-	VMOVUPD     (SI)(R11*8), Y5
-	MOVBLZX     1(BX), R11
-	ANDL        $0x0f, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y7
-	VPERMPD     $0x00, Y5, Y3
-	VSUBPD      128(CX), Y3, Y3
-	VPERMPD     $0x55, Y5, Y4
-	VSUBPD      192(CX), Y4, Y4
-	VPERMPD     $0xaa, Y5, Y5
-	VSUBPD      256(CX), Y5, Y5
-	VMULPD      Y3, Y3, Y6
-	VFMADD231PD Y4, Y4, Y6
-	VFMADD231PD Y5, Y5, Y6
-	VCMPPD      $0x11, 384(CX), Y6, Y12
-	VANDPS      Y12, Y7, Y7
-	VMULPD      Y11, Y11, Y12
-	VMULPD      Y12, Y12, Y13
-	VMOVUPS     704(CX), Y14
-	VFMADD231PD Y11, Y12, Y14
-	VMOVUPS     Y14, 704(CX)
-	VMOVUPS     768(CX), Y14
-	VFMADD231PD Y13, Y12, Y14
-	VMOVUPS     Y14, 768(CX)
-	VFMADD213PD (CX), Y12, Y11
-	VMULPD      Y11, Y13, Y11
-	VFMADD231PD Y8, Y11, Y0
-	VFMADD231PD Y9, Y11, Y1
-	VFMADD231PD Y10, Y11, Y2
-	VMOVUPS     448(CX), Y8
-	VDIVPD      Y6, Y8, Y6
-	VANDPS      Y6, Y7, Y6
-	VANDPS      640(CX), Y7, Y7
-	VADDPD      512(CX), Y7, Y7
-	VMOVUPS     Y7, 512(CX)
-	VMOVUPS     Y3, Y8
-	VMOVUPS     Y4, Y9
-	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
-	MOVL        12(DX), R11
-	VMOVUPD     (SI)(R11*8), Y5
-	MOVBLZX     1(BX), R11
-	SHRL        $0x04, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y7
-	VPERMPD     $0x00, Y5, Y3
-	VSUBPD      128(CX), Y3, Y3
-	VPERMPD     $0x55, Y5, Y4
-	VSUBPD      192(CX), Y4, Y4
-	VPERMPD     $0xaa, Y5, Y5
-	VSUBPD      256(CX), Y5, Y5
-	VMULPD      Y3, Y3, Y6
-	VFMADD231PD Y4, Y4, Y6
-	VFMADD231PD Y5, Y5, Y6
-	VCMPPD      $0x11, 384(CX), Y6, Y12
-	VANDPS      Y12, Y7, Y7
-	PREFETCHT0  2048(DX)
-	ADDQ        $0x10, DX
-	ADDQ        $0x02, BX
-	DECQ        R10
-	JNZ         group
+	VMULPD         Y11, Y11, Y12
+	VMULPD         Y12, Y12, Y13
+	VMOVUPS        704(CX), Y14
+	VFMADD231PD    Y11, Y12, Y14
+	VMOVUPS        Y14, 704(CX)
+	VMOVUPS        768(CX), Y14
+	VFMADD231PD    Y13, Y12, Y14
+	VMOVUPS        Y14, 768(CX)
+	VFMADD213PD    (CX), Y12, Y11
+	VMULPD         Y11, Y13, Y11
+	VFMADD231PD    Y8, Y11, Y0
+	VFMADD231PD    Y9, Y11, Y1
+	VFMADD231PD    Y10, Y11, Y2
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VANDPS         640(CX), Y7, Y7
+	VADDPD         512(CX), Y7, Y7
+	VMOVUPS        Y7, 512(CX)
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           (DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y4
+	VBROADCASTF128 16(SI)(R11*8), Y5
+	MOVBLZX        (BX), R11
+	ANDL           $0x0f, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	VMULPD         Y11, Y11, Y12
+	VMULPD         Y12, Y12, Y13
+	VMOVUPS        704(CX), Y14
+	VFMADD231PD    Y11, Y12, Y14
+	VMOVUPS        Y14, 704(CX)
+	VMOVUPS        768(CX), Y14
+	VFMADD231PD    Y13, Y12, Y14
+	VMOVUPS        Y14, 768(CX)
+	VFMADD213PD    (CX), Y12, Y11
+	VMULPD         Y11, Y13, Y11
+	VFMADD231PD    Y8, Y11, Y0
+	VFMADD231PD    Y9, Y11, Y1
+	VFMADD231PD    Y10, Y11, Y2
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VANDPS         640(CX), Y7, Y7
+	VADDPD         512(CX), Y7, Y7
+	VMOVUPS        Y7, 512(CX)
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           4(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y4
+	VBROADCASTF128 16(SI)(R11*8), Y5
+	MOVBLZX        (BX), R11
+	SHRL           $0x04, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	VMULPD         Y11, Y11, Y12
+	VMULPD         Y12, Y12, Y13
+	VMOVUPS        704(CX), Y14
+	VFMADD231PD    Y11, Y12, Y14
+	VMOVUPS        Y14, 704(CX)
+	VMOVUPS        768(CX), Y14
+	VFMADD231PD    Y13, Y12, Y14
+	VMOVUPS        Y14, 768(CX)
+	VFMADD213PD    (CX), Y12, Y11
+	VMULPD         Y11, Y13, Y11
+	VFMADD231PD    Y8, Y11, Y0
+	VFMADD231PD    Y9, Y11, Y1
+	VFMADD231PD    Y10, Y11, Y2
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VANDPS         640(CX), Y7, Y7
+	VADDPD         512(CX), Y7, Y7
+	VMOVUPS        Y7, 512(CX)
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           8(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y4
+	VBROADCASTF128 16(SI)(R11*8), Y5
+	MOVBLZX        1(BX), R11
+	ANDL           $0x0f, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	VMULPD         Y11, Y11, Y12
+	VMULPD         Y12, Y12, Y13
+	VMOVUPS        704(CX), Y14
+	VFMADD231PD    Y11, Y12, Y14
+	VMOVUPS        Y14, 704(CX)
+	VMOVUPS        768(CX), Y14
+	VFMADD231PD    Y13, Y12, Y14
+	VMOVUPS        Y14, 768(CX)
+	VFMADD213PD    (CX), Y12, Y11
+	VMULPD         Y11, Y13, Y11
+	VFMADD231PD    Y8, Y11, Y0
+	VFMADD231PD    Y9, Y11, Y1
+	VFMADD231PD    Y10, Y11, Y2
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VANDPS         640(CX), Y7, Y7
+	VADDPD         512(CX), Y7, Y7
+	VMOVUPS        Y7, 512(CX)
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           12(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y4
+	VBROADCASTF128 16(SI)(R11*8), Y5
+	MOVBLZX        1(BX), R11
+	SHRL           $0x04, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R10
+	JNZ            group
 
 groupDone:
+	MOVLQZX 8(R8), R10
+	IMUL3Q  $0x10, R10, R11
+	TESTQ   R10, R10
+	JZ      sharedDone
+
+shared:
+	VMULPD         Y11, Y11, Y12
+	VMULPD         Y12, Y12, Y13
+	VMOVUPS        704(CX), Y14
+	VFMADD231PD    Y11, Y12, Y14
+	VMOVUPS        Y14, 704(CX)
+	VMOVUPS        768(CX), Y14
+	VFMADD231PD    Y13, Y12, Y14
+	VMOVUPS        Y14, 768(CX)
+	VFMADD213PD    (CX), Y12, Y11
+	VMULPD         Y11, Y13, Y11
+	VFMADD231PD    Y8, Y11, Y0
+	VFMADD231PD    Y9, Y11, Y1
+	VFMADD231PD    Y10, Y11, Y2
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VANDPS         640(CX), Y7, Y7
+	VADDPD         512(CX), Y7, Y7
+	VMOVUPS        Y7, 512(CX)
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           (DX), R12
+	MOVL           (DX)(R11*1), R13
+	VBROADCASTF128 (SI)(R12*8), Y4
+	VINSERTF128    $0x01, (SI)(R13*8), Y4, Y4
+	VBROADCASTF128 16(SI)(R12*8), Y5
+	VINSERTF128    $0x01, 16(SI)(R13*8), Y5, Y5
+	MOVBLZX        (BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	VMULPD         Y11, Y11, Y12
+	VMULPD         Y12, Y12, Y13
+	VMOVUPS        704(CX), Y14
+	VFMADD231PD    Y11, Y12, Y14
+	VMOVUPS        Y14, 704(CX)
+	VMOVUPS        768(CX), Y14
+	VFMADD231PD    Y13, Y12, Y14
+	VMOVUPS        Y14, 768(CX)
+	VFMADD213PD    (CX), Y12, Y11
+	VMULPD         Y11, Y13, Y11
+	VFMADD231PD    Y8, Y11, Y0
+	VFMADD231PD    Y9, Y11, Y1
+	VFMADD231PD    Y10, Y11, Y2
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VANDPS         640(CX), Y7, Y7
+	VADDPD         512(CX), Y7, Y7
+	VMOVUPS        Y7, 512(CX)
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           4(DX), R12
+	MOVL           4(DX)(R11*1), R13
+	VBROADCASTF128 (SI)(R12*8), Y4
+	VINSERTF128    $0x01, (SI)(R13*8), Y4, Y4
+	VBROADCASTF128 16(SI)(R12*8), Y5
+	VINSERTF128    $0x01, 16(SI)(R13*8), Y5, Y5
+	MOVBLZX        (BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	VMULPD         Y11, Y11, Y12
+	VMULPD         Y12, Y12, Y13
+	VMOVUPS        704(CX), Y14
+	VFMADD231PD    Y11, Y12, Y14
+	VMOVUPS        Y14, 704(CX)
+	VMOVUPS        768(CX), Y14
+	VFMADD231PD    Y13, Y12, Y14
+	VMOVUPS        Y14, 768(CX)
+	VFMADD213PD    (CX), Y12, Y11
+	VMULPD         Y11, Y13, Y11
+	VFMADD231PD    Y8, Y11, Y0
+	VFMADD231PD    Y9, Y11, Y1
+	VFMADD231PD    Y10, Y11, Y2
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VANDPS         640(CX), Y7, Y7
+	VADDPD         512(CX), Y7, Y7
+	VMOVUPS        Y7, 512(CX)
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           8(DX), R12
+	MOVL           8(DX)(R11*1), R13
+	VBROADCASTF128 (SI)(R12*8), Y4
+	VINSERTF128    $0x01, (SI)(R13*8), Y4, Y4
+	VBROADCASTF128 16(SI)(R12*8), Y5
+	VINSERTF128    $0x01, 16(SI)(R13*8), Y5, Y5
+	MOVBLZX        1(BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	VMULPD         Y11, Y11, Y12
+	VMULPD         Y12, Y12, Y13
+	VMOVUPS        704(CX), Y14
+	VFMADD231PD    Y11, Y12, Y14
+	VMOVUPS        Y14, 704(CX)
+	VMOVUPS        768(CX), Y14
+	VFMADD231PD    Y13, Y12, Y14
+	VMOVUPS        Y14, 768(CX)
+	VFMADD213PD    (CX), Y12, Y11
+	VMULPD         Y11, Y13, Y11
+	VFMADD231PD    Y8, Y11, Y0
+	VFMADD231PD    Y9, Y11, Y1
+	VFMADD231PD    Y10, Y11, Y2
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y6, Y8, Y6
+	VANDPS         Y6, Y7, Y6
+	VANDPS         640(CX), Y7, Y7
+	VADDPD         512(CX), Y7, Y7
+	VMOVUPS        Y7, 512(CX)
+	VMOVUPS        Y3, Y8
+	VMOVUPS        Y4, Y9
+	VMOVUPS        Y5, Y10
+	VMOVUPS        Y6, Y11
+	MOVL           12(DX), R12
+	MOVL           12(DX)(R11*1), R13
+	VBROADCASTF128 (SI)(R12*8), Y4
+	VINSERTF128    $0x01, (SI)(R13*8), Y4, Y4
+	VBROADCASTF128 16(SI)(R12*8), Y5
+	VINSERTF128    $0x01, 16(SI)(R13*8), Y5, Y5
+	MOVBLZX        1(BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y7
+	VUNPCKLPD      Y4, Y4, Y3
+	VSUBPD         128(CX), Y3, Y3
+	VUNPCKHPD      Y4, Y4, Y4
+	VSUBPD         192(CX), Y4, Y4
+	VUNPCKLPD      Y5, Y5, Y5
+	VSUBPD         256(CX), Y5, Y5
+	VMULPD         Y3, Y3, Y6
+	VFMADD231PD    Y4, Y4, Y6
+	VFMADD231PD    Y5, Y5, Y6
+	VCMPPD         $0x11, 384(CX), Y6, Y12
+	VANDPS         Y12, Y7, Y7
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R10
+	JNZ            shared
+
+sharedDone:
+	ADDQ        R11, DX
 	VMULPD      Y11, Y11, Y12
 	VMULPD      Y12, Y12, Y13
 	VMOVUPS     704(CX), Y14
@@ -6270,7 +8776,7 @@ groupDone:
 	VBLENDPD    $0x04, Y1, Y3, Y3
 	VADDPD      232(AX)(R10*8), Y3, Y3
 	VMOVUPD     Y3, 232(AX)(R10*8)
-	ADDQ        $0x0c, R8
+	ADDQ        $0x10, R8
 	DECQ        64(CX)
 	JNZ         segment
 
@@ -6306,7 +8812,7 @@ TEXT ·eamScalarDoubleAVX2(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX        8(R9), R10
+	MOVLQZX        12(R9), R10
 	IMUL3Q         $0x000000f8, R10, R10
 	ADDQ           72(AX), R10
 	MOVLQZX        (R9), R11
@@ -6357,33 +8863,34 @@ segment:
 	VMOVUPS        Y3, 1088(CX)
 	MOVLQZX        4(R9), R11
 	MOVL           (DX), R12
-	VMOVUPD        (SI)(R12*8), Y3
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
 	MOVBLZX        (BX), R12
 	ANDL           $0x0f, R12
 	SHLL           $0x02, R12
-	VMOVUPS        (DI)(R12*8), Y4
-	VPERMPD        $0x00, Y3, Y5
-	VSUBPD         320(CX), Y5, Y5
-	VPERMPD        $0x55, Y3, Y6
-	VSUBPD         384(CX), Y6, Y6
-	VPERMPD        $0xaa, Y3, Y7
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
 	VSUBPD         448(CX), Y7, Y7
-	VMULPD         Y5, Y5, Y8
-	VFMADD231PD    Y6, Y6, Y8
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y4, Y4
-	VANDPS         Y8, Y4, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y9
 	VSQRTPD        Y9, Y9
-	VPERMPD        $0xff, Y3, Y3
-	VANDPS         Y3, Y4, Y3
-	VMOVUPS        Y5, 1152(CX)
-	VMOVUPS        Y6, 1216(CX)
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1152(CX)
+	VMOVUPS        Y3, 1216(CX)
 	VMOVUPS        Y7, 1280(CX)
-	VMOVUPS        Y3, 1344(CX)
+	VMOVUPS        Y4, 1344(CX)
 	VMOVUPS        Y8, 1408(CX)
 	VMOVUPS        Y9, 1472(CX)
-	VMOVUPS        Y4, 1536(CX)
+	VMOVUPS        Y5, 1536(CX)
 	VMOVUPS        1472(CX), Y3
 	VMULPD         64(CX), Y3, Y4
 	VMINPD         128(CX), Y4, Y5
@@ -6417,33 +8924,34 @@ segment:
 	VMOVUPS        Y4, 1920(CX)
 	VMOVUPS        Y3, 1984(CX)
 	MOVL           4(DX), R12
-	VMOVUPD        (SI)(R12*8), Y3
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
 	MOVBLZX        (BX), R12
 	SHRL           $0x04, R12
 	SHLL           $0x02, R12
-	VMOVUPS        (DI)(R12*8), Y4
-	VPERMPD        $0x00, Y3, Y5
-	VSUBPD         320(CX), Y5, Y5
-	VPERMPD        $0x55, Y3, Y6
-	VSUBPD         384(CX), Y6, Y6
-	VPERMPD        $0xaa, Y3, Y7
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
 	VSUBPD         448(CX), Y7, Y7
-	VMULPD         Y5, Y5, Y8
-	VFMADD231PD    Y6, Y6, Y8
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y4, Y4
-	VANDPS         Y8, Y4, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y9
 	VSQRTPD        Y9, Y9
-	VPERMPD        $0xff, Y3, Y3
-	VANDPS         Y3, Y4, Y3
-	VMOVUPS        Y5, 1152(CX)
-	VMOVUPS        Y6, 1216(CX)
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1152(CX)
+	VMOVUPS        Y3, 1216(CX)
 	VMOVUPS        Y7, 1280(CX)
-	VMOVUPS        Y3, 1344(CX)
+	VMOVUPS        Y4, 1344(CX)
 	VMOVUPS        Y8, 1408(CX)
 	VMOVUPS        Y9, 1472(CX)
-	VMOVUPS        Y4, 1536(CX)
+	VMOVUPS        Y5, 1536(CX)
 	MOVL           704(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
 	MOVL           708(CX), R12
@@ -6493,265 +9001,267 @@ segment:
 	VMOVUPS        Y8, Y6
 
 symmetric1:
-	VMOVUPS      1792(CX), Y4
-	VFMADD231PD  Y4, Y6, Y3
-	MOVL         960(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         964(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         968(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         972(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      1984(CX), Y5
-	VMULPD       192(CX), Y5, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y5, Y4, Y6
-	VFNMADD231PD 64(CX), Y3, Y6
-	VADDPD       1024(CX), Y4, Y3
-	VMOVUPS      Y3, 1024(CX)
-	VMULPD       Y5, Y6, Y3
-	VMOVUPS      1600(CX), Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VMOVUPS      1664(CX), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VMOVUPS      1728(CX), Y4
-	VFMADD231PD  Y4, Y3, Y2
-	VMOVUPS      1856(CX), Y4
-	VMOVUPS      1088(CX), Y5
-	VFMADD231PD  Y4, Y3, Y5
-	VMOVUPS      Y5, 1088(CX)
-	VMOVUPS      1472(CX), Y3
-	VMULPD       64(CX), Y3, Y4
-	VMINPD       128(CX), Y4, Y5
-	VCVTTPD2DQY  Y5, X5
-	VCVTDQ2PD    X5, Y6
-	VSUBPD       Y6, Y4, Y4
-	VMINPD       (CX), Y4, Y4
-	VPADDD       640(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 704(CX)
-	VPADDD       768(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 832(CX)
-	VPADDD       896(CX), X5, X5
-	VPSLLD       $0x02, X5, X5
-	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1536(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
-	VMOVUPS      1152(CX), Y5
-	VMOVUPS      Y5, 1600(CX)
-	VMOVUPS      1216(CX), Y5
-	VMOVUPS      Y5, 1664(CX)
-	VMOVUPS      1280(CX), Y5
-	VMOVUPS      Y5, 1728(CX)
-	VMOVUPS      1344(CX), Y5
-	VMOVUPS      Y5, 1792(CX)
-	VMOVUPS      1408(CX), Y5
-	VMOVUPS      Y5, 1856(CX)
-	VMOVUPS      Y4, 1920(CX)
-	VMOVUPS      Y3, 1984(CX)
-	MOVL         8(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	MOVBLZX      1(BX), R12
-	ANDL         $0x0f, R12
-	SHLL         $0x02, R12
-	VMOVUPS      (DI)(R12*8), Y4
-	VPERMPD      $0x00, Y3, Y5
-	VSUBPD       320(CX), Y5, Y5
-	VPERMPD      $0x55, Y3, Y6
-	VSUBPD       384(CX), Y6, Y6
-	VPERMPD      $0xaa, Y3, Y7
-	VSUBPD       448(CX), Y7, Y7
-	VMULPD       Y5, Y5, Y8
-	VFMADD231PD  Y6, Y6, Y8
-	VFMADD231PD  Y7, Y7, Y8
-	VCMPPD       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
-	VANDPS       Y8, Y4, Y9
-	VSQRTPD      Y9, Y9
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y4, Y3
-	VMOVUPS      Y5, 1152(CX)
-	VMOVUPS      Y6, 1216(CX)
-	VMOVUPS      Y7, 1280(CX)
-	VMOVUPS      Y3, 1344(CX)
-	VMOVUPS      Y8, 1408(CX)
-	VMOVUPS      Y9, 1472(CX)
-	VMOVUPS      Y4, 1536(CX)
-	MOVL         704(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         708(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         712(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         716(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VMOVUPS      1920(CX), Y5
-	VFMADD231PD  Y5, Y6, Y8
-	VFMADD231PD  Y5, Y8, Y4
-	VFMADD231PD  Y5, Y4, Y3
-	VFMADD213PD  Y8, Y5, Y6
-	VFMADD213PD  Y4, Y5, Y6
-	VMULPD       512(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric2
-	MOVL         832(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         836(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         840(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         844(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      Y8, Y6
+	VMOVUPS        1792(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           964(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           968(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           972(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        1984(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y6
+	VFNMADD231PD   64(CX), Y3, Y6
+	VADDPD         1024(CX), Y4, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VMULPD         Y5, Y6, Y3
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1664(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1856(CX), Y4
+	VMOVUPS        1088(CX), Y5
+	VFMADD231PD    Y4, Y3, Y5
+	VMOVUPS        Y5, 1088(CX)
+	VMOVUPS        1472(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1728(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1792(CX)
+	VMOVUPS        1408(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        Y4, 1920(CX)
+	VMOVUPS        Y3, 1984(CX)
+	MOVL           8(DX), R12
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	MOVBLZX        1(BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y9
+	VSQRTPD        Y9, Y9
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1152(CX)
+	VMOVUPS        Y3, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y8, 1408(CX)
+	VMOVUPS        Y9, 1472(CX)
+	VMOVUPS        Y5, 1536(CX)
+	MOVL           704(CX), R12
+	VMOVUPD        (R8)(R12*8), Y3
+	MOVL           708(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           712(CX), R12
+	VMOVUPD        (R8)(R12*8), Y5
+	MOVL           716(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        1920(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric2
+	MOVL           832(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           836(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           840(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           844(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
 
 symmetric2:
-	VMOVUPS      1792(CX), Y4
-	VFMADD231PD  Y4, Y6, Y3
-	MOVL         960(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         964(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         968(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         972(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      1984(CX), Y5
-	VMULPD       192(CX), Y5, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y5, Y4, Y6
-	VFNMADD231PD 64(CX), Y3, Y6
-	VADDPD       1024(CX), Y4, Y3
-	VMOVUPS      Y3, 1024(CX)
-	VMULPD       Y5, Y6, Y3
-	VMOVUPS      1600(CX), Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VMOVUPS      1664(CX), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VMOVUPS      1728(CX), Y4
-	VFMADD231PD  Y4, Y3, Y2
-	VMOVUPS      1856(CX), Y4
-	VMOVUPS      1088(CX), Y5
-	VFMADD231PD  Y4, Y3, Y5
-	VMOVUPS      Y5, 1088(CX)
-	VMOVUPS      1472(CX), Y3
-	VMULPD       64(CX), Y3, Y4
-	VMINPD       128(CX), Y4, Y5
-	VCVTTPD2DQY  Y5, X5
-	VCVTDQ2PD    X5, Y6
-	VSUBPD       Y6, Y4, Y4
-	VMINPD       (CX), Y4, Y4
-	VPADDD       640(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 704(CX)
-	VPADDD       768(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 832(CX)
-	VPADDD       896(CX), X5, X5
-	VPSLLD       $0x02, X5, X5
-	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1536(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
-	VMOVUPS      1152(CX), Y5
-	VMOVUPS      Y5, 1600(CX)
-	VMOVUPS      1216(CX), Y5
-	VMOVUPS      Y5, 1664(CX)
-	VMOVUPS      1280(CX), Y5
-	VMOVUPS      Y5, 1728(CX)
-	VMOVUPS      1344(CX), Y5
-	VMOVUPS      Y5, 1792(CX)
-	VMOVUPS      1408(CX), Y5
-	VMOVUPS      Y5, 1856(CX)
-	VMOVUPS      Y4, 1920(CX)
-	VMOVUPS      Y3, 1984(CX)
-	MOVL         12(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	MOVBLZX      1(BX), R12
-	SHRL         $0x04, R12
-	SHLL         $0x02, R12
-	VMOVUPS      (DI)(R12*8), Y4
-	VPERMPD      $0x00, Y3, Y5
-	VSUBPD       320(CX), Y5, Y5
-	VPERMPD      $0x55, Y3, Y6
-	VSUBPD       384(CX), Y6, Y6
-	VPERMPD      $0xaa, Y3, Y7
-	VSUBPD       448(CX), Y7, Y7
-	VMULPD       Y5, Y5, Y8
-	VFMADD231PD  Y6, Y6, Y8
-	VFMADD231PD  Y7, Y7, Y8
-	VCMPPD       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
-	VANDPS       Y8, Y4, Y9
-	VSQRTPD      Y9, Y9
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y4, Y3
-	VMOVUPS      Y5, 1152(CX)
-	VMOVUPS      Y6, 1216(CX)
-	VMOVUPS      Y7, 1280(CX)
-	VMOVUPS      Y3, 1344(CX)
-	VMOVUPS      Y8, 1408(CX)
-	VMOVUPS      Y9, 1472(CX)
-	VMOVUPS      Y4, 1536(CX)
-	PREFETCHT0   2048(DX)
-	ADDQ         $0x10, DX
-	ADDQ         $0x02, BX
-	DECQ         R11
-	TESTQ        R11, R11
-	JZ           groupDone
+	VMOVUPS        1792(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           964(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           968(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           972(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        1984(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y6
+	VFNMADD231PD   64(CX), Y3, Y6
+	VADDPD         1024(CX), Y4, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VMULPD         Y5, Y6, Y3
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1664(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1856(CX), Y4
+	VMOVUPS        1088(CX), Y5
+	VFMADD231PD    Y4, Y3, Y5
+	VMOVUPS        Y5, 1088(CX)
+	VMOVUPS        1472(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1728(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1792(CX)
+	VMOVUPS        1408(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        Y4, 1920(CX)
+	VMOVUPS        Y3, 1984(CX)
+	MOVL           12(DX), R12
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	MOVBLZX        1(BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y9
+	VSQRTPD        Y9, Y9
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1152(CX)
+	VMOVUPS        Y3, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y8, 1408(CX)
+	VMOVUPS        Y9, 1472(CX)
+	VMOVUPS        Y5, 1536(CX)
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R11
+	TESTQ          R11, R11
+	JZ             groupDone
 
 group:
 	MOVL        704(CX), R12
@@ -6803,568 +9313,1206 @@ group:
 	VMOVUPS     Y8, Y6
 
 symmetric3:
-	VMOVUPS      1792(CX), Y4
-	VFMADD231PD  Y4, Y6, Y3
-	MOVL         960(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         964(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         968(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         972(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      1984(CX), Y5
-	VMULPD       192(CX), Y5, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y5, Y4, Y6
-	VFNMADD231PD 64(CX), Y3, Y6
-	VADDPD       1024(CX), Y4, Y3
-	VMOVUPS      Y3, 1024(CX)
-	VMULPD       Y5, Y6, Y3
-	VMOVUPS      1600(CX), Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VMOVUPS      1664(CX), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VMOVUPS      1728(CX), Y4
-	VFMADD231PD  Y4, Y3, Y2
-	VMOVUPS      1856(CX), Y4
-	VMOVUPS      1088(CX), Y5
-	VFMADD231PD  Y4, Y3, Y5
-	VMOVUPS      Y5, 1088(CX)
-	VMOVUPS      1472(CX), Y3
-	VMULPD       64(CX), Y3, Y4
-	VMINPD       128(CX), Y4, Y5
-	VCVTTPD2DQY  Y5, X5
-	VCVTDQ2PD    X5, Y6
-	VSUBPD       Y6, Y4, Y4
-	VMINPD       (CX), Y4, Y4
-	VPADDD       640(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 704(CX)
-	VPADDD       768(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 832(CX)
-	VPADDD       896(CX), X5, X5
-	VPSLLD       $0x02, X5, X5
-	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1536(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
-	VMOVUPS      1152(CX), Y5
-	VMOVUPS      Y5, 1600(CX)
-	VMOVUPS      1216(CX), Y5
-	VMOVUPS      Y5, 1664(CX)
-	VMOVUPS      1280(CX), Y5
-	VMOVUPS      Y5, 1728(CX)
-	VMOVUPS      1344(CX), Y5
-	VMOVUPS      Y5, 1792(CX)
-	VMOVUPS      1408(CX), Y5
-	VMOVUPS      Y5, 1856(CX)
-	VMOVUPS      Y4, 1920(CX)
-	VMOVUPS      Y3, 1984(CX)
-	MOVL         (DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	MOVBLZX      (BX), R12
-	ANDL         $0x0f, R12
-	SHLL         $0x02, R12
-	VMOVUPS      (DI)(R12*8), Y4
-	VPERMPD      $0x00, Y3, Y5
-	VSUBPD       320(CX), Y5, Y5
-	VPERMPD      $0x55, Y3, Y6
-	VSUBPD       384(CX), Y6, Y6
-	VPERMPD      $0xaa, Y3, Y7
-	VSUBPD       448(CX), Y7, Y7
-	VMULPD       Y5, Y5, Y8
-	VFMADD231PD  Y6, Y6, Y8
-	VFMADD231PD  Y7, Y7, Y8
-	VCMPPD       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
-	VANDPS       Y8, Y4, Y9
-	VSQRTPD      Y9, Y9
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y4, Y3
-	VMOVUPS      Y5, 1152(CX)
-	VMOVUPS      Y6, 1216(CX)
-	VMOVUPS      Y7, 1280(CX)
-	VMOVUPS      Y3, 1344(CX)
-	VMOVUPS      Y8, 1408(CX)
-	VMOVUPS      Y9, 1472(CX)
-	VMOVUPS      Y4, 1536(CX)
-	MOVL         704(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         708(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         712(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         716(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VMOVUPS      1920(CX), Y5
-	VFMADD231PD  Y5, Y6, Y8
-	VFMADD231PD  Y5, Y8, Y4
-	VFMADD231PD  Y5, Y4, Y3
-	VFMADD213PD  Y8, Y5, Y6
-	VFMADD213PD  Y4, Y5, Y6
-	VMULPD       512(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric4
-	MOVL         832(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         836(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         840(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         844(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      Y8, Y6
+	VMOVUPS        1792(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           964(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           968(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           972(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        1984(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y6
+	VFNMADD231PD   64(CX), Y3, Y6
+	VADDPD         1024(CX), Y4, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VMULPD         Y5, Y6, Y3
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1664(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1856(CX), Y4
+	VMOVUPS        1088(CX), Y5
+	VFMADD231PD    Y4, Y3, Y5
+	VMOVUPS        Y5, 1088(CX)
+	VMOVUPS        1472(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1728(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1792(CX)
+	VMOVUPS        1408(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        Y4, 1920(CX)
+	VMOVUPS        Y3, 1984(CX)
+	MOVL           (DX), R12
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	MOVBLZX        (BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y9
+	VSQRTPD        Y9, Y9
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1152(CX)
+	VMOVUPS        Y3, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y8, 1408(CX)
+	VMOVUPS        Y9, 1472(CX)
+	VMOVUPS        Y5, 1536(CX)
+	MOVL           704(CX), R12
+	VMOVUPD        (R8)(R12*8), Y3
+	MOVL           708(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           712(CX), R12
+	VMOVUPD        (R8)(R12*8), Y5
+	MOVL           716(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        1920(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric4
+	MOVL           832(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           836(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           840(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           844(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
 
 symmetric4:
-	VMOVUPS      1792(CX), Y4
-	VFMADD231PD  Y4, Y6, Y3
-	MOVL         960(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         964(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         968(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         972(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      1984(CX), Y5
-	VMULPD       192(CX), Y5, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y5, Y4, Y6
-	VFNMADD231PD 64(CX), Y3, Y6
-	VADDPD       1024(CX), Y4, Y3
-	VMOVUPS      Y3, 1024(CX)
-	VMULPD       Y5, Y6, Y3
-	VMOVUPS      1600(CX), Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VMOVUPS      1664(CX), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VMOVUPS      1728(CX), Y4
-	VFMADD231PD  Y4, Y3, Y2
-	VMOVUPS      1856(CX), Y4
-	VMOVUPS      1088(CX), Y5
-	VFMADD231PD  Y4, Y3, Y5
-	VMOVUPS      Y5, 1088(CX)
-	VMOVUPS      1472(CX), Y3
-	VMULPD       64(CX), Y3, Y4
-	VMINPD       128(CX), Y4, Y5
-	VCVTTPD2DQY  Y5, X5
-	VCVTDQ2PD    X5, Y6
-	VSUBPD       Y6, Y4, Y4
-	VMINPD       (CX), Y4, Y4
-	VPADDD       640(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 704(CX)
-	VPADDD       768(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 832(CX)
-	VPADDD       896(CX), X5, X5
-	VPSLLD       $0x02, X5, X5
-	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1536(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
-	VMOVUPS      1152(CX), Y5
-	VMOVUPS      Y5, 1600(CX)
-	VMOVUPS      1216(CX), Y5
-	VMOVUPS      Y5, 1664(CX)
-	VMOVUPS      1280(CX), Y5
-	VMOVUPS      Y5, 1728(CX)
-	VMOVUPS      1344(CX), Y5
-	VMOVUPS      Y5, 1792(CX)
-	VMOVUPS      1408(CX), Y5
-	VMOVUPS      Y5, 1856(CX)
-	VMOVUPS      Y4, 1920(CX)
-	VMOVUPS      Y3, 1984(CX)
-	MOVL         4(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	MOVBLZX      (BX), R12
-	SHRL         $0x04, R12
-	SHLL         $0x02, R12
-	VMOVUPS      (DI)(R12*8), Y4
-	VPERMPD      $0x00, Y3, Y5
-	VSUBPD       320(CX), Y5, Y5
-	VPERMPD      $0x55, Y3, Y6
-	VSUBPD       384(CX), Y6, Y6
-	VPERMPD      $0xaa, Y3, Y7
-	VSUBPD       448(CX), Y7, Y7
-	VMULPD       Y5, Y5, Y8
-	VFMADD231PD  Y6, Y6, Y8
-	VFMADD231PD  Y7, Y7, Y8
-	VCMPPD       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
-	VANDPS       Y8, Y4, Y9
-	VSQRTPD      Y9, Y9
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y4, Y3
-	VMOVUPS      Y5, 1152(CX)
-	VMOVUPS      Y6, 1216(CX)
-	VMOVUPS      Y7, 1280(CX)
-	VMOVUPS      Y3, 1344(CX)
-	VMOVUPS      Y8, 1408(CX)
-	VMOVUPS      Y9, 1472(CX)
-	VMOVUPS      Y4, 1536(CX)
-	MOVL         704(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         708(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         712(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         716(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VMOVUPS      1920(CX), Y5
-	VFMADD231PD  Y5, Y6, Y8
-	VFMADD231PD  Y5, Y8, Y4
-	VFMADD231PD  Y5, Y4, Y3
-	VFMADD213PD  Y8, Y5, Y6
-	VFMADD213PD  Y4, Y5, Y6
-	VMULPD       512(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric5
-	MOVL         832(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         836(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         840(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         844(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      Y8, Y6
+	VMOVUPS        1792(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           964(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           968(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           972(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        1984(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y6
+	VFNMADD231PD   64(CX), Y3, Y6
+	VADDPD         1024(CX), Y4, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VMULPD         Y5, Y6, Y3
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1664(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1856(CX), Y4
+	VMOVUPS        1088(CX), Y5
+	VFMADD231PD    Y4, Y3, Y5
+	VMOVUPS        Y5, 1088(CX)
+	VMOVUPS        1472(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1728(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1792(CX)
+	VMOVUPS        1408(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        Y4, 1920(CX)
+	VMOVUPS        Y3, 1984(CX)
+	MOVL           4(DX), R12
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	MOVBLZX        (BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y9
+	VSQRTPD        Y9, Y9
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1152(CX)
+	VMOVUPS        Y3, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y8, 1408(CX)
+	VMOVUPS        Y9, 1472(CX)
+	VMOVUPS        Y5, 1536(CX)
+	MOVL           704(CX), R12
+	VMOVUPD        (R8)(R12*8), Y3
+	MOVL           708(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           712(CX), R12
+	VMOVUPD        (R8)(R12*8), Y5
+	MOVL           716(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        1920(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric5
+	MOVL           832(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           836(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           840(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           844(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
 
 symmetric5:
-	VMOVUPS      1792(CX), Y4
-	VFMADD231PD  Y4, Y6, Y3
-	MOVL         960(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         964(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         968(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         972(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      1984(CX), Y5
-	VMULPD       192(CX), Y5, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y5, Y4, Y6
-	VFNMADD231PD 64(CX), Y3, Y6
-	VADDPD       1024(CX), Y4, Y3
-	VMOVUPS      Y3, 1024(CX)
-	VMULPD       Y5, Y6, Y3
-	VMOVUPS      1600(CX), Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VMOVUPS      1664(CX), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VMOVUPS      1728(CX), Y4
-	VFMADD231PD  Y4, Y3, Y2
-	VMOVUPS      1856(CX), Y4
-	VMOVUPS      1088(CX), Y5
-	VFMADD231PD  Y4, Y3, Y5
-	VMOVUPS      Y5, 1088(CX)
-	VMOVUPS      1472(CX), Y3
-	VMULPD       64(CX), Y3, Y4
-	VMINPD       128(CX), Y4, Y5
-	VCVTTPD2DQY  Y5, X5
-	VCVTDQ2PD    X5, Y6
-	VSUBPD       Y6, Y4, Y4
-	VMINPD       (CX), Y4, Y4
-	VPADDD       640(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 704(CX)
-	VPADDD       768(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 832(CX)
-	VPADDD       896(CX), X5, X5
-	VPSLLD       $0x02, X5, X5
-	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1536(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
-	VMOVUPS      1152(CX), Y5
-	VMOVUPS      Y5, 1600(CX)
-	VMOVUPS      1216(CX), Y5
-	VMOVUPS      Y5, 1664(CX)
-	VMOVUPS      1280(CX), Y5
-	VMOVUPS      Y5, 1728(CX)
-	VMOVUPS      1344(CX), Y5
-	VMOVUPS      Y5, 1792(CX)
-	VMOVUPS      1408(CX), Y5
-	VMOVUPS      Y5, 1856(CX)
-	VMOVUPS      Y4, 1920(CX)
-	VMOVUPS      Y3, 1984(CX)
-	MOVL         8(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	MOVBLZX      1(BX), R12
-	ANDL         $0x0f, R12
-	SHLL         $0x02, R12
-	VMOVUPS      (DI)(R12*8), Y4
-	VPERMPD      $0x00, Y3, Y5
-	VSUBPD       320(CX), Y5, Y5
-	VPERMPD      $0x55, Y3, Y6
-	VSUBPD       384(CX), Y6, Y6
-	VPERMPD      $0xaa, Y3, Y7
-	VSUBPD       448(CX), Y7, Y7
-	VMULPD       Y5, Y5, Y8
-	VFMADD231PD  Y6, Y6, Y8
-	VFMADD231PD  Y7, Y7, Y8
-	VCMPPD       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
-	VANDPS       Y8, Y4, Y9
-	VSQRTPD      Y9, Y9
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y4, Y3
-	VMOVUPS      Y5, 1152(CX)
-	VMOVUPS      Y6, 1216(CX)
-	VMOVUPS      Y7, 1280(CX)
-	VMOVUPS      Y3, 1344(CX)
-	VMOVUPS      Y8, 1408(CX)
-	VMOVUPS      Y9, 1472(CX)
-	VMOVUPS      Y4, 1536(CX)
-	MOVL         704(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         708(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         712(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         716(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VMOVUPS      1920(CX), Y5
-	VFMADD231PD  Y5, Y6, Y8
-	VFMADD231PD  Y5, Y8, Y4
-	VFMADD231PD  Y5, Y4, Y3
-	VFMADD213PD  Y8, Y5, Y6
-	VFMADD213PD  Y4, Y5, Y6
-	VMULPD       512(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric6
-	MOVL         832(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         836(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         840(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         844(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      Y8, Y6
+	VMOVUPS        1792(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           964(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           968(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           972(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        1984(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y6
+	VFNMADD231PD   64(CX), Y3, Y6
+	VADDPD         1024(CX), Y4, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VMULPD         Y5, Y6, Y3
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1664(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1856(CX), Y4
+	VMOVUPS        1088(CX), Y5
+	VFMADD231PD    Y4, Y3, Y5
+	VMOVUPS        Y5, 1088(CX)
+	VMOVUPS        1472(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1728(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1792(CX)
+	VMOVUPS        1408(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        Y4, 1920(CX)
+	VMOVUPS        Y3, 1984(CX)
+	MOVL           8(DX), R12
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	MOVBLZX        1(BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y9
+	VSQRTPD        Y9, Y9
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1152(CX)
+	VMOVUPS        Y3, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y8, 1408(CX)
+	VMOVUPS        Y9, 1472(CX)
+	VMOVUPS        Y5, 1536(CX)
+	MOVL           704(CX), R12
+	VMOVUPD        (R8)(R12*8), Y3
+	MOVL           708(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           712(CX), R12
+	VMOVUPD        (R8)(R12*8), Y5
+	MOVL           716(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        1920(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric6
+	MOVL           832(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           836(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           840(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           844(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
 
 symmetric6:
-	VMOVUPS      1792(CX), Y4
-	VFMADD231PD  Y4, Y6, Y3
-	MOVL         960(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         964(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         968(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         972(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      1984(CX), Y5
-	VMULPD       192(CX), Y5, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y5, Y4, Y6
-	VFNMADD231PD 64(CX), Y3, Y6
-	VADDPD       1024(CX), Y4, Y3
-	VMOVUPS      Y3, 1024(CX)
-	VMULPD       Y5, Y6, Y3
-	VMOVUPS      1600(CX), Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VMOVUPS      1664(CX), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VMOVUPS      1728(CX), Y4
-	VFMADD231PD  Y4, Y3, Y2
-	VMOVUPS      1856(CX), Y4
-	VMOVUPS      1088(CX), Y5
-	VFMADD231PD  Y4, Y3, Y5
-	VMOVUPS      Y5, 1088(CX)
-	VMOVUPS      1472(CX), Y3
-	VMULPD       64(CX), Y3, Y4
-	VMINPD       128(CX), Y4, Y5
-	VCVTTPD2DQY  Y5, X5
-	VCVTDQ2PD    X5, Y6
-	VSUBPD       Y6, Y4, Y4
-	VMINPD       (CX), Y4, Y4
-	VPADDD       640(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 704(CX)
-	VPADDD       768(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 832(CX)
-	VPADDD       896(CX), X5, X5
-	VPSLLD       $0x02, X5, X5
-	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1536(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
-	VMOVUPS      1152(CX), Y5
-	VMOVUPS      Y5, 1600(CX)
-	VMOVUPS      1216(CX), Y5
-	VMOVUPS      Y5, 1664(CX)
-	VMOVUPS      1280(CX), Y5
-	VMOVUPS      Y5, 1728(CX)
-	VMOVUPS      1344(CX), Y5
-	VMOVUPS      Y5, 1792(CX)
-	VMOVUPS      1408(CX), Y5
-	VMOVUPS      Y5, 1856(CX)
-	VMOVUPS      Y4, 1920(CX)
-	VMOVUPS      Y3, 1984(CX)
-	MOVL         12(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	MOVBLZX      1(BX), R12
-	SHRL         $0x04, R12
-	SHLL         $0x02, R12
-	VMOVUPS      (DI)(R12*8), Y4
-	VPERMPD      $0x00, Y3, Y5
-	VSUBPD       320(CX), Y5, Y5
-	VPERMPD      $0x55, Y3, Y6
-	VSUBPD       384(CX), Y6, Y6
-	VPERMPD      $0xaa, Y3, Y7
-	VSUBPD       448(CX), Y7, Y7
-	VMULPD       Y5, Y5, Y8
-	VFMADD231PD  Y6, Y6, Y8
-	VFMADD231PD  Y7, Y7, Y8
-	VCMPPD       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
-	VANDPS       Y8, Y4, Y9
-	VSQRTPD      Y9, Y9
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y4, Y3
-	VMOVUPS      Y5, 1152(CX)
-	VMOVUPS      Y6, 1216(CX)
-	VMOVUPS      Y7, 1280(CX)
-	VMOVUPS      Y3, 1344(CX)
-	VMOVUPS      Y8, 1408(CX)
-	VMOVUPS      Y9, 1472(CX)
-	VMOVUPS      Y4, 1536(CX)
-	PREFETCHT0   2048(DX)
-	ADDQ         $0x10, DX
-	ADDQ         $0x02, BX
-	DECQ         R11
-	JNZ          group
+	VMOVUPS        1792(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           964(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           968(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           972(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        1984(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y6
+	VFNMADD231PD   64(CX), Y3, Y6
+	VADDPD         1024(CX), Y4, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VMULPD         Y5, Y6, Y3
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1664(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1856(CX), Y4
+	VMOVUPS        1088(CX), Y5
+	VFMADD231PD    Y4, Y3, Y5
+	VMOVUPS        Y5, 1088(CX)
+	VMOVUPS        1472(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1728(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1792(CX)
+	VMOVUPS        1408(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        Y4, 1920(CX)
+	VMOVUPS        Y3, 1984(CX)
+	MOVL           12(DX), R12
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	MOVBLZX        1(BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y9
+	VSQRTPD        Y9, Y9
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1152(CX)
+	VMOVUPS        Y3, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y8, 1408(CX)
+	VMOVUPS        Y9, 1472(CX)
+	VMOVUPS        Y5, 1536(CX)
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R11
+	JNZ            group
 
 groupDone:
+	MOVLQZX 8(R9), R11
+	IMUL3Q  $0x10, R11, R12
+	TESTQ   R11, R11
+	JZ      sharedDone
+
+shared:
+	MOVL        704(CX), R13
+	VMOVUPD     (R8)(R13*8), Y3
+	MOVL        708(CX), R13
+	VMOVUPD     (R8)(R13*8), Y4
+	MOVL        712(CX), R13
+	VMOVUPD     (R8)(R13*8), Y5
+	MOVL        716(CX), R13
+	VMOVUPD     (R8)(R13*8), Y6
+	VUNPCKLPD   Y4, Y3, Y7
+	VUNPCKHPD   Y4, Y3, Y3
+	VUNPCKLPD   Y6, Y5, Y4
+	VUNPCKHPD   Y6, Y5, Y5
+	VPERM2F128  $0x20, Y4, Y7, Y6
+	VPERM2F128  $0x20, Y5, Y3, Y8
+	VPERM2F128  $0x31, Y4, Y7, Y4
+	VPERM2F128  $0x31, Y5, Y3, Y3
+	VMOVUPS     1920(CX), Y5
+	VFMADD231PD Y5, Y6, Y8
+	VFMADD231PD Y5, Y8, Y4
+	VFMADD231PD Y5, Y4, Y3
+	VFMADD213PD Y8, Y5, Y6
+	VFMADD213PD Y4, Y5, Y6
+	VMULPD      512(CX), Y6, Y3
+	CMPB        240(R10), $0x00
+	JNE         symmetric7
+	MOVL        832(CX), R13
+	VMOVUPD     (R8)(R13*8), Y4
+	MOVL        836(CX), R13
+	VMOVUPD     (R8)(R13*8), Y6
+	MOVL        840(CX), R13
+	VMOVUPD     (R8)(R13*8), Y7
+	MOVL        844(CX), R13
+	VMOVUPD     (R8)(R13*8), Y8
+	VUNPCKLPD   Y6, Y4, Y9
+	VUNPCKHPD   Y6, Y4, Y4
+	VUNPCKLPD   Y8, Y7, Y6
+	VUNPCKHPD   Y8, Y7, Y7
+	VPERM2F128  $0x20, Y6, Y9, Y8
+	VPERM2F128  $0x20, Y7, Y4, Y10
+	VPERM2F128  $0x31, Y6, Y9, Y6
+	VPERM2F128  $0x31, Y7, Y4, Y4
+	VFMADD231PD Y5, Y8, Y10
+	VFMADD231PD Y5, Y10, Y6
+	VFMADD231PD Y5, Y6, Y4
+	VFMADD213PD Y10, Y5, Y8
+	VFMADD213PD Y6, Y5, Y8
+	VMOVUPS     Y8, Y6
+
+symmetric7:
+	VMOVUPS        1792(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           964(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           968(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           972(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        1984(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y6
+	VFNMADD231PD   64(CX), Y3, Y6
+	VADDPD         1024(CX), Y4, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VMULPD         Y5, Y6, Y3
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1664(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1856(CX), Y4
+	VMOVUPS        1088(CX), Y5
+	VFMADD231PD    Y4, Y3, Y5
+	VMOVUPS        Y5, 1088(CX)
+	VMOVUPS        1472(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1728(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1792(CX)
+	VMOVUPS        1408(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        Y4, 1920(CX)
+	VMOVUPS        Y3, 1984(CX)
+	MOVL           (DX), R13
+	MOVL           (DX)(R12*1), R14
+	VBROADCASTF128 (SI)(R13*8), Y3
+	VINSERTF128    $0x01, (SI)(R14*8), Y3, Y3
+	VBROADCASTF128 16(SI)(R13*8), Y4
+	VINSERTF128    $0x01, 16(SI)(R14*8), Y4, Y4
+	MOVBLZX        (BX), R13
+	ANDL           $0x0f, R13
+	SHLL           $0x02, R13
+	VMOVUPS        (DI)(R13*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y9
+	VSQRTPD        Y9, Y9
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1152(CX)
+	VMOVUPS        Y3, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y8, 1408(CX)
+	VMOVUPS        Y9, 1472(CX)
+	VMOVUPS        Y5, 1536(CX)
+	MOVL           704(CX), R13
+	VMOVUPD        (R8)(R13*8), Y3
+	MOVL           708(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           712(CX), R13
+	VMOVUPD        (R8)(R13*8), Y5
+	MOVL           716(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        1920(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric8
+	MOVL           832(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           836(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           840(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           844(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
+
+symmetric8:
+	VMOVUPS        1792(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           964(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           968(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           972(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        1984(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y6
+	VFNMADD231PD   64(CX), Y3, Y6
+	VADDPD         1024(CX), Y4, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VMULPD         Y5, Y6, Y3
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1664(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1856(CX), Y4
+	VMOVUPS        1088(CX), Y5
+	VFMADD231PD    Y4, Y3, Y5
+	VMOVUPS        Y5, 1088(CX)
+	VMOVUPS        1472(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1728(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1792(CX)
+	VMOVUPS        1408(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        Y4, 1920(CX)
+	VMOVUPS        Y3, 1984(CX)
+	MOVL           4(DX), R13
+	MOVL           4(DX)(R12*1), R14
+	VBROADCASTF128 (SI)(R13*8), Y3
+	VINSERTF128    $0x01, (SI)(R14*8), Y3, Y3
+	VBROADCASTF128 16(SI)(R13*8), Y4
+	VINSERTF128    $0x01, 16(SI)(R14*8), Y4, Y4
+	MOVBLZX        (BX), R13
+	SHRL           $0x04, R13
+	SHLL           $0x02, R13
+	VMOVUPS        (DI)(R13*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y9
+	VSQRTPD        Y9, Y9
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1152(CX)
+	VMOVUPS        Y3, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y8, 1408(CX)
+	VMOVUPS        Y9, 1472(CX)
+	VMOVUPS        Y5, 1536(CX)
+	MOVL           704(CX), R13
+	VMOVUPD        (R8)(R13*8), Y3
+	MOVL           708(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           712(CX), R13
+	VMOVUPD        (R8)(R13*8), Y5
+	MOVL           716(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        1920(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric9
+	MOVL           832(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           836(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           840(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           844(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
+
+symmetric9:
+	VMOVUPS        1792(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           964(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           968(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           972(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        1984(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y6
+	VFNMADD231PD   64(CX), Y3, Y6
+	VADDPD         1024(CX), Y4, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VMULPD         Y5, Y6, Y3
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1664(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1856(CX), Y4
+	VMOVUPS        1088(CX), Y5
+	VFMADD231PD    Y4, Y3, Y5
+	VMOVUPS        Y5, 1088(CX)
+	VMOVUPS        1472(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1728(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1792(CX)
+	VMOVUPS        1408(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        Y4, 1920(CX)
+	VMOVUPS        Y3, 1984(CX)
+	MOVL           8(DX), R13
+	MOVL           8(DX)(R12*1), R14
+	VBROADCASTF128 (SI)(R13*8), Y3
+	VINSERTF128    $0x01, (SI)(R14*8), Y3, Y3
+	VBROADCASTF128 16(SI)(R13*8), Y4
+	VINSERTF128    $0x01, 16(SI)(R14*8), Y4, Y4
+	MOVBLZX        1(BX), R13
+	ANDL           $0x0f, R13
+	SHLL           $0x02, R13
+	VMOVUPS        (DI)(R13*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y9
+	VSQRTPD        Y9, Y9
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1152(CX)
+	VMOVUPS        Y3, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y8, 1408(CX)
+	VMOVUPS        Y9, 1472(CX)
+	VMOVUPS        Y5, 1536(CX)
+	MOVL           704(CX), R13
+	VMOVUPD        (R8)(R13*8), Y3
+	MOVL           708(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           712(CX), R13
+	VMOVUPD        (R8)(R13*8), Y5
+	MOVL           716(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        1920(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric10
+	MOVL           832(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           836(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           840(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           844(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
+
+symmetric10:
+	VMOVUPS        1792(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           964(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           968(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           972(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        1984(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y6
+	VFNMADD231PD   64(CX), Y3, Y6
+	VADDPD         1024(CX), Y4, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VMULPD         Y5, Y6, Y3
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1664(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1856(CX), Y4
+	VMOVUPS        1088(CX), Y5
+	VFMADD231PD    Y4, Y3, Y5
+	VMOVUPS        Y5, 1088(CX)
+	VMOVUPS        1472(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1152(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1216(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1728(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1792(CX)
+	VMOVUPS        1408(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        Y4, 1920(CX)
+	VMOVUPS        Y3, 1984(CX)
+	MOVL           12(DX), R13
+	MOVL           12(DX)(R12*1), R14
+	VBROADCASTF128 (SI)(R13*8), Y3
+	VINSERTF128    $0x01, (SI)(R14*8), Y3, Y3
+	VBROADCASTF128 16(SI)(R13*8), Y4
+	VINSERTF128    $0x01, 16(SI)(R14*8), Y4, Y4
+	MOVBLZX        1(BX), R13
+	SHRL           $0x04, R13
+	SHLL           $0x02, R13
+	VMOVUPS        (DI)(R13*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y9
+	VSQRTPD        Y9, Y9
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1152(CX)
+	VMOVUPS        Y3, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y8, 1408(CX)
+	VMOVUPS        Y9, 1472(CX)
+	VMOVUPS        Y5, 1536(CX)
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R11
+	JNZ            shared
+
+sharedDone:
+	ADDQ        R12, DX
 	MOVL        704(CX), R11
 	VMOVUPD     (R8)(R11*8), Y3
 	MOVL        708(CX), R11
@@ -7389,7 +10537,7 @@ groupDone:
 	VFMADD213PD Y4, Y5, Y6
 	VMULPD      512(CX), Y6, Y3
 	CMPB        240(R10), $0x00
-	JNE         symmetric7
+	JNE         symmetric11
 	MOVL        832(CX), R11
 	VMOVUPD     (R8)(R11*8), Y4
 	MOVL        836(CX), R11
@@ -7413,7 +10561,7 @@ groupDone:
 	VFMADD213PD Y6, Y5, Y8
 	VMOVUPS     Y8, Y6
 
-symmetric7:
+symmetric11:
 	VMOVUPS      1792(CX), Y4
 	VFMADD231PD  Y4, Y6, Y3
 	MOVL         960(CX), R11
@@ -7512,7 +10660,7 @@ symmetric7:
 	VFMADD213PD  Y4, Y5, Y6
 	VMULPD       512(CX), Y6, Y3
 	CMPB         240(R10), $0x00
-	JNE          symmetric8
+	JNE          symmetric12
 	MOVL         832(CX), R11
 	VMOVUPD      (R8)(R11*8), Y4
 	MOVL         836(CX), R11
@@ -7536,7 +10684,7 @@ symmetric7:
 	VFMADD213PD  Y6, Y5, Y8
 	VMOVUPS      Y8, Y6
 
-symmetric8:
+symmetric12:
 	VMOVUPS      1792(CX), Y4
 	VFMADD231PD  Y4, Y6, Y3
 	MOVL         960(CX), R11
@@ -7607,7 +10755,7 @@ symmetric8:
 	VBLENDPD     $0x04, Y1, Y3, Y3
 	VADDPD       232(AX)(R11*8), Y3, Y3
 	VMOVUPD      Y3, 232(AX)(R11*8)
-	ADDQ         $0x0c, R9
+	ADDQ         $0x10, R9
 	DECQ         256(CX)
 	JNZ          segment
 
@@ -7636,7 +10784,7 @@ TEXT ·ljTensorDoubleAVX2(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX    8(R8), R9
+	MOVLQZX    12(R8), R9
 	IMUL3Q     $0x000000f8, R9, R9
 	ADDQ       72(AX), R9
 	MOVLQZX    (R8), R10
@@ -7702,241 +10850,503 @@ segment:
 	JZ         groupDone
 
 group:
-	MOVL        (DX), R11
-	VMOVUPD     (SI)(R11*8), Y3
-	MOVBLZX     (BX), R11
-	ANDL        $0x0f, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y4
-	VPERMPD     $0x00, Y3, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y3, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y3, Y3
-	VSUBPD      256(CX), Y3, Y3
-	VMULPD      Y5, Y5, Y7
-	VFMADD231PD Y6, Y6, Y7
-	VFMADD231PD Y3, Y3, Y7
-	VCMPPD      $0x11, 384(CX), Y7, Y8
-	VANDPS      Y8, Y4, Y4
-	VMOVUPS     448(CX), Y8
-	VDIVPD      Y7, Y8, Y7
-	VANDPS      Y7, Y4, Y7
-	VANDPS      960(CX), Y4, Y4
-	VADDPD      512(CX), Y4, Y4
-	VMOVUPS     Y4, 512(CX)
-	VMULPD      Y7, Y7, Y4
-	VMULPD      Y4, Y4, Y8
-	VMOVUPS     1024(CX), Y9
-	VFMADD231PD Y7, Y4, Y9
-	VMOVUPS     Y9, 1024(CX)
-	VMOVUPS     1088(CX), Y9
-	VFMADD231PD Y8, Y4, Y9
-	VMOVUPS     Y9, 1088(CX)
-	VFMADD213PD (CX), Y4, Y7
-	VMULPD      Y7, Y8, Y4
-	VFMADD231PD Y5, Y4, Y0
-	VFMADD231PD Y6, Y4, Y1
-	VFMADD231PD Y3, Y4, Y2
-	VMULPD      Y5, Y4, Y7
-	VMOVUPS     576(CX), Y8
-	VFMADD231PD Y5, Y7, Y8
-	VMOVUPS     Y8, 576(CX)
-	VMOVUPS     768(CX), Y5
-	VFMADD231PD Y6, Y7, Y5
-	VMOVUPS     Y5, 768(CX)
-	VMOVUPS     832(CX), Y5
-	VFMADD231PD Y3, Y7, Y5
-	VMOVUPS     Y5, 832(CX)
-	VMULPD      Y6, Y4, Y5
-	VMOVUPS     640(CX), Y7
-	VFMADD231PD Y6, Y5, Y7
-	VMOVUPS     Y7, 640(CX)
-	VMOVUPS     896(CX), Y6
-	VFMADD231PD Y3, Y5, Y6
-	VMOVUPS     Y6, 896(CX)
-	VMULPD      Y3, Y4, Y4
-	VMOVUPS     704(CX), Y5
-	VFMADD231PD Y3, Y4, Y5
-	VMOVUPS     Y5, 704(CX)
-	MOVL        4(DX), R11
-	VMOVUPD     (SI)(R11*8), Y3
-	MOVBLZX     (BX), R11
-	SHRL        $0x04, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y4
-	VPERMPD     $0x00, Y3, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y3, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y3, Y3
-	VSUBPD      256(CX), Y3, Y3
-	VMULPD      Y5, Y5, Y7
-	VFMADD231PD Y6, Y6, Y7
-	VFMADD231PD Y3, Y3, Y7
-	VCMPPD      $0x11, 384(CX), Y7, Y8
-	VANDPS      Y8, Y4, Y4
-	VMOVUPS     448(CX), Y8
-	VDIVPD      Y7, Y8, Y7
-	VANDPS      Y7, Y4, Y7
-	VANDPS      960(CX), Y4, Y4
-	VADDPD      512(CX), Y4, Y4
-	VMOVUPS     Y4, 512(CX)
-	VMULPD      Y7, Y7, Y4
-	VMULPD      Y4, Y4, Y8
-	VMOVUPS     1024(CX), Y9
-	VFMADD231PD Y7, Y4, Y9
-	VMOVUPS     Y9, 1024(CX)
-	VMOVUPS     1088(CX), Y9
-	VFMADD231PD Y8, Y4, Y9
-	VMOVUPS     Y9, 1088(CX)
-	VFMADD213PD (CX), Y4, Y7
-	VMULPD      Y7, Y8, Y4
-	VFMADD231PD Y5, Y4, Y0
-	VFMADD231PD Y6, Y4, Y1
-	VFMADD231PD Y3, Y4, Y2
-	VMULPD      Y5, Y4, Y7
-	VMOVUPS     576(CX), Y8
-	VFMADD231PD Y5, Y7, Y8
-	VMOVUPS     Y8, 576(CX)
-	VMOVUPS     768(CX), Y5
-	VFMADD231PD Y6, Y7, Y5
-	VMOVUPS     Y5, 768(CX)
-	VMOVUPS     832(CX), Y5
-	VFMADD231PD Y3, Y7, Y5
-	VMOVUPS     Y5, 832(CX)
-	VMULPD      Y6, Y4, Y5
-	VMOVUPS     640(CX), Y7
-	VFMADD231PD Y6, Y5, Y7
-	VMOVUPS     Y7, 640(CX)
-	VMOVUPS     896(CX), Y6
-	VFMADD231PD Y3, Y5, Y6
-	VMOVUPS     Y6, 896(CX)
-	VMULPD      Y3, Y4, Y4
-	VMOVUPS     704(CX), Y5
-	VFMADD231PD Y3, Y4, Y5
-	VMOVUPS     Y5, 704(CX)
-	MOVL        8(DX), R11
-	VMOVUPD     (SI)(R11*8), Y3
-	MOVBLZX     1(BX), R11
-	ANDL        $0x0f, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y4
-	VPERMPD     $0x00, Y3, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y3, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y3, Y3
-	VSUBPD      256(CX), Y3, Y3
-	VMULPD      Y5, Y5, Y7
-	VFMADD231PD Y6, Y6, Y7
-	VFMADD231PD Y3, Y3, Y7
-	VCMPPD      $0x11, 384(CX), Y7, Y8
-	VANDPS      Y8, Y4, Y4
-	VMOVUPS     448(CX), Y8
-	VDIVPD      Y7, Y8, Y7
-	VANDPS      Y7, Y4, Y7
-	VANDPS      960(CX), Y4, Y4
-	VADDPD      512(CX), Y4, Y4
-	VMOVUPS     Y4, 512(CX)
-	VMULPD      Y7, Y7, Y4
-	VMULPD      Y4, Y4, Y8
-	VMOVUPS     1024(CX), Y9
-	VFMADD231PD Y7, Y4, Y9
-	VMOVUPS     Y9, 1024(CX)
-	VMOVUPS     1088(CX), Y9
-	VFMADD231PD Y8, Y4, Y9
-	VMOVUPS     Y9, 1088(CX)
-	VFMADD213PD (CX), Y4, Y7
-	VMULPD      Y7, Y8, Y4
-	VFMADD231PD Y5, Y4, Y0
-	VFMADD231PD Y6, Y4, Y1
-	VFMADD231PD Y3, Y4, Y2
-	VMULPD      Y5, Y4, Y7
-	VMOVUPS     576(CX), Y8
-	VFMADD231PD Y5, Y7, Y8
-	VMOVUPS     Y8, 576(CX)
-	VMOVUPS     768(CX), Y5
-	VFMADD231PD Y6, Y7, Y5
-	VMOVUPS     Y5, 768(CX)
-	VMOVUPS     832(CX), Y5
-	VFMADD231PD Y3, Y7, Y5
-	VMOVUPS     Y5, 832(CX)
-	VMULPD      Y6, Y4, Y5
-	VMOVUPS     640(CX), Y7
-	VFMADD231PD Y6, Y5, Y7
-	VMOVUPS     Y7, 640(CX)
-	VMOVUPS     896(CX), Y6
-	VFMADD231PD Y3, Y5, Y6
-	VMOVUPS     Y6, 896(CX)
-	VMULPD      Y3, Y4, Y4
-	VMOVUPS     704(CX), Y5
-	VFMADD231PD Y3, Y4, Y5
-	VMOVUPS     Y5, 704(CX)
-	MOVL        12(DX), R11
-	VMOVUPD     (SI)(R11*8), Y3
-	MOVBLZX     1(BX), R11
-	SHRL        $0x04, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y4
-	VPERMPD     $0x00, Y3, Y5
-	VSUBPD      128(CX), Y5, Y5
-	VPERMPD     $0x55, Y3, Y6
-	VSUBPD      192(CX), Y6, Y6
-	VPERMPD     $0xaa, Y3, Y3
-	VSUBPD      256(CX), Y3, Y3
-	VMULPD      Y5, Y5, Y7
-	VFMADD231PD Y6, Y6, Y7
-	VFMADD231PD Y3, Y3, Y7
-	VCMPPD      $0x11, 384(CX), Y7, Y8
-	VANDPS      Y8, Y4, Y4
-	VMOVUPS     448(CX), Y8
-	VDIVPD      Y7, Y8, Y7
-	VANDPS      Y7, Y4, Y7
-	VANDPS      960(CX), Y4, Y4
-	VADDPD      512(CX), Y4, Y4
-	VMOVUPS     Y4, 512(CX)
-	VMULPD      Y7, Y7, Y4
-	VMULPD      Y4, Y4, Y8
-	VMOVUPS     1024(CX), Y9
-	VFMADD231PD Y7, Y4, Y9
-	VMOVUPS     Y9, 1024(CX)
-	VMOVUPS     1088(CX), Y9
-	VFMADD231PD Y8, Y4, Y9
-	VMOVUPS     Y9, 1088(CX)
-	VFMADD213PD (CX), Y4, Y7
-	VMULPD      Y7, Y8, Y4
-	VFMADD231PD Y5, Y4, Y0
-	VFMADD231PD Y6, Y4, Y1
-	VFMADD231PD Y3, Y4, Y2
-	VMULPD      Y5, Y4, Y7
-	VMOVUPS     576(CX), Y8
-	VFMADD231PD Y5, Y7, Y8
-	VMOVUPS     Y8, 576(CX)
-	VMOVUPS     768(CX), Y5
-	VFMADD231PD Y6, Y7, Y5
-	VMOVUPS     Y5, 768(CX)
-	VMOVUPS     832(CX), Y5
-	VFMADD231PD Y3, Y7, Y5
-	VMOVUPS     Y5, 832(CX)
-	VMULPD      Y6, Y4, Y5
-	VMOVUPS     640(CX), Y7
-	VFMADD231PD Y6, Y5, Y7
-	VMOVUPS     Y7, 640(CX)
-	VMOVUPS     896(CX), Y6
-	VFMADD231PD Y3, Y5, Y6
-	VMOVUPS     Y6, 896(CX)
-	VMULPD      Y3, Y4, Y4
-	VMOVUPS     704(CX), Y5
-	VFMADD231PD Y3, Y4, Y5
-	VMOVUPS     Y5, 704(CX)
-	PREFETCHT0  2048(DX)
-	ADDQ        $0x10, DX
-	ADDQ        $0x02, BX
-	DECQ        R10
-	JNZ         group
+	MOVL           (DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y3
+	VBROADCASTF128 16(SI)(R11*8), Y4
+	MOVBLZX        (BX), R11
+	ANDL           $0x0f, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         128(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         192(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y4
+	VSUBPD         256(CX), Y4, Y4
+	VMULPD         Y6, Y6, Y7
+	VFMADD231PD    Y3, Y3, Y7
+	VFMADD231PD    Y4, Y4, Y7
+	VCMPPD         $0x11, 384(CX), Y7, Y8
+	VANDPS         Y8, Y5, Y5
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y7, Y8, Y7
+	VANDPS         Y7, Y5, Y7
+	VANDPS         960(CX), Y5, Y5
+	VADDPD         512(CX), Y5, Y5
+	VMOVUPS        Y5, 512(CX)
+	VMULPD         Y7, Y7, Y5
+	VMULPD         Y5, Y5, Y8
+	VMOVUPS        1024(CX), Y9
+	VFMADD231PD    Y7, Y5, Y9
+	VMOVUPS        Y9, 1024(CX)
+	VMOVUPS        1088(CX), Y9
+	VFMADD231PD    Y8, Y5, Y9
+	VMOVUPS        Y9, 1088(CX)
+	VFMADD213PD    (CX), Y5, Y7
+	VMULPD         Y7, Y8, Y5
+	VFMADD231PD    Y6, Y5, Y0
+	VFMADD231PD    Y3, Y5, Y1
+	VFMADD231PD    Y4, Y5, Y2
+	VMULPD         Y6, Y5, Y7
+	VMOVUPS        576(CX), Y8
+	VFMADD231PD    Y6, Y7, Y8
+	VMOVUPS        Y8, 576(CX)
+	VMOVUPS        768(CX), Y6
+	VFMADD231PD    Y3, Y7, Y6
+	VMOVUPS        Y6, 768(CX)
+	VMOVUPS        832(CX), Y6
+	VFMADD231PD    Y4, Y7, Y6
+	VMOVUPS        Y6, 832(CX)
+	VMULPD         Y3, Y5, Y6
+	VMOVUPS        640(CX), Y7
+	VFMADD231PD    Y3, Y6, Y7
+	VMOVUPS        Y7, 640(CX)
+	VMOVUPS        896(CX), Y3
+	VFMADD231PD    Y4, Y6, Y3
+	VMOVUPS        Y3, 896(CX)
+	VMULPD         Y4, Y5, Y3
+	VMOVUPS        704(CX), Y5
+	VFMADD231PD    Y4, Y3, Y5
+	VMOVUPS        Y5, 704(CX)
+	MOVL           4(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y3
+	VBROADCASTF128 16(SI)(R11*8), Y4
+	MOVBLZX        (BX), R11
+	SHRL           $0x04, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         128(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         192(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y4
+	VSUBPD         256(CX), Y4, Y4
+	VMULPD         Y6, Y6, Y7
+	VFMADD231PD    Y3, Y3, Y7
+	VFMADD231PD    Y4, Y4, Y7
+	VCMPPD         $0x11, 384(CX), Y7, Y8
+	VANDPS         Y8, Y5, Y5
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y7, Y8, Y7
+	VANDPS         Y7, Y5, Y7
+	VANDPS         960(CX), Y5, Y5
+	VADDPD         512(CX), Y5, Y5
+	VMOVUPS        Y5, 512(CX)
+	VMULPD         Y7, Y7, Y5
+	VMULPD         Y5, Y5, Y8
+	VMOVUPS        1024(CX), Y9
+	VFMADD231PD    Y7, Y5, Y9
+	VMOVUPS        Y9, 1024(CX)
+	VMOVUPS        1088(CX), Y9
+	VFMADD231PD    Y8, Y5, Y9
+	VMOVUPS        Y9, 1088(CX)
+	VFMADD213PD    (CX), Y5, Y7
+	VMULPD         Y7, Y8, Y5
+	VFMADD231PD    Y6, Y5, Y0
+	VFMADD231PD    Y3, Y5, Y1
+	VFMADD231PD    Y4, Y5, Y2
+	VMULPD         Y6, Y5, Y7
+	VMOVUPS        576(CX), Y8
+	VFMADD231PD    Y6, Y7, Y8
+	VMOVUPS        Y8, 576(CX)
+	VMOVUPS        768(CX), Y6
+	VFMADD231PD    Y3, Y7, Y6
+	VMOVUPS        Y6, 768(CX)
+	VMOVUPS        832(CX), Y6
+	VFMADD231PD    Y4, Y7, Y6
+	VMOVUPS        Y6, 832(CX)
+	VMULPD         Y3, Y5, Y6
+	VMOVUPS        640(CX), Y7
+	VFMADD231PD    Y3, Y6, Y7
+	VMOVUPS        Y7, 640(CX)
+	VMOVUPS        896(CX), Y3
+	VFMADD231PD    Y4, Y6, Y3
+	VMOVUPS        Y3, 896(CX)
+	VMULPD         Y4, Y5, Y3
+	VMOVUPS        704(CX), Y5
+	VFMADD231PD    Y4, Y3, Y5
+	VMOVUPS        Y5, 704(CX)
+	MOVL           8(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y3
+	VBROADCASTF128 16(SI)(R11*8), Y4
+	MOVBLZX        1(BX), R11
+	ANDL           $0x0f, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         128(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         192(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y4
+	VSUBPD         256(CX), Y4, Y4
+	VMULPD         Y6, Y6, Y7
+	VFMADD231PD    Y3, Y3, Y7
+	VFMADD231PD    Y4, Y4, Y7
+	VCMPPD         $0x11, 384(CX), Y7, Y8
+	VANDPS         Y8, Y5, Y5
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y7, Y8, Y7
+	VANDPS         Y7, Y5, Y7
+	VANDPS         960(CX), Y5, Y5
+	VADDPD         512(CX), Y5, Y5
+	VMOVUPS        Y5, 512(CX)
+	VMULPD         Y7, Y7, Y5
+	VMULPD         Y5, Y5, Y8
+	VMOVUPS        1024(CX), Y9
+	VFMADD231PD    Y7, Y5, Y9
+	VMOVUPS        Y9, 1024(CX)
+	VMOVUPS        1088(CX), Y9
+	VFMADD231PD    Y8, Y5, Y9
+	VMOVUPS        Y9, 1088(CX)
+	VFMADD213PD    (CX), Y5, Y7
+	VMULPD         Y7, Y8, Y5
+	VFMADD231PD    Y6, Y5, Y0
+	VFMADD231PD    Y3, Y5, Y1
+	VFMADD231PD    Y4, Y5, Y2
+	VMULPD         Y6, Y5, Y7
+	VMOVUPS        576(CX), Y8
+	VFMADD231PD    Y6, Y7, Y8
+	VMOVUPS        Y8, 576(CX)
+	VMOVUPS        768(CX), Y6
+	VFMADD231PD    Y3, Y7, Y6
+	VMOVUPS        Y6, 768(CX)
+	VMOVUPS        832(CX), Y6
+	VFMADD231PD    Y4, Y7, Y6
+	VMOVUPS        Y6, 832(CX)
+	VMULPD         Y3, Y5, Y6
+	VMOVUPS        640(CX), Y7
+	VFMADD231PD    Y3, Y6, Y7
+	VMOVUPS        Y7, 640(CX)
+	VMOVUPS        896(CX), Y3
+	VFMADD231PD    Y4, Y6, Y3
+	VMOVUPS        Y3, 896(CX)
+	VMULPD         Y4, Y5, Y3
+	VMOVUPS        704(CX), Y5
+	VFMADD231PD    Y4, Y3, Y5
+	VMOVUPS        Y5, 704(CX)
+	MOVL           12(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y3
+	VBROADCASTF128 16(SI)(R11*8), Y4
+	MOVBLZX        1(BX), R11
+	SHRL           $0x04, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         128(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         192(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y4
+	VSUBPD         256(CX), Y4, Y4
+	VMULPD         Y6, Y6, Y7
+	VFMADD231PD    Y3, Y3, Y7
+	VFMADD231PD    Y4, Y4, Y7
+	VCMPPD         $0x11, 384(CX), Y7, Y8
+	VANDPS         Y8, Y5, Y5
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y7, Y8, Y7
+	VANDPS         Y7, Y5, Y7
+	VANDPS         960(CX), Y5, Y5
+	VADDPD         512(CX), Y5, Y5
+	VMOVUPS        Y5, 512(CX)
+	VMULPD         Y7, Y7, Y5
+	VMULPD         Y5, Y5, Y8
+	VMOVUPS        1024(CX), Y9
+	VFMADD231PD    Y7, Y5, Y9
+	VMOVUPS        Y9, 1024(CX)
+	VMOVUPS        1088(CX), Y9
+	VFMADD231PD    Y8, Y5, Y9
+	VMOVUPS        Y9, 1088(CX)
+	VFMADD213PD    (CX), Y5, Y7
+	VMULPD         Y7, Y8, Y5
+	VFMADD231PD    Y6, Y5, Y0
+	VFMADD231PD    Y3, Y5, Y1
+	VFMADD231PD    Y4, Y5, Y2
+	VMULPD         Y6, Y5, Y7
+	VMOVUPS        576(CX), Y8
+	VFMADD231PD    Y6, Y7, Y8
+	VMOVUPS        Y8, 576(CX)
+	VMOVUPS        768(CX), Y6
+	VFMADD231PD    Y3, Y7, Y6
+	VMOVUPS        Y6, 768(CX)
+	VMOVUPS        832(CX), Y6
+	VFMADD231PD    Y4, Y7, Y6
+	VMOVUPS        Y6, 832(CX)
+	VMULPD         Y3, Y5, Y6
+	VMOVUPS        640(CX), Y7
+	VFMADD231PD    Y3, Y6, Y7
+	VMOVUPS        Y7, 640(CX)
+	VMOVUPS        896(CX), Y3
+	VFMADD231PD    Y4, Y6, Y3
+	VMOVUPS        Y3, 896(CX)
+	VMULPD         Y4, Y5, Y3
+	VMOVUPS        704(CX), Y5
+	VFMADD231PD    Y4, Y3, Y5
+	VMOVUPS        Y5, 704(CX)
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R10
+	JNZ            group
 
 groupDone:
+	MOVLQZX 8(R8), R10
+	IMUL3Q  $0x10, R10, R11
+	TESTQ   R10, R10
+	JZ      sharedDone
+
+shared:
+	MOVL           (DX), R12
+	MOVL           (DX)(R11*1), R13
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VINSERTF128    $0x01, (SI)(R13*8), Y3, Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	VINSERTF128    $0x01, 16(SI)(R13*8), Y4, Y4
+	MOVBLZX        (BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         128(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         192(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y4
+	VSUBPD         256(CX), Y4, Y4
+	VMULPD         Y6, Y6, Y7
+	VFMADD231PD    Y3, Y3, Y7
+	VFMADD231PD    Y4, Y4, Y7
+	VCMPPD         $0x11, 384(CX), Y7, Y8
+	VANDPS         Y8, Y5, Y5
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y7, Y8, Y7
+	VANDPS         Y7, Y5, Y7
+	VANDPS         960(CX), Y5, Y5
+	VADDPD         512(CX), Y5, Y5
+	VMOVUPS        Y5, 512(CX)
+	VMULPD         Y7, Y7, Y5
+	VMULPD         Y5, Y5, Y8
+	VMOVUPS        1024(CX), Y9
+	VFMADD231PD    Y7, Y5, Y9
+	VMOVUPS        Y9, 1024(CX)
+	VMOVUPS        1088(CX), Y9
+	VFMADD231PD    Y8, Y5, Y9
+	VMOVUPS        Y9, 1088(CX)
+	VFMADD213PD    (CX), Y5, Y7
+	VMULPD         Y7, Y8, Y5
+	VFMADD231PD    Y6, Y5, Y0
+	VFMADD231PD    Y3, Y5, Y1
+	VFMADD231PD    Y4, Y5, Y2
+	VMULPD         Y6, Y5, Y7
+	VMOVUPS        576(CX), Y8
+	VFMADD231PD    Y6, Y7, Y8
+	VMOVUPS        Y8, 576(CX)
+	VMOVUPS        768(CX), Y6
+	VFMADD231PD    Y3, Y7, Y6
+	VMOVUPS        Y6, 768(CX)
+	VMOVUPS        832(CX), Y6
+	VFMADD231PD    Y4, Y7, Y6
+	VMOVUPS        Y6, 832(CX)
+	VMULPD         Y3, Y5, Y6
+	VMOVUPS        640(CX), Y7
+	VFMADD231PD    Y3, Y6, Y7
+	VMOVUPS        Y7, 640(CX)
+	VMOVUPS        896(CX), Y3
+	VFMADD231PD    Y4, Y6, Y3
+	VMOVUPS        Y3, 896(CX)
+	VMULPD         Y4, Y5, Y3
+	VMOVUPS        704(CX), Y5
+	VFMADD231PD    Y4, Y3, Y5
+	VMOVUPS        Y5, 704(CX)
+	MOVL           4(DX), R12
+	MOVL           4(DX)(R11*1), R13
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VINSERTF128    $0x01, (SI)(R13*8), Y3, Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	VINSERTF128    $0x01, 16(SI)(R13*8), Y4, Y4
+	MOVBLZX        (BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         128(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         192(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y4
+	VSUBPD         256(CX), Y4, Y4
+	VMULPD         Y6, Y6, Y7
+	VFMADD231PD    Y3, Y3, Y7
+	VFMADD231PD    Y4, Y4, Y7
+	VCMPPD         $0x11, 384(CX), Y7, Y8
+	VANDPS         Y8, Y5, Y5
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y7, Y8, Y7
+	VANDPS         Y7, Y5, Y7
+	VANDPS         960(CX), Y5, Y5
+	VADDPD         512(CX), Y5, Y5
+	VMOVUPS        Y5, 512(CX)
+	VMULPD         Y7, Y7, Y5
+	VMULPD         Y5, Y5, Y8
+	VMOVUPS        1024(CX), Y9
+	VFMADD231PD    Y7, Y5, Y9
+	VMOVUPS        Y9, 1024(CX)
+	VMOVUPS        1088(CX), Y9
+	VFMADD231PD    Y8, Y5, Y9
+	VMOVUPS        Y9, 1088(CX)
+	VFMADD213PD    (CX), Y5, Y7
+	VMULPD         Y7, Y8, Y5
+	VFMADD231PD    Y6, Y5, Y0
+	VFMADD231PD    Y3, Y5, Y1
+	VFMADD231PD    Y4, Y5, Y2
+	VMULPD         Y6, Y5, Y7
+	VMOVUPS        576(CX), Y8
+	VFMADD231PD    Y6, Y7, Y8
+	VMOVUPS        Y8, 576(CX)
+	VMOVUPS        768(CX), Y6
+	VFMADD231PD    Y3, Y7, Y6
+	VMOVUPS        Y6, 768(CX)
+	VMOVUPS        832(CX), Y6
+	VFMADD231PD    Y4, Y7, Y6
+	VMOVUPS        Y6, 832(CX)
+	VMULPD         Y3, Y5, Y6
+	VMOVUPS        640(CX), Y7
+	VFMADD231PD    Y3, Y6, Y7
+	VMOVUPS        Y7, 640(CX)
+	VMOVUPS        896(CX), Y3
+	VFMADD231PD    Y4, Y6, Y3
+	VMOVUPS        Y3, 896(CX)
+	VMULPD         Y4, Y5, Y3
+	VMOVUPS        704(CX), Y5
+	VFMADD231PD    Y4, Y3, Y5
+	VMOVUPS        Y5, 704(CX)
+	MOVL           8(DX), R12
+	MOVL           8(DX)(R11*1), R13
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VINSERTF128    $0x01, (SI)(R13*8), Y3, Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	VINSERTF128    $0x01, 16(SI)(R13*8), Y4, Y4
+	MOVBLZX        1(BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         128(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         192(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y4
+	VSUBPD         256(CX), Y4, Y4
+	VMULPD         Y6, Y6, Y7
+	VFMADD231PD    Y3, Y3, Y7
+	VFMADD231PD    Y4, Y4, Y7
+	VCMPPD         $0x11, 384(CX), Y7, Y8
+	VANDPS         Y8, Y5, Y5
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y7, Y8, Y7
+	VANDPS         Y7, Y5, Y7
+	VANDPS         960(CX), Y5, Y5
+	VADDPD         512(CX), Y5, Y5
+	VMOVUPS        Y5, 512(CX)
+	VMULPD         Y7, Y7, Y5
+	VMULPD         Y5, Y5, Y8
+	VMOVUPS        1024(CX), Y9
+	VFMADD231PD    Y7, Y5, Y9
+	VMOVUPS        Y9, 1024(CX)
+	VMOVUPS        1088(CX), Y9
+	VFMADD231PD    Y8, Y5, Y9
+	VMOVUPS        Y9, 1088(CX)
+	VFMADD213PD    (CX), Y5, Y7
+	VMULPD         Y7, Y8, Y5
+	VFMADD231PD    Y6, Y5, Y0
+	VFMADD231PD    Y3, Y5, Y1
+	VFMADD231PD    Y4, Y5, Y2
+	VMULPD         Y6, Y5, Y7
+	VMOVUPS        576(CX), Y8
+	VFMADD231PD    Y6, Y7, Y8
+	VMOVUPS        Y8, 576(CX)
+	VMOVUPS        768(CX), Y6
+	VFMADD231PD    Y3, Y7, Y6
+	VMOVUPS        Y6, 768(CX)
+	VMOVUPS        832(CX), Y6
+	VFMADD231PD    Y4, Y7, Y6
+	VMOVUPS        Y6, 832(CX)
+	VMULPD         Y3, Y5, Y6
+	VMOVUPS        640(CX), Y7
+	VFMADD231PD    Y3, Y6, Y7
+	VMOVUPS        Y7, 640(CX)
+	VMOVUPS        896(CX), Y3
+	VFMADD231PD    Y4, Y6, Y3
+	VMOVUPS        Y3, 896(CX)
+	VMULPD         Y4, Y5, Y3
+	VMOVUPS        704(CX), Y5
+	VFMADD231PD    Y4, Y3, Y5
+	VMOVUPS        Y5, 704(CX)
+	MOVL           12(DX), R12
+	MOVL           12(DX)(R11*1), R13
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VINSERTF128    $0x01, (SI)(R13*8), Y3, Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	VINSERTF128    $0x01, 16(SI)(R13*8), Y4, Y4
+	MOVBLZX        1(BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         128(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         192(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y4
+	VSUBPD         256(CX), Y4, Y4
+	VMULPD         Y6, Y6, Y7
+	VFMADD231PD    Y3, Y3, Y7
+	VFMADD231PD    Y4, Y4, Y7
+	VCMPPD         $0x11, 384(CX), Y7, Y8
+	VANDPS         Y8, Y5, Y5
+	VMOVUPS        448(CX), Y8
+	VDIVPD         Y7, Y8, Y7
+	VANDPS         Y7, Y5, Y7
+	VANDPS         960(CX), Y5, Y5
+	VADDPD         512(CX), Y5, Y5
+	VMOVUPS        Y5, 512(CX)
+	VMULPD         Y7, Y7, Y5
+	VMULPD         Y5, Y5, Y8
+	VMOVUPS        1024(CX), Y9
+	VFMADD231PD    Y7, Y5, Y9
+	VMOVUPS        Y9, 1024(CX)
+	VMOVUPS        1088(CX), Y9
+	VFMADD231PD    Y8, Y5, Y9
+	VMOVUPS        Y9, 1088(CX)
+	VFMADD213PD    (CX), Y5, Y7
+	VMULPD         Y7, Y8, Y5
+	VFMADD231PD    Y6, Y5, Y0
+	VFMADD231PD    Y3, Y5, Y1
+	VFMADD231PD    Y4, Y5, Y2
+	VMULPD         Y6, Y5, Y7
+	VMOVUPS        576(CX), Y8
+	VFMADD231PD    Y6, Y7, Y8
+	VMOVUPS        Y8, 576(CX)
+	VMOVUPS        768(CX), Y6
+	VFMADD231PD    Y3, Y7, Y6
+	VMOVUPS        Y6, 768(CX)
+	VMOVUPS        832(CX), Y6
+	VFMADD231PD    Y4, Y7, Y6
+	VMOVUPS        Y6, 832(CX)
+	VMULPD         Y3, Y5, Y6
+	VMOVUPS        640(CX), Y7
+	VFMADD231PD    Y3, Y6, Y7
+	VMOVUPS        Y7, 640(CX)
+	VMOVUPS        896(CX), Y3
+	VFMADD231PD    Y4, Y6, Y3
+	VMOVUPS        Y3, 896(CX)
+	VMULPD         Y4, Y5, Y3
+	VMOVUPS        704(CX), Y5
+	VFMADD231PD    Y4, Y3, Y5
+	VMOVUPS        Y5, 704(CX)
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R10
+	JNZ            shared
+
+sharedDone:
+	ADDQ     R11, DX
 	VMOVUPS  1088(CX), Y3
 	VSUBPD   1024(CX), Y3, Y3
 	VSUBPD   512(CX), Y3, Y3
@@ -7989,7 +11399,7 @@ groupDone:
 	VBLENDPD $0x04, Y1, Y3, Y3
 	VADDPD   232(AX)(R10*8), Y3, Y3
 	VMOVUPD  Y3, 232(AX)(R10*8)
-	ADDQ     $0x0c, R8
+	ADDQ     $0x10, R8
 	DECQ     64(CX)
 	JNZ      segment
 
@@ -8025,7 +11435,7 @@ TEXT ·eamTensorDoubleAVX2(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX        8(R9), R10
+	MOVLQZX        12(R9), R10
 	IMUL3Q         $0x000000f8, R10, R10
 	ADDQ           72(AX), R10
 	MOVLQZX        (R9), R11
@@ -8086,32 +11496,33 @@ segment:
 	VMOVUPS        Y3, 1408(CX)
 	MOVLQZX        4(R9), R11
 	MOVL           (DX), R12
-	VMOVUPD        (SI)(R12*8), Y3
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
 	MOVBLZX        (BX), R12
 	ANDL           $0x0f, R12
 	SHLL           $0x02, R12
-	VMOVUPS        (DI)(R12*8), Y4
-	VPERMPD        $0x00, Y3, Y5
-	VSUBPD         320(CX), Y5, Y5
-	VPERMPD        $0x55, Y3, Y6
-	VSUBPD         384(CX), Y6, Y6
-	VPERMPD        $0xaa, Y3, Y7
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
 	VSUBPD         448(CX), Y7, Y7
-	VMULPD         Y5, Y5, Y8
-	VFMADD231PD    Y6, Y6, Y8
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y4, Y4
-	VANDPS         Y8, Y4, Y8
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
-	VPERMPD        $0xff, Y3, Y3
-	VANDPS         Y3, Y4, Y3
-	VMOVUPS        Y5, 1472(CX)
-	VMOVUPS        Y6, 1536(CX)
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1472(CX)
+	VMOVUPS        Y3, 1536(CX)
 	VMOVUPS        Y7, 1600(CX)
-	VMOVUPS        Y3, 1664(CX)
+	VMOVUPS        Y4, 1664(CX)
 	VMOVUPS        Y8, 1728(CX)
-	VMOVUPS        Y4, 1792(CX)
+	VMOVUPS        Y5, 1792(CX)
 	VMOVUPS        1728(CX), Y3
 	VMULPD         64(CX), Y3, Y4
 	VMINPD         128(CX), Y4, Y5
@@ -8143,32 +11554,33 @@ segment:
 	VMOVUPS        Y4, 2112(CX)
 	VMOVUPS        Y3, 2176(CX)
 	MOVL           4(DX), R12
-	VMOVUPD        (SI)(R12*8), Y3
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
 	MOVBLZX        (BX), R12
 	SHRL           $0x04, R12
 	SHLL           $0x02, R12
-	VMOVUPS        (DI)(R12*8), Y4
-	VPERMPD        $0x00, Y3, Y5
-	VSUBPD         320(CX), Y5, Y5
-	VPERMPD        $0x55, Y3, Y6
-	VSUBPD         384(CX), Y6, Y6
-	VPERMPD        $0xaa, Y3, Y7
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
 	VSUBPD         448(CX), Y7, Y7
-	VMULPD         Y5, Y5, Y8
-	VFMADD231PD    Y6, Y6, Y8
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y4, Y4
-	VANDPS         Y8, Y4, Y8
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
-	VPERMPD        $0xff, Y3, Y3
-	VANDPS         Y3, Y4, Y3
-	VMOVUPS        Y5, 1472(CX)
-	VMOVUPS        Y6, 1536(CX)
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1472(CX)
+	VMOVUPS        Y3, 1536(CX)
 	VMOVUPS        Y7, 1600(CX)
-	VMOVUPS        Y3, 1664(CX)
+	VMOVUPS        Y4, 1664(CX)
 	VMOVUPS        Y8, 1728(CX)
-	VMOVUPS        Y4, 1792(CX)
+	VMOVUPS        Y5, 1792(CX)
 	MOVL           704(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
 	MOVL           708(CX), R12
@@ -8218,293 +11630,295 @@ segment:
 	VMOVUPS        Y8, Y6
 
 symmetric1:
-	VMOVUPS      2048(CX), Y4
-	VFMADD231PD  Y4, Y6, Y3
-	MOVL         960(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         964(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         968(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         972(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      2176(CX), Y5
-	VMULPD       192(CX), Y5, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y5, Y4, Y6
-	VFNMADD231PD 64(CX), Y3, Y6
-	VADDPD       1024(CX), Y4, Y3
-	VMOVUPS      Y3, 1024(CX)
-	VMULPD       Y5, Y6, Y3
-	VMOVUPS      1856(CX), Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VMOVUPS      1920(CX), Y5
-	VFMADD231PD  Y5, Y3, Y1
-	VMOVUPS      1984(CX), Y6
-	VFMADD231PD  Y6, Y3, Y2
-	VMULPD       Y4, Y3, Y7
-	VMOVUPS      1088(CX), Y8
-	VFMADD231PD  Y4, Y7, Y8
-	VMOVUPS      Y8, 1088(CX)
-	VMOVUPS      1280(CX), Y4
-	VFMADD231PD  Y5, Y7, Y4
-	VMOVUPS      Y4, 1280(CX)
-	VMOVUPS      1344(CX), Y4
-	VFMADD231PD  Y6, Y7, Y4
-	VMOVUPS      Y4, 1344(CX)
-	VMULPD       Y5, Y3, Y4
-	VMOVUPS      1152(CX), Y7
-	VFMADD231PD  Y5, Y4, Y7
-	VMOVUPS      Y7, 1152(CX)
-	VMOVUPS      1408(CX), Y5
-	VFMADD231PD  Y6, Y4, Y5
-	VMOVUPS      Y5, 1408(CX)
-	VMULPD       Y6, Y3, Y3
-	VMOVUPS      1216(CX), Y4
-	VFMADD231PD  Y6, Y3, Y4
-	VMOVUPS      Y4, 1216(CX)
-	VMOVUPS      1728(CX), Y3
-	VMULPD       64(CX), Y3, Y4
-	VMINPD       128(CX), Y4, Y5
-	VCVTTPD2DQY  Y5, X5
-	VCVTDQ2PD    X5, Y6
-	VSUBPD       Y6, Y4, Y4
-	VMINPD       (CX), Y4, Y4
-	VPADDD       640(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 704(CX)
-	VPADDD       768(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 832(CX)
-	VPADDD       896(CX), X5, X5
-	VPSLLD       $0x02, X5, X5
-	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1792(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
-	VMOVUPS      1472(CX), Y5
-	VMOVUPS      Y5, 1856(CX)
-	VMOVUPS      1536(CX), Y5
-	VMOVUPS      Y5, 1920(CX)
-	VMOVUPS      1600(CX), Y5
-	VMOVUPS      Y5, 1984(CX)
-	VMOVUPS      1664(CX), Y5
-	VMOVUPS      Y5, 2048(CX)
-	VMOVUPS      Y4, 2112(CX)
-	VMOVUPS      Y3, 2176(CX)
-	MOVL         8(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	MOVBLZX      1(BX), R12
-	ANDL         $0x0f, R12
-	SHLL         $0x02, R12
-	VMOVUPS      (DI)(R12*8), Y4
-	VPERMPD      $0x00, Y3, Y5
-	VSUBPD       320(CX), Y5, Y5
-	VPERMPD      $0x55, Y3, Y6
-	VSUBPD       384(CX), Y6, Y6
-	VPERMPD      $0xaa, Y3, Y7
-	VSUBPD       448(CX), Y7, Y7
-	VMULPD       Y5, Y5, Y8
-	VFMADD231PD  Y6, Y6, Y8
-	VFMADD231PD  Y7, Y7, Y8
-	VCMPPD       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
-	VANDPS       Y8, Y4, Y8
-	VSQRTPD      Y8, Y8
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y4, Y3
-	VMOVUPS      Y5, 1472(CX)
-	VMOVUPS      Y6, 1536(CX)
-	VMOVUPS      Y7, 1600(CX)
-	VMOVUPS      Y3, 1664(CX)
-	VMOVUPS      Y8, 1728(CX)
-	VMOVUPS      Y4, 1792(CX)
-	MOVL         704(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         708(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         712(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         716(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VMOVUPS      2112(CX), Y5
-	VFMADD231PD  Y5, Y6, Y8
-	VFMADD231PD  Y5, Y8, Y4
-	VFMADD231PD  Y5, Y4, Y3
-	VFMADD213PD  Y8, Y5, Y6
-	VFMADD213PD  Y4, Y5, Y6
-	VMULPD       512(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric2
-	MOVL         832(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         836(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         840(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         844(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      Y8, Y6
+	VMOVUPS        2048(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           964(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           968(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           972(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        2176(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y6
+	VFNMADD231PD   64(CX), Y3, Y6
+	VADDPD         1024(CX), Y4, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VMULPD         Y5, Y6, Y3
+	VMOVUPS        1856(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1920(CX), Y5
+	VFMADD231PD    Y5, Y3, Y1
+	VMOVUPS        1984(CX), Y6
+	VFMADD231PD    Y6, Y3, Y2
+	VMULPD         Y4, Y3, Y7
+	VMOVUPS        1088(CX), Y8
+	VFMADD231PD    Y4, Y7, Y8
+	VMOVUPS        Y8, 1088(CX)
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    Y5, Y7, Y4
+	VMOVUPS        Y4, 1280(CX)
+	VMOVUPS        1344(CX), Y4
+	VFMADD231PD    Y6, Y7, Y4
+	VMOVUPS        Y4, 1344(CX)
+	VMULPD         Y5, Y3, Y4
+	VMOVUPS        1152(CX), Y7
+	VFMADD231PD    Y5, Y4, Y7
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        1408(CX), Y5
+	VFMADD231PD    Y6, Y4, Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMULPD         Y6, Y3, Y3
+	VMOVUPS        1216(CX), Y4
+	VFMADD231PD    Y6, Y3, Y4
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        1728(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1792(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1472(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
+	VMOVUPS        Y3, 2176(CX)
+	MOVL           8(DX), R12
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	MOVBLZX        1(BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
+	VSQRTPD        Y8, Y8
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1472(CX)
+	VMOVUPS        Y3, 1536(CX)
+	VMOVUPS        Y7, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y8, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
+	MOVL           704(CX), R12
+	VMOVUPD        (R8)(R12*8), Y3
+	MOVL           708(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           712(CX), R12
+	VMOVUPD        (R8)(R12*8), Y5
+	MOVL           716(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        2112(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric2
+	MOVL           832(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           836(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           840(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           844(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
 
 symmetric2:
-	VMOVUPS      2048(CX), Y4
-	VFMADD231PD  Y4, Y6, Y3
-	MOVL         960(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         964(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         968(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         972(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      2176(CX), Y5
-	VMULPD       192(CX), Y5, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y5, Y4, Y6
-	VFNMADD231PD 64(CX), Y3, Y6
-	VADDPD       1024(CX), Y4, Y3
-	VMOVUPS      Y3, 1024(CX)
-	VMULPD       Y5, Y6, Y3
-	VMOVUPS      1856(CX), Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VMOVUPS      1920(CX), Y5
-	VFMADD231PD  Y5, Y3, Y1
-	VMOVUPS      1984(CX), Y6
-	VFMADD231PD  Y6, Y3, Y2
-	VMULPD       Y4, Y3, Y7
-	VMOVUPS      1088(CX), Y8
-	VFMADD231PD  Y4, Y7, Y8
-	VMOVUPS      Y8, 1088(CX)
-	VMOVUPS      1280(CX), Y4
-	VFMADD231PD  Y5, Y7, Y4
-	VMOVUPS      Y4, 1280(CX)
-	VMOVUPS      1344(CX), Y4
-	VFMADD231PD  Y6, Y7, Y4
-	VMOVUPS      Y4, 1344(CX)
-	VMULPD       Y5, Y3, Y4
-	VMOVUPS      1152(CX), Y7
-	VFMADD231PD  Y5, Y4, Y7
-	VMOVUPS      Y7, 1152(CX)
-	VMOVUPS      1408(CX), Y5
-	VFMADD231PD  Y6, Y4, Y5
-	VMOVUPS      Y5, 1408(CX)
-	VMULPD       Y6, Y3, Y3
-	VMOVUPS      1216(CX), Y4
-	VFMADD231PD  Y6, Y3, Y4
-	VMOVUPS      Y4, 1216(CX)
-	VMOVUPS      1728(CX), Y3
-	VMULPD       64(CX), Y3, Y4
-	VMINPD       128(CX), Y4, Y5
-	VCVTTPD2DQY  Y5, X5
-	VCVTDQ2PD    X5, Y6
-	VSUBPD       Y6, Y4, Y4
-	VMINPD       (CX), Y4, Y4
-	VPADDD       640(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 704(CX)
-	VPADDD       768(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 832(CX)
-	VPADDD       896(CX), X5, X5
-	VPSLLD       $0x02, X5, X5
-	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1792(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
-	VMOVUPS      1472(CX), Y5
-	VMOVUPS      Y5, 1856(CX)
-	VMOVUPS      1536(CX), Y5
-	VMOVUPS      Y5, 1920(CX)
-	VMOVUPS      1600(CX), Y5
-	VMOVUPS      Y5, 1984(CX)
-	VMOVUPS      1664(CX), Y5
-	VMOVUPS      Y5, 2048(CX)
-	VMOVUPS      Y4, 2112(CX)
-	VMOVUPS      Y3, 2176(CX)
-	MOVL         12(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	MOVBLZX      1(BX), R12
-	SHRL         $0x04, R12
-	SHLL         $0x02, R12
-	VMOVUPS      (DI)(R12*8), Y4
-	VPERMPD      $0x00, Y3, Y5
-	VSUBPD       320(CX), Y5, Y5
-	VPERMPD      $0x55, Y3, Y6
-	VSUBPD       384(CX), Y6, Y6
-	VPERMPD      $0xaa, Y3, Y7
-	VSUBPD       448(CX), Y7, Y7
-	VMULPD       Y5, Y5, Y8
-	VFMADD231PD  Y6, Y6, Y8
-	VFMADD231PD  Y7, Y7, Y8
-	VCMPPD       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
-	VANDPS       Y8, Y4, Y8
-	VSQRTPD      Y8, Y8
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y4, Y3
-	VMOVUPS      Y5, 1472(CX)
-	VMOVUPS      Y6, 1536(CX)
-	VMOVUPS      Y7, 1600(CX)
-	VMOVUPS      Y3, 1664(CX)
-	VMOVUPS      Y8, 1728(CX)
-	VMOVUPS      Y4, 1792(CX)
-	PREFETCHT0   2048(DX)
-	ADDQ         $0x10, DX
-	ADDQ         $0x02, BX
-	DECQ         R11
-	TESTQ        R11, R11
-	JZ           groupDone
+	VMOVUPS        2048(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           964(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           968(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           972(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        2176(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y6
+	VFNMADD231PD   64(CX), Y3, Y6
+	VADDPD         1024(CX), Y4, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VMULPD         Y5, Y6, Y3
+	VMOVUPS        1856(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1920(CX), Y5
+	VFMADD231PD    Y5, Y3, Y1
+	VMOVUPS        1984(CX), Y6
+	VFMADD231PD    Y6, Y3, Y2
+	VMULPD         Y4, Y3, Y7
+	VMOVUPS        1088(CX), Y8
+	VFMADD231PD    Y4, Y7, Y8
+	VMOVUPS        Y8, 1088(CX)
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    Y5, Y7, Y4
+	VMOVUPS        Y4, 1280(CX)
+	VMOVUPS        1344(CX), Y4
+	VFMADD231PD    Y6, Y7, Y4
+	VMOVUPS        Y4, 1344(CX)
+	VMULPD         Y5, Y3, Y4
+	VMOVUPS        1152(CX), Y7
+	VFMADD231PD    Y5, Y4, Y7
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        1408(CX), Y5
+	VFMADD231PD    Y6, Y4, Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMULPD         Y6, Y3, Y3
+	VMOVUPS        1216(CX), Y4
+	VFMADD231PD    Y6, Y3, Y4
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        1728(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1792(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1472(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
+	VMOVUPS        Y3, 2176(CX)
+	MOVL           12(DX), R12
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	MOVBLZX        1(BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
+	VSQRTPD        Y8, Y8
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1472(CX)
+	VMOVUPS        Y3, 1536(CX)
+	VMOVUPS        Y7, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y8, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R11
+	TESTQ          R11, R11
+	JZ             groupDone
 
 group:
 	MOVL        704(CX), R12
@@ -8556,624 +11970,1318 @@ group:
 	VMOVUPS     Y8, Y6
 
 symmetric3:
-	VMOVUPS      2048(CX), Y4
-	VFMADD231PD  Y4, Y6, Y3
-	MOVL         960(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         964(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         968(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         972(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      2176(CX), Y5
-	VMULPD       192(CX), Y5, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y5, Y4, Y6
-	VFNMADD231PD 64(CX), Y3, Y6
-	VADDPD       1024(CX), Y4, Y3
-	VMOVUPS      Y3, 1024(CX)
-	VMULPD       Y5, Y6, Y3
-	VMOVUPS      1856(CX), Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VMOVUPS      1920(CX), Y5
-	VFMADD231PD  Y5, Y3, Y1
-	VMOVUPS      1984(CX), Y6
-	VFMADD231PD  Y6, Y3, Y2
-	VMULPD       Y4, Y3, Y7
-	VMOVUPS      1088(CX), Y8
-	VFMADD231PD  Y4, Y7, Y8
-	VMOVUPS      Y8, 1088(CX)
-	VMOVUPS      1280(CX), Y4
-	VFMADD231PD  Y5, Y7, Y4
-	VMOVUPS      Y4, 1280(CX)
-	VMOVUPS      1344(CX), Y4
-	VFMADD231PD  Y6, Y7, Y4
-	VMOVUPS      Y4, 1344(CX)
-	VMULPD       Y5, Y3, Y4
-	VMOVUPS      1152(CX), Y7
-	VFMADD231PD  Y5, Y4, Y7
-	VMOVUPS      Y7, 1152(CX)
-	VMOVUPS      1408(CX), Y5
-	VFMADD231PD  Y6, Y4, Y5
-	VMOVUPS      Y5, 1408(CX)
-	VMULPD       Y6, Y3, Y3
-	VMOVUPS      1216(CX), Y4
-	VFMADD231PD  Y6, Y3, Y4
-	VMOVUPS      Y4, 1216(CX)
-	VMOVUPS      1728(CX), Y3
-	VMULPD       64(CX), Y3, Y4
-	VMINPD       128(CX), Y4, Y5
-	VCVTTPD2DQY  Y5, X5
-	VCVTDQ2PD    X5, Y6
-	VSUBPD       Y6, Y4, Y4
-	VMINPD       (CX), Y4, Y4
-	VPADDD       640(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 704(CX)
-	VPADDD       768(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 832(CX)
-	VPADDD       896(CX), X5, X5
-	VPSLLD       $0x02, X5, X5
-	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1792(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
-	VMOVUPS      1472(CX), Y5
-	VMOVUPS      Y5, 1856(CX)
-	VMOVUPS      1536(CX), Y5
-	VMOVUPS      Y5, 1920(CX)
-	VMOVUPS      1600(CX), Y5
-	VMOVUPS      Y5, 1984(CX)
-	VMOVUPS      1664(CX), Y5
-	VMOVUPS      Y5, 2048(CX)
-	VMOVUPS      Y4, 2112(CX)
-	VMOVUPS      Y3, 2176(CX)
-	MOVL         (DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	MOVBLZX      (BX), R12
-	ANDL         $0x0f, R12
-	SHLL         $0x02, R12
-	VMOVUPS      (DI)(R12*8), Y4
-	VPERMPD      $0x00, Y3, Y5
-	VSUBPD       320(CX), Y5, Y5
-	VPERMPD      $0x55, Y3, Y6
-	VSUBPD       384(CX), Y6, Y6
-	VPERMPD      $0xaa, Y3, Y7
-	VSUBPD       448(CX), Y7, Y7
-	VMULPD       Y5, Y5, Y8
-	VFMADD231PD  Y6, Y6, Y8
-	VFMADD231PD  Y7, Y7, Y8
-	VCMPPD       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
-	VANDPS       Y8, Y4, Y8
-	VSQRTPD      Y8, Y8
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y4, Y3
-	VMOVUPS      Y5, 1472(CX)
-	VMOVUPS      Y6, 1536(CX)
-	VMOVUPS      Y7, 1600(CX)
-	VMOVUPS      Y3, 1664(CX)
-	VMOVUPS      Y8, 1728(CX)
-	VMOVUPS      Y4, 1792(CX)
-	MOVL         704(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         708(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         712(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         716(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VMOVUPS      2112(CX), Y5
-	VFMADD231PD  Y5, Y6, Y8
-	VFMADD231PD  Y5, Y8, Y4
-	VFMADD231PD  Y5, Y4, Y3
-	VFMADD213PD  Y8, Y5, Y6
-	VFMADD213PD  Y4, Y5, Y6
-	VMULPD       512(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric4
-	MOVL         832(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         836(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         840(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         844(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      Y8, Y6
+	VMOVUPS        2048(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           964(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           968(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           972(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        2176(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y6
+	VFNMADD231PD   64(CX), Y3, Y6
+	VADDPD         1024(CX), Y4, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VMULPD         Y5, Y6, Y3
+	VMOVUPS        1856(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1920(CX), Y5
+	VFMADD231PD    Y5, Y3, Y1
+	VMOVUPS        1984(CX), Y6
+	VFMADD231PD    Y6, Y3, Y2
+	VMULPD         Y4, Y3, Y7
+	VMOVUPS        1088(CX), Y8
+	VFMADD231PD    Y4, Y7, Y8
+	VMOVUPS        Y8, 1088(CX)
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    Y5, Y7, Y4
+	VMOVUPS        Y4, 1280(CX)
+	VMOVUPS        1344(CX), Y4
+	VFMADD231PD    Y6, Y7, Y4
+	VMOVUPS        Y4, 1344(CX)
+	VMULPD         Y5, Y3, Y4
+	VMOVUPS        1152(CX), Y7
+	VFMADD231PD    Y5, Y4, Y7
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        1408(CX), Y5
+	VFMADD231PD    Y6, Y4, Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMULPD         Y6, Y3, Y3
+	VMOVUPS        1216(CX), Y4
+	VFMADD231PD    Y6, Y3, Y4
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        1728(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1792(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1472(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
+	VMOVUPS        Y3, 2176(CX)
+	MOVL           (DX), R12
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	MOVBLZX        (BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
+	VSQRTPD        Y8, Y8
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1472(CX)
+	VMOVUPS        Y3, 1536(CX)
+	VMOVUPS        Y7, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y8, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
+	MOVL           704(CX), R12
+	VMOVUPD        (R8)(R12*8), Y3
+	MOVL           708(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           712(CX), R12
+	VMOVUPD        (R8)(R12*8), Y5
+	MOVL           716(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        2112(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric4
+	MOVL           832(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           836(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           840(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           844(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
 
 symmetric4:
-	VMOVUPS      2048(CX), Y4
-	VFMADD231PD  Y4, Y6, Y3
-	MOVL         960(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         964(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         968(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         972(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      2176(CX), Y5
-	VMULPD       192(CX), Y5, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y5, Y4, Y6
-	VFNMADD231PD 64(CX), Y3, Y6
-	VADDPD       1024(CX), Y4, Y3
-	VMOVUPS      Y3, 1024(CX)
-	VMULPD       Y5, Y6, Y3
-	VMOVUPS      1856(CX), Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VMOVUPS      1920(CX), Y5
-	VFMADD231PD  Y5, Y3, Y1
-	VMOVUPS      1984(CX), Y6
-	VFMADD231PD  Y6, Y3, Y2
-	VMULPD       Y4, Y3, Y7
-	VMOVUPS      1088(CX), Y8
-	VFMADD231PD  Y4, Y7, Y8
-	VMOVUPS      Y8, 1088(CX)
-	VMOVUPS      1280(CX), Y4
-	VFMADD231PD  Y5, Y7, Y4
-	VMOVUPS      Y4, 1280(CX)
-	VMOVUPS      1344(CX), Y4
-	VFMADD231PD  Y6, Y7, Y4
-	VMOVUPS      Y4, 1344(CX)
-	VMULPD       Y5, Y3, Y4
-	VMOVUPS      1152(CX), Y7
-	VFMADD231PD  Y5, Y4, Y7
-	VMOVUPS      Y7, 1152(CX)
-	VMOVUPS      1408(CX), Y5
-	VFMADD231PD  Y6, Y4, Y5
-	VMOVUPS      Y5, 1408(CX)
-	VMULPD       Y6, Y3, Y3
-	VMOVUPS      1216(CX), Y4
-	VFMADD231PD  Y6, Y3, Y4
-	VMOVUPS      Y4, 1216(CX)
-	VMOVUPS      1728(CX), Y3
-	VMULPD       64(CX), Y3, Y4
-	VMINPD       128(CX), Y4, Y5
-	VCVTTPD2DQY  Y5, X5
-	VCVTDQ2PD    X5, Y6
-	VSUBPD       Y6, Y4, Y4
-	VMINPD       (CX), Y4, Y4
-	VPADDD       640(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 704(CX)
-	VPADDD       768(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 832(CX)
-	VPADDD       896(CX), X5, X5
-	VPSLLD       $0x02, X5, X5
-	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1792(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
-	VMOVUPS      1472(CX), Y5
-	VMOVUPS      Y5, 1856(CX)
-	VMOVUPS      1536(CX), Y5
-	VMOVUPS      Y5, 1920(CX)
-	VMOVUPS      1600(CX), Y5
-	VMOVUPS      Y5, 1984(CX)
-	VMOVUPS      1664(CX), Y5
-	VMOVUPS      Y5, 2048(CX)
-	VMOVUPS      Y4, 2112(CX)
-	VMOVUPS      Y3, 2176(CX)
-	MOVL         4(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	MOVBLZX      (BX), R12
-	SHRL         $0x04, R12
-	SHLL         $0x02, R12
-	VMOVUPS      (DI)(R12*8), Y4
-	VPERMPD      $0x00, Y3, Y5
-	VSUBPD       320(CX), Y5, Y5
-	VPERMPD      $0x55, Y3, Y6
-	VSUBPD       384(CX), Y6, Y6
-	VPERMPD      $0xaa, Y3, Y7
-	VSUBPD       448(CX), Y7, Y7
-	VMULPD       Y5, Y5, Y8
-	VFMADD231PD  Y6, Y6, Y8
-	VFMADD231PD  Y7, Y7, Y8
-	VCMPPD       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
-	VANDPS       Y8, Y4, Y8
-	VSQRTPD      Y8, Y8
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y4, Y3
-	VMOVUPS      Y5, 1472(CX)
-	VMOVUPS      Y6, 1536(CX)
-	VMOVUPS      Y7, 1600(CX)
-	VMOVUPS      Y3, 1664(CX)
-	VMOVUPS      Y8, 1728(CX)
-	VMOVUPS      Y4, 1792(CX)
-	MOVL         704(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         708(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         712(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         716(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VMOVUPS      2112(CX), Y5
-	VFMADD231PD  Y5, Y6, Y8
-	VFMADD231PD  Y5, Y8, Y4
-	VFMADD231PD  Y5, Y4, Y3
-	VFMADD213PD  Y8, Y5, Y6
-	VFMADD213PD  Y4, Y5, Y6
-	VMULPD       512(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric5
-	MOVL         832(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         836(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         840(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         844(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      Y8, Y6
+	VMOVUPS        2048(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           964(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           968(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           972(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        2176(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y6
+	VFNMADD231PD   64(CX), Y3, Y6
+	VADDPD         1024(CX), Y4, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VMULPD         Y5, Y6, Y3
+	VMOVUPS        1856(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1920(CX), Y5
+	VFMADD231PD    Y5, Y3, Y1
+	VMOVUPS        1984(CX), Y6
+	VFMADD231PD    Y6, Y3, Y2
+	VMULPD         Y4, Y3, Y7
+	VMOVUPS        1088(CX), Y8
+	VFMADD231PD    Y4, Y7, Y8
+	VMOVUPS        Y8, 1088(CX)
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    Y5, Y7, Y4
+	VMOVUPS        Y4, 1280(CX)
+	VMOVUPS        1344(CX), Y4
+	VFMADD231PD    Y6, Y7, Y4
+	VMOVUPS        Y4, 1344(CX)
+	VMULPD         Y5, Y3, Y4
+	VMOVUPS        1152(CX), Y7
+	VFMADD231PD    Y5, Y4, Y7
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        1408(CX), Y5
+	VFMADD231PD    Y6, Y4, Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMULPD         Y6, Y3, Y3
+	VMOVUPS        1216(CX), Y4
+	VFMADD231PD    Y6, Y3, Y4
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        1728(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1792(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1472(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
+	VMOVUPS        Y3, 2176(CX)
+	MOVL           4(DX), R12
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	MOVBLZX        (BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
+	VSQRTPD        Y8, Y8
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1472(CX)
+	VMOVUPS        Y3, 1536(CX)
+	VMOVUPS        Y7, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y8, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
+	MOVL           704(CX), R12
+	VMOVUPD        (R8)(R12*8), Y3
+	MOVL           708(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           712(CX), R12
+	VMOVUPD        (R8)(R12*8), Y5
+	MOVL           716(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        2112(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric5
+	MOVL           832(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           836(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           840(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           844(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
 
 symmetric5:
-	VMOVUPS      2048(CX), Y4
-	VFMADD231PD  Y4, Y6, Y3
-	MOVL         960(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         964(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         968(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         972(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      2176(CX), Y5
-	VMULPD       192(CX), Y5, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y5, Y4, Y6
-	VFNMADD231PD 64(CX), Y3, Y6
-	VADDPD       1024(CX), Y4, Y3
-	VMOVUPS      Y3, 1024(CX)
-	VMULPD       Y5, Y6, Y3
-	VMOVUPS      1856(CX), Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VMOVUPS      1920(CX), Y5
-	VFMADD231PD  Y5, Y3, Y1
-	VMOVUPS      1984(CX), Y6
-	VFMADD231PD  Y6, Y3, Y2
-	VMULPD       Y4, Y3, Y7
-	VMOVUPS      1088(CX), Y8
-	VFMADD231PD  Y4, Y7, Y8
-	VMOVUPS      Y8, 1088(CX)
-	VMOVUPS      1280(CX), Y4
-	VFMADD231PD  Y5, Y7, Y4
-	VMOVUPS      Y4, 1280(CX)
-	VMOVUPS      1344(CX), Y4
-	VFMADD231PD  Y6, Y7, Y4
-	VMOVUPS      Y4, 1344(CX)
-	VMULPD       Y5, Y3, Y4
-	VMOVUPS      1152(CX), Y7
-	VFMADD231PD  Y5, Y4, Y7
-	VMOVUPS      Y7, 1152(CX)
-	VMOVUPS      1408(CX), Y5
-	VFMADD231PD  Y6, Y4, Y5
-	VMOVUPS      Y5, 1408(CX)
-	VMULPD       Y6, Y3, Y3
-	VMOVUPS      1216(CX), Y4
-	VFMADD231PD  Y6, Y3, Y4
-	VMOVUPS      Y4, 1216(CX)
-	VMOVUPS      1728(CX), Y3
-	VMULPD       64(CX), Y3, Y4
-	VMINPD       128(CX), Y4, Y5
-	VCVTTPD2DQY  Y5, X5
-	VCVTDQ2PD    X5, Y6
-	VSUBPD       Y6, Y4, Y4
-	VMINPD       (CX), Y4, Y4
-	VPADDD       640(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 704(CX)
-	VPADDD       768(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 832(CX)
-	VPADDD       896(CX), X5, X5
-	VPSLLD       $0x02, X5, X5
-	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1792(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
-	VMOVUPS      1472(CX), Y5
-	VMOVUPS      Y5, 1856(CX)
-	VMOVUPS      1536(CX), Y5
-	VMOVUPS      Y5, 1920(CX)
-	VMOVUPS      1600(CX), Y5
-	VMOVUPS      Y5, 1984(CX)
-	VMOVUPS      1664(CX), Y5
-	VMOVUPS      Y5, 2048(CX)
-	VMOVUPS      Y4, 2112(CX)
-	VMOVUPS      Y3, 2176(CX)
-	MOVL         8(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	MOVBLZX      1(BX), R12
-	ANDL         $0x0f, R12
-	SHLL         $0x02, R12
-	VMOVUPS      (DI)(R12*8), Y4
-	VPERMPD      $0x00, Y3, Y5
-	VSUBPD       320(CX), Y5, Y5
-	VPERMPD      $0x55, Y3, Y6
-	VSUBPD       384(CX), Y6, Y6
-	VPERMPD      $0xaa, Y3, Y7
-	VSUBPD       448(CX), Y7, Y7
-	VMULPD       Y5, Y5, Y8
-	VFMADD231PD  Y6, Y6, Y8
-	VFMADD231PD  Y7, Y7, Y8
-	VCMPPD       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
-	VANDPS       Y8, Y4, Y8
-	VSQRTPD      Y8, Y8
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y4, Y3
-	VMOVUPS      Y5, 1472(CX)
-	VMOVUPS      Y6, 1536(CX)
-	VMOVUPS      Y7, 1600(CX)
-	VMOVUPS      Y3, 1664(CX)
-	VMOVUPS      Y8, 1728(CX)
-	VMOVUPS      Y4, 1792(CX)
-	MOVL         704(CX), R12
-	VMOVUPD      (R8)(R12*8), Y3
-	MOVL         708(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         712(CX), R12
-	VMOVUPD      (R8)(R12*8), Y5
-	MOVL         716(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	VUNPCKLPD    Y4, Y3, Y7
-	VUNPCKHPD    Y4, Y3, Y3
-	VUNPCKLPD    Y6, Y5, Y4
-	VUNPCKHPD    Y6, Y5, Y5
-	VPERM2F128   $0x20, Y4, Y7, Y6
-	VPERM2F128   $0x20, Y5, Y3, Y8
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VPERM2F128   $0x31, Y5, Y3, Y3
-	VMOVUPS      2112(CX), Y5
-	VFMADD231PD  Y5, Y6, Y8
-	VFMADD231PD  Y5, Y8, Y4
-	VFMADD231PD  Y5, Y4, Y3
-	VFMADD213PD  Y8, Y5, Y6
-	VFMADD213PD  Y4, Y5, Y6
-	VMULPD       512(CX), Y6, Y3
-	CMPB         240(R10), $0x00
-	JNE          symmetric6
-	MOVL         832(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         836(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         840(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         844(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      Y8, Y6
+	VMOVUPS        2048(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           964(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           968(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           972(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        2176(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y6
+	VFNMADD231PD   64(CX), Y3, Y6
+	VADDPD         1024(CX), Y4, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VMULPD         Y5, Y6, Y3
+	VMOVUPS        1856(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1920(CX), Y5
+	VFMADD231PD    Y5, Y3, Y1
+	VMOVUPS        1984(CX), Y6
+	VFMADD231PD    Y6, Y3, Y2
+	VMULPD         Y4, Y3, Y7
+	VMOVUPS        1088(CX), Y8
+	VFMADD231PD    Y4, Y7, Y8
+	VMOVUPS        Y8, 1088(CX)
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    Y5, Y7, Y4
+	VMOVUPS        Y4, 1280(CX)
+	VMOVUPS        1344(CX), Y4
+	VFMADD231PD    Y6, Y7, Y4
+	VMOVUPS        Y4, 1344(CX)
+	VMULPD         Y5, Y3, Y4
+	VMOVUPS        1152(CX), Y7
+	VFMADD231PD    Y5, Y4, Y7
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        1408(CX), Y5
+	VFMADD231PD    Y6, Y4, Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMULPD         Y6, Y3, Y3
+	VMOVUPS        1216(CX), Y4
+	VFMADD231PD    Y6, Y3, Y4
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        1728(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1792(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1472(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
+	VMOVUPS        Y3, 2176(CX)
+	MOVL           8(DX), R12
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	MOVBLZX        1(BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
+	VSQRTPD        Y8, Y8
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1472(CX)
+	VMOVUPS        Y3, 1536(CX)
+	VMOVUPS        Y7, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y8, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
+	MOVL           704(CX), R12
+	VMOVUPD        (R8)(R12*8), Y3
+	MOVL           708(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           712(CX), R12
+	VMOVUPD        (R8)(R12*8), Y5
+	MOVL           716(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        2112(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric6
+	MOVL           832(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           836(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           840(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           844(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
 
 symmetric6:
-	VMOVUPS      2048(CX), Y4
-	VFMADD231PD  Y4, Y6, Y3
-	MOVL         960(CX), R12
-	VMOVUPD      (R8)(R12*8), Y4
-	MOVL         964(CX), R12
-	VMOVUPD      (R8)(R12*8), Y6
-	MOVL         968(CX), R12
-	VMOVUPD      (R8)(R12*8), Y7
-	MOVL         972(CX), R12
-	VMOVUPD      (R8)(R12*8), Y8
-	VUNPCKLPD    Y6, Y4, Y9
-	VUNPCKHPD    Y6, Y4, Y4
-	VUNPCKLPD    Y8, Y7, Y6
-	VUNPCKHPD    Y8, Y7, Y7
-	VPERM2F128   $0x20, Y6, Y9, Y8
-	VPERM2F128   $0x20, Y7, Y4, Y10
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x31, Y7, Y4, Y4
-	VFMADD231PD  Y5, Y8, Y10
-	VFMADD231PD  Y5, Y10, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	VFMADD213PD  Y10, Y5, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VMOVUPS      2176(CX), Y5
-	VMULPD       192(CX), Y5, Y6
-	VMULPD       Y6, Y4, Y4
-	VFMADD231PD  Y6, Y8, Y3
-	VMULPD       Y5, Y4, Y6
-	VFNMADD231PD 64(CX), Y3, Y6
-	VADDPD       1024(CX), Y4, Y3
-	VMOVUPS      Y3, 1024(CX)
-	VMULPD       Y5, Y6, Y3
-	VMOVUPS      1856(CX), Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VMOVUPS      1920(CX), Y5
-	VFMADD231PD  Y5, Y3, Y1
-	VMOVUPS      1984(CX), Y6
-	VFMADD231PD  Y6, Y3, Y2
-	VMULPD       Y4, Y3, Y7
-	VMOVUPS      1088(CX), Y8
-	VFMADD231PD  Y4, Y7, Y8
-	VMOVUPS      Y8, 1088(CX)
-	VMOVUPS      1280(CX), Y4
-	VFMADD231PD  Y5, Y7, Y4
-	VMOVUPS      Y4, 1280(CX)
-	VMOVUPS      1344(CX), Y4
-	VFMADD231PD  Y6, Y7, Y4
-	VMOVUPS      Y4, 1344(CX)
-	VMULPD       Y5, Y3, Y4
-	VMOVUPS      1152(CX), Y7
-	VFMADD231PD  Y5, Y4, Y7
-	VMOVUPS      Y7, 1152(CX)
-	VMOVUPS      1408(CX), Y5
-	VFMADD231PD  Y6, Y4, Y5
-	VMOVUPS      Y5, 1408(CX)
-	VMULPD       Y6, Y3, Y3
-	VMOVUPS      1216(CX), Y4
-	VFMADD231PD  Y6, Y3, Y4
-	VMOVUPS      Y4, 1216(CX)
-	VMOVUPS      1728(CX), Y3
-	VMULPD       64(CX), Y3, Y4
-	VMINPD       128(CX), Y4, Y5
-	VCVTTPD2DQY  Y5, X5
-	VCVTDQ2PD    X5, Y6
-	VSUBPD       Y6, Y4, Y4
-	VMINPD       (CX), Y4, Y4
-	VPADDD       640(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 704(CX)
-	VPADDD       768(CX), X5, X6
-	VPSLLD       $0x02, X6, X6
-	VMOVUPS      X6, 832(CX)
-	VPADDD       896(CX), X5, X5
-	VPSLLD       $0x02, X5, X5
-	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1792(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
-	VMOVUPS      1472(CX), Y5
-	VMOVUPS      Y5, 1856(CX)
-	VMOVUPS      1536(CX), Y5
-	VMOVUPS      Y5, 1920(CX)
-	VMOVUPS      1600(CX), Y5
-	VMOVUPS      Y5, 1984(CX)
-	VMOVUPS      1664(CX), Y5
-	VMOVUPS      Y5, 2048(CX)
-	VMOVUPS      Y4, 2112(CX)
-	VMOVUPS      Y3, 2176(CX)
-	MOVL         12(DX), R12
-	VMOVUPD      (SI)(R12*8), Y3
-	MOVBLZX      1(BX), R12
-	SHRL         $0x04, R12
-	SHLL         $0x02, R12
-	VMOVUPS      (DI)(R12*8), Y4
-	VPERMPD      $0x00, Y3, Y5
-	VSUBPD       320(CX), Y5, Y5
-	VPERMPD      $0x55, Y3, Y6
-	VSUBPD       384(CX), Y6, Y6
-	VPERMPD      $0xaa, Y3, Y7
-	VSUBPD       448(CX), Y7, Y7
-	VMULPD       Y5, Y5, Y8
-	VFMADD231PD  Y6, Y6, Y8
-	VFMADD231PD  Y7, Y7, Y8
-	VCMPPD       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
-	VANDPS       Y8, Y4, Y8
-	VSQRTPD      Y8, Y8
-	VPERMPD      $0xff, Y3, Y3
-	VANDPS       Y3, Y4, Y3
-	VMOVUPS      Y5, 1472(CX)
-	VMOVUPS      Y6, 1536(CX)
-	VMOVUPS      Y7, 1600(CX)
-	VMOVUPS      Y3, 1664(CX)
-	VMOVUPS      Y8, 1728(CX)
-	VMOVUPS      Y4, 1792(CX)
-	PREFETCHT0   2048(DX)
-	ADDQ         $0x10, DX
-	ADDQ         $0x02, BX
-	DECQ         R11
-	JNZ          group
+	VMOVUPS        2048(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R12
+	VMOVUPD        (R8)(R12*8), Y4
+	MOVL           964(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           968(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           972(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        2176(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y6
+	VFNMADD231PD   64(CX), Y3, Y6
+	VADDPD         1024(CX), Y4, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VMULPD         Y5, Y6, Y3
+	VMOVUPS        1856(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1920(CX), Y5
+	VFMADD231PD    Y5, Y3, Y1
+	VMOVUPS        1984(CX), Y6
+	VFMADD231PD    Y6, Y3, Y2
+	VMULPD         Y4, Y3, Y7
+	VMOVUPS        1088(CX), Y8
+	VFMADD231PD    Y4, Y7, Y8
+	VMOVUPS        Y8, 1088(CX)
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    Y5, Y7, Y4
+	VMOVUPS        Y4, 1280(CX)
+	VMOVUPS        1344(CX), Y4
+	VFMADD231PD    Y6, Y7, Y4
+	VMOVUPS        Y4, 1344(CX)
+	VMULPD         Y5, Y3, Y4
+	VMOVUPS        1152(CX), Y7
+	VFMADD231PD    Y5, Y4, Y7
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        1408(CX), Y5
+	VFMADD231PD    Y6, Y4, Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMULPD         Y6, Y3, Y3
+	VMOVUPS        1216(CX), Y4
+	VFMADD231PD    Y6, Y3, Y4
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        1728(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1792(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1472(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
+	VMOVUPS        Y3, 2176(CX)
+	MOVL           12(DX), R12
+	VBROADCASTF128 (SI)(R12*8), Y3
+	VBROADCASTF128 16(SI)(R12*8), Y4
+	MOVBLZX        1(BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
+	VSQRTPD        Y8, Y8
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1472(CX)
+	VMOVUPS        Y3, 1536(CX)
+	VMOVUPS        Y7, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y8, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R11
+	JNZ            group
 
 groupDone:
+	MOVLQZX 8(R9), R11
+	IMUL3Q  $0x10, R11, R12
+	TESTQ   R11, R11
+	JZ      sharedDone
+
+shared:
+	MOVL        704(CX), R13
+	VMOVUPD     (R8)(R13*8), Y3
+	MOVL        708(CX), R13
+	VMOVUPD     (R8)(R13*8), Y4
+	MOVL        712(CX), R13
+	VMOVUPD     (R8)(R13*8), Y5
+	MOVL        716(CX), R13
+	VMOVUPD     (R8)(R13*8), Y6
+	VUNPCKLPD   Y4, Y3, Y7
+	VUNPCKHPD   Y4, Y3, Y3
+	VUNPCKLPD   Y6, Y5, Y4
+	VUNPCKHPD   Y6, Y5, Y5
+	VPERM2F128  $0x20, Y4, Y7, Y6
+	VPERM2F128  $0x20, Y5, Y3, Y8
+	VPERM2F128  $0x31, Y4, Y7, Y4
+	VPERM2F128  $0x31, Y5, Y3, Y3
+	VMOVUPS     2112(CX), Y5
+	VFMADD231PD Y5, Y6, Y8
+	VFMADD231PD Y5, Y8, Y4
+	VFMADD231PD Y5, Y4, Y3
+	VFMADD213PD Y8, Y5, Y6
+	VFMADD213PD Y4, Y5, Y6
+	VMULPD      512(CX), Y6, Y3
+	CMPB        240(R10), $0x00
+	JNE         symmetric7
+	MOVL        832(CX), R13
+	VMOVUPD     (R8)(R13*8), Y4
+	MOVL        836(CX), R13
+	VMOVUPD     (R8)(R13*8), Y6
+	MOVL        840(CX), R13
+	VMOVUPD     (R8)(R13*8), Y7
+	MOVL        844(CX), R13
+	VMOVUPD     (R8)(R13*8), Y8
+	VUNPCKLPD   Y6, Y4, Y9
+	VUNPCKHPD   Y6, Y4, Y4
+	VUNPCKLPD   Y8, Y7, Y6
+	VUNPCKHPD   Y8, Y7, Y7
+	VPERM2F128  $0x20, Y6, Y9, Y8
+	VPERM2F128  $0x20, Y7, Y4, Y10
+	VPERM2F128  $0x31, Y6, Y9, Y6
+	VPERM2F128  $0x31, Y7, Y4, Y4
+	VFMADD231PD Y5, Y8, Y10
+	VFMADD231PD Y5, Y10, Y6
+	VFMADD231PD Y5, Y6, Y4
+	VFMADD213PD Y10, Y5, Y8
+	VFMADD213PD Y6, Y5, Y8
+	VMOVUPS     Y8, Y6
+
+symmetric7:
+	VMOVUPS        2048(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           964(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           968(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           972(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        2176(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y6
+	VFNMADD231PD   64(CX), Y3, Y6
+	VADDPD         1024(CX), Y4, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VMULPD         Y5, Y6, Y3
+	VMOVUPS        1856(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1920(CX), Y5
+	VFMADD231PD    Y5, Y3, Y1
+	VMOVUPS        1984(CX), Y6
+	VFMADD231PD    Y6, Y3, Y2
+	VMULPD         Y4, Y3, Y7
+	VMOVUPS        1088(CX), Y8
+	VFMADD231PD    Y4, Y7, Y8
+	VMOVUPS        Y8, 1088(CX)
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    Y5, Y7, Y4
+	VMOVUPS        Y4, 1280(CX)
+	VMOVUPS        1344(CX), Y4
+	VFMADD231PD    Y6, Y7, Y4
+	VMOVUPS        Y4, 1344(CX)
+	VMULPD         Y5, Y3, Y4
+	VMOVUPS        1152(CX), Y7
+	VFMADD231PD    Y5, Y4, Y7
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        1408(CX), Y5
+	VFMADD231PD    Y6, Y4, Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMULPD         Y6, Y3, Y3
+	VMOVUPS        1216(CX), Y4
+	VFMADD231PD    Y6, Y3, Y4
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        1728(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1792(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1472(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
+	VMOVUPS        Y3, 2176(CX)
+	MOVL           (DX), R13
+	MOVL           (DX)(R12*1), R14
+	VBROADCASTF128 (SI)(R13*8), Y3
+	VINSERTF128    $0x01, (SI)(R14*8), Y3, Y3
+	VBROADCASTF128 16(SI)(R13*8), Y4
+	VINSERTF128    $0x01, 16(SI)(R14*8), Y4, Y4
+	MOVBLZX        (BX), R13
+	ANDL           $0x0f, R13
+	SHLL           $0x02, R13
+	VMOVUPS        (DI)(R13*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
+	VSQRTPD        Y8, Y8
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1472(CX)
+	VMOVUPS        Y3, 1536(CX)
+	VMOVUPS        Y7, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y8, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
+	MOVL           704(CX), R13
+	VMOVUPD        (R8)(R13*8), Y3
+	MOVL           708(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           712(CX), R13
+	VMOVUPD        (R8)(R13*8), Y5
+	MOVL           716(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        2112(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric8
+	MOVL           832(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           836(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           840(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           844(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
+
+symmetric8:
+	VMOVUPS        2048(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           964(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           968(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           972(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        2176(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y6
+	VFNMADD231PD   64(CX), Y3, Y6
+	VADDPD         1024(CX), Y4, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VMULPD         Y5, Y6, Y3
+	VMOVUPS        1856(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1920(CX), Y5
+	VFMADD231PD    Y5, Y3, Y1
+	VMOVUPS        1984(CX), Y6
+	VFMADD231PD    Y6, Y3, Y2
+	VMULPD         Y4, Y3, Y7
+	VMOVUPS        1088(CX), Y8
+	VFMADD231PD    Y4, Y7, Y8
+	VMOVUPS        Y8, 1088(CX)
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    Y5, Y7, Y4
+	VMOVUPS        Y4, 1280(CX)
+	VMOVUPS        1344(CX), Y4
+	VFMADD231PD    Y6, Y7, Y4
+	VMOVUPS        Y4, 1344(CX)
+	VMULPD         Y5, Y3, Y4
+	VMOVUPS        1152(CX), Y7
+	VFMADD231PD    Y5, Y4, Y7
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        1408(CX), Y5
+	VFMADD231PD    Y6, Y4, Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMULPD         Y6, Y3, Y3
+	VMOVUPS        1216(CX), Y4
+	VFMADD231PD    Y6, Y3, Y4
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        1728(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1792(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1472(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
+	VMOVUPS        Y3, 2176(CX)
+	MOVL           4(DX), R13
+	MOVL           4(DX)(R12*1), R14
+	VBROADCASTF128 (SI)(R13*8), Y3
+	VINSERTF128    $0x01, (SI)(R14*8), Y3, Y3
+	VBROADCASTF128 16(SI)(R13*8), Y4
+	VINSERTF128    $0x01, 16(SI)(R14*8), Y4, Y4
+	MOVBLZX        (BX), R13
+	SHRL           $0x04, R13
+	SHLL           $0x02, R13
+	VMOVUPS        (DI)(R13*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
+	VSQRTPD        Y8, Y8
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1472(CX)
+	VMOVUPS        Y3, 1536(CX)
+	VMOVUPS        Y7, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y8, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
+	MOVL           704(CX), R13
+	VMOVUPD        (R8)(R13*8), Y3
+	MOVL           708(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           712(CX), R13
+	VMOVUPD        (R8)(R13*8), Y5
+	MOVL           716(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        2112(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric9
+	MOVL           832(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           836(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           840(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           844(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
+
+symmetric9:
+	VMOVUPS        2048(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           964(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           968(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           972(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        2176(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y6
+	VFNMADD231PD   64(CX), Y3, Y6
+	VADDPD         1024(CX), Y4, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VMULPD         Y5, Y6, Y3
+	VMOVUPS        1856(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1920(CX), Y5
+	VFMADD231PD    Y5, Y3, Y1
+	VMOVUPS        1984(CX), Y6
+	VFMADD231PD    Y6, Y3, Y2
+	VMULPD         Y4, Y3, Y7
+	VMOVUPS        1088(CX), Y8
+	VFMADD231PD    Y4, Y7, Y8
+	VMOVUPS        Y8, 1088(CX)
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    Y5, Y7, Y4
+	VMOVUPS        Y4, 1280(CX)
+	VMOVUPS        1344(CX), Y4
+	VFMADD231PD    Y6, Y7, Y4
+	VMOVUPS        Y4, 1344(CX)
+	VMULPD         Y5, Y3, Y4
+	VMOVUPS        1152(CX), Y7
+	VFMADD231PD    Y5, Y4, Y7
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        1408(CX), Y5
+	VFMADD231PD    Y6, Y4, Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMULPD         Y6, Y3, Y3
+	VMOVUPS        1216(CX), Y4
+	VFMADD231PD    Y6, Y3, Y4
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        1728(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1792(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1472(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
+	VMOVUPS        Y3, 2176(CX)
+	MOVL           8(DX), R13
+	MOVL           8(DX)(R12*1), R14
+	VBROADCASTF128 (SI)(R13*8), Y3
+	VINSERTF128    $0x01, (SI)(R14*8), Y3, Y3
+	VBROADCASTF128 16(SI)(R13*8), Y4
+	VINSERTF128    $0x01, 16(SI)(R14*8), Y4, Y4
+	MOVBLZX        1(BX), R13
+	ANDL           $0x0f, R13
+	SHLL           $0x02, R13
+	VMOVUPS        (DI)(R13*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
+	VSQRTPD        Y8, Y8
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1472(CX)
+	VMOVUPS        Y3, 1536(CX)
+	VMOVUPS        Y7, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y8, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
+	MOVL           704(CX), R13
+	VMOVUPD        (R8)(R13*8), Y3
+	MOVL           708(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           712(CX), R13
+	VMOVUPD        (R8)(R13*8), Y5
+	MOVL           716(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	VUNPCKLPD      Y4, Y3, Y7
+	VUNPCKHPD      Y4, Y3, Y3
+	VUNPCKLPD      Y6, Y5, Y4
+	VUNPCKHPD      Y6, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y7, Y6
+	VPERM2F128     $0x20, Y5, Y3, Y8
+	VPERM2F128     $0x31, Y4, Y7, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        2112(CX), Y5
+	VFMADD231PD    Y5, Y6, Y8
+	VFMADD231PD    Y5, Y8, Y4
+	VFMADD231PD    Y5, Y4, Y3
+	VFMADD213PD    Y8, Y5, Y6
+	VFMADD213PD    Y4, Y5, Y6
+	VMULPD         512(CX), Y6, Y3
+	CMPB           240(R10), $0x00
+	JNE            symmetric10
+	MOVL           832(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           836(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           840(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           844(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        Y8, Y6
+
+symmetric10:
+	VMOVUPS        2048(CX), Y4
+	VFMADD231PD    Y4, Y6, Y3
+	MOVL           960(CX), R13
+	VMOVUPD        (R8)(R13*8), Y4
+	MOVL           964(CX), R13
+	VMOVUPD        (R8)(R13*8), Y6
+	MOVL           968(CX), R13
+	VMOVUPD        (R8)(R13*8), Y7
+	MOVL           972(CX), R13
+	VMOVUPD        (R8)(R13*8), Y8
+	VUNPCKLPD      Y6, Y4, Y9
+	VUNPCKHPD      Y6, Y4, Y4
+	VUNPCKLPD      Y8, Y7, Y6
+	VUNPCKHPD      Y8, Y7, Y7
+	VPERM2F128     $0x20, Y6, Y9, Y8
+	VPERM2F128     $0x20, Y7, Y4, Y10
+	VPERM2F128     $0x31, Y6, Y9, Y6
+	VPERM2F128     $0x31, Y7, Y4, Y4
+	VFMADD231PD    Y5, Y8, Y10
+	VFMADD231PD    Y5, Y10, Y6
+	VFMADD231PD    Y5, Y6, Y4
+	VFMADD213PD    Y10, Y5, Y8
+	VFMADD213PD    Y6, Y5, Y8
+	VMOVUPS        2176(CX), Y5
+	VMULPD         192(CX), Y5, Y6
+	VMULPD         Y6, Y4, Y4
+	VFMADD231PD    Y6, Y8, Y3
+	VMULPD         Y5, Y4, Y6
+	VFNMADD231PD   64(CX), Y3, Y6
+	VADDPD         1024(CX), Y4, Y3
+	VMOVUPS        Y3, 1024(CX)
+	VMULPD         Y5, Y6, Y3
+	VMOVUPS        1856(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1920(CX), Y5
+	VFMADD231PD    Y5, Y3, Y1
+	VMOVUPS        1984(CX), Y6
+	VFMADD231PD    Y6, Y3, Y2
+	VMULPD         Y4, Y3, Y7
+	VMOVUPS        1088(CX), Y8
+	VFMADD231PD    Y4, Y7, Y8
+	VMOVUPS        Y8, 1088(CX)
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    Y5, Y7, Y4
+	VMOVUPS        Y4, 1280(CX)
+	VMOVUPS        1344(CX), Y4
+	VFMADD231PD    Y6, Y7, Y4
+	VMOVUPS        Y4, 1344(CX)
+	VMULPD         Y5, Y3, Y4
+	VMOVUPS        1152(CX), Y7
+	VFMADD231PD    Y5, Y4, Y7
+	VMOVUPS        Y7, 1152(CX)
+	VMOVUPS        1408(CX), Y5
+	VFMADD231PD    Y6, Y4, Y5
+	VMOVUPS        Y5, 1408(CX)
+	VMULPD         Y6, Y3, Y3
+	VMOVUPS        1216(CX), Y4
+	VFMADD231PD    Y6, Y3, Y4
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        1728(CX), Y3
+	VMULPD         64(CX), Y3, Y4
+	VMINPD         128(CX), Y4, Y5
+	VCVTTPD2DQY    Y5, X5
+	VCVTDQ2PD      X5, Y6
+	VSUBPD         Y6, Y4, Y4
+	VMINPD         (CX), Y4, Y4
+	VPADDD         640(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 704(CX)
+	VPADDD         768(CX), X5, X6
+	VPSLLD         $0x02, X6, X6
+	VMOVUPS        X6, 832(CX)
+	VPADDD         896(CX), X5, X5
+	VPSLLD         $0x02, X5, X5
+	VMOVUPS        X5, 960(CX)
+	VMOVUPS        1792(CX), Y5
+	VMOVUPS        (CX), Y6
+	VDIVPD         Y3, Y6, Y3
+	VANDPS         Y3, Y5, Y3
+	VMOVUPS        1472(CX), Y5
+	VMOVUPS        Y5, 1856(CX)
+	VMOVUPS        1536(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
+	VMOVUPS        Y3, 2176(CX)
+	MOVL           12(DX), R13
+	MOVL           12(DX)(R12*1), R14
+	VBROADCASTF128 (SI)(R13*8), Y3
+	VINSERTF128    $0x01, (SI)(R14*8), Y3, Y3
+	VBROADCASTF128 16(SI)(R13*8), Y4
+	VINSERTF128    $0x01, 16(SI)(R14*8), Y4, Y4
+	MOVBLZX        1(BX), R13
+	SHRL           $0x04, R13
+	SHLL           $0x02, R13
+	VMOVUPS        (DI)(R13*8), Y5
+	VUNPCKLPD      Y3, Y3, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKHPD      Y3, Y3, Y3
+	VSUBPD         384(CX), Y3, Y3
+	VUNPCKLPD      Y4, Y4, Y7
+	VSUBPD         448(CX), Y7, Y7
+	VMULPD         Y6, Y6, Y8
+	VFMADD231PD    Y3, Y3, Y8
+	VFMADD231PD    Y7, Y7, Y8
+	VCMPPD         $0x11, 576(CX), Y8, Y9
+	VANDPS         Y9, Y5, Y5
+	VANDPS         Y8, Y5, Y8
+	VSQRTPD        Y8, Y8
+	VUNPCKHPD      Y4, Y4, Y4
+	VANDPS         Y4, Y5, Y4
+	VMOVUPS        Y6, 1472(CX)
+	VMOVUPS        Y3, 1536(CX)
+	VMOVUPS        Y7, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y8, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R11
+	JNZ            shared
+
+sharedDone:
+	ADDQ        R12, DX
 	MOVL        704(CX), R11
 	VMOVUPD     (R8)(R11*8), Y3
 	MOVL        708(CX), R11
@@ -9198,7 +13306,7 @@ groupDone:
 	VFMADD213PD Y4, Y5, Y6
 	VMULPD      512(CX), Y6, Y3
 	CMPB        240(R10), $0x00
-	JNE         symmetric7
+	JNE         symmetric11
 	MOVL        832(CX), R11
 	VMOVUPD     (R8)(R11*8), Y4
 	MOVL        836(CX), R11
@@ -9222,7 +13330,7 @@ groupDone:
 	VFMADD213PD Y6, Y5, Y8
 	VMOVUPS     Y8, Y6
 
-symmetric7:
+symmetric11:
 	VMOVUPS      2048(CX), Y4
 	VFMADD231PD  Y4, Y6, Y3
 	MOVL         960(CX), R11
@@ -9336,7 +13444,7 @@ symmetric7:
 	VFMADD213PD  Y4, Y5, Y6
 	VMULPD       512(CX), Y6, Y3
 	CMPB         240(R10), $0x00
-	JNE          symmetric8
+	JNE          symmetric12
 	MOVL         832(CX), R11
 	VMOVUPD      (R8)(R11*8), Y4
 	MOVL         836(CX), R11
@@ -9360,7 +13468,7 @@ symmetric7:
 	VFMADD213PD  Y6, Y5, Y8
 	VMOVUPS      Y8, Y6
 
-symmetric8:
+symmetric12:
 	VMOVUPS      2048(CX), Y4
 	VFMADD231PD  Y4, Y6, Y3
 	MOVL         960(CX), R11
@@ -9468,7 +13576,7 @@ symmetric8:
 	VBLENDPD     $0x04, Y1, Y3, Y3
 	VADDPD       232(AX)(R11*8), Y3, Y3
 	VMOVUPD      Y3, 232(AX)(R11*8)
-	ADDQ         $0x0c, R9
+	ADDQ         $0x10, R9
 	DECQ         256(CX)
 	JNZ          segment
 
@@ -9502,7 +13610,7 @@ TEXT ·densityDoubleAVX2(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX        8(R9), R10
+	MOVLQZX        12(R9), R10
 	IMUL3Q         $0x000000f8, R10, R10
 	ADDQ           72(AX), R10
 	MOVLQZX        (R9), R11
@@ -9544,16 +13652,17 @@ segment:
 	VMOVUPS        Y0, 704(CX)
 	MOVLQZX        4(R9), R10
 	MOVL           (DX), R11
-	VMOVUPD        (SI)(R11*8), Y3
+	VBROADCASTF128 (SI)(R11*8), Y2
+	VBROADCASTF128 16(SI)(R11*8), Y3
 	MOVBLZX        (BX), R11
 	ANDL           $0x0f, R11
 	SHLL           $0x02, R11
 	VMOVUPS        (DI)(R11*8), Y1
-	VPERMPD        $0x00, Y3, Y0
+	VUNPCKLPD      Y2, Y2, Y0
 	VSUBPD         256(CX), Y0, Y0
-	VPERMPD        $0x55, Y3, Y2
+	VUNPCKHPD      Y2, Y2, Y2
 	VSUBPD         320(CX), Y2, Y2
-	VPERMPD        $0xaa, Y3, Y3
+	VUNPCKLPD      Y3, Y3, Y3
 	VSUBPD         384(CX), Y3, Y3
 	VMULPD         Y0, Y0, Y0
 	VFMADD231PD    Y2, Y2, Y0
@@ -9565,16 +13674,17 @@ segment:
 	VMOVUPS        Y0, Y2
 	VMOVUPS        Y1, Y3
 	MOVL           4(DX), R11
-	VMOVUPD        (SI)(R11*8), Y5
+	VBROADCASTF128 (SI)(R11*8), Y4
+	VBROADCASTF128 16(SI)(R11*8), Y5
 	MOVBLZX        (BX), R11
 	SHRL           $0x04, R11
 	SHLL           $0x02, R11
 	VMOVUPS        (DI)(R11*8), Y1
-	VPERMPD        $0x00, Y5, Y0
+	VUNPCKLPD      Y4, Y4, Y0
 	VSUBPD         256(CX), Y0, Y0
-	VPERMPD        $0x55, Y5, Y4
+	VUNPCKHPD      Y4, Y4, Y4
 	VSUBPD         320(CX), Y4, Y4
-	VPERMPD        $0xaa, Y5, Y5
+	VUNPCKLPD      Y5, Y5, Y5
 	VSUBPD         384(CX), Y5, Y5
 	VMULPD         Y0, Y0, Y0
 	VFMADD231PD    Y4, Y4, Y0
@@ -9597,16 +13707,17 @@ segment:
 	VMOVUPS        Y0, Y2
 	VMOVUPS        Y1, Y3
 	MOVL           8(DX), R11
-	VMOVUPD        (SI)(R11*8), Y7
+	VBROADCASTF128 (SI)(R11*8), Y6
+	VBROADCASTF128 16(SI)(R11*8), Y7
 	MOVBLZX        1(BX), R11
 	ANDL           $0x0f, R11
 	SHLL           $0x02, R11
 	VMOVUPS        (DI)(R11*8), Y1
-	VPERMPD        $0x00, Y7, Y0
+	VUNPCKLPD      Y6, Y6, Y0
 	VSUBPD         256(CX), Y0, Y0
-	VPERMPD        $0x55, Y7, Y6
+	VUNPCKHPD      Y6, Y6, Y6
 	VSUBPD         320(CX), Y6, Y6
-	VPERMPD        $0xaa, Y7, Y7
+	VUNPCKLPD      Y7, Y7, Y7
 	VSUBPD         384(CX), Y7, Y7
 	VMULPD         Y0, Y0, Y0
 	VFMADD231PD    Y6, Y6, Y0
@@ -9651,16 +13762,17 @@ segment:
 	VMOVUPS        Y0, Y2
 	VMOVUPS        Y1, Y3
 	MOVL           12(DX), R11
-	VMOVUPD        (SI)(R11*8), Y7
+	VBROADCASTF128 (SI)(R11*8), Y6
+	VBROADCASTF128 16(SI)(R11*8), Y7
 	MOVBLZX        1(BX), R11
 	SHRL           $0x04, R11
 	SHLL           $0x02, R11
 	VMOVUPS        (DI)(R11*8), Y1
-	VPERMPD        $0x00, Y7, Y0
+	VUNPCKLPD      Y6, Y6, Y0
 	VSUBPD         256(CX), Y0, Y0
-	VPERMPD        $0x55, Y7, Y6
+	VUNPCKHPD      Y6, Y6, Y6
 	VSUBPD         320(CX), Y6, Y6
-	VPERMPD        $0xaa, Y7, Y7
+	VUNPCKLPD      Y7, Y7, Y7
 	VSUBPD         384(CX), Y7, Y7
 	VMULPD         Y0, Y0, Y0
 	VFMADD231PD    Y6, Y6, Y0
@@ -9675,229 +13787,479 @@ segment:
 	JZ             groupDone
 
 group:
-	MOVL        640(CX), R11
-	VMOVUPD     (R8)(R11*8), Y6
-	MOVL        644(CX), R11
-	VMOVUPD     (R8)(R11*8), Y7
-	MOVL        648(CX), R11
-	VMOVUPD     (R8)(R11*8), Y8
-	MOVL        652(CX), R11
-	VMOVUPD     (R8)(R11*8), Y9
-	VUNPCKLPD   Y7, Y6, Y10
-	VUNPCKHPD   Y7, Y6, Y6
-	VUNPCKLPD   Y9, Y8, Y7
-	VUNPCKHPD   Y9, Y8, Y8
-	VPERM2F128  $0x20, Y7, Y10, Y9
-	VPERM2F128  $0x20, Y8, Y6, Y11
-	VPERM2F128  $0x31, Y7, Y10, Y7
-	VPERM2F128  $0x31, Y8, Y6, Y6
-	VFMADD231PD Y4, Y9, Y11
-	VFMADD231PD Y4, Y11, Y7
-	VFMADD231PD Y4, Y7, Y6
-	VANDPS      Y6, Y5, Y4
-	VADDPD      704(CX), Y4, Y4
-	VMOVUPS     Y4, 704(CX)
-	VMULPD      64(CX), Y2, Y2
-	VMINPD      128(CX), Y2, Y4
-	VCVTTPD2DQY Y4, X4
-	VCVTDQ2PD   X4, Y5
-	VSUBPD      Y5, Y2, Y2
-	VMINPD      (CX), Y2, Y2
-	VPADDD      576(CX), X4, X4
-	VPSLLD      $0x02, X4, X4
-	VMOVUPS     X4, 640(CX)
-	VMOVUPS     Y2, Y4
-	VMOVUPS     Y3, Y5
-	VANDPS      Y0, Y1, Y0
-	VSQRTPD     Y0, Y0
-	VMOVUPS     Y0, Y2
-	VMOVUPS     Y1, Y3
-	MOVL        (DX), R11
-	VMOVUPD     (SI)(R11*8), Y7
-	MOVBLZX     (BX), R11
-	ANDL        $0x0f, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y1
-	VPERMPD     $0x00, Y7, Y0
-	VSUBPD      256(CX), Y0, Y0
-	VPERMPD     $0x55, Y7, Y6
-	VSUBPD      320(CX), Y6, Y6
-	VPERMPD     $0xaa, Y7, Y7
-	VSUBPD      384(CX), Y7, Y7
-	VMULPD      Y0, Y0, Y0
-	VFMADD231PD Y6, Y6, Y0
-	VFMADD231PD Y7, Y7, Y0
-	VCMPPD      $0x11, 512(CX), Y0, Y6
-	VANDPS      Y6, Y1, Y1
-	MOVL        640(CX), R11
-	VMOVUPD     (R8)(R11*8), Y6
-	MOVL        644(CX), R11
-	VMOVUPD     (R8)(R11*8), Y7
-	MOVL        648(CX), R11
-	VMOVUPD     (R8)(R11*8), Y8
-	MOVL        652(CX), R11
-	VMOVUPD     (R8)(R11*8), Y9
-	VUNPCKLPD   Y7, Y6, Y10
-	VUNPCKHPD   Y7, Y6, Y6
-	VUNPCKLPD   Y9, Y8, Y7
-	VUNPCKHPD   Y9, Y8, Y8
-	VPERM2F128  $0x20, Y7, Y10, Y9
-	VPERM2F128  $0x20, Y8, Y6, Y11
-	VPERM2F128  $0x31, Y7, Y10, Y7
-	VPERM2F128  $0x31, Y8, Y6, Y6
-	VFMADD231PD Y4, Y9, Y11
-	VFMADD231PD Y4, Y11, Y7
-	VFMADD231PD Y4, Y7, Y6
-	VANDPS      Y6, Y5, Y4
-	VADDPD      704(CX), Y4, Y4
-	VMOVUPS     Y4, 704(CX)
-	VMULPD      64(CX), Y2, Y2
-	VMINPD      128(CX), Y2, Y4
-	VCVTTPD2DQY Y4, X4
-	VCVTDQ2PD   X4, Y5
-	VSUBPD      Y5, Y2, Y2
-	VMINPD      (CX), Y2, Y2
-	VPADDD      576(CX), X4, X4
-	VPSLLD      $0x02, X4, X4
-	VMOVUPS     X4, 640(CX)
-	VMOVUPS     Y2, Y4
-	VMOVUPS     Y3, Y5
-	VANDPS      Y0, Y1, Y0
-	VSQRTPD     Y0, Y0
-	VMOVUPS     Y0, Y2
-	VMOVUPS     Y1, Y3
-	MOVL        4(DX), R11
-	VMOVUPD     (SI)(R11*8), Y7
-	MOVBLZX     (BX), R11
-	SHRL        $0x04, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y1
-	VPERMPD     $0x00, Y7, Y0
-	VSUBPD      256(CX), Y0, Y0
-	VPERMPD     $0x55, Y7, Y6
-	VSUBPD      320(CX), Y6, Y6
-	VPERMPD     $0xaa, Y7, Y7
-	VSUBPD      384(CX), Y7, Y7
-	VMULPD      Y0, Y0, Y0
-	VFMADD231PD Y6, Y6, Y0
-	VFMADD231PD Y7, Y7, Y0
-	VCMPPD      $0x11, 512(CX), Y0, Y6
-	VANDPS      Y6, Y1, Y1
-	MOVL        640(CX), R11
-	VMOVUPD     (R8)(R11*8), Y6
-	MOVL        644(CX), R11
-	VMOVUPD     (R8)(R11*8), Y7
-	MOVL        648(CX), R11
-	VMOVUPD     (R8)(R11*8), Y8
-	MOVL        652(CX), R11
-	VMOVUPD     (R8)(R11*8), Y9
-	VUNPCKLPD   Y7, Y6, Y10
-	VUNPCKHPD   Y7, Y6, Y6
-	VUNPCKLPD   Y9, Y8, Y7
-	VUNPCKHPD   Y9, Y8, Y8
-	VPERM2F128  $0x20, Y7, Y10, Y9
-	VPERM2F128  $0x20, Y8, Y6, Y11
-	VPERM2F128  $0x31, Y7, Y10, Y7
-	VPERM2F128  $0x31, Y8, Y6, Y6
-	VFMADD231PD Y4, Y9, Y11
-	VFMADD231PD Y4, Y11, Y7
-	VFMADD231PD Y4, Y7, Y6
-	VANDPS      Y6, Y5, Y4
-	VADDPD      704(CX), Y4, Y4
-	VMOVUPS     Y4, 704(CX)
-	VMULPD      64(CX), Y2, Y2
-	VMINPD      128(CX), Y2, Y4
-	VCVTTPD2DQY Y4, X4
-	VCVTDQ2PD   X4, Y5
-	VSUBPD      Y5, Y2, Y2
-	VMINPD      (CX), Y2, Y2
-	VPADDD      576(CX), X4, X4
-	VPSLLD      $0x02, X4, X4
-	VMOVUPS     X4, 640(CX)
-	VMOVUPS     Y2, Y4
-	VMOVUPS     Y3, Y5
-	VANDPS      Y0, Y1, Y0
-	VSQRTPD     Y0, Y0
-	VMOVUPS     Y0, Y2
-	VMOVUPS     Y1, Y3
-	MOVL        8(DX), R11
-	VMOVUPD     (SI)(R11*8), Y7
-	MOVBLZX     1(BX), R11
-	ANDL        $0x0f, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y1
-	VPERMPD     $0x00, Y7, Y0
-	VSUBPD      256(CX), Y0, Y0
-	VPERMPD     $0x55, Y7, Y6
-	VSUBPD      320(CX), Y6, Y6
-	VPERMPD     $0xaa, Y7, Y7
-	VSUBPD      384(CX), Y7, Y7
-	VMULPD      Y0, Y0, Y0
-	VFMADD231PD Y6, Y6, Y0
-	VFMADD231PD Y7, Y7, Y0
-	VCMPPD      $0x11, 512(CX), Y0, Y6
-	VANDPS      Y6, Y1, Y1
-	MOVL        640(CX), R11
-	VMOVUPD     (R8)(R11*8), Y6
-	MOVL        644(CX), R11
-	VMOVUPD     (R8)(R11*8), Y7
-	MOVL        648(CX), R11
-	VMOVUPD     (R8)(R11*8), Y8
-	MOVL        652(CX), R11
-	VMOVUPD     (R8)(R11*8), Y9
-	VUNPCKLPD   Y7, Y6, Y10
-	VUNPCKHPD   Y7, Y6, Y6
-	VUNPCKLPD   Y9, Y8, Y7
-	VUNPCKHPD   Y9, Y8, Y8
-	VPERM2F128  $0x20, Y7, Y10, Y9
-	VPERM2F128  $0x20, Y8, Y6, Y11
-	VPERM2F128  $0x31, Y7, Y10, Y7
-	VPERM2F128  $0x31, Y8, Y6, Y6
-	VFMADD231PD Y4, Y9, Y11
-	VFMADD231PD Y4, Y11, Y7
-	VFMADD231PD Y4, Y7, Y6
-	VANDPS      Y6, Y5, Y4
-	VADDPD      704(CX), Y4, Y4
-	VMOVUPS     Y4, 704(CX)
-	VMULPD      64(CX), Y2, Y2
-	VMINPD      128(CX), Y2, Y4
-	VCVTTPD2DQY Y4, X4
-	VCVTDQ2PD   X4, Y5
-	VSUBPD      Y5, Y2, Y2
-	VMINPD      (CX), Y2, Y2
-	VPADDD      576(CX), X4, X4
-	VPSLLD      $0x02, X4, X4
-	VMOVUPS     X4, 640(CX)
-	VMOVUPS     Y2, Y4
-	VMOVUPS     Y3, Y5
-	VANDPS      Y0, Y1, Y0
-	VSQRTPD     Y0, Y0
-	VMOVUPS     Y0, Y2
-	VMOVUPS     Y1, Y3
-	MOVL        12(DX), R11
-	VMOVUPD     (SI)(R11*8), Y7
-	MOVBLZX     1(BX), R11
-	SHRL        $0x04, R11
-	SHLL        $0x02, R11
-	VMOVUPS     (DI)(R11*8), Y1
-	VPERMPD     $0x00, Y7, Y0
-	VSUBPD      256(CX), Y0, Y0
-	VPERMPD     $0x55, Y7, Y6
-	VSUBPD      320(CX), Y6, Y6
-	VPERMPD     $0xaa, Y7, Y7
-	VSUBPD      384(CX), Y7, Y7
-	VMULPD      Y0, Y0, Y0
-	VFMADD231PD Y6, Y6, Y0
-	VFMADD231PD Y7, Y7, Y0
-	VCMPPD      $0x11, 512(CX), Y0, Y6
-	VANDPS      Y6, Y1, Y1
-	PREFETCHT0  2048(DX)
-	ADDQ        $0x10, DX
-	ADDQ        $0x02, BX
-	DECQ        R10
-	JNZ         group
+	MOVL           640(CX), R11
+	VMOVUPD        (R8)(R11*8), Y6
+	MOVL           644(CX), R11
+	VMOVUPD        (R8)(R11*8), Y7
+	MOVL           648(CX), R11
+	VMOVUPD        (R8)(R11*8), Y8
+	MOVL           652(CX), R11
+	VMOVUPD        (R8)(R11*8), Y9
+	VUNPCKLPD      Y7, Y6, Y10
+	VUNPCKHPD      Y7, Y6, Y6
+	VUNPCKLPD      Y9, Y8, Y7
+	VUNPCKHPD      Y9, Y8, Y8
+	VPERM2F128     $0x20, Y7, Y10, Y9
+	VPERM2F128     $0x20, Y8, Y6, Y11
+	VPERM2F128     $0x31, Y7, Y10, Y7
+	VPERM2F128     $0x31, Y8, Y6, Y6
+	VFMADD231PD    Y4, Y9, Y11
+	VFMADD231PD    Y4, Y11, Y7
+	VFMADD231PD    Y4, Y7, Y6
+	VANDPS         Y6, Y5, Y4
+	VADDPD         704(CX), Y4, Y4
+	VMOVUPS        Y4, 704(CX)
+	VMULPD         64(CX), Y2, Y2
+	VMINPD         128(CX), Y2, Y4
+	VCVTTPD2DQY    Y4, X4
+	VCVTDQ2PD      X4, Y5
+	VSUBPD         Y5, Y2, Y2
+	VMINPD         (CX), Y2, Y2
+	VPADDD         576(CX), X4, X4
+	VPSLLD         $0x02, X4, X4
+	VMOVUPS        X4, 640(CX)
+	VMOVUPS        Y2, Y4
+	VMOVUPS        Y3, Y5
+	VANDPS         Y0, Y1, Y0
+	VSQRTPD        Y0, Y0
+	VMOVUPS        Y0, Y2
+	VMOVUPS        Y1, Y3
+	MOVL           (DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y6
+	VBROADCASTF128 16(SI)(R11*8), Y7
+	MOVBLZX        (BX), R11
+	ANDL           $0x0f, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y1
+	VUNPCKLPD      Y6, Y6, Y0
+	VSUBPD         256(CX), Y0, Y0
+	VUNPCKHPD      Y6, Y6, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKLPD      Y7, Y7, Y7
+	VSUBPD         384(CX), Y7, Y7
+	VMULPD         Y0, Y0, Y0
+	VFMADD231PD    Y6, Y6, Y0
+	VFMADD231PD    Y7, Y7, Y0
+	VCMPPD         $0x11, 512(CX), Y0, Y6
+	VANDPS         Y6, Y1, Y1
+	MOVL           640(CX), R11
+	VMOVUPD        (R8)(R11*8), Y6
+	MOVL           644(CX), R11
+	VMOVUPD        (R8)(R11*8), Y7
+	MOVL           648(CX), R11
+	VMOVUPD        (R8)(R11*8), Y8
+	MOVL           652(CX), R11
+	VMOVUPD        (R8)(R11*8), Y9
+	VUNPCKLPD      Y7, Y6, Y10
+	VUNPCKHPD      Y7, Y6, Y6
+	VUNPCKLPD      Y9, Y8, Y7
+	VUNPCKHPD      Y9, Y8, Y8
+	VPERM2F128     $0x20, Y7, Y10, Y9
+	VPERM2F128     $0x20, Y8, Y6, Y11
+	VPERM2F128     $0x31, Y7, Y10, Y7
+	VPERM2F128     $0x31, Y8, Y6, Y6
+	VFMADD231PD    Y4, Y9, Y11
+	VFMADD231PD    Y4, Y11, Y7
+	VFMADD231PD    Y4, Y7, Y6
+	VANDPS         Y6, Y5, Y4
+	VADDPD         704(CX), Y4, Y4
+	VMOVUPS        Y4, 704(CX)
+	VMULPD         64(CX), Y2, Y2
+	VMINPD         128(CX), Y2, Y4
+	VCVTTPD2DQY    Y4, X4
+	VCVTDQ2PD      X4, Y5
+	VSUBPD         Y5, Y2, Y2
+	VMINPD         (CX), Y2, Y2
+	VPADDD         576(CX), X4, X4
+	VPSLLD         $0x02, X4, X4
+	VMOVUPS        X4, 640(CX)
+	VMOVUPS        Y2, Y4
+	VMOVUPS        Y3, Y5
+	VANDPS         Y0, Y1, Y0
+	VSQRTPD        Y0, Y0
+	VMOVUPS        Y0, Y2
+	VMOVUPS        Y1, Y3
+	MOVL           4(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y6
+	VBROADCASTF128 16(SI)(R11*8), Y7
+	MOVBLZX        (BX), R11
+	SHRL           $0x04, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y1
+	VUNPCKLPD      Y6, Y6, Y0
+	VSUBPD         256(CX), Y0, Y0
+	VUNPCKHPD      Y6, Y6, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKLPD      Y7, Y7, Y7
+	VSUBPD         384(CX), Y7, Y7
+	VMULPD         Y0, Y0, Y0
+	VFMADD231PD    Y6, Y6, Y0
+	VFMADD231PD    Y7, Y7, Y0
+	VCMPPD         $0x11, 512(CX), Y0, Y6
+	VANDPS         Y6, Y1, Y1
+	MOVL           640(CX), R11
+	VMOVUPD        (R8)(R11*8), Y6
+	MOVL           644(CX), R11
+	VMOVUPD        (R8)(R11*8), Y7
+	MOVL           648(CX), R11
+	VMOVUPD        (R8)(R11*8), Y8
+	MOVL           652(CX), R11
+	VMOVUPD        (R8)(R11*8), Y9
+	VUNPCKLPD      Y7, Y6, Y10
+	VUNPCKHPD      Y7, Y6, Y6
+	VUNPCKLPD      Y9, Y8, Y7
+	VUNPCKHPD      Y9, Y8, Y8
+	VPERM2F128     $0x20, Y7, Y10, Y9
+	VPERM2F128     $0x20, Y8, Y6, Y11
+	VPERM2F128     $0x31, Y7, Y10, Y7
+	VPERM2F128     $0x31, Y8, Y6, Y6
+	VFMADD231PD    Y4, Y9, Y11
+	VFMADD231PD    Y4, Y11, Y7
+	VFMADD231PD    Y4, Y7, Y6
+	VANDPS         Y6, Y5, Y4
+	VADDPD         704(CX), Y4, Y4
+	VMOVUPS        Y4, 704(CX)
+	VMULPD         64(CX), Y2, Y2
+	VMINPD         128(CX), Y2, Y4
+	VCVTTPD2DQY    Y4, X4
+	VCVTDQ2PD      X4, Y5
+	VSUBPD         Y5, Y2, Y2
+	VMINPD         (CX), Y2, Y2
+	VPADDD         576(CX), X4, X4
+	VPSLLD         $0x02, X4, X4
+	VMOVUPS        X4, 640(CX)
+	VMOVUPS        Y2, Y4
+	VMOVUPS        Y3, Y5
+	VANDPS         Y0, Y1, Y0
+	VSQRTPD        Y0, Y0
+	VMOVUPS        Y0, Y2
+	VMOVUPS        Y1, Y3
+	MOVL           8(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y6
+	VBROADCASTF128 16(SI)(R11*8), Y7
+	MOVBLZX        1(BX), R11
+	ANDL           $0x0f, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y1
+	VUNPCKLPD      Y6, Y6, Y0
+	VSUBPD         256(CX), Y0, Y0
+	VUNPCKHPD      Y6, Y6, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKLPD      Y7, Y7, Y7
+	VSUBPD         384(CX), Y7, Y7
+	VMULPD         Y0, Y0, Y0
+	VFMADD231PD    Y6, Y6, Y0
+	VFMADD231PD    Y7, Y7, Y0
+	VCMPPD         $0x11, 512(CX), Y0, Y6
+	VANDPS         Y6, Y1, Y1
+	MOVL           640(CX), R11
+	VMOVUPD        (R8)(R11*8), Y6
+	MOVL           644(CX), R11
+	VMOVUPD        (R8)(R11*8), Y7
+	MOVL           648(CX), R11
+	VMOVUPD        (R8)(R11*8), Y8
+	MOVL           652(CX), R11
+	VMOVUPD        (R8)(R11*8), Y9
+	VUNPCKLPD      Y7, Y6, Y10
+	VUNPCKHPD      Y7, Y6, Y6
+	VUNPCKLPD      Y9, Y8, Y7
+	VUNPCKHPD      Y9, Y8, Y8
+	VPERM2F128     $0x20, Y7, Y10, Y9
+	VPERM2F128     $0x20, Y8, Y6, Y11
+	VPERM2F128     $0x31, Y7, Y10, Y7
+	VPERM2F128     $0x31, Y8, Y6, Y6
+	VFMADD231PD    Y4, Y9, Y11
+	VFMADD231PD    Y4, Y11, Y7
+	VFMADD231PD    Y4, Y7, Y6
+	VANDPS         Y6, Y5, Y4
+	VADDPD         704(CX), Y4, Y4
+	VMOVUPS        Y4, 704(CX)
+	VMULPD         64(CX), Y2, Y2
+	VMINPD         128(CX), Y2, Y4
+	VCVTTPD2DQY    Y4, X4
+	VCVTDQ2PD      X4, Y5
+	VSUBPD         Y5, Y2, Y2
+	VMINPD         (CX), Y2, Y2
+	VPADDD         576(CX), X4, X4
+	VPSLLD         $0x02, X4, X4
+	VMOVUPS        X4, 640(CX)
+	VMOVUPS        Y2, Y4
+	VMOVUPS        Y3, Y5
+	VANDPS         Y0, Y1, Y0
+	VSQRTPD        Y0, Y0
+	VMOVUPS        Y0, Y2
+	VMOVUPS        Y1, Y3
+	MOVL           12(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y6
+	VBROADCASTF128 16(SI)(R11*8), Y7
+	MOVBLZX        1(BX), R11
+	SHRL           $0x04, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y1
+	VUNPCKLPD      Y6, Y6, Y0
+	VSUBPD         256(CX), Y0, Y0
+	VUNPCKHPD      Y6, Y6, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKLPD      Y7, Y7, Y7
+	VSUBPD         384(CX), Y7, Y7
+	VMULPD         Y0, Y0, Y0
+	VFMADD231PD    Y6, Y6, Y0
+	VFMADD231PD    Y7, Y7, Y0
+	VCMPPD         $0x11, 512(CX), Y0, Y6
+	VANDPS         Y6, Y1, Y1
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R10
+	JNZ            group
 
 groupDone:
+	MOVLQZX 8(R9), R10
+	IMUL3Q  $0x10, R10, R11
+	TESTQ   R10, R10
+	JZ      sharedDone
+
+shared:
+	MOVL           640(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           644(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           648(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	MOVL           652(CX), R12
+	VMOVUPD        (R8)(R12*8), Y9
+	VUNPCKLPD      Y7, Y6, Y10
+	VUNPCKHPD      Y7, Y6, Y6
+	VUNPCKLPD      Y9, Y8, Y7
+	VUNPCKHPD      Y9, Y8, Y8
+	VPERM2F128     $0x20, Y7, Y10, Y9
+	VPERM2F128     $0x20, Y8, Y6, Y11
+	VPERM2F128     $0x31, Y7, Y10, Y7
+	VPERM2F128     $0x31, Y8, Y6, Y6
+	VFMADD231PD    Y4, Y9, Y11
+	VFMADD231PD    Y4, Y11, Y7
+	VFMADD231PD    Y4, Y7, Y6
+	VANDPS         Y6, Y5, Y4
+	VADDPD         704(CX), Y4, Y4
+	VMOVUPS        Y4, 704(CX)
+	VMULPD         64(CX), Y2, Y2
+	VMINPD         128(CX), Y2, Y4
+	VCVTTPD2DQY    Y4, X4
+	VCVTDQ2PD      X4, Y5
+	VSUBPD         Y5, Y2, Y2
+	VMINPD         (CX), Y2, Y2
+	VPADDD         576(CX), X4, X4
+	VPSLLD         $0x02, X4, X4
+	VMOVUPS        X4, 640(CX)
+	VMOVUPS        Y2, Y4
+	VMOVUPS        Y3, Y5
+	VANDPS         Y0, Y1, Y0
+	VSQRTPD        Y0, Y0
+	VMOVUPS        Y0, Y2
+	VMOVUPS        Y1, Y3
+	MOVL           (DX), R12
+	MOVL           (DX)(R11*1), R13
+	VBROADCASTF128 (SI)(R12*8), Y6
+	VINSERTF128    $0x01, (SI)(R13*8), Y6, Y6
+	VBROADCASTF128 16(SI)(R12*8), Y7
+	VINSERTF128    $0x01, 16(SI)(R13*8), Y7, Y7
+	MOVBLZX        (BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y1
+	VUNPCKLPD      Y6, Y6, Y0
+	VSUBPD         256(CX), Y0, Y0
+	VUNPCKHPD      Y6, Y6, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKLPD      Y7, Y7, Y7
+	VSUBPD         384(CX), Y7, Y7
+	VMULPD         Y0, Y0, Y0
+	VFMADD231PD    Y6, Y6, Y0
+	VFMADD231PD    Y7, Y7, Y0
+	VCMPPD         $0x11, 512(CX), Y0, Y6
+	VANDPS         Y6, Y1, Y1
+	MOVL           640(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           644(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           648(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	MOVL           652(CX), R12
+	VMOVUPD        (R8)(R12*8), Y9
+	VUNPCKLPD      Y7, Y6, Y10
+	VUNPCKHPD      Y7, Y6, Y6
+	VUNPCKLPD      Y9, Y8, Y7
+	VUNPCKHPD      Y9, Y8, Y8
+	VPERM2F128     $0x20, Y7, Y10, Y9
+	VPERM2F128     $0x20, Y8, Y6, Y11
+	VPERM2F128     $0x31, Y7, Y10, Y7
+	VPERM2F128     $0x31, Y8, Y6, Y6
+	VFMADD231PD    Y4, Y9, Y11
+	VFMADD231PD    Y4, Y11, Y7
+	VFMADD231PD    Y4, Y7, Y6
+	VANDPS         Y6, Y5, Y4
+	VADDPD         704(CX), Y4, Y4
+	VMOVUPS        Y4, 704(CX)
+	VMULPD         64(CX), Y2, Y2
+	VMINPD         128(CX), Y2, Y4
+	VCVTTPD2DQY    Y4, X4
+	VCVTDQ2PD      X4, Y5
+	VSUBPD         Y5, Y2, Y2
+	VMINPD         (CX), Y2, Y2
+	VPADDD         576(CX), X4, X4
+	VPSLLD         $0x02, X4, X4
+	VMOVUPS        X4, 640(CX)
+	VMOVUPS        Y2, Y4
+	VMOVUPS        Y3, Y5
+	VANDPS         Y0, Y1, Y0
+	VSQRTPD        Y0, Y0
+	VMOVUPS        Y0, Y2
+	VMOVUPS        Y1, Y3
+	MOVL           4(DX), R12
+	MOVL           4(DX)(R11*1), R13
+	VBROADCASTF128 (SI)(R12*8), Y6
+	VINSERTF128    $0x01, (SI)(R13*8), Y6, Y6
+	VBROADCASTF128 16(SI)(R12*8), Y7
+	VINSERTF128    $0x01, 16(SI)(R13*8), Y7, Y7
+	MOVBLZX        (BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y1
+	VUNPCKLPD      Y6, Y6, Y0
+	VSUBPD         256(CX), Y0, Y0
+	VUNPCKHPD      Y6, Y6, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKLPD      Y7, Y7, Y7
+	VSUBPD         384(CX), Y7, Y7
+	VMULPD         Y0, Y0, Y0
+	VFMADD231PD    Y6, Y6, Y0
+	VFMADD231PD    Y7, Y7, Y0
+	VCMPPD         $0x11, 512(CX), Y0, Y6
+	VANDPS         Y6, Y1, Y1
+	MOVL           640(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           644(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           648(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	MOVL           652(CX), R12
+	VMOVUPD        (R8)(R12*8), Y9
+	VUNPCKLPD      Y7, Y6, Y10
+	VUNPCKHPD      Y7, Y6, Y6
+	VUNPCKLPD      Y9, Y8, Y7
+	VUNPCKHPD      Y9, Y8, Y8
+	VPERM2F128     $0x20, Y7, Y10, Y9
+	VPERM2F128     $0x20, Y8, Y6, Y11
+	VPERM2F128     $0x31, Y7, Y10, Y7
+	VPERM2F128     $0x31, Y8, Y6, Y6
+	VFMADD231PD    Y4, Y9, Y11
+	VFMADD231PD    Y4, Y11, Y7
+	VFMADD231PD    Y4, Y7, Y6
+	VANDPS         Y6, Y5, Y4
+	VADDPD         704(CX), Y4, Y4
+	VMOVUPS        Y4, 704(CX)
+	VMULPD         64(CX), Y2, Y2
+	VMINPD         128(CX), Y2, Y4
+	VCVTTPD2DQY    Y4, X4
+	VCVTDQ2PD      X4, Y5
+	VSUBPD         Y5, Y2, Y2
+	VMINPD         (CX), Y2, Y2
+	VPADDD         576(CX), X4, X4
+	VPSLLD         $0x02, X4, X4
+	VMOVUPS        X4, 640(CX)
+	VMOVUPS        Y2, Y4
+	VMOVUPS        Y3, Y5
+	VANDPS         Y0, Y1, Y0
+	VSQRTPD        Y0, Y0
+	VMOVUPS        Y0, Y2
+	VMOVUPS        Y1, Y3
+	MOVL           8(DX), R12
+	MOVL           8(DX)(R11*1), R13
+	VBROADCASTF128 (SI)(R12*8), Y6
+	VINSERTF128    $0x01, (SI)(R13*8), Y6, Y6
+	VBROADCASTF128 16(SI)(R12*8), Y7
+	VINSERTF128    $0x01, 16(SI)(R13*8), Y7, Y7
+	MOVBLZX        1(BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y1
+	VUNPCKLPD      Y6, Y6, Y0
+	VSUBPD         256(CX), Y0, Y0
+	VUNPCKHPD      Y6, Y6, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKLPD      Y7, Y7, Y7
+	VSUBPD         384(CX), Y7, Y7
+	VMULPD         Y0, Y0, Y0
+	VFMADD231PD    Y6, Y6, Y0
+	VFMADD231PD    Y7, Y7, Y0
+	VCMPPD         $0x11, 512(CX), Y0, Y6
+	VANDPS         Y6, Y1, Y1
+	MOVL           640(CX), R12
+	VMOVUPD        (R8)(R12*8), Y6
+	MOVL           644(CX), R12
+	VMOVUPD        (R8)(R12*8), Y7
+	MOVL           648(CX), R12
+	VMOVUPD        (R8)(R12*8), Y8
+	MOVL           652(CX), R12
+	VMOVUPD        (R8)(R12*8), Y9
+	VUNPCKLPD      Y7, Y6, Y10
+	VUNPCKHPD      Y7, Y6, Y6
+	VUNPCKLPD      Y9, Y8, Y7
+	VUNPCKHPD      Y9, Y8, Y8
+	VPERM2F128     $0x20, Y7, Y10, Y9
+	VPERM2F128     $0x20, Y8, Y6, Y11
+	VPERM2F128     $0x31, Y7, Y10, Y7
+	VPERM2F128     $0x31, Y8, Y6, Y6
+	VFMADD231PD    Y4, Y9, Y11
+	VFMADD231PD    Y4, Y11, Y7
+	VFMADD231PD    Y4, Y7, Y6
+	VANDPS         Y6, Y5, Y4
+	VADDPD         704(CX), Y4, Y4
+	VMOVUPS        Y4, 704(CX)
+	VMULPD         64(CX), Y2, Y2
+	VMINPD         128(CX), Y2, Y4
+	VCVTTPD2DQY    Y4, X4
+	VCVTDQ2PD      X4, Y5
+	VSUBPD         Y5, Y2, Y2
+	VMINPD         (CX), Y2, Y2
+	VPADDD         576(CX), X4, X4
+	VPSLLD         $0x02, X4, X4
+	VMOVUPS        X4, 640(CX)
+	VMOVUPS        Y2, Y4
+	VMOVUPS        Y3, Y5
+	VANDPS         Y0, Y1, Y0
+	VSQRTPD        Y0, Y0
+	VMOVUPS        Y0, Y2
+	VMOVUPS        Y1, Y3
+	MOVL           12(DX), R12
+	MOVL           12(DX)(R11*1), R13
+	VBROADCASTF128 (SI)(R12*8), Y6
+	VINSERTF128    $0x01, (SI)(R13*8), Y6, Y6
+	VBROADCASTF128 16(SI)(R12*8), Y7
+	VINSERTF128    $0x01, 16(SI)(R13*8), Y7, Y7
+	MOVBLZX        1(BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y1
+	VUNPCKLPD      Y6, Y6, Y0
+	VSUBPD         256(CX), Y0, Y0
+	VUNPCKHPD      Y6, Y6, Y6
+	VSUBPD         320(CX), Y6, Y6
+	VUNPCKLPD      Y7, Y7, Y7
+	VSUBPD         384(CX), Y7, Y7
+	VMULPD         Y0, Y0, Y0
+	VFMADD231PD    Y6, Y6, Y0
+	VFMADD231PD    Y7, Y7, Y0
+	VCMPPD         $0x11, 512(CX), Y0, Y6
+	VANDPS         Y6, Y1, Y1
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R10
+	JNZ            shared
+
+sharedDone:
+	ADDQ        R11, DX
 	MOVL        640(CX), R10
 	VMOVUPD     (R8)(R10*8), Y6
 	MOVL        644(CX), R10
@@ -9994,7 +14356,7 @@ groupDone:
 	VMOVUPS     704(CX), Y0
 	VADDPD      6312(AX)(R11*8), Y0, Y0
 	VMOVUPD     Y0, 6312(AX)(R11*8)
-	ADDQ        $0x0c, R9
+	ADDQ        $0x10, R9
 	DECQ        192(CX)
 	JNZ         segment
 
@@ -10025,12 +14387,13 @@ atomDone:
 	RET
 
 // func packDoubleAVX2(found []uint32, entries []uint32, masks []uint16)
-// Requires: AVX
+// Requires: AVX, BMI2
 TEXT ·packDoubleAVX2(SB), NOSPLIT, $0-72
 	MOVQ  found_base+0(FP), AX
 	MOVQ  found_len+8(FP), CX
 	MOVQ  entries_base+24(FP), DX
 	MOVQ  masks_base+48(FP), BX
+	MOVQ  $0x0000000f0000000f, SI
 	SHRQ  $0x02, CX
 	TESTQ CX, CX
 	JZ    groupDone
@@ -10040,24 +14403,15 @@ group:
 	VPSRLD  $0x04, X0, X0
 	VPSLLD  $0x02, X0, X0
 	VMOVUPS X0, (DX)
-	XORL    SI, SI
-	MOVL    12(AX), DI
-	ANDL    $0x0f, DI
-	SHLL    $0x04, SI
-	ORL     DI, SI
-	MOVL    8(AX), DI
-	ANDL    $0x0f, DI
-	SHLL    $0x04, SI
-	ORL     DI, SI
-	MOVL    4(AX), DI
-	ANDL    $0x0f, DI
-	SHLL    $0x04, SI
-	ORL     DI, SI
-	MOVL    (AX), DI
-	ANDL    $0x0f, DI
-	SHLL    $0x04, SI
-	ORL     DI, SI
-	MOVW    SI, (BX)
+	MOVQ    (AX), DI
+	MOVQ    8(AX), R8
+	ANDQ    SI, DI
+	ANDQ    SI, R8
+	SHLQ    $0x08, R8
+	ORQ     R8, DI
+	RORXQ   $0x1c, DI, R8
+	ORL     R8, DI
+	ORW     DI, (BX)
 	ADDQ    $0x10, AX
 	ADDQ    $0x10, DX
 	ADDQ    $0x02, BX
@@ -10087,7 +14441,7 @@ TEXT ·ljMixedAVX512(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX         8(DI), R8
+	MOVLQZX         12(DI), R8
 	IMUL3Q          $0x000000f8, R8, R8
 	ADDQ            72(AX), R8
 	MOVLQZX         (DI), R9
@@ -10125,78 +14479,83 @@ segment:
 	VXORPS          Z2, Z2, Z2
 	MOVLQZX         4(DI), R9
 	MOVL            (DX), R10
-	VMOVUPS         (SI)(R10*8), X9
-	MOVL            4(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y9, Y9
-	MOVL            8(DX), R10
 	VMOVUPS         (SI)(R10*8), X10
-	MOVL            12(DX), R10
+	MOVL            4(DX), R10
 	VINSERTF32X4    $0x01, (SI)(R10*8), Y10, Y10
-	VINSERTF64X4    $0x01, Y10, Z9, Z9
+	MOVL            8(DX), R10
+	VMOVUPS         (SI)(R10*8), X9
+	MOVL            12(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y9, Y9
+	VINSERTF64X4    $0x01, Y9, Z10, Z10
 	KMOVW           (BX), K1
+	VMOVUPS         Z10, Z9
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R9
-	VPSHUFD         $0x00, Z9, Z10
-	VPSUBD          Z0, Z10, Z10
-	VCVTDQ2PS       Z10, Z10
-	VPSHUFD         $0x55, Z9, Z11
-	VPSUBD          Z3, Z11, Z11
+	VSHUFPS         $0x00, Z10, Z9, Z11
+	VPSUBD          Z0, Z11, Z11
 	VCVTDQ2PS       Z11, Z11
-	VPSHUFD         $0xaa, Z9, Z9
-	VPSUBD          Z5, Z9, Z12
+	VSHUFPS         $0x55, Z10, Z9, Z12
+	VPSUBD          Z3, Z12, Z12
 	VCVTDQ2PS       Z12, Z12
-	VMULPS          Z10, Z10, Z9
-	VFMADD231PS     Z11, Z11, Z9
+	VSHUFPS         $0xaa, Z10, Z9, Z9
+	VPSUBD          Z5, Z9, Z10
+	VCVTDQ2PS       Z10, Z10
+	VMULPS          Z11, Z11, Z9
 	VFMADD231PS     Z12, Z12, Z9
+	VFMADD231PS     Z10, Z10, Z9
 	VCMPPS          $0x11, Z6, Z9, K1, K1
-	VMOVUPS         Z9, Z13
+	VMOVUPS         Z10, Z13
+	VMOVUPS         Z9, Z14
 	KMOVW           K1, K2
 	MOVL            (DX), R10
-	VMOVUPS         (SI)(R10*8), X9
+	VMOVUPS         (SI)(R10*8), X10
 	MOVL            4(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y9, Y9
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y10, Y10
 	MOVL            8(DX), R10
-	VMOVUPS         (SI)(R10*8), X14
+	VMOVUPS         (SI)(R10*8), X9
 	MOVL            12(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y14, Y14
-	VINSERTF64X4    $0x01, Y14, Z9, Z9
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y9, Y9
+	VINSERTF64X4    $0x01, Y9, Z10, Z10
 	KMOVW           (BX), K1
+	VMOVUPS         Z10, Z9
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R9
-	VDIVPS.Z        Z13, Z7, K2, Z13
-	VMOVUPS         Z10, Z14
+	VDIVPS.Z        Z14, Z7, K2, Z14
 	VMOVUPS         Z11, Z15
 	VMOVUPS         Z12, Z16
 	VMOVUPS         Z13, Z17
-	VPSHUFD         $0x00, Z9, Z10
-	VPSUBD          Z0, Z10, Z10
-	VCVTDQ2PS       Z10, Z10
-	VPSHUFD         $0x55, Z9, Z11
-	VPSUBD          Z3, Z11, Z11
+	VMOVUPS         Z14, Z18
+	VSHUFPS         $0x00, Z10, Z9, Z11
+	VPSUBD          Z0, Z11, Z11
 	VCVTDQ2PS       Z11, Z11
-	VPSHUFD         $0xaa, Z9, Z9
-	VPSUBD          Z5, Z9, Z12
+	VSHUFPS         $0x55, Z10, Z9, Z12
+	VPSUBD          Z3, Z12, Z12
 	VCVTDQ2PS       Z12, Z12
-	VMULPS          Z10, Z10, Z9
-	VFMADD231PS     Z11, Z11, Z9
+	VSHUFPS         $0xaa, Z10, Z9, Z9
+	VPSUBD          Z5, Z9, Z10
+	VCVTDQ2PS       Z10, Z10
+	VMULPS          Z11, Z11, Z9
 	VFMADD231PS     Z12, Z12, Z9
+	VFMADD231PS     Z10, Z10, Z9
 	VCMPPS          $0x11, Z6, Z9, K1, K1
-	VMOVUPS         Z9, Z13
+	VMOVUPS         Z10, Z13
+	VMOVUPS         Z9, Z14
 	KMOVW           K1, K2
 	MOVL            (DX), R10
-	VMOVUPS         (SI)(R10*8), X9
+	VMOVUPS         (SI)(R10*8), X10
 	MOVL            4(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y9, Y9
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y10, Y10
 	MOVL            8(DX), R10
-	VMOVUPS         (SI)(R10*8), X18
+	VMOVUPS         (SI)(R10*8), X9
 	MOVL            12(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y18, Y18
-	VINSERTF64X4    $0x01, Y18, Z9, Z9
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y9, Y9
+	VINSERTF64X4    $0x01, Y9, Z10, Z10
 	KMOVW           (BX), K1
+	VMOVUPS         Z10, Z9
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
@@ -10205,43 +14564,45 @@ segment:
 	JZ              groupDone
 
 group:
-	VMULPS       Z17, Z17, Z18
 	VMULPS       Z18, Z18, Z19
-	VFMADD213PS  Z4, Z18, Z17
-	VMULPS       Z17, Z19, Z17
-	VFMADD231PS  Z14, Z17, Z8
-	VFMADD231PS  Z15, Z17, Z1
-	VFMADD231PS  Z16, Z17, Z2
-	VDIVPS.Z     Z13, Z7, K2, Z13
-	VMOVUPS      Z10, Z14
+	VMULPS       Z19, Z19, Z20
+	VFMADD213PS  Z4, Z19, Z18
+	VMULPS       Z18, Z20, Z18
+	VFMADD231PS  Z15, Z18, Z8
+	VFMADD231PS  Z16, Z18, Z1
+	VFMADD231PS  Z17, Z18, Z2
+	VDIVPS.Z     Z14, Z7, K2, Z14
 	VMOVUPS      Z11, Z15
 	VMOVUPS      Z12, Z16
 	VMOVUPS      Z13, Z17
-	VPSHUFD      $0x00, Z9, Z10
-	VPSUBD       Z0, Z10, Z10
-	VCVTDQ2PS    Z10, Z10
-	VPSHUFD      $0x55, Z9, Z11
-	VPSUBD       Z3, Z11, Z11
+	VMOVUPS      Z14, Z18
+	VSHUFPS      $0x00, Z10, Z9, Z11
+	VPSUBD       Z0, Z11, Z11
 	VCVTDQ2PS    Z11, Z11
-	VPSHUFD      $0xaa, Z9, Z9
-	VPSUBD       Z5, Z9, Z12
+	VSHUFPS      $0x55, Z10, Z9, Z12
+	VPSUBD       Z3, Z12, Z12
 	VCVTDQ2PS    Z12, Z12
-	VMULPS       Z10, Z10, Z9
-	VFMADD231PS  Z11, Z11, Z9
+	VSHUFPS      $0xaa, Z10, Z9, Z9
+	VPSUBD       Z5, Z9, Z10
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       Z11, Z11, Z9
 	VFMADD231PS  Z12, Z12, Z9
+	VFMADD231PS  Z10, Z10, Z9
 	VCMPPS       $0x11, Z6, Z9, K1, K1
-	VMOVUPS      Z9, Z13
+	VMOVUPS      Z10, Z13
+	VMOVUPS      Z9, Z14
 	KMOVW        K1, K2
 	MOVL         (DX), R10
-	VMOVUPS      (SI)(R10*8), X9
+	VMOVUPS      (SI)(R10*8), X10
 	MOVL         4(DX), R10
-	VINSERTF32X4 $0x01, (SI)(R10*8), Y9, Y9
+	VINSERTF32X4 $0x01, (SI)(R10*8), Y10, Y10
 	MOVL         8(DX), R10
-	VMOVUPS      (SI)(R10*8), X18
+	VMOVUPS      (SI)(R10*8), X9
 	MOVL         12(DX), R10
-	VINSERTF32X4 $0x01, (SI)(R10*8), Y18, Y18
-	VINSERTF64X4 $0x01, Y18, Z9, Z9
+	VINSERTF32X4 $0x01, (SI)(R10*8), Y9, Y9
+	VINSERTF64X4 $0x01, Y9, Z10, Z10
 	KMOVW        (BX), K1
+	VMOVUPS      Z10, Z9
 	PREFETCHT0   2048(DX)
 	ADDQ         $0x10, DX
 	ADDQ         $0x02, BX
@@ -10249,55 +14610,116 @@ group:
 	JNZ          group
 
 groupDone:
-	VMULPS        Z17, Z17, Z18
+	MOVLQZX 8(DI), R9
+	IMUL3Q  $0x10, R9, R10
+	TESTQ   R9, R9
+	JZ      sharedDone
+
+shared:
+	VMULPS       Z18, Z18, Z19
+	VMULPS       Z19, Z19, Z20
+	VFMADD213PS  Z4, Z19, Z18
+	VMULPS       Z18, Z20, Z18
+	VFMADD231PS  Z15, Z18, Z8
+	VFMADD231PS  Z16, Z18, Z1
+	VFMADD231PS  Z17, Z18, Z2
+	VDIVPS.Z     Z14, Z7, K2, Z14
+	VMOVUPS      Z11, Z15
+	VMOVUPS      Z12, Z16
+	VMOVUPS      Z13, Z17
+	VMOVUPS      Z14, Z18
+	VSHUFPS      $0x00, Z10, Z9, Z11
+	VPSUBD       Z0, Z11, Z11
+	VCVTDQ2PS    Z11, Z11
+	VSHUFPS      $0x55, Z10, Z9, Z12
+	VPSUBD       Z3, Z12, Z12
+	VCVTDQ2PS    Z12, Z12
+	VSHUFPS      $0xaa, Z10, Z9, Z9
+	VPSUBD       Z5, Z9, Z10
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       Z11, Z11, Z9
+	VFMADD231PS  Z12, Z12, Z9
+	VFMADD231PS  Z10, Z10, Z9
+	VCMPPS       $0x11, Z6, Z9, K1, K1
+	VMOVUPS      Z10, Z13
+	VMOVUPS      Z9, Z14
+	KMOVW        K1, K2
+	MOVL         (DX), R11
+	VMOVUPS      (SI)(R11*8), X9
+	MOVL         4(DX), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y9, Y9
+	MOVL         8(DX), R11
+	VMOVUPS      (SI)(R11*8), X10
+	MOVL         12(DX), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y10, Y10
+	VINSERTF64X4 $0x01, Y10, Z9, Z9
+	MOVL         (DX)(R10*1), R11
+	VMOVUPS      (SI)(R11*8), X10
+	MOVL         4(DX)(R10*1), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y10, Y10
+	MOVL         8(DX)(R10*1), R11
+	VMOVUPS      (SI)(R11*8), X19
+	MOVL         12(DX)(R10*1), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y19, Y19
+	VINSERTF64X4 $0x01, Y19, Z10, Z10
+	KMOVW        (BX), K1
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R9
+	JNZ          shared
+
+sharedDone:
+	ADDQ          R10, DX
 	VMULPS        Z18, Z18, Z19
-	VFMADD213PS   Z4, Z18, Z17
-	VMULPS        Z17, Z19, Z17
-	VFMADD231PS   Z14, Z17, Z8
-	VFMADD231PS   Z15, Z17, Z1
-	VFMADD231PS   Z16, Z17, Z2
-	VDIVPS.Z      Z13, Z7, K2, Z13
-	VMOVUPS       Z10, Z14
+	VMULPS        Z19, Z19, Z20
+	VFMADD213PS   Z4, Z19, Z18
+	VMULPS        Z18, Z20, Z18
+	VFMADD231PS   Z15, Z18, Z8
+	VFMADD231PS   Z16, Z18, Z1
+	VFMADD231PS   Z17, Z18, Z2
+	VDIVPS.Z      Z14, Z7, K2, Z14
 	VMOVUPS       Z11, Z15
 	VMOVUPS       Z12, Z16
 	VMOVUPS       Z13, Z17
-	VPSHUFD       $0x00, Z9, Z10
-	VPSUBD        Z0, Z10, Z0
+	VMOVUPS       Z14, Z18
+	VSHUFPS       $0x00, Z10, Z9, Z11
+	VPSUBD        Z0, Z11, Z0
 	VCVTDQ2PS     Z0, Z0
-	VPSHUFD       $0x55, Z9, Z10
-	VPSUBD        Z3, Z10, Z3
+	VSHUFPS       $0x55, Z10, Z9, Z11
+	VPSUBD        Z3, Z11, Z3
 	VCVTDQ2PS     Z3, Z3
-	VPSHUFD       $0xaa, Z9, Z9
+	VSHUFPS       $0xaa, Z10, Z9, Z9
 	VPSUBD        Z5, Z9, Z9
 	VCVTDQ2PS     Z9, Z9
 	VMULPS        Z0, Z0, Z5
 	VFMADD231PS   Z3, Z3, Z5
 	VFMADD231PS   Z9, Z9, Z5
 	VCMPPS        $0x11, Z6, Z5, K1, K1
-	VMOVUPS       Z0, Z10
-	VMOVUPS       Z3, Z11
-	VMOVUPS       Z9, Z12
-	VMOVUPS       Z5, Z13
+	VMOVUPS       Z0, Z11
+	VMOVUPS       Z3, Z12
+	VMOVUPS       Z9, Z13
+	VMOVUPS       Z5, Z14
 	KMOVW         K1, K2
-	VMULPS        Z17, Z17, Z0
+	VMULPS        Z18, Z18, Z0
 	VMULPS        Z0, Z0, Z3
-	VFMADD213PS   Z4, Z0, Z17
-	VMULPS        Z17, Z3, Z0
-	VFMADD231PS   Z14, Z0, Z8
-	VFMADD231PS   Z15, Z0, Z1
-	VFMADD231PS   Z16, Z0, Z2
-	VDIVPS.Z      Z13, Z7, K2, Z0
-	VMOVUPS       Z10, Z14
+	VFMADD213PS   Z4, Z0, Z18
+	VMULPS        Z18, Z3, Z0
+	VFMADD231PS   Z15, Z0, Z8
+	VFMADD231PS   Z16, Z0, Z1
+	VFMADD231PS   Z17, Z0, Z2
+	VDIVPS.Z      Z14, Z7, K2, Z0
 	VMOVUPS       Z11, Z15
 	VMOVUPS       Z12, Z16
-	VMOVUPS       Z0, Z17
-	VMULPS        Z17, Z17, Z0
+	VMOVUPS       Z13, Z17
+	VMOVUPS       Z0, Z18
+	VMULPS        Z18, Z18, Z0
 	VMULPS        Z0, Z0, Z3
-	VFMADD213PS   Z4, Z0, Z17
-	VMULPS        Z17, Z3, Z0
-	VFMADD231PS   Z14, Z0, Z8
-	VFMADD231PS   Z15, Z0, Z1
-	VFMADD231PS   Z16, Z0, Z2
+	VFMADD213PS   Z4, Z0, Z18
+	VMULPS        Z18, Z3, Z0
+	VFMADD231PS   Z15, Z0, Z8
+	VFMADD231PS   Z16, Z0, Z1
+	VFMADD231PS   Z17, Z0, Z2
 	MOVLQZX       (DI), R9
 	VMOVUPS       Z8, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
@@ -10334,7 +14756,7 @@ groupDone:
 	VBLENDPD      $0x04, Y1, Y3, Y3
 	VADDPD        232(AX)(R9*8), Y3, Y3
 	VMOVUPD       Y3, 232(AX)(R9*8)
-	ADDQ          $0x0c, DI
+	ADDQ          $0x10, DI
 	DECQ          (CX)
 	JNZ           segment
 
@@ -10371,7 +14793,7 @@ TEXT ·eamMixedAVX512(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX         8(R8), R9
+	MOVLQZX         12(R8), R9
 	IMUL3Q          $0x000000f8, R9, R9
 	ADDQ            72(AX), R9
 	MOVLQZX         (R8), R10
@@ -10422,13 +14844,13 @@ segment:
 	VINSERTF32X4    $0x01, (SI)(R11*8), Y12, Y12
 	VINSERTF64X4    $0x01, Y12, Z15, Z15
 	KMOVW           (BX), K1
-	VPSHUFD         $0x00, Z15, Z12
+	VSHUFPS         $0x00, Z15, Z15, Z12
 	VPSUBD          Z0, Z12, Z12
 	VCVTDQ2PS       Z12, Z12
-	VPSHUFD         $0x55, Z15, Z13
+	VSHUFPS         $0x55, Z15, Z15, Z13
 	VPSUBD          Z3, Z13, Z13
 	VCVTDQ2PS       Z13, Z13
-	VPSHUFD         $0xaa, Z15, Z14
+	VSHUFPS         $0xaa, Z15, Z15, Z14
 	VPSUBD          Z8, Z14, Z14
 	VCVTDQ2PS       Z14, Z14
 	VMULPS          Z12, Z12, Z16
@@ -10437,7 +14859,7 @@ segment:
 	VCMPPS          $0x11, Z10, Z16, K1, K1
 	VMOVUPS.Z       Z16, K1, Z16
 	VSQRTPS         Z16, Z16
-	VPSHUFD         $0xff, Z15, Z15
+	VSHUFPS         $0xff, Z15, Z15, Z15
 	VMOVUPS.Z       Z15, K1, Z15
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
@@ -10474,13 +14896,13 @@ segment:
 	VINSERTF32X4    $0x01, (SI)(R11*8), Y12, Y12
 	VINSERTF64X4    $0x01, Y12, Z15, Z15
 	KMOVW           (BX), K1
-	VPSHUFD         $0x00, Z15, Z12
+	VSHUFPS         $0x00, Z15, Z15, Z12
 	VPSUBD          Z0, Z12, Z12
 	VCVTDQ2PS       Z12, Z12
-	VPSHUFD         $0x55, Z15, Z13
+	VSHUFPS         $0x55, Z15, Z15, Z13
 	VPSUBD          Z3, Z13, Z13
 	VCVTDQ2PS       Z13, Z13
-	VPSHUFD         $0xaa, Z15, Z14
+	VSHUFPS         $0xaa, Z15, Z15, Z14
 	VPSUBD          Z8, Z14, Z14
 	VCVTDQ2PS       Z14, Z14
 	VMULPS          Z12, Z12, Z16
@@ -10489,7 +14911,7 @@ segment:
 	VCMPPS          $0x11, Z10, Z16, K1, K1
 	VMOVUPS.Z       Z16, K1, Z16
 	VSQRTPS         Z16, Z16
-	VPSHUFD         $0xff, Z15, Z15
+	VSHUFPS         $0xff, Z15, Z15, Z15
 	VMOVUPS.Z       Z15, K1, Z15
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
@@ -10693,13 +15115,13 @@ symmetric1:
 	VINSERTF32X4 $0x01, (SI)(R11*8), Y12, Y12
 	VINSERTF64X4 $0x01, Y12, Z15, Z15
 	KMOVW        (BX), K1
-	VPSHUFD      $0x00, Z15, Z12
+	VSHUFPS      $0x00, Z15, Z15, Z12
 	VPSUBD       Z0, Z12, Z12
 	VCVTDQ2PS    Z12, Z12
-	VPSHUFD      $0x55, Z15, Z13
+	VSHUFPS      $0x55, Z15, Z15, Z13
 	VPSUBD       Z3, Z13, Z13
 	VCVTDQ2PS    Z13, Z13
-	VPSHUFD      $0xaa, Z15, Z14
+	VSHUFPS      $0xaa, Z15, Z15, Z14
 	VPSUBD       Z8, Z14, Z14
 	VCVTDQ2PS    Z14, Z14
 	VMULPS       Z12, Z12, Z16
@@ -10708,7 +15130,7 @@ symmetric1:
 	VCMPPS       $0x11, Z10, Z16, K1, K1
 	VMOVUPS.Z    Z16, K1, Z16
 	VSQRTPS      Z16, Z16
-	VPSHUFD      $0xff, Z15, Z15
+	VSHUFPS      $0xff, Z15, Z15, Z15
 	VMOVUPS.Z    Z15, K1, Z15
 	PREFETCHT0   2048(DX)
 	ADDQ         $0x10, DX
@@ -10717,6 +15139,240 @@ symmetric1:
 	JNZ          group
 
 groupDone:
+	MOVLQZX 8(R8), R10
+	IMUL3Q  $0x10, R10, R11
+	TESTQ   R10, R10
+	JZ      sharedDone
+
+shared:
+	MOVL         128(CX), R12
+	VMOVUPS      (DI)(R12*8), X23
+	MOVL         144(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y23, Y23
+	MOVL         160(CX), R12
+	VMOVUPS      (DI)(R12*8), X24
+	MOVL         176(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y24, Y24
+	VINSERTF64X4 $0x01, Y24, Z23, Z23
+	MOVL         132(CX), R12
+	VMOVUPS      (DI)(R12*8), X24
+	MOVL         148(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y24, Y24
+	MOVL         164(CX), R12
+	VMOVUPS      (DI)(R12*8), X25
+	MOVL         180(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y25, Y25
+	VINSERTF64X4 $0x01, Y25, Z24, Z24
+	MOVL         136(CX), R12
+	VMOVUPS      (DI)(R12*8), X25
+	MOVL         152(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y25, Y25
+	MOVL         168(CX), R12
+	VMOVUPS      (DI)(R12*8), X26
+	MOVL         184(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y26, Y26
+	VINSERTF64X4 $0x01, Y26, Z25, Z25
+	MOVL         140(CX), R12
+	VMOVUPS      (DI)(R12*8), X26
+	MOVL         156(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y26, Y26
+	MOVL         172(CX), R12
+	VMOVUPS      (DI)(R12*8), X27
+	MOVL         188(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y27, Y27
+	VINSERTF64X4 $0x01, Y27, Z26, Z26
+	VUNPCKLPS    Z24, Z23, Z27
+	VUNPCKHPS    Z24, Z23, Z23
+	VUNPCKLPS    Z26, Z25, Z24
+	VUNPCKHPS    Z26, Z25, Z25
+	VUNPCKLPD    Z24, Z27, Z26
+	VUNPCKHPD    Z24, Z27, Z24
+	VUNPCKLPD    Z25, Z23, Z27
+	VUNPCKHPD    Z25, Z23, Z23
+	VFMADD231PS  Z21, Z26, Z24
+	VFMADD231PS  Z21, Z24, Z27
+	VFMADD231PS  Z21, Z27, Z23
+	VFMADD213PS  Z24, Z21, Z26
+	VFMADD213PS  Z27, Z21, Z26
+	VMULPS       Z9, Z26, Z23
+	CMPB         240(R9), $0x00
+	JNE          symmetric2
+	MOVL         256(CX), R12
+	VMOVUPS      (DI)(R12*8), X24
+	MOVL         272(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y24, Y24
+	MOVL         288(CX), R12
+	VMOVUPS      (DI)(R12*8), X25
+	MOVL         304(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y25, Y25
+	VINSERTF64X4 $0x01, Y25, Z24, Z24
+	MOVL         260(CX), R12
+	VMOVUPS      (DI)(R12*8), X25
+	MOVL         276(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y25, Y25
+	MOVL         292(CX), R12
+	VMOVUPS      (DI)(R12*8), X26
+	MOVL         308(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y26, Y26
+	VINSERTF64X4 $0x01, Y26, Z25, Z25
+	MOVL         264(CX), R12
+	VMOVUPS      (DI)(R12*8), X26
+	MOVL         280(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y26, Y26
+	MOVL         296(CX), R12
+	VMOVUPS      (DI)(R12*8), X27
+	MOVL         312(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y27, Y27
+	VINSERTF64X4 $0x01, Y27, Z26, Z26
+	MOVL         268(CX), R12
+	VMOVUPS      (DI)(R12*8), X27
+	MOVL         284(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y27, Y27
+	MOVL         300(CX), R12
+	VMOVUPS      (DI)(R12*8), X28
+	MOVL         316(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y28, Y28
+	VINSERTF64X4 $0x01, Y28, Z27, Z27
+	VUNPCKLPS    Z25, Z24, Z28
+	VUNPCKHPS    Z25, Z24, Z24
+	VUNPCKLPS    Z27, Z26, Z25
+	VUNPCKHPS    Z27, Z26, Z26
+	VUNPCKLPD    Z25, Z28, Z27
+	VUNPCKHPD    Z25, Z28, Z25
+	VUNPCKLPD    Z26, Z24, Z28
+	VUNPCKHPD    Z26, Z24, Z24
+	VFMADD231PS  Z21, Z27, Z25
+	VFMADD231PS  Z21, Z25, Z28
+	VFMADD231PS  Z21, Z28, Z24
+	VFMADD213PS  Z25, Z21, Z27
+	VFMADD213PS  Z28, Z21, Z27
+	VMOVUPS      Z27, Z26
+
+symmetric2:
+	VFMADD231PS  Z20, Z26, Z23
+	MOVL         384(CX), R12
+	VMOVUPS      (DI)(R12*8), X20
+	MOVL         400(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y20, Y20
+	MOVL         416(CX), R12
+	VMOVUPS      (DI)(R12*8), X24
+	MOVL         432(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y24, Y24
+	VINSERTF64X4 $0x01, Y24, Z20, Z20
+	MOVL         388(CX), R12
+	VMOVUPS      (DI)(R12*8), X24
+	MOVL         404(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y24, Y24
+	MOVL         420(CX), R12
+	VMOVUPS      (DI)(R12*8), X25
+	MOVL         436(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y25, Y25
+	VINSERTF64X4 $0x01, Y25, Z24, Z24
+	MOVL         392(CX), R12
+	VMOVUPS      (DI)(R12*8), X25
+	MOVL         408(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y25, Y25
+	MOVL         424(CX), R12
+	VMOVUPS      (DI)(R12*8), X26
+	MOVL         440(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y26, Y26
+	VINSERTF64X4 $0x01, Y26, Z25, Z25
+	MOVL         396(CX), R12
+	VMOVUPS      (DI)(R12*8), X26
+	MOVL         412(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y26, Y26
+	MOVL         428(CX), R12
+	VMOVUPS      (DI)(R12*8), X27
+	MOVL         444(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y27, Y27
+	VINSERTF64X4 $0x01, Y27, Z26, Z26
+	VUNPCKLPS    Z24, Z20, Z27
+	VUNPCKHPS    Z24, Z20, Z20
+	VUNPCKLPS    Z26, Z25, Z24
+	VUNPCKHPS    Z26, Z25, Z25
+	VUNPCKLPD    Z24, Z27, Z26
+	VUNPCKHPD    Z24, Z27, Z24
+	VUNPCKLPD    Z25, Z20, Z27
+	VUNPCKHPD    Z25, Z20, Z20
+	VFMADD231PS  Z21, Z26, Z24
+	VFMADD231PS  Z21, Z24, Z27
+	VFMADD231PS  Z21, Z27, Z20
+	VFMADD213PS  Z24, Z21, Z26
+	VFMADD213PS  Z27, Z21, Z26
+	VMULPS       Z7, Z22, Z21
+	VMULPS       Z21, Z20, Z20
+	VFMADD231PS  Z21, Z26, Z23
+	VMULPS       Z22, Z20, Z20
+	VFNMADD231PS Z5, Z23, Z20
+	VMULPS       Z22, Z20, Z20
+	VFMADD231PS  Z17, Z20, Z11
+	VFMADD231PS  Z18, Z20, Z1
+	VFMADD231PS  Z19, Z20, Z2
+	VMULPS       Z5, Z16, Z18
+	VMINPS       Z6, Z18, Z17
+	VCVTTPS2DQ   Z17, Z17
+	VCVTDQ2PS    Z17, Z19
+	VSUBPS       Z19, Z18, Z18
+	VMINPS       Z4, Z18, Z21
+	VPADDD       64(CX), Z17, Z18
+	VPSLLD       $0x01, Z18, Z18
+	VMOVUPS      Z18, 128(CX)
+	VPADDD       192(CX), Z17, Z18
+	VPSLLD       $0x01, Z18, Z18
+	VMOVUPS      Z18, 256(CX)
+	VPADDD       320(CX), Z17, Z17
+	VPSLLD       $0x01, Z17, Z17
+	VMOVUPS      Z17, 384(CX)
+	VDIVPS.Z     Z16, Z4, K1, Z16
+	VMOVUPS      Z12, Z17
+	VMOVUPS      Z13, Z18
+	VMOVUPS      Z14, Z19
+	VMOVUPS      Z15, Z20
+	VMOVUPS      Z16, Z22
+	MOVL         (DX), R12
+	VMOVUPS      (SI)(R12*8), X15
+	MOVL         4(DX), R12
+	VINSERTF32X4 $0x01, (SI)(R12*8), Y15, Y15
+	MOVL         8(DX), R12
+	VMOVUPS      (SI)(R12*8), X12
+	MOVL         12(DX), R12
+	VINSERTF32X4 $0x01, (SI)(R12*8), Y12, Y12
+	VINSERTF64X4 $0x01, Y12, Z15, Z15
+	MOVL         (DX)(R11*1), R12
+	VMOVUPS      (SI)(R12*8), X23
+	MOVL         4(DX)(R11*1), R12
+	VINSERTF32X4 $0x01, (SI)(R12*8), Y23, Y23
+	MOVL         8(DX)(R11*1), R12
+	VMOVUPS      (SI)(R12*8), X12
+	MOVL         12(DX)(R11*1), R12
+	VINSERTF32X4 $0x01, (SI)(R12*8), Y12, Y12
+	VINSERTF64X4 $0x01, Y12, Z23, Z23
+	KMOVW        (BX), K1
+	VSHUFPS      $0x00, Z23, Z15, Z12
+	VPSUBD       Z0, Z12, Z12
+	VCVTDQ2PS    Z12, Z12
+	VSHUFPS      $0x55, Z23, Z15, Z13
+	VPSUBD       Z3, Z13, Z13
+	VCVTDQ2PS    Z13, Z13
+	VSHUFPS      $0xaa, Z23, Z15, Z14
+	VPSUBD       Z8, Z14, Z14
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       Z12, Z12, Z16
+	VFMADD231PS  Z13, Z13, Z16
+	VFMADD231PS  Z14, Z14, Z16
+	VCMPPS       $0x11, Z10, Z16, K1, K1
+	VMOVUPS.Z    Z16, K1, Z16
+	VSQRTPS      Z16, Z16
+	VSHUFPS      $0xff, Z23, Z15, Z15
+	VMOVUPS.Z    Z15, K1, Z15
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R10
+	JNZ          shared
+
+sharedDone:
+	ADDQ         R11, DX
 	MOVL         128(CX), R10
 	VMOVUPS      (DI)(R10*8), X0
 	MOVL         144(CX), R10
@@ -10768,7 +15424,7 @@ groupDone:
 	VFMADD213PS  Z23, Z21, Z10
 	VMULPS       Z9, Z10, Z0
 	CMPB         240(R9), $0x00
-	JNE          symmetric2
+	JNE          symmetric3
 	MOVL         256(CX), R10
 	VMOVUPS      (DI)(R10*8), X3
 	MOVL         272(CX), R10
@@ -10820,7 +15476,7 @@ groupDone:
 	VFMADD213PS  Z24, Z21, Z23
 	VMOVUPS      Z23, Z10
 
-symmetric2:
+symmetric3:
 	VFMADD231PS  Z20, Z10, Z0
 	MOVL         384(CX), R10
 	VMOVUPS      (DI)(R10*8), X3
@@ -10953,7 +15609,7 @@ symmetric2:
 	VFMADD213PS  Z12, Z21, Z10
 	VMULPS       Z9, Z10, Z0
 	CMPB         240(R9), $0x00
-	JNE          symmetric3
+	JNE          symmetric4
 	MOVL         256(CX), R10
 	VMOVUPS      (DI)(R10*8), X3
 	MOVL         272(CX), R10
@@ -11004,7 +15660,7 @@ symmetric2:
 	VFMADD213PS  Z8, Z21, Z10
 	VFMADD213PS  Z12, Z21, Z10
 
-symmetric3:
+symmetric4:
 	VFMADD231PS   Z20, Z10, Z0
 	MOVL          384(CX), R10
 	VMOVUPS       (DI)(R10*8), X3
@@ -11100,7 +15756,7 @@ symmetric3:
 	VBLENDPD      $0x04, Y1, Y3, Y3
 	VADDPD        232(AX)(R10*8), Y3, Y3
 	VMOVUPD       Y3, 232(AX)(R10*8)
-	ADDQ          $0x0c, R8
+	ADDQ          $0x10, R8
 	DECQ          (CX)
 	JNZ           segment
 
@@ -11127,7 +15783,7 @@ TEXT ·ljScalarMixedAVX512(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX         8(DI), R8
+	MOVLQZX         12(DI), R8
 	IMUL3Q          $0x000000f8, R8, R8
 	ADDQ            72(AX), R8
 	MOVLQZX         (DI), R9
@@ -11171,80 +15827,85 @@ segment:
 	VXORPS          Z12, Z12, Z12
 	MOVLQZX         4(DI), R9
 	MOVL            (DX), R10
-	VMOVUPS         (SI)(R10*8), X13
-	MOVL            4(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y13, Y13
-	MOVL            8(DX), R10
 	VMOVUPS         (SI)(R10*8), X14
-	MOVL            12(DX), R10
+	MOVL            4(DX), R10
 	VINSERTF32X4    $0x01, (SI)(R10*8), Y14, Y14
-	VINSERTF64X4    $0x01, Y14, Z13, Z13
+	MOVL            8(DX), R10
+	VMOVUPS         (SI)(R10*8), X13
+	MOVL            12(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y13, Y13
+	VINSERTF64X4    $0x01, Y13, Z14, Z14
 	KMOVW           (BX), K1
+	VMOVUPS         Z14, Z13
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R9
-	VPSHUFD         $0x00, Z13, Z14
-	VPSUBD          Z0, Z14, Z14
-	VCVTDQ2PS       Z14, Z14
-	VPSHUFD         $0x55, Z13, Z15
-	VPSUBD          Z3, Z15, Z15
+	VSHUFPS         $0x00, Z14, Z13, Z15
+	VPSUBD          Z0, Z15, Z15
 	VCVTDQ2PS       Z15, Z15
-	VPSHUFD         $0xaa, Z13, Z13
-	VPSUBD          Z5, Z13, Z16
+	VSHUFPS         $0x55, Z14, Z13, Z16
+	VPSUBD          Z3, Z16, Z16
 	VCVTDQ2PS       Z16, Z16
-	VMULPS          Z14, Z14, Z13
-	VFMADD231PS     Z15, Z15, Z13
+	VSHUFPS         $0xaa, Z14, Z13, Z13
+	VPSUBD          Z5, Z13, Z14
+	VCVTDQ2PS       Z14, Z14
+	VMULPS          Z15, Z15, Z13
 	VFMADD231PS     Z16, Z16, Z13
+	VFMADD231PS     Z14, Z14, Z13
 	VCMPPS          $0x11, Z6, Z13, K1, K1
-	VMOVUPS         Z13, Z17
+	VMOVUPS         Z14, Z17
+	VMOVUPS         Z13, Z18
 	KMOVW           K1, K2
 	MOVL            (DX), R10
-	VMOVUPS         (SI)(R10*8), X13
+	VMOVUPS         (SI)(R10*8), X14
 	MOVL            4(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y13, Y13
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y14, Y14
 	MOVL            8(DX), R10
-	VMOVUPS         (SI)(R10*8), X18
+	VMOVUPS         (SI)(R10*8), X13
 	MOVL            12(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y18, Y18
-	VINSERTF64X4    $0x01, Y18, Z13, Z13
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y13, Y13
+	VINSERTF64X4    $0x01, Y13, Z14, Z14
 	KMOVW           (BX), K1
+	VMOVUPS         Z14, Z13
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R9
-	VDIVPS.Z        Z17, Z7, K2, Z17
-	VMOVUPS.Z       Z10, K2, Z18
-	VADDPS          Z9, Z18, Z9
-	VMOVUPS         Z14, Z18
+	VDIVPS.Z        Z18, Z7, K2, Z18
+	VMOVUPS.Z       Z10, K2, Z19
+	VADDPS          Z9, Z19, Z9
 	VMOVUPS         Z15, Z19
 	VMOVUPS         Z16, Z20
 	VMOVUPS         Z17, Z21
-	VPSHUFD         $0x00, Z13, Z14
-	VPSUBD          Z0, Z14, Z14
-	VCVTDQ2PS       Z14, Z14
-	VPSHUFD         $0x55, Z13, Z15
-	VPSUBD          Z3, Z15, Z15
+	VMOVUPS         Z18, Z22
+	VSHUFPS         $0x00, Z14, Z13, Z15
+	VPSUBD          Z0, Z15, Z15
 	VCVTDQ2PS       Z15, Z15
-	VPSHUFD         $0xaa, Z13, Z13
-	VPSUBD          Z5, Z13, Z16
+	VSHUFPS         $0x55, Z14, Z13, Z16
+	VPSUBD          Z3, Z16, Z16
 	VCVTDQ2PS       Z16, Z16
-	VMULPS          Z14, Z14, Z13
-	VFMADD231PS     Z15, Z15, Z13
+	VSHUFPS         $0xaa, Z14, Z13, Z13
+	VPSUBD          Z5, Z13, Z14
+	VCVTDQ2PS       Z14, Z14
+	VMULPS          Z15, Z15, Z13
 	VFMADD231PS     Z16, Z16, Z13
+	VFMADD231PS     Z14, Z14, Z13
 	VCMPPS          $0x11, Z6, Z13, K1, K1
-	VMOVUPS         Z13, Z17
+	VMOVUPS         Z14, Z17
+	VMOVUPS         Z13, Z18
 	KMOVW           K1, K2
 	MOVL            (DX), R10
-	VMOVUPS         (SI)(R10*8), X13
+	VMOVUPS         (SI)(R10*8), X14
 	MOVL            4(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y13, Y13
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y14, Y14
 	MOVL            8(DX), R10
-	VMOVUPS         (SI)(R10*8), X22
+	VMOVUPS         (SI)(R10*8), X13
 	MOVL            12(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y22, Y22
-	VINSERTF64X4    $0x01, Y22, Z13, Z13
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y13, Y13
+	VINSERTF64X4    $0x01, Y13, Z14, Z14
 	KMOVW           (BX), K1
+	VMOVUPS         Z14, Z13
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
@@ -11253,47 +15914,49 @@ segment:
 	JZ              groupDone
 
 group:
-	VMULPS       Z21, Z21, Z22
 	VMULPS       Z22, Z22, Z23
-	VFMADD231PS  Z21, Z22, Z11
-	VFMADD231PS  Z23, Z22, Z12
-	VFMADD213PS  Z4, Z22, Z21
-	VMULPS       Z21, Z23, Z21
-	VFMADD231PS  Z18, Z21, Z8
-	VFMADD231PS  Z19, Z21, Z1
-	VFMADD231PS  Z20, Z21, Z2
-	VDIVPS.Z     Z17, Z7, K2, Z17
-	VMOVUPS.Z    Z10, K2, Z18
-	VADDPS       Z9, Z18, Z9
-	VMOVUPS      Z14, Z18
+	VMULPS       Z23, Z23, Z24
+	VFMADD231PS  Z22, Z23, Z11
+	VFMADD231PS  Z24, Z23, Z12
+	VFMADD213PS  Z4, Z23, Z22
+	VMULPS       Z22, Z24, Z22
+	VFMADD231PS  Z19, Z22, Z8
+	VFMADD231PS  Z20, Z22, Z1
+	VFMADD231PS  Z21, Z22, Z2
+	VDIVPS.Z     Z18, Z7, K2, Z18
+	VMOVUPS.Z    Z10, K2, Z19
+	VADDPS       Z9, Z19, Z9
 	VMOVUPS      Z15, Z19
 	VMOVUPS      Z16, Z20
 	VMOVUPS      Z17, Z21
-	VPSHUFD      $0x00, Z13, Z14
-	VPSUBD       Z0, Z14, Z14
-	VCVTDQ2PS    Z14, Z14
-	VPSHUFD      $0x55, Z13, Z15
-	VPSUBD       Z3, Z15, Z15
+	VMOVUPS      Z18, Z22
+	VSHUFPS      $0x00, Z14, Z13, Z15
+	VPSUBD       Z0, Z15, Z15
 	VCVTDQ2PS    Z15, Z15
-	VPSHUFD      $0xaa, Z13, Z13
-	VPSUBD       Z5, Z13, Z16
+	VSHUFPS      $0x55, Z14, Z13, Z16
+	VPSUBD       Z3, Z16, Z16
 	VCVTDQ2PS    Z16, Z16
-	VMULPS       Z14, Z14, Z13
-	VFMADD231PS  Z15, Z15, Z13
+	VSHUFPS      $0xaa, Z14, Z13, Z13
+	VPSUBD       Z5, Z13, Z14
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       Z15, Z15, Z13
 	VFMADD231PS  Z16, Z16, Z13
+	VFMADD231PS  Z14, Z14, Z13
 	VCMPPS       $0x11, Z6, Z13, K1, K1
-	VMOVUPS      Z13, Z17
+	VMOVUPS      Z14, Z17
+	VMOVUPS      Z13, Z18
 	KMOVW        K1, K2
 	MOVL         (DX), R10
-	VMOVUPS      (SI)(R10*8), X13
+	VMOVUPS      (SI)(R10*8), X14
 	MOVL         4(DX), R10
-	VINSERTF32X4 $0x01, (SI)(R10*8), Y13, Y13
+	VINSERTF32X4 $0x01, (SI)(R10*8), Y14, Y14
 	MOVL         8(DX), R10
-	VMOVUPS      (SI)(R10*8), X22
+	VMOVUPS      (SI)(R10*8), X13
 	MOVL         12(DX), R10
-	VINSERTF32X4 $0x01, (SI)(R10*8), Y22, Y22
-	VINSERTF64X4 $0x01, Y22, Z13, Z13
+	VINSERTF32X4 $0x01, (SI)(R10*8), Y13, Y13
+	VINSERTF64X4 $0x01, Y13, Z14, Z14
 	KMOVW        (BX), K1
+	VMOVUPS      Z14, Z13
 	PREFETCHT0   2048(DX)
 	ADDQ         $0x10, DX
 	ADDQ         $0x02, BX
@@ -11301,66 +15964,131 @@ group:
 	JNZ          group
 
 groupDone:
-	VMULPS        Z21, Z21, Z22
+	MOVLQZX 8(DI), R9
+	IMUL3Q  $0x10, R9, R10
+	TESTQ   R9, R9
+	JZ      sharedDone
+
+shared:
+	VMULPS       Z22, Z22, Z23
+	VMULPS       Z23, Z23, Z24
+	VFMADD231PS  Z22, Z23, Z11
+	VFMADD231PS  Z24, Z23, Z12
+	VFMADD213PS  Z4, Z23, Z22
+	VMULPS       Z22, Z24, Z22
+	VFMADD231PS  Z19, Z22, Z8
+	VFMADD231PS  Z20, Z22, Z1
+	VFMADD231PS  Z21, Z22, Z2
+	VDIVPS.Z     Z18, Z7, K2, Z18
+	VMOVUPS.Z    Z10, K2, Z19
+	VADDPS       Z9, Z19, Z9
+	VMOVUPS      Z15, Z19
+	VMOVUPS      Z16, Z20
+	VMOVUPS      Z17, Z21
+	VMOVUPS      Z18, Z22
+	VSHUFPS      $0x00, Z14, Z13, Z15
+	VPSUBD       Z0, Z15, Z15
+	VCVTDQ2PS    Z15, Z15
+	VSHUFPS      $0x55, Z14, Z13, Z16
+	VPSUBD       Z3, Z16, Z16
+	VCVTDQ2PS    Z16, Z16
+	VSHUFPS      $0xaa, Z14, Z13, Z13
+	VPSUBD       Z5, Z13, Z14
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       Z15, Z15, Z13
+	VFMADD231PS  Z16, Z16, Z13
+	VFMADD231PS  Z14, Z14, Z13
+	VCMPPS       $0x11, Z6, Z13, K1, K1
+	VMOVUPS      Z14, Z17
+	VMOVUPS      Z13, Z18
+	KMOVW        K1, K2
+	MOVL         (DX), R11
+	VMOVUPS      (SI)(R11*8), X13
+	MOVL         4(DX), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y13, Y13
+	MOVL         8(DX), R11
+	VMOVUPS      (SI)(R11*8), X14
+	MOVL         12(DX), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y14, Y14
+	VINSERTF64X4 $0x01, Y14, Z13, Z13
+	MOVL         (DX)(R10*1), R11
+	VMOVUPS      (SI)(R11*8), X14
+	MOVL         4(DX)(R10*1), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y14, Y14
+	MOVL         8(DX)(R10*1), R11
+	VMOVUPS      (SI)(R11*8), X23
+	MOVL         12(DX)(R10*1), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y23, Y23
+	VINSERTF64X4 $0x01, Y23, Z14, Z14
+	KMOVW        (BX), K1
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R9
+	JNZ          shared
+
+sharedDone:
+	ADDQ          R10, DX
 	VMULPS        Z22, Z22, Z23
-	VFMADD231PS   Z21, Z22, Z11
-	VFMADD231PS   Z23, Z22, Z12
-	VFMADD213PS   Z4, Z22, Z21
-	VMULPS        Z21, Z23, Z21
-	VFMADD231PS   Z18, Z21, Z8
-	VFMADD231PS   Z19, Z21, Z1
-	VFMADD231PS   Z20, Z21, Z2
-	VDIVPS.Z      Z17, Z7, K2, Z17
-	VMOVUPS.Z     Z10, K2, Z18
-	VADDPS        Z9, Z18, Z9
-	VMOVUPS       Z14, Z18
+	VMULPS        Z23, Z23, Z24
+	VFMADD231PS   Z22, Z23, Z11
+	VFMADD231PS   Z24, Z23, Z12
+	VFMADD213PS   Z4, Z23, Z22
+	VMULPS        Z22, Z24, Z22
+	VFMADD231PS   Z19, Z22, Z8
+	VFMADD231PS   Z20, Z22, Z1
+	VFMADD231PS   Z21, Z22, Z2
+	VDIVPS.Z      Z18, Z7, K2, Z18
+	VMOVUPS.Z     Z10, K2, Z19
+	VADDPS        Z9, Z19, Z9
 	VMOVUPS       Z15, Z19
 	VMOVUPS       Z16, Z20
 	VMOVUPS       Z17, Z21
-	VPSHUFD       $0x00, Z13, Z14
-	VPSUBD        Z0, Z14, Z0
+	VMOVUPS       Z18, Z22
+	VSHUFPS       $0x00, Z14, Z13, Z15
+	VPSUBD        Z0, Z15, Z0
 	VCVTDQ2PS     Z0, Z0
-	VPSHUFD       $0x55, Z13, Z14
-	VPSUBD        Z3, Z14, Z3
+	VSHUFPS       $0x55, Z14, Z13, Z15
+	VPSUBD        Z3, Z15, Z3
 	VCVTDQ2PS     Z3, Z3
-	VPSHUFD       $0xaa, Z13, Z13
+	VSHUFPS       $0xaa, Z14, Z13, Z13
 	VPSUBD        Z5, Z13, Z13
 	VCVTDQ2PS     Z13, Z13
 	VMULPS        Z0, Z0, Z5
 	VFMADD231PS   Z3, Z3, Z5
 	VFMADD231PS   Z13, Z13, Z5
 	VCMPPS        $0x11, Z6, Z5, K1, K1
-	VMOVUPS       Z0, Z14
-	VMOVUPS       Z3, Z15
-	VMOVUPS       Z13, Z16
-	VMOVUPS       Z5, Z17
+	VMOVUPS       Z0, Z15
+	VMOVUPS       Z3, Z16
+	VMOVUPS       Z13, Z17
+	VMOVUPS       Z5, Z18
 	KMOVW         K1, K2
-	VMULPS        Z21, Z21, Z0
+	VMULPS        Z22, Z22, Z0
 	VMULPS        Z0, Z0, Z3
-	VFMADD231PS   Z21, Z0, Z11
+	VFMADD231PS   Z22, Z0, Z11
 	VFMADD231PS   Z3, Z0, Z12
-	VFMADD213PS   Z4, Z0, Z21
-	VMULPS        Z21, Z3, Z0
-	VFMADD231PS   Z18, Z0, Z8
-	VFMADD231PS   Z19, Z0, Z1
-	VFMADD231PS   Z20, Z0, Z2
-	VDIVPS.Z      Z17, Z7, K2, Z0
+	VFMADD213PS   Z4, Z0, Z22
+	VMULPS        Z22, Z3, Z0
+	VFMADD231PS   Z19, Z0, Z8
+	VFMADD231PS   Z20, Z0, Z1
+	VFMADD231PS   Z21, Z0, Z2
+	VDIVPS.Z      Z18, Z7, K2, Z0
 	VMOVUPS.Z     Z10, K2, Z3
 	VADDPS        Z9, Z3, Z3
 	VMOVUPS       Z3, Z9
-	VMOVUPS       Z14, Z18
 	VMOVUPS       Z15, Z19
 	VMOVUPS       Z16, Z20
-	VMOVUPS       Z0, Z21
-	VMULPS        Z21, Z21, Z0
+	VMOVUPS       Z17, Z21
+	VMOVUPS       Z0, Z22
+	VMULPS        Z22, Z22, Z0
 	VMULPS        Z0, Z0, Z3
-	VFMADD231PS   Z21, Z0, Z11
+	VFMADD231PS   Z22, Z0, Z11
 	VFMADD231PS   Z3, Z0, Z12
-	VFMADD213PS   Z4, Z0, Z21
-	VMULPS        Z21, Z3, Z0
-	VFMADD231PS   Z18, Z0, Z8
-	VFMADD231PS   Z19, Z0, Z1
-	VFMADD231PS   Z20, Z0, Z2
+	VFMADD213PS   Z4, Z0, Z22
+	VMULPS        Z22, Z3, Z0
+	VFMADD231PS   Z19, Z0, Z8
+	VFMADD231PS   Z20, Z0, Z1
+	VFMADD231PS   Z21, Z0, Z2
 	VMOVUPS       Z12, Z0
 	VSUBPS        Z11, Z0, Z0
 	VSUBPS        Z9, Z0, Z0
@@ -11424,7 +16152,7 @@ groupDone:
 	VBLENDPD      $0x04, Y1, Y3, Y3
 	VADDPD        232(AX)(R9*8), Y3, Y3
 	VMOVUPD       Y3, 232(AX)(R9*8)
-	ADDQ          $0x0c, DI
+	ADDQ          $0x10, DI
 	DECQ          (CX)
 	JNZ           segment
 
@@ -11461,7 +16189,7 @@ TEXT ·eamScalarMixedAVX512(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX         8(R8), R9
+	MOVLQZX         12(R8), R9
 	IMUL3Q          $0x000000f8, R9, R9
 	ADDQ            72(AX), R9
 	MOVLQZX         (R8), R10
@@ -11514,13 +16242,13 @@ segment:
 	VINSERTF32X4    $0x01, (SI)(R11*8), Y15, Y15
 	VINSERTF64X4    $0x01, Y15, Z14, Z14
 	KMOVW           (BX), K1
-	VPSHUFD         $0x00, Z14, Z15
+	VSHUFPS         $0x00, Z14, Z14, Z15
 	VPSUBD          Z0, Z15, Z15
 	VCVTDQ2PS       Z15, Z15
-	VPSHUFD         $0x55, Z14, Z16
+	VSHUFPS         $0x55, Z14, Z14, Z16
 	VPSUBD          Z3, Z16, Z16
 	VCVTDQ2PS       Z16, Z16
-	VPSHUFD         $0xaa, Z14, Z17
+	VSHUFPS         $0xaa, Z14, Z14, Z17
 	VPSUBD          Z8, Z17, Z17
 	VCVTDQ2PS       Z17, Z17
 	VMULPS          Z15, Z15, Z18
@@ -11529,7 +16257,7 @@ segment:
 	VCMPPS          $0x11, Z10, Z18, K1, K1
 	VMOVUPS.Z       Z18, K1, Z19
 	VSQRTPS         Z19, Z19
-	VPSHUFD         $0xff, Z14, Z14
+	VSHUFPS         $0xff, Z14, Z14, Z14
 	VMOVUPS.Z       Z14, K1, Z14
 	VMOVUPS         Z15, 448(CX)
 	VMOVUPS         Z16, 512(CX)
@@ -11580,13 +16308,13 @@ segment:
 	VINSERTF32X4    $0x01, (SI)(R11*8), Y15, Y15
 	VINSERTF64X4    $0x01, Y15, Z14, Z14
 	KMOVW           (BX), K1
-	VPSHUFD         $0x00, Z14, Z15
+	VSHUFPS         $0x00, Z14, Z14, Z15
 	VPSUBD          Z0, Z15, Z15
 	VCVTDQ2PS       Z15, Z15
-	VPSHUFD         $0x55, Z14, Z16
+	VSHUFPS         $0x55, Z14, Z14, Z16
 	VPSUBD          Z3, Z16, Z16
 	VCVTDQ2PS       Z16, Z16
-	VPSHUFD         $0xaa, Z14, Z17
+	VSHUFPS         $0xaa, Z14, Z14, Z17
 	VPSUBD          Z8, Z17, Z17
 	VCVTDQ2PS       Z17, Z17
 	VMULPS          Z15, Z15, Z18
@@ -11595,7 +16323,7 @@ segment:
 	VCMPPS          $0x11, Z10, Z18, K1, K1
 	VMOVUPS.Z       Z18, K1, Z19
 	VSQRTPS         Z19, Z19
-	VPSHUFD         $0xff, Z14, Z14
+	VSHUFPS         $0xff, Z14, Z14, Z14
 	VMOVUPS.Z       Z14, K1, Z14
 	VMOVUPS         Z15, 448(CX)
 	VMOVUPS         Z16, 512(CX)
@@ -11822,13 +16550,13 @@ symmetric1:
 	VINSERTF32X4 $0x01, (SI)(R11*8), Y15, Y15
 	VINSERTF64X4 $0x01, Y15, Z14, Z14
 	KMOVW        (BX), K1
-	VPSHUFD      $0x00, Z14, Z15
+	VSHUFPS      $0x00, Z14, Z14, Z15
 	VPSUBD       Z0, Z15, Z15
 	VCVTDQ2PS    Z15, Z15
-	VPSHUFD      $0x55, Z14, Z16
+	VSHUFPS      $0x55, Z14, Z14, Z16
 	VPSUBD       Z3, Z16, Z16
 	VCVTDQ2PS    Z16, Z16
-	VPSHUFD      $0xaa, Z14, Z17
+	VSHUFPS      $0xaa, Z14, Z14, Z17
 	VPSUBD       Z8, Z17, Z17
 	VCVTDQ2PS    Z17, Z17
 	VMULPS       Z15, Z15, Z18
@@ -11837,7 +16565,7 @@ symmetric1:
 	VCMPPS       $0x11, Z10, Z18, K1, K1
 	VMOVUPS.Z    Z18, K1, Z19
 	VSQRTPS      Z19, Z19
-	VPSHUFD      $0xff, Z14, Z14
+	VSHUFPS      $0xff, Z14, Z14, Z14
 	VMOVUPS.Z    Z14, K1, Z14
 	VMOVUPS      Z15, 448(CX)
 	VMOVUPS      Z16, 512(CX)
@@ -11852,6 +16580,263 @@ symmetric1:
 	JNZ          group
 
 groupDone:
+	MOVLQZX 8(R8), R10
+	IMUL3Q  $0x10, R10, R11
+	TESTQ   R10, R10
+	JZ      sharedDone
+
+shared:
+	MOVL         128(CX), R12
+	VMOVUPS      (DI)(R12*8), X14
+	MOVL         144(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y14, Y14
+	MOVL         160(CX), R12
+	VMOVUPS      (DI)(R12*8), X15
+	MOVL         176(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y15, Y15
+	VINSERTF64X4 $0x01, Y15, Z14, Z14
+	MOVL         132(CX), R12
+	VMOVUPS      (DI)(R12*8), X15
+	MOVL         148(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y15, Y15
+	MOVL         164(CX), R12
+	VMOVUPS      (DI)(R12*8), X16
+	MOVL         180(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y16, Y16
+	VINSERTF64X4 $0x01, Y16, Z15, Z15
+	MOVL         136(CX), R12
+	VMOVUPS      (DI)(R12*8), X16
+	MOVL         152(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y16, Y16
+	MOVL         168(CX), R12
+	VMOVUPS      (DI)(R12*8), X17
+	MOVL         184(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y17, Y17
+	VINSERTF64X4 $0x01, Y17, Z16, Z16
+	MOVL         140(CX), R12
+	VMOVUPS      (DI)(R12*8), X17
+	MOVL         156(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y17, Y17
+	MOVL         172(CX), R12
+	VMOVUPS      (DI)(R12*8), X18
+	MOVL         188(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y18, Y18
+	VINSERTF64X4 $0x01, Y18, Z17, Z17
+	VUNPCKLPS    Z15, Z14, Z18
+	VUNPCKHPS    Z15, Z14, Z14
+	VUNPCKLPS    Z17, Z16, Z15
+	VUNPCKHPS    Z17, Z16, Z16
+	VUNPCKLPD    Z15, Z18, Z17
+	VUNPCKHPD    Z15, Z18, Z15
+	VUNPCKLPD    Z16, Z14, Z18
+	VUNPCKHPD    Z16, Z14, Z14
+	VMOVUPS      1152(CX), Z16
+	VFMADD231PS  Z16, Z17, Z15
+	VFMADD231PS  Z16, Z15, Z18
+	VFMADD231PS  Z16, Z18, Z14
+	VFMADD213PS  Z15, Z16, Z17
+	VFMADD213PS  Z18, Z16, Z17
+	VMULPS       Z9, Z17, Z14
+	CMPB         240(R9), $0x00
+	JNE          symmetric2
+	MOVL         256(CX), R12
+	VMOVUPS      (DI)(R12*8), X15
+	MOVL         272(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y15, Y15
+	MOVL         288(CX), R12
+	VMOVUPS      (DI)(R12*8), X17
+	MOVL         304(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y17, Y17
+	VINSERTF64X4 $0x01, Y17, Z15, Z15
+	MOVL         260(CX), R12
+	VMOVUPS      (DI)(R12*8), X17
+	MOVL         276(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y17, Y17
+	MOVL         292(CX), R12
+	VMOVUPS      (DI)(R12*8), X18
+	MOVL         308(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y18, Y18
+	VINSERTF64X4 $0x01, Y18, Z17, Z17
+	MOVL         264(CX), R12
+	VMOVUPS      (DI)(R12*8), X18
+	MOVL         280(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y18, Y18
+	MOVL         296(CX), R12
+	VMOVUPS      (DI)(R12*8), X19
+	MOVL         312(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y19, Y19
+	VINSERTF64X4 $0x01, Y19, Z18, Z18
+	MOVL         268(CX), R12
+	VMOVUPS      (DI)(R12*8), X19
+	MOVL         284(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y19, Y19
+	MOVL         300(CX), R12
+	VMOVUPS      (DI)(R12*8), X20
+	MOVL         316(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y20, Y20
+	VINSERTF64X4 $0x01, Y20, Z19, Z19
+	VUNPCKLPS    Z17, Z15, Z20
+	VUNPCKHPS    Z17, Z15, Z15
+	VUNPCKLPS    Z19, Z18, Z17
+	VUNPCKHPS    Z19, Z18, Z18
+	VUNPCKLPD    Z17, Z20, Z19
+	VUNPCKHPD    Z17, Z20, Z17
+	VUNPCKLPD    Z18, Z15, Z20
+	VUNPCKHPD    Z18, Z15, Z15
+	VFMADD231PS  Z16, Z19, Z17
+	VFMADD231PS  Z16, Z17, Z20
+	VFMADD231PS  Z16, Z20, Z15
+	VFMADD213PS  Z17, Z16, Z19
+	VFMADD213PS  Z20, Z16, Z19
+	VMOVUPS      Z19, Z17
+
+symmetric2:
+	VMOVUPS      1024(CX), Z15
+	VFMADD231PS  Z15, Z17, Z14
+	MOVL         384(CX), R12
+	VMOVUPS      (DI)(R12*8), X15
+	MOVL         400(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y15, Y15
+	MOVL         416(CX), R12
+	VMOVUPS      (DI)(R12*8), X17
+	MOVL         432(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y17, Y17
+	VINSERTF64X4 $0x01, Y17, Z15, Z15
+	MOVL         388(CX), R12
+	VMOVUPS      (DI)(R12*8), X17
+	MOVL         404(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y17, Y17
+	MOVL         420(CX), R12
+	VMOVUPS      (DI)(R12*8), X18
+	MOVL         436(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y18, Y18
+	VINSERTF64X4 $0x01, Y18, Z17, Z17
+	MOVL         392(CX), R12
+	VMOVUPS      (DI)(R12*8), X18
+	MOVL         408(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y18, Y18
+	MOVL         424(CX), R12
+	VMOVUPS      (DI)(R12*8), X19
+	MOVL         440(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y19, Y19
+	VINSERTF64X4 $0x01, Y19, Z18, Z18
+	MOVL         396(CX), R12
+	VMOVUPS      (DI)(R12*8), X19
+	MOVL         412(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y19, Y19
+	MOVL         428(CX), R12
+	VMOVUPS      (DI)(R12*8), X20
+	MOVL         444(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y20, Y20
+	VINSERTF64X4 $0x01, Y20, Z19, Z19
+	VUNPCKLPS    Z17, Z15, Z20
+	VUNPCKHPS    Z17, Z15, Z15
+	VUNPCKLPS    Z19, Z18, Z17
+	VUNPCKHPS    Z19, Z18, Z18
+	VUNPCKLPD    Z17, Z20, Z19
+	VUNPCKHPD    Z17, Z20, Z17
+	VUNPCKLPD    Z18, Z15, Z20
+	VUNPCKHPD    Z18, Z15, Z15
+	VFMADD231PS  Z16, Z19, Z17
+	VFMADD231PS  Z16, Z17, Z20
+	VFMADD231PS  Z16, Z20, Z15
+	VFMADD213PS  Z17, Z16, Z19
+	VFMADD213PS  Z20, Z16, Z19
+	VMOVUPS      1216(CX), Z16
+	VMULPS       Z7, Z16, Z17
+	VMULPS       Z17, Z15, Z15
+	VFMADD231PS  Z17, Z19, Z14
+	VMULPS       Z16, Z15, Z17
+	VFNMADD231PS Z5, Z14, Z17
+	VADDPS       Z12, Z15, Z12
+	VMULPS       Z16, Z17, Z14
+	VMOVUPS      832(CX), Z15
+	VFMADD231PS  Z15, Z14, Z11
+	VMOVUPS      896(CX), Z15
+	VFMADD231PS  Z15, Z14, Z1
+	VMOVUPS      960(CX), Z15
+	VFMADD231PS  Z15, Z14, Z2
+	VMOVUPS      1088(CX), Z15
+	VFMADD231PS  Z15, Z14, Z13
+	VMOVUPS      768(CX), Z14
+	VMULPS       Z5, Z14, Z15
+	VMINPS       Z6, Z15, Z16
+	VCVTTPS2DQ   Z16, Z16
+	VCVTDQ2PS    Z16, Z17
+	VSUBPS       Z17, Z15, Z15
+	VMINPS       Z4, Z15, Z15
+	VPADDD       64(CX), Z16, Z17
+	VPSLLD       $0x01, Z17, Z17
+	VMOVUPS      Z17, 128(CX)
+	VPADDD       192(CX), Z16, Z17
+	VPSLLD       $0x01, Z17, Z17
+	VMOVUPS      Z17, 256(CX)
+	VPADDD       320(CX), Z16, Z16
+	VPSLLD       $0x01, Z16, Z16
+	VMOVUPS      Z16, 384(CX)
+	VDIVPS.Z     Z14, Z4, K1, Z14
+	VMOVUPS      448(CX), Z16
+	VMOVUPS      Z16, 832(CX)
+	VMOVUPS      512(CX), Z16
+	VMOVUPS      Z16, 896(CX)
+	VMOVUPS      576(CX), Z16
+	VMOVUPS      Z16, 960(CX)
+	VMOVUPS      640(CX), Z16
+	VMOVUPS      Z16, 1024(CX)
+	VMOVUPS      704(CX), Z16
+	VMOVUPS      Z16, 1088(CX)
+	VMOVUPS      Z15, 1152(CX)
+	VMOVUPS      Z14, 1216(CX)
+	MOVL         (DX), R12
+	VMOVUPS      (SI)(R12*8), X14
+	MOVL         4(DX), R12
+	VINSERTF32X4 $0x01, (SI)(R12*8), Y14, Y14
+	MOVL         8(DX), R12
+	VMOVUPS      (SI)(R12*8), X15
+	MOVL         12(DX), R12
+	VINSERTF32X4 $0x01, (SI)(R12*8), Y15, Y15
+	VINSERTF64X4 $0x01, Y15, Z14, Z14
+	MOVL         (DX)(R11*1), R12
+	VMOVUPS      (SI)(R12*8), X15
+	MOVL         4(DX)(R11*1), R12
+	VINSERTF32X4 $0x01, (SI)(R12*8), Y15, Y15
+	MOVL         8(DX)(R11*1), R12
+	VMOVUPS      (SI)(R12*8), X16
+	MOVL         12(DX)(R11*1), R12
+	VINSERTF32X4 $0x01, (SI)(R12*8), Y16, Y16
+	VINSERTF64X4 $0x01, Y16, Z15, Z15
+	KMOVW        (BX), K1
+	VSHUFPS      $0x00, Z15, Z14, Z16
+	VPSUBD       Z0, Z16, Z16
+	VCVTDQ2PS    Z16, Z16
+	VSHUFPS      $0x55, Z15, Z14, Z17
+	VPSUBD       Z3, Z17, Z17
+	VCVTDQ2PS    Z17, Z17
+	VSHUFPS      $0xaa, Z15, Z14, Z18
+	VPSUBD       Z8, Z18, Z18
+	VCVTDQ2PS    Z18, Z18
+	VMULPS       Z16, Z16, Z19
+	VFMADD231PS  Z17, Z17, Z19
+	VFMADD231PS  Z18, Z18, Z19
+	VCMPPS       $0x11, Z10, Z19, K1, K1
+	VMOVUPS.Z    Z19, K1, Z20
+	VSQRTPS      Z20, Z20
+	VSHUFPS      $0xff, Z15, Z14, Z14
+	VMOVUPS.Z    Z14, K1, Z14
+	VMOVUPS      Z16, 448(CX)
+	VMOVUPS      Z17, 512(CX)
+	VMOVUPS      Z18, 576(CX)
+	VMOVUPS      Z14, 640(CX)
+	VMOVUPS      Z19, 704(CX)
+	VMOVUPS      Z20, 768(CX)
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R10
+	JNZ          shared
+
+sharedDone:
+	ADDQ         R11, DX
 	MOVL         128(CX), R10
 	VMOVUPS      (DI)(R10*8), X0
 	MOVL         144(CX), R10
@@ -11904,7 +16889,7 @@ groupDone:
 	VFMADD213PS  Z14, Z8, Z10
 	VMULPS       Z9, Z10, Z0
 	CMPB         240(R9), $0x00
-	JNE          symmetric2
+	JNE          symmetric3
 	MOVL         256(CX), R10
 	VMOVUPS      (DI)(R10*8), X3
 	MOVL         272(CX), R10
@@ -11956,7 +16941,7 @@ groupDone:
 	VFMADD213PS  Z16, Z8, Z15
 	VMOVUPS      Z15, Z10
 
-symmetric2:
+symmetric3:
 	VMOVUPS      1024(CX), Z3
 	VFMADD231PS  Z3, Z10, Z0
 	MOVL         384(CX), R10
@@ -12106,7 +17091,7 @@ symmetric2:
 	VFMADD213PS  Z14, Z8, Z10
 	VMULPS       Z9, Z10, Z0
 	CMPB         240(R9), $0x00
-	JNE          symmetric3
+	JNE          symmetric4
 	MOVL         256(CX), R10
 	VMOVUPS      (DI)(R10*8), X3
 	MOVL         272(CX), R10
@@ -12158,7 +17143,7 @@ symmetric2:
 	VFMADD213PS  Z15, Z8, Z14
 	VMOVUPS      Z14, Z10
 
-symmetric3:
+symmetric4:
 	VMOVUPS       1024(CX), Z3
 	VFMADD231PS   Z3, Z10, Z0
 	MOVL          384(CX), R10
@@ -12281,7 +17266,7 @@ symmetric3:
 	VBLENDPD      $0x04, Y1, Y3, Y3
 	VADDPD        232(AX)(R10*8), Y3, Y3
 	VMOVUPD       Y3, 232(AX)(R10*8)
-	ADDQ          $0x0c, R8
+	ADDQ          $0x10, R8
 	DECQ          (CX)
 	JNZ           segment
 
@@ -12308,7 +17293,7 @@ TEXT ·ljTensorMixedAVX512(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX         8(DI), R8
+	MOVLQZX         12(DI), R8
 	IMUL3Q          $0x000000f8, R8, R8
 	ADDQ            72(AX), R8
 	MOVLQZX         (DI), R9
@@ -12357,80 +17342,85 @@ segment:
 	VXORPS          Z18, Z18, Z18
 	MOVLQZX         4(DI), R9
 	MOVL            (DX), R10
-	VMOVUPS         (SI)(R10*8), X19
-	MOVL            4(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y19, Y19
-	MOVL            8(DX), R10
 	VMOVUPS         (SI)(R10*8), X20
-	MOVL            12(DX), R10
+	MOVL            4(DX), R10
 	VINSERTF32X4    $0x01, (SI)(R10*8), Y20, Y20
-	VINSERTF64X4    $0x01, Y20, Z19, Z19
+	MOVL            8(DX), R10
+	VMOVUPS         (SI)(R10*8), X19
+	MOVL            12(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y19, Y19
+	VINSERTF64X4    $0x01, Y19, Z20, Z20
 	KMOVW           (BX), K1
+	VMOVUPS         Z20, Z19
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R9
-	VPSHUFD         $0x00, Z19, Z20
-	VPSUBD          Z0, Z20, Z20
-	VCVTDQ2PS       Z20, Z20
-	VPSHUFD         $0x55, Z19, Z21
-	VPSUBD          Z3, Z21, Z21
+	VSHUFPS         $0x00, Z20, Z19, Z21
+	VPSUBD          Z0, Z21, Z21
 	VCVTDQ2PS       Z21, Z21
-	VPSHUFD         $0xaa, Z19, Z19
-	VPSUBD          Z5, Z19, Z22
+	VSHUFPS         $0x55, Z20, Z19, Z22
+	VPSUBD          Z3, Z22, Z22
 	VCVTDQ2PS       Z22, Z22
-	VMULPS          Z20, Z20, Z19
-	VFMADD231PS     Z21, Z21, Z19
+	VSHUFPS         $0xaa, Z20, Z19, Z19
+	VPSUBD          Z5, Z19, Z20
+	VCVTDQ2PS       Z20, Z20
+	VMULPS          Z21, Z21, Z19
 	VFMADD231PS     Z22, Z22, Z19
+	VFMADD231PS     Z20, Z20, Z19
 	VCMPPS          $0x11, Z6, Z19, K1, K1
-	VMOVUPS         Z19, Z23
+	VMOVUPS         Z20, Z23
+	VMOVUPS         Z19, Z24
 	KMOVW           K1, K2
 	MOVL            (DX), R10
-	VMOVUPS         (SI)(R10*8), X19
+	VMOVUPS         (SI)(R10*8), X20
 	MOVL            4(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y19, Y19
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y20, Y20
 	MOVL            8(DX), R10
-	VMOVUPS         (SI)(R10*8), X24
+	VMOVUPS         (SI)(R10*8), X19
 	MOVL            12(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y24, Y24
-	VINSERTF64X4    $0x01, Y24, Z19, Z19
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y19, Y19
+	VINSERTF64X4    $0x01, Y19, Z20, Z20
 	KMOVW           (BX), K1
+	VMOVUPS         Z20, Z19
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R9
-	VDIVPS.Z        Z23, Z7, K2, Z23
-	VMOVUPS.Z       Z16, K2, Z24
-	VADDPS          Z9, Z24, Z9
-	VMOVUPS         Z20, Z24
+	VDIVPS.Z        Z24, Z7, K2, Z24
+	VMOVUPS.Z       Z16, K2, Z25
+	VADDPS          Z9, Z25, Z9
 	VMOVUPS         Z21, Z25
 	VMOVUPS         Z22, Z26
 	VMOVUPS         Z23, Z27
-	VPSHUFD         $0x00, Z19, Z20
-	VPSUBD          Z0, Z20, Z20
-	VCVTDQ2PS       Z20, Z20
-	VPSHUFD         $0x55, Z19, Z21
-	VPSUBD          Z3, Z21, Z21
+	VMOVUPS         Z24, Z28
+	VSHUFPS         $0x00, Z20, Z19, Z21
+	VPSUBD          Z0, Z21, Z21
 	VCVTDQ2PS       Z21, Z21
-	VPSHUFD         $0xaa, Z19, Z19
-	VPSUBD          Z5, Z19, Z22
+	VSHUFPS         $0x55, Z20, Z19, Z22
+	VPSUBD          Z3, Z22, Z22
 	VCVTDQ2PS       Z22, Z22
-	VMULPS          Z20, Z20, Z19
-	VFMADD231PS     Z21, Z21, Z19
+	VSHUFPS         $0xaa, Z20, Z19, Z19
+	VPSUBD          Z5, Z19, Z20
+	VCVTDQ2PS       Z20, Z20
+	VMULPS          Z21, Z21, Z19
 	VFMADD231PS     Z22, Z22, Z19
+	VFMADD231PS     Z20, Z20, Z19
 	VCMPPS          $0x11, Z6, Z19, K1, K1
-	VMOVUPS         Z19, Z23
+	VMOVUPS         Z20, Z23
+	VMOVUPS         Z19, Z24
 	KMOVW           K1, K2
 	MOVL            (DX), R10
-	VMOVUPS         (SI)(R10*8), X19
+	VMOVUPS         (SI)(R10*8), X20
 	MOVL            4(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y19, Y19
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y20, Y20
 	MOVL            8(DX), R10
-	VMOVUPS         (SI)(R10*8), X28
+	VMOVUPS         (SI)(R10*8), X19
 	MOVL            12(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y28, Y28
-	VINSERTF64X4    $0x01, Y28, Z19, Z19
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y19, Y19
+	VINSERTF64X4    $0x01, Y19, Z20, Z20
 	KMOVW           (BX), K1
+	VMOVUPS         Z20, Z19
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
@@ -12439,56 +17429,58 @@ segment:
 	JZ              groupDone
 
 group:
-	VMULPS       Z27, Z27, Z28
 	VMULPS       Z28, Z28, Z29
-	VFMADD231PS  Z27, Z28, Z17
-	VFMADD231PS  Z29, Z28, Z18
-	VFMADD213PS  Z4, Z28, Z27
-	VMULPS       Z27, Z29, Z27
-	VFMADD231PS  Z24, Z27, Z8
-	VFMADD231PS  Z25, Z27, Z1
-	VFMADD231PS  Z26, Z27, Z2
-	VMULPS       Z24, Z27, Z28
-	VFMADD231PS  Z24, Z28, Z10
-	VFMADD231PS  Z25, Z28, Z13
-	VFMADD231PS  Z26, Z28, Z14
-	VMULPS       Z25, Z27, Z24
-	VFMADD231PS  Z25, Z24, Z11
-	VFMADD231PS  Z26, Z24, Z15
-	VMULPS       Z26, Z27, Z24
-	VFMADD231PS  Z26, Z24, Z12
-	VDIVPS.Z     Z23, Z7, K2, Z23
-	VMOVUPS.Z    Z16, K2, Z24
-	VADDPS       Z9, Z24, Z9
-	VMOVUPS      Z20, Z24
+	VMULPS       Z29, Z29, Z30
+	VFMADD231PS  Z28, Z29, Z17
+	VFMADD231PS  Z30, Z29, Z18
+	VFMADD213PS  Z4, Z29, Z28
+	VMULPS       Z28, Z30, Z28
+	VFMADD231PS  Z25, Z28, Z8
+	VFMADD231PS  Z26, Z28, Z1
+	VFMADD231PS  Z27, Z28, Z2
+	VMULPS       Z25, Z28, Z29
+	VFMADD231PS  Z25, Z29, Z10
+	VFMADD231PS  Z26, Z29, Z13
+	VFMADD231PS  Z27, Z29, Z14
+	VMULPS       Z26, Z28, Z25
+	VFMADD231PS  Z26, Z25, Z11
+	VFMADD231PS  Z27, Z25, Z15
+	VMULPS       Z27, Z28, Z25
+	VFMADD231PS  Z27, Z25, Z12
+	VDIVPS.Z     Z24, Z7, K2, Z24
+	VMOVUPS.Z    Z16, K2, Z25
+	VADDPS       Z9, Z25, Z9
 	VMOVUPS      Z21, Z25
 	VMOVUPS      Z22, Z26
 	VMOVUPS      Z23, Z27
-	VPSHUFD      $0x00, Z19, Z20
-	VPSUBD       Z0, Z20, Z20
-	VCVTDQ2PS    Z20, Z20
-	VPSHUFD      $0x55, Z19, Z21
-	VPSUBD       Z3, Z21, Z21
+	VMOVUPS      Z24, Z28
+	VSHUFPS      $0x00, Z20, Z19, Z21
+	VPSUBD       Z0, Z21, Z21
 	VCVTDQ2PS    Z21, Z21
-	VPSHUFD      $0xaa, Z19, Z19
-	VPSUBD       Z5, Z19, Z22
+	VSHUFPS      $0x55, Z20, Z19, Z22
+	VPSUBD       Z3, Z22, Z22
 	VCVTDQ2PS    Z22, Z22
-	VMULPS       Z20, Z20, Z19
-	VFMADD231PS  Z21, Z21, Z19
+	VSHUFPS      $0xaa, Z20, Z19, Z19
+	VPSUBD       Z5, Z19, Z20
+	VCVTDQ2PS    Z20, Z20
+	VMULPS       Z21, Z21, Z19
 	VFMADD231PS  Z22, Z22, Z19
+	VFMADD231PS  Z20, Z20, Z19
 	VCMPPS       $0x11, Z6, Z19, K1, K1
-	VMOVUPS      Z19, Z23
+	VMOVUPS      Z20, Z23
+	VMOVUPS      Z19, Z24
 	KMOVW        K1, K2
 	MOVL         (DX), R10
-	VMOVUPS      (SI)(R10*8), X19
+	VMOVUPS      (SI)(R10*8), X20
 	MOVL         4(DX), R10
-	VINSERTF32X4 $0x01, (SI)(R10*8), Y19, Y19
+	VINSERTF32X4 $0x01, (SI)(R10*8), Y20, Y20
 	MOVL         8(DX), R10
-	VMOVUPS      (SI)(R10*8), X28
+	VMOVUPS      (SI)(R10*8), X19
 	MOVL         12(DX), R10
-	VINSERTF32X4 $0x01, (SI)(R10*8), Y28, Y28
-	VINSERTF64X4 $0x01, Y28, Z19, Z19
+	VINSERTF32X4 $0x01, (SI)(R10*8), Y19, Y19
+	VINSERTF64X4 $0x01, Y19, Z20, Z20
 	KMOVW        (BX), K1
+	VMOVUPS      Z20, Z19
 	PREFETCHT0   2048(DX)
 	ADDQ         $0x10, DX
 	ADDQ         $0x02, BX
@@ -12496,93 +17488,167 @@ group:
 	JNZ          group
 
 groupDone:
-	VMULPS        Z27, Z27, Z28
+	MOVLQZX 8(DI), R9
+	IMUL3Q  $0x10, R9, R10
+	TESTQ   R9, R9
+	JZ      sharedDone
+
+shared:
+	VMULPS       Z28, Z28, Z29
+	VMULPS       Z29, Z29, Z30
+	VFMADD231PS  Z28, Z29, Z17
+	VFMADD231PS  Z30, Z29, Z18
+	VFMADD213PS  Z4, Z29, Z28
+	VMULPS       Z28, Z30, Z28
+	VFMADD231PS  Z25, Z28, Z8
+	VFMADD231PS  Z26, Z28, Z1
+	VFMADD231PS  Z27, Z28, Z2
+	VMULPS       Z25, Z28, Z29
+	VFMADD231PS  Z25, Z29, Z10
+	VFMADD231PS  Z26, Z29, Z13
+	VFMADD231PS  Z27, Z29, Z14
+	VMULPS       Z26, Z28, Z25
+	VFMADD231PS  Z26, Z25, Z11
+	VFMADD231PS  Z27, Z25, Z15
+	VMULPS       Z27, Z28, Z25
+	VFMADD231PS  Z27, Z25, Z12
+	VDIVPS.Z     Z24, Z7, K2, Z24
+	VMOVUPS.Z    Z16, K2, Z25
+	VADDPS       Z9, Z25, Z9
+	VMOVUPS      Z21, Z25
+	VMOVUPS      Z22, Z26
+	VMOVUPS      Z23, Z27
+	VMOVUPS      Z24, Z28
+	VSHUFPS      $0x00, Z20, Z19, Z21
+	VPSUBD       Z0, Z21, Z21
+	VCVTDQ2PS    Z21, Z21
+	VSHUFPS      $0x55, Z20, Z19, Z22
+	VPSUBD       Z3, Z22, Z22
+	VCVTDQ2PS    Z22, Z22
+	VSHUFPS      $0xaa, Z20, Z19, Z19
+	VPSUBD       Z5, Z19, Z20
+	VCVTDQ2PS    Z20, Z20
+	VMULPS       Z21, Z21, Z19
+	VFMADD231PS  Z22, Z22, Z19
+	VFMADD231PS  Z20, Z20, Z19
+	VCMPPS       $0x11, Z6, Z19, K1, K1
+	VMOVUPS      Z20, Z23
+	VMOVUPS      Z19, Z24
+	KMOVW        K1, K2
+	MOVL         (DX), R11
+	VMOVUPS      (SI)(R11*8), X19
+	MOVL         4(DX), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y19, Y19
+	MOVL         8(DX), R11
+	VMOVUPS      (SI)(R11*8), X20
+	MOVL         12(DX), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y20, Y20
+	VINSERTF64X4 $0x01, Y20, Z19, Z19
+	MOVL         (DX)(R10*1), R11
+	VMOVUPS      (SI)(R11*8), X20
+	MOVL         4(DX)(R10*1), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y20, Y20
+	MOVL         8(DX)(R10*1), R11
+	VMOVUPS      (SI)(R11*8), X29
+	MOVL         12(DX)(R10*1), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y29, Y29
+	VINSERTF64X4 $0x01, Y29, Z20, Z20
+	KMOVW        (BX), K1
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R9
+	JNZ          shared
+
+sharedDone:
+	ADDQ          R10, DX
 	VMULPS        Z28, Z28, Z29
-	VFMADD231PS   Z27, Z28, Z17
-	VFMADD231PS   Z29, Z28, Z18
-	VFMADD213PS   Z4, Z28, Z27
-	VMULPS        Z27, Z29, Z27
-	VFMADD231PS   Z24, Z27, Z8
-	VFMADD231PS   Z25, Z27, Z1
-	VFMADD231PS   Z26, Z27, Z2
-	VMULPS        Z24, Z27, Z28
-	VFMADD231PS   Z24, Z28, Z10
-	VFMADD231PS   Z25, Z28, Z13
-	VFMADD231PS   Z26, Z28, Z14
-	VMULPS        Z25, Z27, Z24
-	VFMADD231PS   Z25, Z24, Z11
-	VFMADD231PS   Z26, Z24, Z15
-	VMULPS        Z26, Z27, Z24
-	VFMADD231PS   Z26, Z24, Z12
-	VDIVPS.Z      Z23, Z7, K2, Z23
-	VMOVUPS.Z     Z16, K2, Z24
-	VADDPS        Z9, Z24, Z9
-	VMOVUPS       Z20, Z24
+	VMULPS        Z29, Z29, Z30
+	VFMADD231PS   Z28, Z29, Z17
+	VFMADD231PS   Z30, Z29, Z18
+	VFMADD213PS   Z4, Z29, Z28
+	VMULPS        Z28, Z30, Z28
+	VFMADD231PS   Z25, Z28, Z8
+	VFMADD231PS   Z26, Z28, Z1
+	VFMADD231PS   Z27, Z28, Z2
+	VMULPS        Z25, Z28, Z29
+	VFMADD231PS   Z25, Z29, Z10
+	VFMADD231PS   Z26, Z29, Z13
+	VFMADD231PS   Z27, Z29, Z14
+	VMULPS        Z26, Z28, Z25
+	VFMADD231PS   Z26, Z25, Z11
+	VFMADD231PS   Z27, Z25, Z15
+	VMULPS        Z27, Z28, Z25
+	VFMADD231PS   Z27, Z25, Z12
+	VDIVPS.Z      Z24, Z7, K2, Z24
+	VMOVUPS.Z     Z16, K2, Z25
+	VADDPS        Z9, Z25, Z9
 	VMOVUPS       Z21, Z25
 	VMOVUPS       Z22, Z26
 	VMOVUPS       Z23, Z27
-	VPSHUFD       $0x00, Z19, Z20
-	VPSUBD        Z0, Z20, Z0
+	VMOVUPS       Z24, Z28
+	VSHUFPS       $0x00, Z20, Z19, Z21
+	VPSUBD        Z0, Z21, Z0
 	VCVTDQ2PS     Z0, Z0
-	VPSHUFD       $0x55, Z19, Z20
-	VPSUBD        Z3, Z20, Z3
+	VSHUFPS       $0x55, Z20, Z19, Z21
+	VPSUBD        Z3, Z21, Z3
 	VCVTDQ2PS     Z3, Z3
-	VPSHUFD       $0xaa, Z19, Z19
+	VSHUFPS       $0xaa, Z20, Z19, Z19
 	VPSUBD        Z5, Z19, Z19
 	VCVTDQ2PS     Z19, Z19
 	VMULPS        Z0, Z0, Z5
 	VFMADD231PS   Z3, Z3, Z5
 	VFMADD231PS   Z19, Z19, Z5
 	VCMPPS        $0x11, Z6, Z5, K1, K1
-	VMOVUPS       Z0, Z20
-	VMOVUPS       Z3, Z21
-	VMOVUPS       Z19, Z22
-	VMOVUPS       Z5, Z23
+	VMOVUPS       Z0, Z21
+	VMOVUPS       Z3, Z22
+	VMOVUPS       Z19, Z23
+	VMOVUPS       Z5, Z24
 	KMOVW         K1, K2
-	VMULPS        Z27, Z27, Z0
+	VMULPS        Z28, Z28, Z0
 	VMULPS        Z0, Z0, Z3
-	VFMADD231PS   Z27, Z0, Z17
+	VFMADD231PS   Z28, Z0, Z17
 	VFMADD231PS   Z3, Z0, Z18
-	VFMADD213PS   Z4, Z0, Z27
-	VMULPS        Z27, Z3, Z0
-	VFMADD231PS   Z24, Z0, Z8
-	VFMADD231PS   Z25, Z0, Z1
-	VFMADD231PS   Z26, Z0, Z2
-	VMULPS        Z24, Z0, Z3
-	VFMADD231PS   Z24, Z3, Z10
-	VFMADD231PS   Z25, Z3, Z13
-	VFMADD231PS   Z26, Z3, Z14
+	VFMADD213PS   Z4, Z0, Z28
+	VMULPS        Z28, Z3, Z0
+	VFMADD231PS   Z25, Z0, Z8
+	VFMADD231PS   Z26, Z0, Z1
+	VFMADD231PS   Z27, Z0, Z2
 	VMULPS        Z25, Z0, Z3
-	VFMADD231PS   Z25, Z3, Z11
-	VFMADD231PS   Z26, Z3, Z15
-	VMULPS        Z26, Z0, Z0
-	VFMADD231PS   Z26, Z0, Z12
-	VDIVPS.Z      Z23, Z7, K2, Z0
+	VFMADD231PS   Z25, Z3, Z10
+	VFMADD231PS   Z26, Z3, Z13
+	VFMADD231PS   Z27, Z3, Z14
+	VMULPS        Z26, Z0, Z3
+	VFMADD231PS   Z26, Z3, Z11
+	VFMADD231PS   Z27, Z3, Z15
+	VMULPS        Z27, Z0, Z0
+	VFMADD231PS   Z27, Z0, Z12
+	VDIVPS.Z      Z24, Z7, K2, Z0
 	VMOVUPS.Z     Z16, K2, Z3
 	VADDPS        Z9, Z3, Z3
 	VMOVUPS       Z3, Z9
-	VMOVUPS       Z20, Z24
 	VMOVUPS       Z21, Z25
 	VMOVUPS       Z22, Z26
-	VMOVUPS       Z0, Z27
-	VMULPS        Z27, Z27, Z0
+	VMOVUPS       Z23, Z27
+	VMOVUPS       Z0, Z28
+	VMULPS        Z28, Z28, Z0
 	VMULPS        Z0, Z0, Z3
-	VFMADD231PS   Z27, Z0, Z17
+	VFMADD231PS   Z28, Z0, Z17
 	VFMADD231PS   Z3, Z0, Z18
-	VFMADD213PS   Z4, Z0, Z27
-	VMULPS        Z27, Z3, Z0
-	VFMADD231PS   Z24, Z0, Z8
-	VFMADD231PS   Z25, Z0, Z1
-	VFMADD231PS   Z26, Z0, Z2
-	VMULPS        Z24, Z0, Z3
-	VFMADD231PS   Z24, Z3, Z10
-	VFMADD231PS   Z25, Z3, Z13
-	VFMADD231PS   Z26, Z3, Z14
+	VFMADD213PS   Z4, Z0, Z28
+	VMULPS        Z28, Z3, Z0
+	VFMADD231PS   Z25, Z0, Z8
+	VFMADD231PS   Z26, Z0, Z1
+	VFMADD231PS   Z27, Z0, Z2
 	VMULPS        Z25, Z0, Z3
-	VFMADD231PS   Z25, Z3, Z11
-	VFMADD231PS   Z26, Z3, Z15
-	VMULPS        Z26, Z0, Z0
-	VFMADD231PS   Z26, Z0, Z12
+	VFMADD231PS   Z25, Z3, Z10
+	VFMADD231PS   Z26, Z3, Z13
+	VFMADD231PS   Z27, Z3, Z14
+	VMULPS        Z26, Z0, Z3
+	VFMADD231PS   Z26, Z3, Z11
+	VFMADD231PS   Z27, Z3, Z15
+	VMULPS        Z27, Z0, Z0
+	VFMADD231PS   Z27, Z0, Z12
 	VMOVUPS       Z18, Z0
 	VSUBPS        Z17, Z0, Z0
 	VSUBPS        Z9, Z0, Z0
@@ -12686,7 +17752,7 @@ groupDone:
 	VBLENDPD      $0x04, Y1, Y3, Y3
 	VADDPD        232(AX)(R9*8), Y3, Y3
 	VMOVUPD       Y3, 232(AX)(R9*8)
-	ADDQ          $0x0c, DI
+	ADDQ          $0x10, DI
 	DECQ          (CX)
 	JNZ           segment
 
@@ -12723,7 +17789,7 @@ TEXT ·eamTensorMixedAVX512(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX         8(R8), R9
+	MOVLQZX         12(R8), R9
 	IMUL3Q          $0x000000f8, R9, R9
 	ADDQ            72(AX), R9
 	MOVLQZX         (R8), R10
@@ -12781,13 +17847,13 @@ segment:
 	VINSERTF32X4    $0x01, (SI)(R11*8), Y20, Y20
 	VINSERTF64X4    $0x01, Y20, Z19, Z19
 	KMOVW           (BX), K1
-	VPSHUFD         $0x00, Z19, Z20
+	VSHUFPS         $0x00, Z19, Z19, Z20
 	VPSUBD          Z0, Z20, Z20
 	VCVTDQ2PS       Z20, Z20
-	VPSHUFD         $0x55, Z19, Z21
+	VSHUFPS         $0x55, Z19, Z19, Z21
 	VPSUBD          Z3, Z21, Z21
 	VCVTDQ2PS       Z21, Z21
-	VPSHUFD         $0xaa, Z19, Z22
+	VSHUFPS         $0xaa, Z19, Z19, Z22
 	VPSUBD          Z8, Z22, Z22
 	VCVTDQ2PS       Z22, Z22
 	VMULPS          Z20, Z20, Z23
@@ -12796,7 +17862,7 @@ segment:
 	VCMPPS          $0x11, Z10, Z23, K1, K1
 	VMOVUPS.Z       Z23, K1, Z23
 	VSQRTPS         Z23, Z23
-	VPSHUFD         $0xff, Z19, Z19
+	VSHUFPS         $0xff, Z19, Z19, Z19
 	VMOVUPS.Z       Z19, K1, Z19
 	VMOVUPS         Z20, 448(CX)
 	VMOVUPS         Z21, 512(CX)
@@ -12844,13 +17910,13 @@ segment:
 	VINSERTF32X4    $0x01, (SI)(R11*8), Y20, Y20
 	VINSERTF64X4    $0x01, Y20, Z19, Z19
 	KMOVW           (BX), K1
-	VPSHUFD         $0x00, Z19, Z20
+	VSHUFPS         $0x00, Z19, Z19, Z20
 	VPSUBD          Z0, Z20, Z20
 	VCVTDQ2PS       Z20, Z20
-	VPSHUFD         $0x55, Z19, Z21
+	VSHUFPS         $0x55, Z19, Z19, Z21
 	VPSUBD          Z3, Z21, Z21
 	VCVTDQ2PS       Z21, Z21
-	VPSHUFD         $0xaa, Z19, Z22
+	VSHUFPS         $0xaa, Z19, Z19, Z22
 	VPSUBD          Z8, Z22, Z22
 	VCVTDQ2PS       Z22, Z22
 	VMULPS          Z20, Z20, Z23
@@ -12859,7 +17925,7 @@ segment:
 	VCMPPS          $0x11, Z10, Z23, K1, K1
 	VMOVUPS.Z       Z23, K1, Z23
 	VSQRTPS         Z23, Z23
-	VPSHUFD         $0xff, Z19, Z19
+	VSHUFPS         $0xff, Z19, Z19, Z19
 	VMOVUPS.Z       Z19, K1, Z19
 	VMOVUPS         Z20, 448(CX)
 	VMOVUPS         Z21, 512(CX)
@@ -13090,13 +18156,13 @@ symmetric1:
 	VINSERTF32X4 $0x01, (SI)(R11*8), Y20, Y20
 	VINSERTF64X4 $0x01, Y20, Z19, Z19
 	KMOVW        (BX), K1
-	VPSHUFD      $0x00, Z19, Z20
+	VSHUFPS      $0x00, Z19, Z19, Z20
 	VPSUBD       Z0, Z20, Z20
 	VCVTDQ2PS    Z20, Z20
-	VPSHUFD      $0x55, Z19, Z21
+	VSHUFPS      $0x55, Z19, Z19, Z21
 	VPSUBD       Z3, Z21, Z21
 	VCVTDQ2PS    Z21, Z21
-	VPSHUFD      $0xaa, Z19, Z22
+	VSHUFPS      $0xaa, Z19, Z19, Z22
 	VPSUBD       Z8, Z22, Z22
 	VCVTDQ2PS    Z22, Z22
 	VMULPS       Z20, Z20, Z23
@@ -13105,7 +18171,7 @@ symmetric1:
 	VCMPPS       $0x11, Z10, Z23, K1, K1
 	VMOVUPS.Z    Z23, K1, Z23
 	VSQRTPS      Z23, Z23
-	VPSHUFD      $0xff, Z19, Z19
+	VSHUFPS      $0xff, Z19, Z19, Z19
 	VMOVUPS.Z    Z19, K1, Z19
 	VMOVUPS      Z20, 448(CX)
 	VMOVUPS      Z21, 512(CX)
@@ -13119,6 +18185,267 @@ symmetric1:
 	JNZ          group
 
 groupDone:
+	MOVLQZX 8(R8), R10
+	IMUL3Q  $0x10, R10, R11
+	TESTQ   R10, R10
+	JZ      sharedDone
+
+shared:
+	MOVL         128(CX), R12
+	VMOVUPS      (DI)(R12*8), X19
+	MOVL         144(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y19, Y19
+	MOVL         160(CX), R12
+	VMOVUPS      (DI)(R12*8), X20
+	MOVL         176(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y20, Y20
+	VINSERTF64X4 $0x01, Y20, Z19, Z19
+	MOVL         132(CX), R12
+	VMOVUPS      (DI)(R12*8), X20
+	MOVL         148(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y20, Y20
+	MOVL         164(CX), R12
+	VMOVUPS      (DI)(R12*8), X21
+	MOVL         180(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y21, Y21
+	VINSERTF64X4 $0x01, Y21, Z20, Z20
+	MOVL         136(CX), R12
+	VMOVUPS      (DI)(R12*8), X21
+	MOVL         152(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y21, Y21
+	MOVL         168(CX), R12
+	VMOVUPS      (DI)(R12*8), X22
+	MOVL         184(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y22, Y22
+	VINSERTF64X4 $0x01, Y22, Z21, Z21
+	MOVL         140(CX), R12
+	VMOVUPS      (DI)(R12*8), X22
+	MOVL         156(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y22, Y22
+	MOVL         172(CX), R12
+	VMOVUPS      (DI)(R12*8), X23
+	MOVL         188(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y23, Y23
+	VINSERTF64X4 $0x01, Y23, Z22, Z22
+	VUNPCKLPS    Z20, Z19, Z23
+	VUNPCKHPS    Z20, Z19, Z19
+	VUNPCKLPS    Z22, Z21, Z20
+	VUNPCKHPS    Z22, Z21, Z21
+	VUNPCKLPD    Z20, Z23, Z22
+	VUNPCKHPD    Z20, Z23, Z20
+	VUNPCKLPD    Z21, Z19, Z23
+	VUNPCKHPD    Z21, Z19, Z19
+	VMOVUPS      1024(CX), Z21
+	VFMADD231PS  Z21, Z22, Z20
+	VFMADD231PS  Z21, Z20, Z23
+	VFMADD231PS  Z21, Z23, Z19
+	VFMADD213PS  Z20, Z21, Z22
+	VFMADD213PS  Z23, Z21, Z22
+	VMULPS       Z9, Z22, Z19
+	CMPB         240(R9), $0x00
+	JNE          symmetric2
+	MOVL         256(CX), R12
+	VMOVUPS      (DI)(R12*8), X20
+	MOVL         272(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y20, Y20
+	MOVL         288(CX), R12
+	VMOVUPS      (DI)(R12*8), X22
+	MOVL         304(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y22, Y22
+	VINSERTF64X4 $0x01, Y22, Z20, Z20
+	MOVL         260(CX), R12
+	VMOVUPS      (DI)(R12*8), X22
+	MOVL         276(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y22, Y22
+	MOVL         292(CX), R12
+	VMOVUPS      (DI)(R12*8), X23
+	MOVL         308(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y23, Y23
+	VINSERTF64X4 $0x01, Y23, Z22, Z22
+	MOVL         264(CX), R12
+	VMOVUPS      (DI)(R12*8), X23
+	MOVL         280(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y23, Y23
+	MOVL         296(CX), R12
+	VMOVUPS      (DI)(R12*8), X24
+	MOVL         312(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y24, Y24
+	VINSERTF64X4 $0x01, Y24, Z23, Z23
+	MOVL         268(CX), R12
+	VMOVUPS      (DI)(R12*8), X24
+	MOVL         284(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y24, Y24
+	MOVL         300(CX), R12
+	VMOVUPS      (DI)(R12*8), X25
+	MOVL         316(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y25, Y25
+	VINSERTF64X4 $0x01, Y25, Z24, Z24
+	VUNPCKLPS    Z22, Z20, Z25
+	VUNPCKHPS    Z22, Z20, Z20
+	VUNPCKLPS    Z24, Z23, Z22
+	VUNPCKHPS    Z24, Z23, Z23
+	VUNPCKLPD    Z22, Z25, Z24
+	VUNPCKHPD    Z22, Z25, Z22
+	VUNPCKLPD    Z23, Z20, Z25
+	VUNPCKHPD    Z23, Z20, Z20
+	VFMADD231PS  Z21, Z24, Z22
+	VFMADD231PS  Z21, Z22, Z25
+	VFMADD231PS  Z21, Z25, Z20
+	VFMADD213PS  Z22, Z21, Z24
+	VFMADD213PS  Z25, Z21, Z24
+	VMOVUPS      Z24, Z22
+
+symmetric2:
+	VMOVUPS      960(CX), Z20
+	VFMADD231PS  Z20, Z22, Z19
+	MOVL         384(CX), R12
+	VMOVUPS      (DI)(R12*8), X20
+	MOVL         400(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y20, Y20
+	MOVL         416(CX), R12
+	VMOVUPS      (DI)(R12*8), X22
+	MOVL         432(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y22, Y22
+	VINSERTF64X4 $0x01, Y22, Z20, Z20
+	MOVL         388(CX), R12
+	VMOVUPS      (DI)(R12*8), X22
+	MOVL         404(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y22, Y22
+	MOVL         420(CX), R12
+	VMOVUPS      (DI)(R12*8), X23
+	MOVL         436(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y23, Y23
+	VINSERTF64X4 $0x01, Y23, Z22, Z22
+	MOVL         392(CX), R12
+	VMOVUPS      (DI)(R12*8), X23
+	MOVL         408(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y23, Y23
+	MOVL         424(CX), R12
+	VMOVUPS      (DI)(R12*8), X24
+	MOVL         440(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y24, Y24
+	VINSERTF64X4 $0x01, Y24, Z23, Z23
+	MOVL         396(CX), R12
+	VMOVUPS      (DI)(R12*8), X24
+	MOVL         412(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y24, Y24
+	MOVL         428(CX), R12
+	VMOVUPS      (DI)(R12*8), X25
+	MOVL         444(CX), R12
+	VINSERTF32X4 $0x01, (DI)(R12*8), Y25, Y25
+	VINSERTF64X4 $0x01, Y25, Z24, Z24
+	VUNPCKLPS    Z22, Z20, Z25
+	VUNPCKHPS    Z22, Z20, Z20
+	VUNPCKLPS    Z24, Z23, Z22
+	VUNPCKHPS    Z24, Z23, Z23
+	VUNPCKLPD    Z22, Z25, Z24
+	VUNPCKHPD    Z22, Z25, Z22
+	VUNPCKLPD    Z23, Z20, Z25
+	VUNPCKHPD    Z23, Z20, Z20
+	VFMADD231PS  Z21, Z24, Z22
+	VFMADD231PS  Z21, Z22, Z25
+	VFMADD231PS  Z21, Z25, Z20
+	VFMADD213PS  Z22, Z21, Z24
+	VFMADD213PS  Z25, Z21, Z24
+	VMOVUPS      1088(CX), Z21
+	VMULPS       Z7, Z21, Z22
+	VMULPS       Z22, Z20, Z20
+	VFMADD231PS  Z22, Z24, Z19
+	VMULPS       Z21, Z20, Z22
+	VFNMADD231PS Z5, Z19, Z22
+	VADDPS       Z12, Z20, Z12
+	VMULPS       Z21, Z22, Z19
+	VMOVUPS      768(CX), Z20
+	VFMADD231PS  Z20, Z19, Z11
+	VMOVUPS      832(CX), Z21
+	VFMADD231PS  Z21, Z19, Z1
+	VMOVUPS      896(CX), Z22
+	VFMADD231PS  Z22, Z19, Z2
+	VMULPS       Z20, Z19, Z23
+	VFMADD231PS  Z20, Z23, Z13
+	VFMADD231PS  Z21, Z23, Z16
+	VFMADD231PS  Z22, Z23, Z17
+	VMULPS       Z21, Z19, Z20
+	VFMADD231PS  Z21, Z20, Z14
+	VFMADD231PS  Z22, Z20, Z18
+	VMULPS       Z22, Z19, Z19
+	VFMADD231PS  Z22, Z19, Z15
+	VMOVUPS      704(CX), Z19
+	VMULPS       Z5, Z19, Z20
+	VMINPS       Z6, Z20, Z21
+	VCVTTPS2DQ   Z21, Z21
+	VCVTDQ2PS    Z21, Z22
+	VSUBPS       Z22, Z20, Z20
+	VMINPS       Z4, Z20, Z20
+	VPADDD       64(CX), Z21, Z22
+	VPSLLD       $0x01, Z22, Z22
+	VMOVUPS      Z22, 128(CX)
+	VPADDD       192(CX), Z21, Z22
+	VPSLLD       $0x01, Z22, Z22
+	VMOVUPS      Z22, 256(CX)
+	VPADDD       320(CX), Z21, Z21
+	VPSLLD       $0x01, Z21, Z21
+	VMOVUPS      Z21, 384(CX)
+	VDIVPS.Z     Z19, Z4, K1, Z19
+	VMOVUPS      448(CX), Z21
+	VMOVUPS      Z21, 768(CX)
+	VMOVUPS      512(CX), Z21
+	VMOVUPS      Z21, 832(CX)
+	VMOVUPS      576(CX), Z21
+	VMOVUPS      Z21, 896(CX)
+	VMOVUPS      640(CX), Z21
+	VMOVUPS      Z21, 960(CX)
+	VMOVUPS      Z20, 1024(CX)
+	VMOVUPS      Z19, 1088(CX)
+	MOVL         (DX), R12
+	VMOVUPS      (SI)(R12*8), X19
+	MOVL         4(DX), R12
+	VINSERTF32X4 $0x01, (SI)(R12*8), Y19, Y19
+	MOVL         8(DX), R12
+	VMOVUPS      (SI)(R12*8), X20
+	MOVL         12(DX), R12
+	VINSERTF32X4 $0x01, (SI)(R12*8), Y20, Y20
+	VINSERTF64X4 $0x01, Y20, Z19, Z19
+	MOVL         (DX)(R11*1), R12
+	VMOVUPS      (SI)(R12*8), X20
+	MOVL         4(DX)(R11*1), R12
+	VINSERTF32X4 $0x01, (SI)(R12*8), Y20, Y20
+	MOVL         8(DX)(R11*1), R12
+	VMOVUPS      (SI)(R12*8), X21
+	MOVL         12(DX)(R11*1), R12
+	VINSERTF32X4 $0x01, (SI)(R12*8), Y21, Y21
+	VINSERTF64X4 $0x01, Y21, Z20, Z20
+	KMOVW        (BX), K1
+	VSHUFPS      $0x00, Z20, Z19, Z21
+	VPSUBD       Z0, Z21, Z21
+	VCVTDQ2PS    Z21, Z21
+	VSHUFPS      $0x55, Z20, Z19, Z22
+	VPSUBD       Z3, Z22, Z22
+	VCVTDQ2PS    Z22, Z22
+	VSHUFPS      $0xaa, Z20, Z19, Z23
+	VPSUBD       Z8, Z23, Z23
+	VCVTDQ2PS    Z23, Z23
+	VMULPS       Z21, Z21, Z24
+	VFMADD231PS  Z22, Z22, Z24
+	VFMADD231PS  Z23, Z23, Z24
+	VCMPPS       $0x11, Z10, Z24, K1, K1
+	VMOVUPS.Z    Z24, K1, Z24
+	VSQRTPS      Z24, Z24
+	VSHUFPS      $0xff, Z20, Z19, Z19
+	VMOVUPS.Z    Z19, K1, Z19
+	VMOVUPS      Z21, 448(CX)
+	VMOVUPS      Z22, 512(CX)
+	VMOVUPS      Z23, 576(CX)
+	VMOVUPS      Z19, 640(CX)
+	VMOVUPS      Z24, 704(CX)
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R10
+	JNZ          shared
+
+sharedDone:
+	ADDQ         R11, DX
 	MOVL         128(CX), R10
 	VMOVUPS      (DI)(R10*8), X0
 	MOVL         144(CX), R10
@@ -13171,7 +18498,7 @@ groupDone:
 	VFMADD213PS  Z19, Z8, Z10
 	VMULPS       Z9, Z10, Z0
 	CMPB         240(R9), $0x00
-	JNE          symmetric2
+	JNE          symmetric3
 	MOVL         256(CX), R10
 	VMOVUPS      (DI)(R10*8), X3
 	MOVL         272(CX), R10
@@ -13223,7 +18550,7 @@ groupDone:
 	VFMADD213PS  Z21, Z8, Z20
 	VMOVUPS      Z20, Z10
 
-symmetric2:
+symmetric3:
 	VMOVUPS      960(CX), Z3
 	VFMADD231PS  Z3, Z10, Z0
 	MOVL         384(CX), R10
@@ -13378,7 +18705,7 @@ symmetric2:
 	VFMADD213PS  Z19, Z8, Z10
 	VMULPS       Z9, Z10, Z0
 	CMPB         240(R9), $0x00
-	JNE          symmetric3
+	JNE          symmetric4
 	MOVL         256(CX), R10
 	VMOVUPS      (DI)(R10*8), X3
 	MOVL         272(CX), R10
@@ -13430,7 +18757,7 @@ symmetric2:
 	VFMADD213PS  Z20, Z8, Z19
 	VMOVUPS      Z19, Z10
 
-symmetric3:
+symmetric4:
 	VMOVUPS       960(CX), Z3
 	VFMADD231PS   Z3, Z10, Z0
 	MOVL          384(CX), R10
@@ -13605,7 +18932,7 @@ symmetric3:
 	VBLENDPD      $0x04, Y1, Y3, Y3
 	VADDPD        232(AX)(R10*8), Y3, Y3
 	VMOVUPD       Y3, 232(AX)(R10*8)
-	ADDQ          $0x0c, R8
+	ADDQ          $0x10, R8
 	DECQ          (CX)
 	JNZ           segment
 
@@ -13639,7 +18966,7 @@ TEXT ·densityMixedAVX512(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX         8(R8), R9
+	MOVLQZX         12(R8), R9
 	IMUL3Q          $0x000000f8, R9, R9
 	ADDQ            72(AX), R9
 	MOVLQZX         (R8), R10
@@ -13684,13 +19011,13 @@ segment:
 	VINSERTF32X4    $0x01, (SI)(R10*8), Y9, Y9
 	VINSERTF64X4    $0x01, Y9, Z8, Z8
 	KMOVW           (BX), K1
-	VPSHUFD         $0x00, Z8, Z9
+	VSHUFPS         $0x00, Z8, Z8, Z9
 	VPSUBD          Z6, Z9, Z9
 	VCVTDQ2PS       Z9, Z9
-	VPSHUFD         $0x55, Z8, Z10
+	VSHUFPS         $0x55, Z8, Z8, Z10
 	VPSUBD          Z4, Z10, Z10
 	VCVTDQ2PS       Z10, Z10
-	VPSHUFD         $0xaa, Z8, Z8
+	VSHUFPS         $0xaa, Z8, Z8, Z8
 	VPSUBD          Z7, Z8, Z8
 	VCVTDQ2PS       Z8, Z8
 	VMULPS          Z9, Z9, Z9
@@ -13716,13 +19043,13 @@ segment:
 	VINSERTF32X4    $0x01, (SI)(R10*8), Y10, Y10
 	VINSERTF64X4    $0x01, Y10, Z8, Z8
 	KMOVW           (BX), K1
-	VPSHUFD         $0x00, Z8, Z10
+	VSHUFPS         $0x00, Z8, Z8, Z10
 	VPSUBD          Z6, Z10, Z10
 	VCVTDQ2PS       Z10, Z10
-	VPSHUFD         $0x55, Z8, Z11
+	VSHUFPS         $0x55, Z8, Z8, Z11
 	VPSUBD          Z4, Z11, Z11
 	VCVTDQ2PS       Z11, Z11
-	VPSHUFD         $0xaa, Z8, Z8
+	VSHUFPS         $0xaa, Z8, Z8, Z8
 	VPSUBD          Z7, Z8, Z8
 	VCVTDQ2PS       Z8, Z8
 	VMULPS          Z10, Z10, Z10
@@ -13759,13 +19086,13 @@ segment:
 	VINSERTF32X4    $0x01, (SI)(R10*8), Y11, Y11
 	VINSERTF64X4    $0x01, Y11, Z8, Z8
 	KMOVW           (BX), K1
-	VPSHUFD         $0x00, Z8, Z11
+	VSHUFPS         $0x00, Z8, Z8, Z11
 	VPSUBD          Z6, Z11, Z11
 	VCVTDQ2PS       Z11, Z11
-	VPSHUFD         $0x55, Z8, Z12
+	VSHUFPS         $0x55, Z8, Z8, Z12
 	VPSUBD          Z4, Z12, Z12
 	VCVTDQ2PS       Z12, Z12
-	VPSHUFD         $0xaa, Z8, Z8
+	VSHUFPS         $0xaa, Z8, Z8, Z8
 	VPSUBD          Z7, Z8, Z8
 	VCVTDQ2PS       Z8, Z8
 	VMULPS          Z11, Z11, Z11
@@ -13855,13 +19182,13 @@ group:
 	VINSERTF32X4 $0x01, (SI)(R10*8), Y11, Y11
 	VINSERTF64X4 $0x01, Y11, Z8, Z8
 	KMOVW        (BX), K1
-	VPSHUFD      $0x00, Z8, Z11
+	VSHUFPS      $0x00, Z8, Z8, Z11
 	VPSUBD       Z6, Z11, Z11
 	VCVTDQ2PS    Z11, Z11
-	VPSHUFD      $0x55, Z8, Z12
+	VSHUFPS      $0x55, Z8, Z8, Z12
 	VPSUBD       Z4, Z12, Z12
 	VCVTDQ2PS    Z12, Z12
-	VPSHUFD      $0xaa, Z8, Z8
+	VSHUFPS      $0xaa, Z8, Z8, Z8
 	VPSUBD       Z7, Z8, Z8
 	VCVTDQ2PS    Z8, Z8
 	VMULPS       Z11, Z11, Z11
@@ -13876,6 +19203,117 @@ group:
 	JNZ          group
 
 groupDone:
+	MOVLQZX 8(R8), R9
+	IMUL3Q  $0x10, R9, R10
+	TESTQ   R9, R9
+	JZ      sharedDone
+
+shared:
+	MOVL         128(CX), R11
+	VMOVUPS      (DI)(R11*8), X11
+	MOVL         144(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y11, Y11
+	MOVL         160(CX), R11
+	VMOVUPS      (DI)(R11*8), X12
+	MOVL         176(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y12, Y12
+	VINSERTF64X4 $0x01, Y12, Z11, Z11
+	MOVL         132(CX), R11
+	VMOVUPS      (DI)(R11*8), X12
+	MOVL         148(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y12, Y12
+	MOVL         164(CX), R11
+	VMOVUPS      (DI)(R11*8), X13
+	MOVL         180(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y13, Y13
+	VINSERTF64X4 $0x01, Y13, Z12, Z12
+	MOVL         136(CX), R11
+	VMOVUPS      (DI)(R11*8), X13
+	MOVL         152(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y13, Y13
+	MOVL         168(CX), R11
+	VMOVUPS      (DI)(R11*8), X14
+	MOVL         184(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y14, Y14
+	VINSERTF64X4 $0x01, Y14, Z13, Z13
+	MOVL         140(CX), R11
+	VMOVUPS      (DI)(R11*8), X14
+	MOVL         156(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y14, Y14
+	MOVL         172(CX), R11
+	VMOVUPS      (DI)(R11*8), X15
+	MOVL         188(CX), R11
+	VINSERTF32X4 $0x01, (DI)(R11*8), Y15, Y15
+	VINSERTF64X4 $0x01, Y15, Z14, Z14
+	VUNPCKLPS    Z12, Z11, Z15
+	VUNPCKHPS    Z12, Z11, Z11
+	VUNPCKLPS    Z14, Z13, Z12
+	VUNPCKHPS    Z14, Z13, Z13
+	VUNPCKLPD    Z12, Z15, Z14
+	VUNPCKHPD    Z12, Z15, Z12
+	VUNPCKLPD    Z13, Z11, Z15
+	VUNPCKHPD    Z13, Z11, Z11
+	VFMADD231PS  Z10, Z14, Z12
+	VFMADD231PS  Z10, Z12, Z15
+	VFMADD231PS  Z10, Z15, Z11
+	VMOVUPS.Z    Z11, K3, Z10
+	VADDPS       Z5, Z10, Z5
+	VMULPS       Z1, Z9, Z9
+	VMINPS       Z2, Z9, Z10
+	VCVTTPS2DQ   Z10, Z10
+	VCVTDQ2PS    Z10, Z11
+	VSUBPS       Z11, Z9, Z9
+	VMINPS       Z0, Z9, Z9
+	VPADDD       64(CX), Z10, Z10
+	VPSLLD       $0x01, Z10, Z10
+	VMOVUPS      Z10, 128(CX)
+	VMOVUPS      Z9, Z10
+	KMOVW        K2, K3
+	VMOVUPS.Z    Z8, K1, Z8
+	VSQRTPS      Z8, Z8
+	VMOVUPS      Z8, Z9
+	KMOVW        K1, K2
+	MOVL         (DX), R11
+	VMOVUPS      (SI)(R11*8), X8
+	MOVL         4(DX), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y8, Y8
+	MOVL         8(DX), R11
+	VMOVUPS      (SI)(R11*8), X11
+	MOVL         12(DX), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y11, Y11
+	VINSERTF64X4 $0x01, Y11, Z8, Z8
+	MOVL         (DX)(R10*1), R11
+	VMOVUPS      (SI)(R11*8), X11
+	MOVL         4(DX)(R10*1), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y11, Y11
+	MOVL         8(DX)(R10*1), R11
+	VMOVUPS      (SI)(R11*8), X12
+	MOVL         12(DX)(R10*1), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y12, Y12
+	VINSERTF64X4 $0x01, Y12, Z11, Z11
+	KMOVW        (BX), K1
+	VSHUFPS      $0x00, Z11, Z8, Z12
+	VPSUBD       Z6, Z12, Z12
+	VCVTDQ2PS    Z12, Z12
+	VSHUFPS      $0x55, Z11, Z8, Z13
+	VPSUBD       Z4, Z13, Z13
+	VCVTDQ2PS    Z13, Z13
+	VSHUFPS      $0xaa, Z11, Z8, Z8
+	VPSUBD       Z7, Z8, Z8
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z12, Z12, Z11
+	VFMADD231PS  Z13, Z13, Z11
+	VFMADD231PS  Z8, Z8, Z11
+	VCMPPS       $0x11, Z3, Z11, K1, K1
+	VMOVUPS      Z11, Z8
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R9
+	JNZ          shared
+
+sharedDone:
+	ADDQ          R10, DX
 	MOVL          128(CX), R9
 	VMOVUPS       (DI)(R9*8), X3
 	MOVL          144(CX), R9
@@ -14061,7 +19499,7 @@ groupDone:
 	VCVTPS2PD     X3, Y4
 	VADDPD        6312(AX)(R10*8), Y4, Y4
 	VMOVUPD       Y4, 6312(AX)(R10*8)
-	ADDQ          $0x0c, R8
+	ADDQ          $0x10, R8
 	DECQ          (CX)
 	JNZ           segment
 
@@ -14070,7 +19508,7 @@ done:
 	RET
 
 // func ljDoubleAVX512(a *byte)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL, MMX+
 TEXT ·ljDoubleAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
@@ -14088,7 +19526,7 @@ TEXT ·ljDoubleAVX512(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX         8(DI), R8
+	MOVLQZX         12(DI), R8
 	IMUL3Q          $0x000000f8, R8, R8
 	ADDQ            72(AX), R8
 	MOVLQZX         (DI), R9
@@ -14129,81 +19567,100 @@ segment:
 	VXORPS          Z2, Z2, Z2
 	MOVLQZX         4(DI), R9
 	MOVL            (DX), R10
-	VMOVUPD         (SI)(R10*8), Y9
+	VBROADCASTF32X4 (SI)(R10*8), Y9
+	VBROADCASTF32X4 16(SI)(R10*8), Y10
 	MOVL            4(DX), R10
-	VINSERTF64X4    $0x01, (SI)(R10*8), Z9, Z9
+	VBROADCASTF32X4 (SI)(R10*8), Y11
+	VINSERTF64X4    $0x01, Y11, Z9, Z9
+	VBROADCASTF32X4 16(SI)(R10*8), Y11
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
 	KMOVB           (BX), K1
-	VPERMPD         $0x00, Z9, Z10
-	VSUBPD          Z0, Z10, Z10
-	VPERMPD         $0x55, Z9, Z11
-	VSUBPD          Z3, Z11, Z11
-	VPERMPD         $0xaa, Z9, Z9
-	VSUBPD          Z5, Z9, Z12
-	VMULPD          Z10, Z10, Z9
-	VFMADD231PD     Z11, Z11, Z9
+	VUNPCKLPD       Z9, Z9, Z11
+	VSUBPD          Z0, Z11, Z11
+	VUNPCKHPD       Z9, Z9, Z9
+	VSUBPD          Z3, Z9, Z12
+	VUNPCKLPD       Z10, Z10, Z9
+	VSUBPD          Z5, Z9, Z10
+	VMULPD          Z11, Z11, Z9
 	VFMADD231PD     Z12, Z12, Z9
+	VFMADD231PD     Z10, Z10, Z9
 	VCMPPD          $0x11, Z6, Z9, K1, K1
-	VMOVUPS         Z9, Z13
+	VMOVUPS         Z10, Z13
+	VMOVUPS         Z9, Z14
 	KMOVW           K1, K2
 	MOVL            8(DX), R10
-	VMOVUPD         (SI)(R10*8), Y9
+	VBROADCASTF32X4 (SI)(R10*8), Y9
+	VBROADCASTF32X4 16(SI)(R10*8), Y10
 	MOVL            12(DX), R10
-	VINSERTF64X4    $0x01, (SI)(R10*8), Z9, Z9
+	VBROADCASTF32X4 (SI)(R10*8), Y15
+	VINSERTF64X4    $0x01, Y15, Z9, Z9
+	VBROADCASTF32X4 16(SI)(R10*8), Y15
+	VINSERTF64X4    $0x01, Y15, Z10, Z10
 	KMOVB           1(BX), K1
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R9
-	VDIVPD.Z        Z13, Z7, K2, Z13
-	VMOVUPS         Z10, Z14
+	VDIVPD.Z        Z14, Z7, K2, Z14
 	VMOVUPS         Z11, Z15
 	VMOVUPS         Z12, Z16
 	VMOVUPS         Z13, Z17
-	VPERMPD         $0x00, Z9, Z10
-	VSUBPD          Z0, Z10, Z10
-	VPERMPD         $0x55, Z9, Z11
-	VSUBPD          Z3, Z11, Z11
-	VPERMPD         $0xaa, Z9, Z9
-	VSUBPD          Z5, Z9, Z12
-	VMULPD          Z10, Z10, Z9
-	VFMADD231PD     Z11, Z11, Z9
+	VMOVUPS         Z14, Z18
+	VUNPCKLPD       Z9, Z9, Z11
+	VSUBPD          Z0, Z11, Z11
+	VUNPCKHPD       Z9, Z9, Z9
+	VSUBPD          Z3, Z9, Z12
+	VUNPCKLPD       Z10, Z10, Z9
+	VSUBPD          Z5, Z9, Z10
+	VMULPD          Z11, Z11, Z9
 	VFMADD231PD     Z12, Z12, Z9
+	VFMADD231PD     Z10, Z10, Z9
 	VCMPPD          $0x11, Z6, Z9, K1, K1
-	VMOVUPS         Z9, Z13
+	VMOVUPS         Z10, Z13
+	VMOVUPS         Z9, Z14
 	KMOVW           K1, K2
 	MOVL            (DX), R10
-	VMOVUPD         (SI)(R10*8), Y9
+	VBROADCASTF32X4 (SI)(R10*8), Y9
+	VBROADCASTF32X4 16(SI)(R10*8), Y10
 	MOVL            4(DX), R10
-	VINSERTF64X4    $0x01, (SI)(R10*8), Z9, Z9
+	VBROADCASTF32X4 (SI)(R10*8), Y19
+	VINSERTF64X4    $0x01, Y19, Z9, Z9
+	VBROADCASTF32X4 16(SI)(R10*8), Y19
+	VINSERTF64X4    $0x01, Y19, Z10, Z10
 	KMOVB           (BX), K1
-	VMULPD          Z17, Z17, Z18
 	VMULPD          Z18, Z18, Z19
-	VFMADD213PD     Z4, Z18, Z17
-	VMULPD          Z17, Z19, Z17
-	VFMADD231PD     Z14, Z17, Z8
-	VFMADD231PD     Z15, Z17, Z1
-	VFMADD231PD     Z16, Z17, Z2
-	VDIVPD.Z        Z13, Z7, K2, Z13
-	VMOVUPS         Z10, Z14
+	VMULPD          Z19, Z19, Z20
+	VFMADD213PD     Z4, Z19, Z18
+	VMULPD          Z18, Z20, Z18
+	VFMADD231PD     Z15, Z18, Z8
+	VFMADD231PD     Z16, Z18, Z1
+	VFMADD231PD     Z17, Z18, Z2
+	VDIVPD.Z        Z14, Z7, K2, Z14
 	VMOVUPS         Z11, Z15
 	VMOVUPS         Z12, Z16
 	VMOVUPS         Z13, Z17
-	VPERMPD         $0x00, Z9, Z10
-	VSUBPD          Z0, Z10, Z10
-	VPERMPD         $0x55, Z9, Z11
-	VSUBPD          Z3, Z11, Z11
-	VPERMPD         $0xaa, Z9, Z9
-	VSUBPD          Z5, Z9, Z12
-	VMULPD          Z10, Z10, Z9
-	VFMADD231PD     Z11, Z11, Z9
+	VMOVUPS         Z14, Z18
+	VUNPCKLPD       Z9, Z9, Z11
+	VSUBPD          Z0, Z11, Z11
+	VUNPCKHPD       Z9, Z9, Z9
+	VSUBPD          Z3, Z9, Z12
+	VUNPCKLPD       Z10, Z10, Z9
+	VSUBPD          Z5, Z9, Z10
+	VMULPD          Z11, Z11, Z9
 	VFMADD231PD     Z12, Z12, Z9
+	VFMADD231PD     Z10, Z10, Z9
 	VCMPPD          $0x11, Z6, Z9, K1, K1
-	VMOVUPS         Z9, Z13
+	VMOVUPS         Z10, Z13
+	VMOVUPS         Z9, Z14
 	KMOVW           K1, K2
 	MOVL            8(DX), R10
-	VMOVUPD         (SI)(R10*8), Y9
+	VBROADCASTF32X4 (SI)(R10*8), Y9
+	VBROADCASTF32X4 16(SI)(R10*8), Y10
 	MOVL            12(DX), R10
-	VINSERTF64X4    $0x01, (SI)(R10*8), Z9, Z9
+	VBROADCASTF32X4 (SI)(R10*8), Y19
+	VINSERTF64X4    $0x01, Y19, Z9, Z9
+	VBROADCASTF32X4 16(SI)(R10*8), Y19
+	VINSERTF64X4    $0x01, Y19, Z10, Z10
 	KMOVB           1(BX), K1
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
@@ -14213,117 +19670,221 @@ segment:
 	JZ              groupDone
 
 group:
-	VMULPD       Z17, Z17, Z18
-	VMULPD       Z18, Z18, Z19
-	VFMADD213PD  Z4, Z18, Z17
-	VMULPD       Z17, Z19, Z17
-	VFMADD231PD  Z14, Z17, Z8
-	VFMADD231PD  Z15, Z17, Z1
-	VFMADD231PD  Z16, Z17, Z2
-	VDIVPD.Z     Z13, Z7, K2, Z13
-	VMOVUPS      Z10, Z14
-	VMOVUPS      Z11, Z15
-	VMOVUPS      Z12, Z16
-	VMOVUPS      Z13, Z17
-	VPERMPD      $0x00, Z9, Z10
-	VSUBPD       Z0, Z10, Z10
-	VPERMPD      $0x55, Z9, Z11
-	VSUBPD       Z3, Z11, Z11
-	VPERMPD      $0xaa, Z9, Z9
-	VSUBPD       Z5, Z9, Z12
-	VMULPD       Z10, Z10, Z9
-	VFMADD231PD  Z11, Z11, Z9
-	VFMADD231PD  Z12, Z12, Z9
-	VCMPPD       $0x11, Z6, Z9, K1, K1
-	VMOVUPS      Z9, Z13
-	KMOVW        K1, K2
-	MOVL         (DX), R10
-	VMOVUPD      (SI)(R10*8), Y9
-	MOVL         4(DX), R10
-	VINSERTF64X4 $0x01, (SI)(R10*8), Z9, Z9
-	KMOVB        (BX), K1
-	VMULPD       Z17, Z17, Z18
-	VMULPD       Z18, Z18, Z19
-	VFMADD213PD  Z4, Z18, Z17
-	VMULPD       Z17, Z19, Z17
-	VFMADD231PD  Z14, Z17, Z8
-	VFMADD231PD  Z15, Z17, Z1
-	VFMADD231PD  Z16, Z17, Z2
-	VDIVPD.Z     Z13, Z7, K2, Z13
-	VMOVUPS      Z10, Z14
-	VMOVUPS      Z11, Z15
-	VMOVUPS      Z12, Z16
-	VMOVUPS      Z13, Z17
-	VPERMPD      $0x00, Z9, Z10
-	VSUBPD       Z0, Z10, Z10
-	VPERMPD      $0x55, Z9, Z11
-	VSUBPD       Z3, Z11, Z11
-	VPERMPD      $0xaa, Z9, Z9
-	VSUBPD       Z5, Z9, Z12
-	VMULPD       Z10, Z10, Z9
-	VFMADD231PD  Z11, Z11, Z9
-	VFMADD231PD  Z12, Z12, Z9
-	VCMPPD       $0x11, Z6, Z9, K1, K1
-	VMOVUPS      Z9, Z13
-	KMOVW        K1, K2
-	MOVL         8(DX), R10
-	VMOVUPD      (SI)(R10*8), Y9
-	MOVL         12(DX), R10
-	VINSERTF64X4 $0x01, (SI)(R10*8), Z9, Z9
-	KMOVB        1(BX), K1
-	PREFETCHT0   2048(DX)
-	ADDQ         $0x10, DX
-	ADDQ         $0x02, BX
-	DECQ         R9
-	JNZ          group
+	VMULPD          Z18, Z18, Z19
+	VMULPD          Z19, Z19, Z20
+	VFMADD213PD     Z4, Z19, Z18
+	VMULPD          Z18, Z20, Z18
+	VFMADD231PD     Z15, Z18, Z8
+	VFMADD231PD     Z16, Z18, Z1
+	VFMADD231PD     Z17, Z18, Z2
+	VDIVPD.Z        Z14, Z7, K2, Z14
+	VMOVUPS         Z11, Z15
+	VMOVUPS         Z12, Z16
+	VMOVUPS         Z13, Z17
+	VMOVUPS         Z14, Z18
+	VUNPCKLPD       Z9, Z9, Z11
+	VSUBPD          Z0, Z11, Z11
+	VUNPCKHPD       Z9, Z9, Z9
+	VSUBPD          Z3, Z9, Z12
+	VUNPCKLPD       Z10, Z10, Z9
+	VSUBPD          Z5, Z9, Z10
+	VMULPD          Z11, Z11, Z9
+	VFMADD231PD     Z12, Z12, Z9
+	VFMADD231PD     Z10, Z10, Z9
+	VCMPPD          $0x11, Z6, Z9, K1, K1
+	VMOVUPS         Z10, Z13
+	VMOVUPS         Z9, Z14
+	KMOVW           K1, K2
+	MOVL            (DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y9
+	VBROADCASTF32X4 16(SI)(R10*8), Y10
+	MOVL            4(DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y19
+	VINSERTF64X4    $0x01, Y19, Z9, Z9
+	VBROADCASTF32X4 16(SI)(R10*8), Y19
+	VINSERTF64X4    $0x01, Y19, Z10, Z10
+	KMOVB           (BX), K1
+	VMULPD          Z18, Z18, Z19
+	VMULPD          Z19, Z19, Z20
+	VFMADD213PD     Z4, Z19, Z18
+	VMULPD          Z18, Z20, Z18
+	VFMADD231PD     Z15, Z18, Z8
+	VFMADD231PD     Z16, Z18, Z1
+	VFMADD231PD     Z17, Z18, Z2
+	VDIVPD.Z        Z14, Z7, K2, Z14
+	VMOVUPS         Z11, Z15
+	VMOVUPS         Z12, Z16
+	VMOVUPS         Z13, Z17
+	VMOVUPS         Z14, Z18
+	VUNPCKLPD       Z9, Z9, Z11
+	VSUBPD          Z0, Z11, Z11
+	VUNPCKHPD       Z9, Z9, Z9
+	VSUBPD          Z3, Z9, Z12
+	VUNPCKLPD       Z10, Z10, Z9
+	VSUBPD          Z5, Z9, Z10
+	VMULPD          Z11, Z11, Z9
+	VFMADD231PD     Z12, Z12, Z9
+	VFMADD231PD     Z10, Z10, Z9
+	VCMPPD          $0x11, Z6, Z9, K1, K1
+	VMOVUPS         Z10, Z13
+	VMOVUPS         Z9, Z14
+	KMOVW           K1, K2
+	MOVL            8(DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y9
+	VBROADCASTF32X4 16(SI)(R10*8), Y10
+	MOVL            12(DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y19
+	VINSERTF64X4    $0x01, Y19, Z9, Z9
+	VBROADCASTF32X4 16(SI)(R10*8), Y19
+	VINSERTF64X4    $0x01, Y19, Z10, Z10
+	KMOVB           1(BX), K1
+	PREFETCHT0      2048(DX)
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	JNZ             group
 
 groupDone:
-	VMULPD        Z17, Z17, Z18
+	MOVLQZX 8(DI), R9
+	IMUL3Q  $0x10, R9, R10
+	TESTQ   R9, R9
+	JZ      sharedDone
+
+shared:
+	VMULPD          Z18, Z18, Z19
+	VMULPD          Z19, Z19, Z20
+	VFMADD213PD     Z4, Z19, Z18
+	VMULPD          Z18, Z20, Z18
+	VFMADD231PD     Z15, Z18, Z8
+	VFMADD231PD     Z16, Z18, Z1
+	VFMADD231PD     Z17, Z18, Z2
+	VDIVPD.Z        Z14, Z7, K2, Z14
+	VMOVUPS         Z11, Z15
+	VMOVUPS         Z12, Z16
+	VMOVUPS         Z13, Z17
+	VMOVUPS         Z14, Z18
+	VUNPCKLPD       Z9, Z9, Z11
+	VSUBPD          Z0, Z11, Z11
+	VUNPCKHPD       Z9, Z9, Z9
+	VSUBPD          Z3, Z9, Z12
+	VUNPCKLPD       Z10, Z10, Z9
+	VSUBPD          Z5, Z9, Z10
+	VMULPD          Z11, Z11, Z9
+	VFMADD231PD     Z12, Z12, Z9
+	VFMADD231PD     Z10, Z10, Z9
+	VCMPPD          $0x11, Z6, Z9, K1, K1
+	VMOVUPS         Z10, Z13
+	VMOVUPS         Z9, Z14
+	KMOVW           K1, K2
+	MOVL            (DX), R11
+	MOVL            (DX)(R10*1), R12
+	VBROADCASTF32X4 (SI)(R11*8), Y9
+	VINSERTF32X4    $0x01, (SI)(R12*8), Y9, Y9
+	VBROADCASTF32X4 16(SI)(R11*8), Y10
+	VINSERTF32X4    $0x01, 16(SI)(R12*8), Y10, Y10
+	MOVL            4(DX), R11
+	MOVL            4(DX)(R10*1), R12
+	VBROADCASTF32X4 (SI)(R11*8), Y19
+	VINSERTF32X4    $0x01, (SI)(R12*8), Y19, Y19
+	VINSERTF64X4    $0x01, Y19, Z9, Z9
+	VBROADCASTF32X4 16(SI)(R11*8), Y19
+	VINSERTF32X4    $0x01, 16(SI)(R12*8), Y19, Y19
+	VINSERTF64X4    $0x01, Y19, Z10, Z10
+	KMOVB           (BX), K1
+	VMULPD          Z18, Z18, Z19
+	VMULPD          Z19, Z19, Z20
+	VFMADD213PD     Z4, Z19, Z18
+	VMULPD          Z18, Z20, Z18
+	VFMADD231PD     Z15, Z18, Z8
+	VFMADD231PD     Z16, Z18, Z1
+	VFMADD231PD     Z17, Z18, Z2
+	VDIVPD.Z        Z14, Z7, K2, Z14
+	VMOVUPS         Z11, Z15
+	VMOVUPS         Z12, Z16
+	VMOVUPS         Z13, Z17
+	VMOVUPS         Z14, Z18
+	VUNPCKLPD       Z9, Z9, Z11
+	VSUBPD          Z0, Z11, Z11
+	VUNPCKHPD       Z9, Z9, Z9
+	VSUBPD          Z3, Z9, Z12
+	VUNPCKLPD       Z10, Z10, Z9
+	VSUBPD          Z5, Z9, Z10
+	VMULPD          Z11, Z11, Z9
+	VFMADD231PD     Z12, Z12, Z9
+	VFMADD231PD     Z10, Z10, Z9
+	VCMPPD          $0x11, Z6, Z9, K1, K1
+	VMOVUPS         Z10, Z13
+	VMOVUPS         Z9, Z14
+	KMOVW           K1, K2
+	MOVL            8(DX), R11
+	MOVL            8(DX)(R10*1), R12
+	VBROADCASTF32X4 (SI)(R11*8), Y9
+	VINSERTF32X4    $0x01, (SI)(R12*8), Y9, Y9
+	VBROADCASTF32X4 16(SI)(R11*8), Y10
+	VINSERTF32X4    $0x01, 16(SI)(R12*8), Y10, Y10
+	MOVL            12(DX), R11
+	MOVL            12(DX)(R10*1), R12
+	VBROADCASTF32X4 (SI)(R11*8), Y19
+	VINSERTF32X4    $0x01, (SI)(R12*8), Y19, Y19
+	VINSERTF64X4    $0x01, Y19, Z9, Z9
+	VBROADCASTF32X4 16(SI)(R11*8), Y19
+	VINSERTF32X4    $0x01, 16(SI)(R12*8), Y19, Y19
+	VINSERTF64X4    $0x01, Y19, Z10, Z10
+	KMOVB           1(BX), K1
+	PREFETCHT0      2048(DX)
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	JNZ             shared
+
+sharedDone:
+	ADDQ          R10, DX
 	VMULPD        Z18, Z18, Z19
-	VFMADD213PD   Z4, Z18, Z17
-	VMULPD        Z17, Z19, Z17
-	VFMADD231PD   Z14, Z17, Z8
-	VFMADD231PD   Z15, Z17, Z1
-	VFMADD231PD   Z16, Z17, Z2
-	VDIVPD.Z      Z13, Z7, K2, Z13
-	VMOVUPS       Z10, Z14
+	VMULPD        Z19, Z19, Z20
+	VFMADD213PD   Z4, Z19, Z18
+	VMULPD        Z18, Z20, Z18
+	VFMADD231PD   Z15, Z18, Z8
+	VFMADD231PD   Z16, Z18, Z1
+	VFMADD231PD   Z17, Z18, Z2
+	VDIVPD.Z      Z14, Z7, K2, Z14
 	VMOVUPS       Z11, Z15
 	VMOVUPS       Z12, Z16
 	VMOVUPS       Z13, Z17
-	VPERMPD       $0x00, Z9, Z10
-	VSUBPD        Z0, Z10, Z0
-	VPERMPD       $0x55, Z9, Z10
-	VSUBPD        Z3, Z10, Z3
-	VPERMPD       $0xaa, Z9, Z9
+	VMOVUPS       Z14, Z18
+	VUNPCKLPD     Z9, Z9, Z11
+	VSUBPD        Z0, Z11, Z0
+	VUNPCKHPD     Z9, Z9, Z9
+	VSUBPD        Z3, Z9, Z3
+	VUNPCKLPD     Z10, Z10, Z9
 	VSUBPD        Z5, Z9, Z9
 	VMULPD        Z0, Z0, Z5
 	VFMADD231PD   Z3, Z3, Z5
 	VFMADD231PD   Z9, Z9, Z5
 	VCMPPD        $0x11, Z6, Z5, K1, K1
-	VMOVUPS       Z0, Z10
-	VMOVUPS       Z3, Z11
-	VMOVUPS       Z9, Z12
-	VMOVUPS       Z5, Z13
+	VMOVUPS       Z0, Z11
+	VMOVUPS       Z3, Z12
+	VMOVUPS       Z9, Z13
+	VMOVUPS       Z5, Z14
 	KMOVW         K1, K2
-	VMULPD        Z17, Z17, Z0
+	VMULPD        Z18, Z18, Z0
 	VMULPD        Z0, Z0, Z3
-	VFMADD213PD   Z4, Z0, Z17
-	VMULPD        Z17, Z3, Z0
-	VFMADD231PD   Z14, Z0, Z8
-	VFMADD231PD   Z15, Z0, Z1
-	VFMADD231PD   Z16, Z0, Z2
-	VDIVPD.Z      Z13, Z7, K2, Z0
-	VMOVUPS       Z10, Z14
+	VFMADD213PD   Z4, Z0, Z18
+	VMULPD        Z18, Z3, Z0
+	VFMADD231PD   Z15, Z0, Z8
+	VFMADD231PD   Z16, Z0, Z1
+	VFMADD231PD   Z17, Z0, Z2
+	VDIVPD.Z      Z14, Z7, K2, Z0
 	VMOVUPS       Z11, Z15
 	VMOVUPS       Z12, Z16
-	VMOVUPS       Z0, Z17
-	VMULPD        Z17, Z17, Z0
+	VMOVUPS       Z13, Z17
+	VMOVUPS       Z0, Z18
+	VMULPD        Z18, Z18, Z0
 	VMULPD        Z0, Z0, Z3
-	VFMADD213PD   Z4, Z0, Z17
-	VMULPD        Z17, Z3, Z0
-	VFMADD231PD   Z14, Z0, Z8
-	VFMADD231PD   Z15, Z0, Z1
-	VFMADD231PD   Z16, Z0, Z2
+	VFMADD213PD   Z4, Z0, Z18
+	VMULPD        Z18, Z3, Z0
+	VFMADD231PD   Z15, Z0, Z8
+	VFMADD231PD   Z16, Z0, Z1
+	VFMADD231PD   Z17, Z0, Z2
 	MOVLQZX       (DI), R9
 	VMOVUPS       Z8, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
@@ -14351,7 +19912,7 @@ groupDone:
 	VBLENDPD      $0x04, Y1, Y3, Y3
 	VADDPD        232(AX)(R9*8), Y3, Y3
 	VMOVUPD       Y3, 232(AX)(R9*8)
-	ADDQ          $0x0c, DI
+	ADDQ          $0x10, DI
 	DECQ          (CX)
 	JNZ           segment
 
@@ -14360,7 +19921,7 @@ done:
 	RET
 
 // func ljScalarDoubleAVX512(a *byte)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL, MMX+
 TEXT ·ljScalarDoubleAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
@@ -14378,7 +19939,7 @@ TEXT ·ljScalarDoubleAVX512(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX         8(DI), R8
+	MOVLQZX         12(DI), R8
 	IMUL3Q          $0x000000f8, R8, R8
 	ADDQ            72(AX), R8
 	MOVLQZX         (DI), R9
@@ -14424,87 +19985,106 @@ segment:
 	VXORPS          Z12, Z12, Z12
 	MOVLQZX         4(DI), R9
 	MOVL            (DX), R10
-	VMOVUPD         (SI)(R10*8), Y13
+	VBROADCASTF32X4 (SI)(R10*8), Y13
+	VBROADCASTF32X4 16(SI)(R10*8), Y14
 	MOVL            4(DX), R10
-	VINSERTF64X4    $0x01, (SI)(R10*8), Z13, Z13
+	VBROADCASTF32X4 (SI)(R10*8), Y15
+	VINSERTF64X4    $0x01, Y15, Z13, Z13
+	VBROADCASTF32X4 16(SI)(R10*8), Y15
+	VINSERTF64X4    $0x01, Y15, Z14, Z14
 	KMOVB           (BX), K1
-	VPERMPD         $0x00, Z13, Z14
-	VSUBPD          Z0, Z14, Z14
-	VPERMPD         $0x55, Z13, Z15
-	VSUBPD          Z3, Z15, Z15
-	VPERMPD         $0xaa, Z13, Z13
-	VSUBPD          Z5, Z13, Z16
-	VMULPD          Z14, Z14, Z13
-	VFMADD231PD     Z15, Z15, Z13
+	VUNPCKLPD       Z13, Z13, Z15
+	VSUBPD          Z0, Z15, Z15
+	VUNPCKHPD       Z13, Z13, Z13
+	VSUBPD          Z3, Z13, Z16
+	VUNPCKLPD       Z14, Z14, Z13
+	VSUBPD          Z5, Z13, Z14
+	VMULPD          Z15, Z15, Z13
 	VFMADD231PD     Z16, Z16, Z13
+	VFMADD231PD     Z14, Z14, Z13
 	VCMPPD          $0x11, Z6, Z13, K1, K1
-	VMOVUPS         Z13, Z17
+	VMOVUPS         Z14, Z17
+	VMOVUPS         Z13, Z18
 	KMOVW           K1, K2
 	MOVL            8(DX), R10
-	VMOVUPD         (SI)(R10*8), Y13
+	VBROADCASTF32X4 (SI)(R10*8), Y13
+	VBROADCASTF32X4 16(SI)(R10*8), Y14
 	MOVL            12(DX), R10
-	VINSERTF64X4    $0x01, (SI)(R10*8), Z13, Z13
+	VBROADCASTF32X4 (SI)(R10*8), Y19
+	VINSERTF64X4    $0x01, Y19, Z13, Z13
+	VBROADCASTF32X4 16(SI)(R10*8), Y19
+	VINSERTF64X4    $0x01, Y19, Z14, Z14
 	KMOVB           1(BX), K1
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R9
-	VDIVPD.Z        Z17, Z7, K2, Z17
-	VMOVUPD.Z       Z10, K2, Z18
-	VADDPD          Z9, Z18, Z9
-	VMOVUPS         Z14, Z18
+	VDIVPD.Z        Z18, Z7, K2, Z18
+	VMOVUPD.Z       Z10, K2, Z19
+	VADDPD          Z9, Z19, Z9
 	VMOVUPS         Z15, Z19
 	VMOVUPS         Z16, Z20
 	VMOVUPS         Z17, Z21
-	VPERMPD         $0x00, Z13, Z14
-	VSUBPD          Z0, Z14, Z14
-	VPERMPD         $0x55, Z13, Z15
-	VSUBPD          Z3, Z15, Z15
-	VPERMPD         $0xaa, Z13, Z13
-	VSUBPD          Z5, Z13, Z16
-	VMULPD          Z14, Z14, Z13
-	VFMADD231PD     Z15, Z15, Z13
+	VMOVUPS         Z18, Z22
+	VUNPCKLPD       Z13, Z13, Z15
+	VSUBPD          Z0, Z15, Z15
+	VUNPCKHPD       Z13, Z13, Z13
+	VSUBPD          Z3, Z13, Z16
+	VUNPCKLPD       Z14, Z14, Z13
+	VSUBPD          Z5, Z13, Z14
+	VMULPD          Z15, Z15, Z13
 	VFMADD231PD     Z16, Z16, Z13
+	VFMADD231PD     Z14, Z14, Z13
 	VCMPPD          $0x11, Z6, Z13, K1, K1
-	VMOVUPS         Z13, Z17
+	VMOVUPS         Z14, Z17
+	VMOVUPS         Z13, Z18
 	KMOVW           K1, K2
 	MOVL            (DX), R10
-	VMOVUPD         (SI)(R10*8), Y13
+	VBROADCASTF32X4 (SI)(R10*8), Y13
+	VBROADCASTF32X4 16(SI)(R10*8), Y14
 	MOVL            4(DX), R10
-	VINSERTF64X4    $0x01, (SI)(R10*8), Z13, Z13
+	VBROADCASTF32X4 (SI)(R10*8), Y23
+	VINSERTF64X4    $0x01, Y23, Z13, Z13
+	VBROADCASTF32X4 16(SI)(R10*8), Y23
+	VINSERTF64X4    $0x01, Y23, Z14, Z14
 	KMOVB           (BX), K1
-	VMULPD          Z21, Z21, Z22
 	VMULPD          Z22, Z22, Z23
-	VFMADD231PD     Z21, Z22, Z11
-	VFMADD231PD     Z23, Z22, Z12
-	VFMADD213PD     Z4, Z22, Z21
-	VMULPD          Z21, Z23, Z21
-	VFMADD231PD     Z18, Z21, Z8
-	VFMADD231PD     Z19, Z21, Z1
-	VFMADD231PD     Z20, Z21, Z2
-	VDIVPD.Z        Z17, Z7, K2, Z17
-	VMOVUPD.Z       Z10, K2, Z18
-	VADDPD          Z9, Z18, Z9
-	VMOVUPS         Z14, Z18
+	VMULPD          Z23, Z23, Z24
+	VFMADD231PD     Z22, Z23, Z11
+	VFMADD231PD     Z24, Z23, Z12
+	VFMADD213PD     Z4, Z23, Z22
+	VMULPD          Z22, Z24, Z22
+	VFMADD231PD     Z19, Z22, Z8
+	VFMADD231PD     Z20, Z22, Z1
+	VFMADD231PD     Z21, Z22, Z2
+	VDIVPD.Z        Z18, Z7, K2, Z18
+	VMOVUPD.Z       Z10, K2, Z19
+	VADDPD          Z9, Z19, Z9
 	VMOVUPS         Z15, Z19
 	VMOVUPS         Z16, Z20
 	VMOVUPS         Z17, Z21
-	VPERMPD         $0x00, Z13, Z14
-	VSUBPD          Z0, Z14, Z14
-	VPERMPD         $0x55, Z13, Z15
-	VSUBPD          Z3, Z15, Z15
-	VPERMPD         $0xaa, Z13, Z13
-	VSUBPD          Z5, Z13, Z16
-	VMULPD          Z14, Z14, Z13
-	VFMADD231PD     Z15, Z15, Z13
+	VMOVUPS         Z18, Z22
+	VUNPCKLPD       Z13, Z13, Z15
+	VSUBPD          Z0, Z15, Z15
+	VUNPCKHPD       Z13, Z13, Z13
+	VSUBPD          Z3, Z13, Z16
+	VUNPCKLPD       Z14, Z14, Z13
+	VSUBPD          Z5, Z13, Z14
+	VMULPD          Z15, Z15, Z13
 	VFMADD231PD     Z16, Z16, Z13
+	VFMADD231PD     Z14, Z14, Z13
 	VCMPPD          $0x11, Z6, Z13, K1, K1
-	VMOVUPS         Z13, Z17
+	VMOVUPS         Z14, Z17
+	VMOVUPS         Z13, Z18
 	KMOVW           K1, K2
 	MOVL            8(DX), R10
-	VMOVUPD         (SI)(R10*8), Y13
+	VBROADCASTF32X4 (SI)(R10*8), Y13
+	VBROADCASTF32X4 16(SI)(R10*8), Y14
 	MOVL            12(DX), R10
-	VINSERTF64X4    $0x01, (SI)(R10*8), Z13, Z13
+	VBROADCASTF32X4 (SI)(R10*8), Y23
+	VINSERTF64X4    $0x01, Y23, Z13, Z13
+	VBROADCASTF32X4 16(SI)(R10*8), Y23
+	VINSERTF64X4    $0x01, Y23, Z14, Z14
 	KMOVB           1(BX), K1
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
@@ -14514,136 +20094,248 @@ segment:
 	JZ              groupDone
 
 group:
-	VMULPD       Z21, Z21, Z22
-	VMULPD       Z22, Z22, Z23
-	VFMADD231PD  Z21, Z22, Z11
-	VFMADD231PD  Z23, Z22, Z12
-	VFMADD213PD  Z4, Z22, Z21
-	VMULPD       Z21, Z23, Z21
-	VFMADD231PD  Z18, Z21, Z8
-	VFMADD231PD  Z19, Z21, Z1
-	VFMADD231PD  Z20, Z21, Z2
-	VDIVPD.Z     Z17, Z7, K2, Z17
-	VMOVUPD.Z    Z10, K2, Z18
-	VADDPD       Z9, Z18, Z9
-	VMOVUPS      Z14, Z18
-	VMOVUPS      Z15, Z19
-	VMOVUPS      Z16, Z20
-	VMOVUPS      Z17, Z21
-	VPERMPD      $0x00, Z13, Z14
-	VSUBPD       Z0, Z14, Z14
-	VPERMPD      $0x55, Z13, Z15
-	VSUBPD       Z3, Z15, Z15
-	VPERMPD      $0xaa, Z13, Z13
-	VSUBPD       Z5, Z13, Z16
-	VMULPD       Z14, Z14, Z13
-	VFMADD231PD  Z15, Z15, Z13
-	VFMADD231PD  Z16, Z16, Z13
-	VCMPPD       $0x11, Z6, Z13, K1, K1
-	VMOVUPS      Z13, Z17
-	KMOVW        K1, K2
-	MOVL         (DX), R10
-	VMOVUPD      (SI)(R10*8), Y13
-	MOVL         4(DX), R10
-	VINSERTF64X4 $0x01, (SI)(R10*8), Z13, Z13
-	KMOVB        (BX), K1
-	VMULPD       Z21, Z21, Z22
-	VMULPD       Z22, Z22, Z23
-	VFMADD231PD  Z21, Z22, Z11
-	VFMADD231PD  Z23, Z22, Z12
-	VFMADD213PD  Z4, Z22, Z21
-	VMULPD       Z21, Z23, Z21
-	VFMADD231PD  Z18, Z21, Z8
-	VFMADD231PD  Z19, Z21, Z1
-	VFMADD231PD  Z20, Z21, Z2
-	VDIVPD.Z     Z17, Z7, K2, Z17
-	VMOVUPD.Z    Z10, K2, Z18
-	VADDPD       Z9, Z18, Z9
-	VMOVUPS      Z14, Z18
-	VMOVUPS      Z15, Z19
-	VMOVUPS      Z16, Z20
-	VMOVUPS      Z17, Z21
-	VPERMPD      $0x00, Z13, Z14
-	VSUBPD       Z0, Z14, Z14
-	VPERMPD      $0x55, Z13, Z15
-	VSUBPD       Z3, Z15, Z15
-	VPERMPD      $0xaa, Z13, Z13
-	VSUBPD       Z5, Z13, Z16
-	VMULPD       Z14, Z14, Z13
-	VFMADD231PD  Z15, Z15, Z13
-	VFMADD231PD  Z16, Z16, Z13
-	VCMPPD       $0x11, Z6, Z13, K1, K1
-	VMOVUPS      Z13, Z17
-	KMOVW        K1, K2
-	MOVL         8(DX), R10
-	VMOVUPD      (SI)(R10*8), Y13
-	MOVL         12(DX), R10
-	VINSERTF64X4 $0x01, (SI)(R10*8), Z13, Z13
-	KMOVB        1(BX), K1
-	PREFETCHT0   2048(DX)
-	ADDQ         $0x10, DX
-	ADDQ         $0x02, BX
-	DECQ         R9
-	JNZ          group
+	VMULPD          Z22, Z22, Z23
+	VMULPD          Z23, Z23, Z24
+	VFMADD231PD     Z22, Z23, Z11
+	VFMADD231PD     Z24, Z23, Z12
+	VFMADD213PD     Z4, Z23, Z22
+	VMULPD          Z22, Z24, Z22
+	VFMADD231PD     Z19, Z22, Z8
+	VFMADD231PD     Z20, Z22, Z1
+	VFMADD231PD     Z21, Z22, Z2
+	VDIVPD.Z        Z18, Z7, K2, Z18
+	VMOVUPD.Z       Z10, K2, Z19
+	VADDPD          Z9, Z19, Z9
+	VMOVUPS         Z15, Z19
+	VMOVUPS         Z16, Z20
+	VMOVUPS         Z17, Z21
+	VMOVUPS         Z18, Z22
+	VUNPCKLPD       Z13, Z13, Z15
+	VSUBPD          Z0, Z15, Z15
+	VUNPCKHPD       Z13, Z13, Z13
+	VSUBPD          Z3, Z13, Z16
+	VUNPCKLPD       Z14, Z14, Z13
+	VSUBPD          Z5, Z13, Z14
+	VMULPD          Z15, Z15, Z13
+	VFMADD231PD     Z16, Z16, Z13
+	VFMADD231PD     Z14, Z14, Z13
+	VCMPPD          $0x11, Z6, Z13, K1, K1
+	VMOVUPS         Z14, Z17
+	VMOVUPS         Z13, Z18
+	KMOVW           K1, K2
+	MOVL            (DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y13
+	VBROADCASTF32X4 16(SI)(R10*8), Y14
+	MOVL            4(DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y23
+	VINSERTF64X4    $0x01, Y23, Z13, Z13
+	VBROADCASTF32X4 16(SI)(R10*8), Y23
+	VINSERTF64X4    $0x01, Y23, Z14, Z14
+	KMOVB           (BX), K1
+	VMULPD          Z22, Z22, Z23
+	VMULPD          Z23, Z23, Z24
+	VFMADD231PD     Z22, Z23, Z11
+	VFMADD231PD     Z24, Z23, Z12
+	VFMADD213PD     Z4, Z23, Z22
+	VMULPD          Z22, Z24, Z22
+	VFMADD231PD     Z19, Z22, Z8
+	VFMADD231PD     Z20, Z22, Z1
+	VFMADD231PD     Z21, Z22, Z2
+	VDIVPD.Z        Z18, Z7, K2, Z18
+	VMOVUPD.Z       Z10, K2, Z19
+	VADDPD          Z9, Z19, Z9
+	VMOVUPS         Z15, Z19
+	VMOVUPS         Z16, Z20
+	VMOVUPS         Z17, Z21
+	VMOVUPS         Z18, Z22
+	VUNPCKLPD       Z13, Z13, Z15
+	VSUBPD          Z0, Z15, Z15
+	VUNPCKHPD       Z13, Z13, Z13
+	VSUBPD          Z3, Z13, Z16
+	VUNPCKLPD       Z14, Z14, Z13
+	VSUBPD          Z5, Z13, Z14
+	VMULPD          Z15, Z15, Z13
+	VFMADD231PD     Z16, Z16, Z13
+	VFMADD231PD     Z14, Z14, Z13
+	VCMPPD          $0x11, Z6, Z13, K1, K1
+	VMOVUPS         Z14, Z17
+	VMOVUPS         Z13, Z18
+	KMOVW           K1, K2
+	MOVL            8(DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y13
+	VBROADCASTF32X4 16(SI)(R10*8), Y14
+	MOVL            12(DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y23
+	VINSERTF64X4    $0x01, Y23, Z13, Z13
+	VBROADCASTF32X4 16(SI)(R10*8), Y23
+	VINSERTF64X4    $0x01, Y23, Z14, Z14
+	KMOVB           1(BX), K1
+	PREFETCHT0      2048(DX)
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	JNZ             group
 
 groupDone:
-	VMULPD        Z21, Z21, Z22
+	MOVLQZX 8(DI), R9
+	IMUL3Q  $0x10, R9, R10
+	TESTQ   R9, R9
+	JZ      sharedDone
+
+shared:
+	VMULPD          Z22, Z22, Z23
+	VMULPD          Z23, Z23, Z24
+	VFMADD231PD     Z22, Z23, Z11
+	VFMADD231PD     Z24, Z23, Z12
+	VFMADD213PD     Z4, Z23, Z22
+	VMULPD          Z22, Z24, Z22
+	VFMADD231PD     Z19, Z22, Z8
+	VFMADD231PD     Z20, Z22, Z1
+	VFMADD231PD     Z21, Z22, Z2
+	VDIVPD.Z        Z18, Z7, K2, Z18
+	VMOVUPD.Z       Z10, K2, Z19
+	VADDPD          Z9, Z19, Z9
+	VMOVUPS         Z15, Z19
+	VMOVUPS         Z16, Z20
+	VMOVUPS         Z17, Z21
+	VMOVUPS         Z18, Z22
+	VUNPCKLPD       Z13, Z13, Z15
+	VSUBPD          Z0, Z15, Z15
+	VUNPCKHPD       Z13, Z13, Z13
+	VSUBPD          Z3, Z13, Z16
+	VUNPCKLPD       Z14, Z14, Z13
+	VSUBPD          Z5, Z13, Z14
+	VMULPD          Z15, Z15, Z13
+	VFMADD231PD     Z16, Z16, Z13
+	VFMADD231PD     Z14, Z14, Z13
+	VCMPPD          $0x11, Z6, Z13, K1, K1
+	VMOVUPS         Z14, Z17
+	VMOVUPS         Z13, Z18
+	KMOVW           K1, K2
+	MOVL            (DX), R11
+	MOVL            (DX)(R10*1), R12
+	VBROADCASTF32X4 (SI)(R11*8), Y13
+	VINSERTF32X4    $0x01, (SI)(R12*8), Y13, Y13
+	VBROADCASTF32X4 16(SI)(R11*8), Y14
+	VINSERTF32X4    $0x01, 16(SI)(R12*8), Y14, Y14
+	MOVL            4(DX), R11
+	MOVL            4(DX)(R10*1), R12
+	VBROADCASTF32X4 (SI)(R11*8), Y23
+	VINSERTF32X4    $0x01, (SI)(R12*8), Y23, Y23
+	VINSERTF64X4    $0x01, Y23, Z13, Z13
+	VBROADCASTF32X4 16(SI)(R11*8), Y23
+	VINSERTF32X4    $0x01, 16(SI)(R12*8), Y23, Y23
+	VINSERTF64X4    $0x01, Y23, Z14, Z14
+	KMOVB           (BX), K1
+	VMULPD          Z22, Z22, Z23
+	VMULPD          Z23, Z23, Z24
+	VFMADD231PD     Z22, Z23, Z11
+	VFMADD231PD     Z24, Z23, Z12
+	VFMADD213PD     Z4, Z23, Z22
+	VMULPD          Z22, Z24, Z22
+	VFMADD231PD     Z19, Z22, Z8
+	VFMADD231PD     Z20, Z22, Z1
+	VFMADD231PD     Z21, Z22, Z2
+	VDIVPD.Z        Z18, Z7, K2, Z18
+	VMOVUPD.Z       Z10, K2, Z19
+	VADDPD          Z9, Z19, Z9
+	VMOVUPS         Z15, Z19
+	VMOVUPS         Z16, Z20
+	VMOVUPS         Z17, Z21
+	VMOVUPS         Z18, Z22
+	VUNPCKLPD       Z13, Z13, Z15
+	VSUBPD          Z0, Z15, Z15
+	VUNPCKHPD       Z13, Z13, Z13
+	VSUBPD          Z3, Z13, Z16
+	VUNPCKLPD       Z14, Z14, Z13
+	VSUBPD          Z5, Z13, Z14
+	VMULPD          Z15, Z15, Z13
+	VFMADD231PD     Z16, Z16, Z13
+	VFMADD231PD     Z14, Z14, Z13
+	VCMPPD          $0x11, Z6, Z13, K1, K1
+	VMOVUPS         Z14, Z17
+	VMOVUPS         Z13, Z18
+	KMOVW           K1, K2
+	MOVL            8(DX), R11
+	MOVL            8(DX)(R10*1), R12
+	VBROADCASTF32X4 (SI)(R11*8), Y13
+	VINSERTF32X4    $0x01, (SI)(R12*8), Y13, Y13
+	VBROADCASTF32X4 16(SI)(R11*8), Y14
+	VINSERTF32X4    $0x01, 16(SI)(R12*8), Y14, Y14
+	MOVL            12(DX), R11
+	MOVL            12(DX)(R10*1), R12
+	VBROADCASTF32X4 (SI)(R11*8), Y23
+	VINSERTF32X4    $0x01, (SI)(R12*8), Y23, Y23
+	VINSERTF64X4    $0x01, Y23, Z13, Z13
+	VBROADCASTF32X4 16(SI)(R11*8), Y23
+	VINSERTF32X4    $0x01, 16(SI)(R12*8), Y23, Y23
+	VINSERTF64X4    $0x01, Y23, Z14, Z14
+	KMOVB           1(BX), K1
+	PREFETCHT0      2048(DX)
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	JNZ             shared
+
+sharedDone:
+	ADDQ          R10, DX
 	VMULPD        Z22, Z22, Z23
-	VFMADD231PD   Z21, Z22, Z11
-	VFMADD231PD   Z23, Z22, Z12
-	VFMADD213PD   Z4, Z22, Z21
-	VMULPD        Z21, Z23, Z21
-	VFMADD231PD   Z18, Z21, Z8
-	VFMADD231PD   Z19, Z21, Z1
-	VFMADD231PD   Z20, Z21, Z2
-	VDIVPD.Z      Z17, Z7, K2, Z17
-	VMOVUPD.Z     Z10, K2, Z18
-	VADDPD        Z9, Z18, Z9
-	VMOVUPS       Z14, Z18
+	VMULPD        Z23, Z23, Z24
+	VFMADD231PD   Z22, Z23, Z11
+	VFMADD231PD   Z24, Z23, Z12
+	VFMADD213PD   Z4, Z23, Z22
+	VMULPD        Z22, Z24, Z22
+	VFMADD231PD   Z19, Z22, Z8
+	VFMADD231PD   Z20, Z22, Z1
+	VFMADD231PD   Z21, Z22, Z2
+	VDIVPD.Z      Z18, Z7, K2, Z18
+	VMOVUPD.Z     Z10, K2, Z19
+	VADDPD        Z9, Z19, Z9
 	VMOVUPS       Z15, Z19
 	VMOVUPS       Z16, Z20
 	VMOVUPS       Z17, Z21
-	VPERMPD       $0x00, Z13, Z14
-	VSUBPD        Z0, Z14, Z0
-	VPERMPD       $0x55, Z13, Z14
-	VSUBPD        Z3, Z14, Z3
-	VPERMPD       $0xaa, Z13, Z13
+	VMOVUPS       Z18, Z22
+	VUNPCKLPD     Z13, Z13, Z15
+	VSUBPD        Z0, Z15, Z0
+	VUNPCKHPD     Z13, Z13, Z13
+	VSUBPD        Z3, Z13, Z3
+	VUNPCKLPD     Z14, Z14, Z13
 	VSUBPD        Z5, Z13, Z13
 	VMULPD        Z0, Z0, Z5
 	VFMADD231PD   Z3, Z3, Z5
 	VFMADD231PD   Z13, Z13, Z5
 	VCMPPD        $0x11, Z6, Z5, K1, K1
-	VMOVUPS       Z0, Z14
-	VMOVUPS       Z3, Z15
-	VMOVUPS       Z13, Z16
-	VMOVUPS       Z5, Z17
+	VMOVUPS       Z0, Z15
+	VMOVUPS       Z3, Z16
+	VMOVUPS       Z13, Z17
+	VMOVUPS       Z5, Z18
 	KMOVW         K1, K2
-	VMULPD        Z21, Z21, Z0
+	VMULPD        Z22, Z22, Z0
 	VMULPD        Z0, Z0, Z3
-	VFMADD231PD   Z21, Z0, Z11
+	VFMADD231PD   Z22, Z0, Z11
 	VFMADD231PD   Z3, Z0, Z12
-	VFMADD213PD   Z4, Z0, Z21
-	VMULPD        Z21, Z3, Z0
-	VFMADD231PD   Z18, Z0, Z8
-	VFMADD231PD   Z19, Z0, Z1
-	VFMADD231PD   Z20, Z0, Z2
-	VDIVPD.Z      Z17, Z7, K2, Z0
+	VFMADD213PD   Z4, Z0, Z22
+	VMULPD        Z22, Z3, Z0
+	VFMADD231PD   Z19, Z0, Z8
+	VFMADD231PD   Z20, Z0, Z1
+	VFMADD231PD   Z21, Z0, Z2
+	VDIVPD.Z      Z18, Z7, K2, Z0
 	VMOVUPD.Z     Z10, K2, Z3
 	VADDPD        Z9, Z3, Z3
 	VMOVUPS       Z3, Z9
-	VMOVUPS       Z14, Z18
 	VMOVUPS       Z15, Z19
 	VMOVUPS       Z16, Z20
-	VMOVUPS       Z0, Z21
-	VMULPD        Z21, Z21, Z0
+	VMOVUPS       Z17, Z21
+	VMOVUPS       Z0, Z22
+	VMULPD        Z22, Z22, Z0
 	VMULPD        Z0, Z0, Z3
-	VFMADD231PD   Z21, Z0, Z11
+	VFMADD231PD   Z22, Z0, Z11
 	VFMADD231PD   Z3, Z0, Z12
-	VFMADD213PD   Z4, Z0, Z21
-	VMULPD        Z21, Z3, Z0
-	VFMADD231PD   Z18, Z0, Z8
-	VFMADD231PD   Z19, Z0, Z1
-	VFMADD231PD   Z20, Z0, Z2
+	VFMADD213PD   Z4, Z0, Z22
+	VMULPD        Z22, Z3, Z0
+	VFMADD231PD   Z19, Z0, Z8
+	VFMADD231PD   Z20, Z0, Z1
+	VFMADD231PD   Z21, Z0, Z2
 	VMOVUPS       Z12, Z0
 	VSUBPD        Z11, Z0, Z0
 	VSUBPD        Z9, Z0, Z0
@@ -14692,7 +20384,7 @@ groupDone:
 	VBLENDPD      $0x04, Y1, Y3, Y3
 	VADDPD        232(AX)(R9*8), Y3, Y3
 	VMOVUPD       Y3, 232(AX)(R9*8)
-	ADDQ          $0x0c, DI
+	ADDQ          $0x10, DI
 	DECQ          (CX)
 	JNZ           segment
 
@@ -14701,7 +20393,7 @@ done:
 	RET
 
 // func ljTensorDoubleAVX512(a *byte)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL, MMX+
 TEXT ·ljTensorDoubleAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
@@ -14719,7 +20411,7 @@ TEXT ·ljTensorDoubleAVX512(SB), $3136-8
 	JEQ          done
 
 segment:
-	MOVLQZX         8(DI), R8
+	MOVLQZX         12(DI), R8
 	IMUL3Q          $0x000000f8, R8, R8
 	ADDQ            72(AX), R8
 	MOVLQZX         (DI), R9
@@ -14770,96 +20462,115 @@ segment:
 	VXORPS          Z18, Z18, Z18
 	MOVLQZX         4(DI), R9
 	MOVL            (DX), R10
-	VMOVUPD         (SI)(R10*8), Y19
+	VBROADCASTF32X4 (SI)(R10*8), Y19
+	VBROADCASTF32X4 16(SI)(R10*8), Y20
 	MOVL            4(DX), R10
-	VINSERTF64X4    $0x01, (SI)(R10*8), Z19, Z19
+	VBROADCASTF32X4 (SI)(R10*8), Y21
+	VINSERTF64X4    $0x01, Y21, Z19, Z19
+	VBROADCASTF32X4 16(SI)(R10*8), Y21
+	VINSERTF64X4    $0x01, Y21, Z20, Z20
 	KMOVB           (BX), K1
-	VPERMPD         $0x00, Z19, Z20
-	VSUBPD          Z0, Z20, Z20
-	VPERMPD         $0x55, Z19, Z21
-	VSUBPD          Z3, Z21, Z21
-	VPERMPD         $0xaa, Z19, Z19
-	VSUBPD          Z5, Z19, Z22
-	VMULPD          Z20, Z20, Z19
-	VFMADD231PD     Z21, Z21, Z19
+	VUNPCKLPD       Z19, Z19, Z21
+	VSUBPD          Z0, Z21, Z21
+	VUNPCKHPD       Z19, Z19, Z19
+	VSUBPD          Z3, Z19, Z22
+	VUNPCKLPD       Z20, Z20, Z19
+	VSUBPD          Z5, Z19, Z20
+	VMULPD          Z21, Z21, Z19
 	VFMADD231PD     Z22, Z22, Z19
+	VFMADD231PD     Z20, Z20, Z19
 	VCMPPD          $0x11, Z6, Z19, K1, K1
-	VMOVUPS         Z19, Z23
+	VMOVUPS         Z20, Z23
+	VMOVUPS         Z19, Z24
 	KMOVW           K1, K2
 	MOVL            8(DX), R10
-	VMOVUPD         (SI)(R10*8), Y19
+	VBROADCASTF32X4 (SI)(R10*8), Y19
+	VBROADCASTF32X4 16(SI)(R10*8), Y20
 	MOVL            12(DX), R10
-	VINSERTF64X4    $0x01, (SI)(R10*8), Z19, Z19
+	VBROADCASTF32X4 (SI)(R10*8), Y25
+	VINSERTF64X4    $0x01, Y25, Z19, Z19
+	VBROADCASTF32X4 16(SI)(R10*8), Y25
+	VINSERTF64X4    $0x01, Y25, Z20, Z20
 	KMOVB           1(BX), K1
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R9
-	VDIVPD.Z        Z23, Z7, K2, Z23
-	VMOVUPD.Z       Z16, K2, Z24
-	VADDPD          Z9, Z24, Z9
-	VMOVUPS         Z20, Z24
+	VDIVPD.Z        Z24, Z7, K2, Z24
+	VMOVUPD.Z       Z16, K2, Z25
+	VADDPD          Z9, Z25, Z9
 	VMOVUPS         Z21, Z25
 	VMOVUPS         Z22, Z26
 	VMOVUPS         Z23, Z27
-	VPERMPD         $0x00, Z19, Z20
-	VSUBPD          Z0, Z20, Z20
-	VPERMPD         $0x55, Z19, Z21
-	VSUBPD          Z3, Z21, Z21
-	VPERMPD         $0xaa, Z19, Z19
-	VSUBPD          Z5, Z19, Z22
-	VMULPD          Z20, Z20, Z19
-	VFMADD231PD     Z21, Z21, Z19
+	VMOVUPS         Z24, Z28
+	VUNPCKLPD       Z19, Z19, Z21
+	VSUBPD          Z0, Z21, Z21
+	VUNPCKHPD       Z19, Z19, Z19
+	VSUBPD          Z3, Z19, Z22
+	VUNPCKLPD       Z20, Z20, Z19
+	VSUBPD          Z5, Z19, Z20
+	VMULPD          Z21, Z21, Z19
 	VFMADD231PD     Z22, Z22, Z19
+	VFMADD231PD     Z20, Z20, Z19
 	VCMPPD          $0x11, Z6, Z19, K1, K1
-	VMOVUPS         Z19, Z23
+	VMOVUPS         Z20, Z23
+	VMOVUPS         Z19, Z24
 	KMOVW           K1, K2
 	MOVL            (DX), R10
-	VMOVUPD         (SI)(R10*8), Y19
+	VBROADCASTF32X4 (SI)(R10*8), Y19
+	VBROADCASTF32X4 16(SI)(R10*8), Y20
 	MOVL            4(DX), R10
-	VINSERTF64X4    $0x01, (SI)(R10*8), Z19, Z19
+	VBROADCASTF32X4 (SI)(R10*8), Y29
+	VINSERTF64X4    $0x01, Y29, Z19, Z19
+	VBROADCASTF32X4 16(SI)(R10*8), Y29
+	VINSERTF64X4    $0x01, Y29, Z20, Z20
 	KMOVB           (BX), K1
-	VMULPD          Z27, Z27, Z28
 	VMULPD          Z28, Z28, Z29
-	VFMADD231PD     Z27, Z28, Z17
-	VFMADD231PD     Z29, Z28, Z18
-	VFMADD213PD     Z4, Z28, Z27
-	VMULPD          Z27, Z29, Z27
-	VFMADD231PD     Z24, Z27, Z8
-	VFMADD231PD     Z25, Z27, Z1
-	VFMADD231PD     Z26, Z27, Z2
-	VMULPD          Z24, Z27, Z28
-	VFMADD231PD     Z24, Z28, Z10
-	VFMADD231PD     Z25, Z28, Z13
-	VFMADD231PD     Z26, Z28, Z14
-	VMULPD          Z25, Z27, Z24
-	VFMADD231PD     Z25, Z24, Z11
-	VFMADD231PD     Z26, Z24, Z15
-	VMULPD          Z26, Z27, Z24
-	VFMADD231PD     Z26, Z24, Z12
-	VDIVPD.Z        Z23, Z7, K2, Z23
-	VMOVUPD.Z       Z16, K2, Z24
-	VADDPD          Z9, Z24, Z9
-	VMOVUPS         Z20, Z24
+	VMULPD          Z29, Z29, Z30
+	VFMADD231PD     Z28, Z29, Z17
+	VFMADD231PD     Z30, Z29, Z18
+	VFMADD213PD     Z4, Z29, Z28
+	VMULPD          Z28, Z30, Z28
+	VFMADD231PD     Z25, Z28, Z8
+	VFMADD231PD     Z26, Z28, Z1
+	VFMADD231PD     Z27, Z28, Z2
+	VMULPD          Z25, Z28, Z29
+	VFMADD231PD     Z25, Z29, Z10
+	VFMADD231PD     Z26, Z29, Z13
+	VFMADD231PD     Z27, Z29, Z14
+	VMULPD          Z26, Z28, Z25
+	VFMADD231PD     Z26, Z25, Z11
+	VFMADD231PD     Z27, Z25, Z15
+	VMULPD          Z27, Z28, Z25
+	VFMADD231PD     Z27, Z25, Z12
+	VDIVPD.Z        Z24, Z7, K2, Z24
+	VMOVUPD.Z       Z16, K2, Z25
+	VADDPD          Z9, Z25, Z9
 	VMOVUPS         Z21, Z25
 	VMOVUPS         Z22, Z26
 	VMOVUPS         Z23, Z27
-	VPERMPD         $0x00, Z19, Z20
-	VSUBPD          Z0, Z20, Z20
-	VPERMPD         $0x55, Z19, Z21
-	VSUBPD          Z3, Z21, Z21
-	VPERMPD         $0xaa, Z19, Z19
-	VSUBPD          Z5, Z19, Z22
-	VMULPD          Z20, Z20, Z19
-	VFMADD231PD     Z21, Z21, Z19
+	VMOVUPS         Z24, Z28
+	VUNPCKLPD       Z19, Z19, Z21
+	VSUBPD          Z0, Z21, Z21
+	VUNPCKHPD       Z19, Z19, Z19
+	VSUBPD          Z3, Z19, Z22
+	VUNPCKLPD       Z20, Z20, Z19
+	VSUBPD          Z5, Z19, Z20
+	VMULPD          Z21, Z21, Z19
 	VFMADD231PD     Z22, Z22, Z19
+	VFMADD231PD     Z20, Z20, Z19
 	VCMPPD          $0x11, Z6, Z19, K1, K1
-	VMOVUPS         Z19, Z23
+	VMOVUPS         Z20, Z23
+	VMOVUPS         Z19, Z24
 	KMOVW           K1, K2
 	MOVL            8(DX), R10
-	VMOVUPD         (SI)(R10*8), Y19
+	VBROADCASTF32X4 (SI)(R10*8), Y19
+	VBROADCASTF32X4 16(SI)(R10*8), Y20
 	MOVL            12(DX), R10
-	VINSERTF64X4    $0x01, (SI)(R10*8), Z19, Z19
+	VBROADCASTF32X4 (SI)(R10*8), Y29
+	VINSERTF64X4    $0x01, Y29, Z19, Z19
+	VBROADCASTF32X4 16(SI)(R10*8), Y29
+	VINSERTF64X4    $0x01, Y29, Z20, Z20
 	KMOVB           1(BX), K1
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
@@ -14869,181 +20580,311 @@ segment:
 	JZ              groupDone
 
 group:
-	VMULPD       Z27, Z27, Z28
-	VMULPD       Z28, Z28, Z29
-	VFMADD231PD  Z27, Z28, Z17
-	VFMADD231PD  Z29, Z28, Z18
-	VFMADD213PD  Z4, Z28, Z27
-	VMULPD       Z27, Z29, Z27
-	VFMADD231PD  Z24, Z27, Z8
-	VFMADD231PD  Z25, Z27, Z1
-	VFMADD231PD  Z26, Z27, Z2
-	VMULPD       Z24, Z27, Z28
-	VFMADD231PD  Z24, Z28, Z10
-	VFMADD231PD  Z25, Z28, Z13
-	VFMADD231PD  Z26, Z28, Z14
-	VMULPD       Z25, Z27, Z24
-	VFMADD231PD  Z25, Z24, Z11
-	VFMADD231PD  Z26, Z24, Z15
-	VMULPD       Z26, Z27, Z24
-	VFMADD231PD  Z26, Z24, Z12
-	VDIVPD.Z     Z23, Z7, K2, Z23
-	VMOVUPD.Z    Z16, K2, Z24
-	VADDPD       Z9, Z24, Z9
-	VMOVUPS      Z20, Z24
-	VMOVUPS      Z21, Z25
-	VMOVUPS      Z22, Z26
-	VMOVUPS      Z23, Z27
-	VPERMPD      $0x00, Z19, Z20
-	VSUBPD       Z0, Z20, Z20
-	VPERMPD      $0x55, Z19, Z21
-	VSUBPD       Z3, Z21, Z21
-	VPERMPD      $0xaa, Z19, Z19
-	VSUBPD       Z5, Z19, Z22
-	VMULPD       Z20, Z20, Z19
-	VFMADD231PD  Z21, Z21, Z19
-	VFMADD231PD  Z22, Z22, Z19
-	VCMPPD       $0x11, Z6, Z19, K1, K1
-	VMOVUPS      Z19, Z23
-	KMOVW        K1, K2
-	MOVL         (DX), R10
-	VMOVUPD      (SI)(R10*8), Y19
-	MOVL         4(DX), R10
-	VINSERTF64X4 $0x01, (SI)(R10*8), Z19, Z19
-	KMOVB        (BX), K1
-	VMULPD       Z27, Z27, Z28
-	VMULPD       Z28, Z28, Z29
-	VFMADD231PD  Z27, Z28, Z17
-	VFMADD231PD  Z29, Z28, Z18
-	VFMADD213PD  Z4, Z28, Z27
-	VMULPD       Z27, Z29, Z27
-	VFMADD231PD  Z24, Z27, Z8
-	VFMADD231PD  Z25, Z27, Z1
-	VFMADD231PD  Z26, Z27, Z2
-	VMULPD       Z24, Z27, Z28
-	VFMADD231PD  Z24, Z28, Z10
-	VFMADD231PD  Z25, Z28, Z13
-	VFMADD231PD  Z26, Z28, Z14
-	VMULPD       Z25, Z27, Z24
-	VFMADD231PD  Z25, Z24, Z11
-	VFMADD231PD  Z26, Z24, Z15
-	VMULPD       Z26, Z27, Z24
-	VFMADD231PD  Z26, Z24, Z12
-	VDIVPD.Z     Z23, Z7, K2, Z23
-	VMOVUPD.Z    Z16, K2, Z24
-	VADDPD       Z9, Z24, Z9
-	VMOVUPS      Z20, Z24
-	VMOVUPS      Z21, Z25
-	VMOVUPS      Z22, Z26
-	VMOVUPS      Z23, Z27
-	VPERMPD      $0x00, Z19, Z20
-	VSUBPD       Z0, Z20, Z20
-	VPERMPD      $0x55, Z19, Z21
-	VSUBPD       Z3, Z21, Z21
-	VPERMPD      $0xaa, Z19, Z19
-	VSUBPD       Z5, Z19, Z22
-	VMULPD       Z20, Z20, Z19
-	VFMADD231PD  Z21, Z21, Z19
-	VFMADD231PD  Z22, Z22, Z19
-	VCMPPD       $0x11, Z6, Z19, K1, K1
-	VMOVUPS      Z19, Z23
-	KMOVW        K1, K2
-	MOVL         8(DX), R10
-	VMOVUPD      (SI)(R10*8), Y19
-	MOVL         12(DX), R10
-	VINSERTF64X4 $0x01, (SI)(R10*8), Z19, Z19
-	KMOVB        1(BX), K1
-	PREFETCHT0   2048(DX)
-	ADDQ         $0x10, DX
-	ADDQ         $0x02, BX
-	DECQ         R9
-	JNZ          group
+	VMULPD          Z28, Z28, Z29
+	VMULPD          Z29, Z29, Z30
+	VFMADD231PD     Z28, Z29, Z17
+	VFMADD231PD     Z30, Z29, Z18
+	VFMADD213PD     Z4, Z29, Z28
+	VMULPD          Z28, Z30, Z28
+	VFMADD231PD     Z25, Z28, Z8
+	VFMADD231PD     Z26, Z28, Z1
+	VFMADD231PD     Z27, Z28, Z2
+	VMULPD          Z25, Z28, Z29
+	VFMADD231PD     Z25, Z29, Z10
+	VFMADD231PD     Z26, Z29, Z13
+	VFMADD231PD     Z27, Z29, Z14
+	VMULPD          Z26, Z28, Z25
+	VFMADD231PD     Z26, Z25, Z11
+	VFMADD231PD     Z27, Z25, Z15
+	VMULPD          Z27, Z28, Z25
+	VFMADD231PD     Z27, Z25, Z12
+	VDIVPD.Z        Z24, Z7, K2, Z24
+	VMOVUPD.Z       Z16, K2, Z25
+	VADDPD          Z9, Z25, Z9
+	VMOVUPS         Z21, Z25
+	VMOVUPS         Z22, Z26
+	VMOVUPS         Z23, Z27
+	VMOVUPS         Z24, Z28
+	VUNPCKLPD       Z19, Z19, Z21
+	VSUBPD          Z0, Z21, Z21
+	VUNPCKHPD       Z19, Z19, Z19
+	VSUBPD          Z3, Z19, Z22
+	VUNPCKLPD       Z20, Z20, Z19
+	VSUBPD          Z5, Z19, Z20
+	VMULPD          Z21, Z21, Z19
+	VFMADD231PD     Z22, Z22, Z19
+	VFMADD231PD     Z20, Z20, Z19
+	VCMPPD          $0x11, Z6, Z19, K1, K1
+	VMOVUPS         Z20, Z23
+	VMOVUPS         Z19, Z24
+	KMOVW           K1, K2
+	MOVL            (DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y19
+	VBROADCASTF32X4 16(SI)(R10*8), Y20
+	MOVL            4(DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y29
+	VINSERTF64X4    $0x01, Y29, Z19, Z19
+	VBROADCASTF32X4 16(SI)(R10*8), Y29
+	VINSERTF64X4    $0x01, Y29, Z20, Z20
+	KMOVB           (BX), K1
+	VMULPD          Z28, Z28, Z29
+	VMULPD          Z29, Z29, Z30
+	VFMADD231PD     Z28, Z29, Z17
+	VFMADD231PD     Z30, Z29, Z18
+	VFMADD213PD     Z4, Z29, Z28
+	VMULPD          Z28, Z30, Z28
+	VFMADD231PD     Z25, Z28, Z8
+	VFMADD231PD     Z26, Z28, Z1
+	VFMADD231PD     Z27, Z28, Z2
+	VMULPD          Z25, Z28, Z29
+	VFMADD231PD     Z25, Z29, Z10
+	VFMADD231PD     Z26, Z29, Z13
+	VFMADD231PD     Z27, Z29, Z14
+	VMULPD          Z26, Z28, Z25
+	VFMADD231PD     Z26, Z25, Z11
+	VFMADD231PD     Z27, Z25, Z15
+	VMULPD          Z27, Z28, Z25
+	VFMADD231PD     Z27, Z25, Z12
+	VDIVPD.Z        Z24, Z7, K2, Z24
+	VMOVUPD.Z       Z16, K2, Z25
+	VADDPD          Z9, Z25, Z9
+	VMOVUPS         Z21, Z25
+	VMOVUPS         Z22, Z26
+	VMOVUPS         Z23, Z27
+	VMOVUPS         Z24, Z28
+	VUNPCKLPD       Z19, Z19, Z21
+	VSUBPD          Z0, Z21, Z21
+	VUNPCKHPD       Z19, Z19, Z19
+	VSUBPD          Z3, Z19, Z22
+	VUNPCKLPD       Z20, Z20, Z19
+	VSUBPD          Z5, Z19, Z20
+	VMULPD          Z21, Z21, Z19
+	VFMADD231PD     Z22, Z22, Z19
+	VFMADD231PD     Z20, Z20, Z19
+	VCMPPD          $0x11, Z6, Z19, K1, K1
+	VMOVUPS         Z20, Z23
+	VMOVUPS         Z19, Z24
+	KMOVW           K1, K2
+	MOVL            8(DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y19
+	VBROADCASTF32X4 16(SI)(R10*8), Y20
+	MOVL            12(DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y29
+	VINSERTF64X4    $0x01, Y29, Z19, Z19
+	VBROADCASTF32X4 16(SI)(R10*8), Y29
+	VINSERTF64X4    $0x01, Y29, Z20, Z20
+	KMOVB           1(BX), K1
+	PREFETCHT0      2048(DX)
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	JNZ             group
 
 groupDone:
-	VMULPD        Z27, Z27, Z28
+	MOVLQZX 8(DI), R9
+	IMUL3Q  $0x10, R9, R10
+	TESTQ   R9, R9
+	JZ      sharedDone
+
+shared:
+	VMULPD          Z28, Z28, Z29
+	VMULPD          Z29, Z29, Z30
+	VFMADD231PD     Z28, Z29, Z17
+	VFMADD231PD     Z30, Z29, Z18
+	VFMADD213PD     Z4, Z29, Z28
+	VMULPD          Z28, Z30, Z28
+	VFMADD231PD     Z25, Z28, Z8
+	VFMADD231PD     Z26, Z28, Z1
+	VFMADD231PD     Z27, Z28, Z2
+	VMULPD          Z25, Z28, Z29
+	VFMADD231PD     Z25, Z29, Z10
+	VFMADD231PD     Z26, Z29, Z13
+	VFMADD231PD     Z27, Z29, Z14
+	VMULPD          Z26, Z28, Z25
+	VFMADD231PD     Z26, Z25, Z11
+	VFMADD231PD     Z27, Z25, Z15
+	VMULPD          Z27, Z28, Z25
+	VFMADD231PD     Z27, Z25, Z12
+	VDIVPD.Z        Z24, Z7, K2, Z24
+	VMOVUPD.Z       Z16, K2, Z25
+	VADDPD          Z9, Z25, Z9
+	VMOVUPS         Z21, Z25
+	VMOVUPS         Z22, Z26
+	VMOVUPS         Z23, Z27
+	VMOVUPS         Z24, Z28
+	VUNPCKLPD       Z19, Z19, Z21
+	VSUBPD          Z0, Z21, Z21
+	VUNPCKHPD       Z19, Z19, Z19
+	VSUBPD          Z3, Z19, Z22
+	VUNPCKLPD       Z20, Z20, Z19
+	VSUBPD          Z5, Z19, Z20
+	VMULPD          Z21, Z21, Z19
+	VFMADD231PD     Z22, Z22, Z19
+	VFMADD231PD     Z20, Z20, Z19
+	VCMPPD          $0x11, Z6, Z19, K1, K1
+	VMOVUPS         Z20, Z23
+	VMOVUPS         Z19, Z24
+	KMOVW           K1, K2
+	MOVL            (DX), R11
+	MOVL            (DX)(R10*1), R12
+	VBROADCASTF32X4 (SI)(R11*8), Y19
+	VINSERTF32X4    $0x01, (SI)(R12*8), Y19, Y19
+	VBROADCASTF32X4 16(SI)(R11*8), Y20
+	VINSERTF32X4    $0x01, 16(SI)(R12*8), Y20, Y20
+	MOVL            4(DX), R11
+	MOVL            4(DX)(R10*1), R12
+	VBROADCASTF32X4 (SI)(R11*8), Y29
+	VINSERTF32X4    $0x01, (SI)(R12*8), Y29, Y29
+	VINSERTF64X4    $0x01, Y29, Z19, Z19
+	VBROADCASTF32X4 16(SI)(R11*8), Y29
+	VINSERTF32X4    $0x01, 16(SI)(R12*8), Y29, Y29
+	VINSERTF64X4    $0x01, Y29, Z20, Z20
+	KMOVB           (BX), K1
+	VMULPD          Z28, Z28, Z29
+	VMULPD          Z29, Z29, Z30
+	VFMADD231PD     Z28, Z29, Z17
+	VFMADD231PD     Z30, Z29, Z18
+	VFMADD213PD     Z4, Z29, Z28
+	VMULPD          Z28, Z30, Z28
+	VFMADD231PD     Z25, Z28, Z8
+	VFMADD231PD     Z26, Z28, Z1
+	VFMADD231PD     Z27, Z28, Z2
+	VMULPD          Z25, Z28, Z29
+	VFMADD231PD     Z25, Z29, Z10
+	VFMADD231PD     Z26, Z29, Z13
+	VFMADD231PD     Z27, Z29, Z14
+	VMULPD          Z26, Z28, Z25
+	VFMADD231PD     Z26, Z25, Z11
+	VFMADD231PD     Z27, Z25, Z15
+	VMULPD          Z27, Z28, Z25
+	VFMADD231PD     Z27, Z25, Z12
+	VDIVPD.Z        Z24, Z7, K2, Z24
+	VMOVUPD.Z       Z16, K2, Z25
+	VADDPD          Z9, Z25, Z9
+	VMOVUPS         Z21, Z25
+	VMOVUPS         Z22, Z26
+	VMOVUPS         Z23, Z27
+	VMOVUPS         Z24, Z28
+	VUNPCKLPD       Z19, Z19, Z21
+	VSUBPD          Z0, Z21, Z21
+	VUNPCKHPD       Z19, Z19, Z19
+	VSUBPD          Z3, Z19, Z22
+	VUNPCKLPD       Z20, Z20, Z19
+	VSUBPD          Z5, Z19, Z20
+	VMULPD          Z21, Z21, Z19
+	VFMADD231PD     Z22, Z22, Z19
+	VFMADD231PD     Z20, Z20, Z19
+	VCMPPD          $0x11, Z6, Z19, K1, K1
+	VMOVUPS         Z20, Z23
+	VMOVUPS         Z19, Z24
+	KMOVW           K1, K2
+	MOVL            8(DX), R11
+	MOVL            8(DX)(R10*1), R12
+	VBROADCASTF32X4 (SI)(R11*8), Y19
+	VINSERTF32X4    $0x01, (SI)(R12*8), Y19, Y19
+	VBROADCASTF32X4 16(SI)(R11*8), Y20
+	VINSERTF32X4    $0x01, 16(SI)(R12*8), Y20, Y20
+	MOVL            12(DX), R11
+	MOVL            12(DX)(R10*1), R12
+	VBROADCASTF32X4 (SI)(R11*8), Y29
+	VINSERTF32X4    $0x01, (SI)(R12*8), Y29, Y29
+	VINSERTF64X4    $0x01, Y29, Z19, Z19
+	VBROADCASTF32X4 16(SI)(R11*8), Y29
+	VINSERTF32X4    $0x01, 16(SI)(R12*8), Y29, Y29
+	VINSERTF64X4    $0x01, Y29, Z20, Z20
+	KMOVB           1(BX), K1
+	PREFETCHT0      2048(DX)
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	JNZ             shared
+
+sharedDone:
+	ADDQ          R10, DX
 	VMULPD        Z28, Z28, Z29
-	VFMADD231PD   Z27, Z28, Z17
-	VFMADD231PD   Z29, Z28, Z18
-	VFMADD213PD   Z4, Z28, Z27
-	VMULPD        Z27, Z29, Z27
-	VFMADD231PD   Z24, Z27, Z8
-	VFMADD231PD   Z25, Z27, Z1
-	VFMADD231PD   Z26, Z27, Z2
-	VMULPD        Z24, Z27, Z28
-	VFMADD231PD   Z24, Z28, Z10
-	VFMADD231PD   Z25, Z28, Z13
-	VFMADD231PD   Z26, Z28, Z14
-	VMULPD        Z25, Z27, Z24
-	VFMADD231PD   Z25, Z24, Z11
-	VFMADD231PD   Z26, Z24, Z15
-	VMULPD        Z26, Z27, Z24
-	VFMADD231PD   Z26, Z24, Z12
-	VDIVPD.Z      Z23, Z7, K2, Z23
-	VMOVUPD.Z     Z16, K2, Z24
-	VADDPD        Z9, Z24, Z9
-	VMOVUPS       Z20, Z24
+	VMULPD        Z29, Z29, Z30
+	VFMADD231PD   Z28, Z29, Z17
+	VFMADD231PD   Z30, Z29, Z18
+	VFMADD213PD   Z4, Z29, Z28
+	VMULPD        Z28, Z30, Z28
+	VFMADD231PD   Z25, Z28, Z8
+	VFMADD231PD   Z26, Z28, Z1
+	VFMADD231PD   Z27, Z28, Z2
+	VMULPD        Z25, Z28, Z29
+	VFMADD231PD   Z25, Z29, Z10
+	VFMADD231PD   Z26, Z29, Z13
+	VFMADD231PD   Z27, Z29, Z14
+	VMULPD        Z26, Z28, Z25
+	VFMADD231PD   Z26, Z25, Z11
+	VFMADD231PD   Z27, Z25, Z15
+	VMULPD        Z27, Z28, Z25
+	VFMADD231PD   Z27, Z25, Z12
+	VDIVPD.Z      Z24, Z7, K2, Z24
+	VMOVUPD.Z     Z16, K2, Z25
+	VADDPD        Z9, Z25, Z9
 	VMOVUPS       Z21, Z25
 	VMOVUPS       Z22, Z26
 	VMOVUPS       Z23, Z27
-	VPERMPD       $0x00, Z19, Z20
-	VSUBPD        Z0, Z20, Z0
-	VPERMPD       $0x55, Z19, Z20
-	VSUBPD        Z3, Z20, Z3
-	VPERMPD       $0xaa, Z19, Z19
+	VMOVUPS       Z24, Z28
+	VUNPCKLPD     Z19, Z19, Z21
+	VSUBPD        Z0, Z21, Z0
+	VUNPCKHPD     Z19, Z19, Z19
+	VSUBPD        Z3, Z19, Z3
+	VUNPCKLPD     Z20, Z20, Z19
 	VSUBPD        Z5, Z19, Z19
 	VMULPD        Z0, Z0, Z5
 	VFMADD231PD   Z3, Z3, Z5
 	VFMADD231PD   Z19, Z19, Z5
 	VCMPPD        $0x11, Z6, Z5, K1, K1
-	VMOVUPS       Z0, Z20
-	VMOVUPS       Z3, Z21
-	VMOVUPS       Z19, Z22
-	VMOVUPS       Z5, Z23
+	VMOVUPS       Z0, Z21
+	VMOVUPS       Z3, Z22
+	VMOVUPS       Z19, Z23
+	VMOVUPS       Z5, Z24
 	KMOVW         K1, K2
-	VMULPD        Z27, Z27, Z0
+	VMULPD        Z28, Z28, Z0
 	VMULPD        Z0, Z0, Z3
-	VFMADD231PD   Z27, Z0, Z17
+	VFMADD231PD   Z28, Z0, Z17
 	VFMADD231PD   Z3, Z0, Z18
-	VFMADD213PD   Z4, Z0, Z27
-	VMULPD        Z27, Z3, Z0
-	VFMADD231PD   Z24, Z0, Z8
-	VFMADD231PD   Z25, Z0, Z1
-	VFMADD231PD   Z26, Z0, Z2
-	VMULPD        Z24, Z0, Z3
-	VFMADD231PD   Z24, Z3, Z10
-	VFMADD231PD   Z25, Z3, Z13
-	VFMADD231PD   Z26, Z3, Z14
+	VFMADD213PD   Z4, Z0, Z28
+	VMULPD        Z28, Z3, Z0
+	VFMADD231PD   Z25, Z0, Z8
+	VFMADD231PD   Z26, Z0, Z1
+	VFMADD231PD   Z27, Z0, Z2
 	VMULPD        Z25, Z0, Z3
-	VFMADD231PD   Z25, Z3, Z11
-	VFMADD231PD   Z26, Z3, Z15
-	VMULPD        Z26, Z0, Z0
-	VFMADD231PD   Z26, Z0, Z12
-	VDIVPD.Z      Z23, Z7, K2, Z0
+	VFMADD231PD   Z25, Z3, Z10
+	VFMADD231PD   Z26, Z3, Z13
+	VFMADD231PD   Z27, Z3, Z14
+	VMULPD        Z26, Z0, Z3
+	VFMADD231PD   Z26, Z3, Z11
+	VFMADD231PD   Z27, Z3, Z15
+	VMULPD        Z27, Z0, Z0
+	VFMADD231PD   Z27, Z0, Z12
+	VDIVPD.Z      Z24, Z7, K2, Z0
 	VMOVUPD.Z     Z16, K2, Z3
 	VADDPD        Z9, Z3, Z3
 	VMOVUPS       Z3, Z9
-	VMOVUPS       Z20, Z24
 	VMOVUPS       Z21, Z25
 	VMOVUPS       Z22, Z26
-	VMOVUPS       Z0, Z27
-	VMULPD        Z27, Z27, Z0
+	VMOVUPS       Z23, Z27
+	VMOVUPS       Z0, Z28
+	VMULPD        Z28, Z28, Z0
 	VMULPD        Z0, Z0, Z3
-	VFMADD231PD   Z27, Z0, Z17
+	VFMADD231PD   Z28, Z0, Z17
 	VFMADD231PD   Z3, Z0, Z18
-	VFMADD213PD   Z4, Z0, Z27
-	VMULPD        Z27, Z3, Z0
-	VFMADD231PD   Z24, Z0, Z8
-	VFMADD231PD   Z25, Z0, Z1
-	VFMADD231PD   Z26, Z0, Z2
-	VMULPD        Z24, Z0, Z3
-	VFMADD231PD   Z24, Z3, Z10
-	VFMADD231PD   Z25, Z3, Z13
-	VFMADD231PD   Z26, Z3, Z14
+	VFMADD213PD   Z4, Z0, Z28
+	VMULPD        Z28, Z3, Z0
+	VFMADD231PD   Z25, Z0, Z8
+	VFMADD231PD   Z26, Z0, Z1
+	VFMADD231PD   Z27, Z0, Z2
 	VMULPD        Z25, Z0, Z3
-	VFMADD231PD   Z25, Z3, Z11
-	VFMADD231PD   Z26, Z3, Z15
-	VMULPD        Z26, Z0, Z0
-	VFMADD231PD   Z26, Z0, Z12
+	VFMADD231PD   Z25, Z3, Z10
+	VFMADD231PD   Z26, Z3, Z13
+	VFMADD231PD   Z27, Z3, Z14
+	VMULPD        Z26, Z0, Z3
+	VFMADD231PD   Z26, Z3, Z11
+	VFMADD231PD   Z27, Z3, Z15
+	VMULPD        Z27, Z0, Z0
+	VFMADD231PD   Z27, Z0, Z12
 	VMOVUPS       Z18, Z0
 	VSUBPD        Z17, Z0, Z0
 	VSUBPD        Z9, Z0, Z0
@@ -15117,7 +20958,7 @@ groupDone:
 	VBLENDPD      $0x04, Y1, Y3, Y3
 	VADDPD        232(AX)(R9*8), Y3, Y3
 	VMOVUPD       Y3, 232(AX)(R9*8)
-	ADDQ          $0x0c, DI
+	ADDQ          $0x10, DI
 	DECQ          (CX)
 	JNZ           segment
 
@@ -15387,6 +21228,74 @@ vector:
 	SUBQ         184(AX), BX
 	SHRQ         $0x02, BX
 	MOVQ         BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func siftAVX2(a *byte)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·siftAVX2(SB), $0-8
+	MOVQ         a+0(FP), AX
+	MOVQ         (AX), CX
+	MOVQ         8(AX), DX
+	MOVQ         24(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         72(AX), DI
+	MOVQ         $0x0000000000000003, R8
+	VMOVQ        R8, X0
+	VBROADCASTSS X0, Y0
+	MOVQ         $0x000000000000000c, R8
+	VMOVQ        R8, X1
+	VBROADCASTSS X1, Y1
+	LEAQ         ·compactions+0(SB), R8
+	VXORPS       Y2, Y2, Y2
+	SHRQ         $0x03, DX
+	TESTQ        DX, DX
+	JZ           vectorDone
+
+vector:
+	VMOVUPS   (CX), Y3
+	VANDPS    Y0, Y3, Y4
+	VPCMPGTD  Y2, Y4, Y4
+	VMOVMSKPS Y4, R9
+	VANDPS    Y1, Y3, Y4
+	VPCMPGTD  Y2, Y4, Y4
+	VMOVMSKPS Y4, R10
+	MOVQ      R9, R11
+	ANDQ      R10, R11
+	XORQ      R11, R9
+	XORQ      R11, R10
+	SHLQ      $0x05, R9
+	VMOVUPS   (R8)(R9*1), Y4
+	VPERMD    Y3, Y4, Y4
+	VMOVUPS   Y4, (BX)
+	POPCNTQ   R9, R9
+	LEAQ      (BX)(R9*4), BX
+	SHLQ      $0x05, R10
+	VMOVUPS   (R8)(R10*1), Y4
+	VPERMD    Y3, Y4, Y4
+	VMOVUPS   Y4, (SI)
+	POPCNTQ   R10, R10
+	LEAQ      (SI)(R10*4), SI
+	SHLQ      $0x05, R11
+	VMOVUPS   (R8)(R11*1), Y4
+	VPERMD    Y3, Y4, Y3
+	VMOVUPS   Y3, (DI)
+	POPCNTQ   R11, R11
+	LEAQ      (DI)(R11*4), DI
+	ADDQ      $0x20, CX
+	DECQ      DX
+	JNZ       vector
+
+vectorDone:
+	SUBQ 24(AX), BX
+	SHRQ $0x02, BX
+	MOVQ BX, 32(AX)
+	SUBQ 48(AX), SI
+	SHRQ $0x02, SI
+	MOVQ SI, 56(AX)
+	SUBQ 72(AX), DI
+	SHRQ $0x02, DI
+	MOVQ DI, 80(AX)
 	VZEROUPPER
 	RET
 

@@ -17,7 +17,7 @@ type (
 )
 
 func plainSet[C coordinate, N number](place func(*Place)) Set {
-	set := Set{Density: density[C, N], Search: search, Pack: pack[C], Leap: LeapPlain, Place: place}
+	set := Set{Density: density[C, N], Search: search, Sift: sift, Pack: pack[C], Leap: LeapPlain, Place: place}
 	for tally := range device.TensorTally + 1 {
 		set.LJ[tally] = func(p *Pairs) { lennardJones[C, N](p, tally) }
 		set.EAM[tally] = func(p *Pairs) { embeddedAtom[C, N](p, tally) }
@@ -44,21 +44,25 @@ func eachBatch[C coordinate, N number](p *Pairs, work func(atom int, terms *Term
 	batch := atom.View[pair[N]](atom.Bytes(p.batch[:]))
 	entries, masks := p.Entries, p.Masks
 	for _, segment := range p.Segments {
-		terms := &p.Terms[segment.Terms]
-		for left := int(segment.Groups); left > 0; left -= batchGroups {
-			groups := min(left, batchGroups)
-			for lane := range Cluster {
-				count, own := 0, int(segment.Atom)+lane
-				for group, mask := range masks[:groups] {
-					for k, entry := range (*[Group]uint32)(entries[Group*group:]) {
-						listed[uint8(count)] = entry
-						count += int(mask >> (Cluster*k + lane) & 1)
-					}
+		terms, groups := &p.Terms[segment.Terms], int(segment.Groups+segment.Shared)
+		for lane := range Cluster {
+			count, own := 0, int(segment.Atom)+lane
+			for group, mask := range masks[:groups] {
+				place := group
+				if lane >= Cluster/2 && group >= int(segment.Groups) {
+					place += int(segment.Shared)
 				}
-				work(own, terms, measure[C](p, own, listed[:count], N(terms.Cutoff2[lane]), batch))
+				for k, entry := range (*[Group]uint32)(entries[Group*place:]) {
+					listed[uint8(count)] = entry
+					count += int(mask >> (Cluster*k + lane) & 1)
+				}
+				if count > len(listed)-Group || group == groups-1 {
+					work(own, terms, measure[C](p, own, listed[:count], N(terms.Cutoff2[lane]), batch))
+					count = 0
+				}
 			}
-			entries, masks = entries[Group*groups:], masks[groups:]
 		}
+		entries, masks = entries[Group*(groups+int(segment.Shared)):], masks[groups:]
 	}
 }
 

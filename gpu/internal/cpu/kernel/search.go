@@ -29,6 +29,17 @@ func search(s *Search) (found int) {
 	return found
 }
 
+func sift(s *Sift) {
+	for k := range s.Heaps {
+		s.Heaps[k] = s.Heaps[k][:0]
+	}
+	for _, entry := range s.Found {
+		if halves := min(entry&0b0011, 1) | min(entry&0b1100, 2); halves != 0 {
+			s.Heaps[halves-1] = append(s.Heaps[halves-1], entry)
+		}
+	}
+}
+
 func pack[C coordinate](found, entries []uint32, masks []uint16) {
 	words := uint32(unsafe.Sizeof([4]C{}) / 8)
 	for group := range len(found) / Group {
@@ -37,6 +48,6 @@ func pack[C coordinate](found, entries []uint32, masks []uint16) {
 			entries[Group*group+k] = entry >> Cluster * words
 			mask |= entry & (1<<Cluster - 1) << (Cluster * k)
 		}
-		masks[group] = uint16(mask)
+		masks[group] |= uint16(mask)
 	}
 }

@@ -12,12 +12,12 @@ func vectorFamilies() (families []Family) {
 	avx2.Mixed = Set{
 		LJ:      [3]func(*Pairs){ljMixedAVX2, ljScalarMixedAVX2, ljTensorMixedAVX2},
 		EAM:     [3]func(*Pairs){eamMixedAVX2, eamScalarMixedAVX2, eamTensorMixedAVX2},
-		Density: densityMixedAVX2, Search: searchAVX2, Pack: packMixedAVX2, Leap: leapAVX2, Place: placeMixedAVX2,
+		Density: densityMixedAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packMixedAVX2, Leap: leapAVX2, Place: placeMixedAVX2,
 	}
 	avx2.Double = Set{
 		LJ:      [3]func(*Pairs){ljDoubleAVX2, ljScalarDoubleAVX2, ljTensorDoubleAVX2},
 		EAM:     [3]func(*Pairs){eamDoubleAVX2, eamScalarDoubleAVX2, eamTensorDoubleAVX2},
-		Density: densityDoubleAVX2, Search: searchAVX2, Pack: packDoubleAVX2, Leap: leapAVX2, Place: placeDoubleAVX2,
+		Density: densityDoubleAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packDoubleAVX2, Leap: leapAVX2, Place: placeDoubleAVX2,
 	}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ || !cpu.X86.HasAVX512VL || !cpu.X86.HasAVX512BW {
 		return []Family{avx2}

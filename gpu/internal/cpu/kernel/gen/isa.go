@@ -128,11 +128,7 @@ func (s isa) gather(address func(quad int) Mem) vec {
 			return v
 		}
 		VMOVUPS(address(first), v.AsX())
-		if s.wide {
-			VINSERTF32X4(U8(1), address(first+1), v.AsY(), v.AsY())
-		} else {
-			VINSERTF128(U8(1), address(first+1), v, v)
-		}
+		s.insertUpper(address(first+1), v.AsY())
 		return v
 	}
 	v := half(0)
@@ -145,9 +141,13 @@ func (s isa) gather(address func(quad int) Mem) vec {
 	return v
 }
 
-// splat fills each quad with one of its lanes.
-func (s isa) splat(v vec, lane int) vec {
-	return s.apply(s.pick(VPSHUFD, VPERMPD), U8(0x55*lane), v)
+// insertUpper loads the upper half of a 256-bit register.
+func (s isa) insertUpper(from Mem, v Op) {
+	if s.wide {
+		VINSERTF32X4(U8(1), from, v, v)
+	} else {
+		VINSERTF128(U8(1), from, v, v)
+	}
 }
 
 // transpose treats the same quad of four vectors as a 4×4 matrix.

@@ -35,6 +35,7 @@ func main() {
 	}
 	listSearch(isa{})
 	listSearch(isa{wide: true})
+	sift()
 	leap()
 	Generate()
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"maps"
+	"unsafe"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -23,8 +24,11 @@ const (
 	dz
 	r2
 	inside // listed, and within the cutoff
-	neighbours
-	ratio // σ²/r²
+	// The neighbours as loaded: see fetch.
+	fetchedA
+	fetchedB
+	embedding // the neighbour's F′
+	ratio     // σ²/r²
 	inverse
 	fraction
 	distance
@@ -113,8 +117,9 @@ func (line pipeline) turn(first, last int) {
 }
 
 // run fills the line, takes a segment's groups through it, and drains it.
-func (line pipeline) run(groups reg.Register) {
-	entered := 0
+func (line pipeline) run(segmentAt Mem) {
+	groups, entered := GP64(), 0
+	MOVLQZX(field(segmentAt, unsafe.Offsetof(segment.Groups)), groups)
 	group := func() {
 		for line.entry = 0; line.entry < kernel.Group; line.entry += line.quads() {
 			line.turn(0, entered)
@@ -132,6 +137,12 @@ func (line pipeline) run(groups reg.Register) {
 		DECQ(groups)
 	}
 	repeat("group", groups, group)
+
+	line.toLastHalf = GP64()
+	MOVLQZX(field(segmentAt, unsafe.Offsetof(segment.Shared)), groups)
+	IMUL3Q(U8(4*kernel.Group), groups, line.toLastHalf)
+	repeat("shared", groups, group)
+	ADDQ(line.toLastHalf, line.entries)
 	for first := 1; first < len(line.stages); first++ {
 		line.turn(first, len(line.stages))
 	}

@@ -41,9 +41,9 @@ func lennardJones(set isa, name string, tally device.Tally) {
 			p.mulAdd(s, s2, minusHalf) // s³ − ½
 			p.addForce(l, p.mul(s4, s))
 		}
-		fetched, measured, divided := []value{neighbours, inside}, []value{dx, dy, dz, r2, inside}, []value{dx, dy, dz, ratio}
-		// AVX2 has too few registers for both a long line and the tallies.
-		if tally != device.NoTally && !p.wide {
+		fetched, measured, divided := []value{fetchedA, fetchedB, inside}, []value{dx, dy, dz, r2, inside}, []value{dx, dy, dz, ratio}
+		// AVX2 has too few registers for the whole line.
+		if !p.wide {
 			fetched = nil
 		}
 		if tally == device.TensorTally && !p.wide {
@@ -155,7 +155,7 @@ func embeddedAtom(set isa, name string, tally device.Tally) {
 		t.startForces()
 		root := func(l lanes) {
 			t.root(l)
-			l.set(neighbours, t.keep(l.mask(), t.splat(l.get(neighbours), 3)))
+			l.set(embedding, t.keep(l.mask(), t.component(l, 3)))
 		}
 		locate := func(l lanes) {
 			t.locate(l, incoming, outgoing, rPhi)
@@ -172,7 +172,7 @@ func embeddedAtom(set isa, name string, tally device.Tally) {
 			_, outgoingSlope := t.cubic(outgoing, l, true)
 			VMOVUPS(outgoingSlope, densitySlope)
 			Label(symmetric)
-			t.addProduct(slope, densitySlope, l.get(neighbours))
+			t.addProduct(slope, densitySlope, l.get(embedding))
 			value, valueSlope := t.cubic(rPhi, l, true)
 
 			perLength := t.mul(l.get(inverse), perQuantum)
@@ -188,7 +188,7 @@ func embeddedAtom(set isa, name string, tally device.Tally) {
 				t.accumulate(t.virial[0], g, l.get(r2))
 			}
 		}
-		kept := []value{dx, dy, dz, neighbours}
+		kept := []value{dx, dy, dz, embedding}
 		if tally == device.ScalarTally {
 			kept = append(kept, r2)
 		}

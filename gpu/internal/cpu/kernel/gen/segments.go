@@ -29,8 +29,9 @@ type pairLoop struct {
 	positions      reg.GPVirtual
 	laneMasks      reg.GPVirtual
 	atom           reg.GPVirtual
-	entry          int   // within the group, of the vector that enters the line
-	own            [4]Op // the cluster's x, y, z and F′
+	entry          int           // within the group, of the vector that enters the line
+	toLastHalf     reg.GPVirtual // in shared groups, the bytes from an entry to the one that shares its place
+	own            [4]Op         // the cluster's x, y, z and F′
 	cutoff2        Op
 
 	tally  device.Tally
@@ -108,9 +109,7 @@ func (p *pairLoop) eachSegment(begin func() pipeline) {
 	p.prefetch()
 	p.cutoff2 = p.hold(p.quad(field(p.terms, unsafe.Offsetof(terms.Cutoff2))))
 
-	line, groups := begin(), GP64()
-	MOVLQZX(field(current, unsafe.Offsetof(segment.Groups)), groups)
-	line.run(groups)
+	begin().run(current)
 	MOVLQZX(field(current, unsafe.Offsetof(segment.Atom)), p.atom) // frees its register during the loop
 	p.flush()
 
@@ -154,8 +153,42 @@ func indexed(base reg.Register, at Mem) Mem {
 }
 
 // fetch is the first stage of every kernel. It loads the neighbours, and which pairs are listed.
+// In mixed precision, fetchedA holds the neighbours of the first two atoms and fetchedB those of the last two.
+// In double precision they hold x and y, and z and F′: one of each pair for two atoms.
 func (p *pairLoop) fetch(l lanes) {
-	l.set(neighbours, p.gather(func(quad int) Mem { return indexed(p.positions, Mem{Base: p.entries, Disp: 4 * (p.entry + quad)}) }))
+	neighbour := func(quad, half int) Mem {
+		entry := Mem{Base: p.entries, Disp: 4 * (p.entry + quad)}
+		if half == 1 {
+			entry = entry.Idx(p.toLastHalf, 1)
+		}
+		return indexed(p.positions, entry)
+	}
+	switch shared := p.toLastHalf != nil; {
+	case !p.double:
+		l.set(fetchedA, p.gather(func(quad int) Mem { return neighbour(quad, 0) }))
+		if l.set(fetchedB, l.get(fetchedA)); shared {
+			l.set(fetchedB, p.gather(func(quad int) Mem { return neighbour(quad, 1) }))
+		}
+	default:
+		pairs := [2]vec{p.undefined(), p.undefined()}
+		for quad := range p.quads() {
+			first, last := neighbour(quad, 0), Mem{}
+			if shared {
+				last = neighbour(quad, 1)
+			}
+			for k, v := range pairs {
+				half := choose(quad == 0, v.AsY(), reg.Register(YMM()))
+				if choose(p.wide, VBROADCASTF32X4, vbroadcastf128)(first.Offset(16*k), half); shared {
+					p.insertUpper(last.Offset(16*k), half)
+				}
+				if quad == 1 {
+					VINSERTF64X4(U8(1), half, v, v)
+				}
+			}
+		}
+		l.set(fetchedA, pairs[0])
+		l.set(fetchedB, pairs[1])
+	}
 	bits := Mem{Base: p.masks, Disp: p.entry / 2}
 	if p.wide {
 		l.set(inside, K())
@@ -173,10 +206,21 @@ func (p *pairLoop) fetch(l lanes) {
 	l.set(inside, p.copy(Mem{Base: p.laneMasks, Index: row, Scale: 8}))
 }
 
+func vbroadcastf128(ops ...Op) { VBROADCASTF128(ops[0], ops[1]) }
+
+// component returns the neighbours' x, y, z or F′ in every lane.
+func (p *pairLoop) component(l lanes, k int) vec {
+	if !p.double {
+		return p.apply(VSHUFPS, U8(0x55*k), l.get(fetchedB), l.get(fetchedA))
+	}
+	pair := l.get(choose(k < 2, fetchedA, fetchedB))
+	return p.apply(choose(k%2 == 0, VUNPCKLPD, VUNPCKHPD), pair, pair)
+}
+
 // measure finds the distances, and drops the pairs beyond the cutoff.
 func (p *pairLoop) measure(l lanes) {
 	for axis := range 3 {
-		d := p.apply(p.pick(VPSUBD, VSUBPD), p.own[axis], p.splat(l.get(neighbours), axis))
+		d := p.apply(p.pick(VPSUBD, VSUBPD), p.own[axis], p.component(l, axis))
 		if !p.double {
 			VCVTDQ2PS(d, d)
 		}
