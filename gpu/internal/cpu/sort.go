@@ -10,7 +10,7 @@ import (
 )
 
 // In a dense fluid a cell holds about one atom, so four in a column make a roughly cubic cluster.
-var cellEdges = md.Vec{0.6, 0.6, 0.15}
+var cellEdges = md.Vec{0.53, 0.53, 0.15}
 
 // bins is a counting sort's state.
 type bins struct {
