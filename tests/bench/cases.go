@@ -7,6 +7,9 @@ import (
 
 const speed = "Matom-steps/s"
 
+// peak measures one core's arithmetic, where there is a way to.
+var peak contender
+
 func rows() []row {
 	standard, copper := script{"lj.lmp", 20, 400, ""}, script{"copper.lmp", 20, 100, ""}
 	large, million := script{"lj.lmp", 40, 200, ""}, script{"lj.lmp", 63, 60, ""}
@@ -18,6 +21,7 @@ func rows() []row {
 	dump := slices.Concat(thermo(0, scalars), []string{"--set", `dump=[{file="bench.lammpstrj",every=10}]`})
 
 	return []row{
+		{"One core's peak", "GFLOP/s", []contender{peak}},
 		{"LJ, 32,000 atoms, one core", speed, []contender{standard.ours("mdsync", fom), standard.gromacs(), standard.lammps(fom)}},
 		{"LJ, our AVX2 path", speed, []contender{standard.ours("mdsync", fom, "--simd", "avx2"), standard.gromacs()}},
 		{"LJ, double", speed, []contender{standard.ours("mdsync", fom, "--precision", "double"), standard.lammps(fom)}},
