@@ -61,21 +61,35 @@ func (d *Device) findNeighbours(l *lister, slot int, members []md.Vec) []uint32 
 		}
 	}
 
-	columns, size, candidates := l.stencil.around(lo, hi), cells.Count[2], int32(0)
-	runs := resized(search.Runs, 2*len(columns)+1)[:0]
-	for _, c := range columns {
+	search.Runs = d.runs(search.Runs, l.stencil.around(lo, hi), lo[2], hi[2])
+	candidates := int32(kernel.Overrun)
+	for _, run := range search.Runs {
+		candidates += run.End - run.Start
+	}
+	search.Found = resized(search.Found, int(candidates))
+	return search.Found[:d.kernels.Search(search)]
+}
+
+// runs returns the candidates in each column, around its cells lo to hi.
+func (d *Device) runs(reuse []kernel.Run, columns []column, lo, hi int) []kernel.Run {
+	runs, size, margin := resized(reuse, 2*len(columns)+1)[:len(columns)], d.cells.Count[2], d.cells.Stencil[2]
+	if lo >= margin && hi+margin < size { // always, unless the grid wraps around
+		starts := d.starts
+		for k, c := range columns {
+			runs[k] = kernel.Run{Start: starts[c.firstCell+lo-c.height], End: starts[c.firstCell+hi+c.height+1]}
+		}
+		return runs
+	}
+	for k, c := range columns {
 		starts := d.starts[c.firstCell:]
-		bottom, top := around(lo[2], hi[2], c.height, size)
+		bottom, top := around(lo, hi, c.height, size)
 		if bottom < 0 || top > size {
 			runs = append(runs, kernel.Run{Start: starts[wrapped(bottom, size)], End: starts[size]})
-			candidates += starts[size] - starts[wrapped(bottom, size)]
 			bottom, top = 0, wrapped(top, size)
 		}
-		runs = append(runs, kernel.Run{Start: starts[bottom], End: starts[top]})
-		candidates += starts[top] - starts[bottom]
+		runs[k] = kernel.Run{Start: starts[bottom], End: starts[top]}
 	}
-	search.Runs, search.Found = runs, resized(search.Found, int(candidates)+kernel.Overrun)
-	return search.Found[:d.kernels.Search(search)]
+	return runs
 }
 
 // stencil lists the columns of cells around a cluster. Most clusters lie in the same column as the last.
@@ -94,7 +108,8 @@ func (s *stencil) reset(cells *device.Cells, reach float64) {
 	for gapX := range s.heights {
 		for gapY := range s.heights {
 			dx, dy := float64(max(gapX-1, 0))/cells.PerUnit[0], float64(max(gapY-1, 0))/cells.PerUnit[1]
-			s.heights[gapX][gapY] = int(math.Ceil(math.Sqrt(max(reach*reach*(1+1e-6)-dx*dx-dy*dy, 0)) * cells.PerUnit[2]))
+			height := math.Sqrt(max(reach*reach*(1+1e-6)-dx*dx-dy*dy, 0))
+			s.heights[gapX][gapY] = min(int(math.Ceil(height*cells.PerUnit[2])), cells.Stencil[2])
 		}
 	}
 }
