@@ -88,14 +88,13 @@ segment:
 	VFMADD231PS    Y4, Y4, Y6
 	VFMADD231PS    Y5, Y5, Y6
 	VCMPPS         $0x11, 384(CX), Y6, Y8
-	VANDPS         Y8, Y7, Y7
+	VANDPS         Y7, Y8, Y7
 	VMOVUPS        448(CX), Y8
 	VDIVPS         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
+	VANDPS         Y7, Y6, Y11
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           8(DX), R11
 	VMOVUPS        (SI)(R11*8), X5
 	MOVL           12(DX), R11
@@ -116,7 +115,7 @@ segment:
 	VFMADD231PS    Y4, Y4, Y6
 	VFMADD231PS    Y5, Y5, Y6
 	VCMPPS         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -134,11 +133,10 @@ group:
 	VFMADD231PS Y10, Y11, Y2
 	VMOVUPS     448(CX), Y8
 	VDIVPS      Y6, Y8, Y6
-	VANDPS      Y6, Y7, Y6
+	VANDPS      Y7, Y6, Y11
 	VMOVUPS     Y3, Y8
 	VMOVUPS     Y4, Y9
 	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
 	MOVL        (DX), R11
 	VMOVUPS     (SI)(R11*8), X5
 	MOVL        4(DX), R11
@@ -159,7 +157,7 @@ group:
 	VFMADD231PS Y4, Y4, Y6
 	VFMADD231PS Y5, Y5, Y6
 	VCMPPS      $0x11, 384(CX), Y6, Y12
-	VANDPS      Y12, Y7, Y7
+	VANDPS      Y7, Y12, Y7
 	VMULPS      Y11, Y11, Y12
 	VMULPS      Y12, Y12, Y13
 	VFMADD213PS (CX), Y12, Y11
@@ -169,11 +167,10 @@ group:
 	VFMADD231PS Y10, Y11, Y2
 	VMOVUPS     448(CX), Y8
 	VDIVPS      Y6, Y8, Y6
-	VANDPS      Y6, Y7, Y6
+	VANDPS      Y7, Y6, Y11
 	VMOVUPS     Y3, Y8
 	VMOVUPS     Y4, Y9
 	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
 	MOVL        8(DX), R11
 	VMOVUPS     (SI)(R11*8), X5
 	MOVL        12(DX), R11
@@ -194,7 +191,7 @@ group:
 	VFMADD231PS Y4, Y4, Y6
 	VFMADD231PS Y5, Y5, Y6
 	VCMPPS      $0x11, 384(CX), Y6, Y12
-	VANDPS      Y12, Y7, Y7
+	VANDPS      Y7, Y12, Y7
 	PREFETCHT0  2048(DX)
 	ADDQ        $0x10, DX
 	ADDQ        $0x02, BX
@@ -217,11 +214,10 @@ shared:
 	VFMADD231PS Y10, Y11, Y2
 	VMOVUPS     448(CX), Y8
 	VDIVPS      Y6, Y8, Y6
-	VANDPS      Y6, Y7, Y6
+	VANDPS      Y7, Y6, Y11
 	VMOVUPS     Y3, Y8
 	VMOVUPS     Y4, Y9
 	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
 	MOVL        (DX), R12
 	VMOVUPS     (SI)(R12*8), X5
 	MOVL        4(DX), R12
@@ -246,7 +242,7 @@ shared:
 	VFMADD231PS Y4, Y4, Y6
 	VFMADD231PS Y5, Y5, Y6
 	VCMPPS      $0x11, 384(CX), Y6, Y12
-	VANDPS      Y12, Y7, Y7
+	VANDPS      Y7, Y12, Y7
 	VMULPS      Y11, Y11, Y12
 	VMULPS      Y12, Y12, Y13
 	VFMADD213PS (CX), Y12, Y11
@@ -256,11 +252,10 @@ shared:
 	VFMADD231PS Y10, Y11, Y2
 	VMOVUPS     448(CX), Y8
 	VDIVPS      Y6, Y8, Y6
-	VANDPS      Y6, Y7, Y6
+	VANDPS      Y7, Y6, Y11
 	VMOVUPS     Y3, Y8
 	VMOVUPS     Y4, Y9
 	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
 	MOVL        8(DX), R12
 	VMOVUPS     (SI)(R12*8), X5
 	MOVL        12(DX), R12
@@ -285,7 +280,7 @@ shared:
 	VFMADD231PS Y4, Y4, Y6
 	VFMADD231PS Y5, Y5, Y6
 	VCMPPS      $0x11, 384(CX), Y6, Y12
-	VANDPS      Y12, Y7, Y7
+	VANDPS      Y7, Y12, Y7
 	PREFETCHT0  2048(DX)
 	ADDQ        $0x10, DX
 	ADDQ        $0x02, BX
@@ -303,11 +298,10 @@ sharedDone:
 	VFMADD231PS  Y10, Y11, Y2
 	VMOVUPS      448(CX), Y8
 	VDIVPS       Y6, Y8, Y6
-	VANDPS       Y6, Y7, Y6
+	VANDPS       Y7, Y6, Y11
 	VMOVUPS      Y3, Y8
 	VMOVUPS      Y4, Y9
 	VMOVUPS      Y5, Y10
-	VMOVUPS      Y6, Y11
 	VMULPS       Y11, Y11, Y3
 	VMULPS       Y3, Y3, Y4
 	VFMADD213PS  (CX), Y3, Y11
@@ -452,7 +446,7 @@ segment:
 	VFMADD231PS    Y6, Y6, Y8
 	VFMADD231PS    Y7, Y7, Y8
 	VCMPPS         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y4, Y4
+	VANDPS         Y4, Y9, Y4
 	VANDPS         Y8, Y4, Y8
 	VSQRTPS        Y8, Y8
 	VSHUFPS        $0xff, Y3, Y3, Y3
@@ -479,10 +473,10 @@ segment:
 	VPADDD         896(CX), Y5, Y5
 	VPSLLD         $0x01, Y5, Y5
 	VMOVUPS        Y5, 960(CX)
-	VMOVUPS        1344(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPS         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1344(CX), Y6
+	VDIVPS         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1024(CX), Y5
 	VMOVUPS        Y5, 1408(CX)
 	VMOVUPS        1088(CX), Y5
@@ -513,7 +507,7 @@ segment:
 	VFMADD231PS    Y6, Y6, Y8
 	VFMADD231PS    Y7, Y7, Y8
 	VCMPPS         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y4, Y4
+	VANDPS         Y4, Y9, Y4
 	VANDPS         Y8, Y4, Y8
 	VSQRTPS        Y8, Y8
 	VSHUFPS        $0xff, Y3, Y3, Y3
@@ -657,10 +651,10 @@ symmetric1:
 	VPADDD       896(CX), Y5, Y5
 	VPSLLD       $0x01, Y5, Y5
 	VMOVUPS      Y5, 960(CX)
-	VMOVUPS      1344(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPS       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
+	VMOVUPS      (CX), Y5
+	VMOVUPS      1344(CX), Y6
+	VDIVPS       Y3, Y5, Y3
+	VANDPS       Y6, Y3, Y3
 	VMOVUPS      1024(CX), Y5
 	VMOVUPS      Y5, 1408(CX)
 	VMOVUPS      1088(CX), Y5
@@ -691,7 +685,7 @@ symmetric1:
 	VFMADD231PS  Y6, Y6, Y8
 	VFMADD231PS  Y7, Y7, Y8
 	VCMPPS       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
+	VANDPS       Y4, Y9, Y4
 	VANDPS       Y8, Y4, Y8
 	VSQRTPS      Y8, Y8
 	VSHUFPS      $0xff, Y3, Y3, Y3
@@ -827,10 +821,10 @@ symmetric2:
 	VPADDD       896(CX), Y5, Y5
 	VPSLLD       $0x01, Y5, Y5
 	VMOVUPS      Y5, 960(CX)
-	VMOVUPS      1344(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPS       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
+	VMOVUPS      (CX), Y5
+	VMOVUPS      1344(CX), Y6
+	VDIVPS       Y3, Y5, Y3
+	VANDPS       Y6, Y3, Y3
 	VMOVUPS      1024(CX), Y5
 	VMOVUPS      Y5, 1408(CX)
 	VMOVUPS      1088(CX), Y5
@@ -861,7 +855,7 @@ symmetric2:
 	VFMADD231PS  Y6, Y6, Y8
 	VFMADD231PS  Y7, Y7, Y8
 	VCMPPS       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
+	VANDPS       Y4, Y9, Y4
 	VANDPS       Y8, Y4, Y8
 	VSQRTPS      Y8, Y8
 	VSHUFPS      $0xff, Y3, Y3, Y3
@@ -1010,10 +1004,10 @@ symmetric3:
 	VPADDD       896(CX), Y5, Y5
 	VPSLLD       $0x01, Y5, Y5
 	VMOVUPS      Y5, 960(CX)
-	VMOVUPS      1344(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPS       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
+	VMOVUPS      (CX), Y5
+	VMOVUPS      1344(CX), Y6
+	VDIVPS       Y3, Y5, Y3
+	VANDPS       Y6, Y3, Y3
 	VMOVUPS      1024(CX), Y5
 	VMOVUPS      Y5, 1408(CX)
 	VMOVUPS      1088(CX), Y5
@@ -1048,7 +1042,7 @@ symmetric3:
 	VFMADD231PS  Y7, Y7, Y9
 	VFMADD231PS  Y8, Y8, Y9
 	VCMPPS       $0x11, 576(CX), Y9, Y10
-	VANDPS       Y10, Y5, Y5
+	VANDPS       Y5, Y10, Y5
 	VANDPS       Y9, Y5, Y9
 	VSQRTPS      Y9, Y9
 	VSHUFPS      $0xff, Y4, Y3, Y3
@@ -1184,10 +1178,10 @@ symmetric4:
 	VPADDD       896(CX), Y5, Y5
 	VPSLLD       $0x01, Y5, Y5
 	VMOVUPS      Y5, 960(CX)
-	VMOVUPS      1344(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPS       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
+	VMOVUPS      (CX), Y5
+	VMOVUPS      1344(CX), Y6
+	VDIVPS       Y3, Y5, Y3
+	VANDPS       Y6, Y3, Y3
 	VMOVUPS      1024(CX), Y5
 	VMOVUPS      Y5, 1408(CX)
 	VMOVUPS      1088(CX), Y5
@@ -1222,7 +1216,7 @@ symmetric4:
 	VFMADD231PS  Y7, Y7, Y9
 	VFMADD231PS  Y8, Y8, Y9
 	VCMPPS       $0x11, 576(CX), Y9, Y10
-	VANDPS       Y10, Y5, Y5
+	VANDPS       Y5, Y10, Y5
 	VANDPS       Y9, Y5, Y9
 	VSQRTPS      Y9, Y9
 	VSHUFPS      $0xff, Y4, Y3, Y3
@@ -1366,10 +1360,10 @@ symmetric5:
 	VPADDD       896(CX), Y5, Y5
 	VPSLLD       $0x01, Y5, Y5
 	VMOVUPS      Y5, 960(CX)
-	VMOVUPS      1344(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPS       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
+	VMOVUPS      (CX), Y5
+	VMOVUPS      1344(CX), Y6
+	VDIVPS       Y3, Y5, Y3
+	VANDPS       Y6, Y3, Y3
 	VMOVUPS      1024(CX), Y5
 	VMOVUPS      Y5, 1408(CX)
 	VMOVUPS      1088(CX), Y5
@@ -1621,17 +1615,16 @@ segment:
 	VFMADD231PS    Y4, Y4, Y6
 	VFMADD231PS    Y5, Y5, Y6
 	VCMPPS         $0x11, 384(CX), Y6, Y8
-	VANDPS         Y8, Y7, Y7
+	VANDPS         Y7, Y8, Y7
 	VMOVUPS        448(CX), Y8
 	VDIVPS         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
-	VANDPS         640(CX), Y7, Y7
-	VADDPS         512(CX), Y7, Y7
-	VMOVUPS        Y7, 512(CX)
+	VANDPS         Y7, Y6, Y11
+	VANDPS         640(CX), Y7, Y6
+	VADDPS         512(CX), Y6, Y6
+	VMOVUPS        Y6, 512(CX)
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           8(DX), R11
 	VMOVUPS        (SI)(R11*8), X5
 	MOVL           12(DX), R11
@@ -1652,7 +1645,7 @@ segment:
 	VFMADD231PS    Y4, Y4, Y6
 	VFMADD231PS    Y5, Y5, Y6
 	VCMPPS         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -1676,14 +1669,13 @@ group:
 	VFMADD231PS Y10, Y11, Y2
 	VMOVUPS     448(CX), Y8
 	VDIVPS      Y6, Y8, Y6
-	VANDPS      Y6, Y7, Y6
-	VANDPS      640(CX), Y7, Y7
-	VADDPS      512(CX), Y7, Y7
-	VMOVUPS     Y7, 512(CX)
+	VANDPS      Y7, Y6, Y11
+	VANDPS      640(CX), Y7, Y6
+	VADDPS      512(CX), Y6, Y6
+	VMOVUPS     Y6, 512(CX)
 	VMOVUPS     Y3, Y8
 	VMOVUPS     Y4, Y9
 	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
 	MOVL        (DX), R11
 	VMOVUPS     (SI)(R11*8), X5
 	MOVL        4(DX), R11
@@ -1704,7 +1696,7 @@ group:
 	VFMADD231PS Y4, Y4, Y6
 	VFMADD231PS Y5, Y5, Y6
 	VCMPPS      $0x11, 384(CX), Y6, Y12
-	VANDPS      Y12, Y7, Y7
+	VANDPS      Y7, Y12, Y7
 	VMULPS      Y11, Y11, Y12
 	VMULPS      Y12, Y12, Y13
 	VMOVUPS     704(CX), Y14
@@ -1720,14 +1712,13 @@ group:
 	VFMADD231PS Y10, Y11, Y2
 	VMOVUPS     448(CX), Y8
 	VDIVPS      Y6, Y8, Y6
-	VANDPS      Y6, Y7, Y6
-	VANDPS      640(CX), Y7, Y7
-	VADDPS      512(CX), Y7, Y7
-	VMOVUPS     Y7, 512(CX)
+	VANDPS      Y7, Y6, Y11
+	VANDPS      640(CX), Y7, Y6
+	VADDPS      512(CX), Y6, Y6
+	VMOVUPS     Y6, 512(CX)
 	VMOVUPS     Y3, Y8
 	VMOVUPS     Y4, Y9
 	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
 	MOVL        8(DX), R11
 	VMOVUPS     (SI)(R11*8), X5
 	MOVL        12(DX), R11
@@ -1748,7 +1739,7 @@ group:
 	VFMADD231PS Y4, Y4, Y6
 	VFMADD231PS Y5, Y5, Y6
 	VCMPPS      $0x11, 384(CX), Y6, Y12
-	VANDPS      Y12, Y7, Y7
+	VANDPS      Y7, Y12, Y7
 	PREFETCHT0  2048(DX)
 	ADDQ        $0x10, DX
 	ADDQ        $0x02, BX
@@ -1777,14 +1768,13 @@ shared:
 	VFMADD231PS Y10, Y11, Y2
 	VMOVUPS     448(CX), Y8
 	VDIVPS      Y6, Y8, Y6
-	VANDPS      Y6, Y7, Y6
-	VANDPS      640(CX), Y7, Y7
-	VADDPS      512(CX), Y7, Y7
-	VMOVUPS     Y7, 512(CX)
+	VANDPS      Y7, Y6, Y11
+	VANDPS      640(CX), Y7, Y6
+	VADDPS      512(CX), Y6, Y6
+	VMOVUPS     Y6, 512(CX)
 	VMOVUPS     Y3, Y8
 	VMOVUPS     Y4, Y9
 	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
 	MOVL        (DX), R12
 	VMOVUPS     (SI)(R12*8), X5
 	MOVL        4(DX), R12
@@ -1809,7 +1799,7 @@ shared:
 	VFMADD231PS Y4, Y4, Y6
 	VFMADD231PS Y5, Y5, Y6
 	VCMPPS      $0x11, 384(CX), Y6, Y12
-	VANDPS      Y12, Y7, Y7
+	VANDPS      Y7, Y12, Y7
 	VMULPS      Y11, Y11, Y12
 	VMULPS      Y12, Y12, Y13
 	VMOVUPS     704(CX), Y14
@@ -1825,14 +1815,13 @@ shared:
 	VFMADD231PS Y10, Y11, Y2
 	VMOVUPS     448(CX), Y8
 	VDIVPS      Y6, Y8, Y6
-	VANDPS      Y6, Y7, Y6
-	VANDPS      640(CX), Y7, Y7
-	VADDPS      512(CX), Y7, Y7
-	VMOVUPS     Y7, 512(CX)
+	VANDPS      Y7, Y6, Y11
+	VANDPS      640(CX), Y7, Y6
+	VADDPS      512(CX), Y6, Y6
+	VMOVUPS     Y6, 512(CX)
 	VMOVUPS     Y3, Y8
 	VMOVUPS     Y4, Y9
 	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
 	MOVL        8(DX), R12
 	VMOVUPS     (SI)(R12*8), X5
 	MOVL        12(DX), R12
@@ -1857,7 +1846,7 @@ shared:
 	VFMADD231PS Y4, Y4, Y6
 	VFMADD231PS Y5, Y5, Y6
 	VCMPPS      $0x11, 384(CX), Y6, Y12
-	VANDPS      Y12, Y7, Y7
+	VANDPS      Y7, Y12, Y7
 	PREFETCHT0  2048(DX)
 	ADDQ        $0x10, DX
 	ADDQ        $0x02, BX
@@ -1881,14 +1870,13 @@ sharedDone:
 	VFMADD231PS  Y10, Y11, Y2
 	VMOVUPS      448(CX), Y8
 	VDIVPS       Y6, Y8, Y6
-	VANDPS       Y6, Y7, Y6
-	VANDPS       640(CX), Y7, Y7
-	VADDPS       512(CX), Y7, Y7
-	VMOVUPS      Y7, 512(CX)
+	VANDPS       Y7, Y6, Y11
+	VANDPS       640(CX), Y7, Y6
+	VADDPS       512(CX), Y6, Y6
+	VMOVUPS      Y6, 512(CX)
 	VMOVUPS      Y3, Y8
 	VMOVUPS      Y4, Y9
 	VMOVUPS      Y5, Y10
-	VMOVUPS      Y6, Y11
 	VMULPS       Y11, Y11, Y3
 	VMULPS       Y3, Y3, Y4
 	VMOVUPS      704(CX), Y5
@@ -2066,7 +2054,7 @@ segment:
 	VFMADD231PS    Y6, Y6, Y8
 	VFMADD231PS    Y7, Y7, Y8
 	VCMPPS         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y4, Y4
+	VANDPS         Y4, Y9, Y4
 	VANDPS         Y8, Y4, Y9
 	VSQRTPS        Y9, Y9
 	VSHUFPS        $0xff, Y3, Y3, Y3
@@ -2094,10 +2082,10 @@ segment:
 	VPADDD         896(CX), Y5, Y5
 	VPSLLD         $0x01, Y5, Y5
 	VMOVUPS        Y5, 960(CX)
-	VMOVUPS        1536(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPS         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1536(CX), Y6
+	VDIVPS         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1152(CX), Y5
 	VMOVUPS        Y5, 1600(CX)
 	VMOVUPS        1216(CX), Y5
@@ -2130,7 +2118,7 @@ segment:
 	VFMADD231PS    Y6, Y6, Y8
 	VFMADD231PS    Y7, Y7, Y8
 	VCMPPS         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y4, Y4
+	VANDPS         Y4, Y9, Y4
 	VANDPS         Y8, Y4, Y9
 	VSQRTPS        Y9, Y9
 	VSHUFPS        $0xff, Y3, Y3, Y3
@@ -2281,10 +2269,10 @@ symmetric1:
 	VPADDD       896(CX), Y5, Y5
 	VPSLLD       $0x01, Y5, Y5
 	VMOVUPS      Y5, 960(CX)
-	VMOVUPS      1536(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPS       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
+	VMOVUPS      (CX), Y5
+	VMOVUPS      1536(CX), Y6
+	VDIVPS       Y3, Y5, Y3
+	VANDPS       Y6, Y3, Y3
 	VMOVUPS      1152(CX), Y5
 	VMOVUPS      Y5, 1600(CX)
 	VMOVUPS      1216(CX), Y5
@@ -2317,7 +2305,7 @@ symmetric1:
 	VFMADD231PS  Y6, Y6, Y8
 	VFMADD231PS  Y7, Y7, Y8
 	VCMPPS       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
+	VANDPS       Y4, Y9, Y4
 	VANDPS       Y8, Y4, Y9
 	VSQRTPS      Y9, Y9
 	VSHUFPS      $0xff, Y3, Y3, Y3
@@ -2460,10 +2448,10 @@ symmetric2:
 	VPADDD       896(CX), Y5, Y5
 	VPSLLD       $0x01, Y5, Y5
 	VMOVUPS      Y5, 960(CX)
-	VMOVUPS      1536(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPS       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
+	VMOVUPS      (CX), Y5
+	VMOVUPS      1536(CX), Y6
+	VDIVPS       Y3, Y5, Y3
+	VANDPS       Y6, Y3, Y3
 	VMOVUPS      1152(CX), Y5
 	VMOVUPS      Y5, 1600(CX)
 	VMOVUPS      1216(CX), Y5
@@ -2496,7 +2484,7 @@ symmetric2:
 	VFMADD231PS  Y6, Y6, Y8
 	VFMADD231PS  Y7, Y7, Y8
 	VCMPPS       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
+	VANDPS       Y4, Y9, Y4
 	VANDPS       Y8, Y4, Y9
 	VSQRTPS      Y9, Y9
 	VSHUFPS      $0xff, Y3, Y3, Y3
@@ -2652,10 +2640,10 @@ symmetric3:
 	VPADDD       896(CX), Y5, Y5
 	VPSLLD       $0x01, Y5, Y5
 	VMOVUPS      Y5, 960(CX)
-	VMOVUPS      1536(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPS       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
+	VMOVUPS      (CX), Y5
+	VMOVUPS      1536(CX), Y6
+	VDIVPS       Y3, Y5, Y3
+	VANDPS       Y6, Y3, Y3
 	VMOVUPS      1152(CX), Y5
 	VMOVUPS      Y5, 1600(CX)
 	VMOVUPS      1216(CX), Y5
@@ -2692,7 +2680,7 @@ symmetric3:
 	VFMADD231PS  Y7, Y7, Y9
 	VFMADD231PS  Y8, Y8, Y9
 	VCMPPS       $0x11, 576(CX), Y9, Y10
-	VANDPS       Y10, Y5, Y5
+	VANDPS       Y5, Y10, Y5
 	VANDPS       Y9, Y5, Y10
 	VSQRTPS      Y10, Y10
 	VSHUFPS      $0xff, Y4, Y3, Y3
@@ -2835,10 +2823,10 @@ symmetric4:
 	VPADDD       896(CX), Y5, Y5
 	VPSLLD       $0x01, Y5, Y5
 	VMOVUPS      Y5, 960(CX)
-	VMOVUPS      1536(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPS       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
+	VMOVUPS      (CX), Y5
+	VMOVUPS      1536(CX), Y6
+	VDIVPS       Y3, Y5, Y3
+	VANDPS       Y6, Y3, Y3
 	VMOVUPS      1152(CX), Y5
 	VMOVUPS      Y5, 1600(CX)
 	VMOVUPS      1216(CX), Y5
@@ -2875,7 +2863,7 @@ symmetric4:
 	VFMADD231PS  Y7, Y7, Y9
 	VFMADD231PS  Y8, Y8, Y9
 	VCMPPS       $0x11, 576(CX), Y9, Y10
-	VANDPS       Y10, Y5, Y5
+	VANDPS       Y5, Y10, Y5
 	VANDPS       Y9, Y5, Y10
 	VSQRTPS      Y10, Y10
 	VSHUFPS      $0xff, Y4, Y3, Y3
@@ -3026,10 +3014,10 @@ symmetric5:
 	VPADDD       896(CX), Y5, Y5
 	VPSLLD       $0x01, Y5, Y5
 	VMOVUPS      Y5, 960(CX)
-	VMOVUPS      1536(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPS       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
+	VMOVUPS      (CX), Y5
+	VMOVUPS      1536(CX), Y6
+	VDIVPS       Y3, Y5, Y3
+	VANDPS       Y6, Y3, Y3
 	VMOVUPS      1152(CX), Y5
 	VMOVUPS      Y5, 1600(CX)
 	VMOVUPS      1216(CX), Y5
@@ -3317,10 +3305,10 @@ group:
 	VFMADD231PS Y6, Y6, Y7
 	VFMADD231PS Y3, Y3, Y7
 	VCMPPS      $0x11, 384(CX), Y7, Y8
-	VANDPS      Y8, Y4, Y4
+	VANDPS      Y4, Y8, Y4
 	VMOVUPS     448(CX), Y8
 	VDIVPS      Y7, Y8, Y7
-	VANDPS      Y7, Y4, Y7
+	VANDPS      Y4, Y7, Y7
 	VANDPS      960(CX), Y4, Y4
 	VADDPS      512(CX), Y4, Y4
 	VMOVUPS     Y4, 512(CX)
@@ -3378,10 +3366,10 @@ group:
 	VFMADD231PS Y6, Y6, Y7
 	VFMADD231PS Y3, Y3, Y7
 	VCMPPS      $0x11, 384(CX), Y7, Y8
-	VANDPS      Y8, Y4, Y4
+	VANDPS      Y4, Y8, Y4
 	VMOVUPS     448(CX), Y8
 	VDIVPS      Y7, Y8, Y7
-	VANDPS      Y7, Y4, Y7
+	VANDPS      Y4, Y7, Y7
 	VANDPS      960(CX), Y4, Y4
 	VADDPS      512(CX), Y4, Y4
 	VMOVUPS     Y4, 512(CX)
@@ -3456,10 +3444,10 @@ shared:
 	VFMADD231PS Y7, Y7, Y4
 	VFMADD231PS Y3, Y3, Y4
 	VCMPPS      $0x11, 384(CX), Y4, Y8
-	VANDPS      Y8, Y5, Y5
+	VANDPS      Y5, Y8, Y5
 	VMOVUPS     448(CX), Y8
 	VDIVPS      Y4, Y8, Y4
-	VANDPS      Y4, Y5, Y4
+	VANDPS      Y5, Y4, Y4
 	VANDPS      960(CX), Y5, Y5
 	VADDPS      512(CX), Y5, Y5
 	VMOVUPS     Y5, 512(CX)
@@ -3521,10 +3509,10 @@ shared:
 	VFMADD231PS Y7, Y7, Y4
 	VFMADD231PS Y3, Y3, Y4
 	VCMPPS      $0x11, 384(CX), Y4, Y8
-	VANDPS      Y8, Y5, Y5
+	VANDPS      Y5, Y8, Y5
 	VMOVUPS     448(CX), Y8
 	VDIVPS      Y4, Y8, Y4
-	VANDPS      Y4, Y5, Y4
+	VANDPS      Y5, Y4, Y4
 	VANDPS      960(CX), Y5, Y5
 	VADDPS      512(CX), Y5, Y5
 	VMOVUPS     Y5, 512(CX)
@@ -3774,7 +3762,7 @@ segment:
 	VFMADD231PS    Y6, Y6, Y8
 	VFMADD231PS    Y7, Y7, Y8
 	VCMPPS         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y4, Y4
+	VANDPS         Y4, Y9, Y4
 	VANDPS         Y8, Y4, Y8
 	VSQRTPS        Y8, Y8
 	VSHUFPS        $0xff, Y3, Y3, Y3
@@ -3801,10 +3789,10 @@ segment:
 	VPADDD         896(CX), Y5, Y5
 	VPSLLD         $0x01, Y5, Y5
 	VMOVUPS        Y5, 960(CX)
-	VMOVUPS        1792(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPS         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1792(CX), Y6
+	VDIVPS         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1472(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
 	VMOVUPS        1536(CX), Y5
@@ -3835,7 +3823,7 @@ segment:
 	VFMADD231PS    Y6, Y6, Y8
 	VFMADD231PS    Y7, Y7, Y8
 	VCMPPS         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y4, Y4
+	VANDPS         Y4, Y9, Y4
 	VANDPS         Y8, Y4, Y8
 	VSQRTPS        Y8, Y8
 	VSHUFPS        $0xff, Y3, Y3, Y3
@@ -4002,10 +3990,10 @@ symmetric1:
 	VPADDD       896(CX), Y5, Y5
 	VPSLLD       $0x01, Y5, Y5
 	VMOVUPS      Y5, 960(CX)
-	VMOVUPS      1792(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPS       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
+	VMOVUPS      (CX), Y5
+	VMOVUPS      1792(CX), Y6
+	VDIVPS       Y3, Y5, Y3
+	VANDPS       Y6, Y3, Y3
 	VMOVUPS      1472(CX), Y5
 	VMOVUPS      Y5, 1856(CX)
 	VMOVUPS      1536(CX), Y5
@@ -4036,7 +4024,7 @@ symmetric1:
 	VFMADD231PS  Y6, Y6, Y8
 	VFMADD231PS  Y7, Y7, Y8
 	VCMPPS       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
+	VANDPS       Y4, Y9, Y4
 	VANDPS       Y8, Y4, Y8
 	VSQRTPS      Y8, Y8
 	VSHUFPS      $0xff, Y3, Y3, Y3
@@ -4195,10 +4183,10 @@ symmetric2:
 	VPADDD       896(CX), Y5, Y5
 	VPSLLD       $0x01, Y5, Y5
 	VMOVUPS      Y5, 960(CX)
-	VMOVUPS      1792(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPS       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
+	VMOVUPS      (CX), Y5
+	VMOVUPS      1792(CX), Y6
+	VDIVPS       Y3, Y5, Y3
+	VANDPS       Y6, Y3, Y3
 	VMOVUPS      1472(CX), Y5
 	VMOVUPS      Y5, 1856(CX)
 	VMOVUPS      1536(CX), Y5
@@ -4229,7 +4217,7 @@ symmetric2:
 	VFMADD231PS  Y6, Y6, Y8
 	VFMADD231PS  Y7, Y7, Y8
 	VCMPPS       $0x11, 576(CX), Y8, Y9
-	VANDPS       Y9, Y4, Y4
+	VANDPS       Y4, Y9, Y4
 	VANDPS       Y8, Y4, Y8
 	VSQRTPS      Y8, Y8
 	VSHUFPS      $0xff, Y3, Y3, Y3
@@ -4401,10 +4389,10 @@ symmetric3:
 	VPADDD       896(CX), Y5, Y5
 	VPSLLD       $0x01, Y5, Y5
 	VMOVUPS      Y5, 960(CX)
-	VMOVUPS      1792(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPS       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
+	VMOVUPS      (CX), Y5
+	VMOVUPS      1792(CX), Y6
+	VDIVPS       Y3, Y5, Y3
+	VANDPS       Y6, Y3, Y3
 	VMOVUPS      1472(CX), Y5
 	VMOVUPS      Y5, 1856(CX)
 	VMOVUPS      1536(CX), Y5
@@ -4439,7 +4427,7 @@ symmetric3:
 	VFMADD231PS  Y7, Y7, Y9
 	VFMADD231PS  Y8, Y8, Y9
 	VCMPPS       $0x11, 576(CX), Y9, Y10
-	VANDPS       Y10, Y5, Y5
+	VANDPS       Y5, Y10, Y5
 	VANDPS       Y9, Y5, Y9
 	VSQRTPS      Y9, Y9
 	VSHUFPS      $0xff, Y4, Y3, Y3
@@ -4598,10 +4586,10 @@ symmetric4:
 	VPADDD       896(CX), Y5, Y5
 	VPSLLD       $0x01, Y5, Y5
 	VMOVUPS      Y5, 960(CX)
-	VMOVUPS      1792(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPS       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
+	VMOVUPS      (CX), Y5
+	VMOVUPS      1792(CX), Y6
+	VDIVPS       Y3, Y5, Y3
+	VANDPS       Y6, Y3, Y3
 	VMOVUPS      1472(CX), Y5
 	VMOVUPS      Y5, 1856(CX)
 	VMOVUPS      1536(CX), Y5
@@ -4636,7 +4624,7 @@ symmetric4:
 	VFMADD231PS  Y7, Y7, Y9
 	VFMADD231PS  Y8, Y8, Y9
 	VCMPPS       $0x11, 576(CX), Y9, Y10
-	VANDPS       Y10, Y5, Y5
+	VANDPS       Y5, Y10, Y5
 	VANDPS       Y9, Y5, Y9
 	VSQRTPS      Y9, Y9
 	VSHUFPS      $0xff, Y4, Y3, Y3
@@ -4803,10 +4791,10 @@ symmetric5:
 	VPADDD       896(CX), Y5, Y5
 	VPSLLD       $0x01, Y5, Y5
 	VMOVUPS      Y5, 960(CX)
-	VMOVUPS      1792(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPS       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
+	VMOVUPS      (CX), Y5
+	VMOVUPS      1792(CX), Y6
+	VDIVPS       Y3, Y5, Y3
+	VANDPS       Y6, Y3, Y3
 	VMOVUPS      1472(CX), Y5
 	VMOVUPS      Y5, 1856(CX)
 	VMOVUPS      1536(CX), Y5
@@ -5126,7 +5114,7 @@ segment:
 	VFMADD231PS    Y2, Y2, Y0
 	VFMADD231PS    Y3, Y3, Y0
 	VCMPPS         $0x11, 512(CX), Y0, Y2
-	VANDPS         Y2, Y1, Y1
+	VANDPS         Y1, Y2, Y1
 	VANDPS         Y0, Y1, Y0
 	VSQRTPS        Y0, Y0
 	VMOVUPS        Y0, Y2
@@ -5151,7 +5139,7 @@ segment:
 	VFMADD231PS    Y4, Y4, Y0
 	VFMADD231PS    Y5, Y5, Y0
 	VCMPPS         $0x11, 512(CX), Y0, Y4
-	VANDPS         Y4, Y1, Y1
+	VANDPS         Y1, Y4, Y1
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -5191,7 +5179,7 @@ segment:
 	VFMADD231PS    Y6, Y6, Y0
 	VFMADD231PS    Y7, Y7, Y0
 	VCMPPS         $0x11, 512(CX), Y0, Y6
-	VANDPS         Y6, Y1, Y1
+	VANDPS         Y1, Y6, Y1
 	MOVL           640(CX), R11
 	VMOVUPS        (R8)(R11*8), X6
 	MOVL           656(CX), R11
@@ -5257,7 +5245,7 @@ segment:
 	VFMADD231PS    Y6, Y6, Y0
 	VFMADD231PS    Y7, Y7, Y0
 	VCMPPS         $0x11, 512(CX), Y0, Y6
-	VANDPS         Y6, Y1, Y1
+	VANDPS         Y1, Y6, Y1
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -5331,7 +5319,7 @@ group:
 	VFMADD231PS Y6, Y6, Y0
 	VFMADD231PS Y7, Y7, Y0
 	VCMPPS      $0x11, 512(CX), Y0, Y6
-	VANDPS      Y6, Y1, Y1
+	VANDPS      Y1, Y6, Y1
 	MOVL        640(CX), R11
 	VMOVUPS     (R8)(R11*8), X6
 	MOVL        656(CX), R11
@@ -5397,7 +5385,7 @@ group:
 	VFMADD231PS Y6, Y6, Y0
 	VFMADD231PS Y7, Y7, Y0
 	VCMPPS      $0x11, 512(CX), Y0, Y6
-	VANDPS      Y6, Y1, Y1
+	VANDPS      Y1, Y6, Y1
 	PREFETCHT0  2048(DX)
 	ADDQ        $0x10, DX
 	ADDQ        $0x02, BX
@@ -5480,7 +5468,7 @@ shared:
 	VFMADD231PS Y6, Y6, Y0
 	VFMADD231PS Y7, Y7, Y0
 	VCMPPS      $0x11, 512(CX), Y0, Y6
-	VANDPS      Y6, Y1, Y1
+	VANDPS      Y1, Y6, Y1
 	MOVL        640(CX), R12
 	VMOVUPS     (R8)(R12*8), X6
 	MOVL        656(CX), R12
@@ -5550,7 +5538,7 @@ shared:
 	VFMADD231PS Y6, Y6, Y0
 	VFMADD231PS Y7, Y7, Y0
 	VCMPPS      $0x11, 512(CX), Y0, Y6
-	VANDPS      Y6, Y1, Y1
+	VANDPS      Y1, Y6, Y1
 	PREFETCHT0  2048(DX)
 	ADDQ        $0x10, DX
 	ADDQ        $0x02, BX
@@ -5838,14 +5826,13 @@ segment:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y8
-	VANDPS         Y8, Y7, Y7
+	VANDPS         Y7, Y8, Y7
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
+	VANDPS         Y7, Y6, Y11
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           4(DX), R11
 	VBROADCASTF128 (SI)(R11*8), Y4
 	VBROADCASTF128 16(SI)(R11*8), Y5
@@ -5863,7 +5850,7 @@ segment:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	VMULPD         Y11, Y11, Y12
 	VMULPD         Y12, Y12, Y13
 	VFMADD213PD    (CX), Y12, Y11
@@ -5873,11 +5860,10 @@ segment:
 	VFMADD231PD    Y10, Y11, Y2
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
+	VANDPS         Y7, Y6, Y11
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           8(DX), R11
 	VBROADCASTF128 (SI)(R11*8), Y4
 	VBROADCASTF128 16(SI)(R11*8), Y5
@@ -5895,7 +5881,7 @@ segment:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	VMULPD         Y11, Y11, Y12
 	VMULPD         Y12, Y12, Y13
 	VFMADD213PD    (CX), Y12, Y11
@@ -5905,11 +5891,10 @@ segment:
 	VFMADD231PD    Y10, Y11, Y2
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
+	VANDPS         Y7, Y6, Y11
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           12(DX), R11
 	VBROADCASTF128 (SI)(R11*8), Y4
 	VBROADCASTF128 16(SI)(R11*8), Y5
@@ -5927,7 +5912,7 @@ segment:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -5945,11 +5930,10 @@ group:
 	VFMADD231PD    Y10, Y11, Y2
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
+	VANDPS         Y7, Y6, Y11
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           (DX), R11
 	VBROADCASTF128 (SI)(R11*8), Y4
 	VBROADCASTF128 16(SI)(R11*8), Y5
@@ -5967,7 +5951,7 @@ group:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	VMULPD         Y11, Y11, Y12
 	VMULPD         Y12, Y12, Y13
 	VFMADD213PD    (CX), Y12, Y11
@@ -5977,11 +5961,10 @@ group:
 	VFMADD231PD    Y10, Y11, Y2
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
+	VANDPS         Y7, Y6, Y11
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           4(DX), R11
 	VBROADCASTF128 (SI)(R11*8), Y4
 	VBROADCASTF128 16(SI)(R11*8), Y5
@@ -5999,7 +5982,7 @@ group:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	VMULPD         Y11, Y11, Y12
 	VMULPD         Y12, Y12, Y13
 	VFMADD213PD    (CX), Y12, Y11
@@ -6009,11 +5992,10 @@ group:
 	VFMADD231PD    Y10, Y11, Y2
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
+	VANDPS         Y7, Y6, Y11
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           8(DX), R11
 	VBROADCASTF128 (SI)(R11*8), Y4
 	VBROADCASTF128 16(SI)(R11*8), Y5
@@ -6031,7 +6013,7 @@ group:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	VMULPD         Y11, Y11, Y12
 	VMULPD         Y12, Y12, Y13
 	VFMADD213PD    (CX), Y12, Y11
@@ -6041,11 +6023,10 @@ group:
 	VFMADD231PD    Y10, Y11, Y2
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
+	VANDPS         Y7, Y6, Y11
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           12(DX), R11
 	VBROADCASTF128 (SI)(R11*8), Y4
 	VBROADCASTF128 16(SI)(R11*8), Y5
@@ -6063,7 +6044,7 @@ group:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -6086,11 +6067,10 @@ shared:
 	VFMADD231PD    Y10, Y11, Y2
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
+	VANDPS         Y7, Y6, Y11
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           (DX), R12
 	MOVL           (DX)(R11*1), R13
 	VBROADCASTF128 (SI)(R12*8), Y4
@@ -6111,7 +6091,7 @@ shared:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	VMULPD         Y11, Y11, Y12
 	VMULPD         Y12, Y12, Y13
 	VFMADD213PD    (CX), Y12, Y11
@@ -6121,11 +6101,10 @@ shared:
 	VFMADD231PD    Y10, Y11, Y2
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
+	VANDPS         Y7, Y6, Y11
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           4(DX), R12
 	MOVL           4(DX)(R11*1), R13
 	VBROADCASTF128 (SI)(R12*8), Y4
@@ -6146,7 +6125,7 @@ shared:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	VMULPD         Y11, Y11, Y12
 	VMULPD         Y12, Y12, Y13
 	VFMADD213PD    (CX), Y12, Y11
@@ -6156,11 +6135,10 @@ shared:
 	VFMADD231PD    Y10, Y11, Y2
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
+	VANDPS         Y7, Y6, Y11
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           8(DX), R12
 	MOVL           8(DX)(R11*1), R13
 	VBROADCASTF128 (SI)(R12*8), Y4
@@ -6181,7 +6159,7 @@ shared:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	VMULPD         Y11, Y11, Y12
 	VMULPD         Y12, Y12, Y13
 	VFMADD213PD    (CX), Y12, Y11
@@ -6191,11 +6169,10 @@ shared:
 	VFMADD231PD    Y10, Y11, Y2
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
+	VANDPS         Y7, Y6, Y11
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           12(DX), R12
 	MOVL           12(DX)(R11*1), R13
 	VBROADCASTF128 (SI)(R12*8), Y4
@@ -6216,7 +6193,7 @@ shared:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -6234,11 +6211,10 @@ sharedDone:
 	VFMADD231PD Y10, Y11, Y2
 	VMOVUPS     448(CX), Y8
 	VDIVPD      Y6, Y8, Y6
-	VANDPS      Y6, Y7, Y6
+	VANDPS      Y7, Y6, Y11
 	VMOVUPS     Y3, Y8
 	VMOVUPS     Y4, Y9
 	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
 	VMULPD      Y11, Y11, Y3
 	VMULPD      Y3, Y3, Y4
 	VFMADD213PD (CX), Y3, Y11
@@ -6365,7 +6341,7 @@ segment:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -6392,10 +6368,10 @@ segment:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1344(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1344(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1024(CX), Y5
 	VMOVUPS        Y5, 1408(CX)
 	VMOVUPS        1088(CX), Y5
@@ -6423,7 +6399,7 @@ segment:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -6535,10 +6511,10 @@ symmetric1:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1344(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1344(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1024(CX), Y5
 	VMOVUPS        Y5, 1408(CX)
 	VMOVUPS        1088(CX), Y5
@@ -6566,7 +6542,7 @@ symmetric1:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -6678,10 +6654,10 @@ symmetric2:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1344(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1344(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1024(CX), Y5
 	VMOVUPS        Y5, 1408(CX)
 	VMOVUPS        1088(CX), Y5
@@ -6709,7 +6685,7 @@ symmetric2:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -6829,10 +6805,10 @@ symmetric3:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1344(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1344(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1024(CX), Y5
 	VMOVUPS        Y5, 1408(CX)
 	VMOVUPS        1088(CX), Y5
@@ -6860,7 +6836,7 @@ symmetric3:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -6972,10 +6948,10 @@ symmetric4:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1344(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1344(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1024(CX), Y5
 	VMOVUPS        Y5, 1408(CX)
 	VMOVUPS        1088(CX), Y5
@@ -7003,7 +6979,7 @@ symmetric4:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -7115,10 +7091,10 @@ symmetric5:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1344(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1344(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1024(CX), Y5
 	VMOVUPS        Y5, 1408(CX)
 	VMOVUPS        1088(CX), Y5
@@ -7146,7 +7122,7 @@ symmetric5:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -7258,10 +7234,10 @@ symmetric6:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1344(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1344(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1024(CX), Y5
 	VMOVUPS        Y5, 1408(CX)
 	VMOVUPS        1088(CX), Y5
@@ -7289,7 +7265,7 @@ symmetric6:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -7414,10 +7390,10 @@ symmetric7:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1344(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1344(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1024(CX), Y5
 	VMOVUPS        Y5, 1408(CX)
 	VMOVUPS        1088(CX), Y5
@@ -7448,7 +7424,7 @@ symmetric7:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -7560,10 +7536,10 @@ symmetric8:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1344(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1344(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1024(CX), Y5
 	VMOVUPS        Y5, 1408(CX)
 	VMOVUPS        1088(CX), Y5
@@ -7594,7 +7570,7 @@ symmetric8:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -7706,10 +7682,10 @@ symmetric9:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1344(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1344(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1024(CX), Y5
 	VMOVUPS        Y5, 1408(CX)
 	VMOVUPS        1088(CX), Y5
@@ -7740,7 +7716,7 @@ symmetric9:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -7852,10 +7828,10 @@ symmetric10:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1344(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1344(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1024(CX), Y5
 	VMOVUPS        Y5, 1408(CX)
 	VMOVUPS        1088(CX), Y5
@@ -7886,7 +7862,7 @@ symmetric10:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -8006,10 +7982,10 @@ symmetric11:
 	VPADDD       896(CX), X5, X5
 	VPSLLD       $0x02, X5, X5
 	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1344(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
+	VMOVUPS      (CX), Y5
+	VMOVUPS      1344(CX), Y6
+	VDIVPD       Y3, Y5, Y3
+	VANDPS       Y6, Y3, Y3
 	VMOVUPS      1024(CX), Y5
 	VMOVUPS      Y5, 1408(CX)
 	VMOVUPS      1088(CX), Y5
@@ -8223,17 +8199,16 @@ segment:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y8
-	VANDPS         Y8, Y7, Y7
+	VANDPS         Y7, Y8, Y7
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
-	VANDPS         640(CX), Y7, Y7
-	VADDPD         512(CX), Y7, Y7
-	VMOVUPS        Y7, 512(CX)
+	VANDPS         Y7, Y6, Y11
+	VANDPS         640(CX), Y7, Y6
+	VADDPD         512(CX), Y6, Y6
+	VMOVUPS        Y6, 512(CX)
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           4(DX), R11
 	VBROADCASTF128 (SI)(R11*8), Y4
 	VBROADCASTF128 16(SI)(R11*8), Y5
@@ -8251,7 +8226,7 @@ segment:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	VMULPD         Y11, Y11, Y12
 	VMULPD         Y12, Y12, Y13
 	VMOVUPS        704(CX), Y14
@@ -8267,14 +8242,13 @@ segment:
 	VFMADD231PD    Y10, Y11, Y2
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
-	VANDPS         640(CX), Y7, Y7
-	VADDPD         512(CX), Y7, Y7
-	VMOVUPS        Y7, 512(CX)
+	VANDPS         Y7, Y6, Y11
+	VANDPS         640(CX), Y7, Y6
+	VADDPD         512(CX), Y6, Y6
+	VMOVUPS        Y6, 512(CX)
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           8(DX), R11
 	VBROADCASTF128 (SI)(R11*8), Y4
 	VBROADCASTF128 16(SI)(R11*8), Y5
@@ -8292,7 +8266,7 @@ segment:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	VMULPD         Y11, Y11, Y12
 	VMULPD         Y12, Y12, Y13
 	VMOVUPS        704(CX), Y14
@@ -8308,14 +8282,13 @@ segment:
 	VFMADD231PD    Y10, Y11, Y2
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
-	VANDPS         640(CX), Y7, Y7
-	VADDPD         512(CX), Y7, Y7
-	VMOVUPS        Y7, 512(CX)
+	VANDPS         Y7, Y6, Y11
+	VANDPS         640(CX), Y7, Y6
+	VADDPD         512(CX), Y6, Y6
+	VMOVUPS        Y6, 512(CX)
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           12(DX), R11
 	VBROADCASTF128 (SI)(R11*8), Y4
 	VBROADCASTF128 16(SI)(R11*8), Y5
@@ -8333,7 +8306,7 @@ segment:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -8357,14 +8330,13 @@ group:
 	VFMADD231PD    Y10, Y11, Y2
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
-	VANDPS         640(CX), Y7, Y7
-	VADDPD         512(CX), Y7, Y7
-	VMOVUPS        Y7, 512(CX)
+	VANDPS         Y7, Y6, Y11
+	VANDPS         640(CX), Y7, Y6
+	VADDPD         512(CX), Y6, Y6
+	VMOVUPS        Y6, 512(CX)
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           (DX), R11
 	VBROADCASTF128 (SI)(R11*8), Y4
 	VBROADCASTF128 16(SI)(R11*8), Y5
@@ -8382,7 +8354,7 @@ group:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	VMULPD         Y11, Y11, Y12
 	VMULPD         Y12, Y12, Y13
 	VMOVUPS        704(CX), Y14
@@ -8398,14 +8370,13 @@ group:
 	VFMADD231PD    Y10, Y11, Y2
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
-	VANDPS         640(CX), Y7, Y7
-	VADDPD         512(CX), Y7, Y7
-	VMOVUPS        Y7, 512(CX)
+	VANDPS         Y7, Y6, Y11
+	VANDPS         640(CX), Y7, Y6
+	VADDPD         512(CX), Y6, Y6
+	VMOVUPS        Y6, 512(CX)
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           4(DX), R11
 	VBROADCASTF128 (SI)(R11*8), Y4
 	VBROADCASTF128 16(SI)(R11*8), Y5
@@ -8423,7 +8394,7 @@ group:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	VMULPD         Y11, Y11, Y12
 	VMULPD         Y12, Y12, Y13
 	VMOVUPS        704(CX), Y14
@@ -8439,14 +8410,13 @@ group:
 	VFMADD231PD    Y10, Y11, Y2
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
-	VANDPS         640(CX), Y7, Y7
-	VADDPD         512(CX), Y7, Y7
-	VMOVUPS        Y7, 512(CX)
+	VANDPS         Y7, Y6, Y11
+	VANDPS         640(CX), Y7, Y6
+	VADDPD         512(CX), Y6, Y6
+	VMOVUPS        Y6, 512(CX)
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           8(DX), R11
 	VBROADCASTF128 (SI)(R11*8), Y4
 	VBROADCASTF128 16(SI)(R11*8), Y5
@@ -8464,7 +8434,7 @@ group:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	VMULPD         Y11, Y11, Y12
 	VMULPD         Y12, Y12, Y13
 	VMOVUPS        704(CX), Y14
@@ -8480,14 +8450,13 @@ group:
 	VFMADD231PD    Y10, Y11, Y2
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
-	VANDPS         640(CX), Y7, Y7
-	VADDPD         512(CX), Y7, Y7
-	VMOVUPS        Y7, 512(CX)
+	VANDPS         Y7, Y6, Y11
+	VANDPS         640(CX), Y7, Y6
+	VADDPD         512(CX), Y6, Y6
+	VMOVUPS        Y6, 512(CX)
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           12(DX), R11
 	VBROADCASTF128 (SI)(R11*8), Y4
 	VBROADCASTF128 16(SI)(R11*8), Y5
@@ -8505,7 +8474,7 @@ group:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -8534,14 +8503,13 @@ shared:
 	VFMADD231PD    Y10, Y11, Y2
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
-	VANDPS         640(CX), Y7, Y7
-	VADDPD         512(CX), Y7, Y7
-	VMOVUPS        Y7, 512(CX)
+	VANDPS         Y7, Y6, Y11
+	VANDPS         640(CX), Y7, Y6
+	VADDPD         512(CX), Y6, Y6
+	VMOVUPS        Y6, 512(CX)
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           (DX), R12
 	MOVL           (DX)(R11*1), R13
 	VBROADCASTF128 (SI)(R12*8), Y4
@@ -8562,7 +8530,7 @@ shared:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	VMULPD         Y11, Y11, Y12
 	VMULPD         Y12, Y12, Y13
 	VMOVUPS        704(CX), Y14
@@ -8578,14 +8546,13 @@ shared:
 	VFMADD231PD    Y10, Y11, Y2
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
-	VANDPS         640(CX), Y7, Y7
-	VADDPD         512(CX), Y7, Y7
-	VMOVUPS        Y7, 512(CX)
+	VANDPS         Y7, Y6, Y11
+	VANDPS         640(CX), Y7, Y6
+	VADDPD         512(CX), Y6, Y6
+	VMOVUPS        Y6, 512(CX)
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           4(DX), R12
 	MOVL           4(DX)(R11*1), R13
 	VBROADCASTF128 (SI)(R12*8), Y4
@@ -8606,7 +8573,7 @@ shared:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	VMULPD         Y11, Y11, Y12
 	VMULPD         Y12, Y12, Y13
 	VMOVUPS        704(CX), Y14
@@ -8622,14 +8589,13 @@ shared:
 	VFMADD231PD    Y10, Y11, Y2
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
-	VANDPS         640(CX), Y7, Y7
-	VADDPD         512(CX), Y7, Y7
-	VMOVUPS        Y7, 512(CX)
+	VANDPS         Y7, Y6, Y11
+	VANDPS         640(CX), Y7, Y6
+	VADDPD         512(CX), Y6, Y6
+	VMOVUPS        Y6, 512(CX)
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           8(DX), R12
 	MOVL           8(DX)(R11*1), R13
 	VBROADCASTF128 (SI)(R12*8), Y4
@@ -8650,7 +8616,7 @@ shared:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	VMULPD         Y11, Y11, Y12
 	VMULPD         Y12, Y12, Y13
 	VMOVUPS        704(CX), Y14
@@ -8666,14 +8632,13 @@ shared:
 	VFMADD231PD    Y10, Y11, Y2
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y6, Y8, Y6
-	VANDPS         Y6, Y7, Y6
-	VANDPS         640(CX), Y7, Y7
-	VADDPD         512(CX), Y7, Y7
-	VMOVUPS        Y7, 512(CX)
+	VANDPS         Y7, Y6, Y11
+	VANDPS         640(CX), Y7, Y6
+	VADDPD         512(CX), Y6, Y6
+	VMOVUPS        Y6, 512(CX)
 	VMOVUPS        Y3, Y8
 	VMOVUPS        Y4, Y9
 	VMOVUPS        Y5, Y10
-	VMOVUPS        Y6, Y11
 	MOVL           12(DX), R12
 	MOVL           12(DX)(R11*1), R13
 	VBROADCASTF128 (SI)(R12*8), Y4
@@ -8694,7 +8659,7 @@ shared:
 	VFMADD231PD    Y4, Y4, Y6
 	VFMADD231PD    Y5, Y5, Y6
 	VCMPPD         $0x11, 384(CX), Y6, Y12
-	VANDPS         Y12, Y7, Y7
+	VANDPS         Y7, Y12, Y7
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -8718,14 +8683,13 @@ sharedDone:
 	VFMADD231PD Y10, Y11, Y2
 	VMOVUPS     448(CX), Y8
 	VDIVPD      Y6, Y8, Y6
-	VANDPS      Y6, Y7, Y6
-	VANDPS      640(CX), Y7, Y7
-	VADDPD      512(CX), Y7, Y7
-	VMOVUPS     Y7, 512(CX)
+	VANDPS      Y7, Y6, Y11
+	VANDPS      640(CX), Y7, Y6
+	VADDPD      512(CX), Y6, Y6
+	VMOVUPS     Y6, 512(CX)
 	VMOVUPS     Y3, Y8
 	VMOVUPS     Y4, Y9
 	VMOVUPS     Y5, Y10
-	VMOVUPS     Y6, Y11
 	VMULPD      Y11, Y11, Y3
 	VMULPD      Y3, Y3, Y4
 	VMOVUPS     704(CX), Y5
@@ -8879,7 +8843,7 @@ segment:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y9
 	VSQRTPD        Y9, Y9
 	VUNPCKHPD      Y4, Y4, Y4
@@ -8907,10 +8871,10 @@ segment:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1536(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1536(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1152(CX), Y5
 	VMOVUPS        Y5, 1600(CX)
 	VMOVUPS        1216(CX), Y5
@@ -8940,7 +8904,7 @@ segment:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y9
 	VSQRTPD        Y9, Y9
 	VUNPCKHPD      Y4, Y4, Y4
@@ -9059,10 +9023,10 @@ symmetric1:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1536(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1536(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1152(CX), Y5
 	VMOVUPS        Y5, 1600(CX)
 	VMOVUPS        1216(CX), Y5
@@ -9092,7 +9056,7 @@ symmetric1:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y9
 	VSQRTPD        Y9, Y9
 	VUNPCKHPD      Y4, Y4, Y4
@@ -9211,10 +9175,10 @@ symmetric2:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1536(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1536(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1152(CX), Y5
 	VMOVUPS        Y5, 1600(CX)
 	VMOVUPS        1216(CX), Y5
@@ -9244,7 +9208,7 @@ symmetric2:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y9
 	VSQRTPD        Y9, Y9
 	VUNPCKHPD      Y4, Y4, Y4
@@ -9371,10 +9335,10 @@ symmetric3:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1536(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1536(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1152(CX), Y5
 	VMOVUPS        Y5, 1600(CX)
 	VMOVUPS        1216(CX), Y5
@@ -9404,7 +9368,7 @@ symmetric3:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y9
 	VSQRTPD        Y9, Y9
 	VUNPCKHPD      Y4, Y4, Y4
@@ -9523,10 +9487,10 @@ symmetric4:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1536(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1536(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1152(CX), Y5
 	VMOVUPS        Y5, 1600(CX)
 	VMOVUPS        1216(CX), Y5
@@ -9556,7 +9520,7 @@ symmetric4:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y9
 	VSQRTPD        Y9, Y9
 	VUNPCKHPD      Y4, Y4, Y4
@@ -9675,10 +9639,10 @@ symmetric5:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1536(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1536(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1152(CX), Y5
 	VMOVUPS        Y5, 1600(CX)
 	VMOVUPS        1216(CX), Y5
@@ -9708,7 +9672,7 @@ symmetric5:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y9
 	VSQRTPD        Y9, Y9
 	VUNPCKHPD      Y4, Y4, Y4
@@ -9827,10 +9791,10 @@ symmetric6:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1536(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1536(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1152(CX), Y5
 	VMOVUPS        Y5, 1600(CX)
 	VMOVUPS        1216(CX), Y5
@@ -9860,7 +9824,7 @@ symmetric6:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y9
 	VSQRTPD        Y9, Y9
 	VUNPCKHPD      Y4, Y4, Y4
@@ -9992,10 +9956,10 @@ symmetric7:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1536(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1536(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1152(CX), Y5
 	VMOVUPS        Y5, 1600(CX)
 	VMOVUPS        1216(CX), Y5
@@ -10028,7 +9992,7 @@ symmetric7:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y9
 	VSQRTPD        Y9, Y9
 	VUNPCKHPD      Y4, Y4, Y4
@@ -10147,10 +10111,10 @@ symmetric8:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1536(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1536(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1152(CX), Y5
 	VMOVUPS        Y5, 1600(CX)
 	VMOVUPS        1216(CX), Y5
@@ -10183,7 +10147,7 @@ symmetric8:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y9
 	VSQRTPD        Y9, Y9
 	VUNPCKHPD      Y4, Y4, Y4
@@ -10302,10 +10266,10 @@ symmetric9:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1536(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1536(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1152(CX), Y5
 	VMOVUPS        Y5, 1600(CX)
 	VMOVUPS        1216(CX), Y5
@@ -10338,7 +10302,7 @@ symmetric9:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y9
 	VSQRTPD        Y9, Y9
 	VUNPCKHPD      Y4, Y4, Y4
@@ -10457,10 +10421,10 @@ symmetric10:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1536(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1536(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1152(CX), Y5
 	VMOVUPS        Y5, 1600(CX)
 	VMOVUPS        1216(CX), Y5
@@ -10493,7 +10457,7 @@ symmetric10:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y9
 	VSQRTPD        Y9, Y9
 	VUNPCKHPD      Y4, Y4, Y4
@@ -10620,10 +10584,10 @@ symmetric11:
 	VPADDD       896(CX), X5, X5
 	VPSLLD       $0x02, X5, X5
 	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1536(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
+	VMOVUPS      (CX), Y5
+	VMOVUPS      1536(CX), Y6
+	VDIVPD       Y3, Y5, Y3
+	VANDPS       Y6, Y3, Y3
 	VMOVUPS      1152(CX), Y5
 	VMOVUPS      Y5, 1600(CX)
 	VMOVUPS      1216(CX), Y5
@@ -10867,10 +10831,10 @@ group:
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
 	VCMPPD         $0x11, 384(CX), Y7, Y8
-	VANDPS         Y8, Y5, Y5
+	VANDPS         Y5, Y8, Y5
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y7, Y8, Y7
-	VANDPS         Y7, Y5, Y7
+	VANDPS         Y5, Y7, Y7
 	VANDPS         960(CX), Y5, Y5
 	VADDPD         512(CX), Y5, Y5
 	VMOVUPS        Y5, 512(CX)
@@ -10925,10 +10889,10 @@ group:
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
 	VCMPPD         $0x11, 384(CX), Y7, Y8
-	VANDPS         Y8, Y5, Y5
+	VANDPS         Y5, Y8, Y5
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y7, Y8, Y7
-	VANDPS         Y7, Y5, Y7
+	VANDPS         Y5, Y7, Y7
 	VANDPS         960(CX), Y5, Y5
 	VADDPD         512(CX), Y5, Y5
 	VMOVUPS        Y5, 512(CX)
@@ -10983,10 +10947,10 @@ group:
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
 	VCMPPD         $0x11, 384(CX), Y7, Y8
-	VANDPS         Y8, Y5, Y5
+	VANDPS         Y5, Y8, Y5
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y7, Y8, Y7
-	VANDPS         Y7, Y5, Y7
+	VANDPS         Y5, Y7, Y7
 	VANDPS         960(CX), Y5, Y5
 	VADDPD         512(CX), Y5, Y5
 	VMOVUPS        Y5, 512(CX)
@@ -11041,10 +11005,10 @@ group:
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
 	VCMPPD         $0x11, 384(CX), Y7, Y8
-	VANDPS         Y8, Y5, Y5
+	VANDPS         Y5, Y8, Y5
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y7, Y8, Y7
-	VANDPS         Y7, Y5, Y7
+	VANDPS         Y5, Y7, Y7
 	VANDPS         960(CX), Y5, Y5
 	VADDPD         512(CX), Y5, Y5
 	VMOVUPS        Y5, 512(CX)
@@ -11115,10 +11079,10 @@ shared:
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
 	VCMPPD         $0x11, 384(CX), Y7, Y8
-	VANDPS         Y8, Y5, Y5
+	VANDPS         Y5, Y8, Y5
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y7, Y8, Y7
-	VANDPS         Y7, Y5, Y7
+	VANDPS         Y5, Y7, Y7
 	VANDPS         960(CX), Y5, Y5
 	VADDPD         512(CX), Y5, Y5
 	VMOVUPS        Y5, 512(CX)
@@ -11176,10 +11140,10 @@ shared:
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
 	VCMPPD         $0x11, 384(CX), Y7, Y8
-	VANDPS         Y8, Y5, Y5
+	VANDPS         Y5, Y8, Y5
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y7, Y8, Y7
-	VANDPS         Y7, Y5, Y7
+	VANDPS         Y5, Y7, Y7
 	VANDPS         960(CX), Y5, Y5
 	VADDPD         512(CX), Y5, Y5
 	VMOVUPS        Y5, 512(CX)
@@ -11237,10 +11201,10 @@ shared:
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
 	VCMPPD         $0x11, 384(CX), Y7, Y8
-	VANDPS         Y8, Y5, Y5
+	VANDPS         Y5, Y8, Y5
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y7, Y8, Y7
-	VANDPS         Y7, Y5, Y7
+	VANDPS         Y5, Y7, Y7
 	VANDPS         960(CX), Y5, Y5
 	VADDPD         512(CX), Y5, Y5
 	VMOVUPS        Y5, 512(CX)
@@ -11298,10 +11262,10 @@ shared:
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
 	VCMPPD         $0x11, 384(CX), Y7, Y8
-	VANDPS         Y8, Y5, Y5
+	VANDPS         Y5, Y8, Y5
 	VMOVUPS        448(CX), Y8
 	VDIVPD         Y7, Y8, Y7
-	VANDPS         Y7, Y5, Y7
+	VANDPS         Y5, Y7, Y7
 	VANDPS         960(CX), Y5, Y5
 	VADDPD         512(CX), Y5, Y5
 	VMOVUPS        Y5, 512(CX)
@@ -11512,7 +11476,7 @@ segment:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -11539,10 +11503,10 @@ segment:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1792(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1792(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1472(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
 	VMOVUPS        1536(CX), Y5
@@ -11570,7 +11534,7 @@ segment:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -11705,10 +11669,10 @@ symmetric1:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1792(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1792(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1472(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
 	VMOVUPS        1536(CX), Y5
@@ -11736,7 +11700,7 @@ symmetric1:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -11871,10 +11835,10 @@ symmetric2:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1792(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1792(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1472(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
 	VMOVUPS        1536(CX), Y5
@@ -11902,7 +11866,7 @@ symmetric2:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -12045,10 +12009,10 @@ symmetric3:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1792(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1792(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1472(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
 	VMOVUPS        1536(CX), Y5
@@ -12076,7 +12040,7 @@ symmetric3:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -12211,10 +12175,10 @@ symmetric4:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1792(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1792(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1472(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
 	VMOVUPS        1536(CX), Y5
@@ -12242,7 +12206,7 @@ symmetric4:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -12377,10 +12341,10 @@ symmetric5:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1792(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1792(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1472(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
 	VMOVUPS        1536(CX), Y5
@@ -12408,7 +12372,7 @@ symmetric5:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -12543,10 +12507,10 @@ symmetric6:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1792(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1792(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1472(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
 	VMOVUPS        1536(CX), Y5
@@ -12574,7 +12538,7 @@ symmetric6:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -12722,10 +12686,10 @@ symmetric7:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1792(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1792(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1472(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
 	VMOVUPS        1536(CX), Y5
@@ -12756,7 +12720,7 @@ symmetric7:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -12891,10 +12855,10 @@ symmetric8:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1792(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1792(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1472(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
 	VMOVUPS        1536(CX), Y5
@@ -12925,7 +12889,7 @@ symmetric8:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -13060,10 +13024,10 @@ symmetric9:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1792(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1792(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1472(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
 	VMOVUPS        1536(CX), Y5
@@ -13094,7 +13058,7 @@ symmetric9:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -13229,10 +13193,10 @@ symmetric10:
 	VPADDD         896(CX), X5, X5
 	VPSLLD         $0x02, X5, X5
 	VMOVUPS        X5, 960(CX)
-	VMOVUPS        1792(CX), Y5
-	VMOVUPS        (CX), Y6
-	VDIVPD         Y3, Y6, Y3
-	VANDPS         Y3, Y5, Y3
+	VMOVUPS        (CX), Y5
+	VMOVUPS        1792(CX), Y6
+	VDIVPD         Y3, Y5, Y3
+	VANDPS         Y6, Y3, Y3
 	VMOVUPS        1472(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
 	VMOVUPS        1536(CX), Y5
@@ -13263,7 +13227,7 @@ symmetric10:
 	VFMADD231PD    Y3, Y3, Y8
 	VFMADD231PD    Y7, Y7, Y8
 	VCMPPD         $0x11, 576(CX), Y8, Y9
-	VANDPS         Y9, Y5, Y5
+	VANDPS         Y5, Y9, Y5
 	VANDPS         Y8, Y5, Y8
 	VSQRTPD        Y8, Y8
 	VUNPCKHPD      Y4, Y4, Y4
@@ -13406,10 +13370,10 @@ symmetric11:
 	VPADDD       896(CX), X5, X5
 	VPSLLD       $0x02, X5, X5
 	VMOVUPS      X5, 960(CX)
-	VMOVUPS      1792(CX), Y5
-	VMOVUPS      (CX), Y6
-	VDIVPD       Y3, Y6, Y3
-	VANDPS       Y3, Y5, Y3
+	VMOVUPS      (CX), Y5
+	VMOVUPS      1792(CX), Y6
+	VDIVPD       Y3, Y5, Y3
+	VANDPS       Y6, Y3, Y3
 	VMOVUPS      1472(CX), Y5
 	VMOVUPS      Y5, 1856(CX)
 	VMOVUPS      1536(CX), Y5
@@ -13668,7 +13632,7 @@ segment:
 	VFMADD231PD    Y2, Y2, Y0
 	VFMADD231PD    Y3, Y3, Y0
 	VCMPPD         $0x11, 512(CX), Y0, Y2
-	VANDPS         Y2, Y1, Y1
+	VANDPS         Y1, Y2, Y1
 	VANDPS         Y0, Y1, Y0
 	VSQRTPD        Y0, Y0
 	VMOVUPS        Y0, Y2
@@ -13690,7 +13654,7 @@ segment:
 	VFMADD231PD    Y4, Y4, Y0
 	VFMADD231PD    Y5, Y5, Y0
 	VCMPPD         $0x11, 512(CX), Y0, Y4
-	VANDPS         Y4, Y1, Y1
+	VANDPS         Y1, Y4, Y1
 	VMULPD         64(CX), Y2, Y2
 	VMINPD         128(CX), Y2, Y4
 	VCVTTPD2DQY    Y4, X4
@@ -13723,7 +13687,7 @@ segment:
 	VFMADD231PD    Y6, Y6, Y0
 	VFMADD231PD    Y7, Y7, Y0
 	VCMPPD         $0x11, 512(CX), Y0, Y6
-	VANDPS         Y6, Y1, Y1
+	VANDPS         Y1, Y6, Y1
 	MOVL           640(CX), R11
 	VMOVUPD        (R8)(R11*8), Y6
 	MOVL           644(CX), R11
@@ -13778,7 +13742,7 @@ segment:
 	VFMADD231PD    Y6, Y6, Y0
 	VFMADD231PD    Y7, Y7, Y0
 	VCMPPD         $0x11, 512(CX), Y0, Y6
-	VANDPS         Y6, Y1, Y1
+	VANDPS         Y1, Y6, Y1
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -13841,7 +13805,7 @@ group:
 	VFMADD231PD    Y6, Y6, Y0
 	VFMADD231PD    Y7, Y7, Y0
 	VCMPPD         $0x11, 512(CX), Y0, Y6
-	VANDPS         Y6, Y1, Y1
+	VANDPS         Y1, Y6, Y1
 	MOVL           640(CX), R11
 	VMOVUPD        (R8)(R11*8), Y6
 	MOVL           644(CX), R11
@@ -13896,7 +13860,7 @@ group:
 	VFMADD231PD    Y6, Y6, Y0
 	VFMADD231PD    Y7, Y7, Y0
 	VCMPPD         $0x11, 512(CX), Y0, Y6
-	VANDPS         Y6, Y1, Y1
+	VANDPS         Y1, Y6, Y1
 	MOVL           640(CX), R11
 	VMOVUPD        (R8)(R11*8), Y6
 	MOVL           644(CX), R11
@@ -13951,7 +13915,7 @@ group:
 	VFMADD231PD    Y6, Y6, Y0
 	VFMADD231PD    Y7, Y7, Y0
 	VCMPPD         $0x11, 512(CX), Y0, Y6
-	VANDPS         Y6, Y1, Y1
+	VANDPS         Y1, Y6, Y1
 	MOVL           640(CX), R11
 	VMOVUPD        (R8)(R11*8), Y6
 	MOVL           644(CX), R11
@@ -14006,7 +13970,7 @@ group:
 	VFMADD231PD    Y6, Y6, Y0
 	VFMADD231PD    Y7, Y7, Y0
 	VCMPPD         $0x11, 512(CX), Y0, Y6
-	VANDPS         Y6, Y1, Y1
+	VANDPS         Y1, Y6, Y1
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -14077,7 +14041,7 @@ shared:
 	VFMADD231PD    Y6, Y6, Y0
 	VFMADD231PD    Y7, Y7, Y0
 	VCMPPD         $0x11, 512(CX), Y0, Y6
-	VANDPS         Y6, Y1, Y1
+	VANDPS         Y1, Y6, Y1
 	MOVL           640(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
 	MOVL           644(CX), R12
@@ -14135,7 +14099,7 @@ shared:
 	VFMADD231PD    Y6, Y6, Y0
 	VFMADD231PD    Y7, Y7, Y0
 	VCMPPD         $0x11, 512(CX), Y0, Y6
-	VANDPS         Y6, Y1, Y1
+	VANDPS         Y1, Y6, Y1
 	MOVL           640(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
 	MOVL           644(CX), R12
@@ -14193,7 +14157,7 @@ shared:
 	VFMADD231PD    Y6, Y6, Y0
 	VFMADD231PD    Y7, Y7, Y0
 	VCMPPD         $0x11, 512(CX), Y0, Y6
-	VANDPS         Y6, Y1, Y1
+	VANDPS         Y1, Y6, Y1
 	MOVL           640(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
 	MOVL           644(CX), R12
@@ -14251,7 +14215,7 @@ shared:
 	VFMADD231PD    Y6, Y6, Y0
 	VFMADD231PD    Y7, Y7, Y0
 	VCMPPD         $0x11, 512(CX), Y0, Y6
-	VANDPS         Y6, Y1, Y1
+	VANDPS         Y1, Y6, Y1
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -14500,15 +14464,12 @@ segment:
 	VPSUBD          Z3, Z12, Z12
 	VCVTDQ2PS       Z12, Z12
 	VSHUFPS         $0xaa, Z10, Z9, Z9
-	VPSUBD          Z5, Z9, Z10
-	VCVTDQ2PS       Z10, Z10
-	VMULPS          Z11, Z11, Z9
-	VFMADD231PS     Z12, Z12, Z9
-	VFMADD231PS     Z10, Z10, Z9
-	VCMPPS          $0x11, Z6, Z9, K1, K1
-	VMOVUPS         Z10, Z13
-	VMOVUPS         Z9, Z14
-	KMOVW           K1, K2
+	VPSUBD          Z5, Z9, Z9
+	VCVTDQ2PS       Z9, Z13
+	VMULPS          Z11, Z11, Z14
+	VFMADD231PS     Z12, Z12, Z14
+	VFMADD231PS     Z13, Z13, Z14
+	VCMPPS          $0x11, Z6, Z14, K1, K2
 	MOVL            (DX), R10
 	VMOVUPS         (SI)(R10*8), X10
 	MOVL            4(DX), R10
@@ -14524,11 +14485,10 @@ segment:
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R9
-	VDIVPS.Z        Z14, Z7, K2, Z14
+	VDIVPS.Z        Z14, Z7, K2, Z18
 	VMOVUPS         Z11, Z15
 	VMOVUPS         Z12, Z16
 	VMOVUPS         Z13, Z17
-	VMOVUPS         Z14, Z18
 	VSHUFPS         $0x00, Z10, Z9, Z11
 	VPSUBD          Z0, Z11, Z11
 	VCVTDQ2PS       Z11, Z11
@@ -14536,15 +14496,12 @@ segment:
 	VPSUBD          Z3, Z12, Z12
 	VCVTDQ2PS       Z12, Z12
 	VSHUFPS         $0xaa, Z10, Z9, Z9
-	VPSUBD          Z5, Z9, Z10
-	VCVTDQ2PS       Z10, Z10
-	VMULPS          Z11, Z11, Z9
-	VFMADD231PS     Z12, Z12, Z9
-	VFMADD231PS     Z10, Z10, Z9
-	VCMPPS          $0x11, Z6, Z9, K1, K1
-	VMOVUPS         Z10, Z13
-	VMOVUPS         Z9, Z14
-	KMOVW           K1, K2
+	VPSUBD          Z5, Z9, Z9
+	VCVTDQ2PS       Z9, Z13
+	VMULPS          Z11, Z11, Z14
+	VFMADD231PS     Z12, Z12, Z14
+	VFMADD231PS     Z13, Z13, Z14
+	VCMPPS          $0x11, Z6, Z14, K1, K2
 	MOVL            (DX), R10
 	VMOVUPS         (SI)(R10*8), X10
 	MOVL            4(DX), R10
@@ -14571,11 +14528,10 @@ group:
 	VFMADD231PS  Z15, Z18, Z8
 	VFMADD231PS  Z16, Z18, Z1
 	VFMADD231PS  Z17, Z18, Z2
-	VDIVPS.Z     Z14, Z7, K2, Z14
+	VDIVPS.Z     Z14, Z7, K2, Z18
 	VMOVUPS      Z11, Z15
 	VMOVUPS      Z12, Z16
 	VMOVUPS      Z13, Z17
-	VMOVUPS      Z14, Z18
 	VSHUFPS      $0x00, Z10, Z9, Z11
 	VPSUBD       Z0, Z11, Z11
 	VCVTDQ2PS    Z11, Z11
@@ -14583,15 +14539,12 @@ group:
 	VPSUBD       Z3, Z12, Z12
 	VCVTDQ2PS    Z12, Z12
 	VSHUFPS      $0xaa, Z10, Z9, Z9
-	VPSUBD       Z5, Z9, Z10
-	VCVTDQ2PS    Z10, Z10
-	VMULPS       Z11, Z11, Z9
-	VFMADD231PS  Z12, Z12, Z9
-	VFMADD231PS  Z10, Z10, Z9
-	VCMPPS       $0x11, Z6, Z9, K1, K1
-	VMOVUPS      Z10, Z13
-	VMOVUPS      Z9, Z14
-	KMOVW        K1, K2
+	VPSUBD       Z5, Z9, Z9
+	VCVTDQ2PS    Z9, Z13
+	VMULPS       Z11, Z11, Z14
+	VFMADD231PS  Z12, Z12, Z14
+	VFMADD231PS  Z13, Z13, Z14
+	VCMPPS       $0x11, Z6, Z14, K1, K2
 	MOVL         (DX), R10
 	VMOVUPS      (SI)(R10*8), X10
 	MOVL         4(DX), R10
@@ -14623,11 +14576,10 @@ shared:
 	VFMADD231PS  Z15, Z18, Z8
 	VFMADD231PS  Z16, Z18, Z1
 	VFMADD231PS  Z17, Z18, Z2
-	VDIVPS.Z     Z14, Z7, K2, Z14
+	VDIVPS.Z     Z14, Z7, K2, Z18
 	VMOVUPS      Z11, Z15
 	VMOVUPS      Z12, Z16
 	VMOVUPS      Z13, Z17
-	VMOVUPS      Z14, Z18
 	VSHUFPS      $0x00, Z10, Z9, Z11
 	VPSUBD       Z0, Z11, Z11
 	VCVTDQ2PS    Z11, Z11
@@ -14635,15 +14587,12 @@ shared:
 	VPSUBD       Z3, Z12, Z12
 	VCVTDQ2PS    Z12, Z12
 	VSHUFPS      $0xaa, Z10, Z9, Z9
-	VPSUBD       Z5, Z9, Z10
-	VCVTDQ2PS    Z10, Z10
-	VMULPS       Z11, Z11, Z9
-	VFMADD231PS  Z12, Z12, Z9
-	VFMADD231PS  Z10, Z10, Z9
-	VCMPPS       $0x11, Z6, Z9, K1, K1
-	VMOVUPS      Z10, Z13
-	VMOVUPS      Z9, Z14
-	KMOVW        K1, K2
+	VPSUBD       Z5, Z9, Z9
+	VCVTDQ2PS    Z9, Z13
+	VMULPS       Z11, Z11, Z14
+	VFMADD231PS  Z12, Z12, Z14
+	VFMADD231PS  Z13, Z13, Z14
+	VCMPPS       $0x11, Z6, Z14, K1, K2
 	MOVL         (DX), R11
 	VMOVUPS      (SI)(R11*8), X9
 	MOVL         4(DX), R11
@@ -14678,29 +14627,23 @@ sharedDone:
 	VFMADD231PS   Z15, Z18, Z8
 	VFMADD231PS   Z16, Z18, Z1
 	VFMADD231PS   Z17, Z18, Z2
-	VDIVPS.Z      Z14, Z7, K2, Z14
+	VDIVPS.Z      Z14, Z7, K2, Z18
 	VMOVUPS       Z11, Z15
 	VMOVUPS       Z12, Z16
 	VMOVUPS       Z13, Z17
-	VMOVUPS       Z14, Z18
 	VSHUFPS       $0x00, Z10, Z9, Z11
 	VPSUBD        Z0, Z11, Z0
-	VCVTDQ2PS     Z0, Z0
-	VSHUFPS       $0x55, Z10, Z9, Z11
-	VPSUBD        Z3, Z11, Z3
-	VCVTDQ2PS     Z3, Z3
-	VSHUFPS       $0xaa, Z10, Z9, Z9
-	VPSUBD        Z5, Z9, Z9
-	VCVTDQ2PS     Z9, Z9
-	VMULPS        Z0, Z0, Z5
-	VFMADD231PS   Z3, Z3, Z5
-	VFMADD231PS   Z9, Z9, Z5
-	VCMPPS        $0x11, Z6, Z5, K1, K1
-	VMOVUPS       Z0, Z11
-	VMOVUPS       Z3, Z12
-	VMOVUPS       Z9, Z13
-	VMOVUPS       Z5, Z14
-	KMOVW         K1, K2
+	VCVTDQ2PS     Z0, Z11
+	VSHUFPS       $0x55, Z10, Z9, Z0
+	VPSUBD        Z3, Z0, Z0
+	VCVTDQ2PS     Z0, Z12
+	VSHUFPS       $0xaa, Z10, Z9, Z0
+	VPSUBD        Z5, Z0, Z0
+	VCVTDQ2PS     Z0, Z13
+	VMULPS        Z11, Z11, Z14
+	VFMADD231PS   Z12, Z12, Z14
+	VFMADD231PS   Z13, Z13, Z14
+	VCMPPS        $0x11, Z6, Z14, K1, K2
 	VMULPS        Z18, Z18, Z0
 	VMULPS        Z0, Z0, Z3
 	VFMADD213PS   Z4, Z0, Z18
@@ -14708,11 +14651,10 @@ sharedDone:
 	VFMADD231PS   Z15, Z0, Z8
 	VFMADD231PS   Z16, Z0, Z1
 	VFMADD231PS   Z17, Z0, Z2
-	VDIVPS.Z      Z14, Z7, K2, Z0
+	VDIVPS.Z      Z14, Z7, K2, Z18
 	VMOVUPS       Z11, Z15
 	VMOVUPS       Z12, Z16
 	VMOVUPS       Z13, Z17
-	VMOVUPS       Z0, Z18
 	VMULPS        Z18, Z18, Z0
 	VMULPS        Z0, Z0, Z3
 	VFMADD213PS   Z4, Z0, Z18
@@ -14880,12 +14822,11 @@ segment:
 	VPADDD          320(CX), Z17, Z17
 	VPSLLD          $0x01, Z17, Z17
 	VMOVUPS         Z17, 384(CX)
-	VDIVPS.Z        Z16, Z4, K1, Z16
+	VDIVPS.Z        Z16, Z4, K1, Z22
 	VMOVUPS         Z12, Z17
 	VMOVUPS         Z13, Z18
 	VMOVUPS         Z14, Z19
 	VMOVUPS         Z15, Z20
-	VMOVUPS         Z16, Z22
 	MOVL            (DX), R11
 	VMOVUPS         (SI)(R11*8), X15
 	MOVL            4(DX), R11
@@ -15099,12 +15040,11 @@ symmetric1:
 	VPADDD       320(CX), Z17, Z17
 	VPSLLD       $0x01, Z17, Z17
 	VMOVUPS      Z17, 384(CX)
-	VDIVPS.Z     Z16, Z4, K1, Z16
+	VDIVPS.Z     Z16, Z4, K1, Z22
 	VMOVUPS      Z12, Z17
 	VMOVUPS      Z13, Z18
 	VMOVUPS      Z14, Z19
 	VMOVUPS      Z15, Z20
-	VMOVUPS      Z16, Z22
 	MOVL         (DX), R11
 	VMOVUPS      (SI)(R11*8), X15
 	MOVL         4(DX), R11
@@ -15323,12 +15263,11 @@ symmetric2:
 	VPADDD       320(CX), Z17, Z17
 	VPSLLD       $0x01, Z17, Z17
 	VMOVUPS      Z17, 384(CX)
-	VDIVPS.Z     Z16, Z4, K1, Z16
+	VDIVPS.Z     Z16, Z4, K1, Z22
 	VMOVUPS      Z12, Z17
 	VMOVUPS      Z13, Z18
 	VMOVUPS      Z14, Z19
 	VMOVUPS      Z15, Z20
-	VMOVUPS      Z16, Z22
 	MOVL         (DX), R12
 	VMOVUPS      (SI)(R12*8), X15
 	MOVL         4(DX), R12
@@ -15551,13 +15490,12 @@ symmetric3:
 	VPADDD       320(CX), Z3, Z3
 	VPSLLD       $0x01, Z3, Z3
 	VMOVUPS      Z3, 384(CX)
-	VDIVPS.Z     Z16, Z4, K1, Z3
+	VDIVPS.Z     Z16, Z4, K1, Z22
 	VMOVUPS      Z12, Z17
 	VMOVUPS      Z13, Z18
 	VMOVUPS      Z14, Z19
 	VMOVUPS      Z15, Z20
 	VMOVUPS      Z0, Z21
-	VMOVUPS      Z3, Z22
 	MOVL         128(CX), R10
 	VMOVUPS      (DI)(R10*8), X0
 	MOVL         144(CX), R10
@@ -15848,15 +15786,12 @@ segment:
 	VPSUBD          Z3, Z16, Z16
 	VCVTDQ2PS       Z16, Z16
 	VSHUFPS         $0xaa, Z14, Z13, Z13
-	VPSUBD          Z5, Z13, Z14
-	VCVTDQ2PS       Z14, Z14
-	VMULPS          Z15, Z15, Z13
-	VFMADD231PS     Z16, Z16, Z13
-	VFMADD231PS     Z14, Z14, Z13
-	VCMPPS          $0x11, Z6, Z13, K1, K1
-	VMOVUPS         Z14, Z17
-	VMOVUPS         Z13, Z18
-	KMOVW           K1, K2
+	VPSUBD          Z5, Z13, Z13
+	VCVTDQ2PS       Z13, Z17
+	VMULPS          Z15, Z15, Z18
+	VFMADD231PS     Z16, Z16, Z18
+	VFMADD231PS     Z17, Z17, Z18
+	VCMPPS          $0x11, Z6, Z18, K1, K2
 	MOVL            (DX), R10
 	VMOVUPS         (SI)(R10*8), X14
 	MOVL            4(DX), R10
@@ -15872,13 +15807,12 @@ segment:
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R9
-	VDIVPS.Z        Z18, Z7, K2, Z18
-	VMOVUPS.Z       Z10, K2, Z19
-	VADDPS          Z9, Z19, Z9
+	VDIVPS.Z        Z18, Z7, K2, Z22
+	VMOVUPS.Z       Z10, K2, Z18
+	VADDPS          Z9, Z18, Z9
 	VMOVUPS         Z15, Z19
 	VMOVUPS         Z16, Z20
 	VMOVUPS         Z17, Z21
-	VMOVUPS         Z18, Z22
 	VSHUFPS         $0x00, Z14, Z13, Z15
 	VPSUBD          Z0, Z15, Z15
 	VCVTDQ2PS       Z15, Z15
@@ -15886,15 +15820,12 @@ segment:
 	VPSUBD          Z3, Z16, Z16
 	VCVTDQ2PS       Z16, Z16
 	VSHUFPS         $0xaa, Z14, Z13, Z13
-	VPSUBD          Z5, Z13, Z14
-	VCVTDQ2PS       Z14, Z14
-	VMULPS          Z15, Z15, Z13
-	VFMADD231PS     Z16, Z16, Z13
-	VFMADD231PS     Z14, Z14, Z13
-	VCMPPS          $0x11, Z6, Z13, K1, K1
-	VMOVUPS         Z14, Z17
-	VMOVUPS         Z13, Z18
-	KMOVW           K1, K2
+	VPSUBD          Z5, Z13, Z13
+	VCVTDQ2PS       Z13, Z17
+	VMULPS          Z15, Z15, Z18
+	VFMADD231PS     Z16, Z16, Z18
+	VFMADD231PS     Z17, Z17, Z18
+	VCMPPS          $0x11, Z6, Z18, K1, K2
 	MOVL            (DX), R10
 	VMOVUPS         (SI)(R10*8), X14
 	MOVL            4(DX), R10
@@ -15923,13 +15854,12 @@ group:
 	VFMADD231PS  Z19, Z22, Z8
 	VFMADD231PS  Z20, Z22, Z1
 	VFMADD231PS  Z21, Z22, Z2
-	VDIVPS.Z     Z18, Z7, K2, Z18
-	VMOVUPS.Z    Z10, K2, Z19
-	VADDPS       Z9, Z19, Z9
+	VDIVPS.Z     Z18, Z7, K2, Z22
+	VMOVUPS.Z    Z10, K2, Z18
+	VADDPS       Z9, Z18, Z9
 	VMOVUPS      Z15, Z19
 	VMOVUPS      Z16, Z20
 	VMOVUPS      Z17, Z21
-	VMOVUPS      Z18, Z22
 	VSHUFPS      $0x00, Z14, Z13, Z15
 	VPSUBD       Z0, Z15, Z15
 	VCVTDQ2PS    Z15, Z15
@@ -15937,15 +15867,12 @@ group:
 	VPSUBD       Z3, Z16, Z16
 	VCVTDQ2PS    Z16, Z16
 	VSHUFPS      $0xaa, Z14, Z13, Z13
-	VPSUBD       Z5, Z13, Z14
-	VCVTDQ2PS    Z14, Z14
-	VMULPS       Z15, Z15, Z13
-	VFMADD231PS  Z16, Z16, Z13
-	VFMADD231PS  Z14, Z14, Z13
-	VCMPPS       $0x11, Z6, Z13, K1, K1
-	VMOVUPS      Z14, Z17
-	VMOVUPS      Z13, Z18
-	KMOVW        K1, K2
+	VPSUBD       Z5, Z13, Z13
+	VCVTDQ2PS    Z13, Z17
+	VMULPS       Z15, Z15, Z18
+	VFMADD231PS  Z16, Z16, Z18
+	VFMADD231PS  Z17, Z17, Z18
+	VCMPPS       $0x11, Z6, Z18, K1, K2
 	MOVL         (DX), R10
 	VMOVUPS      (SI)(R10*8), X14
 	MOVL         4(DX), R10
@@ -15979,13 +15906,12 @@ shared:
 	VFMADD231PS  Z19, Z22, Z8
 	VFMADD231PS  Z20, Z22, Z1
 	VFMADD231PS  Z21, Z22, Z2
-	VDIVPS.Z     Z18, Z7, K2, Z18
-	VMOVUPS.Z    Z10, K2, Z19
-	VADDPS       Z9, Z19, Z9
+	VDIVPS.Z     Z18, Z7, K2, Z22
+	VMOVUPS.Z    Z10, K2, Z18
+	VADDPS       Z9, Z18, Z9
 	VMOVUPS      Z15, Z19
 	VMOVUPS      Z16, Z20
 	VMOVUPS      Z17, Z21
-	VMOVUPS      Z18, Z22
 	VSHUFPS      $0x00, Z14, Z13, Z15
 	VPSUBD       Z0, Z15, Z15
 	VCVTDQ2PS    Z15, Z15
@@ -15993,15 +15919,12 @@ shared:
 	VPSUBD       Z3, Z16, Z16
 	VCVTDQ2PS    Z16, Z16
 	VSHUFPS      $0xaa, Z14, Z13, Z13
-	VPSUBD       Z5, Z13, Z14
-	VCVTDQ2PS    Z14, Z14
-	VMULPS       Z15, Z15, Z13
-	VFMADD231PS  Z16, Z16, Z13
-	VFMADD231PS  Z14, Z14, Z13
-	VCMPPS       $0x11, Z6, Z13, K1, K1
-	VMOVUPS      Z14, Z17
-	VMOVUPS      Z13, Z18
-	KMOVW        K1, K2
+	VPSUBD       Z5, Z13, Z13
+	VCVTDQ2PS    Z13, Z17
+	VMULPS       Z15, Z15, Z18
+	VFMADD231PS  Z16, Z16, Z18
+	VFMADD231PS  Z17, Z17, Z18
+	VCMPPS       $0x11, Z6, Z18, K1, K2
 	MOVL         (DX), R11
 	VMOVUPS      (SI)(R11*8), X13
 	MOVL         4(DX), R11
@@ -16038,31 +15961,25 @@ sharedDone:
 	VFMADD231PS   Z19, Z22, Z8
 	VFMADD231PS   Z20, Z22, Z1
 	VFMADD231PS   Z21, Z22, Z2
-	VDIVPS.Z      Z18, Z7, K2, Z18
-	VMOVUPS.Z     Z10, K2, Z19
-	VADDPS        Z9, Z19, Z9
+	VDIVPS.Z      Z18, Z7, K2, Z22
+	VMOVUPS.Z     Z10, K2, Z18
+	VADDPS        Z9, Z18, Z9
 	VMOVUPS       Z15, Z19
 	VMOVUPS       Z16, Z20
 	VMOVUPS       Z17, Z21
-	VMOVUPS       Z18, Z22
 	VSHUFPS       $0x00, Z14, Z13, Z15
 	VPSUBD        Z0, Z15, Z0
-	VCVTDQ2PS     Z0, Z0
-	VSHUFPS       $0x55, Z14, Z13, Z15
-	VPSUBD        Z3, Z15, Z3
-	VCVTDQ2PS     Z3, Z3
-	VSHUFPS       $0xaa, Z14, Z13, Z13
-	VPSUBD        Z5, Z13, Z13
-	VCVTDQ2PS     Z13, Z13
-	VMULPS        Z0, Z0, Z5
-	VFMADD231PS   Z3, Z3, Z5
-	VFMADD231PS   Z13, Z13, Z5
-	VCMPPS        $0x11, Z6, Z5, K1, K1
-	VMOVUPS       Z0, Z15
-	VMOVUPS       Z3, Z16
-	VMOVUPS       Z13, Z17
-	VMOVUPS       Z5, Z18
-	KMOVW         K1, K2
+	VCVTDQ2PS     Z0, Z15
+	VSHUFPS       $0x55, Z14, Z13, Z0
+	VPSUBD        Z3, Z0, Z0
+	VCVTDQ2PS     Z0, Z16
+	VSHUFPS       $0xaa, Z14, Z13, Z0
+	VPSUBD        Z5, Z0, Z0
+	VCVTDQ2PS     Z0, Z17
+	VMULPS        Z15, Z15, Z18
+	VFMADD231PS   Z16, Z16, Z18
+	VFMADD231PS   Z17, Z17, Z18
+	VCMPPS        $0x11, Z6, Z18, K1, K2
 	VMULPS        Z22, Z22, Z0
 	VMULPS        Z0, Z0, Z3
 	VFMADD231PS   Z22, Z0, Z11
@@ -16072,14 +15989,13 @@ sharedDone:
 	VFMADD231PS   Z19, Z0, Z8
 	VFMADD231PS   Z20, Z0, Z1
 	VFMADD231PS   Z21, Z0, Z2
-	VDIVPS.Z      Z18, Z7, K2, Z0
-	VMOVUPS.Z     Z10, K2, Z3
-	VADDPS        Z9, Z3, Z3
-	VMOVUPS       Z3, Z9
+	VDIVPS.Z      Z18, Z7, K2, Z22
+	VMOVUPS.Z     Z10, K2, Z0
+	VADDPS        Z9, Z0, Z0
+	VMOVUPS       Z0, Z9
 	VMOVUPS       Z15, Z19
 	VMOVUPS       Z16, Z20
 	VMOVUPS       Z17, Z21
-	VMOVUPS       Z0, Z22
 	VMULPS        Z22, Z22, Z0
 	VMULPS        Z0, Z0, Z3
 	VFMADD231PS   Z22, Z0, Z11
@@ -17363,15 +17279,12 @@ segment:
 	VPSUBD          Z3, Z22, Z22
 	VCVTDQ2PS       Z22, Z22
 	VSHUFPS         $0xaa, Z20, Z19, Z19
-	VPSUBD          Z5, Z19, Z20
-	VCVTDQ2PS       Z20, Z20
-	VMULPS          Z21, Z21, Z19
-	VFMADD231PS     Z22, Z22, Z19
-	VFMADD231PS     Z20, Z20, Z19
-	VCMPPS          $0x11, Z6, Z19, K1, K1
-	VMOVUPS         Z20, Z23
-	VMOVUPS         Z19, Z24
-	KMOVW           K1, K2
+	VPSUBD          Z5, Z19, Z19
+	VCVTDQ2PS       Z19, Z23
+	VMULPS          Z21, Z21, Z24
+	VFMADD231PS     Z22, Z22, Z24
+	VFMADD231PS     Z23, Z23, Z24
+	VCMPPS          $0x11, Z6, Z24, K1, K2
 	MOVL            (DX), R10
 	VMOVUPS         (SI)(R10*8), X20
 	MOVL            4(DX), R10
@@ -17387,13 +17300,12 @@ segment:
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R9
-	VDIVPS.Z        Z24, Z7, K2, Z24
-	VMOVUPS.Z       Z16, K2, Z25
-	VADDPS          Z9, Z25, Z9
+	VDIVPS.Z        Z24, Z7, K2, Z28
+	VMOVUPS.Z       Z16, K2, Z24
+	VADDPS          Z9, Z24, Z9
 	VMOVUPS         Z21, Z25
 	VMOVUPS         Z22, Z26
 	VMOVUPS         Z23, Z27
-	VMOVUPS         Z24, Z28
 	VSHUFPS         $0x00, Z20, Z19, Z21
 	VPSUBD          Z0, Z21, Z21
 	VCVTDQ2PS       Z21, Z21
@@ -17401,15 +17313,12 @@ segment:
 	VPSUBD          Z3, Z22, Z22
 	VCVTDQ2PS       Z22, Z22
 	VSHUFPS         $0xaa, Z20, Z19, Z19
-	VPSUBD          Z5, Z19, Z20
-	VCVTDQ2PS       Z20, Z20
-	VMULPS          Z21, Z21, Z19
-	VFMADD231PS     Z22, Z22, Z19
-	VFMADD231PS     Z20, Z20, Z19
-	VCMPPS          $0x11, Z6, Z19, K1, K1
-	VMOVUPS         Z20, Z23
-	VMOVUPS         Z19, Z24
-	KMOVW           K1, K2
+	VPSUBD          Z5, Z19, Z19
+	VCVTDQ2PS       Z19, Z23
+	VMULPS          Z21, Z21, Z24
+	VFMADD231PS     Z22, Z22, Z24
+	VFMADD231PS     Z23, Z23, Z24
+	VCMPPS          $0x11, Z6, Z24, K1, K2
 	MOVL            (DX), R10
 	VMOVUPS         (SI)(R10*8), X20
 	MOVL            4(DX), R10
@@ -17447,13 +17356,12 @@ group:
 	VFMADD231PS  Z27, Z25, Z15
 	VMULPS       Z27, Z28, Z25
 	VFMADD231PS  Z27, Z25, Z12
-	VDIVPS.Z     Z24, Z7, K2, Z24
-	VMOVUPS.Z    Z16, K2, Z25
-	VADDPS       Z9, Z25, Z9
+	VDIVPS.Z     Z24, Z7, K2, Z28
+	VMOVUPS.Z    Z16, K2, Z24
+	VADDPS       Z9, Z24, Z9
 	VMOVUPS      Z21, Z25
 	VMOVUPS      Z22, Z26
 	VMOVUPS      Z23, Z27
-	VMOVUPS      Z24, Z28
 	VSHUFPS      $0x00, Z20, Z19, Z21
 	VPSUBD       Z0, Z21, Z21
 	VCVTDQ2PS    Z21, Z21
@@ -17461,15 +17369,12 @@ group:
 	VPSUBD       Z3, Z22, Z22
 	VCVTDQ2PS    Z22, Z22
 	VSHUFPS      $0xaa, Z20, Z19, Z19
-	VPSUBD       Z5, Z19, Z20
-	VCVTDQ2PS    Z20, Z20
-	VMULPS       Z21, Z21, Z19
-	VFMADD231PS  Z22, Z22, Z19
-	VFMADD231PS  Z20, Z20, Z19
-	VCMPPS       $0x11, Z6, Z19, K1, K1
-	VMOVUPS      Z20, Z23
-	VMOVUPS      Z19, Z24
-	KMOVW        K1, K2
+	VPSUBD       Z5, Z19, Z19
+	VCVTDQ2PS    Z19, Z23
+	VMULPS       Z21, Z21, Z24
+	VFMADD231PS  Z22, Z22, Z24
+	VFMADD231PS  Z23, Z23, Z24
+	VCMPPS       $0x11, Z6, Z24, K1, K2
 	MOVL         (DX), R10
 	VMOVUPS      (SI)(R10*8), X20
 	MOVL         4(DX), R10
@@ -17512,13 +17417,12 @@ shared:
 	VFMADD231PS  Z27, Z25, Z15
 	VMULPS       Z27, Z28, Z25
 	VFMADD231PS  Z27, Z25, Z12
-	VDIVPS.Z     Z24, Z7, K2, Z24
-	VMOVUPS.Z    Z16, K2, Z25
-	VADDPS       Z9, Z25, Z9
+	VDIVPS.Z     Z24, Z7, K2, Z28
+	VMOVUPS.Z    Z16, K2, Z24
+	VADDPS       Z9, Z24, Z9
 	VMOVUPS      Z21, Z25
 	VMOVUPS      Z22, Z26
 	VMOVUPS      Z23, Z27
-	VMOVUPS      Z24, Z28
 	VSHUFPS      $0x00, Z20, Z19, Z21
 	VPSUBD       Z0, Z21, Z21
 	VCVTDQ2PS    Z21, Z21
@@ -17526,15 +17430,12 @@ shared:
 	VPSUBD       Z3, Z22, Z22
 	VCVTDQ2PS    Z22, Z22
 	VSHUFPS      $0xaa, Z20, Z19, Z19
-	VPSUBD       Z5, Z19, Z20
-	VCVTDQ2PS    Z20, Z20
-	VMULPS       Z21, Z21, Z19
-	VFMADD231PS  Z22, Z22, Z19
-	VFMADD231PS  Z20, Z20, Z19
-	VCMPPS       $0x11, Z6, Z19, K1, K1
-	VMOVUPS      Z20, Z23
-	VMOVUPS      Z19, Z24
-	KMOVW        K1, K2
+	VPSUBD       Z5, Z19, Z19
+	VCVTDQ2PS    Z19, Z23
+	VMULPS       Z21, Z21, Z24
+	VFMADD231PS  Z22, Z22, Z24
+	VFMADD231PS  Z23, Z23, Z24
+	VCMPPS       $0x11, Z6, Z24, K1, K2
 	MOVL         (DX), R11
 	VMOVUPS      (SI)(R11*8), X19
 	MOVL         4(DX), R11
@@ -17580,31 +17481,25 @@ sharedDone:
 	VFMADD231PS   Z27, Z25, Z15
 	VMULPS        Z27, Z28, Z25
 	VFMADD231PS   Z27, Z25, Z12
-	VDIVPS.Z      Z24, Z7, K2, Z24
-	VMOVUPS.Z     Z16, K2, Z25
-	VADDPS        Z9, Z25, Z9
+	VDIVPS.Z      Z24, Z7, K2, Z28
+	VMOVUPS.Z     Z16, K2, Z24
+	VADDPS        Z9, Z24, Z9
 	VMOVUPS       Z21, Z25
 	VMOVUPS       Z22, Z26
 	VMOVUPS       Z23, Z27
-	VMOVUPS       Z24, Z28
 	VSHUFPS       $0x00, Z20, Z19, Z21
 	VPSUBD        Z0, Z21, Z0
-	VCVTDQ2PS     Z0, Z0
-	VSHUFPS       $0x55, Z20, Z19, Z21
-	VPSUBD        Z3, Z21, Z3
-	VCVTDQ2PS     Z3, Z3
-	VSHUFPS       $0xaa, Z20, Z19, Z19
-	VPSUBD        Z5, Z19, Z19
-	VCVTDQ2PS     Z19, Z19
-	VMULPS        Z0, Z0, Z5
-	VFMADD231PS   Z3, Z3, Z5
-	VFMADD231PS   Z19, Z19, Z5
-	VCMPPS        $0x11, Z6, Z5, K1, K1
-	VMOVUPS       Z0, Z21
-	VMOVUPS       Z3, Z22
-	VMOVUPS       Z19, Z23
-	VMOVUPS       Z5, Z24
-	KMOVW         K1, K2
+	VCVTDQ2PS     Z0, Z21
+	VSHUFPS       $0x55, Z20, Z19, Z0
+	VPSUBD        Z3, Z0, Z0
+	VCVTDQ2PS     Z0, Z22
+	VSHUFPS       $0xaa, Z20, Z19, Z0
+	VPSUBD        Z5, Z0, Z0
+	VCVTDQ2PS     Z0, Z23
+	VMULPS        Z21, Z21, Z24
+	VFMADD231PS   Z22, Z22, Z24
+	VFMADD231PS   Z23, Z23, Z24
+	VCMPPS        $0x11, Z6, Z24, K1, K2
 	VMULPS        Z28, Z28, Z0
 	VMULPS        Z0, Z0, Z3
 	VFMADD231PS   Z28, Z0, Z17
@@ -17623,14 +17518,13 @@ sharedDone:
 	VFMADD231PS   Z27, Z3, Z15
 	VMULPS        Z27, Z0, Z0
 	VFMADD231PS   Z27, Z0, Z12
-	VDIVPS.Z      Z24, Z7, K2, Z0
-	VMOVUPS.Z     Z16, K2, Z3
-	VADDPS        Z9, Z3, Z3
-	VMOVUPS       Z3, Z9
+	VDIVPS.Z      Z24, Z7, K2, Z28
+	VMOVUPS.Z     Z16, K2, Z0
+	VADDPS        Z9, Z0, Z0
+	VMOVUPS       Z0, Z9
 	VMOVUPS       Z21, Z25
 	VMOVUPS       Z22, Z26
 	VMOVUPS       Z23, Z27
-	VMOVUPS       Z0, Z28
 	VMULPS        Z28, Z28, Z0
 	VMULPS        Z0, Z0, Z3
 	VFMADD231PS   Z28, Z0, Z17
@@ -19002,29 +18896,28 @@ segment:
 	VXORPS          Z5, Z5, Z5
 	MOVLQZX         4(R8), R9
 	MOVL            (DX), R10
-	VMOVUPS         (SI)(R10*8), X8
+	VMOVUPS         (SI)(R10*8), X10
 	MOVL            4(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y8, Y8
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y10, Y10
 	MOVL            8(DX), R10
-	VMOVUPS         (SI)(R10*8), X9
+	VMOVUPS         (SI)(R10*8), X8
 	MOVL            12(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y9, Y9
-	VINSERTF64X4    $0x01, Y9, Z8, Z8
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y8, Y8
+	VINSERTF64X4    $0x01, Y8, Z10, Z10
 	KMOVW           (BX), K1
-	VSHUFPS         $0x00, Z8, Z8, Z9
-	VPSUBD          Z6, Z9, Z9
-	VCVTDQ2PS       Z9, Z9
-	VSHUFPS         $0x55, Z8, Z8, Z10
-	VPSUBD          Z4, Z10, Z10
-	VCVTDQ2PS       Z10, Z10
-	VSHUFPS         $0xaa, Z8, Z8, Z8
-	VPSUBD          Z7, Z8, Z8
+	VSHUFPS         $0x00, Z10, Z10, Z8
+	VPSUBD          Z6, Z8, Z8
 	VCVTDQ2PS       Z8, Z8
-	VMULPS          Z9, Z9, Z9
-	VFMADD231PS     Z10, Z10, Z9
-	VFMADD231PS     Z8, Z8, Z9
-	VCMPPS          $0x11, Z3, Z9, K1, K1
-	VMOVUPS         Z9, Z8
+	VSHUFPS         $0x55, Z10, Z10, Z9
+	VPSUBD          Z4, Z9, Z9
+	VCVTDQ2PS       Z9, Z9
+	VSHUFPS         $0xaa, Z10, Z10, Z10
+	VPSUBD          Z7, Z10, Z10
+	VCVTDQ2PS       Z10, Z10
+	VMULPS          Z8, Z8, Z8
+	VFMADD231PS     Z9, Z9, Z8
+	VFMADD231PS     Z10, Z10, Z8
+	VCMPPS          $0x11, Z3, Z8, K1, K1
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
@@ -19034,29 +18927,28 @@ segment:
 	VMOVUPS         Z8, Z9
 	KMOVW           K1, K2
 	MOVL            (DX), R10
-	VMOVUPS         (SI)(R10*8), X8
+	VMOVUPS         (SI)(R10*8), X11
 	MOVL            4(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y8, Y8
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y11, Y11
 	MOVL            8(DX), R10
-	VMOVUPS         (SI)(R10*8), X10
+	VMOVUPS         (SI)(R10*8), X8
 	MOVL            12(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y10, Y10
-	VINSERTF64X4    $0x01, Y10, Z8, Z8
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y8, Y8
+	VINSERTF64X4    $0x01, Y8, Z11, Z11
 	KMOVW           (BX), K1
-	VSHUFPS         $0x00, Z8, Z8, Z10
-	VPSUBD          Z6, Z10, Z10
-	VCVTDQ2PS       Z10, Z10
-	VSHUFPS         $0x55, Z8, Z8, Z11
-	VPSUBD          Z4, Z11, Z11
-	VCVTDQ2PS       Z11, Z11
-	VSHUFPS         $0xaa, Z8, Z8, Z8
-	VPSUBD          Z7, Z8, Z8
+	VSHUFPS         $0x00, Z11, Z11, Z8
+	VPSUBD          Z6, Z8, Z8
 	VCVTDQ2PS       Z8, Z8
-	VMULPS          Z10, Z10, Z10
-	VFMADD231PS     Z11, Z11, Z10
-	VFMADD231PS     Z8, Z8, Z10
-	VCMPPS          $0x11, Z3, Z10, K1, K1
-	VMOVUPS         Z10, Z8
+	VSHUFPS         $0x55, Z11, Z11, Z10
+	VPSUBD          Z4, Z10, Z10
+	VCVTDQ2PS       Z10, Z10
+	VSHUFPS         $0xaa, Z11, Z11, Z11
+	VPSUBD          Z7, Z11, Z11
+	VCVTDQ2PS       Z11, Z11
+	VMULPS          Z8, Z8, Z8
+	VFMADD231PS     Z10, Z10, Z8
+	VFMADD231PS     Z11, Z11, Z8
+	VCMPPS          $0x11, Z3, Z8, K1, K1
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
@@ -19077,29 +18969,28 @@ segment:
 	VMOVUPS         Z8, Z9
 	KMOVW           K1, K2
 	MOVL            (DX), R10
-	VMOVUPS         (SI)(R10*8), X8
+	VMOVUPS         (SI)(R10*8), X12
 	MOVL            4(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y8, Y8
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y12, Y12
 	MOVL            8(DX), R10
-	VMOVUPS         (SI)(R10*8), X11
+	VMOVUPS         (SI)(R10*8), X8
 	MOVL            12(DX), R10
-	VINSERTF32X4    $0x01, (SI)(R10*8), Y11, Y11
-	VINSERTF64X4    $0x01, Y11, Z8, Z8
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y8, Y8
+	VINSERTF64X4    $0x01, Y8, Z12, Z12
 	KMOVW           (BX), K1
-	VSHUFPS         $0x00, Z8, Z8, Z11
-	VPSUBD          Z6, Z11, Z11
-	VCVTDQ2PS       Z11, Z11
-	VSHUFPS         $0x55, Z8, Z8, Z12
-	VPSUBD          Z4, Z12, Z12
-	VCVTDQ2PS       Z12, Z12
-	VSHUFPS         $0xaa, Z8, Z8, Z8
-	VPSUBD          Z7, Z8, Z8
+	VSHUFPS         $0x00, Z12, Z12, Z8
+	VPSUBD          Z6, Z8, Z8
 	VCVTDQ2PS       Z8, Z8
-	VMULPS          Z11, Z11, Z11
-	VFMADD231PS     Z12, Z12, Z11
-	VFMADD231PS     Z8, Z8, Z11
-	VCMPPS          $0x11, Z3, Z11, K1, K1
-	VMOVUPS         Z11, Z8
+	VSHUFPS         $0x55, Z12, Z12, Z11
+	VPSUBD          Z4, Z11, Z11
+	VCVTDQ2PS       Z11, Z11
+	VSHUFPS         $0xaa, Z12, Z12, Z12
+	VPSUBD          Z7, Z12, Z12
+	VCVTDQ2PS       Z12, Z12
+	VMULPS          Z8, Z8, Z8
+	VFMADD231PS     Z11, Z11, Z8
+	VFMADD231PS     Z12, Z12, Z8
+	VCMPPS          $0x11, Z3, Z8, K1, K1
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
@@ -19173,29 +19064,28 @@ group:
 	VMOVUPS      Z8, Z9
 	KMOVW        K1, K2
 	MOVL         (DX), R10
-	VMOVUPS      (SI)(R10*8), X8
+	VMOVUPS      (SI)(R10*8), X12
 	MOVL         4(DX), R10
-	VINSERTF32X4 $0x01, (SI)(R10*8), Y8, Y8
+	VINSERTF32X4 $0x01, (SI)(R10*8), Y12, Y12
 	MOVL         8(DX), R10
-	VMOVUPS      (SI)(R10*8), X11
+	VMOVUPS      (SI)(R10*8), X8
 	MOVL         12(DX), R10
-	VINSERTF32X4 $0x01, (SI)(R10*8), Y11, Y11
-	VINSERTF64X4 $0x01, Y11, Z8, Z8
+	VINSERTF32X4 $0x01, (SI)(R10*8), Y8, Y8
+	VINSERTF64X4 $0x01, Y8, Z12, Z12
 	KMOVW        (BX), K1
-	VSHUFPS      $0x00, Z8, Z8, Z11
-	VPSUBD       Z6, Z11, Z11
-	VCVTDQ2PS    Z11, Z11
-	VSHUFPS      $0x55, Z8, Z8, Z12
-	VPSUBD       Z4, Z12, Z12
-	VCVTDQ2PS    Z12, Z12
-	VSHUFPS      $0xaa, Z8, Z8, Z8
-	VPSUBD       Z7, Z8, Z8
+	VSHUFPS      $0x00, Z12, Z12, Z8
+	VPSUBD       Z6, Z8, Z8
 	VCVTDQ2PS    Z8, Z8
-	VMULPS       Z11, Z11, Z11
-	VFMADD231PS  Z12, Z12, Z11
-	VFMADD231PS  Z8, Z8, Z11
-	VCMPPS       $0x11, Z3, Z11, K1, K1
-	VMOVUPS      Z11, Z8
+	VSHUFPS      $0x55, Z12, Z12, Z11
+	VPSUBD       Z4, Z11, Z11
+	VCVTDQ2PS    Z11, Z11
+	VSHUFPS      $0xaa, Z12, Z12, Z12
+	VPSUBD       Z7, Z12, Z12
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       Z8, Z8, Z8
+	VFMADD231PS  Z11, Z11, Z8
+	VFMADD231PS  Z12, Z12, Z8
+	VCMPPS       $0x11, Z3, Z8, K1, K1
 	PREFETCHT0   2048(DX)
 	ADDQ         $0x10, DX
 	ADDQ         $0x02, BX
@@ -19274,38 +19164,37 @@ shared:
 	VMOVUPS      Z8, Z9
 	KMOVW        K1, K2
 	MOVL         (DX), R11
-	VMOVUPS      (SI)(R11*8), X8
-	MOVL         4(DX), R11
-	VINSERTF32X4 $0x01, (SI)(R11*8), Y8, Y8
-	MOVL         8(DX), R11
-	VMOVUPS      (SI)(R11*8), X11
-	MOVL         12(DX), R11
-	VINSERTF32X4 $0x01, (SI)(R11*8), Y11, Y11
-	VINSERTF64X4 $0x01, Y11, Z8, Z8
-	MOVL         (DX)(R10*1), R11
-	VMOVUPS      (SI)(R11*8), X11
-	MOVL         4(DX)(R10*1), R11
-	VINSERTF32X4 $0x01, (SI)(R11*8), Y11, Y11
-	MOVL         8(DX)(R10*1), R11
 	VMOVUPS      (SI)(R11*8), X12
-	MOVL         12(DX)(R10*1), R11
+	MOVL         4(DX), R11
 	VINSERTF32X4 $0x01, (SI)(R11*8), Y12, Y12
-	VINSERTF64X4 $0x01, Y12, Z11, Z11
+	MOVL         8(DX), R11
+	VMOVUPS      (SI)(R11*8), X8
+	MOVL         12(DX), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y8, Y8
+	VINSERTF64X4 $0x01, Y8, Z12, Z12
+	MOVL         (DX)(R10*1), R11
+	VMOVUPS      (SI)(R11*8), X13
+	MOVL         4(DX)(R10*1), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y13, Y13
+	MOVL         8(DX)(R10*1), R11
+	VMOVUPS      (SI)(R11*8), X8
+	MOVL         12(DX)(R10*1), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y8, Y8
+	VINSERTF64X4 $0x01, Y8, Z13, Z13
 	KMOVW        (BX), K1
-	VSHUFPS      $0x00, Z11, Z8, Z12
-	VPSUBD       Z6, Z12, Z12
-	VCVTDQ2PS    Z12, Z12
-	VSHUFPS      $0x55, Z11, Z8, Z13
-	VPSUBD       Z4, Z13, Z13
-	VCVTDQ2PS    Z13, Z13
-	VSHUFPS      $0xaa, Z11, Z8, Z8
-	VPSUBD       Z7, Z8, Z8
+	VSHUFPS      $0x00, Z13, Z12, Z8
+	VPSUBD       Z6, Z8, Z8
 	VCVTDQ2PS    Z8, Z8
-	VMULPS       Z12, Z12, Z11
-	VFMADD231PS  Z13, Z13, Z11
-	VFMADD231PS  Z8, Z8, Z11
-	VCMPPS       $0x11, Z3, Z11, K1, K1
-	VMOVUPS      Z11, Z8
+	VSHUFPS      $0x55, Z13, Z12, Z11
+	VPSUBD       Z4, Z11, Z11
+	VCVTDQ2PS    Z11, Z11
+	VSHUFPS      $0xaa, Z13, Z12, Z12
+	VPSUBD       Z7, Z12, Z12
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       Z8, Z8, Z8
+	VFMADD231PS  Z11, Z11, Z8
+	VFMADD231PS  Z12, Z12, Z8
+	VCMPPS       $0x11, Z3, Z8, K1, K1
 	PREFETCHT0   2048(DX)
 	ADDQ         $0x10, DX
 	ADDQ         $0x02, BX
@@ -19580,14 +19469,11 @@ segment:
 	VUNPCKHPD       Z9, Z9, Z9
 	VSUBPD          Z3, Z9, Z12
 	VUNPCKLPD       Z10, Z10, Z9
-	VSUBPD          Z5, Z9, Z10
-	VMULPD          Z11, Z11, Z9
-	VFMADD231PD     Z12, Z12, Z9
-	VFMADD231PD     Z10, Z10, Z9
-	VCMPPD          $0x11, Z6, Z9, K1, K1
-	VMOVUPS         Z10, Z13
-	VMOVUPS         Z9, Z14
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z9, Z13
+	VMULPD          Z11, Z11, Z14
+	VFMADD231PD     Z12, Z12, Z14
+	VFMADD231PD     Z13, Z13, Z14
+	VCMPPD          $0x11, Z6, Z14, K1, K2
 	MOVL            8(DX), R10
 	VBROADCASTF32X4 (SI)(R10*8), Y9
 	VBROADCASTF32X4 16(SI)(R10*8), Y10
@@ -19601,24 +19487,20 @@ segment:
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R9
-	VDIVPD.Z        Z14, Z7, K2, Z14
+	VDIVPD.Z        Z14, Z7, K2, Z18
 	VMOVUPS         Z11, Z15
 	VMOVUPS         Z12, Z16
 	VMOVUPS         Z13, Z17
-	VMOVUPS         Z14, Z18
 	VUNPCKLPD       Z9, Z9, Z11
 	VSUBPD          Z0, Z11, Z11
 	VUNPCKHPD       Z9, Z9, Z9
 	VSUBPD          Z3, Z9, Z12
 	VUNPCKLPD       Z10, Z10, Z9
-	VSUBPD          Z5, Z9, Z10
-	VMULPD          Z11, Z11, Z9
-	VFMADD231PD     Z12, Z12, Z9
-	VFMADD231PD     Z10, Z10, Z9
-	VCMPPD          $0x11, Z6, Z9, K1, K1
-	VMOVUPS         Z10, Z13
-	VMOVUPS         Z9, Z14
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z9, Z13
+	VMULPD          Z11, Z11, Z14
+	VFMADD231PD     Z12, Z12, Z14
+	VFMADD231PD     Z13, Z13, Z14
+	VCMPPD          $0x11, Z6, Z14, K1, K2
 	MOVL            (DX), R10
 	VBROADCASTF32X4 (SI)(R10*8), Y9
 	VBROADCASTF32X4 16(SI)(R10*8), Y10
@@ -19635,24 +19517,20 @@ segment:
 	VFMADD231PD     Z15, Z18, Z8
 	VFMADD231PD     Z16, Z18, Z1
 	VFMADD231PD     Z17, Z18, Z2
-	VDIVPD.Z        Z14, Z7, K2, Z14
+	VDIVPD.Z        Z14, Z7, K2, Z18
 	VMOVUPS         Z11, Z15
 	VMOVUPS         Z12, Z16
 	VMOVUPS         Z13, Z17
-	VMOVUPS         Z14, Z18
 	VUNPCKLPD       Z9, Z9, Z11
 	VSUBPD          Z0, Z11, Z11
 	VUNPCKHPD       Z9, Z9, Z9
 	VSUBPD          Z3, Z9, Z12
 	VUNPCKLPD       Z10, Z10, Z9
-	VSUBPD          Z5, Z9, Z10
-	VMULPD          Z11, Z11, Z9
-	VFMADD231PD     Z12, Z12, Z9
-	VFMADD231PD     Z10, Z10, Z9
-	VCMPPD          $0x11, Z6, Z9, K1, K1
-	VMOVUPS         Z10, Z13
-	VMOVUPS         Z9, Z14
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z9, Z13
+	VMULPD          Z11, Z11, Z14
+	VFMADD231PD     Z12, Z12, Z14
+	VFMADD231PD     Z13, Z13, Z14
+	VCMPPD          $0x11, Z6, Z14, K1, K2
 	MOVL            8(DX), R10
 	VBROADCASTF32X4 (SI)(R10*8), Y9
 	VBROADCASTF32X4 16(SI)(R10*8), Y10
@@ -19677,24 +19555,20 @@ group:
 	VFMADD231PD     Z15, Z18, Z8
 	VFMADD231PD     Z16, Z18, Z1
 	VFMADD231PD     Z17, Z18, Z2
-	VDIVPD.Z        Z14, Z7, K2, Z14
+	VDIVPD.Z        Z14, Z7, K2, Z18
 	VMOVUPS         Z11, Z15
 	VMOVUPS         Z12, Z16
 	VMOVUPS         Z13, Z17
-	VMOVUPS         Z14, Z18
 	VUNPCKLPD       Z9, Z9, Z11
 	VSUBPD          Z0, Z11, Z11
 	VUNPCKHPD       Z9, Z9, Z9
 	VSUBPD          Z3, Z9, Z12
 	VUNPCKLPD       Z10, Z10, Z9
-	VSUBPD          Z5, Z9, Z10
-	VMULPD          Z11, Z11, Z9
-	VFMADD231PD     Z12, Z12, Z9
-	VFMADD231PD     Z10, Z10, Z9
-	VCMPPD          $0x11, Z6, Z9, K1, K1
-	VMOVUPS         Z10, Z13
-	VMOVUPS         Z9, Z14
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z9, Z13
+	VMULPD          Z11, Z11, Z14
+	VFMADD231PD     Z12, Z12, Z14
+	VFMADD231PD     Z13, Z13, Z14
+	VCMPPD          $0x11, Z6, Z14, K1, K2
 	MOVL            (DX), R10
 	VBROADCASTF32X4 (SI)(R10*8), Y9
 	VBROADCASTF32X4 16(SI)(R10*8), Y10
@@ -19711,24 +19585,20 @@ group:
 	VFMADD231PD     Z15, Z18, Z8
 	VFMADD231PD     Z16, Z18, Z1
 	VFMADD231PD     Z17, Z18, Z2
-	VDIVPD.Z        Z14, Z7, K2, Z14
+	VDIVPD.Z        Z14, Z7, K2, Z18
 	VMOVUPS         Z11, Z15
 	VMOVUPS         Z12, Z16
 	VMOVUPS         Z13, Z17
-	VMOVUPS         Z14, Z18
 	VUNPCKLPD       Z9, Z9, Z11
 	VSUBPD          Z0, Z11, Z11
 	VUNPCKHPD       Z9, Z9, Z9
 	VSUBPD          Z3, Z9, Z12
 	VUNPCKLPD       Z10, Z10, Z9
-	VSUBPD          Z5, Z9, Z10
-	VMULPD          Z11, Z11, Z9
-	VFMADD231PD     Z12, Z12, Z9
-	VFMADD231PD     Z10, Z10, Z9
-	VCMPPD          $0x11, Z6, Z9, K1, K1
-	VMOVUPS         Z10, Z13
-	VMOVUPS         Z9, Z14
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z9, Z13
+	VMULPD          Z11, Z11, Z14
+	VFMADD231PD     Z12, Z12, Z14
+	VFMADD231PD     Z13, Z13, Z14
+	VCMPPD          $0x11, Z6, Z14, K1, K2
 	MOVL            8(DX), R10
 	VBROADCASTF32X4 (SI)(R10*8), Y9
 	VBROADCASTF32X4 16(SI)(R10*8), Y10
@@ -19758,24 +19628,20 @@ shared:
 	VFMADD231PD     Z15, Z18, Z8
 	VFMADD231PD     Z16, Z18, Z1
 	VFMADD231PD     Z17, Z18, Z2
-	VDIVPD.Z        Z14, Z7, K2, Z14
+	VDIVPD.Z        Z14, Z7, K2, Z18
 	VMOVUPS         Z11, Z15
 	VMOVUPS         Z12, Z16
 	VMOVUPS         Z13, Z17
-	VMOVUPS         Z14, Z18
 	VUNPCKLPD       Z9, Z9, Z11
 	VSUBPD          Z0, Z11, Z11
 	VUNPCKHPD       Z9, Z9, Z9
 	VSUBPD          Z3, Z9, Z12
 	VUNPCKLPD       Z10, Z10, Z9
-	VSUBPD          Z5, Z9, Z10
-	VMULPD          Z11, Z11, Z9
-	VFMADD231PD     Z12, Z12, Z9
-	VFMADD231PD     Z10, Z10, Z9
-	VCMPPD          $0x11, Z6, Z9, K1, K1
-	VMOVUPS         Z10, Z13
-	VMOVUPS         Z9, Z14
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z9, Z13
+	VMULPD          Z11, Z11, Z14
+	VFMADD231PD     Z12, Z12, Z14
+	VFMADD231PD     Z13, Z13, Z14
+	VCMPPD          $0x11, Z6, Z14, K1, K2
 	MOVL            (DX), R11
 	MOVL            (DX)(R10*1), R12
 	VBROADCASTF32X4 (SI)(R11*8), Y9
@@ -19798,24 +19664,20 @@ shared:
 	VFMADD231PD     Z15, Z18, Z8
 	VFMADD231PD     Z16, Z18, Z1
 	VFMADD231PD     Z17, Z18, Z2
-	VDIVPD.Z        Z14, Z7, K2, Z14
+	VDIVPD.Z        Z14, Z7, K2, Z18
 	VMOVUPS         Z11, Z15
 	VMOVUPS         Z12, Z16
 	VMOVUPS         Z13, Z17
-	VMOVUPS         Z14, Z18
 	VUNPCKLPD       Z9, Z9, Z11
 	VSUBPD          Z0, Z11, Z11
 	VUNPCKHPD       Z9, Z9, Z9
 	VSUBPD          Z3, Z9, Z12
 	VUNPCKLPD       Z10, Z10, Z9
-	VSUBPD          Z5, Z9, Z10
-	VMULPD          Z11, Z11, Z9
-	VFMADD231PD     Z12, Z12, Z9
-	VFMADD231PD     Z10, Z10, Z9
-	VCMPPD          $0x11, Z6, Z9, K1, K1
-	VMOVUPS         Z10, Z13
-	VMOVUPS         Z9, Z14
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z9, Z13
+	VMULPD          Z11, Z11, Z14
+	VFMADD231PD     Z12, Z12, Z14
+	VFMADD231PD     Z13, Z13, Z14
+	VCMPPD          $0x11, Z6, Z14, K1, K2
 	MOVL            8(DX), R11
 	MOVL            8(DX)(R10*1), R12
 	VBROADCASTF32X4 (SI)(R11*8), Y9
@@ -19846,26 +19708,20 @@ sharedDone:
 	VFMADD231PD   Z15, Z18, Z8
 	VFMADD231PD   Z16, Z18, Z1
 	VFMADD231PD   Z17, Z18, Z2
-	VDIVPD.Z      Z14, Z7, K2, Z14
+	VDIVPD.Z      Z14, Z7, K2, Z18
 	VMOVUPS       Z11, Z15
 	VMOVUPS       Z12, Z16
 	VMOVUPS       Z13, Z17
-	VMOVUPS       Z14, Z18
 	VUNPCKLPD     Z9, Z9, Z11
-	VSUBPD        Z0, Z11, Z0
-	VUNPCKHPD     Z9, Z9, Z9
-	VSUBPD        Z3, Z9, Z3
-	VUNPCKLPD     Z10, Z10, Z9
-	VSUBPD        Z5, Z9, Z9
-	VMULPD        Z0, Z0, Z5
-	VFMADD231PD   Z3, Z3, Z5
-	VFMADD231PD   Z9, Z9, Z5
-	VCMPPD        $0x11, Z6, Z5, K1, K1
-	VMOVUPS       Z0, Z11
-	VMOVUPS       Z3, Z12
-	VMOVUPS       Z9, Z13
-	VMOVUPS       Z5, Z14
-	KMOVW         K1, K2
+	VSUBPD        Z0, Z11, Z11
+	VUNPCKHPD     Z9, Z9, Z0
+	VSUBPD        Z3, Z0, Z12
+	VUNPCKLPD     Z10, Z10, Z0
+	VSUBPD        Z5, Z0, Z13
+	VMULPD        Z11, Z11, Z14
+	VFMADD231PD   Z12, Z12, Z14
+	VFMADD231PD   Z13, Z13, Z14
+	VCMPPD        $0x11, Z6, Z14, K1, K2
 	VMULPD        Z18, Z18, Z0
 	VMULPD        Z0, Z0, Z3
 	VFMADD213PD   Z4, Z0, Z18
@@ -19873,11 +19729,10 @@ sharedDone:
 	VFMADD231PD   Z15, Z0, Z8
 	VFMADD231PD   Z16, Z0, Z1
 	VFMADD231PD   Z17, Z0, Z2
-	VDIVPD.Z      Z14, Z7, K2, Z0
+	VDIVPD.Z      Z14, Z7, K2, Z18
 	VMOVUPS       Z11, Z15
 	VMOVUPS       Z12, Z16
 	VMOVUPS       Z13, Z17
-	VMOVUPS       Z0, Z18
 	VMULPD        Z18, Z18, Z0
 	VMULPD        Z0, Z0, Z3
 	VFMADD213PD   Z4, Z0, Z18
@@ -19998,14 +19853,11 @@ segment:
 	VUNPCKHPD       Z13, Z13, Z13
 	VSUBPD          Z3, Z13, Z16
 	VUNPCKLPD       Z14, Z14, Z13
-	VSUBPD          Z5, Z13, Z14
-	VMULPD          Z15, Z15, Z13
-	VFMADD231PD     Z16, Z16, Z13
-	VFMADD231PD     Z14, Z14, Z13
-	VCMPPD          $0x11, Z6, Z13, K1, K1
-	VMOVUPS         Z14, Z17
-	VMOVUPS         Z13, Z18
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z13, Z17
+	VMULPD          Z15, Z15, Z18
+	VFMADD231PD     Z16, Z16, Z18
+	VFMADD231PD     Z17, Z17, Z18
+	VCMPPD          $0x11, Z6, Z18, K1, K2
 	MOVL            8(DX), R10
 	VBROADCASTF32X4 (SI)(R10*8), Y13
 	VBROADCASTF32X4 16(SI)(R10*8), Y14
@@ -20019,26 +19871,22 @@ segment:
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R9
-	VDIVPD.Z        Z18, Z7, K2, Z18
-	VMOVUPD.Z       Z10, K2, Z19
-	VADDPD          Z9, Z19, Z9
+	VDIVPD.Z        Z18, Z7, K2, Z22
+	VMOVUPD.Z       Z10, K2, Z18
+	VADDPD          Z9, Z18, Z9
 	VMOVUPS         Z15, Z19
 	VMOVUPS         Z16, Z20
 	VMOVUPS         Z17, Z21
-	VMOVUPS         Z18, Z22
 	VUNPCKLPD       Z13, Z13, Z15
 	VSUBPD          Z0, Z15, Z15
 	VUNPCKHPD       Z13, Z13, Z13
 	VSUBPD          Z3, Z13, Z16
 	VUNPCKLPD       Z14, Z14, Z13
-	VSUBPD          Z5, Z13, Z14
-	VMULPD          Z15, Z15, Z13
-	VFMADD231PD     Z16, Z16, Z13
-	VFMADD231PD     Z14, Z14, Z13
-	VCMPPD          $0x11, Z6, Z13, K1, K1
-	VMOVUPS         Z14, Z17
-	VMOVUPS         Z13, Z18
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z13, Z17
+	VMULPD          Z15, Z15, Z18
+	VFMADD231PD     Z16, Z16, Z18
+	VFMADD231PD     Z17, Z17, Z18
+	VCMPPD          $0x11, Z6, Z18, K1, K2
 	MOVL            (DX), R10
 	VBROADCASTF32X4 (SI)(R10*8), Y13
 	VBROADCASTF32X4 16(SI)(R10*8), Y14
@@ -20057,26 +19905,22 @@ segment:
 	VFMADD231PD     Z19, Z22, Z8
 	VFMADD231PD     Z20, Z22, Z1
 	VFMADD231PD     Z21, Z22, Z2
-	VDIVPD.Z        Z18, Z7, K2, Z18
-	VMOVUPD.Z       Z10, K2, Z19
-	VADDPD          Z9, Z19, Z9
+	VDIVPD.Z        Z18, Z7, K2, Z22
+	VMOVUPD.Z       Z10, K2, Z18
+	VADDPD          Z9, Z18, Z9
 	VMOVUPS         Z15, Z19
 	VMOVUPS         Z16, Z20
 	VMOVUPS         Z17, Z21
-	VMOVUPS         Z18, Z22
 	VUNPCKLPD       Z13, Z13, Z15
 	VSUBPD          Z0, Z15, Z15
 	VUNPCKHPD       Z13, Z13, Z13
 	VSUBPD          Z3, Z13, Z16
 	VUNPCKLPD       Z14, Z14, Z13
-	VSUBPD          Z5, Z13, Z14
-	VMULPD          Z15, Z15, Z13
-	VFMADD231PD     Z16, Z16, Z13
-	VFMADD231PD     Z14, Z14, Z13
-	VCMPPD          $0x11, Z6, Z13, K1, K1
-	VMOVUPS         Z14, Z17
-	VMOVUPS         Z13, Z18
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z13, Z17
+	VMULPD          Z15, Z15, Z18
+	VFMADD231PD     Z16, Z16, Z18
+	VFMADD231PD     Z17, Z17, Z18
+	VCMPPD          $0x11, Z6, Z18, K1, K2
 	MOVL            8(DX), R10
 	VBROADCASTF32X4 (SI)(R10*8), Y13
 	VBROADCASTF32X4 16(SI)(R10*8), Y14
@@ -20103,26 +19947,22 @@ group:
 	VFMADD231PD     Z19, Z22, Z8
 	VFMADD231PD     Z20, Z22, Z1
 	VFMADD231PD     Z21, Z22, Z2
-	VDIVPD.Z        Z18, Z7, K2, Z18
-	VMOVUPD.Z       Z10, K2, Z19
-	VADDPD          Z9, Z19, Z9
+	VDIVPD.Z        Z18, Z7, K2, Z22
+	VMOVUPD.Z       Z10, K2, Z18
+	VADDPD          Z9, Z18, Z9
 	VMOVUPS         Z15, Z19
 	VMOVUPS         Z16, Z20
 	VMOVUPS         Z17, Z21
-	VMOVUPS         Z18, Z22
 	VUNPCKLPD       Z13, Z13, Z15
 	VSUBPD          Z0, Z15, Z15
 	VUNPCKHPD       Z13, Z13, Z13
 	VSUBPD          Z3, Z13, Z16
 	VUNPCKLPD       Z14, Z14, Z13
-	VSUBPD          Z5, Z13, Z14
-	VMULPD          Z15, Z15, Z13
-	VFMADD231PD     Z16, Z16, Z13
-	VFMADD231PD     Z14, Z14, Z13
-	VCMPPD          $0x11, Z6, Z13, K1, K1
-	VMOVUPS         Z14, Z17
-	VMOVUPS         Z13, Z18
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z13, Z17
+	VMULPD          Z15, Z15, Z18
+	VFMADD231PD     Z16, Z16, Z18
+	VFMADD231PD     Z17, Z17, Z18
+	VCMPPD          $0x11, Z6, Z18, K1, K2
 	MOVL            (DX), R10
 	VBROADCASTF32X4 (SI)(R10*8), Y13
 	VBROADCASTF32X4 16(SI)(R10*8), Y14
@@ -20141,26 +19981,22 @@ group:
 	VFMADD231PD     Z19, Z22, Z8
 	VFMADD231PD     Z20, Z22, Z1
 	VFMADD231PD     Z21, Z22, Z2
-	VDIVPD.Z        Z18, Z7, K2, Z18
-	VMOVUPD.Z       Z10, K2, Z19
-	VADDPD          Z9, Z19, Z9
+	VDIVPD.Z        Z18, Z7, K2, Z22
+	VMOVUPD.Z       Z10, K2, Z18
+	VADDPD          Z9, Z18, Z9
 	VMOVUPS         Z15, Z19
 	VMOVUPS         Z16, Z20
 	VMOVUPS         Z17, Z21
-	VMOVUPS         Z18, Z22
 	VUNPCKLPD       Z13, Z13, Z15
 	VSUBPD          Z0, Z15, Z15
 	VUNPCKHPD       Z13, Z13, Z13
 	VSUBPD          Z3, Z13, Z16
 	VUNPCKLPD       Z14, Z14, Z13
-	VSUBPD          Z5, Z13, Z14
-	VMULPD          Z15, Z15, Z13
-	VFMADD231PD     Z16, Z16, Z13
-	VFMADD231PD     Z14, Z14, Z13
-	VCMPPD          $0x11, Z6, Z13, K1, K1
-	VMOVUPS         Z14, Z17
-	VMOVUPS         Z13, Z18
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z13, Z17
+	VMULPD          Z15, Z15, Z18
+	VFMADD231PD     Z16, Z16, Z18
+	VFMADD231PD     Z17, Z17, Z18
+	VCMPPD          $0x11, Z6, Z18, K1, K2
 	MOVL            8(DX), R10
 	VBROADCASTF32X4 (SI)(R10*8), Y13
 	VBROADCASTF32X4 16(SI)(R10*8), Y14
@@ -20192,26 +20028,22 @@ shared:
 	VFMADD231PD     Z19, Z22, Z8
 	VFMADD231PD     Z20, Z22, Z1
 	VFMADD231PD     Z21, Z22, Z2
-	VDIVPD.Z        Z18, Z7, K2, Z18
-	VMOVUPD.Z       Z10, K2, Z19
-	VADDPD          Z9, Z19, Z9
+	VDIVPD.Z        Z18, Z7, K2, Z22
+	VMOVUPD.Z       Z10, K2, Z18
+	VADDPD          Z9, Z18, Z9
 	VMOVUPS         Z15, Z19
 	VMOVUPS         Z16, Z20
 	VMOVUPS         Z17, Z21
-	VMOVUPS         Z18, Z22
 	VUNPCKLPD       Z13, Z13, Z15
 	VSUBPD          Z0, Z15, Z15
 	VUNPCKHPD       Z13, Z13, Z13
 	VSUBPD          Z3, Z13, Z16
 	VUNPCKLPD       Z14, Z14, Z13
-	VSUBPD          Z5, Z13, Z14
-	VMULPD          Z15, Z15, Z13
-	VFMADD231PD     Z16, Z16, Z13
-	VFMADD231PD     Z14, Z14, Z13
-	VCMPPD          $0x11, Z6, Z13, K1, K1
-	VMOVUPS         Z14, Z17
-	VMOVUPS         Z13, Z18
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z13, Z17
+	VMULPD          Z15, Z15, Z18
+	VFMADD231PD     Z16, Z16, Z18
+	VFMADD231PD     Z17, Z17, Z18
+	VCMPPD          $0x11, Z6, Z18, K1, K2
 	MOVL            (DX), R11
 	MOVL            (DX)(R10*1), R12
 	VBROADCASTF32X4 (SI)(R11*8), Y13
@@ -20236,26 +20068,22 @@ shared:
 	VFMADD231PD     Z19, Z22, Z8
 	VFMADD231PD     Z20, Z22, Z1
 	VFMADD231PD     Z21, Z22, Z2
-	VDIVPD.Z        Z18, Z7, K2, Z18
-	VMOVUPD.Z       Z10, K2, Z19
-	VADDPD          Z9, Z19, Z9
+	VDIVPD.Z        Z18, Z7, K2, Z22
+	VMOVUPD.Z       Z10, K2, Z18
+	VADDPD          Z9, Z18, Z9
 	VMOVUPS         Z15, Z19
 	VMOVUPS         Z16, Z20
 	VMOVUPS         Z17, Z21
-	VMOVUPS         Z18, Z22
 	VUNPCKLPD       Z13, Z13, Z15
 	VSUBPD          Z0, Z15, Z15
 	VUNPCKHPD       Z13, Z13, Z13
 	VSUBPD          Z3, Z13, Z16
 	VUNPCKLPD       Z14, Z14, Z13
-	VSUBPD          Z5, Z13, Z14
-	VMULPD          Z15, Z15, Z13
-	VFMADD231PD     Z16, Z16, Z13
-	VFMADD231PD     Z14, Z14, Z13
-	VCMPPD          $0x11, Z6, Z13, K1, K1
-	VMOVUPS         Z14, Z17
-	VMOVUPS         Z13, Z18
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z13, Z17
+	VMULPD          Z15, Z15, Z18
+	VFMADD231PD     Z16, Z16, Z18
+	VFMADD231PD     Z17, Z17, Z18
+	VCMPPD          $0x11, Z6, Z18, K1, K2
 	MOVL            8(DX), R11
 	MOVL            8(DX)(R10*1), R12
 	VBROADCASTF32X4 (SI)(R11*8), Y13
@@ -20288,28 +20116,22 @@ sharedDone:
 	VFMADD231PD   Z19, Z22, Z8
 	VFMADD231PD   Z20, Z22, Z1
 	VFMADD231PD   Z21, Z22, Z2
-	VDIVPD.Z      Z18, Z7, K2, Z18
-	VMOVUPD.Z     Z10, K2, Z19
-	VADDPD        Z9, Z19, Z9
+	VDIVPD.Z      Z18, Z7, K2, Z22
+	VMOVUPD.Z     Z10, K2, Z18
+	VADDPD        Z9, Z18, Z9
 	VMOVUPS       Z15, Z19
 	VMOVUPS       Z16, Z20
 	VMOVUPS       Z17, Z21
-	VMOVUPS       Z18, Z22
 	VUNPCKLPD     Z13, Z13, Z15
-	VSUBPD        Z0, Z15, Z0
-	VUNPCKHPD     Z13, Z13, Z13
-	VSUBPD        Z3, Z13, Z3
-	VUNPCKLPD     Z14, Z14, Z13
-	VSUBPD        Z5, Z13, Z13
-	VMULPD        Z0, Z0, Z5
-	VFMADD231PD   Z3, Z3, Z5
-	VFMADD231PD   Z13, Z13, Z5
-	VCMPPD        $0x11, Z6, Z5, K1, K1
-	VMOVUPS       Z0, Z15
-	VMOVUPS       Z3, Z16
-	VMOVUPS       Z13, Z17
-	VMOVUPS       Z5, Z18
-	KMOVW         K1, K2
+	VSUBPD        Z0, Z15, Z15
+	VUNPCKHPD     Z13, Z13, Z0
+	VSUBPD        Z3, Z0, Z16
+	VUNPCKLPD     Z14, Z14, Z0
+	VSUBPD        Z5, Z0, Z17
+	VMULPD        Z15, Z15, Z18
+	VFMADD231PD   Z16, Z16, Z18
+	VFMADD231PD   Z17, Z17, Z18
+	VCMPPD        $0x11, Z6, Z18, K1, K2
 	VMULPD        Z22, Z22, Z0
 	VMULPD        Z0, Z0, Z3
 	VFMADD231PD   Z22, Z0, Z11
@@ -20319,14 +20141,13 @@ sharedDone:
 	VFMADD231PD   Z19, Z0, Z8
 	VFMADD231PD   Z20, Z0, Z1
 	VFMADD231PD   Z21, Z0, Z2
-	VDIVPD.Z      Z18, Z7, K2, Z0
-	VMOVUPD.Z     Z10, K2, Z3
-	VADDPD        Z9, Z3, Z3
-	VMOVUPS       Z3, Z9
+	VDIVPD.Z      Z18, Z7, K2, Z22
+	VMOVUPD.Z     Z10, K2, Z0
+	VADDPD        Z9, Z0, Z0
+	VMOVUPS       Z0, Z9
 	VMOVUPS       Z15, Z19
 	VMOVUPS       Z16, Z20
 	VMOVUPS       Z17, Z21
-	VMOVUPS       Z0, Z22
 	VMULPD        Z22, Z22, Z0
 	VMULPD        Z0, Z0, Z3
 	VFMADD231PD   Z22, Z0, Z11
@@ -20475,14 +20296,11 @@ segment:
 	VUNPCKHPD       Z19, Z19, Z19
 	VSUBPD          Z3, Z19, Z22
 	VUNPCKLPD       Z20, Z20, Z19
-	VSUBPD          Z5, Z19, Z20
-	VMULPD          Z21, Z21, Z19
-	VFMADD231PD     Z22, Z22, Z19
-	VFMADD231PD     Z20, Z20, Z19
-	VCMPPD          $0x11, Z6, Z19, K1, K1
-	VMOVUPS         Z20, Z23
-	VMOVUPS         Z19, Z24
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z19, Z23
+	VMULPD          Z21, Z21, Z24
+	VFMADD231PD     Z22, Z22, Z24
+	VFMADD231PD     Z23, Z23, Z24
+	VCMPPD          $0x11, Z6, Z24, K1, K2
 	MOVL            8(DX), R10
 	VBROADCASTF32X4 (SI)(R10*8), Y19
 	VBROADCASTF32X4 16(SI)(R10*8), Y20
@@ -20496,26 +20314,22 @@ segment:
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
 	DECQ            R9
-	VDIVPD.Z        Z24, Z7, K2, Z24
-	VMOVUPD.Z       Z16, K2, Z25
-	VADDPD          Z9, Z25, Z9
+	VDIVPD.Z        Z24, Z7, K2, Z28
+	VMOVUPD.Z       Z16, K2, Z24
+	VADDPD          Z9, Z24, Z9
 	VMOVUPS         Z21, Z25
 	VMOVUPS         Z22, Z26
 	VMOVUPS         Z23, Z27
-	VMOVUPS         Z24, Z28
 	VUNPCKLPD       Z19, Z19, Z21
 	VSUBPD          Z0, Z21, Z21
 	VUNPCKHPD       Z19, Z19, Z19
 	VSUBPD          Z3, Z19, Z22
 	VUNPCKLPD       Z20, Z20, Z19
-	VSUBPD          Z5, Z19, Z20
-	VMULPD          Z21, Z21, Z19
-	VFMADD231PD     Z22, Z22, Z19
-	VFMADD231PD     Z20, Z20, Z19
-	VCMPPD          $0x11, Z6, Z19, K1, K1
-	VMOVUPS         Z20, Z23
-	VMOVUPS         Z19, Z24
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z19, Z23
+	VMULPD          Z21, Z21, Z24
+	VFMADD231PD     Z22, Z22, Z24
+	VFMADD231PD     Z23, Z23, Z24
+	VCMPPD          $0x11, Z6, Z24, K1, K2
 	MOVL            (DX), R10
 	VBROADCASTF32X4 (SI)(R10*8), Y19
 	VBROADCASTF32X4 16(SI)(R10*8), Y20
@@ -20543,26 +20357,22 @@ segment:
 	VFMADD231PD     Z27, Z25, Z15
 	VMULPD          Z27, Z28, Z25
 	VFMADD231PD     Z27, Z25, Z12
-	VDIVPD.Z        Z24, Z7, K2, Z24
-	VMOVUPD.Z       Z16, K2, Z25
-	VADDPD          Z9, Z25, Z9
+	VDIVPD.Z        Z24, Z7, K2, Z28
+	VMOVUPD.Z       Z16, K2, Z24
+	VADDPD          Z9, Z24, Z9
 	VMOVUPS         Z21, Z25
 	VMOVUPS         Z22, Z26
 	VMOVUPS         Z23, Z27
-	VMOVUPS         Z24, Z28
 	VUNPCKLPD       Z19, Z19, Z21
 	VSUBPD          Z0, Z21, Z21
 	VUNPCKHPD       Z19, Z19, Z19
 	VSUBPD          Z3, Z19, Z22
 	VUNPCKLPD       Z20, Z20, Z19
-	VSUBPD          Z5, Z19, Z20
-	VMULPD          Z21, Z21, Z19
-	VFMADD231PD     Z22, Z22, Z19
-	VFMADD231PD     Z20, Z20, Z19
-	VCMPPD          $0x11, Z6, Z19, K1, K1
-	VMOVUPS         Z20, Z23
-	VMOVUPS         Z19, Z24
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z19, Z23
+	VMULPD          Z21, Z21, Z24
+	VFMADD231PD     Z22, Z22, Z24
+	VFMADD231PD     Z23, Z23, Z24
+	VCMPPD          $0x11, Z6, Z24, K1, K2
 	MOVL            8(DX), R10
 	VBROADCASTF32X4 (SI)(R10*8), Y19
 	VBROADCASTF32X4 16(SI)(R10*8), Y20
@@ -20598,26 +20408,22 @@ group:
 	VFMADD231PD     Z27, Z25, Z15
 	VMULPD          Z27, Z28, Z25
 	VFMADD231PD     Z27, Z25, Z12
-	VDIVPD.Z        Z24, Z7, K2, Z24
-	VMOVUPD.Z       Z16, K2, Z25
-	VADDPD          Z9, Z25, Z9
+	VDIVPD.Z        Z24, Z7, K2, Z28
+	VMOVUPD.Z       Z16, K2, Z24
+	VADDPD          Z9, Z24, Z9
 	VMOVUPS         Z21, Z25
 	VMOVUPS         Z22, Z26
 	VMOVUPS         Z23, Z27
-	VMOVUPS         Z24, Z28
 	VUNPCKLPD       Z19, Z19, Z21
 	VSUBPD          Z0, Z21, Z21
 	VUNPCKHPD       Z19, Z19, Z19
 	VSUBPD          Z3, Z19, Z22
 	VUNPCKLPD       Z20, Z20, Z19
-	VSUBPD          Z5, Z19, Z20
-	VMULPD          Z21, Z21, Z19
-	VFMADD231PD     Z22, Z22, Z19
-	VFMADD231PD     Z20, Z20, Z19
-	VCMPPD          $0x11, Z6, Z19, K1, K1
-	VMOVUPS         Z20, Z23
-	VMOVUPS         Z19, Z24
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z19, Z23
+	VMULPD          Z21, Z21, Z24
+	VFMADD231PD     Z22, Z22, Z24
+	VFMADD231PD     Z23, Z23, Z24
+	VCMPPD          $0x11, Z6, Z24, K1, K2
 	MOVL            (DX), R10
 	VBROADCASTF32X4 (SI)(R10*8), Y19
 	VBROADCASTF32X4 16(SI)(R10*8), Y20
@@ -20645,26 +20451,22 @@ group:
 	VFMADD231PD     Z27, Z25, Z15
 	VMULPD          Z27, Z28, Z25
 	VFMADD231PD     Z27, Z25, Z12
-	VDIVPD.Z        Z24, Z7, K2, Z24
-	VMOVUPD.Z       Z16, K2, Z25
-	VADDPD          Z9, Z25, Z9
+	VDIVPD.Z        Z24, Z7, K2, Z28
+	VMOVUPD.Z       Z16, K2, Z24
+	VADDPD          Z9, Z24, Z9
 	VMOVUPS         Z21, Z25
 	VMOVUPS         Z22, Z26
 	VMOVUPS         Z23, Z27
-	VMOVUPS         Z24, Z28
 	VUNPCKLPD       Z19, Z19, Z21
 	VSUBPD          Z0, Z21, Z21
 	VUNPCKHPD       Z19, Z19, Z19
 	VSUBPD          Z3, Z19, Z22
 	VUNPCKLPD       Z20, Z20, Z19
-	VSUBPD          Z5, Z19, Z20
-	VMULPD          Z21, Z21, Z19
-	VFMADD231PD     Z22, Z22, Z19
-	VFMADD231PD     Z20, Z20, Z19
-	VCMPPD          $0x11, Z6, Z19, K1, K1
-	VMOVUPS         Z20, Z23
-	VMOVUPS         Z19, Z24
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z19, Z23
+	VMULPD          Z21, Z21, Z24
+	VFMADD231PD     Z22, Z22, Z24
+	VFMADD231PD     Z23, Z23, Z24
+	VCMPPD          $0x11, Z6, Z24, K1, K2
 	MOVL            8(DX), R10
 	VBROADCASTF32X4 (SI)(R10*8), Y19
 	VBROADCASTF32X4 16(SI)(R10*8), Y20
@@ -20705,26 +20507,22 @@ shared:
 	VFMADD231PD     Z27, Z25, Z15
 	VMULPD          Z27, Z28, Z25
 	VFMADD231PD     Z27, Z25, Z12
-	VDIVPD.Z        Z24, Z7, K2, Z24
-	VMOVUPD.Z       Z16, K2, Z25
-	VADDPD          Z9, Z25, Z9
+	VDIVPD.Z        Z24, Z7, K2, Z28
+	VMOVUPD.Z       Z16, K2, Z24
+	VADDPD          Z9, Z24, Z9
 	VMOVUPS         Z21, Z25
 	VMOVUPS         Z22, Z26
 	VMOVUPS         Z23, Z27
-	VMOVUPS         Z24, Z28
 	VUNPCKLPD       Z19, Z19, Z21
 	VSUBPD          Z0, Z21, Z21
 	VUNPCKHPD       Z19, Z19, Z19
 	VSUBPD          Z3, Z19, Z22
 	VUNPCKLPD       Z20, Z20, Z19
-	VSUBPD          Z5, Z19, Z20
-	VMULPD          Z21, Z21, Z19
-	VFMADD231PD     Z22, Z22, Z19
-	VFMADD231PD     Z20, Z20, Z19
-	VCMPPD          $0x11, Z6, Z19, K1, K1
-	VMOVUPS         Z20, Z23
-	VMOVUPS         Z19, Z24
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z19, Z23
+	VMULPD          Z21, Z21, Z24
+	VFMADD231PD     Z22, Z22, Z24
+	VFMADD231PD     Z23, Z23, Z24
+	VCMPPD          $0x11, Z6, Z24, K1, K2
 	MOVL            (DX), R11
 	MOVL            (DX)(R10*1), R12
 	VBROADCASTF32X4 (SI)(R11*8), Y19
@@ -20758,26 +20556,22 @@ shared:
 	VFMADD231PD     Z27, Z25, Z15
 	VMULPD          Z27, Z28, Z25
 	VFMADD231PD     Z27, Z25, Z12
-	VDIVPD.Z        Z24, Z7, K2, Z24
-	VMOVUPD.Z       Z16, K2, Z25
-	VADDPD          Z9, Z25, Z9
+	VDIVPD.Z        Z24, Z7, K2, Z28
+	VMOVUPD.Z       Z16, K2, Z24
+	VADDPD          Z9, Z24, Z9
 	VMOVUPS         Z21, Z25
 	VMOVUPS         Z22, Z26
 	VMOVUPS         Z23, Z27
-	VMOVUPS         Z24, Z28
 	VUNPCKLPD       Z19, Z19, Z21
 	VSUBPD          Z0, Z21, Z21
 	VUNPCKHPD       Z19, Z19, Z19
 	VSUBPD          Z3, Z19, Z22
 	VUNPCKLPD       Z20, Z20, Z19
-	VSUBPD          Z5, Z19, Z20
-	VMULPD          Z21, Z21, Z19
-	VFMADD231PD     Z22, Z22, Z19
-	VFMADD231PD     Z20, Z20, Z19
-	VCMPPD          $0x11, Z6, Z19, K1, K1
-	VMOVUPS         Z20, Z23
-	VMOVUPS         Z19, Z24
-	KMOVW           K1, K2
+	VSUBPD          Z5, Z19, Z23
+	VMULPD          Z21, Z21, Z24
+	VFMADD231PD     Z22, Z22, Z24
+	VFMADD231PD     Z23, Z23, Z24
+	VCMPPD          $0x11, Z6, Z24, K1, K2
 	MOVL            8(DX), R11
 	MOVL            8(DX)(R10*1), R12
 	VBROADCASTF32X4 (SI)(R11*8), Y19
@@ -20819,28 +20613,22 @@ sharedDone:
 	VFMADD231PD   Z27, Z25, Z15
 	VMULPD        Z27, Z28, Z25
 	VFMADD231PD   Z27, Z25, Z12
-	VDIVPD.Z      Z24, Z7, K2, Z24
-	VMOVUPD.Z     Z16, K2, Z25
-	VADDPD        Z9, Z25, Z9
+	VDIVPD.Z      Z24, Z7, K2, Z28
+	VMOVUPD.Z     Z16, K2, Z24
+	VADDPD        Z9, Z24, Z9
 	VMOVUPS       Z21, Z25
 	VMOVUPS       Z22, Z26
 	VMOVUPS       Z23, Z27
-	VMOVUPS       Z24, Z28
 	VUNPCKLPD     Z19, Z19, Z21
-	VSUBPD        Z0, Z21, Z0
-	VUNPCKHPD     Z19, Z19, Z19
-	VSUBPD        Z3, Z19, Z3
-	VUNPCKLPD     Z20, Z20, Z19
-	VSUBPD        Z5, Z19, Z19
-	VMULPD        Z0, Z0, Z5
-	VFMADD231PD   Z3, Z3, Z5
-	VFMADD231PD   Z19, Z19, Z5
-	VCMPPD        $0x11, Z6, Z5, K1, K1
-	VMOVUPS       Z0, Z21
-	VMOVUPS       Z3, Z22
-	VMOVUPS       Z19, Z23
-	VMOVUPS       Z5, Z24
-	KMOVW         K1, K2
+	VSUBPD        Z0, Z21, Z21
+	VUNPCKHPD     Z19, Z19, Z0
+	VSUBPD        Z3, Z0, Z22
+	VUNPCKLPD     Z20, Z20, Z0
+	VSUBPD        Z5, Z0, Z23
+	VMULPD        Z21, Z21, Z24
+	VFMADD231PD   Z22, Z22, Z24
+	VFMADD231PD   Z23, Z23, Z24
+	VCMPPD        $0x11, Z6, Z24, K1, K2
 	VMULPD        Z28, Z28, Z0
 	VMULPD        Z0, Z0, Z3
 	VFMADD231PD   Z28, Z0, Z17
@@ -20859,14 +20647,13 @@ sharedDone:
 	VFMADD231PD   Z27, Z3, Z15
 	VMULPD        Z27, Z0, Z0
 	VFMADD231PD   Z27, Z0, Z12
-	VDIVPD.Z      Z24, Z7, K2, Z0
-	VMOVUPD.Z     Z16, K2, Z3
-	VADDPD        Z9, Z3, Z3
-	VMOVUPS       Z3, Z9
+	VDIVPD.Z      Z24, Z7, K2, Z28
+	VMOVUPD.Z     Z16, K2, Z0
+	VADDPD        Z9, Z0, Z0
+	VMOVUPS       Z0, Z9
 	VMOVUPS       Z21, Z25
 	VMOVUPS       Z22, Z26
 	VMOVUPS       Z23, Z27
-	VMOVUPS       Z0, Z28
 	VMULPD        Z28, Z28, Z0
 	VMULPD        Z0, Z0, Z3
 	VFMADD231PD   Z28, Z0, Z17

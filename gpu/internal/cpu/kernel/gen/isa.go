@@ -201,13 +201,3 @@ func (s isa) keep(mask reg.Register, v Op) vec {
 	choose(s.double, VMOVUPD_Z, VMOVUPS_Z)(v, mask, kept)
 	return kept
 }
-
-// divideWhere returns a/b in mask's lanes, and zero in the others.
-func (s isa) divideWhere(mask reg.Register, a, b vec) vec {
-	if !s.wide {
-		return s.keep(mask, s.div(a, b))
-	}
-	quotient := s.vector()
-	choose(s.double, VDIVPD_Z, VDIVPS_Z)(b, a, mask, quotient)
-	return quotient
-}

@@ -37,10 +37,21 @@ const (
 // lanes holds one vector of pairs' values: in registers, or waiting on the stack.
 type lanes struct {
 	isa
-	values map[value]Op
+	values  map[value]Op
+	outputs map[value]Op // where the stage will leave values for the next
 }
 
 func (l lanes) set(name value, v Op) { l.values[name] = v }
+
+// compute sets a value, in the register where it will wait if it has one.
+func (l lanes) compute(name value, op instruction, sources ...Op) {
+	result, waits := l.outputs[name].(reg.Register)
+	if !waits {
+		result = choose[reg.Register](name == inside && l.wide, K(), l.vector())
+	}
+	op(append(sources, result)...)
+	l.set(name, result)
+}
 
 func (l lanes) get(name value) vec {
 	if slot, waiting := l.values[name].(Mem); waiting {
@@ -54,6 +65,16 @@ func (l lanes) mask() reg.Register {
 		return l.values[inside].(reg.Register)
 	}
 	return l.get(inside)
+}
+
+// divideInside sets a value to a/b for the pairs inside the cutoff, and to zero for the others.
+func (l lanes) divideInside(name value, a, b vec) {
+	if l.wide {
+		divide := choose(l.double, VDIVPD_Z, VDIVPS_Z)
+		l.compute(name, func(ops ...Op) { divide(b, a, l.mask(), ops[0]) })
+	} else {
+		l.compute(name, VANDPS, l.mask(), l.div(a, b))
+	}
 }
 
 // stage is a part of the chain.
@@ -101,7 +122,7 @@ func (p *pairLoop) newPipeline(onStack bool, stages ...stage) pipeline {
 // turn runs some stages from the last down, so that each frees the place that the one before fills.
 func (line pipeline) turn(first, last int) {
 	for k := min(last, len(line.stages)-1); k >= first; k-- {
-		l := lanes{line.isa, map[value]Op{}}
+		l := lanes{line.isa, map[value]Op{}, line.waiting[k]}
 		if k > 0 {
 			maps.Copy(l.values, line.waiting[k-1])
 		}

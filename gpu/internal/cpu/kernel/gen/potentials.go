@@ -25,7 +25,7 @@ func lennardJones(set isa, name string, tally device.Tally) {
 			offset, sum3, sum6 = p.hold(p.quad(field(p.terms, unsafe.Offsetof(terms.Offset)))), p.hold(p.zero()), p.hold(p.zero())
 		}
 		divide := func(l lanes) {
-			l.set(ratio, p.divideWhere(l.mask(), p.inRegister(sigma2), l.get(r2)))
+			l.divideInside(ratio, p.inRegister(sigma2), l.get(r2))
 			if tally != device.NoTally {
 				p.addScalar(p.keep(l.mask(), offset))
 			}
@@ -159,7 +159,7 @@ func embeddedAtom(set isa, name string, tally device.Tally) {
 		}
 		locate := func(l lanes) {
 			t.locate(l, incoming, outgoing, rPhi)
-			l.set(inverse, t.divideWhere(l.mask(), t.inRegister(t.one), l.get(distance)))
+			l.divideInside(inverse, t.inRegister(t.one), l.get(distance))
 		}
 		copies := 0
 		accumulate := func(l lanes) {

@@ -219,23 +219,21 @@ func (p *pairLoop) component(l lanes, k int) vec {
 
 // measure finds the distances, and drops the pairs beyond the cutoff.
 func (p *pairLoop) measure(l lanes) {
-	for axis := range 3 {
-		d := p.apply(p.pick(VPSUBD, VSUBPD), p.own[axis], p.component(l, axis))
-		if !p.double {
-			VCVTDQ2PS(d, d)
-		}
-		l.set(value(axis), d)
-	}
 	const lessThan = U8(0x11)
-	squared, compare := p.mul(l.get(dx), l.get(dx)), p.pick(VCMPPS, VCMPPD)
-	p.addProduct(squared, l.get(dy), l.get(dy))
-	p.addProduct(squared, l.get(dz), l.get(dz))
-	if l.set(r2, squared); p.wide {
-		within := K()
-		compare(lessThan, p.cutoff2, squared, l.mask(), within)
-		l.set(inside, within)
+	for axis := range 3 {
+		if p.double {
+			l.compute(value(axis), VSUBPD, p.own[axis], p.component(l, axis))
+		} else {
+			l.compute(value(axis), VCVTDQ2PS, p.apply(VPSUBD, p.own[axis], p.component(l, axis)))
+		}
+	}
+	l.compute(r2, p.pick(VMULPS, VMULPD), l.get(dx), l.get(dx))
+	p.addProduct(l.get(r2), l.get(dy), l.get(dy))
+	p.addProduct(l.get(r2), l.get(dz), l.get(dz))
+	if compare := p.pick(VCMPPS, VCMPPD); p.wide {
+		l.compute(inside, compare, lessThan, p.cutoff2, l.get(r2), l.mask())
 	} else {
-		l.set(inside, p.keep(l.mask(), p.apply(compare, lessThan, p.cutoff2, squared)))
+		l.compute(inside, VANDPS, l.mask(), p.apply(compare, lessThan, p.cutoff2, l.get(r2)))
 	}
 }
 
