@@ -115,6 +115,18 @@ func newTimeline(runs []*summary.Summary) *timeline {
 	return t
 }
 
+// merged lets each span absorb the following ones that are of its phase, or too short to see.
+func merged(spans []profile.Span, shortest time.Duration) (long []profile.Span) {
+	for _, span := range spans {
+		if last := len(long) - 1; last >= 0 && (span.Phase == long[last].Phase || span.End-span.Start < shortest) {
+			long[last].End = span.End
+		} else {
+			long = append(long, span)
+		}
+	}
+	return long
+}
+
 func (t *timeline) addRun(run *summary.Summary, from, window time.Duration) {
 	t.Labels = append(t.Labels, label{1, t.Height + 14, fmt.Sprintf("%s: %.3g Matom-steps/s", strategyLabel(run), run.FOM), "bold", "start"})
 	t.Height += 22
@@ -130,7 +142,7 @@ func (t *timeline) addRun(run *summary.Summary, from, window time.Duration) {
 			continue
 		}
 		t.Labels = append(t.Labels, label{1, t.Height + 14, fmt.Sprint("rank ", rank.Rank), "normal", "start"})
-		for _, span := range rank.Spans {
+		for _, span := range merged(rank.Spans, window/1000) {
 			bar(span.Start, span.End, t.Height, 18, phaseColours[span.Phase], fmt.Sprintf("step %d: %v", span.Step, span.Phase))
 		}
 		for _, move := range rank.Transfers {
