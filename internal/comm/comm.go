@@ -62,8 +62,7 @@ type Library struct {
 // Launcher runs body once for each rank that this process holds, and returns the first error of any rank.
 type Launcher interface {
 	Launch(body func(Comm) error) error
-	// Size returns the ranks of the whole job, and Leads whether this process holds rank 0.
-	Size() int
+	// Leads reports whether this process holds rank 0.
 	Leads() bool
 }
 

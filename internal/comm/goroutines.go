@@ -20,7 +20,6 @@ func InProcess(launcher Launcher) bool {
 	return ok
 }
 
-func (g Goroutines) Size() int   { return int(g) }
 func (g Goroutines) Leads() bool { return true }
 
 // Launch gives every rank a new goroutine, so that binding one never affects the caller.

@@ -19,10 +19,10 @@ func withoutSmcuda(selection string) (edited, note string) {
 	case excluding && !named:
 		return selection + ",smcuda", excluded
 	case !excluding && named:
-		return selection, SmcudaWarning
+		return selection, smcudaWarning
 	}
 	return selection, ""
 }
 
-// SmcudaWarning is the library's note when smcuda was asked for by name.
-const SmcudaWarning = "the btl setting asks for smcuda, which is slower than vader when no GPU is used"
+// smcudaWarning is the library's note when smcuda was asked for by name.
+const smcudaWarning = "the btl setting asks for smcuda, which is slower than vader when no GPU is used"

@@ -72,6 +72,7 @@ type Device interface {
 	SelectGhosts() []int
 	// PackHalo packs x, type or embedding of the selected atoms, region by
 	// region. Local regions go straight to the first ghost slots; the rest is returned.
+	// Between list builds, a device may move those ghosts only as its pair kernels see them.
 	PackHalo(md.Field) Buffer
 	// UnpackHalo fills the remaining ghost slots.
 	UnpackHalo(md.Field, Buffer)

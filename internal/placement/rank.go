@@ -58,7 +58,7 @@ func (r Request) BindProcess(localRank, localRanks int) (note string) {
 		return note
 	}
 	binding := r.Plan(localRank, localRanks)
-	if note = binding.BindThread(); !binding.Narrows() {
+	if note = binding.BindThread(); !binding.narrows() {
 		return note
 	}
 	err := os.Setenv(boundVariable, note)
@@ -68,12 +68,12 @@ func (r Request) BindProcess(localRank, localRanks int) (note string) {
 	return fmt.Sprintf("only one thread is bound: %v", err)
 }
 
-// Narrows reports whether the binding changes anything.
-func (b Binding) Narrows() bool { return len(b.CPUs)+len(b.Memory) > 0 }
+// narrows reports whether the binding changes anything.
+func (b Binding) narrows() bool { return len(b.CPUs)+len(b.Memory) > 0 }
 
 // BindThread binds the calling goroutine for the rest of its life. A refusal is only a note.
 func (b Binding) BindThread() (note string) {
-	if !b.Narrows() {
+	if !b.narrows() {
 		return b.Note
 	}
 	runtime.LockOSThread()

@@ -57,7 +57,7 @@ func measureStep(ctx context.Context, checked *machine) float64 {
 }
 
 // AtomStepSeconds measures what Options.AtomStepSeconds takes, so that several runs can share one
-// link scale. It is 0 for an input whose link model needs none.
+// link scale. It only checks the input, and returns 0, if options has the time or the link model needs none.
 func AtomStepSeconds(ctx context.Context, launcher comm.Launcher, program *config.Program, options Options) (seconds float64, err error) {
 	options.Threads = cmp.Or(options.Threads, program.Threads)
 	if err := options.Resolve(); err != nil {
@@ -65,7 +65,7 @@ func AtomStepSeconds(ctx context.Context, launcher comm.Launcher, program *confi
 	}
 	err = Launch(launcher, options, func(host *Host) error {
 		checked := newMachine(ctx, host, program, options, nil)
-		if err := checked.play(); err != nil || !checked.scalesLink {
+		if err := checked.play(); err != nil || !checked.scalesLink || options.AtomStepSeconds != 0 {
 			return fault.Input(err)
 		}
 		if measured := measureStep(ctx, checked); !comm.InProcess(launcher) || host.World.Rank() == 0 {

@@ -28,7 +28,7 @@ func (d *Device) BuildLists() {
 		return (cells.Index(1, x[1])*cells.Count[0]+cells.Index(0, x[0]))*cells.Count[2] + cells.Index(2, x[2])
 	})
 
-	// The same scratch space then holds the candidates, one array for each axis.
+	// Forces are not computed yet, so their buffer holds the candidates, one array for each axis.
 	search := d.newSearch(atom.View[float32](d.atoms.Get(md.F)))
 	d.eachBlock(slots, func(worker, block int) {
 		first, end := blockRange(block, slots)

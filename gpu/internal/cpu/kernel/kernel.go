@@ -5,8 +5,8 @@
 // neighbour, with a bit for each of the four that it pairs with. A vector holds
 // up to four entries, each against the whole cluster, so it fills with plain
 // loads. A neighbour that pairs only with the first two atoms shares its place
-// with one that pairs only with the last two. Lists are full: no kernel writes to a neighbour, and no sum depends on
-// how the work is shared among threads.
+// with one that pairs only with the last two. Lists are full: no kernel writes
+// to a neighbour, and no sum depends on how the work is shared among threads.
 package kernel
 
 //go:generate go run -tags purego ./gen -out kernels_amd64.s
