@@ -10,7 +10,7 @@ import (
 // Only the calling goroutine may use it, and for cuda it must be locked to its thread.
 func Open(options device.Options) (device.Device, error) {
 	if options.Kind == "cuda" {
-		return cuda.Open(options.GPU)
+		return cuda.Open(options)
 	}
 	return cpu.Open(options)
 }

@@ -121,7 +121,7 @@ func (t *Tracker) allocate(slots int) {
 
 func (t deviceAccess) ReadCounters(from device.Buffer) []byte {
 	t.counters = t.mover.HostBuffer(t.counters, len(from))
-	t.mover.Download(t.counters, from, label(profile.ForControl, "counters", "device"))
+	t.mover.DownloadBehind(t.counters, from, label(profile.ForControl, "counters", "device"))
 	return t.counters
 }
 

@@ -52,7 +52,12 @@ type analytic struct {
 	cutoff       func(a, b int32) float64
 	phi, density func(a, b int32, r float64) float64 // density: what a gives to b
 	embedding    func(a int32, rho float64) float64
+	// leverage bounds the change in a pair's force for each unit of relative error in the kernel's reciprocal.
+	leverage func(a, b int32, r, force float64) float64
 }
+
+// gpuReciprocalError is the most that rcp.approx.f32 is off. docs/validation.md derives it, and the leverages.
+const gpuReciprocalError = 1.5 * 0x1p-23
 
 func slope(f func(float64) float64, x float64) float64 {
 	const h = 1e-4
@@ -85,8 +90,9 @@ func (p analytic) eachPair(frame md.Frame, visit func(i, j int, d md.Vec, r floa
 	}
 }
 
-// worstError returns how far a frame is from the brute-force sum, relative to the terms that were added.
-func (p analytic) worstError(frame md.Frame) (worst float64) {
+// worstError returns how far a frame is from the brute-force sum, relative to the terms
+// that were added, and beyond what a reciprocal with the given relative error explains.
+func (p analytic) worstError(frame md.Frame, reciprocalError float64) (worst float64) {
 	types := frame.Types()
 	n := len(types)
 	rho, embedded, energy, force, scale := make([]float64, n), make([]float64, n), make([]float64, n), make([]md.Vec, n), make([]float64, n)
@@ -97,6 +103,7 @@ func (p analytic) worstError(frame md.Frame) (worst float64) {
 		}
 	}
 	var virial md.Tensor
+	explained := make([]float64, n)
 	p.eachPair(frame, func(i, j int, d md.Vec, r float64) {
 		a, b := types[i], types[j]
 		g := -slope(func(r float64) float64 {
@@ -106,6 +113,7 @@ func (p analytic) worstError(frame md.Frame) (worst float64) {
 			return p.phi(a, b, r) + embedded[i]*p.density(b, a, r) + embedded[j]*p.density(a, b, r)
 		}, r) / r
 		energy[i], scale[i] = energy[i]+p.phi(a, b, r)/2, scale[i]+math.Abs(g*r)
+		explained[i] += reciprocalError * p.leverage(a, b, r, g*r) * max(1, r/2)
 		for k, axes := range [6][2]int{{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}} {
 			if virial[k] += g * d[axes[0]] * d[axes[1]] / 2; k < 3 {
 				force[i][k] += g * d[k]
@@ -113,19 +121,22 @@ func (p analytic) worstError(frame md.Frame) (worst float64) {
 		}
 	})
 
-	compare := func(got, want, scale float64) { worst = max(worst, math.Abs(got-want)/(1+scale)) }
-	var total, allScales, kinetic float64
+	compare := func(got, want, scale, explained float64) {
+		worst = max(worst, (math.Abs(got-want)-explained)/(1+scale))
+	}
+	var total, allScales, allExplained, kinetic float64
 	for i, v := range frame.Velocities() {
 		for axis := range 3 {
-			compare(frame.Forces()[i][axis], force[i][axis], scale[i])
+			compare(frame.Forces()[i][axis], force[i][axis], scale[i], explained[i])
 		}
-		compare(frame.Energies()[i], energy[i], scale[i])
+		compare(frame.Energies()[i], energy[i], scale[i], explained[i])
+		allExplained += explained[i]
 		total, allScales, kinetic = total+energy[i], allScales+scale[i], kinetic+frame.Mass(types[i])*v[0]*v[1]
 	}
-	compare(frame.Potential(), total, allScales)
-	compare(frame.Kinetic()[3], kinetic, allScales)
+	compare(frame.Potential(), total, allScales, allExplained)
+	compare(frame.Kinetic()[3], kinetic, allScales, 0)
 	for k := range virial {
-		compare(frame.VirialTensor()[k], virial[k], allScales)
+		compare(frame.VirialTensor()[k], virial[k], allScales, allExplained)
 	}
 	return worst
 }
@@ -154,6 +165,9 @@ func drawLJ(t *rapid.T, types int) (potential.Pair, analytic) {
 			}
 			return at(r)
 		},
+		leverage: func(a, b int32, r, force float64) float64 {
+			return 7*math.Abs(force) + 72*term(a, b).Epsilon*math.Pow(term(a, b).Sigma/r, 6)/r
+		},
 	}
 }
 
@@ -167,6 +181,9 @@ func drawEAM(t *rapid.T, types int) (potential.Pair, analytic) {
 		phi:       func(a, b int32, r float64) float64 { return float64(a+b) * fade(r) / r },
 		density:   func(a, b int32, r float64) float64 { return float64(a+2*b) * fade(r) },
 		embedding: func(a int32, rho float64) float64 { return float64(a) * (math.Pow(rho, 4)/2000 - rho) }, // straight at 0, where tables are coarse
+	}
+	form.leverage = func(a, b int32, r, force float64) float64 {
+		return math.Abs(force) + math.Abs(slope(func(r float64) float64 { return form.phi(a, b, r) }, r)) + form.phi(a, b, r)/r
 	}
 	tables := potential.Tables{Cutoff: cutoff, Dr: cutoff / (points - 1), Drho: rhoMax / (points - 1), RhoMax: rhoMax}
 	tabulate := func(spacing float64, value func(float64) float64) (values []float64) {
@@ -226,9 +243,14 @@ func TestDeviceForcesMatchBruteForce(t *testing.T) {
 				SIMD: rapid.SampledFrom(kernels()).Draw(t, "simd"), Precision: rapid.SampledFrom(of("mixed double")).Draw(t, "precision"),
 				Threads: rapid.IntRange(1, 3).Draw(t, "threads"), Audit: rapid.Bool().Draw(t, "audit"),
 			}
+			var reciprocalError float64
+			if tagged("cuda") {
+				options.ThreadsPerAtom = rapid.SampledFrom([]int{1, 2, 4, 8}).Draw(t, "threads per atom")
+				reciprocalError = map[string]float64{"mixed": gpuReciprocalError}[options.Precision]
+			}
 			var worst []float64
 			everything := md.Needs{Fields: md.Type | md.X | md.V | md.F | md.Energy, Sums: md.Kinetic | md.Potential | md.VirialTensor}
-			options.Observers = []md.Observer{observer{everything, 12, func(frame md.Frame) { worst = append(worst, form.worstError(frame)) }}}
+			options.Observers = []md.Observer{observer{everything, 12, func(frame md.Frame) { worst = append(worst, form.worstError(frame, reciprocalError)) }}}
 			_, err := sim.Run(context.Background(), comm.Goroutines(rapid.IntRange(1, 5).Draw(t, "ranks")), programOf(data, stage), options)
 			if limit := map[string]float64{"mixed": c.mixed, "double": c.double}[options.Precision]; err != nil || len(worst) != 2 || !(slices.Max(worst) <= limit) {
 				t.Fatalf("errors %v, limit %g: %v", worst, limit, err)

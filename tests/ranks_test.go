@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mdsync/mdsync/gpu"
 	"github.com/mdsync/mdsync/internal/comm"
 	"github.com/mdsync/mdsync/internal/load"
 	"github.com/mdsync/mdsync/internal/sim"
@@ -21,13 +22,16 @@ import (
 type delaying struct {
 	comm.Goroutines
 	seed uint64
-	// gpuAware claims to take device buffers, which the stand-in driver keeps in host memory.
+	// gpuAware claims to take device buffers.
 	gpuAware bool
 }
 
+// reachingDevices lets goroutine ranks take device buffers. The CPU device's need nothing.
+var reachingDevices = func(c comm.Comm) comm.Comm { return c }
+
 func (d delaying) Launch(body func(comm.Comm) error) error {
 	return d.Goroutines.Launch(func(c comm.Comm) error {
-		return body(lateComm{c, rand.New(rand.NewPCG(d.seed, uint64(c.Rank()))), d.gpuAware})
+		return body(lateComm{reachingDevices(c), rand.New(rand.NewPCG(d.seed, uint64(c.Rank()))), d.gpuAware})
 	})
 }
 
@@ -76,6 +80,7 @@ func TestDelaysChangeNoBit(t *testing.T) {
 		direct := seed%2 == 1 && tagged("cuda") == tagged("standin") // goroutines cannot read a real GPU's memory
 		var gathered [][]md.Vec
 		options := sim.Options{Threads: 1, Fingerprint: true, Halo: of("coalesced separate")[seed/2%2], GPUAware: map[bool]string{false: "off", true: "on"}[direct]}
+		options.Strategy = gpu.Strategies()[slices.Index(strategies, of("async async reduce")[seed%3])]
 		options.Observers = []md.Observer{observer{md.Needs{Fields: md.X}, 11, func(f md.Frame) { gathered = append(gathered, slices.Clone(f.Positions())) }}}
 		s := inProcess(t, delaying{8, seed, true}, options, reference("slab.toml"), "processors.grid=[2,1,4]")
 		bits := []any{s.Thermo, gathered}

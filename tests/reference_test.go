@@ -55,6 +55,10 @@ func TestDeviceRunsScriptsUnchanged(t *testing.T) {
 	}, of("lj tiny slab mixture"), of("1 4"))
 }
 
+func TestDeviceRunsTheStandardScriptInMixedPrecision(t *testing.T) {
+	newFolder(t).runReference("lj.lmp", mixed, 1)
+}
+
 func TestDeviceConservesEnergy(t *testing.T) {
 	matrix(t, func(f folder, v []string) {
 		args := small("pair.shift=true", "neighbor.check=true", "neighbor.every=1", "run.steps=10000", "thermo.every=10")

@@ -5,23 +5,77 @@ package tests
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"unsafe"
+
+	"gorgonia.org/cu"
+
+	"github.com/mdsync/mdsync/internal/comm"
+	"github.com/mdsync/mdsync/internal/fault"
 )
 
-func TestPlainStepLaunchesTwiceAndNeverWaits(t *testing.T) {
-	f := newFolder(t, "STANDIN_LOG=calls")
-	calls := func(steps int) (counts [3]int) {
-		f.run(1, small(fmt.Sprint("run.steps=", steps))...)
-		for k, kind := range of("launch wait copy") {
-			counts[k] = strings.Count(f.read("calls"), kind+" ")
-		}
-		return counts
+func init() { reachingDevices = func(c comm.Comm) comm.Comm { return staging{c} } }
+
+// staging does what a GPU-aware MPI does: it reads and writes device memory at once, whatever is queued.
+type staging struct{ comm.Comm }
+
+// deviceAddress tells the stand-in's addresses by their tag.
+func deviceAddress(data []byte) (address cu.DevicePtr, onDevice bool) {
+	address = cu.DevicePtr(uintptr(unsafe.Pointer(unsafe.SliceData(data))))
+	return address, address>>62 == 1
+}
+
+func (s staging) Send(peer int, tag comm.Tag, data []byte) comm.Request {
+	if address, onDevice := deviceAddress(data); onDevice {
+		data = make([]byte, len(data))
+		fault.Raise(cu.MemcpyDtoH(unsafe.Pointer(&data[0]), address, int64(len(data))))
 	}
-	if before, after := calls(5), calls(15); after != [3]int{before[0] + 20, before[1], before[2]} {
-		t.Errorf("launches, waits and copies went from %v to %v in ten steps", before, after)
+	return s.Comm.Send(peer, tag, data)
+}
+
+func (s staging) Recv(peer int, tag comm.Tag, data []byte) comm.Request {
+	if address, onDevice := deviceAddress(data); onDevice {
+		staged := make([]byte, len(data))
+		return arrival{s.Comm.Recv(peer, tag, staged), address, staged}
+	}
+	return s.Comm.Recv(peer, tag, data)
+}
+
+type arrival struct {
+	comm.Request
+	to     cu.DevicePtr
+	staged []byte
+}
+
+func (a arrival) Done() bool {
+	done := a.Request.Done()
+	if done {
+		fault.Raise(cu.MemcpyHtoD(a.to, unsafe.Pointer(&a.staged[0]), int64(len(a.staged))))
+	}
+	return done
+}
+
+func TestLoginNodeNeedsNoGPU(t *testing.T) {
+	stubs := filepath.Dir(must(filepath.Glob(os.Getenv("CUDA_HOME") + "/targets/*/lib/stubs/libcuda.so"))[0])
+	for _, absence := range []string{"STANDIN_GPUS=0", "CUDA_VISIBLE_DEVICES=", "LD_LIBRARY_PATH=."} {
+		f := newFolder(t, absence)
+		f.exec("ln", "-s", filepath.Join(stubs, "libcuda.so"), "libcuda.so.1")
+		if help := f.exec(binary(), "--help"); !strings.HasPrefix(help.stdout, "Molecular dynamics") || help.stderr != "" {
+			t.Errorf("%s: %+v", absence, help)
+		}
+		f.exec(slices.Concat([]string{binary(), "run", "--device", "cpu", "--json", "a.json"}, small("run.steps=5"))...)
+		f.exec(binary(), "check", "a.json", "a.json")
+		wantText(t, f.exec(binary(), "doctor").stdout, "cpu device", "no GPU is visible")
+		for _, words := range []string{"run", "doctor --device cuda"} {
+			o := f.try(append([]string{binary()}, of(words)...)...)
+			if o.fails(t, 1, "no GPU is visible", "cuInit", "--device cpu"); o.stdout != "" {
+				t.Errorf("%s: %s", absence, o.stdout)
+			}
+		}
 	}
 }
 
@@ -53,14 +107,15 @@ func TestRemovedWaitIsCaught(t *testing.T) {
 	if tagged("mpi") {
 		t.Skip("the cuda build alone shows it")
 	}
-	for _, c := range []struct{ file, wait string }{
-		{"internal/transfer/mover.go", "m.Memory.Wait()\n\truntime.KeepAlive"},
-		{"internal/transfer/mirror.go", "m.taken.Hold(device.Side)\n"},
-		{"internal/domain/exchange.go", "e.Mover.Settle()\n"},
+	for _, c := range []struct{ file, wait, without string }{
+		{"internal/transfer/mover.go", "m.Memory.Wait()\n\truntime.KeepAlive", "runtime.KeepAlive"},
+		{"internal/transfer/mover.go", "start+m.Settle()", "start"},
+		{"internal/transfer/mirror.go", "m.taken.Hold(device.Side)", ""},
+		{"internal/domain/exchange.go", "e.Mover.Settle()", ""},
 	} {
 		f, path := newFolder(t), filepath.Join(root, c.file)
 		wantText(t, read(path), c.wait)
-		mutant := f.write("mutant.go", strings.Replace(read(path), c.wait, c.wait[strings.Index(c.wait, "\n"):], 1))
+		mutant := f.write("mutant.go", strings.Replace(read(path), c.wait, c.without, 1))
 		overlay := f.write("overlay.json", string(must(json.Marshal(map[string]any{"Replace": map[string]string{path: mutant}}))))
 		f.exec("go", "-C", root, "test", "-c", "-vet=off", "-o", f.file("mutant.test"), "-tags", tags, "-overlay", overlay, "./tests")
 		o := f.try("env", "-C", filepath.Join(root, "tests"), f.file("mutant.test"), "-test.run", "TestDelaysChangeNoBit")

@@ -137,10 +137,11 @@ func (j *job) doctorCommand() *cobra.Command {
 			if j.files.json != "" {
 				err = fault.Input(outfile.Claims{}.Claim(j.files.json, "--json"))
 			}
+			known := doctor.Prepare(&j.options)
 			if err := j.start(nil, err); err != nil {
 				return err
 			}
-			diagnosis, err := doctor.Run(j.launcher, j.options)
+			diagnosis, err := doctor.Run(j.launcher, j.options, known)
 			if diagnosis == nil {
 				return err
 			}

@@ -47,6 +47,7 @@ func (j *job) simulationFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&j.variables, "var", nil, "set a LAMMPS script's index variable: `NAME=VALUE`")
 	flags.StringVar(&o.Halo, "halo", "coalesced", "coalesced (a message for each neighbour) or separate (and each image)")
 	flags.StringVar(&o.GPUAware, "gpu-aware", "auto", "hand device buffers to MPI: auto, on or off")
+	flags.IntVar(&o.ThreadsPerAtom, "threads-per-atom", 0, "GPU threads that share an atom's pairs: 1, 2, 4 or 8 (default: by the number of atoms)")
 	flags.BoolVar(&o.Barrier, "barrier", false, "put a timed barrier before each collective")
 	flags.BoolVar(&o.Audit, "audit", false, "poison stale copies and verify each device operation's declared writes")
 	j.files.flags(flags)

@@ -3,6 +3,8 @@
 package device
 
 import (
+	"errors"
+
 	"github.com/mdsync/mdsync/internal/atom"
 	"github.com/mdsync/mdsync/md"
 )
@@ -64,12 +66,13 @@ type Device interface {
 	Sums() Buffer
 
 	// Wrap returns atoms to the box, and packs those outside the sub-domain as
-	// records in any order. lost is the highest id outside Model.Bounds, or 0.
-	Wrap() (leavers Buffer, lost int32)
+	// records in any order.
+	Wrap() (leavers Buffer)
 	// Sort drops the leavers, adds the arriving records and orders atoms by place.
 	Sort(arrivals Buffer)
-	// SelectGhosts notes the atoms in each of Model.Regions, and counts them.
-	SelectGhosts() []int
+	// SelectGhosts notes the atoms in each of Model.Regions, and counts them. lost is the
+	// highest id that Wrap found outside Model.Bounds, or 0: telling it here saves a GPU a wait.
+	SelectGhosts() (counts []int, lost int32)
 	// PackHalo packs x, type or embedding of the selected atoms, region by
 	// region. Local regions go straight to the first ghost slots; the rest is returned.
 	// Between list builds, a device may move those ghosts only as its pair kernels see them.
@@ -124,12 +127,20 @@ type GPU struct {
 	Name  string `json:"name"`
 }
 
+// ErrNoGPU is the failure of a build with CUDA on a node where it cannot be used.
+var ErrNoGPU = errors.New("no GPU is visible")
+
+// MaxThreadsPerAtom is the most threads that a GPU gives to one atom's pairs.
+const MaxThreadsPerAtom = 8
+
 // Options chooses and configures a device.
 type Options struct {
 	Kind    string // cpu or cuda
 	SIMD    string // auto, avx512, avx2 or go
 	Threads int
 	GPU     int
+	// ThreadsPerAtom is a power of two up to MaxThreadsPerAtom, or 0 for the GPU's own rule.
+	ThreadsPerAtom int
 	// StartThread, if set, is the first call of each thread that the device adds.
 	StartThread func()
 }

@@ -2,6 +2,7 @@
 package doctor
 
 import (
+	"errors"
 	"runtime"
 	"slices"
 	"time"
@@ -49,8 +50,20 @@ type Speed struct {
 	GBPerS    float64 `json:"gb_per_s"`
 }
 
-// Run examines every rank. The process with rank 0 gets the report.
-func Run(launcher comm.Launcher, options sim.Options) (report *Report, err error) {
+// Prepare turns to the CPU device where the default would be a GPU and there is none, as on a login node.
+func Prepare(options *sim.Options) []Finding {
+	if options.Device != "auto" || device.Default != "cuda" {
+		return nil
+	}
+	if _, err := gpu.Visible(); errors.Is(err, device.ErrNoGPU) {
+		options.Device = "cpu"
+		return []Finding{{"no-gpu", err.Error(), "srun --gpus 1 mdsync doctor"}}
+	}
+	return nil
+}
+
+// Run examines every rank, and adds to what Prepare found. The process with rank 0 gets the report.
+func Run(launcher comm.Launcher, options sim.Options, known []Finding) (report *Report, err error) {
 	if err := options.Resolve(); err != nil {
 		return nil, err
 	}
@@ -74,7 +87,7 @@ func Run(launcher comm.Launcher, options sim.Options) (report *Report, err error
 				Schema: summary.Schema, Version: summary.Version(), Device: options.Device, Kernel: host.Device.Info().Kernel,
 				Comm: world.Library(), AllreduceUS: 1e6 * allreduce, Ranks: ranks,
 			}
-			report.Findings, report.LinkTOML = report.diagnose(), report.linkTOML()
+			report.Findings, report.LinkTOML = append(report.diagnose(), known...), report.linkTOML()
 		}
 		return nil
 	})

@@ -41,15 +41,15 @@ type Exchange struct {
 
 // Redistribute moves atoms to their owners, sorts them, and chooses new ghosts.
 func (e *Exchange) Redistribute() {
-	leavers, lost := e.Device.Wrap()
+	e.Device.Sort(e.migrate(e.Device.Wrap()))
+	counts, lost := e.Device.SelectGhosts()
 	if lost != 0 {
 		fault.Raisef("step %d: lost atom %d: its position is not finite, or is far outside the box (is the timestep too long?)", e.World.Record.Step, lost)
 	}
-	e.Device.Sort(e.migrate(leavers))
 
 	ghosts := 0
 	e.sending = e.sending[:0]
-	for region, count := range e.Device.SelectGhosts() {
+	for region, count := range counts {
 		if region < e.Links.Local {
 			ghosts += count
 		} else {
@@ -79,9 +79,9 @@ func (e *Exchange) UpdateGhosts(field md.Field) {
 		e.swap(packed, e.deviceIn, e.sending, e.receiving, width, e.Separate)
 	} else {
 		e.hostOut, e.hostIn = e.Mover.HostBuffer(e.hostOut, len(packed)), e.Mover.HostBuffer(e.hostIn, len(e.deviceIn))
-		e.Mover.Download(e.hostOut, packed, haloLabel("ghosts"))
+		e.Mover.DownloadBehind(e.hostOut, packed, haloLabel("ghosts"))
 		e.swap(e.hostOut, e.hostIn, e.sending, e.receiving, width, e.Separate)
-		e.Mover.Upload(e.deviceIn, e.hostIn, haloLabel("ghosts"))
+		e.Mover.UploadAhead(e.deviceIn, e.hostIn, haloLabel("ghosts"))
 	}
 	record.Enter(previous)
 	e.Device.UnpackHalo(field, e.deviceIn)
@@ -96,7 +96,7 @@ func (e *Exchange) migrate(leavers device.Buffer) device.Buffer {
 	record := e.World.Record
 	defer record.Enter(record.Enter(profile.Exchange))
 	e.hostIn = e.Mover.HostBuffer(e.hostIn, len(leavers))
-	e.Mover.Download(e.hostIn, leavers, haloLabel("migrants"))
+	e.Mover.DownloadBehind(e.hostIn, leavers, haloLabel("migrants"))
 
 	type leaver struct {
 		link int
@@ -125,7 +125,7 @@ func (e *Exchange) migrate(leavers device.Buffer) device.Buffer {
 	e.hostIn = e.Mover.HostBuffer(e.hostIn, total*e.RecordBytes)
 	e.swap(e.hostOut, e.hostIn, counts, arriving, e.RecordBytes, false)
 	e.deviceIn = device.Resized(e.Device, e.deviceIn, len(e.hostIn))
-	e.Mover.Upload(e.deviceIn, e.hostIn, haloLabel("migrants"))
+	e.Mover.UploadAhead(e.deviceIn, e.hostIn, haloLabel("migrants"))
 	return e.deviceIn
 }
 

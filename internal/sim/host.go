@@ -47,7 +47,10 @@ func (h *Host) enter(c comm.Comm, options Options, oneProcess bool) (leave func(
 
 // settle opens the device and learns where all ranks are.
 func (h *Host) settle(options Options) {
-	h.device = device.Options{Kind: options.Device, SIMD: options.SIMD, Threads: 1, StartThread: func() { h.binding.BindThread() }}
+	h.device = device.Options{
+		Kind: options.Device, SIMD: options.SIMD, Threads: 1, ThreadsPerAtom: options.ThreadsPerAtom,
+		StartThread: func() { h.binding.BindThread() },
+	}
 	if chosen := options.Placement.GPU(h.localRank); chosen != nil {
 		h.device.GPU = chosen.Index
 	}

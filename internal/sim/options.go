@@ -25,6 +25,7 @@ type Options struct {
 	Device, SIMD, Precision, Halo, GPUAware string
 	Strategy                                gpu.Strategy
 	Threads                                 int // 0 shares the CPUs among the ranks
+	ThreadsPerAtom                          int // on a GPU; 0 leaves it to the device
 	Barrier, Audit                          bool
 
 	Placement placement.Request
@@ -67,6 +68,9 @@ func (o *Options) Resolve() (err error) {
 	choose("bind", &o.Placement.Bind, "auto", "none", "remote")
 	if o.Threads < 0 || o.Threads > config.MaxThreads {
 		return fault.Inputf("--threads must be from 1 to %d, or 0 to use every CPU", config.MaxThreads)
+	}
+	if n := o.ThreadsPerAtom; n < 0 || n > device.MaxThreadsPerAtom || n&(n-1) != 0 {
+		return fault.Inputf("--threads-per-atom must be a power of two up to %d, or 0 to go by the number of atoms", device.MaxThreadsPerAtom)
 	}
 	if strategies := gpu.Strategies(); o.Strategy == (gpu.Strategy{}) {
 		o.Strategy = strategies[len(strategies)-1]

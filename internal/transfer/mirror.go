@@ -56,7 +56,7 @@ func (m *Mirror) FillLater(from device.Buffer, label profile.Transfer) {
 	}
 	m.Data = m.mover.HostBuffer(m.Data, len(from))
 	m.snapshot = device.Resized(memory, m.snapshot, len(from))
-	m.flight, m.flying = m.mover.schedule(label, device.Side, len(from)), true
+	m.flight, m.flying = m.mover.schedule(label, device.Side, len(from), m.mover.Record.Now()), true
 
 	memory.Copy(m.snapshot, from)
 	m.taken.Record(device.Compute)

@@ -4,6 +4,7 @@ package transfer
 
 import (
 	"runtime"
+	"time"
 
 	"github.com/mdsync/mdsync/internal/device"
 	"github.com/mdsync/mdsync/internal/link"
@@ -30,10 +31,28 @@ func (m *Mover) Upload(to device.Buffer, from []byte, label profile.Transfer) {
 	m.blocking(label, len(from), func() { m.Memory.Upload(to, from) })
 }
 
-// Settle waits for the device's queued work.
-func (m *Mover) Settle() {
+// DownloadBehind copies to the host with one wait for both the earlier work and the copy, for
+// what a step needs at once. A GPU's time for the copy itself then counts as computing.
+func (m *Mover) DownloadBehind(to []byte, from device.Buffer, label profile.Transfer) {
+	start := m.Record.Now()
+	m.Memory.Download(to, from, device.Compute)
+	m.finish(label, len(from), start+m.Settle())
+}
+
+// UploadAhead copies a HostBuffer to the device without a wait. The buffer must not change before the next one.
+func (m *Mover) UploadAhead(to device.Buffer, from []byte, label profile.Transfer) {
+	label.Upload = true
+	start := m.Record.Now()
+	m.Memory.Upload(to, from)
+	m.finish(label, len(from), start)
+}
+
+// Settle waits for the device's queued work, and returns how long that took.
+func (m *Mover) Settle() time.Duration {
 	defer m.Record.Enter(m.Record.Enter(profile.Comp))
+	start := m.Record.Now()
 	m.Memory.Wait()
+	return m.Record.Now() - start
 }
 
 func (m *Mover) blocking(t profile.Transfer, bytes int, enqueue func()) {
@@ -41,18 +60,27 @@ func (m *Mover) blocking(t profile.Transfer, bytes int, enqueue func()) {
 		return
 	}
 	m.Settle()
-	t = m.schedule(t, device.Compute, bytes)
+	start := m.Record.Now()
 	enqueue()
 	m.Memory.Wait()
 	runtime.KeepAlive(enqueue) // and with it a pageable buffer
+	m.finish(t, bytes, start)
+}
+
+// finish records a copy on the compute stream, once the link model lets it end.
+func (m *Mover) finish(t profile.Transfer, bytes int, start time.Duration) {
+	if bytes == 0 {
+		return
+	}
+	t = m.schedule(t, device.Compute, bytes, start)
 	spin.For(t.End - m.Record.Now())
 	t.End = m.Record.Now()
 	m.Record.Add(t)
 }
 
-func (m *Mover) schedule(t profile.Transfer, stream device.Stream, bytes int) profile.Transfer {
+func (m *Mover) schedule(t profile.Transfer, stream device.Stream, bytes int, start time.Duration) profile.Transfer {
 	t.Step, t.Bytes, t.Overlapped = m.Record.Step, int64(bytes), stream == device.Side
-	t.Start, t.End = m.Link.Schedule(int(stream), m.Record.Now(), bytes)
+	t.Start, t.End = m.Link.Schedule(int(stream), start, bytes)
 	return t
 }
 

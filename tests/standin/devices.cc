@@ -1,11 +1,13 @@
 // The stand-in's GPUs, contexts, modules and errors.
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <map>
 #include <mutex>
 #include <sstream>
 
-#include "standin.h"
+#include "executor.h"
 
 thread_local CUcontext currentContext;
 CUresult stickyError = CUDA_SUCCESS;
@@ -22,6 +24,11 @@ CUresult call(const char *name, bool needsContext, const std::function<void()> &
     return fault.code;
   }
   return stickyError;
+}
+
+void note(const char *kind, const std::string &what) {
+  static FILE *log = getenv("STANDIN_LOG") ? fopen(getenv("STANDIN_LOG"), "w") : nullptr;
+  if (log) fprintf(log, "%s %s\n", kind, what.c_str()), fflush(log);
 }
 
 // The physical number of each GPU that this process sees.
@@ -73,16 +80,31 @@ CUresult cuCtxSetCurrent(CUcontext context) {
   return call("cuCtxSetCurrent", false, [&] { currentContext = context; });
 }
 
-CUresult cuModuleLoadData(CUmodule *module, const void *image) {
-  return call("cuModuleLoadData", true, [&] { *module = reinterpret_cast<CUmodule>(strdup(static_cast<const char *>(image))); });
+struct CUmod_st {
+  std::vector<Kernel> kernels;
+};
+
+static std::map<std::string, CUmod_st> &modules() {
+  static std::map<std::string, CUmod_st> byText;
+  return byText;
 }
 
-// A kernel must be in the PTX as well as in the source.
+bool enrol(const char *ptx, std::vector<Kernel> kernels) { return modules().emplace(ptx, CUmod_st{std::move(kernels)}).second; }
+
+CUresult cuModuleLoadData(CUmodule *module, const void *image) {
+  return call("cuModuleLoadData", true, [&] {
+    const auto found = modules().find(static_cast<const char *>(image));
+    if (found == modules().end()) fputs("stand-in: this PTX has not been translated: run scripts/build-standin\n", stderr);
+    require(found != modules().end(), CUDA_ERROR_INVALID_PTX);
+    *module = &found->second;
+  });
+}
+
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
   return call("cuModuleGetFunction", true, [&] {
-    const std::string entry = ".entry " + std::string(name) + "(";
-    require(kernels().count(name) && strstr(reinterpret_cast<const char *>(module), entry.c_str()), CUDA_ERROR_NOT_FOUND);
-    *function = reinterpret_cast<CUfunction>(&kernels()[name]);
+    const auto found = std::ranges::find(module->kernels, std::string(name), &Kernel::name);
+    require(found != module->kernels.end(), CUDA_ERROR_NOT_FOUND);
+    *function = reinterpret_cast<CUfunction>(&*found);
   });
 }
 
@@ -92,7 +114,8 @@ CUresult cuGetErrorName(CUresult code, const char **name) {
       NAMED(CUDA_ERROR_INVALID_VALUE),   NAMED(CUDA_ERROR_OUT_OF_MEMORY),      NAMED(CUDA_ERROR_INVALID_DEVICE),
       NAMED(CUDA_ERROR_INVALID_CONTEXT), NAMED(CUDA_ERROR_INVALID_HANDLE),     NAMED(CUDA_ERROR_NOT_FOUND),
       NAMED(CUDA_ERROR_ILLEGAL_ADDRESS), NAMED(CUDA_ERROR_MISALIGNED_ADDRESS), NAMED(CUDA_ERROR_NOT_SUPPORTED),
-      NAMED(CUDA_ERROR_UNKNOWN)};
+      NAMED(CUDA_ERROR_UNKNOWN),         NAMED(CUDA_ERROR_LAUNCH_FAILED),      NAMED(CUDA_ERROR_INVALID_PTX),
+      NAMED(CUDA_ERROR_NO_DEVICE)};
   if (!names.count(code)) return CUDA_ERROR_INVALID_VALUE;
   *name = names.at(code);
   return CUDA_SUCCESS;

@@ -1,13 +1,13 @@
-// The stand-in's memory, streams and events.
+// The stand-in's allocations, copies, launches, streams and events.
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <deque>
+#include <map>
 #include <memory>
 #include <random>
 
-#include "standin.h"
+#include "memory.h"
 
 using Mark = std::shared_ptr<bool>; // whether a point in a stream has been reached
 
@@ -24,26 +24,19 @@ struct CUevent_st {
   Mark mark = std::make_shared<bool>(true);
 };
 
-using Allocations = std::map<uint64_t, size_t>;
-
-static Allocations onDevice, pinned;
+static std::map<uint64_t, size_t> pinned;
 static std::vector<CUstream> streams;
 static std::mt19937 chance(getenv("STANDIN_SEED") ? atoi(getenv("STANDIN_SEED")) : 1);
 constexpr size_t deviceMemory = size_t(8) << 30;
 
-static void note(const char *kind, const char *name) {
-  static FILE *log = getenv("STANDIN_LOG") ? fopen(getenv("STANDIN_LOG"), "w") : nullptr;
-  if (log) fprintf(log, "%s %s\n", kind, name), fflush(log);
-}
-
-static size_t bytesFrom(const Allocations &allocations, uint64_t address) {
-  auto after = allocations.upper_bound(address);
-  if (after == allocations.begin()) return 0;
+// Returns the bytes from an address to the end of its pinned allocation, or 0.
+static size_t pinnedBytesFrom(const void *memory) {
+  const uint64_t address = reinterpret_cast<uint64_t>(memory);
+  auto after = pinned.upper_bound(address);
+  if (after == pinned.begin()) return 0;
   const auto [start, bytes] = *--after;
   return address < start + bytes ? start + bytes - address : 0;
 }
-
-size_t deviceBytesFrom(uint64_t address) { return bytesFrom(onDevice, address); }
 
 static CUstream known(CUstream stream) {
   require(std::count(streams.begin(), streams.end(), stream), CUDA_ERROR_INVALID_HANDLE);
@@ -76,27 +69,16 @@ static void enqueue(CUstream stream, std::function<void()> run, Mark after = nul
   known(stream)->queue.push_back({std::move(run), std::move(after)});
 }
 
-static uint64_t allocate(Allocations &allocations, size_t bytes) {
-  require(bytes > 0);
-  void *memory = bytes <= deviceMemory ? aligned_alloc(256, (bytes + 255) / 256 * 256) : nullptr;
-  require(memory, CUDA_ERROR_OUT_OF_MEMORY);
-  allocations[reinterpret_cast<uint64_t>(memset(memory, 0xff, bytes))] = bytes;
-  return reinterpret_cast<uint64_t>(memory);
+static void requireCopy(const void *host, CUdeviceptr device, size_t bytes) {
+  require(isOnDevice(device, bytes) && !isOnDevice(reinterpret_cast<uint64_t>(host), 0));
 }
 
-// Unlike a real driver it does not wait, so queued work that uses the memory faults.
-static void release(Allocations &allocations, uint64_t address) {
-  require(allocations.erase(address));
-  free(reinterpret_cast<void *>(address));
-}
-
-// Both ends are checked now, and again when the copy runs.
-static void enqueueCopy(CUstream stream, const Allocations &toSide, uint64_t to, const Allocations &fromSide, uint64_t from, size_t bytes) {
-  const auto fits = [=, &toSide, &fromSide] { return bytesFrom(toSide, to) >= bytes && bytesFrom(fromSide, from) >= bytes; };
-  require(fits());
+// Pinned memory is checked now, and again when the copy runs.
+static void enqueuePinnedCopy(CUstream stream, const void *host, size_t bytes, std::function<void()> copy) {
+  require(pinnedBytesFrom(host) >= bytes);
   enqueue(stream, [=] {
-    require(fits(), CUDA_ERROR_ILLEGAL_ADDRESS);
-    memcpy(reinterpret_cast<void *>(to), reinterpret_cast<void *>(from), bytes);
+    require(pinnedBytesFrom(host) >= bytes, CUDA_ERROR_ILLEGAL_ADDRESS);
+    copy();
   });
 }
 
@@ -105,32 +87,40 @@ CUresult cuMemGetInfo(size_t *free, size_t *total) {
 }
 
 CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
-  return call("cuMemAlloc", true, [&] { *address = allocate(onDevice, bytes); });
+  return call("cuMemAlloc", true, [&] {
+    require(bytes > 0);
+    require(bytes <= deviceMemory, CUDA_ERROR_OUT_OF_MEMORY);
+    *address = allocateOnDevice(bytes);
+  });
 }
 
+// Unlike a real driver it does not wait, so queued work that uses the memory faults.
 CUresult cuMemFree(CUdeviceptr address) {
-  return call("cuMemFree", true, [&] { release(onDevice, address); });
+  return call("cuMemFree", true, [&] { freeOnDevice(address); });
 }
 
 CUresult cuMemHostAlloc(void **memory, size_t bytes, unsigned) {
-  return call("cuMemHostAlloc", true, [&] { *memory = reinterpret_cast<void *>(allocate(pinned, bytes)); });
+  return call("cuMemHostAlloc", true, [&] {
+    require(bytes > 0);
+    require(*memory = aligned_alloc(256, (bytes + 255) / 256 * 256), CUDA_ERROR_OUT_OF_MEMORY);
+    pinned[reinterpret_cast<uint64_t>(memset(*memory, 0xff, bytes))] = bytes;
+  });
 }
 
 CUresult cuMemFreeHost(void *memory) {
-  return call("cuMemFreeHost", true, [&] { release(pinned, reinterpret_cast<uint64_t>(memory)); });
+  return call("cuMemFreeHost", true, [&] {
+    require(pinned.erase(reinterpret_cast<uint64_t>(memory)));
+    free(memory);
+  });
 }
 
 // As on hardware, pageable memory is staged before an upload returns.
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstream stream) {
   return call("cuMemcpyHtoDAsync", true, [&] {
     note("copy", "up");
-    const uint64_t source = reinterpret_cast<uint64_t>(from);
-    if (bytesFrom(pinned, source)) return enqueueCopy(stream, onDevice, to, pinned, source, bytes);
-    require(deviceBytesFrom(to) >= bytes && !deviceBytesFrom(source));
-    enqueue(stream, [to, staged = std::string(static_cast<const char *>(from), bytes)] {
-      require(deviceBytesFrom(to) >= staged.size(), CUDA_ERROR_ILLEGAL_ADDRESS);
-      staged.copy(reinterpret_cast<char *>(to), staged.size());
-    });
+    requireCopy(from, to, bytes);
+    if (pinnedBytesFrom(from)) return enqueuePinnedCopy(stream, from, bytes, [=] { upload(to, from, bytes); });
+    enqueue(stream, [to, staged = std::string(static_cast<const char *>(from), bytes)] { upload(to, staged.data(), staged.size()); });
   });
 }
 
@@ -138,42 +128,49 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstr
 CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t bytes, CUstream stream) {
   return call("cuMemcpyDtoHAsync", true, [&] {
     note("copy", "down");
-    const uint64_t target = reinterpret_cast<uint64_t>(to);
-    if (bytesFrom(pinned, target)) return enqueueCopy(stream, pinned, target, onDevice, from, bytes);
-    require(deviceBytesFrom(from) >= bytes && !deviceBytesFrom(target));
+    requireCopy(to, from, bytes);
+    if (pinnedBytesFrom(to)) return enqueuePinnedCopy(stream, to, bytes, [=] { download(to, from, bytes); });
+    note("wait", "pageable");
     finish(stream);
-    memcpy(to, reinterpret_cast<void *>(from), bytes);
+    download(to, from, bytes);
   });
+}
+
+// These two ignore our streams, as a GPU-aware MPI does.
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t bytes) {
+  return call("cuMemcpyHtoD", true, [&] { requireCopy(from, to, bytes), upload(to, from, bytes); });
+}
+
+CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes) {
+  return call("cuMemcpyDtoH", true, [&] { requireCopy(to, from, bytes), download(to, from, bytes); });
 }
 
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
   return call("cuMemcpyDtoDAsync", true, [&] {
     note("copy", "within");
-    enqueueCopy(stream, onDevice, to, onDevice, from, bytes);
+    require(isOnDevice(to, bytes) && isOnDevice(from, bytes));
+    enqueue(stream, [=] { copyWithin(to, from, bytes); });
   });
 }
 
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream stream) {
   return call("cuMemsetD8Async", true, [&] {
     note("copy", "fill");
-    require(deviceBytesFrom(to) >= bytes);
-    enqueue(stream, [=] {
-      require(deviceBytesFrom(to) >= bytes, CUDA_ERROR_ILLEGAL_ADDRESS);
-      memset(reinterpret_cast<void *>(to), value, bytes);
-    });
+    require(isOnDevice(to, bytes));
+    enqueue(stream, [=] { upload(to, std::string(bytes, value).data(), bytes); });
   });
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned blocksY, unsigned blocksZ, unsigned threads,
-                        unsigned threadsY, unsigned threadsZ, unsigned, CUstream stream, void **arguments, void **) {
+                        unsigned threadsY, unsigned threadsZ, unsigned sharedBytes, CUstream stream, void **arguments, void **) {
   return call("cuLaunchKernel", true, [&] {
     const Kernel *kernel = reinterpret_cast<const Kernel *>(function);
-    note("launch", kernel->name.c_str());
-    require(blocks > 0 && threads > 0 && threads <= 1024);
-    require(blocksY * blocksZ * threadsY * threadsZ == 1, CUDA_ERROR_NOT_SUPPORTED);
-    Launch launch{blocks, threads, unsigned(chance() % (2 * blocks)), {}};
-    for (size_t k = 0; k < kernel->arguments; k++) launch.slots.push_back(*static_cast<uint64_t *>(arguments[k]));
-    enqueue(stream, [=] { kernel->run(launch); });
+    note("launch", kernel->name);
+    require(blocks > 0 && threads > 0 && threads <= kernel->maxThreads);
+    require(blocksY * blocksZ * threadsY * threadsZ == 1 && sharedBytes == 0, CUDA_ERROR_NOT_SUPPORTED);
+    Launch launch{kernel, blocks, threads, unsigned(chance() % (2 * blocks)), {}};
+    for (size_t k = 0; k < kernel->arguments; k++) launch.arguments.push_back(*static_cast<uint64_t *>(arguments[k]));
+    enqueue(stream, [=] { execute(launch); });
   });
 }
 

@@ -31,7 +31,7 @@ type piece struct {
 	first   int // among all selected atoms
 }
 
-func (d *Device) SelectGhosts() []int {
+func (d *Device) SelectGhosts() (counts []int, lost int32) {
 	d.declare(device.SelectOp)
 	d.listed = false
 	x := d.atoms.X()[:d.owned]
@@ -57,7 +57,7 @@ func (d *Device) SelectGhosts() []int {
 		d.selected[k] = selected
 	})
 
-	counts := make([]int, len(d.selected))
+	counts = make([]int, len(d.selected))
 	d.pieces, d.local, d.total = d.pieces[:0], 0, 0
 	for region, selected := range d.selected {
 		for first := 0; first < len(selected); first += 4 * kernel.BlockAtoms {
@@ -68,7 +68,7 @@ func (d *Device) SelectGhosts() []int {
 			d.local = d.total
 		}
 	}
-	return counts
+	return counts, d.lost
 }
 
 func boundingBox(x []md.Vec) md.Box {

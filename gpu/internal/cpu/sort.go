@@ -21,6 +21,7 @@ type bins struct {
 	order    []int32
 	scratch  []byte
 	leavers  []byte
+	lost     int32
 }
 
 // sortByKey orders the first n slots by key, keeping ties in order and dropping negative keys.
@@ -55,7 +56,7 @@ func (d *Device) sortByKey(n int, key func(x *md.Vec) int) {
 	d.starts, d.order = counts, order[:total]
 }
 
-func (d *Device) Wrap() (device.Buffer, int32) {
+func (d *Device) Wrap() device.Buffer {
 	d.declare(device.WrapOp)
 	bounds, x, images := d.model.Bounds(), d.atoms.X(), d.atoms.Image()
 	d.eachBlock(d.owned, func(worker, block int) {
@@ -73,12 +74,11 @@ func (d *Device) Wrap() (device.Buffer, int32) {
 			}
 		}
 	})
-	var lost int32
 	d.leavers = d.leavers[:0]
 	for _, w := range d.workers {
-		d.leavers, lost, w.leavers = append(d.leavers, w.leavers...), max(lost, w.lost), w.leavers[:0]
+		d.leavers, d.lost, w.leavers = append(d.leavers, w.leavers...), max(d.lost, w.lost), w.leavers[:0]
 	}
-	return d.leavers, lost
+	return d.leavers
 }
 
 func (d *Device) payload(i int) []byte {

@@ -10,6 +10,6 @@ import (
 
 var errAbsent = fault.Inputf("--device cuda: this build has no CUDA: build with -tags cuda, or use --device cpu")
 
-func Open(int) (device.Device, error) { return nil, errAbsent }
+func Open(device.Options) (device.Device, error) { return nil, errAbsent }
 
 func Visible() ([]device.GPU, error) { return nil, errAbsent }

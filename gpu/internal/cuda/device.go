@@ -5,11 +5,10 @@ package cuda
 
 import (
 	_ "embed"
-	"errors"
+	"fmt"
 	"runtime"
 	"strings"
 	"sync"
-	"unsafe"
 
 	"gorgonia.org/cu"
 
@@ -37,6 +36,7 @@ type Device struct {
 	counters device.Buffer
 
 	stepState
+	sortState
 	listState
 	haloState
 }
@@ -79,11 +79,11 @@ func describe(index int) (cu.Device, device.GPU) {
 // Visible lists the GPUs that this process can open, and fails if there are none.
 func Visible() (gpus []device.GPU, err error) {
 	defer fault.Catch(&err)
+	if err := fault.Try(checkInit); err != nil {
+		return nil, fmt.Errorf("%w: %w: use --device cpu, or a node with a GPU", device.ErrNoGPU, err)
+	}
 	count, err := cu.NumDevices()
 	check("cuDeviceGetCount", err)
-	if count == 0 {
-		return nil, errors.New("no GPU is visible: check CUDA_VISIBLE_DEVICES, or use --device cpu")
-	}
 	for index := range count {
 		_, gpu := describe(index)
 		gpus = append(gpus, gpu)
@@ -91,11 +91,12 @@ func Visible() (gpus []device.GPU, err error) {
 	return gpus, nil
 }
 
-// Open makes a device on the GPU of that index.
-func Open(index int) (_ device.Device, err error) {
+// Open makes a device on options.GPU.
+func Open(options device.Options) (_ device.Device, err error) {
 	defer fault.Catch(&err)
-	gpu, description := describe(index)
+	gpu, description := describe(options.GPU)
 	d := &Device{context: contextOf(gpu), functions: map[string]cu.Function{}}
+	d.forcedLanes = options.ThreadsPerAtom
 	d.enter()
 	free, _, err := cu.MemInfo()
 	check("cuMemGetInfo", err)
@@ -131,57 +132,3 @@ func (d *Device) resize(buffer *device.Buffer, bytes int) device.Buffer {
 func (d *Device) readCounters(counters device.Buffer) []int32 {
 	return atom.View[int32](d.fields.ReadCounters(counters))
 }
-
-// launch collects one kernel's arguments, in 8-byte slots and without allocating.
-type launch struct {
-	device   *Device
-	name     string
-	slots    []uint64
-	pointers []unsafe.Pointer
-}
-
-// kernel begins a launch. Every kernel's first argument is its number of threads.
-func (d *Device) kernel(name string, threads int) *launch {
-	l := &d.launching
-	l.device, l.name, l.slots = d, name, l.slots[:0]
-	return l.counts(threads)
-}
-
-func (l *launch) counts(values ...int) *launch {
-	for _, value := range values {
-		l.slots = append(l.slots, uint64(value))
-	}
-	return l
-}
-
-// arrays adds buffers. A nil one becomes a null pointer.
-func (l *launch) arrays(buffers ...device.Buffer) *launch {
-	for _, buffer := range buffers {
-		l.slots = append(l.slots, uint64(address(buffer)))
-	}
-	return l
-}
-
-func (l *launch) run() {
-	const block = 128
-	d, threads := l.device, int(l.slots[0])
-	if threads == 0 {
-		return // an empty grid is an error
-	}
-	function, loaded := d.functions[l.name]
-	if !loaded {
-		var err error
-		function, err = d.module.Function(l.name)
-		check("cuModuleGetFunction "+l.name, err)
-		d.functions[l.name] = function
-	}
-	l.pointers = l.pointers[:0]
-	for k := range l.slots {
-		l.pointers = append(l.pointers, unsafe.Pointer(&l.slots[k]))
-	}
-	if err := function.Launch(divideUp(threads, block), 1, 1, block, 1, 1, 0, d.streams[device.Compute], l.pointers); err != nil {
-		check("cuLaunchKernel "+l.name, err)
-	}
-}
-
-func divideUp(n, by int) int { return (n + by - 1) / by }

@@ -3,8 +3,20 @@
 package cuda
 
 /*
-#cgo LDFLAGS: -lcuda
+#cgo LDFLAGS: -lcuda -Wl,--wrap=cuInit
 #include <cuda.h>
+
+// gorgonia.org/cu calls cuInit before main, and exits if it fails. The linker sends that
+// call here, so that the failure waits until a GPU is wanted.
+CUresult __real_cuInit(unsigned flags);
+static CUresult outcome;
+
+CUresult __wrap_cuInit(unsigned flags) {
+	outcome = __real_cuInit(flags);
+	return CUDA_SUCCESS;
+}
+
+static CUresult initOutcome(void) { return outcome; }
 */
 import "C"
 
@@ -41,6 +53,9 @@ func checkCode(call string, code C.CUresult) {
 	}
 	fault.Raisef("%s: %s (%s)", call, C.GoString(name), C.GoString(description))
 }
+
+// checkInit raises the failure that the driver met at start-up, such as finding no GPU.
+func checkInit() { checkCode("cuInit", C.initOutcome()) }
 
 // identify returns a GPU's UUID, or its MIG instance's, and its PCI address.
 func identify(gpu cu.Device) (uuid, pci string) {

@@ -9,35 +9,33 @@ import (
 )
 
 type haloState struct {
-	bounds, offsets, selected, packed device.Buffer
-	local, total                      int
+	offsets          histogram
+	selected, packed device.Buffer
+	local, total     int
 }
 
-func (d *Device) SelectGhosts() []int {
-	const stretch, boxBytes, ghostBytes = 32, 48, 8
-	x := d.declare(device.SelectOp).Get(md.X)
-	counts := make([]int, len(d.model.Regions))
-	if d.local, d.total = 0, 0; d.owned == 0 {
-		return counts
-	}
-	stretches := divideUp(d.owned, stretch)
-	d.resize(&d.bounds, boxBytes*stretches)
-	d.zero(d.resize(&d.offsets, 4*(len(counts)*stretches+1)))
+func (d *Device) SelectGhosts() (counts []int, lost int32) {
+	const ghostBytes = 8
+	x, regions := d.declare(device.SelectOp).Get(md.X), len(d.model.Regions)
 	choose := func(selected device.Buffer) {
-		d.kernel("selectGhosts", len(counts)*stretches).counts(stretches, stretch, d.owned).arrays(d.regions, d.bounds, x, d.offsets, selected).run()
+		d.kernel("selectGhosts", d.owned).counts(regions).arrays(d.regions, x).histogram(&d.offsets).arrays(d.counters, selected).run()
 	}
-	d.kernel("boundStretches", stretches).counts(stretch, d.owned).arrays(x, d.bounds).run()
+	d.reset(&d.offsets, regions*divideUp(d.owned, warpThreads))
 	choose(nil)
-	d.scan(d.offsets, 0)
-	d.kernel("pickEvery", len(counts)+1).counts(stretches).arrays(d.offsets, d.counters).run()
-	starts := d.readCounters(d.counters[:4*(len(counts)+1)])
-	for region := range counts {
-		counts[region] = int(starts[region+1] - starts[region])
+	d.scan(&d.offsets)
+
+	counters := d.readCounters(d.counters)
+	d.local, d.total = 0, 0
+	for region, count := range counters[ghostCounts:] {
+		counts = append(counts, int(count))
+		if d.total += int(count); region < d.model.LocalRegions {
+			d.local = d.total
+		}
 	}
-	if d.local, d.total = int(starts[d.model.LocalRegions]), int(starts[len(counts)]); d.total > 0 {
+	if d.total > 0 {
 		choose(d.resize(&d.selected, ghostBytes*d.total))
 	}
-	return counts
+	return counts, counters[lostID]
 }
 
 func (d *Device) PackHalo(field md.Field) device.Buffer {
@@ -65,12 +63,9 @@ func (d *Device) PackHalo(field md.Field) device.Buffer {
 func (d *Device) UnpackHalo(field md.Field, received device.Buffer) {
 	atoms := d.declare(device.HaloOp(field))
 	first := d.owned + d.local
-	if d.Copy(atoms.Get(field)[first*atom.Width(field):], received); field == md.X {
-		d.place(atoms, first, d.ghosts-d.local)
+	if field != md.X {
+		d.Copy(atoms.Get(field)[first*atom.Width(field):], received)
+		return
 	}
-}
-
-// place shows the pair kernels where some atoms are.
-func (d *Device) place(atoms *atom.Arrays, first, n int) {
-	d.kernel(d.names.placeAtoms, n).counts(first).arrays(d.modelBuffer, atoms.Get(md.X), atoms.Get(md.Type), d.positions).run()
+	d.kernel(d.names.unpackPositions, d.ghosts-d.local).counts(first).arrays(received, atoms.Get(md.X), d.modelBuffer, atoms.Get(md.Type), d.positions).run()
 }

@@ -3,6 +3,9 @@
 package cuda
 
 import (
+	"math"
+	"slices"
+
 	"github.com/mdsync/mdsync/internal/atom"
 	"github.com/mdsync/mdsync/internal/device"
 	"github.com/mdsync/mdsync/md"
@@ -12,13 +15,14 @@ import (
 type (
 	model struct {
 		box, subdomain, bounds                   md.Box
-		perQuantum, timestep, halfSkin2          float64
+		quantum, perQuantum, timestep, halfSkin2 float64
 		moving, types                            int64
 		perDr, lastRow, drho, rhoMax, lastRhoRow float64
 	}
 	species struct {
-		mass, halfKick float64
-		embeddingRow   int64
+		mass, halfKick                 float64
+		embeddingRow                   int64
+		surelyListed2, surelyUnlisted2 float32
 	}
 	term[Real float32 | float64] struct {
 		cutoff2, sigma2, forceScale, offset, energyScale Real
@@ -26,13 +30,22 @@ type (
 	}
 )
 
+// Indexes into the kernels' Counters.
+const (
+	leaverCount = iota
+	lostID
+	longestList
+	ghostCounts // and on, for each region
+)
+
 // constants is the model on the device, and the kernels that suit it.
 type constants struct {
 	modelBuffer, species, terms, reach2, regions, rows, exactRows device.Buffer
 
 	names struct {
-		forces                                      [2]string // without and with tallies
-		embed, kickDrift, packPositions, placeAtoms string
+		forces                           [2]string // without and with tallies
+		embed, kickDrift, sortCandidates string
+		packPositions, unpackPositions   string
 	}
 }
 
@@ -45,12 +58,13 @@ func (d *Device) Start(m *device.Model, fields device.Fields) {
 		d.terms = d.constant(terms[float32](m))
 	}
 	fixed := model{
-		box: m.Box, subdomain: m.Subdomain, bounds: m.Bounds(), perQuantum: 1 / m.Quantum(), timestep: m.Timestep, halfSkin2: m.Skin * m.Skin / 4,
-		moving: int64(m.Moving), types: int64(len(m.Masses)),
+		box: m.Box, subdomain: m.Subdomain, bounds: m.Bounds(), quantum: m.Quantum(), perQuantum: 1 / m.Quantum(),
+		timestep: m.Timestep, halfSkin2: m.Skin * m.Skin / 4, moving: int64(m.Moving), types: int64(len(m.Masses)),
 	}
 	kinds := make([]species, len(m.Masses))
-	for t, halfKick := range m.HalfKicks() {
-		kinds[t] = species{mass: m.Masses[t], halfKick: halfKick}
+	for t, halfKicks := 1, m.HalfKicks(); t < len(kinds); t++ {
+		kinds[t] = species{mass: m.Masses[t], halfKick: halfKicks[t]}
+		kinds[t].surelyListed2, kinds[t].surelyUnlisted2 = screens(m, int32(t))
 	}
 	if eam := m.EAM; eam != nil {
 		potential, d.rows, d.exactRows = "EAM", d.constant(eam.Table(m.Double)), d.constant(eam.Table(true))
@@ -64,12 +78,29 @@ func (d *Device) Start(m *device.Model, fields device.Fields) {
 	}
 	d.modelBuffer, d.species, d.regions = d.constant(atom.Bytes([]model{fixed})), d.constant(atom.Bytes(kinds)), d.constant(atom.Bytes(m.Regions))
 	d.reach2 = d.constant(atom.Bytes(byPair(m, func(a, b int32) float64 { return (m.Cutoff(a, b) + m.Skin) * (m.Cutoff(a, b) + m.Skin) })))
-	d.counters, d.movedAt = d.Alloc(4*(len(m.Regions)+2)), d.Alloc(4)
+	d.counters, d.movedAt = d.Alloc(4*(ghostCounts+len(m.Regions))), d.Alloc(4)
 	d.zero(d.movedAt)
 
 	n := &d.names
 	n.forces = [2]string{"forces" + potential + "Plain" + precision, "forces" + potential + "Tally" + precision}
-	n.embed, n.kickDrift, n.packPositions, n.placeAtoms = "embed"+precision, "kickDrift"+precision, "packPositions"+precision, "placeAtoms"+precision
+	n.embed, n.kickDrift, n.sortCandidates = "embed"+precision, "kickDrift"+precision, "sortCandidates"+precision
+	n.packPositions, n.unpackPositions = "packPositions"+precision, "unpackPositions"+precision
+}
+
+// screens returns the squared distances from an atom below and above which float32 settles whether a pair is listed.
+//
+// A rough coordinate is off by at most 2⁻²⁴ of its size, a difference by twice that, and a distance by
+// 2√3 times that. The arithmetic adds under 4 × 2⁻²⁴ of the distance, so a margin of 8 × 2⁻²⁴ covers both.
+func screens(m *device.Model, own int32) (listed2, unlisted2 float32) {
+	shortest, longest := math.Inf(1), 0.0
+	for other := int32(1); int(other) < len(m.Masses); other++ {
+		reach := m.Cutoff(own, other) + m.Skin
+		shortest, longest = min(shortest, reach), max(longest, reach)
+	}
+	edges := m.Subdomain.Edges()
+	margin := 0x1p-21 * (slices.Max(edges[:]) + 2*m.Reach())
+	shortest, longest = max(shortest-margin, 0), longest+margin
+	return float32(shortest * shortest), float32(longest * longest)
 }
 
 func (d *Device) constant(data []byte) device.Buffer {

@@ -28,10 +28,8 @@ func (d *Device) withLeap(l *launch, atoms *atom.Arrays, next device.Buffer) *la
 	return l.arrays(d.modelBuffer, d.species, atoms.Get(md.Mask), atoms.Get(md.X), atoms.Get(md.V), next, d.listedAt, d.movedAt).counts(int(d.drifts))
 }
 
-// withLists adds the kernels' LIST_ARGUMENTS.
-func (d *Device) withLists(l *launch) *launch {
-	return l.counts(d.stride).arrays(d.neighbourCounts, d.neighbours, d.positions, d.terms, d.rows)
-}
+// withPairs adds the kernels' PAIR_ARGUMENTS.
+func (d *Device) withPairs(l *launch) *launch { return d.withLists(l).arrays(d.terms, d.rows) }
 
 func (d *Device) KickDrift() {
 	atoms := d.declare(device.KickDriftOp)
@@ -43,7 +41,7 @@ func (d *Device) Moved() bool { return d.owned > 0 && d.readCounters(d.movedAt)[
 func (d *Device) Embed() {
 	atoms := d.declare(device.EmbedOp)
 	d.resize(&d.embedded, 8*d.owned)
-	d.withLists(d.kernel(d.names.embed, d.owned).arrays(d.modelBuffer, d.species)).arrays(d.exactRows, atoms.Get(atom.Embedding), d.embedded).run()
+	d.withPairs(d.kernel(d.names.embed, d.owned<<d.laneBits).arrays(d.modelBuffer, d.species)).arrays(d.exactRows, atoms.Get(atom.Embedding), d.embedded).run()
 }
 
 func (d *Device) Forces(pass device.Pass) {
@@ -51,21 +49,21 @@ func (d *Device) Forces(pass device.Pass) {
 	name, forces, kicks := d.names.forces[0], atoms.Get(md.F), 0
 	var tallies, next device.Buffer
 	if pass.Tally() != device.NoTally {
-		name, tallies = d.names.forces[1], d.resize(&d.tallies, 7*8*d.stride)
+		name, tallies = d.names.forces[1], d.resize(&d.tallies, 7*8*d.owned)
 	}
 	if pass.Drift {
 		forces, kicks, next = nil, 2, d.next
 	} else if pass.Kick {
 		kicks = 1
 	}
-	l := d.withLists(d.kernel(name, d.owned)).arrays(atoms.Get(atom.Embedding), d.embedded, forces, tallies).counts(kicks)
+	l := d.withPairs(d.kernel(name, d.owned<<d.laneBits)).arrays(atoms.Get(atom.Embedding), d.embedded, forces, tallies).counts(kicks)
 	d.withLeap(l, atoms, next).run()
 
 	if pass.Drift {
 		d.positions, d.next = d.next, d.positions
 	}
 	if pass.Needs.Fields&md.Energy != 0 {
-		d.Copy(atoms.Get(md.Energy), tallies[6*8*d.stride:][:8*d.owned])
+		d.Copy(atoms.Get(md.Energy), tallies[6*8*d.owned:])
 	}
 	if pass.Needs.Sums != 0 {
 		d.reduce(atoms, tallies)
@@ -78,7 +76,7 @@ func (d *Device) reduce(atoms *atom.Arrays, tallies device.Buffer) {
 	parts := min(max(divideUp(d.owned, 8), 1), fold*fold*fold)
 	from, to := d.resize(&d.partials[0], parts*atom.SumsBytes), d.resize(&d.partials[1], divideUp(parts, fold)*atom.SumsBytes)
 	d.kernel("sumAtoms", parts).counts(d.owned).
-		arrays(d.species, atoms.Get(md.ID), atoms.Get(md.Type), atoms.Get(md.V), atoms.Get(md.F), tallies).counts(d.stride).arrays(from).run()
+		arrays(d.species, atoms.Get(md.ID), atoms.Get(md.Type), atoms.Get(md.V), atoms.Get(md.F), tallies, from).run()
 	for ; parts > 1; parts = divideUp(parts, fold) {
 		d.kernel("foldSums", values*divideUp(parts, fold)).counts(parts).arrays(from, to).run()
 		from, to = to, from

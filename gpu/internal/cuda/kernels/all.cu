@@ -1,4 +1,4 @@
-// The one translation unit behind kernels.ptx and the stand-in driver.
+// The one translation unit behind kernels.ptx.
 #include "atoms.cu"
 #include "halo.cu"
 #include "lists.cu"

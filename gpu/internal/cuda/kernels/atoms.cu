@@ -1,5 +1,5 @@
 // Wrapping atoms into the box, and packing them for migration and sorting.
-#include "types.cuh"
+#include "cells.cuh"
 
 // atom.Record in Go. In a buffer, each is followed by the atom's payload.
 struct Record {
@@ -9,16 +9,29 @@ struct Record {
   Image image;
 };
 
-enum { LeaverCount, LostID };
+constexpr Count recordWords = sizeof(Record) / sizeof(Count);
 
-KERNEL(wrapAtoms, Count owned, Array<const Model> model, Array<const int> id, Array<Vec> x, Array<Image> image,
-       Array<int> leavers, Array<int> counters) {
+#define RECORD_ARGUMENTS                                                                                               \
+  Count payloadWords, Array<Count> records, Array<int> id, Array<int> type, Array<unsigned> mask, Array<Image> image,  \
+      Array<Vec> x, Array<Vec> v, Array<Count> payload
+#define RECORD_PARAMETERS payloadWords, records, id, type, mask, image, x, v, payload
+
+HELPER void pack(Count i, Count place, RECORD_ARGUMENTS) {
+  const Count first = place * (recordWords + payloadWords);
+  const Record record = {x[i], v[i], id[i], type[i], mask[i], image[i]};
+  Count words[recordWords];
+  memcpy(words, &record, sizeof record);
+  for (Count w = 0; w < recordWords; w++) records[first + w] = words[w];
+  for (Count w = 0; w < payloadWords; w++) records[first + recordWords + w] = payload[i * payloadWords + w];
+}
+
+KERNEL(wrapAtoms, Count owned, Array<const Model> model, Array<Counters> counters, RECORD_ARGUMENTS) {
   const Count i = threadIndex();
   if (i >= owned) return;
   Vec position = x[i];
   if (inside(model[0].subdomain, position)) return;
   if (!inside(model[0].bounds, position)) {
-    atomicMax(&counters[LostID], id[i]);
+    atomicMax(&counters->lostID, id[i]);
     return;
   }
   for (int axis = 0; axis < 3; axis++) {
@@ -32,32 +45,22 @@ KERNEL(wrapAtoms, Count owned, Array<const Model> model, Array<const int> id, Ar
     image[i].at[axis] += int(crossings);
   }
   x[i] = position;
-  if (!inside(model[0].subdomain, position)) leavers[atomicAdd(&counters[LeaverCount], 1)] = int(i);
+  if (!inside(model[0].subdomain, position)) pack(i, atomicAdd(&counters->leavers, 1), RECORD_PARAMETERS);
 }
 
-#define CARRIED                                                                                                        \
-  Array<int> id, Array<int> type, Array<unsigned> mask, Array<Image> image, Array<Vec> x, Array<Vec> v, Array<Count> payload
-
-constexpr Count recordWords = sizeof(Record) / sizeof(Count);
-
-KERNEL(packRecords, Count n, Array<const int> chosen, Count payloadWords, Array<Count> buffer, CARRIED) {
-  const Count k = threadIndex(), first = k * (recordWords + payloadWords);
-  if (k >= n) return;
-  const Count i = chosen[k];
-  const Record record = {x[i], v[i], id[i], type[i], mask[i], image[i]};
-  Count words[recordWords];
-  memcpy(words, &record, sizeof record);
-  for (Count w = 0; w < recordWords; w++) buffer[first + w] = words[w];
-  for (Count w = 0; w < payloadWords; w++) buffer[first + recordWords + w] = payload[i * payloadWords + w];
+KERNEL(sortRecords, Count n, BINNED, RECORD_ARGUMENTS) {
+  const Count i = threadIndex();
+  if (i < n && bins[i].cell >= 0) pack(i, sortedPlace(i, bins, starts, keys), RECORD_PARAMETERS);
 }
 
-KERNEL(unpackRecords, Count n, Count firstSlot, Count payloadWords, Array<const Count> buffer, CARRIED) {
+// A sort leaves fewer records than the host expects if an atom is lost, which the host learns only later.
+KERNEL(unpackRecords, Count n, Count firstSlot, Array<const int> sorted, RECORD_ARGUMENTS) {
   const Count k = threadIndex(), first = k * (recordWords + payloadWords), i = firstSlot + k;
-  if (k >= n) return;
+  if (k >= n || (sorted && k >= sorted[0])) return;
   Count words[recordWords];
-  for (Count w = 0; w < recordWords; w++) words[w] = buffer[first + w];
+  for (Count w = 0; w < recordWords; w++) words[w] = records[first + w];
   Record record;
   memcpy(&record, words, sizeof record);
   x[i] = record.x, v[i] = record.v, id[i] = record.id, type[i] = record.type, mask[i] = record.mask, image[i] = record.image;
-  for (Count w = 0; w < payloadWords; w++) payload[i * payloadWords + w] = buffer[first + recordWords + w];
+  for (Count w = 0; w < payloadWords; w++) payload[i * payloadWords + w] = records[first + recordWords + w];
 }

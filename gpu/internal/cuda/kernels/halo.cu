@@ -1,5 +1,5 @@
 // Choosing ghosts, and packing their values.
-#include "types.cuh"
+#include "scan.cuh"
 
 struct Region {
   Box box;
@@ -10,41 +10,25 @@ struct Ghost {
   int source, region;
 };
 
-// Sorted atoms are taken in stretches, and a region skips those that its box misses.
-KERNEL(boundStretches, Count stretches, Count stretch, Count owned, Array<const Vec> x, Array<Box> bounds) {
-  const Count s = threadIndex();
-  if (s >= stretches) return;
-  Box box = {x[s * stretch], x[s * stretch]};
-  for (Count i = s * stretch; i < owned && i < (s + 1) * stretch; i++) {
-    for (int axis = 0; axis < 3; axis++) {
-      box.lo.at[axis] = fmin(box.lo.at[axis], x[i].at[axis]);
-      box.hi.at[axis] = fmax(box.hi.at[axis], x[i].at[axis]);
+// Each region has a count for each warp. With null ghosts this counts; else it lists, from the scanned counts.
+KERNEL(selectGhosts, Count owned, Count regionCount, Array<const Region> regions, Array<const Vec> x, HISTOGRAM,
+       Array<Counters> counters, Array<Ghost> ghosts) {
+  const Count i = threadIndex(), warps = (owned + warpThreads - 1) / warpThreads;
+  if (i >= owned) return;
+  const Vec position = x[i];
+#pragma unroll 1
+  for (int region = 0; region < regionCount; region++) {
+    const bool chosen = inside(regions[region].box, position);
+    const unsigned votes = __ballot_sync(wholeWarp, chosen);
+    const Count key = region * warps + i / warpThreads;
+    if (chosen && ghosts) {
+      ghosts[counts[key] + before(votes)] = {int(i), region};
+    } else if (chosen && before(votes) == 0) {
+      counts[key] = __popc(votes);
+      atomicAdd(&tileTotals[key >> tileBits], __popc(votes));
+      atomicAdd(counters->ghosts + region, __popc(votes));
     }
   }
-  bounds[s] = box;
-}
-
-// One thread for each region and stretch. With null ghosts it counts; else it lists, from the scanned counts.
-KERNEL(selectGhosts, Count threads, Count stretches, Count stretch, Count owned, Array<const Region> regions,
-       Array<const Box> bounds, Array<const Vec> x, Array<int> counts, Array<Ghost> ghosts) {
-  const Count t = threadIndex(), region = t / stretches, s = t % stretches;
-  if (t >= threads) return;
-  const Box box = regions[region].box;
-  bool overlaps = true;
-  for (int axis = 0; axis < 3; axis++) {
-    overlaps = overlaps && box.lo.at[axis] <= bounds[s].hi.at[axis] && bounds[s].lo.at[axis] <= box.hi.at[axis];
-  }
-  int next = ghosts ? counts[t] : 0;
-  for (Count i = s * stretch; overlaps && i < owned && i < (s + 1) * stretch; i++) {
-    if (!inside(box, x[i])) continue;
-    if (ghosts) ghosts[next] = {int(i), int(region)};
-    next++;
-  }
-  if (!ghosts) counts[t] = next;
-}
-
-KERNEL(pickEvery, Count n, Count step, Array<const int> from, Array<int> to) {
-  if (const Count k = threadIndex(); k < n) to[k] = from[k * step];
 }
 
 // The first `local` ghosts go straight to their slots, after the owned atoms.
@@ -69,8 +53,11 @@ PACK_KERNEL(packEmbedding, double)
     (k < local ? x[owned + k] : packed[k - local]) = shifted;                                                          \
     if (k < local) positions[owned + k] = P::place(model[0], shifted, type[ghost.source]);                             \
   }                                                                                                                    \
-  KERNEL(placeAtoms##P, Count n, Count first, Array<const Model> model, Array<const Vec> x, Array<const int> type,     \
-         Array<P::Position> positions) {                                                                               \
-    if (const Count i = first + threadIndex(); i < first + n) positions[i] = P::place(model[0], x[i], type[i]);        \
+  KERNEL(unpackPositions##P, Count n, Count first, Array<const Vec> received, Array<Vec> x, Array<const Model> model,  \
+         Array<const int> type, Array<P::Position> positions) {                                                        \
+    const Count k = threadIndex();                                                                                     \
+    if (k >= n) return;                                                                                                \
+    x[first + k] = received[k];                                                                                        \
+    positions[first + k] = P::place(model[0], received[k], type[first + k]);                                           \
   }
 FOR_EACH_PRECISION(HALO_KERNELS)

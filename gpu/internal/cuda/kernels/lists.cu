@@ -1,90 +1,77 @@
-// Binning atoms into cells, and listing their neighbours.
-#include "types.cuh"
+// Listing each atom's neighbours.
+#include "cells.cuh"
 
-// device.Cells in Go. Indexes wrap around, so distant places may share a cell.
-struct Cells {
-  Vec origin, perUnit;
-  Count count[3], stencil[3];
+// Candidate is an atom in one load. Its rough position settles all but the closest calls.
+struct alignas(16) Candidate {
+  float x, y, z;
+  int slot;
 };
 
-HELPER int cellIndex(const Cells &cells, int axis, const Vec &x) {
-  const int index = int((x.at[axis] - cells.origin.at[axis]) * cells.perUnit.at[axis]);
-  return index < 0 ? 0 : index % int(cells.count[axis]);
+HELPER Candidate candidate(const Model &model, const Vec &x, Count slot) {
+  const Vec &origin = model.subdomain.lo;
+  return {float(x.at[0] - origin.at[0]), float(x.at[1] - origin.at[1]), float(x.at[2] - origin.at[2]), int(slot)};
 }
 
-struct Bin {
-  int cell;    // -1 for an atom that has left the sub-domain
-  int arrival; // its turn in the cell, which varies from run to run
-};
-
-// A null model keeps the atoms outside the sub-domain, which are then ghosts.
-KERNEL(countCells, Count n, Array<const Cells> grid, Array<const Model> model, Array<const Vec> x, Array<Bin> bins,
-       Array<int> counts) {
-  const Count i = threadIndex();
-  if (i >= n) return;
-  const Vec position = x[i];
-  if (model && !inside(model[0].subdomain, position)) {
-    bins[i] = {-1, 0};
-    return;
+// This also shows the pair kernels, and the displacement check, where the owned atoms are.
+#define SORT_CANDIDATES(P)                                                                                             \
+  KERNEL(sortCandidates##P, Count n, Count owned, BINNED, Array<const Model> model, Array<const Vec> x,                \
+         Array<const int> type, Array<Candidate> candidates, Array<P::Position> positions, Array<Vec> listedAt) {      \
+    const Count i = threadIndex();                                                                                     \
+    if (i >= n) return;                                                                                                \
+    const Vec position = x[i];                                                                                         \
+    candidates[sortedPlace(i, bins, starts, keys)] = candidate(model[0], position, i);                                 \
+    if (i >= owned) return;                                                                                            \
+    positions[i] = P::place(model[0], position, type[i]);                                                              \
+    if (listedAt) listedAt[i] = position;                                                                              \
   }
-  const Cells &cells = grid[0];
-  const int cell = (cellIndex(cells, 2, position) * cells.count[1] + cellIndex(cells, 1, position)) * cells.count[0] +
-                   cellIndex(cells, 0, position);
-  bins[i] = {cell, atomicAdd(&counts[cell], 1)};
-}
+FOR_EACH_PRECISION(SORT_CANDIDATES)
 
-// A cell is ordered by id or, with null ids, by slot.
-KERNEL(fillCells, Count n, Array<const Bin> bins, Array<const int> starts, Array<const int> id, Array<int> keys) {
-  const Count i = threadIndex();
-  if (i < n && bins[i].cell >= 0) keys[starts[bins[i].cell] + bins[i].arrival] = id ? id[i] : int(i);
-}
-
-KERNEL(orderCells, Count n, Array<const Bin> bins, Array<const int> starts, Array<const int> keys, Array<int> order) {
-  const Count i = threadIndex();
-  if (i >= n || bins[i].cell < 0) return;
-  const int first = starts[bins[i].cell], end = starts[bins[i].cell + 1], key = keys[first + bins[i].arrival];
-  int place = first;
-  for (int k = first; k < end; k++) place += keys[k] < key;
-  order[place] = int(i);
-}
-
-KERNEL(gatherCandidates, Count n, Array<const int> order, Array<const Vec> x, Array<const int> type, Array<Wide> candidates) {
-  const Count k = threadIndex();
-  if (k >= n) return;
-  const int slot = order[k];
-  candidates[k] = {x[slot].at[0], x[slot].at[1], x[slot].at[2], type[slot], slot};
-}
-
-// Distances are float64 in both precisions, so that a list is exact. An atom with
-// more neighbours than capacity reports its count, and the host builds again.
-KERNEL(buildLists, Count owned, Array<const Cells> grid, Array<const int> starts, Array<const Wide> candidates,
-       Array<const Vec> x, Array<const int> type, Count types, Array<const double> reach2, Count stride, Count capacity,
-       Array<int> counts, Array<int> neighbours, Array<int> longest) {
+// Close calls are made in float64 in both precisions, so that a list is exact. An atom with more
+// batches than capacity reports its count, and the host builds again. pairs.cuh has the layout.
+KERNEL(buildLists, Count owned, Array<const Model> model, Array<const Species> species, Array<const Cells> grid,
+       Array<const int> starts, Array<const Candidate> candidates, Array<const Vec> x, Array<const int> type,
+       Array<const double> reach2, Count laneBits, Count stride, Count capacity, Array<int> batchCounts,
+       Array<Batch> batches, Array<Counters> counters) {
   const Count i = threadIndex();
   if (i >= owned) return;
-  const Cells &cells = grid[0];
-  const Vec own = x[i];
-  const Count firstPair = type[i] * types;
-  const int nx = cells.count[0], ny = cells.count[1], nz = cells.count[2], s = cells.stencil[0];
-  const int cx = cellIndex(cells, 0, own), cy = cellIndex(cells, 1, own), cz = cellIndex(cells, 2, own);
-  int count = 0;
-  auto search = [&](int row, int firstCell, int endCell) {
-    for (int k = starts[row + firstCell], end = starts[row + endCell]; k < end; k++) {
-      const Wide other = candidates[k];
-      const double dx = own.at[0] - other.x, dy = own.at[1] - other.y, dz = own.at[2] - other.z;
-      if (fma(dz, dz, fma(dy, dy, dx * dx)) > reach2[firstPair + other.type] || other.slot == i) continue;
-      if (count < capacity) neighbours[count * stride + i] = other.slot;
-      count++;
+  const Vec exact = x[i];
+  const Candidate own = candidate(model[0], exact, i);
+  const float surelyListed2 = species[type[i]].surelyListed2, surelyUnlisted2 = species[type[i]].surelyUnlisted2;
+
+  auto withinReach = [&](int j) {
+    const double dx = exact.at[0] - x[j].at[0], dy = exact.at[1] - x[j].at[1], dz = exact.at[2] - x[j].at[2];
+    return fma(dz, dz, fma(dy, dy, dx * dx)) <= reach2[type[i] * model[0].types + type[j]];
+  };
+  Batch batch = {};
+  unsigned listed = 0;
+  auto add = [&](int slot) {
+    batch = {{batch.slot[1], batch.slot[2], batch.slot[3], slot}};
+    const unsigned n = listed++ / batchSlots, row = n >> laneBits;
+    if (listed % batchSlots == 0 && n < capacity) batches[row * stride + (i << laneBits) + (n - (row << laneBits))] = batch;
+  };
+  auto search = [&](int firstCell, int endCell) {
+#pragma unroll 1
+    for (int k = starts[firstCell], end = starts[endCell]; k < end; k++) {
+      const Candidate other = candidates[k];
+      const float dx = own.x - other.x, dy = own.y - other.y, dz = own.z - other.z, r2 = fma(dz, dz, fma(dy, dy, dx * dx));
+      if (r2 > surelyUnlisted2 || other.slot == own.slot) continue;
+      if (r2 < surelyListed2 || withinReach(other.slot)) add(other.slot);
     }
   };
+
+  const Cells &cells = grid[0];
+  const int nx = cells.count[0], ny = cells.count[1], nz = cells.count[2], s = cells.stencil[0];
+  const int cx = cellIndex(cells, 0, exact), cy = cellIndex(cells, 1, exact), cz = cellIndex(cells, 2, exact);
   for (int z = cz - s; z <= cz + s; z++) {
     for (int y = cy - s; y <= cy + s; y++) {
       const int row = ((z + nz) % nz * ny + (y + ny) % ny) * nx, first = cx - s, end = cx + s + 1;
-      if (first < 0) search(row, first + nx, nx);
-      search(row, first < 0 ? 0 : first, end > nx ? nx : end);
-      if (end > nx) search(row, 0, end - nx);
+      if (first < 0) search(row + first + nx, row + nx);
+      search(row + max(first, 0), row + min(end, nx));
+      if (end > nx) search(row, row + end - nx);
     }
   }
-  counts[i] = count;
-  if (count > capacity) atomicMax(&longest[0], count);
+#pragma unroll 1
+  while (listed % batchSlots != 0) add(own.slot);
+  batchCounts[i] = listed / batchSlots;
+  if (listed / batchSlots > capacity) atomicMax(&counters->longestList, int(listed / batchSlots));
 }

@@ -1,7 +1,5 @@
-// The time step: one thread for each owned atom. Neighbour k of atom i is
-// neighbours[k * stride + i], so that adjacent threads read adjacent words.
-// The equations are in potential/lj.go and potential/eam.go.
-#include "types.cuh"
+// The time step. The equations are in potential/lj.go and potential/eam.go.
+#include "pairs.cuh"
 
 template <class Real> struct alignas(16) Term {
   Real cutoff2, sigma2, forceScale, offset, energyScale;
@@ -18,10 +16,8 @@ template <class Real> struct alignas(16) Row {
       Array<P::Position> next, Array<const Vec> listedAt, Array<int> movedAt, Count drift
 #define LEAP_PARAMETERS model, species, mask, x, v, next, listedAt, movedAt, drift
 
-#define LIST_ARGUMENTS(P)                                                                                              \
-  Count stride, Array<const int> counts, Array<const int> neighbours, Array<const P::Position> positions,              \
-      Array<const Term<P::Real>> terms, Array<const Row<P::Real>> rows
-#define LIST_PARAMETERS stride, counts, neighbours, positions, terms, rows
+#define PAIR_ARGUMENTS(P) LIST_ARGUMENTS(P), Array<const Term<P::Real>> terms, Array<const Row<P::Real>> rows
+#define PAIR_PARAMETERS LIST_PARAMETERS, terms, rows
 
 // Two half-kicks stay two additions, so that a fused step gives the same bits as a plain one.
 template <class P> HELPER void leap(Count i, int type, const Vec &force, Count kicks, LEAP_ARGUMENTS(typename P)) {
@@ -48,16 +44,7 @@ template <class P> HELPER void leap(Count i, int type, const Vec &force, Count k
     const double moved = position.at[axis] - listedAt[i].at[axis];
     moved2 += moved * moved;
   }
-  if (!(moved2 <= model[0].halfSkin2)) movedAt[0] = int(drift); // every writer stores the same value
-}
-
-template <class Real> struct Pair {
-  Real x, y, z, r2; // from the neighbour, in quanta
-};
-
-template <class P> HELPER Pair<typename P::Real> between(const typename P::Position &own, const typename P::Position &other) {
-  const auto x = P::minus(own.x, other.x), y = P::minus(own.y, other.y), z = P::minus(own.z, other.z);
-  return {x, y, z, fma(z, z, fma(y, y, x * x))};
+  if (!(moved2 <= model[0].halfSkin2)) atomicExch(movedAt, int(drift));
 }
 
 // Interval is where a distance falls in EAM's tables.
@@ -70,91 +57,92 @@ template <class Real> struct Interval {
 };
 
 template <class P>
-HELPER void embed(Count owned, Array<const Model> model, Array<const Species> species, LIST_ARGUMENTS(typename P),
+HELPER void embed(Count threads, Array<const Model> model, Array<const Species> species, PAIR_ARGUMENTS(typename P),
                   Array<const Row<double>> exactRows, Array<double> slopes, Array<double> energies) {
   using Real = typename P::Real;
-  const Count i = threadIndex();
-  if (i >= owned) return;
+  if (threadIndex() >= threads) return;
+  const Count i = threadIndex() >> laneBits;
   const auto own = positions[i];
+  const Count firstTerm = own.type * model[0].types;
   const Real perDr = model[0].perDr, lastRow = model[0].lastRow;
-  Real density = 0;
-  for (int k = 0, count = counts[i]; k < count; k++) {
-    const auto other = positions[neighbours[k * stride + i]];
-    const auto &term = terms[own.type * model[0].types + other.type];
-    const Real r2 = between<P>(own, other).r2;
-    if (r2 < term.cutoff2) {
-      const Interval<Real> at(sqrt(r2) * perDr, lastRow);
-      density += at.value(rows[term.incoming + at.row]);
+  Real density[1] = {};
+  eachPair<P>(i, own, LIST_PARAMETERS, [&](const Pair<Real> &d) {
+    const auto &term = terms[firstTerm + d.type];
+    if (d.r2 < term.cutoff2 && !d.padding) {
+      const Interval<Real> at(sqrt(d.r2) * perDr, lastRow);
+      density[0] += at.value(rows[term.incoming + at.row]);
     }
-  }
-  const Interval<double> at(density * (1 / model[0].drho), model[0].lastRhoRow);
+  });
+  sumLanes(density, laneBits);
+  if (laneOf(laneBits) != 0) return;
+
+  const Interval<double> at(density[0] * (1 / model[0].drho), model[0].lastRhoRow);
   const Row<double> row = exactRows[species[own.type].embeddingRow + at.row];
   const double slope = at.slope(row) / model[0].drho;
   slopes[i] = slope;
-  energies[i] = at.value(row) + slope * fmax(density - model[0].rhoMax, 0.0);
+  energies[i] = at.value(row) + slope * fmax(density[0] - model[0].rhoMax, 0.0);
 }
 
 enum Potential { OneTypeLJ, LJ, EAM };
 
-// tallies holds seven arrays of stride values: the virial's components, then the energy.
+// tallies holds seven arrays with a value for each atom: the virial's components, then the energy.
 template <class P, Potential potential, bool tally>
-HELPER void forces(Count owned, LIST_ARGUMENTS(typename P), Array<const double> slopes, Array<const double> embedded,
+HELPER void forces(Count threads, PAIR_ARGUMENTS(typename P), Array<const double> slopes, Array<const double> embedded,
                    Array<Vec> f, Array<double> tallies, Count kicks, LEAP_ARGUMENTS(typename P)) {
   using Real = typename P::Real;
-  const Count i = threadIndex();
-  if (i >= owned) return;
+  if (threadIndex() >= threads) return;
+  const Count i = threadIndex() >> laneBits, owned = threads >> laneBits;
   const auto own = positions[i];
   const Count firstTerm = own.type * model[0].types;
   const Term<Real> onlyTerm = terms[firstTerm + 1];
   const Real perDr = model[0].perDr, lastRow = model[0].lastRow, perQuantum = model[0].perQuantum;
   const Real ownSlope = potential == EAM ? slopes[i] : 0;
-  Real fx = 0, fy = 0, fz = 0, sums[7] = {};
+  Real total[3] = {}, sums[7] = {};
 
-  const int count = counts[i];
-#pragma unroll 4
-  for (int k = 0; k < count; k++) {
-    const int j = neighbours[k * stride + i];
-    const auto other = positions[j];
-    const Term<Real> term = potential == OneTypeLJ ? onlyTerm : terms[firstTerm + other.type];
-    const auto d = between<P>(own, other);
-    const bool within = d.r2 < term.cutoff2;
+  eachPair<P>(i, own, LIST_PARAMETERS, [&](const Pair<Real> &d) {
+    const Term<Real> term = potential == OneTypeLJ ? onlyTerm : terms[firstTerm + d.type];
+    const bool within = d.r2 < term.cutoff2 && !d.padding;
     Real g = 0, energy = 0; // the force is g times d
     if (potential != EAM) {
-      const Real s = P::divide(within ? term.sigma2 : Real(0), d.r2), s2 = s * s, s3 = s2 * s;
+      const Real ratio = term.sigma2 * P::reciprocal(d.r2), s = within ? ratio : 0, s2 = s * s, s3 = s2 * s;
       g = s2 * s2 * fma(s2, s, Real(-0.5)) * term.forceScale;
       if (tally && within) energy = term.energyScale * fma(s3, s3 - 1, -term.offset);
     } else if (within) {
-      const Real r = sqrt(d.r2), inverse = P::divide(1, r), perLength = inverse * perQuantum;
+      const Real r = sqrt(d.r2), inverse = P::reciprocal(r), perLength = inverse * perQuantum;
       const Interval<Real> at(r * perDr, lastRow);
       const Real incoming = at.slope(rows[term.incoming + at.row]);
       const Real outgoing = term.outgoing == term.incoming ? incoming : at.slope(rows[term.outgoing + at.row]);
       const Row<Real> rPhi = rows[term.rPhi + at.row];
       const Real phi = at.value(rPhi) * perLength;
-      const Real slope = fma(ownSlope, incoming, fma(Real(slopes[j]), outgoing, at.slope(rPhi) * perLength));
+      const Real slope = fma(ownSlope, incoming, fma(Real(slopes[d.slot]), outgoing, at.slope(rPhi) * perLength));
       g = fma(-slope, perDr, phi * inverse) * perLength;
       energy = phi / 2;
     }
-    fx = fma(g, d.x, fx), fy = fma(g, d.y, fy), fz = fma(g, d.z, fz);
+    total[0] = fma(g, d.x, total[0]), total[1] = fma(g, d.y, total[1]), total[2] = fma(g, d.z, total[2]);
     if (tally) {
       const Real products[6] = {d.x * d.x, d.y * d.y, d.z * d.z, d.x * d.y, d.x * d.z, d.y * d.z};
       for (int c = 0; c < 6; c++) sums[c] = fma(g, products[c], sums[c]);
       sums[6] += energy;
     }
-  }
+  });
+  sumLanes(total, laneBits);
+  if (tally) sumLanes(sums, laneBits);
+  if (laneOf(laneBits) != 0) return;
 
-  const Vec force = {{fx, fy, fz}};
+  const Vec force = {{total[0], total[1], total[2]}};
   if (f) f[i] = force;
   if (tally) {
-    for (int c = 0; c < 6; c++) tallies[c * stride + i] = sums[c] / (2 * model[0].perQuantum);
-    tallies[6 * stride + i] = sums[6] + (potential == EAM ? embedded[i] : 0);
+    const double halfQuantum = model[0].quantum / 2;
+    for (int c = 0; c < 6; c++) tallies[c * owned + i] = sums[c] * halfQuantum;
+    tallies[6 * owned + i] = sums[6] + (potential == EAM ? embedded[i] : 0);
   }
   leap<P>(i, own.type, force, kicks, LEAP_PARAMETERS);
 }
 
 #define FORCES_KERNEL(P, potential, Tally, tally)                                                                      \
-  KERNEL(forces##potential##Tally##P, Count owned, LIST_ARGUMENTS(P), Array<const double> slopes,                      \
+  KERNEL(forces##potential##Tally##P, Count threads, PAIR_ARGUMENTS(P), Array<const double> slopes,                    \
          Array<const double> embedded, Array<Vec> f, Array<double> tallies, Count kicks, LEAP_ARGUMENTS(P)) {          \
-    forces<P, potential, tally>(owned, LIST_PARAMETERS, slopes, embedded, f, tallies, kicks, LEAP_PARAMETERS);         \
+    forces<P, potential, tally>(threads, PAIR_PARAMETERS, slopes, embedded, f, tallies, kicks, LEAP_PARAMETERS);       \
   }
 #define FORCES_KERNELS(P, potential) FORCES_KERNEL(P, potential, Plain, false) FORCES_KERNEL(P, potential, Tally, true)
 
@@ -162,9 +150,9 @@ HELPER void forces(Count owned, LIST_ARGUMENTS(typename P), Array<const double> 
   FORCES_KERNELS(P, OneTypeLJ)                                                                                         \
   FORCES_KERNELS(P, LJ)                                                                                                \
   FORCES_KERNELS(P, EAM)                                                                                               \
-  KERNEL(embed##P, Count owned, Array<const Model> model, Array<const Species> species, LIST_ARGUMENTS(P),             \
+  KERNEL(embed##P, Count threads, Array<const Model> model, Array<const Species> species, PAIR_ARGUMENTS(P),           \
          Array<const Row<double>> exactRows, Array<double> slopes, Array<double> energies) {                           \
-    embed<P>(owned, model, species, LIST_PARAMETERS, exactRows, slopes, energies);                                     \
+    embed<P>(threads, model, species, PAIR_PARAMETERS, exactRows, slopes, energies);                                   \
   }                                                                                                                    \
   KERNEL(kickDrift##P, Count owned, Array<const int> type, Array<const Vec> f, LEAP_ARGUMENTS(P)) {                    \
     if (const Count i = threadIndex(); i < owned) leap<P>(i, type[i], f[i], 1, LEAP_PARAMETERS);                       \

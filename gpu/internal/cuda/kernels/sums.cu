@@ -1,4 +1,4 @@
-// Reductions and prefix sums, in an order that depends only on the sizes.
+// Reductions, in an order that depends only on the sizes.
 #include "types.cuh"
 
 // The order of atom.Sums in Go. The values from ForceMax on are maxima.
@@ -6,7 +6,7 @@ enum { Kinetic = 0, Tallies = 6, Force2 = 13, ForceMax, Culprit, SumCount };
 
 // Thread t sums atoms t, t + parts, … into partial[value * parts + t].
 KERNEL(sumAtoms, Count parts, Count owned, Array<const Species> species, Array<const int> id, Array<const int> type,
-       Array<const Vec> v, Array<const Vec> f, Array<const double> tallies, Count stride, Array<double> partial) {
+       Array<const Vec> v, Array<const Vec> f, Array<const double> tallies, Array<double> partial) {
   const Count t = threadIndex();
   if (t >= parts) return;
   double sums[SumCount] = {};
@@ -15,7 +15,7 @@ KERNEL(sumAtoms, Count parts, Count owned, Array<const Species> species, Array<c
     const double products[6] = {mass * x * x, mass * y * y, mass * z * z, mass * x * y, mass * x * z, mass * y * z};
     for (int c = 0; c < 6; c++) sums[Kinetic + c] += products[c];
     if (tallies) {
-      for (int c = 0; c < 7; c++) sums[Tallies + c] += tallies[c * stride + i];
+      for (int c = 0; c < 7; c++) sums[Tallies + c] += tallies[c * owned + i];
     }
     for (int axis = 0; axis < 3; axis++) {
       const double force = f[i].at[axis];
@@ -37,24 +37,4 @@ KERNEL(foldSums, Count threads, Count many, Array<const double> from, Array<doub
     result = value < ForceMax ? result + part : fmax(result, part);
   }
   to[t] = result;
-}
-
-KERNEL(totalChunks, Count chunks, Count chunk, Count n, Array<const int> values, Array<int> totals) {
-  const Count t = threadIndex();
-  if (t >= chunks) return;
-  int total = 0;
-  for (Count k = t * chunk; k < n && k < (t + 1) * chunk; k++) total += values[k];
-  totals[t] = total;
-}
-
-// Replaces each value by the sum of those before it, given that sum for each chunk.
-KERNEL(scanChunks, Count chunks, Count chunk, Count n, Array<int> values, Array<const int> starts) {
-  const Count t = threadIndex();
-  if (t >= chunks) return;
-  int total = starts ? starts[t] : 0;
-  for (Count k = t * chunk; k < n && k < (t + 1) * chunk; k++) {
-    const int value = values[k];
-    values[k] = total;
-    total += value;
-  }
 }

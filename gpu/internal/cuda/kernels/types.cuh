@@ -1,17 +1,17 @@
 // What the kernels share. The Go side declares the same layouts in model.go.
 //
-// Every argument is 8 bytes, since a launch copies exactly that much. No kernel
-// has barriers, shared memory or floating-point atomics: threads may run in any
-// order and give the same bits. Fused multiply-adds are all written out, and the
-// compiler is told to add none, so that a kernel's variants round alike.
+// Every argument is 8 bytes, since a launch copies exactly that much. No kernel has
+// floating-point atomics, so threads may run in any order and give the same bits. Fused
+// multiply-adds are all written out, and the compiler adds none, so that a kernel's variants round alike.
 #pragma once
 
-#ifdef __CUDACC__
-template <class T> using Array = T *__restrict__;
-#define KERNEL(name, ...) extern "C" __global__ void name(__VA_ARGS__)
-#define HELPER __device__ __forceinline__
-#endif // The stand-in driver supplies its own, with checked arrays.
+constexpr int blockThreads = 128, warpThreads = 32;
 
+// Naming a number of resident blocks lets ptxas spend registers on overlapping loads.
+#define KERNEL(name, ...) extern "C" __global__ void __launch_bounds__(blockThreads, 4) name(__VA_ARGS__)
+#define HELPER __device__ __forceinline__
+
+template <class T> using Array = T *__restrict__;
 using Count = long long;
 
 struct Vec {
@@ -28,7 +28,7 @@ struct Image {
 
 struct Model {
   Box box, subdomain, bounds;
-  double perQuantum, timestep, halfSkin2;
+  double quantum, perQuantum, timestep, halfSkin2;
   Count moving, types;
   double perDr, lastRow, drho, rhoMax, lastRhoRow; // EAM
 };
@@ -36,6 +36,13 @@ struct Model {
 struct Species {
   double mass, halfKick;
   Count embeddingRow;
+  float surelyListed2, surelyUnlisted2; // see screens in Go
+};
+
+// What a rebuild tells the host.
+struct Counters {
+  int leavers, lostID, longestList;
+  int ghosts[1]; // and on, for each region
 };
 
 // Positions as pair kernels see them, in one or two 16-byte loads. See Model.Quantum in Go.
@@ -46,10 +53,25 @@ struct alignas(16) Fixed {
 
 struct alignas(16) Wide {
   double x, y, z;
-  int type, slot;
+  int type, padding;
+};
+
+// Lists come in batches, whose loads overlap. An atom fills its last one with its own slot.
+constexpr int batchSlots = 4;
+
+struct alignas(16) Batch {
+  int slot[batchSlots];
 };
 
 HELPER Count threadIndex() { return Count(blockIdx.x) * blockDim.x + threadIdx.x; }
+
+// Threads that have returned take no part in a warp's exchange, whatever its mask.
+constexpr unsigned wholeWarp = ~0u;
+
+HELPER int placeInWarp() { return threadIdx.x % warpThreads; }
+
+// Counts the warp's earlier threads among some.
+HELPER int before(unsigned threads) { return __popc(threads & ((1u << placeInWarp()) - 1)); }
 
 HELPER bool inside(const Box &box, const Vec &x) {
   bool all = true;
@@ -61,7 +83,11 @@ struct Mixed {
   using Real = float;
   using Position = Fixed;
   static HELPER float minus(unsigned a, unsigned b) { return float(int(a - b)); }
-  static HELPER float divide(float a, float b) { return __fdividef(a, b); }
+  static HELPER float reciprocal(float a) {
+    float result;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(a));
+    return result;
+  }
   static HELPER Fixed place(const Model &model, const Vec &x, int type) {
     auto quanta = [&](int axis) { return unsigned(__double2ll_rn((x.at[axis] - model.subdomain.lo.at[axis]) * model.perQuantum)); };
     return {quanta(0), quanta(1), quanta(2), type};
@@ -72,7 +98,13 @@ struct Double {
   using Real = double;
   using Position = Wide;
   static HELPER double minus(double a, double b) { return a - b; }
-  static HELPER double divide(double a, double b) { return a / b; }
+  // A division would branch to a subroutine. One cubic step takes the first 19 bits to all 53.
+  static HELPER double reciprocal(double a) {
+    double rough;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(a));
+    const double error = fma(-a, rough, 1.0);
+    return fma(fma(error, error, error), rough, rough);
+  }
   static HELPER Wide place(const Model &, const Vec &x, int type) { return {x.at[0], x.at[1], x.at[2], type, 0}; }
 };
 
