@@ -9,7 +9,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mdsync/mdsync/internal/cformat"
@@ -24,6 +23,7 @@ type Writer struct {
 	settings config.Dump
 	format   cformat.Float
 	fields   md.Field
+	rank     int
 	file     outfile.Frames
 	last     int64 // the step last written, plus one
 	order    []uint64
@@ -48,9 +48,16 @@ func (w *Writer) Configure(settings config.Dump, rank int) (err error) {
 		}
 		w.fields |= columns[name].fields
 	}
-	settings.File = strings.Replace(settings.File, "%", strconv.Itoa(rank), 1)
-	w.settings = settings
+	w.settings, w.rank = settings, rank
 	return nil
+}
+
+// Open starts the file before any frame, so that an older run's never stays. With a file for each step, there is none to start.
+func (w *Writer) Open() error {
+	if strings.Contains(w.settings.File, "*") {
+		return nil
+	}
+	return w.file.Open(outfile.Name(w.settings.File, 0, w.rank), w.settings.Append)
 }
 
 // Name implements md.Observer.
@@ -70,8 +77,7 @@ func (w *Writer) Observe(frame md.Frame) error {
 		return nil // the previous run ended on this step
 	}
 	w.last = frame.Step() + 1
-	path := strings.Replace(w.settings.File, "*", strconv.FormatInt(frame.Step(), 10), 1)
-	return w.file.Write(path, w.settings.Append, func(out io.Writer) error { return w.write(out, frame) })
+	return w.file.Write(outfile.Name(w.settings.File, frame.Step(), w.rank), w.settings.Append, func(out io.Writer) error { return w.write(out, frame) })
 }
 
 // Close ends the file.

@@ -1,12 +1,16 @@
 package tests
 
 import (
+	"cmp"
 	"encoding/csv"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/mdsync/mdsync"
 	"github.com/mdsync/mdsync/internal/summary"
+	"github.com/mdsync/mdsync/md"
 )
 
 // A link of 10 MB/s with no scale makes the modelled times exact lower bounds, on any machine.
@@ -74,5 +78,48 @@ func TestReportIsOfflineAndKeepsTextAsText(t *testing.T) {
 	wantText(t, page, "&lt;script&gt;&amp;&#34;.toml", "<svg", "rank 1", "selective", "Speed across the sweep", "Bytes copied", "Energy")
 	if strings.Contains(page, "<script") || strings.Count(page, "http") != strings.Count(page, `xmlns="http`) || strings.Contains(page, "ZgotmplZ") {
 		t.Errorf("the page has a script, a link or an unsafe value")
+	}
+}
+
+func TestRanksShareOneClock(t *testing.T) {
+	f := newFolder(t)
+	f.run(8, append(small("thermo.every=1", "run.steps=20"), "--sync", "reduce", "--trace", "t.json")...)
+	trace := decode[struct {
+		TraceEvents []struct {
+			Name    string
+			Pid     int
+			Ts, Dur float64
+			Args    struct{ Step int }
+		}
+	}](f, "t.json")
+	entered, left := map[[2]int]float64{}, map[[2]int]float64{} // by step and rank
+	for _, e := range trace.TraceEvents {
+		if key := [2]int{e.Args.Step, e.Pid}; e.Name == "allreduce" {
+			entered[key], left[key] = cmp.Or(entered[key], e.Ts), e.Ts+e.Dur
+		}
+	}
+	const slack = 5 // µs, for reading two clocks in turn
+	for one, leaving := range left {
+		for other, entering := range entered {
+			if one[0] == other[0] && leaving+slack < entering {
+				t.Fatalf("step %d: rank %d leaves Allreduce %.0f µs before rank %d enters", one[0], one[1]-1, entering-leaving, other[1]-1)
+			}
+		}
+	}
+	if len(left) != 8*20 {
+		t.Errorf("%d stays in Allreduce", len(left))
+	}
+}
+
+func TestAuditNamesAnObserverThatWrites(t *testing.T) {
+	spoil := observer{md.Needs{Fields: md.ID | md.V}, 5, func(frame md.Frame) {
+		if frame.Step() == 10 {
+			frame.Velocities()[3][1] *= 2
+		}
+	}}
+	for _, ranks := range []int{1, 2} {
+		options := mdsync.Options{Set: []string{"lattice.cells=[4,4,4]"}, Ranks: ranks, Audit: true, Observers: []md.Observer{spoil}}
+		_, err := mdsync.Run(t.Context(), "lj", options)
+		wantText(t, fmt.Sprint(err), `audit: step 10: observer "test" wrote to v`)
 	}
 }

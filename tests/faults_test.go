@@ -1,14 +1,10 @@
 package tests
 
 import (
-	"os"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/mdsync/mdsync/internal/summary"
 )
 
 const twoAtoms = `two atoms
@@ -72,27 +68,4 @@ func TestRanksReportAFullDisk(t *testing.T) {
 	}
 	f.try(slices.Concat([]string{"sh", "-c", `exec "$@" >/dev/full`, "-", binary(), "run"}, small())...).fails(t, 1, "no space left")
 	f.try(slices.Concat([]string{binary(), "run", "--json", "/dev/full"}, small())...).fails(t, 1, "no space left")
-}
-
-func TestInterruptLeavesWholeFrames(t *testing.T) {
-	matrix(t, func(f folder, v []string) {
-		command := f.command(slices.Concat([]string{binary(), "run", "--ranks", v[0], "--sync", v[1], "--json", "s.json"},
-			small("run.steps=1000000000", `dump=[{file="a.dump",every=3}]`))...)
-		if err := command.Start(); err != nil {
-			f.Fatal(err)
-		}
-		for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(time.Millisecond) {
-			if info, err := os.Stat(f.file("a.dump")); err == nil && info.Size() > 100_000 {
-				break
-			}
-		}
-		if err := command.Process.Signal(os.Interrupt); err != nil {
-			f.Fatal(err)
-		}
-		f.finish(command, command.Wait()).fails(f, 1, "interrupted after step")
-		s := decode[summary.Summary](f, "s.json")
-		if rows := len(dumpRows(f.read("a.dump"))); !s.Interrupted || rows != 500*int(s.Steps/3+1) || s.Thermo[len(s.Thermo)-1]["step"] != float64(s.Steps) {
-			f.Errorf("%d rows after %d steps", rows, s.Steps)
-		}
-	}, of("1 3"), of("reduce async"))
 }

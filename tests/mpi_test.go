@@ -7,7 +7,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/mdsync/mdsync/internal/summary"
 )
 
 func TestWrongLauncherIsRefused(t *testing.T) {
@@ -16,8 +19,54 @@ func TestWrongLauncherIsRefused(t *testing.T) {
 	f.try(slices.Concat(mpirun(tagged("mpich")), []string{"-n", "2", build(f.file("plain")), "run"}, small())...).fails(t, 2, "a build without MPI")
 }
 
-func TestLibraryWithoutGPUSupportIsRefused(t *testing.T) {
-	newFolder(t).try(onRanks(2, "run", "--gpu-aware", "on")...).fails(t, 2, "--gpu-aware on: ", "MPI", "cannot take device buffers")
+func TestLibraryGetsDeviceBuffersWhenTold(t *testing.T) {
+	f := newFolder(t)
+	o := f.exec(onRanks(2, append(of("run --device cpu --gpu-aware on --json s.json"), small()...)...)...)
+	if wantText(t, o.stderr, "does not say that it takes device buffers"); !decode[summary.Summary](f, "s.json").Halo.GPUAware {
+		t.Error("the halo was staged")
+	}
+}
+
+// disguised starts two ranks whose environment a shell line has changed, with their own rank in $rank.
+func (f folder) disguised(line string, args ...string) outcome {
+	words := onRanks(2, args...)
+	shell := `rank=${OMPI_COMM_WORLD_RANK:-$PMI_RANK}; ` + line + `; exec "$@"`
+	return f.try(slices.Insert(words, slices.Index(words, binary()), "bash", "-c", shell, "-")...)
+}
+
+// Open MPI finds its peers through PMIx, and needs none of the variables that are removed here.
+const withoutSizes = "unset OMPI_COMM_WORLD_{SIZE,RANK,LOCAL_SIZE,LOCAL_RANK}"
+
+func TestLauncherThatGivesNoSize(t *testing.T) {
+	if tagged("mpich") {
+		t.Skip("MPICH itself needs PMI_SIZE")
+	}
+	for _, line := range []string{withoutSizes, withoutSizes + "; export PALS_RANKID=$rank PALS_LOCAL_RANKID=$rank"} {
+		o := newFolder(t, "STANDIN_GPUS=2").disguised(line, append([]string{"run"}, small()...)...)
+		if strings.Count(o.stdout, "Loop time") != 1 || !strings.Contains(o.stdout, " on 2 procs") {
+			t.Errorf("%s:\n%s%s", line, o.stdout, o.stderr)
+		}
+		if tagged("standin") {
+			wantText(t, o.stdout, "2 in use, no sharing")
+		}
+	}
+}
+
+func TestLauncherIsCheckedAgainstMPI(t *testing.T) {
+	o := newFolder(t, "STANDIN_GPUS=2").disguised("export OMPI_COMM_WORLD_LOCAL_RANK=0 MPI_LOCALRANKID=0", append([]string{"run"}, small()...)...)
+	if wantText(t, o.stderr, "rank 1: the launcher calls this local rank 0, and MPI 1"); tagged("standin") {
+		wantText(t, o.stdout, "2 in use, no sharing")
+	}
+}
+
+func TestLibraryThatIsStricter(t *testing.T) {
+	f := newFolder(t)
+	f.exec(map[bool]string{false: "mpicc.openmpi", true: "mpicc.mpich"}[tagged("mpich")], "-shared", "-fPIC", "-o", "strict.so", filepath.Join(root, "tests/testdata/strict_mpi.c"))
+	run := append([]string{"run"}, small("run.steps=1")...)
+	if o := f.disguised("export LD_PRELOAD=./strict.so", run...); o.status != 0 {
+		t.Errorf("a cancelled request was left open: %s", o.stderr)
+	}
+	f.disguised("export LD_PRELOAD=./strict.so NO_THREADS=1", run...).fails(t, 1, "only MPI_THREAD_SINGLE")
 }
 
 // MDSYNC_SMCUDA_MPI is the prefix of an Open MPI 4 that was built with CUDA.

@@ -5,6 +5,7 @@ package tests
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mdsync/mdsync/internal/doctor"
@@ -55,20 +56,23 @@ func TestEveryThreadIsBound(t *testing.T) {
 func TestRemoteBindingSaysWhenItCannot(t *testing.T) {
 	f := newFolder(t, "MDSYNC_SYSFS=/nonexistent")
 	wantText(t, f.exec(slices.Concat([]string{binary(), "run", "--bind", "remote"}, small())...).stderr, "--bind remote", "nothing is bound")
+	o := f.exec(slices.Concat([]string{binary(), "compare", "--bind", "remote", "--repeats", "1"}, small("run.steps=2"))...)
+	wantText(t, o.stdout, "nothing here confirms or rules out a stall")
 }
 
 func TestRanksSeeTheDoctor(t *testing.T) {
 	f := newFolder(t)
 	o := f.exec(onRanks(2, "doctor", "--threads", "1000", "--json", "d.json")...)
-	wantText(t, o.stdout, "memory policy", "pinned GB/s", "Allreduce of one value", "[link]")
+	wantText(t, o.stdout, "memory policy", "pinned GB/s", "Allreduce of one value")
 	report := decode[doctor.Report](f, "d.json")
 	if len(report.Ranks) != 2 || !(report.Ranks[1].Link.Pinned.GBPerS > 0 && report.Ranks[1].Link.Pageable.GBPerS > 0 && report.AllreduceUS > 0) {
 		t.Errorf("%+v", report)
 	}
 	if !tagged("cuda") {
-		wantText(t, o.stdout, "2000 threads share")
+		wantText(t, o.stdout, "2000 threads share", "no link here to replay")
 	}
-	if replay := f.write("replay.toml", read(reference("tiny.toml"))+report.LinkTOML); !f.run(2, replay).Modelled {
-		t.Error("the printed link is no model")
+	replay := f.write("replay.toml", read(reference("tiny.toml"))+report.LinkTOML)
+	if offered := strings.Contains(o.stdout, "[link]"); offered != tagged("cuda") || f.run(2, replay).Modelled != offered {
+		t.Errorf("only a GPU has a link to replay, and this printed:\n%s", o.stdout)
 	}
 }

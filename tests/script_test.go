@@ -11,9 +11,10 @@ import (
 // TestCommands plays testdata/script. There, "status N ARGS" runs mdsync and requires that exit status.
 func TestCommands(t *testing.T) {
 	testscript.Run(t, testscript.Params{
-		Dir: filepath.Join("testdata", "script"),
+		Dir: filepath.Join("testdata", "script"), ContinueOnError: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REFERENCE", reference(""))
+			env.Setenv("MDSYNC", binary())
 			env.Setenv("LD_LIBRARY_PATH", os.Getenv("LD_LIBRARY_PATH"))
 			return nil
 		},

@@ -34,9 +34,12 @@ var columns = map[string]column{
 	"pe":       {title: "PotEng", sums: md.Potential, extensive: true, value: state.Potential},
 	"epair":    {title: "E_pair", sums: md.Potential, extensive: true, value: state.Potential},
 	"evdwl":    {title: "E_vdwl", sums: md.Potential, extensive: true, value: state.Potential},
-	"emol":     {title: "E_mol", value: func(state) float64 { return 0 }}, // there are no bonds
 	"etotal":   {title: "TotEng", sums: md.Kinetic | md.Potential, extensive: true, value: state.totalEnergy},
 	"enthalpy": {title: "Enthalpy", sums: md.Kinetic | md.Potential | md.Virial, extensive: true, value: state.enthalpy},
+
+	// There are no bonds or charges.
+	"emol": zero("E_mol"), "ebond": zero("E_bond"), "eangle": zero("E_angle"), "edihed": zero("E_dihed"), "eimp": zero("E_impro"),
+	"ecoul": zero("E_coul"), "elong": zero("E_long"),
 
 	"press": {title: "Press", sums: md.Kinetic | md.Virial, value: state.pressure},
 	"pxx":   stress("Pxx", 0),
@@ -55,6 +58,8 @@ var columns = map[string]column{
 	"fmax":  {title: "Fmax", sums: md.ForceMax, value: state.ForceMax},
 	"fnorm": {title: "Fnorm", sums: md.ForceNorm, value: state.ForceNorm},
 }
+
+func zero(title string) column { return column{title: title, value: func(state) float64 { return 0 }} }
 
 func stress(title string, component int) column {
 	return column{title: title, sums: md.Kinetic | md.VirialTensor, value: func(s state) float64 {

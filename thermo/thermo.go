@@ -18,7 +18,7 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-// Table prints one run's rows, and keeps them at full precision.
+// Table prints one run's rows.
 type Table struct {
 	settings  config.Thermo
 	perAtom   bool
@@ -26,7 +26,10 @@ type Table struct {
 	format    cformat.Float
 	sums      md.Sum
 	log       io.Writer
-	rows      []map[string]float64
+	started   bool
+
+	// Record, if set, gets each row at full precision, by keyword.
+	Record func(row map[string]float64)
 }
 
 // New checks the columns and makes a table that prints to log.
@@ -94,11 +97,14 @@ func (t *Table) Observe(frame md.Frame) (err error) {
 		header, line = fmt.Appendf(header, "%-*s ", width, title), fmt.Appendf(line, "%-*s ", width, text)
 	}
 	text := strings.TrimRight(string(line), " ") + "\n"
-	if len(t.rows) == 0 {
+	if !t.started {
+		t.started = true
 		text = strings.TrimRight(string(header), " ") + "\n" + text
 	}
 	row["step"] = float64(frame.Step())
-	t.rows = append(t.rows, row)
+	if t.Record != nil {
+		t.Record(row)
+	}
 	_, err = io.WriteString(t.log, text)
 	return err
 }
@@ -111,6 +117,3 @@ func (t *Table) Value(keyword string, frame md.Frame) float64 {
 	}
 	return value
 }
-
-// Rows returns the rows so far, by keyword.
-func (t *Table) Rows() []map[string]float64 { return t.rows }

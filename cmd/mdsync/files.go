@@ -17,7 +17,10 @@ import (
 )
 
 // resultFiles are the files that flags ask for.
-type resultFiles struct{ json, trace, html, csv, profile string }
+type resultFiles struct {
+	json, trace, html, csv, profile string
+	superseded                      map[string]func() error // by path, for those that were set aside
+}
 
 func (f *resultFiles) flags(flags *pflag.FlagSet) {
 	flags.StringVar(&f.json, "json", "", "write the summary to `FILE`")
@@ -27,34 +30,50 @@ func (f *resultFiles) flags(flags *pflag.FlagSet) {
 
 func (f *resultFiles) needDetail() bool { return f.trace != "" || f.html != "" }
 
+func (f *resultFiles) needRows() bool { return f.json != "" || f.html != "" }
+
+// setAside moves earlier results out of the way, so that a run that fails leaves none that look new.
+func (f *resultFiles) setAside() (err error) {
+	f.superseded = map[string]func() error{}
+	for _, path := range f.paths() {
+		if f.superseded[path], err = outfile.SetAside(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (f *resultFiles) paths() map[string]string {
 	paths := map[string]string{"--json": f.json, "--trace": f.trace, "--html": f.html, "--csv": f.csv, "--cpuprofile": f.profile}
 	maps.DeleteFunc(paths, func(_, path string) bool { return path == "" })
 	return paths
 }
 
-// write stores the runs. value is what --json holds.
-func (f *resultFiles) write(value any, runs ...*summary.Summary) error {
+// store writes the runs. value is what --json holds.
+func (f *resultFiles) store(value any, runs ...*summary.Summary) error {
 	if len(runs) == 0 || runs[0] == nil {
 		return nil
 	}
 	return errors.Join(
-		writeJSON(f.json, value),
-		write(f.trace, func(out io.Writer) error { return report.Trace(out, runs) }),
-		write(f.html, func(out io.Writer) error { return report.HTML(out, runs) }),
-		write(f.csv, func(out io.Writer) error { return report.CSV(out, runs) }),
+		f.writeJSON(value),
+		f.write(f.trace, func(out io.Writer) error { return report.Trace(out, runs) }),
+		f.write(f.html, func(out io.Writer) error { return report.HTML(out, runs) }),
+		f.write(f.csv, func(out io.Writer) error { return report.CSV(out, runs) }),
 	)
 }
 
-func write(path string, contents func(io.Writer) error) error {
+func (f *resultFiles) write(path string, contents func(io.Writer) error) error {
 	if path == "" {
 		return nil
 	}
-	return outfile.Replace(path, contents)
+	if err := outfile.Replace(path, contents); err != nil || f.superseded[path] == nil {
+		return err
+	}
+	return f.superseded[path]()
 }
 
-func writeJSON(path string, value any) error {
-	return write(path, func(out io.Writer) error {
+func (f *resultFiles) writeJSON(value any) error {
+	return f.write(f.json, func(out io.Writer) error {
 		encoder := json.NewEncoder(out)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(value)
@@ -74,7 +93,7 @@ func (f *resultFiles) profiled(leads bool, work func() error) error {
 	if pprof.StopCPUProfile(); fault.ExitStatus(err) == 2 {
 		return err
 	}
-	return errors.Join(err, write(f.profile, func(out io.Writer) error {
+	return errors.Join(err, f.write(f.profile, func(out io.Writer) error {
 		_, err := samples.WriteTo(out)
 		return err
 	}))

@@ -3,8 +3,12 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"maps"
 	"os"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/spf13/pflag"
 
@@ -13,6 +17,7 @@ import (
 	"github.com/mdsync/mdsync/internal/config"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/load"
+	"github.com/mdsync/mdsync/internal/outfile"
 	"github.com/mdsync/mdsync/internal/sim"
 	"github.com/mdsync/mdsync/internal/suggest"
 )
@@ -75,38 +80,69 @@ func (j *job) load(args []string, otherwise string, extra ...string) (*config.Pr
 }
 
 // start binds this process and connects the ranks. Any earlier error of any process ends them all.
-func (j *job) start(program *config.Program, earlier error) (err error) {
-	launched := comm.LaunchedJob()
-	switch {
-	case j.ranks < 0 || j.ranks > comm.MaxGoroutines:
+// wanted is the ranks to use if neither a flag nor a launcher says.
+func (j *job) start(wanted int, earlier error) (err error) {
+	launched, o := comm.LaunchedJob(), &j.options
+	if j.ranks < 0 || j.ranks > comm.MaxGoroutines {
 		return fault.Inputf("--ranks must be from 1 to %d", comm.MaxGoroutines)
-	case launched.Size > 1 && j.ranks != 0 && j.ranks != launched.Size:
-		return fault.Inputf("--ranks %d conflicts with the launcher's %d processes", j.ranks, launched.Size)
-	case j.ranks == 0 && program != nil:
-		j.ranks = program.DefaultRanks()
 	}
 	if earlier == nil {
-		earlier = j.options.Resolve()
+		earlier = o.Resolve()
 	}
-	j.options.Warn, j.options.Outputs, j.options.Detail = os.Stderr, j.files.paths(), j.files.needDetail()
-	if j.options.BindRanks = launched.Size == 1 && j.ranks > 1; !j.options.BindRanks && earlier == nil {
-		j.options.BindNote = j.options.Placement.BindProcess(launched.LocalRank, launched.LocalSize)
+	o.Warn, o.Outputs, o.Detail, o.DropRows = os.Stderr, j.files.paths(), j.files.needDetail(), !j.files.needRows()
+	o.Checked = sync.OnceValue(j.files.setAside)
+	inside := cmp.Or(j.ranks, wanted, 1)
+	// A whole process can be bound only before MPI starts, so the launcher must have said where it sits.
+	if o.BindRanks = launched.Size == 1 && inside > 1 && !launched.SizeUnknown || launched.SeatUnknown; !o.BindRanks && earlier == nil {
+		o.BindNote = o.Placement.BindProcess(launched.LocalRank, launched.LocalSize)
 	}
-	if j.launcher = comm.Goroutines(cmp.Or(j.ranks, 1)); launched.Size > 1 {
-		if j.launcher, j.finish, err = comm.Join(launched, j.options.Device == "cuda"); err != nil {
+	if launched.MayHavePeers() {
+		if j.launcher, j.finish, err = comm.Join(launched, o.Device == "cuda"); err != nil {
 			return err
 		}
 	}
+	if j.launcher == nil {
+		j.launcher = comm.Goroutines(inside)
+	} else if j.ranks != 0 && j.ranks != j.launcher.Size() {
+		earlier = fault.Inputf("--ranks %d conflicts with the launcher's %d processes", j.ranks, j.launcher.Size())
+	}
 	return comm.Agree(j.launcher, earlier)
+}
+
+// noteRanks says so if the input cannot have the ranks that it asks for, unless --ranks was given to change them.
+func (j *job) noteRanks(program *config.Program) {
+	note := fmt.Sprintf("processors.ranks is %d, and this runs on %d", program.Ranks, j.launcher.Size())
+	switch {
+	case program.Ranks == 0 || program.Ranks == j.launcher.Size():
+	case j.ranks == 0 && comm.InProcess(j.launcher):
+		j.options.Notes = append(j.options.Notes, fmt.Sprintf("%s, one for each CPU: --ranks %d insists", note, program.Ranks))
+	case slices.ContainsFunc(j.set, func(assignment string) bool { return strings.HasPrefix(assignment, "processors") }):
+		j.options.Notes = append(j.options.Notes, note+", as --ranks or the launcher says")
+	}
 }
 
 // startWith loads the one input of run or explain, and starts.
 func (j *job) startWith(args []string) (*config.Program, error) {
 	program, err := j.load(args, "lj")
-	return program, j.start(program, errors.Join(err, j.chooseStrategy()))
+	if err != nil {
+		return nil, j.start(1, errors.Join(err, j.chooseStrategy()))
+	}
+	if err := j.start(program.DefaultRanks(), j.chooseStrategy()); err != nil {
+		return nil, err
+	}
+	j.noteRanks(program)
+	return program, nil
 }
 
-func show(text string) error {
-	_, err := os.Stdout.WriteString(text)
+// screen is where text for people goes: standard output, unless a flag has taken that for its file.
+func (j *job) screen() *os.File {
+	if slices.Contains(slices.Collect(maps.Values(j.files.paths())), outfile.Stdout) {
+		return os.Stderr
+	}
+	return os.Stdout
+}
+
+func show(screen *os.File, text string) error {
+	_, err := screen.WriteString(text)
 	return err
 }

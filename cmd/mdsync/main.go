@@ -2,13 +2,10 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime/debug"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -20,8 +17,6 @@ import (
 func main() {
 	// The heap is large arrays without pointers: collecting early costs little and keeps the peak down.
 	debug.SetGCPercent(20)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
 
 	j := &job{finish: comm.Unconnected}
 	root := &cobra.Command{
@@ -33,7 +28,7 @@ func main() {
 	understood := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
 
-	err := root.ExecuteContext(ctx)
+	err := root.Execute()
 	if !understood {
 		err = fault.Input(err)
 	}

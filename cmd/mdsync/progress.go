@@ -9,12 +9,13 @@ import (
 	"golang.org/x/term"
 )
 
-// progress is a bar on a terminal's standard error, and a standard output that keeps clear of it.
+// progress is a bar on a terminal's standard error, and a screen that keeps clear of it.
 // The bar is only a courtesy, so its errors are dropped.
 type progress struct {
-	lock  sync.Mutex
-	bar   *progressbar.ProgressBar
-	drawn time.Time
+	screen *os.File
+	lock   sync.Mutex
+	bar    *progressbar.ProgressBar
+	drawn  time.Time
 }
 
 // updater returns nil when there is no terminal.
@@ -43,7 +44,7 @@ func (p *progress) Write(text []byte) (int, error) {
 	if p.bar != nil {
 		_ = p.bar.Clear()
 	}
-	return os.Stdout.Write(text)
+	return p.screen.Write(text)
 }
 
 func (p *progress) clear() { _, _ = p.Write(nil) }

@@ -1,160 +1,127 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
-	"math"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/textfile"
 )
 
-// frame is one step of a LAMMPS text dump or an extended XYZ file.
-type frame struct {
-	step    int64
-	box     []float64
-	columns []string
-	ids     []int
-	rows    map[int][]string
-}
-
-// readFrame returns nil at the end of the file.
-func readFrame(lines *textfile.Lines) *frame {
-	words, _ := lines.Words()
-	if len(words) == 0 {
-		fault.Raise(lines.Err())
-		return nil
-	}
-	f := &frame{rows: map[int][]string{}}
-	var atoms int
-	if words[0] == "ITEM:" {
-		atoms = f.readItems(lines, words)
-	} else {
-		atoms = lines.Int(words[0], 0, math.MaxInt32)
-		f.readProperties(lines)
-	}
-	idColumn := slices.Index(f.columns, "id")
-	if idColumn < 0 {
-		fault.Raise(lines.Errorf("there is no id column to match atoms by"))
-	}
-	for range atoms {
-		row := expect(lines, len(f.columns))
-		id := lines.Int(row[idColumn], 1, math.MaxInt64)
-		if f.rows[id] != nil {
-			fault.Raise(lines.Errorf("id %d is repeated", id))
+// framesOf hands out a dump's frames, and fails each value that is not finite.
+func (c *comparer) framesOf(lines *textfile.Lines, side string) func() (*frame, bool) {
+	count := 0
+	return func() (*frame, bool) {
+		count++
+		f := readFrame(lines, count)
+		if f == nil {
+			return nil, false
 		}
-		f.ids, f.rows[id] = append(f.ids, id), row
-	}
-	return f
-}
-
-func expect(lines *textfile.Lines, values int) []string {
-	words, _ := lines.Words()
-	if len(words) == 0 {
-		fault.Raise(lines.Errorf("the file ends inside a frame"))
-	}
-	if values > 0 && len(words) != values {
-		fault.Raise(lines.Errorf("expected %d values, and found %d", values, len(words)))
-	}
-	return words
-}
-
-func (f *frame) readItems(lines *textfile.Lines, words []string) (atoms int) {
-	for ; ; words = expect(lines, 0) {
-		switch strings.Join(words[:min(len(words), 2)], " ") {
-		case "ITEM: TIMESTEP":
-			f.step = int64(lines.Int(expect(lines, 1)[0], 0, math.MaxInt64))
-		case "ITEM: NUMBER":
-			atoms = lines.Int(expect(lines, 1)[0], 0, math.MaxInt32)
-		case "ITEM: BOX":
-			for range 3 {
-				bounds := expect(lines, 2)
-				f.box = append(f.box, lines.Float(bounds[0]), lines.Float(bounds[1]))
-			}
-		case "ITEM: UNITS", "ITEM: TIME":
-			expect(lines, 1)
-		case "ITEM: ATOMS":
-			f.columns = words[2:]
-			return atoms
-		default:
-			fault.Raise(lines.Errorf("expected an ITEM: line"))
-		}
-	}
-}
-
-var (
-	xyzProperty = regexp.MustCompile(`(\w+):[SRIL]:([1-9])`)
-	xyzStep     = regexp.MustCompile(`\bstep=(\d+)`)
-	xyzVectors  = map[string][]string{"pos": {"x", "y", "z"}, "velo": {"vx", "vy", "vz"}, "forces": {"fx", "fy", "fz"}, "image": {"ix", "iy", "iz"}}
-)
-
-func (f *frame) readProperties(lines *textfile.Lines) {
-	comment := strings.Join(expect(lines, 0), " ")
-	if step := xyzStep.FindStringSubmatch(comment); step != nil {
-		f.step = int64(lines.Int(step[1], 0, math.MaxInt64))
-	}
-	for _, property := range xyzProperty.FindAllStringSubmatch(comment, -1) {
-		name, count := property[1], int(property[2][0]-'0')
-		for k := range count {
-			switch {
-			case count == 1:
-				f.columns = append(f.columns, name)
-			case count == len(xyzVectors[name]):
-				f.columns = append(f.columns, xyzVectors[name][k])
-			default:
-				f.columns = append(f.columns, fmt.Sprint(name, k+1))
+		for _, atom := range f.atoms {
+			for k, word := range atom.words {
+				if value, numeric := number(word); numeric && f.columns[k] != "element" {
+					c.finite(f.place, side, func() string { return fmt.Sprintf("%s of atom %d", f.columns[k], atom.id) }, value)
+				}
 			}
 		}
+		return f, true
 	}
 }
 
-// dumps compares frame by frame, so that memory does not grow with the trajectory.
-func (c *comparer) dumps(linesA, linesB *textfile.Lines) {
-	for len(c.problems) == 0 {
-		switch a, b := readFrame(linesA), readFrame(linesB); {
-		case a == nil && b == nil:
-			return
-		case b == nil || a != nil && a.step < b.step:
-			c.problem("NEW is missing step %d", a.step)
-		case a == nil || b.step < a.step:
-			c.problem("REF is missing step %d", b.step)
-		case len(a.ids) != len(b.ids):
-			c.problem("step %d: REF has %d atoms and NEW %d", a.step, len(a.ids), len(b.ids))
-		default:
+func (c *comparer) dumps(a, b *textfile.Lines) {
+	inStep(c, c.framesOf(a, "REF"), c.framesOf(b, "NEW"), func(a, b *frame) {
+		if c.problems == nil && c.sameAtoms(a, b) {
 			c.frames(a, b)
 		}
+	})
+}
+
+// sameAtoms matches by id. Where a file has none, as in plain XYZ, its atoms are taken to be in the order of the other's.
+func (c *comparer) sameAtoms(a, b *frame) bool {
+	if len(a.atoms) != len(b.atoms) {
+		c.problem("%v: REF has %d atoms and NEW %d", a.place, len(a.atoms), len(b.atoms))
+		return false
 	}
+	for k := 0; k < len(a.atoms) && a.hasIDs && b.hasIDs; k++ {
+		if idA, idB := a.atoms[k].id, b.atoms[k].id; idA != idB {
+			c.problem("%v: %s has no atom %d", a.place, map[bool]string{true: "NEW", false: "REF"}[idA < idB], min(idA, idB))
+			return false
+		}
+	}
+	return true
 }
 
 func (c *comparer) frames(a, b *frame) {
-	before := c.compared
-	for _, id := range a.ids {
-		if b.rows[id] == nil {
-			c.problem("step %d: NEW has no atom %d", a.step, id)
-			return
-		}
-	}
-	places := map[string]int{}
+	places, converted := map[string]int{}, map[string]bool{}
 	for k, name := range b.columns {
 		places[name] = k
 	}
 	for columnA, name := range a.columns {
-		columnB, shared := places[name]
-		for k := 0; shared && name != "id" && k < len(a.ids); k++ {
-			id := a.ids[k]
-			wordA, wordB := a.rows[id][columnA], b.rows[id][columnB]
-			valueA, numericA := number(wordA)
-			if valueB, numericB := number(wordB); numericA && numericB {
-				c.values(a.step, func() string { return fmt.Sprintf("%s of atom %d", name, id) }, valueA, valueB)
-			} else if c.compared++; wordA != wordB {
-				c.problem("step %d: %s of atom %d is %.40q in REF and %.40q in NEW", a.step, name, id, wordA, wordB)
-				return
+		if name == "id" {
+			continue
+		}
+		columnB, inNew := places[name]
+		lengthA, lengthB := same, same
+		if twin, axis, scaled := twinOf(name); !inNew && twin != "" {
+			if lengthB = b.unscaled(axis, a); scaled {
+				lengthA, lengthB = a.unscaled(axis, b), same
 			}
+			columnB, inNew = places[twin]
+			inNew = inNew && (a.box != nil || b.box != nil)
+			converted[twin] = true
+		}
+		if c.wants(name) && c.found(name, inNew) {
+			c.column(a, b, columnA, columnB, lengthA, lengthB)
 		}
 	}
-	for k := 0; k < min(len(a.box), len(b.box)) && c.compared > before; k++ {
-		c.values(a.step, func() string { return "a bound of the box" }, a.box[k], b.box[k])
+	for name := range places {
+		if name != "id" && !converted[name] {
+			c.inNew[name] = true
+		}
+	}
+	if a.box != nil && c.wants("box") && c.found("box", b.box != nil) {
+		for axis := range 3 {
+			what := func() string { return fmt.Sprintf("a bound of the box along %c", 'x'+axis) }
+			c.values(a.place, what, a.box.Lo[axis], b.box.Lo[axis])
+			c.values(a.place, what, a.box.Hi[axis], b.box.Hi[axis])
+		}
+	}
+}
+
+func same(value float64) float64 { return value }
+
+// twinOf returns the column that holds the same position in the other form, and whether name is the scaled one.
+func twinOf(name string) (twin string, axis int, scaled bool) {
+	if name == "" {
+		return "", 0, false
+	}
+	axis = strings.IndexByte("xyz", name[0])
+	form := slices.Index([]string{"", "s", "u", "su"}, name[1:])
+	if axis < 0 || form < 0 {
+		return "", 0, false
+	}
+	return name[:1] + []string{"s", "", "su", "u"}[form], axis, form%2 == 1
+}
+
+// unscaled returns how to turn the frame's scaled positions into lengths, with the other's box if it has none.
+func (f *frame) unscaled(axis int, other *frame) func(float64) float64 {
+	box := cmp.Or(f.box, other.box)
+	return func(fraction float64) float64 { return box.Lo[axis] + fraction*box.Edges()[axis] }
+}
+
+func (c *comparer) column(a, b *frame, columnA, columnB int, lengthA, lengthB func(float64) float64) {
+	for k, atom := range a.atoms {
+		what := func() string { return fmt.Sprintf("%s of atom %d", a.columns[columnA], atom.id) }
+		wordA, wordB := atom.words[columnA], b.atoms[k].words[columnB]
+		valueA, numericA := number(wordA)
+		valueB, numericB := number(wordB)
+		// No tolerance makes one type another.
+		if numericA && numericB && !slices.Contains([]string{"type", "element", "ix", "iy", "iz"}, a.columns[columnA]) {
+			c.values(a.place, what, lengthA(valueA), lengthB(valueB))
+		} else if c.compared++; wordA != wordB && (!numericA || !numericB || valueA != valueB) {
+			c.problem("%v: %s is %.40q in REF and %.40q in NEW", a.place, what(), wordA, wordB)
+			return
+		}
 	}
 }

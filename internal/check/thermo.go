@@ -2,118 +2,123 @@ package check
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
+	"iter"
 	"maps"
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/summary"
 	"github.com/mdsync/mdsync/internal/textfile"
-	"github.com/mdsync/mdsync/thermo"
 )
 
-// Columns that say nothing of the physics.
-var ignored = []string{"step", "cpu", "S/CPU", "T/CPU", "CPULeft"}
+// row is one output of thermo, by keyword.
+type row = map[string]float64
+
+type placedRow struct {
+	place
+	values row
+}
+
+func (r placedRow) where() place { return r.place }
+
+// Columns that time the run, and say nothing of the physics.
+var clocks = []string{"cpu", "S/CPU", "T/CPU", "CPULeft", "TimeoutLeft"}
 
 var listStart = regexp.MustCompile(`^\[\s*\{`)
 
-// readThermo reads a summary, or makes one of the tables in a log.
-func (c *comparer) readThermo(from source) (s summary.Summary) {
-	switch start := from.start(); {
-	case listStart.Match(start):
-		fault.Raisef("%s: a list of summaries, as compare writes, is not one run", from.name)
-	case bytes.HasPrefix(start, []byte("{")):
-		if err := json.NewDecoder(from).Decode(&s); err != nil {
-			fault.Raisef("%s: not a summary: %w", from.name, err)
-		}
-		if s.Schema < 1 || s.Schema > summary.Schema {
-			fault.Raisef("%s: schema is %d, and this version reads 1 to %d", from.name, s.Schema, summary.Schema)
-		}
-	default:
-		s.Thermo = readLog(textfile.NewLines(from, from.name))
-	}
-	if len(s.Thermo) == 0 {
-		c.problem("%s is not a dump, and has no thermo rows (a table starts with a Step heading)", from.name)
-	}
-	return s
-}
-
-// number also reads C's "-nan".
-func number(word string) (float64, bool) {
-	value, err := strconv.ParseFloat(word, 64)
-	if strings.EqualFold(word, "-nan") {
-		return math.NaN(), true
-	}
-	return value, err == nil
-}
-
-func readLog(lines *textfile.Lines) (rows []map[string]float64) {
-	keywords := map[string]string{"Dt": "dt"}
-	for keyword, title := range thermo.Titles() {
-		keywords[title] = keyword
-	}
-	var header []string
-	for words, _ := lines.Words(); len(words) > 0; words, _ = lines.Words() {
-		_, numeric := number(words[0])
-		switch {
-		case slices.Contains(words, "Step") && keywords[words[0]] != "":
-			header = words
-		case words[0] == "Loop":
-			header = nil
-		case header != nil && numeric: // other lines are warnings
-			if len(words) != len(header) {
-				fault.Raise(lines.Errorf("the row has %d values under %d headings", len(words), len(header)))
+// readSummary yields a summary's rows, and fills in the rest of it.
+func readSummary(from source, rest *summary.Summary) iter.Seq[row] {
+	return func(yield func(row) bool) {
+		decoder, others := json.NewDecoder(from), map[string]json.RawMessage{}
+		check := func(err error) {
+			if err != nil {
+				fault.Raisef("%s: not a summary: %w", from.name, err)
 			}
-			row := map[string]float64{}
-			for k, title := range header {
-				if row[cmp.Or(keywords[title], title)], numeric = number(words[k]); !numeric {
-					fault.Raise(lines.Errorf("%.40q is not a number", words[k]))
+		}
+		token := func() json.Token {
+			next, err := decoder.Token()
+			check(err)
+			return next
+		}
+		for token(); decoder.More(); {
+			key, _ := token().(string)
+			if key != "thermo" {
+				var value json.RawMessage
+				check(decoder.Decode(&value))
+				others[key] = value
+				continue
+			}
+			if token() != json.Delim('[') {
+				fault.Raisef("%s: not a summary: thermo is not a list", from.name)
+			}
+			for decoder.More() {
+				if !yield(readRow(decoder, check)) {
+					return
 				}
 			}
-			rows = append(rows, row)
+			token()
+		}
+		token()
+		text, err := json.Marshal(others)
+		check(err)
+		check(json.Unmarshal(text, rest))
+		if rest.Schema < 1 || rest.Schema > summary.Schema {
+			fault.Raisef("%s: schema is %d, and this version reads 1 to %d", from.name, rest.Schema, summary.Schema)
 		}
 	}
-	fault.Raise(lines.Err())
-	return rows
 }
 
-// visit tells apart the rows of a step that several runs print.
-type visit struct {
-	step int64
-	nth  int
-}
-
-func byVisit(rows []map[string]float64) (order []visit, found map[visit]map[string]float64) {
-	found, seen := map[visit]map[string]float64{}, map[int64]int{}
-	for _, row := range rows {
-		v := visit{int64(row["step"]), seen[int64(row["step"])]}
-		seen[v.step]++
-		order, found[v] = append(order, v), row
+// readRow takes null, which is how JSON writers spell NaN, as NaN and not as 0.
+func readRow(decoder *json.Decoder, check func(error)) row {
+	var given map[string]*float64
+	check(decoder.Decode(&given))
+	values := row{}
+	for keyword, value := range given {
+		if values[keyword] = math.NaN(); value != nil {
+			values[keyword] = *value
+		}
 	}
-	return order, found
+	return values
 }
 
-func (c *comparer) thermo(a, b summary.Summary) {
-	orderA, rowsA := byVisit(a.Thermo)
-	orderB, rowsB := byVisit(b.Thermo)
-	c.missingSteps(orderA, rowsB, "NEW")
-	c.missingSteps(orderB, rowsA, "REF")
-	for _, v := range orderA {
-		either := maps.Clone(rowsA[v])
-		maps.Copy(either, rowsB[v])
-		for _, keyword := range slices.Sorted(maps.Keys(either)) {
-			valueA, inA := rowsA[v][keyword]
-			valueB, inB := rowsB[v][keyword]
-			if math.IsNaN(either[keyword]) || inA && inB && !slices.Contains(ignored, keyword) {
-				c.values(v.step, func() string { return keyword }, valueA, valueB)
+// rowsOf yields the rows of a summary or a log, and fails each value that is not finite.
+func (c *comparer) rowsOf(from source, side string, rest *summary.Summary) iter.Seq[placedRow] {
+	rows := readLog(textfile.NewLines(from, from.name))
+	if start := from.start(); listStart.Match(start) {
+		fault.Raisef("%s: a list of summaries, as compare writes, is not one run", from.name)
+	} else if bytes.HasPrefix(start, []byte("{")) {
+		rows = readSummary(from, rest)
+	}
+	return func(yield func(placedRow) bool) {
+		at := place{unit: "row"}
+		for values := range rows {
+			step, hasStep := values["step"]
+			at.step, at.hasStep, at.number = int64(step), hasStep, at.number+1
+			for _, keyword := range slices.Sorted(maps.Keys(values)) {
+				c.finite(at, side, func() string { return keyword }, values[keyword])
+			}
+			if delete(values, "step"); !yield(placedRow{at, values}) {
+				return
 			}
 		}
+		if at.number == 0 {
+			c.problem("%s is not a dump, and has no thermo rows (a table starts with headings such as Step)", from.name)
+		}
 	}
+}
+
+func (c *comparer) thermo(fromA, fromB source) {
+	var a, b summary.Summary
+	nextA, stopA := iter.Pull(c.rowsOf(fromA, "REF", &a))
+	defer stopA()
+	nextB, stopB := iter.Pull(c.rowsOf(fromB, "NEW", &b))
+	defer stopB()
+	inStep(c, nextA, nextB, c.rows)
+
 	if a.Schema > 0 && b.Schema > 0 && b.TotalOutputBytes() > a.TotalOutputBytes() {
 		var grown []string
 		for _, name := range slices.Sorted(maps.Keys(b.OutputBytes)) {
@@ -125,9 +130,14 @@ func (c *comparer) thermo(a, b summary.Summary) {
 	}
 }
 
-func (c *comparer) missingSteps(expected []visit, found map[visit]map[string]float64, from string) {
-	missing := slices.DeleteFunc(slices.Clone(expected), func(v visit) bool { return found[v] != nil })
-	if len(missing) > 0 {
-		c.problem("%s is missing %d step(s), first step %d", from, len(missing), missing[0].step)
+func (c *comparer) rows(a, b placedRow) {
+	for keyword := range b.values {
+		c.inNew[keyword] = true
+	}
+	for _, keyword := range slices.Sorted(maps.Keys(a.values)) {
+		value, inNew := b.values[keyword]
+		if c.wants(keyword) && (c.Columns != nil || !slices.Contains(clocks, keyword)) && c.found(keyword, inNew) {
+			c.values(a.place, func() string { return keyword }, a.values[keyword], value)
+		}
 	}
 }

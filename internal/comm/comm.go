@@ -36,6 +36,8 @@ type Request interface {
 type Comm interface {
 	Rank() int
 	Size() int
+	// Local returns the rank's place among those of its host, and their number.
+	Local() (rank, size int)
 	Send(peer int, tag Tag, data []byte) Request
 	Recv(peer int, tag Tag, data []byte) Request
 	// Allreduce replaces values by their reduction over all ranks.
@@ -64,6 +66,8 @@ type Launcher interface {
 	Launch(body func(Comm) error) error
 	// Leads reports whether this process holds rank 0.
 	Leads() bool
+	// Size returns the number of ranks in all processes.
+	Size() int
 }
 
 // Agree returns an error on every process if any of them has one.

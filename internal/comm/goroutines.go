@@ -21,6 +21,7 @@ func InProcess(launcher Launcher) bool {
 }
 
 func (g Goroutines) Leads() bool { return true }
+func (g Goroutines) Size() int   { return int(g) }
 
 // Launch gives every rank a new goroutine, so that binding one never affects the caller.
 func (g Goroutines) Launch(body func(Comm) error) error {
@@ -64,7 +65,8 @@ type member struct {
 	started [channels]int
 }
 
-func (m *member) Rank() int { return m.rank }
+func (m *member) Rank() int               { return m.rank }
+func (m *member) Local() (rank, size int) { return m.rank, m.Size() }
 
 // inbox holds, for each sender and tag, the sends or the receives that have no partner yet.
 type inbox struct {

@@ -4,7 +4,10 @@ package comm
 
 import "github.com/mdsync/mdsync/internal/fault"
 
-// Join refuses a launcher's job: this build has no MPI.
+// Join refuses a launcher's job: this build has no MPI. For a process that may be alone, it returns no launcher.
 func Join(job Job, _ bool) (Launcher, Finish, error) {
-	return nil, Unconnected, fault.Inputf("a launcher started %d copies of a build without MPI: build with -tags mpi, or run one copy with --ranks", job.Size)
+	if job.Size == 1 {
+		return nil, Unconnected, nil
+	}
+	return nil, Unconnected, fault.Inputf("a launcher started several copies of a build without MPI: build with -tags mpi, or run one copy with --ranks")
 }

@@ -28,6 +28,15 @@ static int test_or_yield(MPI_Request *request, int *done) {
 	return code;
 }
 
+static int find_seat(int *rank, int *size) {
+	MPI_Comm host;
+	int code = MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+	if (code != MPI_SUCCESS) return code;
+	MPI_Comm_rank(host, rank);
+	MPI_Comm_size(host, size);
+	return MPI_Comm_free(&host);
+}
+
 static int return_errors(MPI_Comm comm) { return MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN); }
 */
 import "C"
@@ -45,7 +54,9 @@ func init() { runtime.LockOSThread() }
 
 // mpi is the Comm of one MPI process.
 type mpi struct {
-	rank, size int
+	rank, size           int
+	localRank, localSize int
+	funneled             bool // the library allows other threads beside the one that calls it
 	// One communicator for each channel, and a last one for failures.
 	comms   [channels + 1]C.MPI_Comm
 	library Library
@@ -54,12 +65,16 @@ type mpi struct {
 }
 
 func initMPI() *mpi {
-	var provided, rank, size C.int
+	var provided, rank, size, localRank, localSize C.int
 	check("MPI_Init_thread", C.MPI_Init_thread(nil, nil, C.MPI_THREAD_FUNNELED, &provided))
 	check("MPI_Comm_set_errhandler", C.return_errors(C.world()))
 	check("MPI_Comm_rank", C.MPI_Comm_rank(C.world(), &rank))
 	check("MPI_Comm_size", C.MPI_Comm_size(C.world(), &size))
-	m := &mpi{rank: int(rank), size: int(size), open: map[*mpiRequest]bool{}}
+	check("MPI_Comm_split_type", C.find_seat(&localRank, &localSize))
+	m := &mpi{
+		rank: int(rank), size: int(size), localRank: int(localRank), localSize: int(localSize),
+		funneled: provided >= C.MPI_THREAD_FUNNELED, open: map[*mpiRequest]bool{},
+	}
 	for k := range m.comms {
 		var duplicate C.MPI_Comm
 		check("MPI_Comm_dup", C.MPI_Comm_dup(C.world(), &duplicate))
@@ -80,9 +95,10 @@ func check(call string, code C.int) {
 	}
 }
 
-func (m *mpi) Rank() int        { return m.rank }
-func (m *mpi) Size() int        { return m.size }
-func (m *mpi) Library() Library { return m.library }
+func (m *mpi) Rank() int               { return m.rank }
+func (m *mpi) Size() int               { return m.size }
+func (m *mpi) Local() (rank, size int) { return m.localRank, m.localSize }
+func (m *mpi) Library() Library        { return m.library }
 
 type mpiRequest struct {
 	owner  *mpi
@@ -118,11 +134,14 @@ func (r *mpiRequest) Done() bool {
 	return done != 0
 }
 
+// cancel also completes the request, as MPI_Finalize requires.
 func (r *mpiRequest) cancel() {
 	if !r.Done() {
 		handle := r.handle
 		check("MPI_Cancel", C.MPI_Cancel(&handle))
-		r.Done()
+	}
+	for !r.Done() {
+		runtime.Gosched()
 	}
 }
 

@@ -4,6 +4,7 @@ package compare
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,28 +26,29 @@ const (
 
 // Case is the input, at one value of the swept key if there is one.
 type Case struct {
-	Sweep   string // KEY=VALUE
-	Program *config.Program
+	Sweep    string // KEY=VALUE
+	Program  *config.Program
+	Launcher comm.Launcher
 }
 
 // Comparison is a series of runs.
 type Comparison struct {
-	Launcher comm.Launcher
-	Options  sim.Options
-	Cases    []Case
-	Repeats  int
+	Options sim.Options
+	Cases   []Case
+	Repeats int
 	// MayShorten lets a slow machine take fewer steps, to stay within the time budget.
 	MayShorten bool
 	Progress   func(done, total int64)
 }
 
 // Run returns each strategy's median run, case by case, on the process with rank 0.
+// With them comes an error if the default strategy's run does not meet the input's expectations.
 func (c *Comparison) Run(ctx context.Context) (medians []*summary.Summary, err error) {
 	defer fault.Catch(&err)
-	c.Options.Fingerprint, c.Options.NoExpect, c.Options.Log = true, true, nil
+	c.Options.Fingerprint, c.Options.NoExpect, c.Options.Scratch, c.Options.Log = true, true, true, nil
 	// One measurement serves every run, so that all have the same link. It also warms up.
 	for _, sweep := range slices.Backward(c.Cases) {
-		perAtom, err := sim.AtomStepSeconds(ctx, c.Launcher, sweep.Program, c.Options)
+		perAtom, err := sim.AtomStepSeconds(ctx, sweep.Launcher, sweep.Program, c.Options)
 		fault.Raise(err)
 		c.Options.AtomStepSeconds = cmp.Or(c.Options.AtomStepSeconds, perAtom)
 	}
@@ -61,7 +63,7 @@ func (c *Comparison) Run(ctx context.Context) (medians []*summary.Summary, err e
 		for k := range runs {
 			options := c.Options
 			options.Strategy, options.NoOutput = strategies[min(k%variants, len(strategies)-1)], k%variants == len(strategies)
-			result, err := sim.Run(ctx, c.Launcher, c.Cases[k/variants].Program, options)
+			result, err := sim.Run(ctx, c.Cases[k/variants].Launcher, c.Cases[k/variants].Program, options)
 			fault.Raise(err)
 			if runs[k] = append(runs[k], result); c.Progress != nil {
 				c.Progress(int64(repeat*len(runs)+k+1), int64(repeats*len(runs)))
@@ -71,13 +73,15 @@ func (c *Comparison) Run(ctx context.Context) (medians []*summary.Summary, err e
 			repeats = min(max(int(c.timesInBudget(time.Since(start))), fewestRepeats), mostRepeats)
 		}
 	}
-	if !c.Launcher.Leads() {
-		return nil, nil
+	launcher := c.Cases[0].Launcher
+	var unmet []error
+	for k := 0; k < len(c.Cases) && launcher.Leads(); k++ {
+		medians = append(medians, condense(c.Cases[k].Sweep, runs[k*variants:][:variants])...)
+		for _, text := range medians[len(medians)-1].Unmet {
+			unmet = append(unmet, errors.New(strings.TrimPrefix(c.Cases[k].Sweep+": ", ": ")+text))
+		}
 	}
-	for k, sweep := range c.Cases {
-		medians = append(medians, condense(sweep.Sweep, runs[k*variants:][:variants])...)
-	}
-	return medians, nil
+	return medians, comm.Agree(launcher, fault.List(unmet))
 }
 
 // warmUp makes a short run under the slowest strategy, which also shows how many steps there is time for.
@@ -85,7 +89,7 @@ func (c *Comparison) warmUp(ctx context.Context) {
 	const steps, roundOverSlowest = 12, 2.5
 	options, start := c.Options, time.Now()
 	options.Strategy, options.MaxSteps, options.NoFiles = gpu.Strategies()[0], steps, true
-	_, err := sim.Run(ctx, c.Launcher, c.Cases[0].Program, options)
+	_, err := sim.Run(ctx, c.Cases[0].Launcher, c.Cases[0].Program, options)
 	fault.Raise(err)
 	c.Options.Warn = nil // the notes have been given
 	if c.MayShorten {
@@ -95,10 +99,11 @@ func (c *Comparison) warmUp(ctx context.Context) {
 
 // timesInBudget says how often something fits in the time budget. Every process gets the same answer.
 func (c *Comparison) timesInBudget(took time.Duration) (times float64) {
-	fault.Raise(c.Launcher.Launch(func(link comm.Comm) (err error) {
+	launcher := c.Cases[0].Launcher
+	fault.Raise(launcher.Launch(func(link comm.Comm) (err error) {
 		defer fault.Catch(&err)
 		longest := comm.NewWorld(link).ReduceOne(comm.Max, took.Seconds())
-		if link.Rank() == 0 || !comm.InProcess(c.Launcher) {
+		if link.Rank() == 0 || !comm.InProcess(launcher) {
 			times = timeBudget.Seconds() / longest
 		}
 		return nil
@@ -115,13 +120,14 @@ func condense(sweep string, variants [][]*summary.Summary) (medians []*summary.S
 				fault.Raisef("the trajectory under %s differs from the one under %s", run.Sync, variants[0][0].Sync)
 			}
 			comparison.FOMs = append(comparison.FOMs, run.FOM)
+			comparison.SlowestCopiers = append(comparison.SlowestCopiers, run.SlowestCopier().Rank)
 		}
 		median := slices.SortedFunc(slices.Values(runs), func(a, b *summary.Summary) int { return cmp.Compare(a.FOM, b.FOM) })[len(runs)/2]
 		median.Comparison, medians = comparison, append(medians, median)
 	}
 	quiet := medians[len(medians)-1]
 	for _, median := range medians {
-		median.Comparison.QuietFOM, median.Comparison.QuietWall = quiet.FOM, quiet.Seconds.Wall
+		median.Comparison.QuietFOM, median.Comparison.QuietFOMs, median.Comparison.QuietWall = quiet.FOM, quiet.Comparison.FOMs, quiet.Seconds.Wall
 	}
 	return medians[:len(medians)-1]
 }

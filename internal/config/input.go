@@ -66,7 +66,7 @@ type parts struct {
 	*datafile.Data
 	lattice system.Lattice
 	pair    potential.Pair
-	files   []string
+	files   []Source
 }
 
 func (in *Input) load(name string) (p *parts, err error) {
@@ -77,8 +77,10 @@ func (in *Input) load(name string) (p *parts, err error) {
 			p.Box.Lo[axis], p.Box.Hi[axis] = l.Origin[axis]*p.lattice.Spacing, (l.Origin[axis]+l.Cells[axis])*p.lattice.Spacing
 		}
 	} else {
-		p.files = []string{textfile.Beside(name, in.Data.File)}
-		p.Data, err = textfile.Parse(p.files[0], datafile.Read)
+		path := textfile.Beside(name, in.Data.File)
+		if p.Data, err = textfile.Parse(path, datafile.Read); err == nil {
+			p.files = []Source{{path, DataFile, p.Notes}}
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -128,7 +130,7 @@ func (in *Input) embeddedAtom(name string, p *parts) (*potential.EAM, error) {
 		if err != nil {
 			return nil, fmt.Errorf("pair.files: %w", err)
 		}
-		files, p.files = append(files, tables), append(p.files, tables.Path)
+		files, p.files = append(files, tables), append(p.files, Source{tables.Path, Potential, tables.Notes})
 	}
 	if in.Pair.Style == "eam" && len(files) != types {
 		return nil, fmt.Errorf("pair.files: style eam needs a file for each of the %d types", types)
@@ -137,7 +139,7 @@ func (in *Input) embeddedAtom(name string, p *parts) (*potential.EAM, error) {
 	if err != nil {
 		return nil, fmt.Errorf("type.name: %w", err)
 	}
-	copy(p.Masses[1:], masses)
+	potential.SetMasses(p.Masses[1:], masses)
 	return eam, nil
 }
 

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"maps"
 	"runtime"
 
 	"github.com/mdsync/mdsync/internal/datafile"
@@ -27,11 +28,12 @@ func (p *Program) DefaultRanks() int { return max(min(p.Ranks, runtime.GOMAXPROC
 type Machine interface {
 	System() *system.System
 	// Reads notes an input file, so that no output overwrites it.
-	Reads(path string) error
+	Reads(Source) error
 	Run(Stage) error
-	// Thermo returns a keyword's present value. Dry, a result of a run is 1.
-	Thermo(keyword string, settings Thermo) (float64, error)
-	ResetStep(step int64)
+	// Thermo returns a keyword's present value, as the last run would print it. Dry, a result of a run is NaN.
+	Thermo(keyword string) (float64, error)
+	// ResetStep renumbers the present step. openDumps are the dumps that go on.
+	ResetStep(step int64, time float64, openDumps []Dump) error
 	WriteData(path string, pairs map[[2]int]potential.LJTerm) error
 	WriteDump(Dump) error
 	Print(text string) error
@@ -39,6 +41,19 @@ type Machine interface {
 	Log(path string, keepContents bool) error
 	Note(text string)
 }
+
+// Source is a file that an input reads.
+type Source struct {
+	Path, Kind string
+	Notes      []string // what reading it found, for the user
+}
+
+// The kinds of Source.
+const (
+	DataFile  = "the data file"
+	Potential = "a potential file"
+	Included  = "an included script"
+)
 
 // Stage is one run.
 type Stage struct {
@@ -53,5 +68,6 @@ func (p Processors) CreateBox(s *system.System, data *datafile.Data) error {
 		return err
 	}
 	copy(s.Masses, data.Masses)
+	maps.Copy(s.Labels, data.Labels)
 	return s.Add(data.Atoms)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/mdsync/mdsync/internal/atom"
 	"github.com/mdsync/mdsync/internal/potential"
@@ -44,7 +45,7 @@ Velocities
 func sampleData() *Data {
 	return &Data{
 		Box: md.Box{Lo: md.Vec{-1, 0, 0}, Hi: md.Vec{1, 2, 3}}, Masses: []float64{0, 1.5, 4},
-		Pairs: map[[2]int]potential.LJTerm{{1, 1}: {Epsilon: 1, Sigma: 1}, {2, 2}: {Epsilon: 0.5, Sigma: 0.9}},
+		Pairs: map[[2]int]potential.LJTerm{{1, 1}: {Epsilon: 1, Sigma: 1, Cutoff: potential.StyleCutoff}, {2, 2}: {Epsilon: 0.5, Sigma: 0.9, Cutoff: potential.StyleCutoff}},
 		Atoms: []atom.Record{
 			{ID: 9, Type: 2, X: md.Vec{0.1, 0.2, 0.3}, V: md.Vec{4, 5, 6}, Image: [3]int32{1, 0, -1}, Mask: 1},
 			{ID: 4, Type: 1, X: md.Vec{-0.5, 1, 2}, V: md.Vec{1, 2, 3}, Mask: 1},
@@ -54,18 +55,22 @@ func sampleData() *Data {
 
 func TestReadsWhatWritersWrite(t *testing.T) {
 	for name, changes := range map[string][]string{
-		"clean":           nil,
-		"CRLF and tabs":   {"\n", "\r\n", " ", "\t"},
-		"comments":        {"\n\n", " # note\n\n# more\n\n"},
-		"no image flags":  {"2 0 0 0", "2"},
-		"empty title":     {"A title", ""},
-		"zero tilts":      {"zhi\n", "zhi\n0.0 0.0 -0.0 xy xz yz\n0 bonds\n"},
-		"Atomsk's masses": {"1 1.5\n", "   1   1.50000000    # H\n"},
-		"OVITO's labels":  {"Masses", "Atom Type Labels\n\n1 H\n2 He\n\nMasses", "9 2 0.1", "9 He 0.1"},
-		"ASE's sections":  {"Atoms # atomic", "Atoms ", "2 atoms", "2 \t atoms "},
+		"clean":              nil,
+		"CRLF and tabs":      {"\n", "\r\n", " ", "\t"},
+		"lone CR":            {"\n", "\r"},
+		"pasted minus signs": {"-1 1", "−1 1", "-0.5", "–0.5", "0 -1", "0 −1"},
+		"rounded tilts":      {"-1 1 xlo", "6.6e-16 -6.6e-16 0 xy xz yz\n-1 1 xlo"},
+		"spare bonds":        {"types\n", "types\n2 extra bond per atom\n"},
+		"comments":           {"\n\n", " # note\n\n# more\n\n"},
+		"no image flags":     {"2 0 0 0", "2"},
+		"empty title":        {"A title", ""},
+		"zero tilts":         {"zhi\n", "zhi\n0.0 0.0 -0.0 xy xz yz\n0 bonds\n"},
+		"Atomsk's masses":    {"1 1.5\n", "   1   1.50000000    # H\n"},
+		"OVITO's labels":     {"Masses", "Atom Type Labels\n\n1 H\n2 He\n\nMasses", "9 2 0.1", "9 He 0.1"},
+		"ASE's sections":     {"Atoms # atomic", "Atoms ", "2 atoms", "2 \t atoms "},
 	} {
 		got, err := Read(strings.NewReader(strings.NewReplacer(changes...).Replace(sample)), "f")
-		if diff := cmp.Diff(sampleData(), got); err != nil || diff != "" {
+		if diff := cmp.Diff(sampleData(), got, cmpopts.IgnoreFields(Data{}, "Labels")); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", name, err, diff)
 		}
 	}
@@ -92,9 +97,19 @@ func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 	}
 }
 
+func TestLastLineWithoutAnEndIsNoted(t *testing.T) {
+	for ending, notes := range map[string]int{"6": 1, "6\n": 0, "6\r": 0, "6 ": 0, "6 # done": 0, "6\n# done": 0} {
+		data, err := Read(strings.NewReader(strings.TrimSuffix(sample, "6\n")+ending), "f")
+		if err != nil || len(data.Notes) != notes || notes > 0 && !strings.HasPrefix(data.Notes[0], "f:26: ") {
+			t.Errorf("%q: %v, %v", ending, data, err)
+		}
+	}
+}
+
 func TestWriteKeepsEveryBit(t *testing.T) {
 	data := sampleData()
 	data.Atoms[0].V, data.Atoms[1].X[0] = md.Vec{1.0 / 3, 1e-300, -2e22 / 7}, -1.0/7
+	data.Labels, data.Pairs = map[string]int{"H": 1, "He": 2}, map[[2]int]potential.LJTerm{{1, 1}: {Sigma: 1}, {1, 2}: {Cutoff: 2}, {2, 2}: {}}
 	var out strings.Builder
 	if err := data.Write(&out, "title"); err != nil {
 		t.Fatal(err)

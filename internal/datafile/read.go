@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/mdsync/mdsync/internal/atom"
 	"github.com/mdsync/mdsync/internal/fault"
@@ -20,8 +21,10 @@ type Data struct {
 	Box    md.Box
 	Masses []float64 // by type, from 1; 0 where the file gives none
 	Atoms  []atom.Record
-	// Pairs is keyed by types in rising order. A cutoff of 0 means the pair style's own.
-	Pairs map[[2]int]potential.LJTerm
+	// Pairs is keyed by types in rising order. A cutoff may be potential.StyleCutoff.
+	Pairs  map[[2]int]potential.LJTerm
+	Labels map[string]int // the type that each names
+	Notes  []string       // for the user
 }
 
 // MaxImage limits image flags, and how many boxes outside an atom may lie.
@@ -32,19 +35,25 @@ type reader struct {
 	Data
 	atoms, types int
 	index        map[int32]int32 // by id
-	labels       map[string]int
+	tilt         float64         // the largest
+	tiltLine     int
 	seen         map[string]bool
 }
 
 // Read parses a data file. Memory follows what it holds, not what its header claims.
 func Read(text io.Reader, name string) (data *Data, err error) {
 	defer fault.Catch(&err)
-	r := &reader{Lines: textfile.NewLines(text, name), index: map[int32]int32{}, labels: map[string]int{}, seen: map[string]bool{}}
+	r := &reader{Lines: textfile.NewLines(text, name), index: map[int32]int32{}, seen: map[string]bool{}}
 	r.Box, r.Pairs = md.Box{Lo: md.Vec{-0.5, -0.5, -0.5}, Hi: md.Vec{0.5, 0.5, 0.5}}, map[[2]int]potential.LJTerm{}
 	r.Next() // the title
 	words, comment := r.Words()
 	for ; len(words) > 0 && !isSection(words); words, comment = r.Words() {
 		r.headerLine(words)
+	}
+	// Converters leave rounding errors from the cosine of a right angle.
+	if edges := r.Box.Edges(); r.tilt > 1e-10*slices.Max(edges[:]) {
+		r.Number = r.tiltLine
+		r.fail("the box is tilted, and only orthogonal boxes are supported")
 	}
 	if r.types == 0 {
 		r.fail(`the header has no "atom types" line (the first line is a title, and is skipped)`)
@@ -59,7 +68,10 @@ func Read(text io.Reader, name string) (data *Data, err error) {
 	return &r.Data, r.Err()
 }
 
-func isSection(words []string) bool { return unicode.IsLetter(rune(words[0][0])) }
+func isSection(words []string) bool {
+	first, _ := utf8.DecodeRuneInString(words[0])
+	return unicode.IsLetter(first)
+}
 
 func (r *reader) fail(format string, args ...any) { fault.Raise(r.Errorf(format, args...)) }
 
@@ -77,9 +89,8 @@ func (r *reader) headerLine(words []string) {
 			r.fail("%s: the lower bound must be below the upper", keyword)
 		}
 	case keyword == "xy xz yz" && values == 3:
-		if r.Float(words[0]) != 0 || r.Float(words[1]) != 0 || r.Float(words[2]) != 0 {
-			r.fail("the box is tilted, and only orthogonal boxes are supported")
-		}
+		r.tilt, r.tiltLine = max(math.Abs(r.Float(words[0])), math.Abs(r.Float(words[1])), math.Abs(r.Float(words[2]))), r.Number
+	case values == 1 && strings.HasPrefix(keyword, "extra ") && strings.HasSuffix(keyword, " per atom"): // it only reserves memory
 	case values != 1 || words[0] != "0": // writers list "0 bonds" and the like
 		r.fail("unsupported header line %.60q: only atom_style atomic in an orthogonal box is supported", strings.Join(words, " "))
 	}
@@ -118,6 +129,7 @@ func (r *reader) section(name, style string) (next []string, comment string) {
 		}
 		section.read(words)
 	}
+	r.Notes = append(r.Notes, r.CutShort()...)
 	if next, comment = r.Words(); len(next) > 0 && !isSection(next) {
 		r.fail("%s has more than the %d lines that the header announces", name, section.rows)
 	}
@@ -131,7 +143,7 @@ func (r *reader) expect(words []string, columns string, counts ...int) {
 }
 
 func (r *reader) atomType(word string) int {
-	if number, ok := r.labels[word]; ok {
+	if number, ok := r.Labels[word]; ok {
 		return number
 	}
 	return r.Int(word, 1, int64(r.types))
@@ -176,7 +188,10 @@ func (r *reader) mass(words []string) {
 
 func (r *reader) label(words []string) {
 	r.expect(words, "a type and its label", 2)
-	r.labels[words[1]] = r.atomType(words[0])
+	if r.Labels == nil {
+		r.Labels = map[string]int{}
+	}
+	r.Labels[words[1]] = r.atomType(words[0])
 }
 
 func (r *reader) pair(words []string) {
@@ -184,9 +199,10 @@ func (r *reader) pair(words []string) {
 		r.fail("expected lj/cut's epsilon, sigma and optionally a cutoff")
 	}
 	a, b := r.atomType(words[0]), r.atomType(words[1])
-	term := potential.LJTerm{Epsilon: r.Float(words[2]), Sigma: r.Float(words[3])}
+	term := potential.LJTerm{Epsilon: r.Float(words[2]), Sigma: r.Float(words[3]), Cutoff: potential.StyleCutoff}
 	if len(words) == 5 {
-		term.Cutoff = r.Positive(words[4])
+		term.Cutoff = r.Float(words[4])
+		r.Check(potential.CheckTerm(term))
 	}
 	r.Check(potential.CheckTerm(term.Within(1)))
 	r.Pairs[[2]int{min(a, b), max(a, b)}] = term

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/mdsync/mdsync/internal/atom"
+	"github.com/mdsync/mdsync/internal/potential"
 )
 
 // Write prints the data at full precision. It sorts the atoms by id and wraps them into the box.
@@ -22,13 +23,24 @@ func (d *Data) Write(out io.Writer, title string) (err error) {
 	for axis, name := range "xyz" {
 		printf("%v %v %clo %chi\n", d.Box.Lo[axis], d.Box.Hi[axis], name, name)
 	}
+	// LAMMPS reads labels only if every type has one.
+	labels := make([]string, types)
+	for label, t := range d.Labels {
+		labels[t-1] = max(labels[t-1], label)
+	}
+	if !slices.Contains(labels, "") {
+		printf("\nAtom Type Labels\n\n")
+		for k, label := range labels {
+			printf("%d %s\n", k+1, label)
+		}
+	}
 	printf("\nMasses\n\n")
 	for t := 1; t <= types; t++ {
 		printf("%d %v\n", t, d.Masses[t])
 	}
 
 	pairs := slices.SortedFunc(maps.Keys(d.Pairs), func(a, b [2]int) int { return slices.Compare(a[:], b[:]) })
-	if len(pairs) > 0 && d.Pairs[pairs[0]].Cutoff == 0 {
+	if len(pairs) > 0 && d.Pairs[pairs[0]].Cutoff == potential.StyleCutoff {
 		printf("\nPair Coeffs # lj/cut\n\n")
 		for _, pair := range pairs {
 			printf("%d %v %v\n", pair[0], d.Pairs[pair].Epsilon, d.Pairs[pair].Sigma)

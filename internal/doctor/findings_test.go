@@ -13,6 +13,7 @@ func healthy() *Report {
 	for k, uuid := range []string{"a", "b"} {
 		r.Ranks = append(r.Ranks, Rank{Rank: k, Link: Link{Pinned: Speed{GBPerS: 25}}, Facts: placement.Facts{
 			CPUs: placement.Set{k}, PageNodes: placement.Set{k}, Threads: 1, GPU: &device.GPU{UUID: uuid, PCI: "P"}, GPUNode: k, HostGPUs: 2,
+			VisibleGPUs: []string{"a", "b"},
 		}})
 	}
 	return r
@@ -30,6 +31,11 @@ func TestEachFaultIsFoundWithItsRemedy(t *testing.T) {
 		{"slow-link", "nvidia-smi --id=P", func(_ *Report, r *Rank) { r.Link.Pinned.GBPerS = 3 }},
 		{"slow-link", "--membind 4", func(_ *Report, r *Rank) { r.ByNode, r.Link.Pinned.GBPerS = []Link{{Node: 4, Pinned: r.Link.Pinned}}, 3 }},
 		{"idle-gpus", "--gpus 0,1", func(_ *Report, r *Rank) { r.GPU.UUID = "a" }},
+		{"slow-link", "nvidia-smi", func(_ *Report, r *Rank) { r.ByNode, r.Link.Pinned.GBPerS = []Link{{Node: 1, Pinned: r.Link.Pinned}}, 3 }},
+		{"idle-gpus", "CUDA_VISIBLE_DEVICES=a,b ", func(_ *Report, r *Rank) { r.GPU.UUID, r.VisibleGPUs = "a", []string{"a"} }},
+		{"idle-gpus", "srun --gpus-per-node 2", func(all *Report, r *Rank) {
+			r.GPU.UUID, r.VisibleGPUs, all.Ranks[0].VisibleGPUs = "a", []string{"a"}, []string{"a"}
+		}},
 		{"oversubscribed", "--threads 1", func(_ *Report, r *Rank) { r.Threads = 2 }},
 		{"smcuda", "^smcuda", func(r *Report, _ *Rank) { r.Device, r.Comm.Loaded = "cpu", []string{"btl/smcuda"} }},
 	} {

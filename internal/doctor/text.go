@@ -7,11 +7,15 @@ import (
 	"text/tabwriter"
 
 	"github.com/mdsync/mdsync/internal/device"
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/report"
 )
 
 // linkTOML describes the measured links as an input's link model.
 func (r *Report) linkTOML() string {
+	if !r.hasLink() {
+		return ""
+	}
 	speed := func(l Link) string {
 		return fmt.Sprintf("gb_per_s = %.2f\npageable_gb_per_s = %.2f\nlatency_us = %.2f\n", max(l.Pinned.GBPerS, 0.01), max(l.Pageable.GBPerS, 0.01), l.Pinned.LatencyUS)
 	}
@@ -63,10 +67,17 @@ func (r *Report) String() string {
 	}
 
 	line("\nFindings:%s", map[bool]string{true: " none"}[len(r.Findings) == 0])
-	for _, finding := range r.Findings {
+	for _, finding := range r.Findings[:min(len(r.Findings), fault.MaxListed)] {
 		line("- %s\n    %s", finding.Problem, finding.Remedy)
 	}
-	line("\nTo replay this link elsewhere, put this in an input:\n\n%s", strings.TrimSpace(r.LinkTOML))
+	if more := len(r.Findings) - fault.MaxListed; more > 0 {
+		line("- and %d more, which --json lists", more)
+	}
+	if r.hasLink() {
+		line("\nTo replay this link elsewhere, put this in an input:\n\n%s", strings.TrimSpace(r.LinkTOML))
+	} else {
+		line("\nThere is no link here to replay: for that, run a cuda build's doctor on a node with a GPU.")
+	}
 	_ = table.Flush()
 	return out.String()
 }

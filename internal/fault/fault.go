@@ -64,3 +64,14 @@ func ExitStatus(err error) int {
 	}
 	return 1
 }
+
+// MaxListed limits any list of errors, notes or findings that a user is shown.
+const MaxListed = 20
+
+// List joins the first errors, and counts the rest.
+func List(errs []error) error {
+	if more := len(errs) - MaxListed; more > 0 {
+		errs = append(errs[:MaxListed:MaxListed], fmt.Errorf("and %d more", more))
+	}
+	return errors.Join(errs...)
+}

@@ -3,6 +3,7 @@ package lammps
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mdsync/mdsync/internal/fault"
@@ -10,7 +11,10 @@ import (
 )
 
 // arguments hands out a command's words, and raises a fault for any that does not fit.
-type arguments struct{ words []string }
+type arguments struct {
+	words  []string
+	labels map[string]int // of atom types
+}
 
 func (a *arguments) more() bool { return len(a.words) > 0 }
 
@@ -107,9 +111,26 @@ func (a *arguments) options(known map[string]func()) {
 		if read == nil {
 			a.end()
 		}
-		a.words = a.words[1:]
-		read()
+		keyword := a.word("a keyword")
+		if err := fault.Try(read); err != nil {
+			fault.Raisef("%s: %w", keyword, err)
+		}
 	}
+}
+
+// no reads a switch that is supported only when off.
+func (a *arguments) no() {
+	if !a.take("off") && !a.take("false") {
+		a.oneOf("no")
+	}
+}
+
+// unlabel replaces the next word by its type's number, if it is a type label.
+func (a *arguments) unlabel() *arguments {
+	if a.more() && a.labels[a.words[0]] != 0 {
+		a.words[0] = strconv.Itoa(a.labels[a.words[0]])
+	}
+	return a
 }
 
 // skip returns an option that has no bearing on the results.

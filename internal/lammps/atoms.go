@@ -1,9 +1,11 @@
 package lammps
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/mdsync/mdsync/internal/atom"
 	"github.com/mdsync/mdsync/internal/fault"
@@ -22,7 +24,7 @@ func (s *script) types() int {
 }
 
 func (s *script) atomType(args *arguments) int32 {
-	return int32(args.int("a type", 1, int64(s.types())))
+	return int32(args.unlabel().int("a type", 1, int64(s.types())))
 }
 
 func (s *script) createAtoms(args *arguments) {
@@ -43,11 +45,26 @@ func (s *script) createAtoms(args *arguments) {
 }
 
 func (s *script) mass(args *arguments) {
-	lo, hi := args.span("a type", s.types())
+	lo, hi := args.unlabel().span("a type", s.types())
 	for mass := args.positive("a mass"); lo <= hi; lo++ {
 		s.system.Masses[lo] = mass
 	}
 	s.system.Edits++
+}
+
+func (s *script) labelmap(args *arguments) {
+	args.oneOf("atom")
+	for first := true; first || args.more(); first = false {
+		atomType, label := int(args.int("a type", 1, int64(s.types()))), args.word("a label")
+		if label == "" || strings.ContainsAny(label[:1], "0123456789*#") || strings.ContainsFunc(label, unicode.IsSpace) {
+			fault.Raisef("%.40q is not a label: it must be one word that starts with no digit, * or #", label)
+		}
+		if other := s.system.Labels[label]; other != 0 && other != atomType {
+			fault.Raisef("%.40q already names type %d", label, other)
+		}
+		maps.DeleteFunc(s.system.Labels, func(_ string, t int) bool { return t == atomType })
+		s.system.Labels[label] = atomType
+	}
 }
 
 func (s *script) namedGroup(args *arguments) uint32 {
@@ -74,6 +91,9 @@ func (s *script) set(args *arguments) {
 	case "region":
 		selected = system.InBlock(s.namedRegion(args))
 	default:
+		if kind == "type" {
+			args.unlabel()
+		}
 		lo, hi := args.span("a number or range", system.MaxID)
 		of := number(kind)
 		selected = func(r atom.Record) bool { return lo <= of(r) && of(r) <= hi }
@@ -91,7 +111,10 @@ func (s *script) group(args *arguments) {
 	switch kind := args.oneOf("type", "id", "region", "union", "subtract", "intersect"); kind {
 	case "region":
 		selected = system.InBlock(s.namedRegion(args))
-	case "type", "id":
+	case "type":
+		selected = byNumber(args, number(kind))
+	case "id":
+		args.labels = nil
 		selected = byNumber(args, number(kind))
 	default:
 		first, others := s.namedGroup(args), uint32(0)
@@ -118,7 +141,7 @@ func (s *script) group(args *arguments) {
 
 // byNumber reads a comparison, "<> lo hi", or a list of values and first:last:stride ranges.
 func byNumber(args *arguments, of func(atom.Record) int) system.Selector {
-	value := func() int { return int(args.int("a number", 0, system.MaxID)) }
+	value := func() int { return int(args.unlabel().int("a number", 0, system.MaxID)) }
 	if args.take("<>") {
 		lo, hi := value(), value()
 		return func(r atom.Record) bool { return lo <= of(r) && of(r) <= hi }
@@ -131,8 +154,8 @@ func byNumber(args *arguments, of func(atom.Record) int) system.Selector {
 	}
 	var ranges [][3]int
 	singles := map[int]bool{}
-	for _, word := range append([]string{args.word("a number")}, args.rest()...) {
-		bounds, parts := [3]int{2: 1}, strings.SplitN(word, ":", 3)
+	for len(singles) == 0 || args.more() {
+		bounds, parts := [3]int{2: 1}, strings.SplitN(args.unlabel().word("a number"), ":", 3)
 		for k, part := range parts {
 			bounds[k] = int(must(textfile.Int(part, 1, system.MaxID)))
 		}
@@ -164,7 +187,7 @@ func (s *script) velocity(args *arguments) {
 		"dist":  func() { heat.Gaussian = args.oneOf("uniform", "gaussian") == "gaussian" },
 		"loop":  func() { heat.ByPosition = args.oneOf("all", "geom") == "geom" },
 		"mom":   func() { heat.KeepDrift = !args.yes() },
-		"rot":   func() { args.oneOf("no") },
+		"rot":   args.no,
 		"sum":   func() { heat.Add = args.yes() },
 		"units": func() { unit = s.lengthUnit(args) },
 	})

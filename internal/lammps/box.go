@@ -143,10 +143,11 @@ func (s *script) createBox(args *arguments) {
 }
 
 func (s *script) readData(args *arguments) {
-	path := s.input(args.word("a file"))
+	path := textfile.Beside(s.name, args.word("a file"))
 	withPairs := !args.take("nocoeff")
 	args.end()
 	data := cached(s, "data "+path, func() (*datafile.Data, error) { return textfile.Parse(path, datafile.Read) })
+	fault.Raise(s.machine.Reads(config.Source{Path: path, Kind: config.DataFile, Notes: data.Notes}))
 	fault.Raise(s.overridden().Processors.CreateBox(s.system, data))
 	if !withPairs || len(data.Pairs) == 0 {
 		return

@@ -57,8 +57,10 @@ var operators = map[string]struct {
 var functions = map[string]func(float64) float64{
 	"sqrt": math.Sqrt, "exp": math.Exp, "ln": math.Log, "log": math.Log10, "abs": math.Abs,
 	"sin": math.Sin, "cos": math.Cos, "tan": math.Tan, "asin": math.Asin, "acos": math.Acos, "atan": math.Atan,
-	"floor": math.Floor, "ceil": math.Ceil, "round": math.Round,
+	"floor": math.Floor, "ceil": math.Ceil, "round": roundHalfUp,
 }
+
+func roundHalfUp(x float64) float64 { return math.Floor(x) + truth(x-math.Floor(x) >= 0.5) }
 
 var token = regexp.MustCompile(`(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|\w+|\|\||&&|[=!<>]=|\S`)
 
@@ -78,15 +80,13 @@ func (s *script) compile(text string) (formula config.Formula, err error) {
 		if value := root(thermo); atom.Finite(value) {
 			return value, nil
 		}
-		return 0, fmt.Errorf("%.60q is %w", text, errNotFinite)
+		return 0, fmt.Errorf("%.60q is not a finite number", text)
 	}}, nil
 }
 
-var errNotFinite = errors.New("not a finite number")
-
 func (c *compiler) whole(text string, depth int) term {
 	outer := c.tokens
-	c.tokens = token.FindAllString(text, MaxFormulaTokens+1)
+	c.tokens = token.FindAllString(textfile.PlainSigns(text), MaxFormulaTokens+1)
 	if c.seen += len(c.tokens); c.seen > MaxFormulaTokens {
 		fault.Raisef("the formula has more than the limit of %d terms", MaxFormulaTokens)
 	}
@@ -164,21 +164,27 @@ func (c *compiler) operand(depth int) term {
 	return func(thermo func(string) float64) float64 { return thermo(word) }
 }
 
-// formulaText evaluates a formula now.
+// formulaText evaluates a formula now. A dry play guesses that each result of a run is 1.
 func (s *script) formulaText(text, format string) (string, error) {
+	earlier := s.guessed
+	defer func() { s.guessed = s.guessed || earlier }()
+	s.guessed = false
 	formula, err := s.compile(text)
 	if err != nil {
 		return "", err
 	}
 	values := map[string]float64{}
 	for _, keyword := range formula.Keywords {
-		if values[keyword], err = s.machine.Thermo(keyword, s.settings.Thermo); err != nil {
+		if values[keyword], err = s.machine.Thermo(keyword); err != nil {
 			return "", err
+		}
+		if s.system.Dry && math.IsNaN(values[keyword]) {
+			values[keyword], s.guessed = 1, true
 		}
 	}
 	value, err := formula.Eval(func(keyword string) float64 { return values[keyword] })
-	if errors.Is(err, errNotFinite) && len(values) > 0 && s.system.Dry {
-		value, err = 1, nil // the results that it divides by are not known yet
+	if s.guessed && (err != nil || s.guessAgain) {
+		value, err = 1, nil
 	}
 	printer, badFormat := cformat.Parse(format)
 	if err := errors.Join(err, badFormat); err != nil {

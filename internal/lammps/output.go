@@ -25,7 +25,7 @@ func (s *script) thermoStyle(args *arguments) {
 	switch args.oneOf("one", "multi", "custom") {
 	case "multi":
 		s.machine.Note("thermo_style multi is printed as a table")
-		table.Columns = []string{"step", "etotal", "ke", "temp", "pe", "evdwl", "press"}
+		table.Columns = []string{"step", "etotal", "ke", "temp", "pe", "ebond", "eangle", "edihed", "eimp", "evdwl", "ecoul", "elong", "press"}
 	case "custom":
 		table.Columns = append([]string{args.word("a keyword")}, args.rest()...)
 	}

@@ -12,6 +12,7 @@ import (
 // pairState is the pair commands so far.
 type pairState struct {
 	style  string
+	name   string // the style as written, with its suffix
 	cutoff float64
 	mix    string
 	shift  bool
@@ -24,14 +25,17 @@ type pairState struct {
 func (s *script) pairStyle(args *arguments) {
 	previous := s.pair
 	s.pair = pairState{mix: "geometric", terms: map[[2]int]potential.LJTerm{}}
+	if args.more() {
+		s.pair.name = args.words[0]
+	}
 	style := s.style(args, "lj/cut", "eam", "eam/alloy", "eam/fs")
-	if s.pair.style = style; style == previous.style {
+	if s.pair.style = style; s.pair.name == previous.name { // to LAMMPS, another suffix makes another style
 		s.pair = previous
 	}
 	if style != "lj/cut" {
 		return
 	}
-	s.pair.cutoff = args.positive("a cutoff")
+	s.pair.cutoff = args.nonNegative("a cutoff")
 	for pair, term := range s.pair.terms { // as in LAMMPS, a new cutoff replaces every pair's own
 		term.Cutoff = s.pair.cutoff
 		s.pair.terms[pair] = term
@@ -42,7 +46,7 @@ func (s *script) pairModify(args *arguments) {
 	args.options(map[string]func(){
 		"mix":   func() { s.pair.mix = args.oneOf(config.Names(potential.MixRules)...) },
 		"shift": func() { s.pair.shift = args.yes() },
-		"tail":  func() { args.oneOf("no") },
+		"tail":  args.no,
 	})
 	s.needPairStyle()
 }
@@ -60,8 +64,8 @@ func (s *script) pairCoeff(args *arguments) {
 		s.alloyCoeff(args)
 		return
 	}
-	firstLo, firstHi := args.span("a type", s.types())
-	secondLo, secondHi := args.span("a type", s.types())
+	firstLo, firstHi := args.unlabel().span("a type", s.types())
+	secondLo, secondHi := args.unlabel().span("a type", s.types())
 	if firstLo == firstHi && secondLo == secondHi && firstLo > secondLo {
 		firstLo, firstHi, secondLo, secondHi = secondLo, secondHi, firstLo, firstHi
 	}
@@ -80,13 +84,14 @@ func (s *script) pairCoeff(args *arguments) {
 		file := s.potential(args)
 		s.pair.files = append(s.pair.files, make([]*potential.Tables, s.types()-len(s.pair.files))...)
 		for _, pair := range pairs {
-			s.pair.files[pair[0]-1], s.system.Masses[pair[0]] = file, file.Masses[0]
+			s.pair.files[pair[0]-1] = file
+			potential.SetMasses(s.system.Masses[pair[0]:], file.Masses)
 		}
 		return
 	}
 	term := potential.LJTerm{Epsilon: args.float("epsilon"), Sigma: args.float("sigma"), Cutoff: s.pair.cutoff}
 	if args.more() {
-		term.Cutoff = args.positive("a cutoff")
+		term.Cutoff = args.float("a cutoff")
 	}
 	fault.Raise(potential.CheckTerm(term))
 	for _, pair := range pairs {
@@ -104,13 +109,13 @@ func (s *script) alloyCoeff(args *arguments) {
 	_, masses, err := potential.FromFiles([]*potential.Tables{file}, elements)
 	fault.Raise(err)
 	s.pair.files, s.pair.elements = []*potential.Tables{file}, elements
-	copy(s.system.Masses[1:], masses)
+	potential.SetMasses(s.system.Masses[1:], masses)
 }
 
 func (s *script) potential(args *arguments) *potential.Tables {
 	path, style, units := textfile.Beside(s.name, args.word("a potential file")), s.pair.style, s.system.Units.Name
 	file := cached(s, style+" "+path, func() (*potential.Tables, error) { return potential.Load(path, style, units) })
-	fault.Raise(s.machine.Reads(file.Path))
+	fault.Raise(s.machine.Reads(config.Source{Path: file.Path, Kind: config.Potential, Notes: file.Notes}))
 	return file
 }
 
@@ -138,7 +143,7 @@ func (s *script) coefficients(everyPair bool) map[[2]int]potential.LJTerm {
 	}
 	terms, stored := s.interaction().LJ.Terms, map[[2]int]potential.LJTerm{}
 	for a := 1; a < len(terms); a++ {
-		stored[[2]int{a, a}] = potential.LJTerm{Epsilon: terms[a][a].Epsilon, Sigma: terms[a][a].Sigma}
+		stored[[2]int{a, a}] = potential.LJTerm{Epsilon: terms[a][a].Epsilon, Sigma: terms[a][a].Sigma, Cutoff: potential.StyleCutoff}
 		for b := a; b < len(terms) && everyPair; b++ {
 			stored[[2]int{a, b}] = terms[a][b]
 		}

@@ -19,7 +19,7 @@ func (s *script) neighModify(args *arguments) {
 		"every": func() { neighbor.Every = args.int("a count", 1, config.MaxStep) },
 		"delay": func() { neighbor.Delay = args.int("a count", 0, config.MaxStep) },
 		"check": func() { neighbor.Check = args.yes() },
-		"once":  func() { args.oneOf("no") },
+		"once":  args.no,
 		"one":   args.skip(1), "page": args.skip(1), "binsize": args.skip(1),
 	})
 }
@@ -55,9 +55,14 @@ func (s *script) setTimestep(args *arguments) {
 }
 
 func (s *script) resetTimestep(args *arguments) {
-	s.step = args.int("a step", 0, config.MaxStep)
-	s.machine.ResetStep(s.step)
+	step := args.int("a step", 0, config.MaxStep)
+	time := must(s.machine.Thermo("time")) + float64(float64(step-s.step)*s.timestep())
+	args.options(map[string]func(){"time": func() { time = args.float("a time") }})
+	fault.Raise(s.machine.ResetStep(step, time, s.settings.Dump))
+	s.step = step
 }
+
+func (s *script) runStyle(args *arguments) { s.style(args, "verlet") }
 
 func (s *script) run(args *arguments) {
 	steps := args.int("the number of steps", 0, config.MaxStep)

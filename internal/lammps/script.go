@@ -40,7 +40,7 @@ func Program(text, name string, set, variables []string) (*config.Program, error
 		if !found || !identifier.MatchString(key) {
 			return nil, fmt.Errorf("--var %.80s: expected NAME=VALUE", assignment)
 		}
-		given[key] = variable{"index", value}
+		given[key] = variable{style: "index", text: value}
 	}
 	files := &fileCache{}
 	return &config.Program{Name: name, Resolved: text, Set: set, Var: variables, Ranks: overridden.Processors.Ranks, Threads: overridden.Processors.Threads, Play: func(machine config.Machine) error {
@@ -61,7 +61,7 @@ func Program(text, name string, set, variables []string) (*config.Program, error
 		if s.commands == 0 && s.refusals == nil {
 			return fmt.Errorf("%s: there are no commands", name)
 		}
-		return errors.Join(s.refusals...)
+		return fault.List(s.refusals)
 	}}, nil
 }
 
@@ -96,6 +96,10 @@ type script struct {
 	moving    uint32
 	step      int64
 
+	// guessed is set once the current line has used a result that a dry play cannot know. If the line
+	// then fails, the guess may be to blame, so it is played again with 1 for each such formula.
+	guessed, guessAgain bool
+
 	depth, commands, tokens, bytes int
 	refusals                       []error
 }
@@ -104,12 +108,20 @@ type script struct {
 func (s *script) playText(text, file string) error {
 	lines, err := splitLines(text, file)
 	if err != nil {
-		return err
+		return cmp.Or(textfile.Mistaken(file, text), err)
 	}
-	for _, l := range lines {
-		word, err := s.playLine(l)
+	for k, l := range lines {
+		word, err := s.playLine(l, false)
+		if err != nil && s.guessed && word != "include" {
+			word, err = s.playLine(l, true)
+		}
 		if err == nil {
 			continue
+		}
+		if k == 0 {
+			if mistake := textfile.Mistaken(file, text); mistake != nil {
+				return mistake
+			}
 		}
 		if word != "include" || !errors.As(err, &located{}) {
 			err = located{fmt.Errorf("%s:%d: %s: %w", l.file, l.number, printable(word), err)}
@@ -134,8 +146,9 @@ func printable(word string) string {
 	return quoted[1 : len(quoted)-1]
 }
 
-func (s *script) playLine(l line) (word string, err error) {
+func (s *script) playLine(l line, guessAgain bool) (word string, err error) {
 	defer fault.Catch(&err)
+	s.guessed, s.guessAgain = false, guessAgain
 	word = strings.Fields(l.text)[0]
 	text, err := s.substitute(l.text, false)
 	if s.commands, s.bytes = s.commands+1, s.bytes+len(text)+len(l.text); s.commands > MaxCommands || s.bytes > MaxScriptBytes {
@@ -156,7 +169,7 @@ func (s *script) playLine(l line) (word string, err error) {
 	case command.phase == beforeBox && s.system.Grid != nil:
 		return word, errors.New("it must come before the box is made")
 	}
-	args := &arguments{words: words[1:]}
+	args := &arguments{words: words[1:], labels: s.system.Labels}
 	command.play(s, args)
 	args.end()
 	return word, nil
@@ -189,7 +202,8 @@ func (s *script) needBox() {
 var errTooDeep = fmt.Errorf("includes nest deeper than the limit of %d", MaxIncludeDepth)
 
 func (s *script) include(args *arguments) {
-	path := s.input(args.word("a file"))
+	path := textfile.Beside(s.name, args.word("a file"))
+	fault.Raise(s.machine.Reads(config.Source{Path: path, Kind: config.Included}))
 	if s.depth++; s.depth > MaxIncludeDepth {
 		fault.Raise(errTooDeep)
 	}
@@ -197,13 +211,6 @@ func (s *script) include(args *arguments) {
 	text := cached(s, "include "+path, func() (string, error) { return textfile.ReadAll(path, config.MaxBytes) })
 	s.bytes += len(text)
 	fault.Raise(s.playText(text, path))
-}
-
-// input finds a file that the script reads, and protects it from the outputs.
-func (s *script) input(path string) string {
-	path = textfile.Beside(s.name, path)
-	fault.Raise(s.machine.Reads(path))
-	return path
 }
 
 func (s *script) timestep() float64 {

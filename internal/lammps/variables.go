@@ -6,13 +6,17 @@ import (
 	"github.com/mdsync/mdsync/internal/fault"
 )
 
-type variable struct{ style, text string }
+type variable struct {
+	style, text string
+	guessed     bool // its text holds a result that a dry play cannot know
+}
 
 func (s *script) variable(name string) variable {
 	v, defined := s.variables[name]
 	if s.named[name] = true; !defined {
 		s.missing("variable %.40q is not defined", name)
 	}
+	s.guessed = s.guessed || v.guessed
 	return v
 }
 
@@ -32,18 +36,21 @@ func (s *script) setVariable(args *arguments) {
 		delete(s.variables, name)
 	case style == "index":
 		if text := args.word("a value"); !defined {
-			s.variables[name] = variable{style, text}
+			s.variables[name] = variable{style, text, s.guessed}
 		}
 		args.rest() // only "next" would reach the other values
 	case defined && old.style != style:
 		fault.Raisef("%s is already a variable of style %s, and only index ones can be set with --var", name, old.style)
 	default:
 		text := args.word("a value")
+		for style == "equal" && args.more() {
+			text += " " + args.word("")
+		}
 		if style == "string" || strings.Contains(text, "$") {
 			var err error
 			text, err = s.substitute(text, true)
 			fault.Raise(err)
 		}
-		s.variables[name] = variable{style, text}
+		s.variables[name] = variable{style, text, s.guessed}
 	}
 }

@@ -1,4 +1,4 @@
-// Package outfile writes results so that a file is never left cut short.
+// Package outfile writes results so that a file is never left cut short, and nothing else is lost.
 package outfile
 
 import (
@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/google/renameio/v2"
 )
@@ -16,28 +17,43 @@ import (
 // Frames is a file that grows by whole frames. The zero value is ready.
 type Frames struct {
 	file *os.File
+	own  bool // a regular file that nothing else writes to
 }
 
-// Write adds a frame to the file at path, which is opened when it differs from
-// the last one. A frame that fails is cut off again.
-func (f *Frames) Write(path string, keepContents bool, frame func(io.Writer) error) (err error) {
-	if f.file == nil || f.file.Name() != path {
-		flags := os.O_WRONLY | os.O_CREATE | os.O_APPEND
-		if !keepContents {
-			flags |= os.O_TRUNC
+// Open starts the file at path, unless it is the one already open.
+func (f *Frames) Open(path string, keepContents bool) (err error) {
+	if f.file != nil && f.file.Name() == path {
+		return nil
+	}
+	if err := f.Close(); err != nil {
+		return err
+	}
+	f.own = !isStream(path)
+	if fd, isOpen := descriptor(path); isOpen {
+		if fd, err = syscall.Dup(fd); err != nil {
+			return &os.PathError{Op: "open", Path: path, Err: err}
 		}
-		if err := f.Close(); err != nil {
-			return err
-		}
-		if f.file, err = os.OpenFile(path, flags, 0o666); err != nil {
-			return err
-		}
+		f.file = os.NewFile(uintptr(fd), path)
+		return nil
+	}
+	flags := os.O_WRONLY | os.O_CREATE | os.O_APPEND
+	if !keepContents && f.own {
+		flags |= os.O_TRUNC
+	}
+	f.file, err = os.OpenFile(path, flags, 0o666)
+	return err
+}
+
+// Write opens the file and adds a frame. A frame that fails is cut off again.
+func (f *Frames) Write(path string, keepContents bool, frame func(io.Writer) error) error {
+	if err := f.Open(path, keepContents); err != nil {
+		return err
 	}
 	before, err := f.file.Stat()
 	if err != nil {
 		return err
 	}
-	if err = encode(f.file, path, frame); err != nil && before.Mode().IsRegular() {
+	if err = encode(f.file, path, frame); err != nil && f.own {
 		err = errors.Join(err, f.file.Truncate(before.Size()))
 	}
 	return err
@@ -49,16 +65,21 @@ func (f *Frames) Close() error {
 	if f.file = nil; file == nil {
 		return nil
 	}
-	return file.Close()
+	info, err := file.Stat()
+	if err == nil && f.own && info.Size() == 0 {
+		err = encode(file, file.Name(), func(io.Writer) error { return nil }) // no bytes at all are not valid gzip
+	}
+	return errors.Join(err, file.Close())
 }
 
-// Replace writes a whole file, or leaves the old one as it was.
+// Replace writes a whole file, or leaves the old one as it was. A link to it stays a link.
 func Replace(path string, contents func(io.Writer) error) error {
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		var stream Frames // a pipe, device or link, which a rename would destroy
+	if isStream(path) {
+		var stream Frames
 		return errors.Join(stream.Write(path, false, contents), stream.Close())
 	}
-	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+	target := resolve(path)
+	pending, err := renameio.NewPendingFile(target, renameio.WithTempDir(filepath.Dir(target)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
 	if err != nil {
 		return err
 	}
@@ -69,6 +90,18 @@ func Replace(path string, contents func(io.Writer) error) error {
 		err = &os.PathError{Op: "write", Path: path, Err: err}
 	}
 	return errors.Join(err, pending.Cleanup())
+}
+
+// SetAside renames an earlier result to its name plus ".stale", so that it cannot pass for
+// the coming one if that is never written. Call superseded once the new one is.
+func SetAside(path string) (superseded func() error, err error) {
+	old, missing := os.Stat(path)
+	if missing != nil || isStream(path) {
+		return func() error { return nil }, nil //nolint:nilerr // there is nothing to set aside
+	}
+	target := resolve(path)
+	stale := target + ".stale"
+	return func() error { return errors.Join(os.Chmod(target, old.Mode()), os.Remove(stale)) }, os.Rename(target, stale)
 }
 
 // encode buffers what contents writes. For a .gz name it makes one complete gzip member.

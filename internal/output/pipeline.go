@@ -41,6 +41,7 @@ type Pipeline struct {
 	Scene  *Scene
 	Sinks  []Sink
 	Async  bool
+	Audit  bool // verify that observers leave their frames unchanged
 	// Fetching, if set, brackets the tracker's work at every step.
 	Fetching func(requests []transfer.Request, fetch func())
 

@@ -3,8 +3,10 @@ package output
 import (
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"sync"
 
+	"github.com/mdsync/mdsync/internal/atom"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/md"
 )
@@ -53,18 +55,39 @@ func (p *Pipeline) observe(j *job) {
 		if !sink.EveryRank && j.gathered != 0 {
 			frame.Arrays = &j.whole
 		}
-		if err := Observe(sink, frame); err != nil {
+		observe := Observe
+		if p.Audit {
+			observe = observeAudited
+		}
+		if err := observe(sink, frame); err != nil {
 			j.err, p.writer.failed = err, true
 		}
 	}
 }
 
 // Observe shows one frame to one observer, and says where an error came from.
-func Observe(observer md.Observer, frame md.Frame) error {
+func Observe(observer md.Observer, frame Frame) error {
 	var returned error
 	raised := fault.Try(func() { returned = observer.Observe(frame) })
 	if err := errors.Join(raised, returned); err != nil {
 		return fmt.Errorf("step %d: %s: %w", frame.Step(), observer.Name(), err)
+	}
+	return nil
+}
+
+// observeAudited also names an observer that changes a slice, which later observers and steps would read.
+func observeAudited(observer md.Observer, frame Frame) error {
+	before := map[md.Field]uint32{}
+	for field := range atom.Each(frame.Declared.Fields & atom.Observable) {
+		before[field] = crc32.ChecksumIEEE(frame.Arrays.Get(field))
+	}
+	if err := Observe(observer, frame); err != nil {
+		return err
+	}
+	for field := range atom.Each(frame.Declared.Fields & atom.Observable) {
+		if crc32.ChecksumIEEE(frame.Arrays.Get(field)) != before[field] {
+			return fmt.Errorf("audit: step %d: observer %q wrote to %v, which it may only read", frame.At, observer.Name(), field)
+		}
 	}
 	return nil
 }

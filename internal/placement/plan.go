@@ -56,6 +56,8 @@ func (t Topology) Plan(mode string, seat Seat, limits Limits) (b Binding) {
 	return b
 }
 
+const boundRemotely = "--bind remote: memory is on the far node"
+
 // planRemote puts memory on the node farthest from the GPU, and threads with it where they may go.
 // With no GPU, threads stay on the rank's own node.
 func (t Topology) planRemote(near Node, seat Seat, limits Limits) Binding {
@@ -73,7 +75,7 @@ func (t Topology) planRemote(near Node, seat Seat, limits Limits) Binding {
 		return Binding{Note: "--bind remote: there is no far NUMA node that this rank may use, so nothing is bound"}
 	}
 	far := byDistance(others, from)[len(others)-1]
-	b := Binding{CPUs: near.CPUs, Memory: Set{far.ID}, Note: fmt.Sprintf("--bind remote: memory is on the far node %d on purpose", far.ID)}
+	b := Binding{CPUs: near.CPUs, Memory: Set{far.ID}, Note: fmt.Sprintf("%s %d on purpose", boundRemotely, far.ID)}
 	if seat.GPUNode >= 0 {
 		b.CPUs = far.CPUs.Intersect(limits.CPUs)
 	}

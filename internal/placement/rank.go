@@ -96,6 +96,7 @@ type Facts struct {
 	GPUNode      int         `json:"gpu_node"`
 	VisibleGPUs  []string    `json:"visible_gpus,omitempty"`
 	HostGPUs     int         `json:"host_gpus"` // on the PCI bus, visible or not
+	Bind         string      `json:"bind"`      // as it was asked for
 	Note         string      `json:"note,omitempty"`
 }
 
@@ -105,7 +106,7 @@ func (r Request) Observe(localRank int, buffer []byte) Facts {
 	for at := range buffer {
 		buffer[at] = 1
 	}
-	facts := Facts{CPUs: limits.CPUs, ProcessCPUs: processCPUs(), MemoryPolicy: limits.Policy, PageNodes: PageNodes(buffer), GPU: r.GPU(localRank), GPUNode: -1}
+	facts := Facts{CPUs: limits.CPUs, ProcessCPUs: processCPUs(), MemoryPolicy: limits.Policy, PageNodes: PageNodes(buffer), GPU: r.GPU(localRank), GPUNode: -1, Bind: r.Bind}
 	facts.Host, _ = os.Hostname() // nameless hosts count as one
 	for _, node := range host.WithCPUs(limits.CPUs) {
 		facts.CPUNodes = append(facts.CPUNodes, node.ID)
@@ -119,10 +120,24 @@ func (r Request) Observe(localRank int, buffer []byte) Facts {
 	return facts
 }
 
+// MissedRemote reports whether the rank was asked to bind to a far node, and could not.
+func (f Facts) MissedRemote() bool {
+	return f.Bind == "remote" && !strings.HasPrefix(f.Note, boundRemotely)
+}
+
 // Group is the ranks that have something in common.
 type Group struct {
 	Name  string
 	Ranks Set
+}
+
+// Load returns the threads that a host's ranks have, and the CPUs that those share.
+func (g Group) Load(ranks []Facts) (threads, cpus int) {
+	var shared Set
+	for _, rank := range g.Ranks {
+		threads, shared = threads+ranks[rank].Threads, shared.Union(ranks[rank].CPUs)
+	}
+	return threads, len(shared)
 }
 
 // ByHost groups ranks by host.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,10 +37,17 @@ func Load(path, style, units string) (*Tables, error) {
 		return nil, err
 	}
 	tables, err := textfile.Parse(path, func(text io.Reader, name string) (*Tables, error) { return Read(text, name, style) })
-	if err == nil && tables.Units != "" && tables.Units != units {
+	if err != nil || tables.Units == "" || tables.Units == units {
+		return tables, err
+	}
+	const kcalPerMolPerEV = 23.060549 // as LAMMPS has it
+	factor, convertible := map[[2]string]float64{{"metal", "real"}: kcalPerMolPerEV, {"real", "metal"}: 1 / kcalPerMolPerEV}[[2]string{tables.Units, units}]
+	if !convertible {
 		return nil, fmt.Errorf("%s:1: the potential is in %s units, and the input in %s units", path, tables.Units, units)
 	}
-	return tables, err
+	tables.scaleEnergies(factor)
+	tables.Notes = append(tables.Notes, fmt.Sprintf("%s is converted from %s to %s units", path, tables.Units, units))
+	return tables, nil
 }
 
 // Read parses a potential file.
@@ -55,6 +63,7 @@ func Read(text io.Reader, name, style string) (tables *Tables, err error) {
 	} else {
 		r.readSet(style == "eam/fs")
 	}
+	r.Notes = r.CutShort()
 	return r.Tables, nil
 }
 
@@ -96,7 +105,11 @@ func (r *tableReader) readSet(densityByTarget bool) {
 }
 
 func (r *tableReader) readMass() {
-	r.Masses = append(r.Masses, r.Positive(r.line(2, "an atomic number and a mass")[1]))
+	word, mass := r.line(2, "an atomic number and a mass")[1], 0.0
+	if r.Float(word) != 0 {
+		mass = r.Positive(word)
+	}
+	r.Masses = append(r.Masses, mass)
 }
 
 func (r *tableReader) readGrid(functions int) {
@@ -114,16 +127,25 @@ func (r *tableReader) functions(count int, what string) (functions [][]float64) 
 	return functions
 }
 
+var notFinite = regexp.MustCompile(`^(?i)[-+]?(nan|inf|infinity)$`)
+
 // values reads one function. As in LAMMPS, the rest of its last line is dropped.
 func (r *tableReader) values(count int, what string) (values []float64) {
+	singular := false // at 0, where the formula behind a table often is, and no run looks
 	for len(values) < count {
 		words, _ := r.Words()
 		if len(words) == 0 {
 			fault.Raise(r.Errorf("the file ends after %d of the %d values of %s", len(values), count, what))
 		}
 		for _, word := range words[:min(len(words), count-len(values))] {
+			if len(values) == 0 && notFinite.MatchString(word) {
+				singular, word = true, "0"
+			}
 			values = append(values, r.Float(word))
 		}
+	}
+	if singular {
+		values[0] = 2*values[1] - values[2]
 	}
 	return values
 }

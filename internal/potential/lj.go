@@ -16,9 +16,12 @@ type LJTerm struct {
 	Offset                 float64 // s³(s³ − 1) at the cutoff when the energy is shifted
 }
 
+// StyleCutoff stands for the pair style's cutoff, in a term that has none of its own.
+const StyleCutoff = -1
+
 // Within returns the term with the given cutoff, unless it has its own.
 func (t LJTerm) Within(cutoff float64) LJTerm {
-	if t.Cutoff == 0 {
+	if t.Cutoff == StyleCutoff {
 		t.Cutoff = cutoff
 	}
 	return t
@@ -63,8 +66,8 @@ func CheckTerm(t LJTerm) error {
 		return fmt.Errorf("epsilon must be from 0 to 1e30, not %v", t.Epsilon)
 	case !(t.Sigma == 0 || t.Sigma >= 1e-12 && t.Sigma <= 1e12):
 		return fmt.Errorf("sigma must be 0 or from 1e-12 to 1e12, not %v", t.Sigma)
-	case !(t.Cutoff >= 1e-12 && t.Cutoff <= 1e12):
-		return fmt.Errorf("the cutoff must be from 1e-12 to 1e12, not %v", t.Cutoff)
+	case !(t.Cutoff == 0 || t.Cutoff >= 1e-12 && t.Cutoff <= 1e12):
+		return fmt.Errorf("the cutoff must be 0 or from 1e-12 to 1e12, not %v", t.Cutoff)
 	}
 	return nil
 }
@@ -84,7 +87,7 @@ func NewLJ(types int, given map[[2]int]LJTerm, mix string, shift bool) (*LJ, err
 			if !ok {
 				term = MixRules[mix](given[[2]int{a, a}], given[[2]int{b, b}])
 			}
-			if shift {
+			if shift && term.Cutoff > 0 {
 				s3 := math.Pow(term.Sigma/term.Cutoff, 6)
 				term.Offset = s3 * (s3 - 1)
 			}

@@ -1,6 +1,7 @@
 package potential
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -10,14 +11,34 @@ import (
 type Tables struct {
 	Path             string
 	Elements         []string
-	Masses           []float64
-	Units            string // what the file says it is in, if anything
+	Masses           []float64 // 0 where the file leaves it to the input
+	Notes            []string  // for the user
+	Units            string    // what the file says it is in, if anything
 	Cutoff, Dr, Drho float64
 	RhoMax           float64
 	Embedding        [][]float64
 	Density          [][][]float64 // [source][target], or [source][0] when all targets are alike
 	RPhi             [][][]float64 // [a][b], for b ≤ a
 	charge           []float64     // a single-element file's Z(r), in place of RPhi
+}
+
+func (t *Tables) scaleEnergies(factor float64) {
+	scale := func(values []float64, by float64) {
+		for k := range values {
+			values[k] *= by
+		}
+	}
+	for _, function := range append(slices.Concat(t.RPhi...), t.Embedding...) {
+		scale(function, factor)
+	}
+	scale(t.charge, math.Sqrt(factor))
+}
+
+// SetMasses copies the masses that a potential gives, and leaves the others.
+func SetMasses(masses, given []float64) {
+	for k, mass := range given {
+		masses[k] = cmp.Or(mass, masses[k])
+	}
 }
 
 // FromFiles makes a potential, and returns each type's mass. It takes either a

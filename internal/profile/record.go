@@ -69,6 +69,7 @@ const DetailLimit = 200_000
 
 // Record belongs to its rank's goroutine.
 type Record struct {
+	Epoch        time.Time // what its times count from
 	Step         int64
 	Times        [Phases]time.Duration
 	Totals       map[Route]Total
@@ -79,18 +80,17 @@ type Record struct {
 
 	detailed bool
 	timing   bool
-	epoch    time.Time
 	phase    Phase
 	since    time.Duration
 }
 
 // NewRecord starts a record. Only a detailed one lists spans and transfers.
 func NewRecord(detailed bool) *Record {
-	return &Record{Totals: map[Route]Total{}, detailed: detailed, epoch: time.Now()}
+	return &Record{Totals: map[Route]Total{}, detailed: detailed, Epoch: time.Now()}
 }
 
 // Now returns the time since the epoch.
-func (r *Record) Now() time.Duration { return time.Since(r.epoch) }
+func (r *Record) Now() time.Duration { return time.Since(r.Epoch) }
 
 // Wall returns the time on the clock.
 func (r *Record) Wall() (wall time.Duration) {

@@ -23,11 +23,11 @@ type page struct {
 }
 
 type pageCase struct {
-	Sweep    string
-	Verdict  []string
-	Table    string
-	Timeline *timeline
-	Bytes    []bytesBar
+	Sweep, Size string
+	Verdict     []string
+	Table       string
+	Timeline    *timeline
+	Bytes       []bytesBar
 }
 
 type bytesBar struct {
@@ -39,7 +39,7 @@ type bytesBar struct {
 func HTML(out io.Writer, runs []*summary.Summary) (err error) {
 	p := page{First: runs[0], Note: ModelNote(runs[0])}
 	for _, group := range cases(runs) {
-		c := pageCase{Sweep: sweepOf(group[0]), Table: Footer(group[0]), Timeline: newTimeline(group), Bytes: bytesBars(group)}
+		c := pageCase{Sweep: sweepOf(group[0]), Size: size(group[0]), Table: Footer(group[0]), Timeline: newTimeline(group), Bytes: bytesBars(group)}
 		if group[0].Comparison != nil {
 			c.Verdict, c.Table = verdict(group), table(group)
 		}

@@ -109,17 +109,29 @@ func ModelNote(s *summary.Summary) string {
 	return fmt.Sprintf("Times are modelled: copies wait for a link model, scaled by %.3g to this device's step time.\n", s.LinkScale)
 }
 
+// secondsTable leaves out the phases that took no rank a thousandth of the time.
+func secondsTable(s *summary.Summary) string {
+	if s.Seconds.Wall == 0 {
+		return ""
+	}
+	var t text
+	t.linef("\n%-11s %10s %10s %10s %7s  %s", "Seconds", "min", "mean", "max", "% wall", "slowest rank")
+	for k, name := range summary.SecondsNames {
+		byTime := func(a, b summary.Rank) int { return cmp.Compare(a.Seconds.Values()[k], b.Seconds.Values()[k]) }
+		least, most, mean := slices.MinFunc(s.PerRank, byTime), slices.MaxFunc(s.PerRank, byTime), s.Seconds.Values()[k]
+		if longest := most.Seconds.Values()[k]; name == "wall" || longest >= max(s.Seconds.Wall/1000, 0.00005) {
+			t.linef("%-11s %10.4f %10.4f %10.4f %7.1f  %d", name, least.Seconds.Values()[k], mean, longest, 100*mean/s.Seconds.Wall, most.Rank)
+		}
+	}
+	return t.String()
+}
+
 // Footer closes a log: the figure of merit, where the time went, and what was copied.
 func Footer(s *summary.Summary) string {
 	var t text
 	t.linef("\nFigure of merit: %.4g Matom-steps/s (%d list builds)", s.FOM, s.Rebuilds)
 	t.WriteString(ModelNote(s))
-	t.linef("\n%-11s %10s %10s %10s %7s  %s", "Seconds", "min", "mean", "max", "% wall", "slowest rank")
-	for k, name := range summary.SecondsNames {
-		byTime := func(a, b summary.Rank) int { return cmp.Compare(a.Seconds.Values()[k], b.Seconds.Values()[k]) }
-		least, most, mean := slices.MinFunc(s.PerRank, byTime), slices.MaxFunc(s.PerRank, byTime), s.Seconds.Values()[k]
-		t.linef("%-11s %10.4f %10.4f %10.4f %7.1f  %d", name, least.Seconds.Values()[k], mean, most.Seconds.Values()[k], 100*mean/max(s.Seconds.Wall, 1e-300), most.Rank)
-	}
+	t.WriteString(secondsTable(s))
 	if s.Ranks > 1 {
 		busy := func(r summary.Rank) float64 { return r.Seconds.Wall - r.Seconds.Comm }
 		slowest := slices.MaxFunc(s.PerRank, func(a, b summary.Rank) int { return cmp.Compare(busy(a), busy(b)) })
@@ -136,7 +148,9 @@ func Footer(s *summary.Summary) string {
 
 	t.linef("\nBytes copied to the host for output: %d, of which no observer read %d", s.TotalOutputBytes(), s.UnreadBytes)
 	for _, name := range slices.Sorted(maps.Keys(s.OutputBytes)) {
-		t.linef("  %-8s %14d", name, s.OutputBytes[name])
+		if s.OutputBytes[name] > 0 {
+			t.linef("  %-8s %14d", name, s.OutputBytes[name])
+		}
 	}
 	return t.String()
 }

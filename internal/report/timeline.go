@@ -69,7 +69,7 @@ func outputAt(s *summary.Summary, step int64) (start, end time.Duration) {
 // typicalOutput returns the output step of median length, or false if no timed step has output.
 func typicalOutput(s *summary.Summary) (step int64, ok bool) {
 	blocked := map[int64]time.Duration{}
-	for _, span := range slowestCopier(s).Spans {
+	for _, span := range s.SlowestCopier().Spans {
 		if span.Phase == profile.Sync {
 			blocked[span.Step] += span.End - span.Start
 		}
@@ -136,7 +136,7 @@ func (t *timeline) addRun(run *summary.Summary, from, window time.Duration) {
 			t.Shapes = append(t.Shapes, shape{gutter + scale*float64(left), scale * float64(right-left), y, height, colour, fmt.Sprintf("%s, %v", tip, end-start)})
 		}
 	}
-	slow := slowestCopier(run).Rank
+	slow := run.SlowestCopier().Rank
 	for _, rank := range run.PerRank {
 		if rank.Rank >= laneRanks-1 && rank.Rank != slow && run.Ranks > laneRanks {
 			continue

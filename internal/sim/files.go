@@ -1,127 +1,112 @@
 package sim
 
 import (
-	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
-	"slices"
-	"strings"
+	"os"
+	"path/filepath"
 
-	"github.com/mdsync/mdsync/dump"
 	"github.com/mdsync/mdsync/internal/config"
 	"github.com/mdsync/mdsync/internal/datafile"
 	"github.com/mdsync/mdsync/internal/outfile"
-	"github.com/mdsync/mdsync/internal/output"
 	"github.com/mdsync/mdsync/internal/potential"
 	"github.com/mdsync/mdsync/internal/summary"
-	"github.com/mdsync/mdsync/md"
 )
 
-const readByInput = "a file that the input reads"
-
-func (m *machine) Reads(path string) error {
-	if use := m.claims.Use(path); m.system.Dry && strings.HasPrefix(use, "the file of ") {
-		return fmt.Errorf("%s is also %s, and would be overwritten", path, use)
+// prepareFiles comes before the input's first command.
+func (m *machine) prepareFiles() (err error) {
+	if !m.system.Dry {
+		if m.options.Scratch && !m.options.NoFiles {
+			m.scratch, err = os.MkdirTemp("", "mdsync-compare")
+		}
+		return err
 	}
-	m.claims.Reserve(path, readByInput)
+	if _, err := os.Stat(m.program.Name); err == nil { // a bundled input has no file
+		_ = m.claims.Reads(m.program.Name, "the input") // nothing is written yet
+	}
+	for _, flag := range config.Names(m.options.Outputs) {
+		path := m.options.Outputs[flag]
+		if err = m.claims.Open(path, flag); err == nil && m.world.Rank() == 0 {
+			err = outfile.Writable(path, flag, false)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
+func (m *machine) removeScratch() error {
+	if m.scratch == "" {
+		return nil
+	}
+	m.logPath = ""
+	return os.RemoveAll(m.scratch)
+}
+
+// placed returns where one of the input's outputs really goes. The name keeps its wildcards and its .gz.
+func (m *machine) placed(path string) string {
+	if m.scratch == "" || path == os.DevNull {
+		return path
+	}
+	folder, name := filepath.Split(path)
+	return filepath.Join(m.scratch, fmt.Sprintf("%x-%s", crc32.ChecksumIEEE([]byte(folder)), name))
+}
+
+// writesFiles reports whether this rank writes the files that only one rank does.
+func (m *machine) writesFiles() bool {
+	return m.world.Rank() == 0 && !m.system.Dry && !m.options.NoFiles
+}
+
+func (m *machine) Reads(source config.Source) error {
+	for _, note := range source.Notes {
+		m.Note(note)
+	}
+	if !m.system.Dry {
+		return nil
+	}
+	return m.claims.Reads(source.Path, source.Kind)
+}
+
+// claim checks an output that stays open.
 func (m *machine) claim(path, use string) error {
 	if !m.system.Dry {
 		return nil
 	}
-	return m.claims.Claim(path, use)
+	if err := m.claims.Open(path, use); err != nil {
+		return err
+	}
+	return m.probe(path, use, true)
 }
 
-// claimOnce checks a file that is written whole, and may be written again later.
-func (m *machine) claimOnce(path, use string) error {
-	err := m.claim(path, use)
-	if err == nil {
-		m.claims.Release(path)
+// probe has one rank try whether one of the input's outputs can be written, if it will be.
+func (m *machine) probe(path, use string, inPlace bool) error {
+	if m.world.Rank() != 0 || m.options.NoFiles || m.options.Scratch {
+		return nil
 	}
-	return err
-}
-
-// sinksFor opens a run's dumps, keeping those of the run before that go on.
-func (m *machine) sinksFor(dumps []config.Dump) (sinks []output.Sink, err error) {
-	if err := m.closeDumps(dumps); err != nil {
-		return nil, err
-	}
-	for _, settings := range dumps {
-		open := m.dumps[settings.Serial]
-		if open == nil {
-			if err := m.claim(settings.File, "dump"); err != nil {
-				return nil, err
-			}
-			open = &openDump{path: settings.File}
-			m.dumps[settings.Serial] = open
-		}
-		if err := open.Configure(settings, m.world.Rank()); err != nil {
-			return nil, err
-		}
-		sink := output.Sink{Observer: open, EveryRank: strings.Contains(settings.File, "%")}
-		if m.options.NoFiles {
-			sink.Observer = unwritten{open}
-		}
-		sinks = append(sinks, sink)
-	}
-	return sinks, nil
-}
-
-// unwritten asks for what a dump would, and drops it.
-type unwritten struct{ md.Observer }
-
-func (unwritten) Observe(md.Frame) error { return nil }
-
-func (m *machine) closeDumps(except []config.Dump) (err error) {
-	for serial, open := range m.dumps {
-		if !slices.ContainsFunc(except, func(d config.Dump) bool { return d.Serial == serial }) {
-			err = errors.Join(err, open.Close())
-			m.claims.Release(open.path)
-			delete(m.dumps, serial)
-		}
-	}
-	return err
+	return outfile.Writable(path, use, inPlace)
 }
 
 func (m *machine) WriteData(path string, pairs map[[2]int]potential.LJTerm) error {
-	if m.claims.Use(path) == readByInput {
-		m.claims.Release(path) // a restart may replace its own start, since the write is atomic
-	}
-	if err := errors.Join(m.system.Complete(), m.claimOnce(path, "write_data")); err != nil || m.system.Dry {
+	if err := m.system.Complete(); err != nil {
 		return err
+	}
+	if m.system.Dry {
+		// A restart may replace its own start, since the write is atomic.
+		if err := m.claims.Write(path, "write_data", config.DataFile); err != nil {
+			return err
+		}
+		return m.probe(path, "write_data", false)
 	}
 	all := m.system.Gather()
 	if !m.writesFiles() {
 		return nil
 	}
-	data := datafile.Data{Box: m.system.Grid.Box, Masses: m.system.Masses, Pairs: pairs}
+	data := datafile.Data{Box: m.system.Grid.Box, Masses: m.system.Masses, Labels: m.system.Labels, Pairs: pairs}
 	for i := range all.ID() {
 		data.Atoms = append(data.Atoms, all.Record(i))
 	}
 	title := fmt.Sprintf("LAMMPS data file via mdsync %s, timestep = %d, units = %s", summary.Version(), m.step, m.system.Units.Name)
-	return outfile.Replace(path, func(out io.Writer) error { return data.Write(out, title) })
-}
-
-func (m *machine) WriteDump(settings config.Dump) error {
-	var writer dump.Writer
-	if err := errors.Join(writer.Configure(settings, m.world.Rank()), m.claimOnce(settings.File, "write_dump")); err != nil {
-		return err
-	}
-	needs := writer.Needs(0)
-	if needs.Fields&md.Energy != 0 {
-		return errors.New("per-atom energies exist only during a run: use dump with run 0")
-	}
-	if m.system.Dry || m.options.NoFiles {
-		return nil
-	}
-	atoms := m.system.WithForces()
-	if !strings.Contains(settings.File, "%") {
-		if atoms = m.system.Gather(); m.world.Rank() != 0 {
-			return nil
-		}
-	}
-	frame := output.Frame{Scene: m.scene(0), At: m.step, Declared: needs, Arrays: &atoms}
-	return errors.Join(output.Observe(&writer, frame), writer.Close())
+	return outfile.Replace(m.placed(path), func(out io.Writer) error { return data.Write(out, title) })
 }

@@ -5,8 +5,6 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
-
 	"github.com/mdsync/mdsync/gpu"
 	"github.com/mdsync/mdsync/internal/comm"
 	"github.com/mdsync/mdsync/internal/device"
@@ -21,6 +19,8 @@ type Host struct {
 	Ranks  []placement.Facts // every rank's
 
 	localRank, localRanks int
+	memory, gpuMemory     int64 // this rank's share
+	oneProcess            bool
 	binding               placement.Binding
 	note                  string
 	device                device.Options
@@ -29,10 +29,10 @@ type Host struct {
 // enter puts the calling goroutine in its place.
 func (h *Host) enter(c comm.Comm, options Options, oneProcess bool) (leave func()) {
 	h.World, h.note = comm.NewWorld(c), options.BindNote
-	job := comm.LaunchedJob()
-	h.localRank, h.localRanks = job.LocalRank, job.LocalSize
-	if oneProcess {
-		h.localRank, h.localRanks = c.Rank(), c.Size()
+	h.localRank, h.localRanks = c.Local()
+	h.oneProcess = oneProcess
+	if job := comm.LaunchedJob(); !oneProcess && !options.BindRanks && !job.SeatUnknown && job.LocalRank != h.localRank {
+		h.note = fmt.Sprintf("the launcher calls this local rank %d, and MPI %d: the GPU follows MPI, and any binding the launcher", job.LocalRank, h.localRank)
 	}
 	if options.BindRanks {
 		h.binding = options.Placement.Plan(h.localRank, h.localRanks)
@@ -70,6 +70,7 @@ func (h *Host) settle(options Options) {
 		}
 	}
 	h.device.Threads = h.Ranks[h.World.Rank()].Threads
+	h.memory, h.gpuMemory = h.shareMemory()
 }
 
 func (h *Host) count(match func(placement.Facts) bool) (n int) {
@@ -90,21 +91,6 @@ func (h *Host) reopen() {
 	opened, err := gpu.Open(h.device)
 	fault.Raise(err)
 	h.Device = opened
-}
-
-// memory returns this rank's share of the host's memory, and of its GPU's.
-func (h *Host) memory() (host, gpu int64) {
-	own := h.Ranks[h.World.Rank()]
-	limit, err := memlimit.FromSystem()
-	fault.Raise(err)
-	if contained, err := memlimit.FromCgroup(); err == nil {
-		limit = min(limit, contained)
-	}
-	host = int64(limit) / int64(h.count(func(other placement.Facts) bool { return other.Host == own.Host }))
-	if own.GPU != nil {
-		gpu = h.Device.Info().Memory / int64(h.count(func(other placement.Facts) bool { return other.GPU.UUID == own.GPU.UUID }))
-	}
-	return host, gpu
 }
 
 // Notes lists what the user should know about the placement and the transport.

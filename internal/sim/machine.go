@@ -2,12 +2,13 @@ package sim
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
+	"strings"
+	"time"
 
-	"github.com/mdsync/mdsync/dump"
 	"github.com/mdsync/mdsync/internal/atom"
 	"github.com/mdsync/mdsync/internal/comm"
 	"github.com/mdsync/mdsync/internal/config"
@@ -16,7 +17,6 @@ import (
 	"github.com/mdsync/mdsync/internal/outfile"
 	"github.com/mdsync/mdsync/internal/output"
 	"github.com/mdsync/mdsync/internal/profile"
-	"github.com/mdsync/mdsync/internal/report"
 	"github.com/mdsync/mdsync/internal/summary"
 	"github.com/mdsync/mdsync/internal/system"
 	"github.com/mdsync/mdsync/md"
@@ -36,11 +36,13 @@ type machine struct {
 	findings
 	tally
 
-	claims  outfile.Claims
+	claims  *outfile.Claims
+	scratch string // the folder that stands in for the input's own, if there is one
 	dumps   map[int]*openDump
 	logFile outfile.Frames
 	logPath string
-	started bool // the log has its header
+	notes   map[string]bool // those given so far
+	started bool            // the log has its header
 
 	ended ending
 }
@@ -52,15 +54,11 @@ type findings struct {
 	lateSums   md.Sum // that the script reads after a run
 }
 
-type openDump struct {
-	dump.Writer
-	path string
-}
-
 // ending observes the sums at a run's last step.
 type ending struct {
 	frame     output.Frame
 	totalMass float64
+	perAtom   *bool
 	edits     int
 	valid     bool
 }
@@ -76,11 +74,10 @@ func (e *ending) Observe(frame md.Frame) error {
 
 // newMachine makes a real machine from the dry one that checked the program, or a dry one from nil.
 func newMachine(ctx context.Context, host *Host, program *config.Program, options Options, checked *machine) *machine {
-	host.World.Barrier() // so that the ranks' clocks start together
-	m := &machine{ctx: ctx, host: host, program: program, options: options, claims: outfile.Claims{}, dumps: map[int]*openDump{}}
+	m := &machine{ctx: ctx, host: host, program: program, options: options, claims: outfile.NewClaims(), dumps: map[int]*openDump{}, notes: map[string]bool{}}
 	m.world = &comm.World{Comm: host.World.Comm, Record: profile.NewRecord(options.Detail), TimedBarrier: options.Barrier}
-	m.system = system.System{World: m.world, Dry: checked == nil}
-	m.system.Memory, _ = host.memory()
+	m.world.Record.Epoch = m.world.CommonOrigin(time.Now)
+	m.system = system.System{World: m.world, Memory: host.memory, Dry: checked == nil}
 	for _, facts := range host.Ranks {
 		seat := domain.Seat{Host: facts.Host, Node: -1}
 		if len(facts.CPUNodes) == 1 {
@@ -94,56 +91,19 @@ func newMachine(ctx context.Context, host *Host, program *config.Program, option
 	if m.world.Rank() != 0 || m.system.Dry {
 		m.options.Log, m.options.Warn, m.options.Progress, m.options.Watch = io.Discard, io.Discard, nil, nil
 	}
-	m.claims.Reserve(program.Name, "the input")
 	return m
 }
 
 func (m *machine) System() *system.System { return &m.system }
 
-func (m *machine) ResetStep(step int64) { m.step, m.ended.valid = step, false }
-
-func (m *machine) Note(text string) { _, _ = fmt.Fprintln(m.options.Warn, "mdsync: note:", text) }
-
-// writesFiles reports whether this rank writes the files that only one rank does.
-func (m *machine) writesFiles() bool {
-	return m.world.Rank() == 0 && !m.system.Dry && !m.options.NoFiles
-}
-
-// Write sends text to the log, and to a script's log file.
-func (m *machine) Write(text []byte) (int, error) {
-	if _, err := m.options.Log.Write(text); err != nil || m.logPath == "" {
-		return len(text), err
+func (m *machine) ResetStep(step int64, time float64, openDumps []config.Dump) error {
+	for _, settings := range openDumps {
+		if open := m.dumps[settings.Serial]; open != nil && open.hasFrames && !strings.Contains(open.path, "*") {
+			return fmt.Errorf("%s already holds frames, so its steps would be out of order: undump it first", open.path)
+		}
 	}
-	err := m.logFile.Write(m.logPath, true, func(out io.Writer) error {
-		_, err := out.Write(text)
-		return err
-	})
-	return len(text), errors.Join(err, m.logFile.Close())
-}
-
-func (m *machine) print(text string) error {
-	_, err := io.WriteString(m, text)
-	return err
-}
-
-func (m *machine) Print(text string) error { return m.print(text + "\n") }
-
-func (m *machine) Log(path string, keepContents bool) error {
-	if m.logPath = ""; path == "" {
-		return nil
-	}
-	if err := m.claim(path, "log"); err != nil || !m.writesFiles() {
-		return err
-	}
-	m.logPath = path
-	return errors.Join(m.logFile.Write(path, keepContents, func(io.Writer) error { return nil }), m.logFile.Close())
-}
-
-func (m *machine) printHeader() {
-	if !m.started {
-		m.started = true
-		fault.Raise(m.print(report.Header(m.describe())))
-	}
+	m.step, m.time, m.ended.valid = step, time, false
+	return nil
 }
 
 func (m *machine) scene(timestep float64) *output.Scene {
@@ -151,11 +111,17 @@ func (m *machine) scene(timestep float64) *output.Scene {
 	return &output.Scene{Box: s.Grid.Box, Units: s.Units, Atoms: s.Count, Masses: slices.Clone(s.Masses), Timestep: timestep, First: m.step, Start: m.time}
 }
 
-func (m *machine) Thermo(keyword string, settings config.Thermo) (float64, error) {
-	if m.system.Grid == nil {
+func (m *machine) Thermo(keyword string) (float64, error) {
+	switch {
+	case keyword == "time":
+		return m.time, nil
+	case keyword == "cpu" && m.system.Dry:
+		return math.NaN(), nil
+	case m.system.Grid == nil:
 		return 0, fmt.Errorf("%s is not known before there is a box", keyword)
 	}
-	settings.Columns = []string{keyword}
+	settings := config.DefaultSettings().Thermo
+	settings.Columns, settings.Norm = []string{keyword}, m.ended.perAtom
 	if keyword == "density" {
 		m.ended.totalMass = m.system.TotalMass()
 	}
@@ -174,7 +140,7 @@ func (m *machine) Thermo(keyword string, settings config.Thermo) (float64, error
 	}
 	if m.system.Dry {
 		m.lateSums |= table.Needs(0).Sums
-		return 1, nil
+		return math.NaN(), nil
 	}
 	return table.Value(keyword, m.ended.frame), nil
 }
@@ -193,6 +159,8 @@ func (m *machine) describe() *summary.Summary {
 	return s
 }
 
+// gpuAware trusts --gpu-aware on over an MPI library's own answer, since not all of them give one.
 func (m *machine) gpuAware() bool {
-	return m.world.Library().GPUAware && (m.options.GPUAware == "on" || m.options.GPUAware == "auto" && m.options.Device == "cuda")
+	claimed := m.world.Library().GPUAware
+	return m.options.GPUAware == "on" && (claimed || !m.host.oneProcess) || m.options.GPUAware == "auto" && claimed && m.options.Device == "cuda"
 }

@@ -29,20 +29,26 @@ type Options struct {
 	Barrier, Audit                          bool
 
 	Placement placement.Request
-	BindNote  string // from binding the whole process
-	BindRanks bool   // bind each goroutine rank's threads
+	Notes     []string // for the user, from before the run
+	BindNote  string   // from binding the whole process
+	BindRanks bool     // bind each goroutine rank's threads
 
 	Observers []md.Observer
 	Log, Warn io.Writer
 	Progress  func(done, total int64)
 	Outputs   map[string]string // files that the caller will write, by flag
+	// Checked is called on rank 0 once the input is known to be good, before anything is written.
+	Checked func() error
+	// DropRows leaves thermo out of the summary, so that memory does not grow with the run.
+	DropRows bool
 
 	// What compare and explain need.
 	Detail          bool    // keep every span and transfer
 	Fingerprint     bool    // hash the final state
 	NoOutput        bool    // no thermo between the ends, and no dumps
 	NoFiles         bool    // ask for what dumps need, and write nothing
-	NoExpect        bool    // ignore the input's expectations
+	Scratch         bool    // write the input's files into a temporary folder
+	NoExpect        bool    // only list the input's unmet expectations, and do not fail for them
 	MaxSteps        int64   // stop after this many, if not 0
 	AtomStepSeconds float64 // a rank's time for one atom's step, if it is already measured
 	Watch           func(step int64, tracker *gpu.Tracker, requests []transfer.Request, fetch func())

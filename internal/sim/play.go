@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/mdsync/mdsync/internal/comm"
 	"github.com/mdsync/mdsync/internal/config"
@@ -24,10 +25,14 @@ func play(ctx context.Context, host *Host, program *config.Program, options Opti
 	}
 
 	m := newMachine(ctx, host, program, options, checked)
-	for _, note := range host.Notes() {
+	if options.Checked != nil && host.World.Rank() == 0 {
+		fault.Raise(options.Checked())
+	}
+	for _, note := range slices.Concat(options.Notes, host.Notes()) {
 		m.Note(note)
 	}
 	fault.Raise(m.play())
+	m.interrupted = m.interrupted || m.signalled()
 	result = m.summarise()
 	if result == nil {
 		return nil, nil
@@ -41,7 +46,7 @@ func play(ctx context.Context, host *Host, program *config.Program, options Opti
 	if options.NoExpect {
 		return result, nil
 	}
-	return result, checkExpectations(m.expect, result)
+	return result, result.Verdict()
 }
 
 // measureStep returns a rank's time for one atom's step, with no output and no link model.
@@ -79,13 +84,20 @@ func AtomStepSeconds(ctx context.Context, launcher comm.Launcher, program *confi
 // play runs the program to its end, and closes the files whatever happens.
 func (m *machine) play() (err error) {
 	defer func() {
-		if closing := m.closeDumps(nil); errors.Is(err, errEnough) || err == nil {
+		if closing := errors.Join(m.closeDumps(nil), m.removeScratch()); errors.Is(err, errEnough) || err == nil {
 			err = closing
 		}
 	}()
 	defer fault.Catch(&err)
-	for flag, path := range m.options.Outputs {
-		fault.Raise(m.claim(path, flag))
-	}
+	fault.Raise(m.prepareFiles())
 	return m.program.Play(m)
+}
+
+// signalled reports whether any rank has been told to stop. The loop asks only while it has steps left.
+func (m *machine) signalled() bool {
+	stop := 0.0
+	if m.ctx.Err() != nil && !m.system.Dry {
+		stop = 1
+	}
+	return m.world.ReduceOne(comm.Max, stop) > 0
 }

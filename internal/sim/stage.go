@@ -3,7 +3,6 @@ package sim
 import (
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/mdsync/mdsync/gpu"
@@ -32,12 +31,13 @@ func (m *machine) Run(stage config.Stage) error {
 	if err != nil {
 		return err
 	}
-	m.ended = ending{totalMass: m.system.TotalMass(), edits: m.system.Edits, valid: true}
+	m.ended = ending{totalMass: m.system.TotalMass(), perAtom: stage.Thermo.Norm, edits: m.system.Edits, valid: true}
 	table, err := thermo.New(stage.Thermo, m.system.Units, m.ended.totalMass, m)
 	if err != nil {
 		return err
 	}
-	sinks, err := m.sinksFor(stage.Dump)
+	table.Record = m.recordRow
+	sinks, err := m.sinksFor(stage.Dump, m.step+stage.Run.Steps)
 	if err != nil {
 		return err
 	}
@@ -51,10 +51,10 @@ func (m *machine) Run(stage config.Stage) error {
 	if m.system.Dry {
 		err = m.checkStage(&stage, model)
 	} else {
+		m.expect = stage.Expect
 		last, err = m.integrate(&stage, model, links, sinks)
-		m.thermo, m.expect = append(m.thermo, table.Rows()...), stage.Expect
+		m.interrupted = err == nil && m.signalled()
 	}
-	m.interrupted = last < m.step+stage.Run.Steps
 	m.steps, m.time, m.step = m.steps+last-m.step, m.time+float64(last-m.step)*model.Timestep, last
 	switch {
 	case err != nil:
@@ -76,6 +76,7 @@ func (m *machine) adjust(stage *config.Stage) {
 		stage.Thermo.Every, stage.Dump = 0, nil
 	}
 	if left := m.options.MaxSteps - m.steps; m.options.MaxSteps > 0 && left < stage.Run.Steps {
+		stage.Expect.Final = nil // it is for the whole run
 		stage.Run.Steps, stage.Run.Warmup = left, int64(float64(stage.Run.Warmup)/float64(stage.Run.Steps)*float64(left))
 	}
 	if m.options.calibrating {
@@ -90,6 +91,9 @@ func (m *machine) model(stage *config.Stage) (*device.Model, domain.Links, error
 		Timestep: *stage.Run.Timestep, Moving: stage.Moving, Frozen: stage.Moving != atom.AllGroup,
 		Skin: *stage.Neighbor.Skin, Check: stage.Neighbor.Check, Double: m.options.Precision == "double", Payload: stage.Payload.Width(),
 	}
+	if model.Reach() < 1e-12 {
+		return nil, domain.Links{}, errors.New("every cutoff is 0, and so is the skin")
+	}
 	links, err := s.Grid.Links(m.world.Rank(), model.Reach())
 	model.Regions, model.LocalRegions = links.Regions, links.Local
 	return model, links, err
@@ -98,7 +102,7 @@ func (m *machine) model(stage *config.Stage) (*device.Model, domain.Links, error
 // checkStage refuses what cannot run here, before anything is allocated.
 func (m *machine) checkStage(stage *config.Stage, model *device.Model) error {
 	const farthest = 1e7 // reaches from the origin; past it, float64 blurs the ghost regions
-	s, reach := &m.system, model.Reach()
+	reach := model.Reach()
 	m.totalSteps += stage.Run.Steps
 	m.scalesLink = m.scalesLink || stage.Link.GPURate > 0 && m.modelled(stage.Link)
 	if m.options.GPUAware == "on" && !m.gpuAware() {
@@ -108,24 +112,12 @@ func (m *machine) checkStage(stage *config.Stage, model *device.Model) error {
 		return fmt.Errorf("the run would pass the limit of %d steps", config.MaxStep)
 	}
 
-	owned := float64(s.Count) / float64(m.world.Size())
-	slots := owned * model.SlotsPerAtom()
 	for axis := range 3 {
 		if max(-model.Box.Lo[axis], model.Box.Hi[axis]) > farthest*reach {
 			return fmt.Errorf("the box reaches more than the limit of %g times cutoff plus skin from the origin", farthest)
 		}
 	}
-	pairs := owned * min(4.0/3*math.Pi*reach*reach*reach*s.Density, slots)
-	perSlot := float64(130 + 2*model.PositionBytes() + 2*model.Payload)
-	hostMemory, gpuMemory := m.host.memory()
-	err := s.Fits(slots*perSlot+2*pairs, hostMemory, "memory")
-	if m.options.Device == "cuda" {
-		err = s.Fits(slots*(perSlot+100)+6*pairs, gpuMemory, "GPU memory")
-	}
-	if err == nil && slots > device.MaxSlots {
-		err = fmt.Errorf("about %.3g atoms and ghosts on each rank exceed the limit of %d: use more ranks", slots, device.MaxSlots)
-	}
-	return err
+	return m.checkMemory(model)
 }
 
 // modelled reports whether any rank's link is.
@@ -152,15 +144,19 @@ func (m *machine) link(settings config.Link) link.Model {
 // integrate builds a rank's parts around a fresh device, and runs the loop.
 func (m *machine) integrate(stage *config.Stage, model *device.Model, links domain.Links, sinks []output.Sink) (last int64, err error) {
 	m.printHeader()
+	if library := m.world.Library(); m.gpuAware() && !library.GPUAware {
+		m.Note(fmt.Sprintf("--gpu-aware on: %s does not say that it takes device buffers, and gets them all the same", library.Name))
+	}
 	var tracker *gpu.Tracker
 	atoms := m.system.Lend(func() atom.Arrays { return tracker.Unload() })
+	m.printMemory(model, len(atoms.ID()))
 	m.host.reopen()
 	dev, record := m.host.Device, m.world.Record
 	record.Step = m.step
 	mover := &transfer.Mover{Memory: dev, Record: record, Link: m.link(stage.Link), Pageable: stage.Link.Memory == "pageable"}
 	tracker = gpu.NewTracker(dev, mover, model, atoms, m.options.Strategy, m.options.Audit)
 
-	pipeline := &output.Pipeline{World: m.world, Source: tracker, Scene: m.scene(model.Timestep), Sinks: sinks, Async: m.options.Strategy.Async}
+	pipeline := &output.Pipeline{World: m.world, Source: tracker, Scene: m.scene(model.Timestep), Sinks: sinks, Async: m.options.Strategy.Async, Audit: m.options.Audit}
 	defer pipeline.Close()
 	if watch := m.options.Watch; watch != nil {
 		pipeline.Fetching = func(requests []transfer.Request, fetch func()) { watch(record.Step, tracker, requests, fetch) }

@@ -1,15 +1,11 @@
 package sim
 
 import (
-	"errors"
-	"fmt"
 	"hash/fnv"
-	"math"
 	"time"
 
 	"github.com/mdsync/mdsync/internal/atom"
 	"github.com/mdsync/mdsync/internal/comm"
-	"github.com/mdsync/mdsync/internal/config"
 	"github.com/mdsync/mdsync/internal/profile"
 	"github.com/mdsync/mdsync/internal/summary"
 )
@@ -21,8 +17,7 @@ type tally struct {
 	rebuilds, owned   int
 	linkScale         float64
 	interrupted       bool
-	thermo            []map[string]float64
-	expect            config.Expect
+	rows
 }
 
 // share is what each rank sends to rank 0.
@@ -85,6 +80,7 @@ func (m *machine) summarise() *summary.Summary {
 	if s.Seconds = summary.Breakdown(times, s.Ranks); s.Seconds.Wall > 0 {
 		s.FOM = m.atomSteps / s.Seconds.Wall / 1e6
 	}
+	s.Unmet = m.unmet(s.TotalOutputBytes())
 	return s
 }
 
@@ -98,24 +94,4 @@ func fingerprint(atoms *atom.Arrays) (sum uint64) {
 		sum += hash.Sum64()
 	}
 	return sum
-}
-
-func checkExpectations(expect config.Expect, s *summary.Summary) (failed error) {
-	fail := func(format string, args ...any) { failed = errors.Join(failed, fmt.Errorf(format, args...)) }
-	for _, keyword := range config.Names(expect.Final) {
-		got, want := s.Thermo[len(s.Thermo)-1][keyword], expect.Final[keyword]
-		if !(math.Abs(got-want) <= expect.Tolerance*max(1, math.Abs(want))) {
-			fail("expect.final.%s: the run ended with %.10g, not %.10g (tolerance %g)", keyword, got, want, expect.Tolerance)
-		}
-	}
-	for _, row := range s.Thermo {
-		if drift := math.Abs(row["etotal"] - s.Thermo[0]["etotal"]); expect.EnergyDrift != nil && !(drift <= *expect.EnergyDrift) {
-			fail("expect.energy_drift: etotal had drifted by %.4g at step %.0f, over the limit of %g", drift, row["step"], *expect.EnergyDrift)
-			break
-		}
-	}
-	if budget := expect.OutputBytes; budget != nil && s.TotalOutputBytes() > *budget {
-		fail("expect.output_bytes: output copied %d bytes, over the budget of %d", s.TotalOutputBytes(), *budget)
-	}
-	return failed
 }

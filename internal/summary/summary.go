@@ -2,9 +2,13 @@
 package summary
 
 import (
+	"cmp"
+	"errors"
+	"slices"
 	"time"
 
 	"github.com/mdsync/mdsync/internal/comm"
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/placement"
 	"github.com/mdsync/mdsync/internal/profile"
 )
@@ -14,25 +18,26 @@ const Schema = 1
 
 // Summary describes a whole input's runs. docs/reference.md describes each key.
 type Summary struct {
-	Schema      int     `json:"schema"`
-	Version     string  `json:"version"`
-	Input       Input   `json:"input"`
-	Atoms       int64   `json:"atoms"`
-	Steps       int64   `json:"steps"`
-	TimedSteps  int64   `json:"timed_steps"`
-	Interrupted bool    `json:"interrupted"`
-	Rebuilds    int     `json:"rebuilds"`
-	Ranks       int     `json:"ranks"`
-	Grid        [3]int  `json:"grid"`
-	Device      string  `json:"device"`
-	DeviceName  string  `json:"device_name"`
-	Kernel      string  `json:"kernel"`
-	Sync        string  `json:"sync"`
-	Precision   string  `json:"precision"`
-	Barrier     bool    `json:"barrier"`
-	Modelled    bool    `json:"modelled"`
-	LinkScale   float64 `json:"link_scale,omitempty"`
-	FOM         float64 `json:"fom"`
+	Schema      int      `json:"schema"`
+	Version     string   `json:"version"`
+	Input       Input    `json:"input"`
+	Atoms       int64    `json:"atoms"`
+	Steps       int64    `json:"steps"`
+	TimedSteps  int64    `json:"timed_steps"`
+	Interrupted bool     `json:"interrupted"`
+	Unmet       []string `json:"unmet_expectations,omitempty"`
+	Rebuilds    int      `json:"rebuilds"`
+	Ranks       int      `json:"ranks"`
+	Grid        [3]int   `json:"grid"`
+	Device      string   `json:"device"`
+	DeviceName  string   `json:"device_name"`
+	Kernel      string   `json:"kernel"`
+	Sync        string   `json:"sync"`
+	Precision   string   `json:"precision"`
+	Barrier     bool     `json:"barrier"`
+	Modelled    bool     `json:"modelled"`
+	LinkScale   float64  `json:"link_scale,omitempty"`
+	FOM         float64  `json:"fom"`
 
 	Thermo      []map[string]float64 `json:"thermo"`
 	OutputBytes map[string]int64     `json:"output_bytes"`
@@ -79,11 +84,13 @@ type Rank struct {
 
 // Comparison is what compare adds to the summary of each strategy's median run.
 type Comparison struct {
-	Sweep       string    `json:"sweep,omitempty"`
-	FOMs        []float64 `json:"foms"`
-	QuietFOM    float64   `json:"fom_without_output"`
-	QuietWall   float64   `json:"wall_without_output"`
-	Fingerprint string    `json:"trajectory"`
+	Sweep          string    `json:"sweep,omitempty"`
+	FOMs           []float64 `json:"foms"`
+	SlowestCopiers []int     `json:"slowest_copiers"` // in each repeat
+	QuietFOMs      []float64 `json:"foms_without_output"`
+	QuietFOM       float64   `json:"fom_without_output"`
+	QuietWall      float64   `json:"wall_without_output"`
+	Fingerprint    string    `json:"trajectory"`
 }
 
 // Seconds is a timing breakdown: wall = comp + comm + sync + output, and comm = p2p + coll + barrier.
@@ -127,6 +134,20 @@ func (s *Summary) TotalOutputBytes() (total int64) {
 		total += bytes
 	}
 	return total
+}
+
+// Verdict returns the unmet expectations as an error, or nil.
+func (s *Summary) Verdict() error {
+	var unmet []error
+	for _, text := range s.Unmet {
+		unmet = append(unmet, errors.New(text))
+	}
+	return fault.List(unmet)
+}
+
+// SlowestCopier returns the rank that output copies blocked longest.
+func (s *Summary) SlowestCopier() Rank {
+	return slices.MaxFunc(s.PerRank, func(a, b Rank) int { return cmp.Compare(a.Seconds.Sync, b.Seconds.Sync) })
 }
 
 // Placements lists each rank's.

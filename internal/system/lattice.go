@@ -94,7 +94,7 @@ func (s *System) Fill(lattice Lattice, block md.Box, types []int32) error {
 		sites, ownSites = sites+product, ownSites+ownProduct
 	}
 	firstID := int(s.highest) + 1
-	s.Density = max(s.Density, float64(len(lattice.Basis))/math.Pow(lattice.Spacing, 3))
+	s.density = max(s.density, float64(len(lattice.Basis))/math.Pow(lattice.Spacing, 3))
 	if err := s.admit(sites, float64(s.highest)+sites); err != nil || s.Dry {
 		return err
 	}

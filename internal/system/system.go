@@ -33,24 +33,24 @@ type System struct {
 	Dry bool
 
 	Units  md.Units
-	Grid   *domain.Grid // nil until there is a box
-	Masses []float64    // by type, from 1; 0 until set
+	Grid   *domain.Grid   // nil until there is a box
+	Masses []float64      // by type, from 1; 0 until set
+	Labels map[string]int // the type that each names
 	Count  int64
-	// Density is the atoms per volume where there are any, as far as is known.
-	Density float64
 	// Edits counts the changes, so that results can be told to be out of date.
 	Edits int
 
 	shape   domain.Cell
 	byNUMA  bool
 	highest int64 // id
-	atoms   atom.Arrays
-	fetch   func() atom.Arrays
+	crowding
+	atoms atom.Arrays
+	fetch func() atom.Arrays
 }
 
 // CreateBox splits an empty box over the ranks. See domain.NewGrid for shape and byNUMA.
 func (s *System) CreateBox(box md.Box, types int, shape domain.Cell, byNUMA bool) error {
-	s.Masses, s.shape, s.byNUMA = make([]float64, types+1), shape, byNUMA
+	s.Masses, s.Labels, s.shape, s.byNUMA = make([]float64, types+1), map[string]int{}, shape, byNUMA
 	return s.setBox(box)
 }
 
@@ -91,7 +91,7 @@ func (s *System) admit(atoms, highest float64) error {
 		return fmt.Errorf("%.4g atoms need ids above the limit of %d", total, MaxID)
 	}
 	s.Count, s.highest = s.Count+int64(atoms), max(s.highest, int64(highest))
-	s.Density = max(s.Density, float64(s.Count)/s.Grid.Box.Volume())
+	s.density = max(s.density, float64(s.Count)/s.Grid.Box.Volume())
 	return s.Fits(float64(s.Count)/float64(s.World.Size())*float64(atom.RecordBytes), s.Memory, "memory")
 }
 
@@ -133,6 +133,7 @@ func (s *System) Add(records []atom.Record) error {
 	for k := range records {
 		highest = max(highest, records[k].ID)
 	}
+	s.listed, s.atScale = records, map[int]float64{}
 	if err := s.admit(float64(len(records)), float64(highest)); err != nil || s.Dry {
 		return err
 	}

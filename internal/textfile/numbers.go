@@ -4,13 +4,27 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/mdsync/mdsync/internal/fault"
 )
 
+var typesetSigns = strings.NewReplacer("\u2212", "-", "\u2010", "-", "\u2011", "-", "\u2012", "-", "\u2013", "-", "\u02d7", "-", "\u02d6", "+")
+
+// PlainSigns replaces the minus signs and dashes that come with a number pasted from a paper.
+func PlainSigns(text string) string {
+	for k := range len(text) {
+		if text[k] >= utf8.RuneSelf {
+			return typesetSigns.Replace(text)
+		}
+	}
+	return text
+}
+
 // Float parses a finite number.
 func Float(word string) (float64, error) {
-	value, err := strconv.ParseFloat(word, 64)
+	value, err := strconv.ParseFloat(PlainSigns(word), 64)
 	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
 		return 0, fmt.Errorf("%.40q is not a finite number", word)
 	}
@@ -19,7 +33,7 @@ func Float(word string) (float64, error) {
 
 // Int parses a whole number from lo to hi.
 func Int(word string, lo, hi int64) (int64, error) {
-	value, err := strconv.ParseInt(word, 10, 64)
+	value, err := strconv.ParseInt(PlainSigns(word), 10, 64)
 	if err != nil || value < lo || value > hi {
 		return 0, fmt.Errorf("%.40q is not a whole number from %d to %d", word, lo, hi)
 	}
