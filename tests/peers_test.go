@@ -111,7 +111,7 @@ func TestEveryPotentialGivesItsEnergy(t *testing.T) {
 
 func TestEveryExampleAgreesOrIsRefused(t *testing.T) {
 	var agreed, refused int
-	refusal := regexp.MustCompile(`^(mdsync: (note: .*|.+:\d+: .+)\n)+$`)
+	refusal := regexp.MustCompile(`^(mdsync: (note: .*|.+:\d+: .+|and \d+ more)\n)+$`)
 	err := filepath.WalkDir(examples, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || !strings.HasPrefix(entry.Name(), "in.") {
 			return err

@@ -54,7 +54,7 @@ func (j *job) simulationFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.GPUAware, "gpu-aware", "auto", "hand device buffers to MPI: auto, on or off")
 	flags.IntVar(&o.ThreadsPerAtom, "threads-per-atom", 0, "GPU threads that share an atom's pairs: 1, 2, 4 or 8 (default: by the number of atoms)")
 	flags.BoolVar(&o.Barrier, "barrier", false, "put a timed barrier before each collective")
-	flags.BoolVar(&o.Audit, "audit", false, "poison stale copies and verify each device operation's declared writes")
+	flags.BoolVar(&o.Audit, "audit", false, "poison stale copies, and catch writes that were not declared")
 	j.files.flags(flags)
 }
 
