@@ -27,11 +27,9 @@ func TestLibraryGetsDeviceBuffersWhenTold(t *testing.T) {
 	}
 }
 
-// disguised starts two ranks whose environment a shell line has changed, with their own rank in $rank.
+// disguised starts two ranks whose environment a shell line has changed.
 func (f folder) disguised(line string, args ...string) outcome {
-	words := onRanks(2, args...)
-	shell := `rank=${OMPI_COMM_WORLD_RANK:-$PMI_RANK}; ` + line + `; exec "$@"`
-	return f.try(slices.Insert(words, slices.Index(words, binary()), "bash", "-c", shell, "-")...)
+	return f.try(afterShellLine(onRanks(2, args...), line)...)
 }
 
 // Open MPI finds its peers through PMIx, and needs none of the variables that are removed here.

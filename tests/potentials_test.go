@@ -37,15 +37,16 @@ func TestPotentialFilesAsTheyComeGiveTheCleanResult(t *testing.T) {
 		"no mass until after": func() []row { return run("metal", "", "mass 1 60", "MASS", "0") },
 		"no mass but before":  func() []row { return run("metal", "mass 1 60", "", "MASS", "0.0") },
 		"lone CR":             func() []row { return run("metal", "", "", "\n", "\r") },
-		"real units": func() []row {
-			rows := run("real", "", "")[:1] // the two styles' constants part in the seventh digit
-			rows[0]["pe"] /= 23.060549
-			return append(rows, clean[1])
-		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f.T = t
 			agree(t, rows(), clean, tolerance{value: 1e-12})
 		})
 	}
+	t.Run("real units", func(t *testing.T) {
+		f.T = t
+		start := run("real", "", "")[:1] // later rows part, as the two styles' constants do in the seventh digit
+		start[0]["pe"] /= 23.060549
+		agree(t, start, clean[:1], tolerance{value: 1e-12})
+	})
 }

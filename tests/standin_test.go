@@ -131,8 +131,7 @@ func TestGPUsAreToldApartByUUID(t *testing.T) {
 		// visible lists what each rank sees. Only MPI's processes can differ.
 		words := slices.Concat(onRanks(ranks, "run"), small("run.steps=0"))
 		if visible != "" {
-			choose := `list=(` + visible + `); CUDA_VISIBLE_DEVICES=${list[${OMPI_COMM_WORLD_RANK:-$PMI_RANK}]} exec "$@"`
-			words = slices.Insert(words, slices.Index(words, binary()), "bash", "-c", choose, "-")
+			words = afterShellLine(words, "list=("+visible+"); export CUDA_VISIBLE_DEVICES=${list[rank]}")
 		}
 		return newFolder(t, append(env, "STANDIN_GPUS=4")...).exec(words...).stdout
 	}

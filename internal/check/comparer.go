@@ -11,6 +11,7 @@ import (
 
 	"github.com/mdsync/mdsync/internal/atom"
 	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/textfile"
 )
 
 // place is a row or a frame: its step, or else its number in the file.
@@ -157,8 +158,7 @@ func inStep[T placed](c *comparer, nextA, nextB func() (T, bool), both func(a, b
 func list(columns map[string]bool, keep func(string) bool) string {
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(columns)), func(name string) bool { return keep != nil && !keep(name) })
 	for k, name := range names {
-		quoted := fmt.Sprintf("%.40q", name)
-		names[k] = quoted[1 : len(quoted)-1]
+		names[k] = textfile.Printable(name)
 	}
 	if more := len(names) - fault.MaxListed; more > 0 {
 		names = append(names[:fault.MaxListed], fmt.Sprintf("and %d more", more))

@@ -4,7 +4,6 @@ package compare
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -77,9 +76,7 @@ func (c *Comparison) Run(ctx context.Context) (medians []*summary.Summary, err e
 	var unmet []error
 	for k := 0; k < len(c.Cases) && launcher.Leads(); k++ {
 		medians = append(medians, condense(c.Cases[k].Sweep, runs[k*variants:][:variants])...)
-		for _, text := range medians[len(medians)-1].Unmet {
-			unmet = append(unmet, errors.New(strings.TrimPrefix(c.Cases[k].Sweep+": ", ": ")+text))
-		}
+		unmet = append(unmet, medians[len(medians)-1].UnmetErrors()...)
 	}
 	return medians, comm.Agree(launcher, fault.List(unmet))
 }

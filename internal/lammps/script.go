@@ -124,7 +124,7 @@ func (s *script) playText(text, file string) error {
 			}
 		}
 		if word != "include" || !errors.As(err, &located{}) {
-			err = located{fmt.Errorf("%s:%d: %s: %w", l.file, l.number, printable(word), err)}
+			err = located{fmt.Errorf("%s:%d: %s: %w", l.file, l.number, textfile.Printable(word), err)}
 		}
 		if !s.system.Dry || errors.Is(err, errTooLong) || errors.Is(err, errTooDeep) {
 			return err
@@ -140,11 +140,6 @@ func (s *script) playText(text, file string) error {
 type located struct{ error }
 
 func (e located) Unwrap() error { return e.error }
-
-func printable(word string) string {
-	quoted := fmt.Sprintf("%.40q", word)
-	return quoted[1 : len(quoted)-1]
-}
 
 func (s *script) playLine(l line, guessAgain bool) (word string, err error) {
 	defer fault.Catch(&err)

@@ -43,8 +43,8 @@ func (s *script) setVariable(args *arguments) {
 		fault.Raisef("%s is already a variable of style %s, and only index ones can be set with --var", name, old.style)
 	default:
 		text := args.word("a value")
-		for style == "equal" && args.more() {
-			text += " " + args.word("")
+		if style == "equal" {
+			text = strings.Join(append([]string{text}, args.rest()...), " ")
 		}
 		if style == "string" || strings.Contains(text, "$") {
 			var err error

@@ -17,27 +17,31 @@ import (
 // Frames is a file that grows by whole frames. The zero value is ready.
 type Frames struct {
 	file *os.File
-	own  bool // a regular file that nothing else writes to
+	path string // the last one opened, which a log opens again for each line
+	destination
 }
 
 // Open starts the file at path, unless it is the one already open.
 func (f *Frames) Open(path string, keepContents bool) (err error) {
-	if f.file != nil && f.file.Name() == path {
+	if f.file != nil && f.path == path {
 		return nil
 	}
 	if err := f.Close(); err != nil {
 		return err
 	}
-	f.own = !isStream(path)
-	if fd, isOpen := descriptor(path); isOpen {
-		if fd, err = syscall.Dup(fd); err != nil {
+	if path != f.path {
+		f.path, f.destination = path, destinationOf(path)
+	}
+	if f.stream && f.fd >= 0 {
+		fd, err := syscall.Dup(f.fd)
+		if err != nil {
 			return &os.PathError{Op: "open", Path: path, Err: err}
 		}
 		f.file = os.NewFile(uintptr(fd), path)
 		return nil
 	}
 	flags := os.O_WRONLY | os.O_CREATE | os.O_APPEND
-	if !keepContents && f.own {
+	if !keepContents && !f.stream {
 		flags |= os.O_TRUNC
 	}
 	f.file, err = os.OpenFile(path, flags, 0o666)
@@ -53,7 +57,7 @@ func (f *Frames) Write(path string, keepContents bool, frame func(io.Writer) err
 	if err != nil {
 		return err
 	}
-	if err = encode(f.file, path, frame); err != nil && f.own {
+	if err = encode(f.file, path, frame); err != nil && !f.stream {
 		err = errors.Join(err, f.file.Truncate(before.Size()))
 	}
 	return err
@@ -66,7 +70,7 @@ func (f *Frames) Close() error {
 		return nil
 	}
 	info, err := file.Stat()
-	if err == nil && f.own && info.Size() == 0 {
+	if err == nil && !f.stream && info.Size() == 0 {
 		err = encode(file, file.Name(), func(io.Writer) error { return nil }) // no bytes at all are not valid gzip
 	}
 	return errors.Join(err, file.Close())

@@ -47,30 +47,34 @@ func identity(path string) string {
 
 var descriptorPath = regexp.MustCompile(`^/(dev|proc/\d+)/fd/(\d+)$`)
 
-// descriptor returns the open descriptor that a path stands for. Opening
-// such a path anew would erase what the shell has redirected it to.
-func descriptor(path string) (fd int, isOpen bool) {
-	if path == Stdout {
-		return 1, true
-	}
-	if parts := descriptorPath.FindStringSubmatch(resolve(path)); parts != nil && (parts[1] == "dev" || parts[1] == fmt.Sprint("proc/", os.Getpid())) {
-		fd, err := strconv.Atoi(parts[2])
-		return fd, err == nil
-	}
-	for k, stream := range []*os.File{os.Stdout, os.Stderr} {
-		target, unopened := os.Stat(path)
-		if own, err := stream.Stat(); unopened == nil && err == nil && os.SameFile(target, own) {
-			return 1 + k, true
-		}
-	}
-	return 0, false
+// destination is what a path stands for.
+type destination struct {
+	// stream is a descriptor, a pipe or a device, which is written to and never replaced.
+	stream bool
+	// fd is this process's open descriptor, or -1. Opening its path anew would erase what the shell has redirected it to.
+	fd int
 }
 
-// isStream reports whether path is a descriptor, a pipe or a device, which is written to and never replaced.
-func isStream(path string) bool {
-	if _, isOpen := descriptor(path); isOpen || descriptorPath.MatchString(resolve(path)) {
-		return true
+func destinationOf(path string) destination {
+	if path == Stdout {
+		return destination{true, 1}
+	}
+	parts := descriptorPath.FindStringSubmatch(resolve(path))
+	if parts != nil && (parts[1] == "dev" || parts[1] == fmt.Sprint("proc/", os.Getpid())) {
+		if fd, err := strconv.Atoi(parts[2]); err == nil {
+			return destination{true, fd}
+		}
 	}
 	info, err := os.Stat(path)
-	return err == nil && !info.Mode().IsRegular()
+	if err != nil {
+		return destination{parts != nil, -1}
+	}
+	for k, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if own, err := stream.Stat(); err == nil && os.SameFile(info, own) {
+			return destination{true, 1 + k}
+		}
+	}
+	return destination{parts != nil || !info.Mode().IsRegular(), -1}
 }
+
+func isStream(path string) bool { return destinationOf(path).stream }

@@ -68,8 +68,13 @@ func (m *machine) claimDump(d *openDump, use string, steps outfile.Steps) error 
 		ranks = m.world.Size()
 	}
 	if !strings.Contains(d.path, "*") {
-		for rank := len(d.claimed); rank < ranks; rank++ {
-			path := outfile.Name(d.path, 0, rank)
+		// Rank 0 looks at every rank's file. If all did, the file system would be asked ranks² times.
+		first, count := 0, ranks
+		if m.world.Rank() != 0 {
+			first, count = m.world.Rank(), 1
+		}
+		for k := len(d.claimed); k < count; k++ {
+			path := outfile.Name(d.path, 0, first+k)
 			if err := m.claim(path, use); err != nil {
 				return err
 			}

@@ -51,6 +51,7 @@ type machine struct {
 type findings struct {
 	totalSteps int64
 	scalesLink bool
+	densities  map[int]float64
 	lateSums   md.Sum // that the script reads after a run
 }
 
@@ -85,9 +86,10 @@ func newMachine(ctx context.Context, host *Host, program *config.Program, option
 		}
 		m.system.Seats = append(m.system.Seats, seat)
 	}
-	if checked != nil {
+	if m.densities = map[int]float64{}; checked != nil {
 		m.findings = checked.findings
 	}
+	m.system.Densities = m.densities
 	if m.world.Rank() != 0 || m.system.Dry {
 		m.options.Log, m.options.Warn, m.options.Progress, m.options.Watch = io.Discard, io.Discard, nil, nil
 	}

@@ -46,7 +46,7 @@ func play(ctx context.Context, host *Host, program *config.Program, options Opti
 	if options.NoExpect {
 		return result, nil
 	}
-	return result, result.Verdict()
+	return result, fault.List(result.UnmetErrors())
 }
 
 // measureStep returns a rank's time for one atom's step, with no output and no link model.
@@ -96,7 +96,7 @@ func (m *machine) play() (err error) {
 // signalled reports whether any rank has been told to stop. The loop asks only while it has steps left.
 func (m *machine) signalled() bool {
 	stop := 0.0
-	if m.ctx.Err() != nil && !m.system.Dry {
+	if m.ctx.Err() != nil {
 		stop = 1
 	}
 	return m.world.ReduceOne(comm.Max, stop) > 0

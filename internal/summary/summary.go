@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/mdsync/mdsync/internal/comm"
-	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/placement"
 	"github.com/mdsync/mdsync/internal/profile"
 )
@@ -136,13 +135,15 @@ func (s *Summary) TotalOutputBytes() (total int64) {
 	return total
 }
 
-// Verdict returns the unmet expectations as an error, or nil.
-func (s *Summary) Verdict() error {
-	var unmet []error
+// UnmetErrors returns an error for each unmet expectation, with the swept value if there is one.
+func (s *Summary) UnmetErrors() (unmet []error) {
 	for _, text := range s.Unmet {
+		if s.Comparison != nil && s.Comparison.Sweep != "" {
+			text = s.Comparison.Sweep + ": " + text
+		}
 		unmet = append(unmet, errors.New(text))
 	}
-	return fault.List(unmet)
+	return unmet
 }
 
 // SlowestCopier returns the rank that output copies blocked longest.

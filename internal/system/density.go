@@ -10,14 +10,13 @@ import (
 type crowding struct {
 	density float64       // of the whole box, or of the densest lattice
 	listed  []atom.Record // a data file's atoms
-	atScale map[int]float64
 }
 
 // Density returns the atoms per volume that the mean atom has within about reach. A box may be nearly all vacuum.
 func (s *System) Density(reach float64) float64 {
 	// Scales are powers of two, so that a script with many cutoffs still bins only a few times.
 	_, scale := math.Frexp(reach * math.Sqrt2)
-	if _, known := s.atScale[scale]; !known && len(s.listed) > 0 {
+	if _, known := s.Densities[scale]; !known && len(s.listed) > 0 {
 		edge, counts, pairs := math.Ldexp(0.5, scale), map[[3]float64]int{}, 0
 		for _, record := range s.listed {
 			atom.Wrap(&s.Grid.Box, &record.X, &record.Image)
@@ -25,7 +24,7 @@ func (s *System) Density(reach float64) float64 {
 			pairs += 2 * counts[cell]
 			counts[cell]++
 		}
-		s.atScale[scale] = float64(pairs) / float64(len(s.listed)) / (edge * edge * edge)
+		s.Densities[scale] = float64(pairs) / float64(len(s.listed)) / (edge * edge * edge)
 	}
-	return max(s.density, s.atScale[scale])
+	return max(s.density, s.Densities[scale])
 }

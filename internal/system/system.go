@@ -31,6 +31,8 @@ type System struct {
 	Memory int64
 	// Dry keeps count of the atoms and makes none, to check an input before it runs.
 	Dry bool
+	// Densities holds what Density has found, for every play of one input.
+	Densities map[int]float64
 
 	Units  md.Units
 	Grid   *domain.Grid   // nil until there is a box
@@ -133,7 +135,7 @@ func (s *System) Add(records []atom.Record) error {
 	for k := range records {
 		highest = max(highest, records[k].ID)
 	}
-	s.listed, s.atScale = records, map[int]float64{}
+	s.listed = records
 	if err := s.admit(float64(len(records)), float64(highest)); err != nil || s.Dry {
 		return err
 	}

@@ -62,6 +62,12 @@ func Parse[T any](path string, parse func(text io.Reader, name string) (T, error
 	return parse(text, path)
 }
 
+// Printable shortens a word of a file for a message, and escapes what a terminal would not show.
+func Printable(word string) string {
+	quoted := fmt.Sprintf("%.40q", word)
+	return quoted[1 : len(quoted)-1]
+}
+
 // Beside returns path if it exists, or else the same path beside the input file, if that exists.
 func Beside(input, path string) string {
 	other := filepath.Join(filepath.Dir(input), path)
