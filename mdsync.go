@@ -2,7 +2,8 @@
 // only what observers ask for.
 //
 // [Run] runs an input. To read results as they come, implement [md.Observer];
-// to change the atoms, [md.Fix]; to change what is copied, define a [gpu.Strategy].
+// to change the atoms, [md.Fix]; to add a potential, [md.PairFunction];
+// to change what is copied, define a [gpu.Strategy].
 package mdsync
 
 import (
@@ -32,6 +33,8 @@ type Options struct {
 	Observers []md.Observer
 	// Fixes act on the host, after the input's own.
 	Fixes []md.Fix
+	// PairFunctions are pair styles that the input may use, beside mdsync's own.
+	PairFunctions []md.PairFunction
 	// Log receives the LAMMPS-shaped log, unless it is nil.
 	Log io.Writer
 }
@@ -59,7 +62,7 @@ func Run(ctx context.Context, input string, options Options) (*Result, error) {
 	}
 	s, err := sim.Run(ctx, comm.Goroutines(cmp.Or(options.Ranks, program.DefaultRanks())), program, sim.Options{
 		Device: options.Device, Precision: options.Precision, Threads: options.Threads, Audit: options.Audit,
-		Strategy: options.Strategy, Observers: options.Observers, Fixes: options.Fixes, Log: options.Log,
+		Strategy: options.Strategy, Observers: options.Observers, Fixes: options.Fixes, PairFunctions: options.PairFunctions, Log: options.Log,
 	})
 	if s == nil {
 		return nil, err

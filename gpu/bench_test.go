@@ -55,9 +55,9 @@ func shaken(b *testing.B, c comm.Comm, simd string, model device.Model) (device.
 
 func BenchmarkKernels(b *testing.B) {
 	lj := device.Model{Skin: 0.3}
-	lj.LJ = must(potential.NewLJ(1, map[[2]int]potential.LJTerm{{1, 1}: {Epsilon: 1, Sigma: 1, Cutoff: 2.5}}, "", false))
+	lj.Pair = potential.Fluid(1, 2.5)
 	eam := device.Model{Skin: 0.46} // copper's proportions
-	eam.EAM = potential.SuttonChen(0.01, 1.68, 39, 9, 6, 2.3).EAM([]int{0})
+	eam.Pair = potential.NewPair(potential.SuttonChen(0.01, 1.68, 39, 9, 6, 2.3).EAM([]int{0}).Part(potential.Everywhere))
 	step := func(sums md.Sum) func(device.Device, *domain.Exchange) {
 		return func(d device.Device, _ *domain.Exchange) {
 			d.Forces(device.Pass{Needs: md.Needs{Sums: sums}, Leap: device.Leap{Group: atom.AllGroup, Kicks: 1}})
@@ -74,9 +74,9 @@ func BenchmarkKernels(b *testing.B) {
 		{"lj", lj, step(0)},
 		{"energy", lj, step(md.Kinetic | md.Potential)},
 		{"tensor", lj, step(md.Kinetic | md.VirialTensor)},
-		{"density", eam, func(d device.Device, _ *domain.Exchange) { d.Prepare(atom.Embedding) }},
+		{"density", eam, func(d device.Device, _ *domain.Exchange) { d.Sweep(eam.Sweeps[0], device.Pass{}) }},
 		{"density+eam", eam, func(d device.Device, e *domain.Exchange) {
-			d.Prepare(atom.Embedding)
+			d.Sweep(eam.Sweeps[0], device.Pass{})
 			e.UpdateGhosts(atom.Embedding)
 			step(0)(d, e)
 		}},

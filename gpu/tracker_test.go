@@ -22,7 +22,7 @@ func audited(t *testing.T) deviceAccess {
 		t.Fatal(err)
 	}
 	mover := &transfer.Mover{Memory: dev, Record: profile.NewRecord(false)}
-	model := &device.Model{Double: true, Skin: 1, Pair: potential.Pair{LJ: &potential.LJ{}}}
+	model := &device.Model{Double: true, Skin: 1, Pair: potential.Fluid(1, 0)}
 	tracker := deviceAccess{NewTracker(dev, mover, Strategy{}, true)}
 	tracker.Start(model, new(atom.NewArrays(atom.Carried, 3)))
 	return tracker

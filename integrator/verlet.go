@@ -13,7 +13,6 @@
 package integrator
 
 import (
-	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/md"
 )
@@ -72,9 +71,9 @@ func rebuild(r *Rank) {
 func forces(r *Rank, step int64) {
 	last := step == r.Last
 	pass := r.Fixes.Plan(r.Output.Plan(step, last), last)
-	for field := range atom.Each(r.Model.Intermediates()) {
-		r.Device.Prepare(field)
-		r.Exchange.UpdateGhosts(field)
+	for _, sweep := range r.Model.Sweeps {
+		r.Device.Sweep(sweep, pass)
+		r.Exchange.Follow(sweep, pass)
 	}
 	r.Device.Forces(pass)
 }

@@ -159,7 +159,7 @@ func drawLJ(t *rapid.T, types int) (potential.Pair, analytic) {
 		}
 	}
 	term := func(a, b int32) potential.LJTerm { return given[[2]int{int(min(a, b)), int(max(a, b))}] }
-	return potential.Pair{LJ: must(potential.NewLJ(types, given, "geometric", shift))}, analytic{
+	return potential.NewPair(potential.LJPart(types, shift, func(a, b int) potential.LJTerm { return given[[2]int{a, b}] })), analytic{
 		cutoff: func(a, b int32) float64 { return term(a, b).Cutoff },
 		phi: func(a, b int32, r float64) float64 {
 			at := func(r float64) float64 {
@@ -209,7 +209,7 @@ func drawEAM(t *rapid.T, types int) (potential.Pair, analytic) {
 		tables.Embedding = append(tables.Embedding, tabulate(tables.Drho, func(rho float64) float64 { return form.embedding(a, rho) }))
 		tables.Density, tables.RPhi, elements = append(tables.Density, densities), append(tables.RPhi, rPhi), append(elements, int(a-1))
 	}
-	return potential.Pair{EAM: tables.EAM(elements)}, form
+	return potential.NewPair(tables.EAM(elements).Part(potential.Everywhere)), form
 }
 
 // drawAtoms jitters a lattice with holes, in a box that may be thin, far off or mostly vacuum.

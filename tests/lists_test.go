@@ -34,9 +34,8 @@ func TestDeviceListsAreExact(t *testing.T) {
 			data.Atoms.Add(first, nil)
 			data.Atoms.Add(second, nil)
 		}
-		term := potential.LJTerm{Epsilon: 1, Sigma: 1, Cutoff: cutoff}
 		stage := config.Stage{Settings: config.DefaultSettings()}
-		stage.Pair.LJ = must(potential.NewLJ(types, map[[2]int]potential.LJTerm{{1, 1}: term, {2, 2}: term}, "arithmetic", false))
+		stage.Pair = potential.Fluid(types, cutoff)
 		stage.Run.Steps, stage.Neighbor.Every = 1, 100
 
 		met := 0

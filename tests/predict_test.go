@@ -113,7 +113,7 @@ func TestPredictionMovesWhatARunDoes(t *testing.T) {
 // A prediction's sums are 0 and its atoms cannot be written, which no style may mind.
 func TestPredictionTakesEveryStyle(t *testing.T) {
 	for _, name := range styleScripts(false) {
-		standsIn := slices.Contains(of("flat flat_npt minimize order"), name)
+		standsIn := slices.Contains(of("flat flat_npt minimize order pair_functions pair_hybrid"), name)
 		runs := must(predict.Request{Input: filepath.Join(stylesFolder, name+".lmp"), Ranks: 2}.Run(t.Context()))
 		if assumed := strings.Join(runs[0].Assumed, "\n"); strings.Contains(assumed, "cannot run") != standsIn || !(runs[0].FOM > 0) {
 			t.Errorf("%s runs at %g, given that %s", name, runs[0].FOM, assumed)

@@ -2,6 +2,7 @@ package style
 
 import (
 	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/style/kokkos"
 	"github.com/mdsync/mdsync/md"
 )
@@ -40,3 +41,19 @@ func fieldsOf(arrays kokkos.Mask) (fields md.Field) {
 	}
 	return fields
 }
+
+// HostPair returns a service for the first of a potential's parts that LAMMPS has only on the host, if there is one.
+// Our forces still come from the device, so all that it does is what full copies for it.
+func HostPair(pair *potential.Pair) (service Service, found bool) {
+	for _, part := range pair.Parts {
+		if h := habitOf("pair", part.Style); !h.onGPU {
+			return Service{Name: "pair " + part.Style, Fix: onlyCopies{}, habit: &habit{reads: h.reads, writes: h.writes, idleHook: md.AfterForces, idleInterval: 1}}, true
+		}
+	}
+	return Service{}, false
+}
+
+type onlyCopies struct{}
+
+func (onlyCopies) Hooks(int64) md.Hook  { return 0 }
+func (onlyCopies) Apply(md.Hook, *Step) {}

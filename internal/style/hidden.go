@@ -24,6 +24,7 @@ type Algebra interface {
 type Service struct {
 	Name string
 	Fix
+	habit *habit // nil for the device
 }
 
 // actorNamed returns an actor for work that belongs to no fix or compute. It lasts, so that its buffers do.

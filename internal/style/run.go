@@ -63,6 +63,9 @@ func (s *Set) Start(run Run) (_ *Step, err error) {
 	for _, service := range run.Services {
 		e := s.actorNamed(service.Name, true)
 		e.kind, e.value, e.minimizes = FixKind, service.Fix, true
+		if service.habit != nil {
+			e.habit = *service.habit
+		}
 		all = append(all, e)
 	}
 	for _, e := range all {

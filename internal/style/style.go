@@ -12,6 +12,7 @@ import (
 )
 
 //go:generate go run ../engine/peratom/gen ../../gpu/internal/cuda/kernels/styles.cu ./algebra ./compute ./fix ./minimize
+//go:generate go run ../engine/potential/bonds/gen ../../gpu/internal/cuda/kernels/bonds.cuh ../engine/potential/bonds
 //go:generate ../../scripts/build-ptx
 
 // The hooks that only our own fixes have.

@@ -9,6 +9,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/peratom"
+	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/md"
 )
@@ -21,21 +22,24 @@ type Device struct {
 	pool    *pool
 	workers []*worker
 
-	model     *device.Model
-	fields    device.Fields
-	kernels   kernel.Set
-	halfKicks []float64
-	rows      []byte // EAM's table, in the kernels' precision
+	model          *device.Model
+	fields         device.Fields
+	kernels        kernel.Set
+	halfKicks      []float64
+	parts          []part
+	bondReaches2   []float64
+	bonded, paired bool // whether any part needs each atom's own list, and the clusters' lists
 
 	// The current operation, kept here so that a step allocates no closure.
 	atoms         *atom.Arrays
 	owned, ghosts int
 	pass          device.Pass
+	sweep         potential.Sweep
 	allowance     float64
 	wanted        md.Sum
 	call          *peratom.Call
 	partials      []float64
-	tasks         struct{ leap, place, embed, forces, sum, call, pack, unpack task }
+	tasks         struct{ leap, place, sweep, forces, sum, call, pack, unpack, settle, clear, returns task }
 
 	// Pair kernels read positions while a fused pass writes the next ones.
 	positions, next []byte
@@ -48,10 +52,14 @@ type Device struct {
 
 	bins
 	halo
+	reactions
 }
 
 type block struct {
 	list          kernel.List
+	terms         [][]kernel.Terms // by part
+	near          near
+	swept         *kernel.Results // what the sweeps have found so far
 	tallies, sums atom.Sums
 	moved         bool
 }
@@ -62,6 +70,7 @@ type worker struct {
 	leap  kernel.Leap
 	place kernel.Place
 	lister
+	bonder
 	leavers []byte
 	lost    int32
 }
@@ -76,8 +85,9 @@ func Open(options device.Options) (device.Device, error) {
 	for range options.Threads {
 		d.workers = append(d.workers, &worker{})
 	}
-	d.tasks.leap, d.tasks.place, d.tasks.embed, d.tasks.forces = d.leapBlock, d.placeBlock, d.embedBlock, d.forcesBlock
+	d.tasks.leap, d.tasks.place, d.tasks.sweep, d.tasks.forces = d.leapBlock, d.placeBlock, d.sweepBlock, d.forcesBlock
 	d.tasks.sum, d.tasks.call, d.tasks.pack, d.tasks.unpack = d.sumBlock, d.callBlock, d.packPiece, d.unpackBlock
+	d.tasks.settle, d.tasks.clear, d.tasks.returns = d.settlePiece, d.clearReactions, d.returnPiece
 	return d, nil
 }
 
@@ -96,16 +106,12 @@ func (d *Device) Start(model *device.Model, fields device.Fields) {
 	if model.Double {
 		d.kernels = d.family.Double
 	}
-	if model.EAM != nil && (before == nil || before.EAM != model.EAM || before.Double != model.Double) {
-		d.rows = model.EAM.Table(model.Double)
-	}
+	d.loadParts(before != nil && before.Double == model.Double)
+	d.bondReaches2 = model.BondReaches2()
+	d.bonded, d.paired = model.Has(potential.Bonds), model.Has(potential.Pairs) || model.Has(potential.Densities)
 	for _, w := range d.workers {
 		w.known = nil
 		w.place.PerQuantum, w.pairs.PerQuantum = 1/model.Quantum(), 1/model.Quantum()
-		if eam := model.EAM; eam != nil {
-			w.pairs.Rows = unsafe.Pointer(&d.rows[0])
-			w.pairs.PerDr, w.pairs.LastRow = model.Quantum()/eam.Dr, float64(eam.RRows-1)
-		}
 	}
 	d.Reshape()
 }

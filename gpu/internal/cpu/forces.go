@@ -5,24 +5,51 @@ import (
 
 	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
 	"github.com/mdsync/mdsync/internal/engine/device"
-	"github.com/mdsync/mdsync/md"
+	"github.com/mdsync/mdsync/internal/engine/potential"
 )
 
-// Prepare is EAM's first pass, the only one that there is.
-func (d *Device) Prepare(md.Field) {
-	d.declare(device.EmbedOp)
-	d.embeddedEnergy = resized(d.embeddedEnergy, d.owned)
-	d.eachBlock(d.owned, d.tasks.embed)
+func (d *Device) Sweep(sweep potential.Sweep, pass device.Pass) {
+	d.sweep, d.pass = sweep, pass
+	if sweep.Work == potential.Bonds && sweep.Opens {
+		d.SettleGhosts()
+		d.startReactions()
+	}
+	d.declare(device.SweepOp(sweep, d.model))
+	if sweep.Work == potential.Densities {
+		d.embeddedEnergy = resized(d.embeddedEnergy, d.owned)
+	}
+	d.eachBlock(d.owned, d.tasks.sweep)
 }
 
-func (d *Device) embedBlock(worker, block int) {
+func (d *Device) sweepBlock(worker, block int) {
+	w, b, tally := d.workers[worker], &d.blocks[block], d.pass.Tally()
+	if d.sweep.Work == potential.Densities {
+		d.embedBlock(w, block)
+		return
+	}
+	if b.swept == nil {
+		b.swept = &kernel.Results{}
+	}
+	if d.sweep.Opens {
+		b.swept.Clear(tally)
+	}
+	if d.sweep.Work == potential.Bonds {
+		d.bondBlock(w, block)
+		return
+	}
+	w.pairs.Copy(b.swept, tally)
+	d.pairBlock(w, block, d.sweep.Part)
+	b.swept.Copy(&w.pairs.Results, tally)
+}
+
+func (d *Device) embedBlock(w *worker, block int) {
 	first, end := blockRange(block, d.owned)
-	pairs := d.pairs(worker, block)
+	pairs, eam := d.pairs(w, block, d.sweep.Part), d.parts[d.sweep.Part].form.(*potential.EAM)
 	clear(pairs.Scalar[:])
 	d.kernels.Density(pairs)
 	types, slopes := d.atoms.Type(), d.atoms.Embedding()
 	for i := first; i < end; i++ {
-		d.embeddedEnergy[i], slopes[i] = d.model.EAM.Embed(types[i], pairs.Scalar[i-first])
+		d.embeddedEnergy[i], slopes[i] = eam.Embed(types[i], pairs.Scalar[i-first])
 	}
 	d.placeEmbedding(first, end)
 }
@@ -38,11 +65,23 @@ func (d *Device) placeEmbedding(first, end int) {
 	}
 }
 
-func (d *Device) pairs(worker, block int) *kernel.Pairs {
-	pairs := &d.workers[worker].pairs
-	pairs.List = d.blocks[block].list
+func (d *Device) pairs(w *worker, block, part int) *kernel.Pairs {
+	pairs, b := &w.pairs, &d.blocks[block]
+	pairs.List, pairs.Terms, pairs.Tables = b.list, b.terms[part], d.parts[part].tables
 	pairs.Positions, pairs.Own = unsafe.Pointer(&d.positions[0]), d.position(d.positions, block*kernel.BlockAtoms)
 	return pairs
+}
+
+// pairBlock adds one part to the worker's results.
+func (d *Device) pairBlock(w *worker, block, part int) {
+	pairs, tally := d.pairs(w, block, part), d.pass.Tally()
+	d.parts[part].kernels[tally](pairs)
+	if _, embeds := d.parts[part].form.(*potential.EAM); embeds && tally != device.NoTally {
+		first, end := blockRange(block, d.owned)
+		for i, energy := range d.embeddedEnergy[first:end] {
+			pairs.Scalar[i] += energy
+		}
+	}
 }
 
 func (d *Device) Forces(pass device.Pass) {
@@ -56,17 +95,17 @@ func (d *Device) Forces(pass device.Pass) {
 
 func (d *Device) forcesBlock(worker, block int) {
 	first, end := blockRange(block, d.owned)
-	w, pairs, tally := d.workers[worker], d.pairs(worker, block), d.pass.Tally()
-	pairs.Prefetch = [3]unsafe.Pointer{unsafe.Pointer(&d.atoms.X()[first]), unsafe.Pointer(&d.atoms.V()[first]), d.position(d.next, first)}
-	clear(pairs.Force[:])
-	if tally != device.NoTally {
-		clear(pairs.Scalar[:])
-		clear(pairs.Virial[:virialRows(tally)])
-	}
-	if d.model.EAM != nil {
-		d.kernels.EAM[tally](pairs)
+	w, tally := d.workers[worker], d.pass.Tally()
+	pairs := &w.pairs
+	if d.model.Fused() {
+		pairs.Prefetch = [3]unsafe.Pointer{unsafe.Pointer(&d.atoms.X()[first]), unsafe.Pointer(&d.atoms.V()[first]), d.position(d.next, first)}
+		pairs.Clear(tally)
+		d.pairBlock(w, block, 0)
 	} else {
-		d.kernels.LJ[tally](pairs)
+		pairs.Copy(d.blocks[block].swept, tally)
+	}
+	if d.bonded {
+		d.addReactions(first, pairs.Force[:end-first])
 	}
 	forces := pairs.Force[:end-first]
 	if d.pass.Kicks > 0 {
@@ -77,5 +116,8 @@ func (d *Device) forcesBlock(worker, block int) {
 	}
 	if tally != device.NoTally {
 		d.keepTallies(block, pairs)
+	}
+	if d.bonded && d.pass.Sharing() {
+		d.addShares(first, end)
 	}
 }

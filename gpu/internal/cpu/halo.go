@@ -113,7 +113,7 @@ func (d *Device) packPiece(worker, index int) {
 	switch d.field {
 	case md.X:
 		d.shiftX(p, atom.View[md.Vec](to))
-	case md.Type, md.Mask:
+	case md.ID, md.Type, md.Mask:
 		pick(atom.View[int32](to), atom.View[int32](d.atoms.Get(d.field)), p.sources)
 	default:
 		pick(atom.View[float64](to), d.atoms.Embedding(), p.sources)
@@ -133,11 +133,13 @@ func (d *Device) shiftX(p *piece, to []md.Vec) {
 
 func (d *Device) SettleGhosts() {
 	d.declare(device.SettleOp)
-	d.pool.run(len(d.pieces), func(_, index int) {
-		if p := &d.pieces[index]; p.first < d.local {
-			d.shiftX(p, d.atoms.X()[d.owned+p.first:])
-		}
-	})
+	d.pool.run(len(d.pieces), d.tasks.settle)
+}
+
+func (d *Device) settlePiece(_, index int) {
+	if p := &d.pieces[index]; p.first < d.local {
+		d.shiftX(p, d.atoms.X()[d.owned+p.first:])
+	}
 }
 
 // shiftPositions updates a rank's own images as pair kernels see them. Their x is seldom read.

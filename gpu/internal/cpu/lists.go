@@ -16,6 +16,8 @@ type lister struct {
 	stencil stencil
 	sift    kernel.Sift
 	draft   kernel.List
+	keys    []termsKey // that the draft's segments refer to
+	near    []int32
 	byType  [][]uint32
 	known   map[termsKey]int32
 }
@@ -58,27 +60,32 @@ func (d *Device) BuildLists() {
 
 func (d *Device) listBlock(l *lister, block int) {
 	first, end := blockRange(block, d.owned)
-	draft := &l.draft
-	*draft = kernel.List{Segments: draft.Segments[:0], Entries: draft.Entries[:0], Masks: draft.Masks[:0], Terms: draft.Terms[:0]}
+	b, draft := &d.blocks[block], &l.draft
+	*draft = kernel.List{Segments: draft.Segments[:0], Entries: draft.Entries[:0], Masks: draft.Masks[:0]}
+	l.keys, l.near = l.keys[:0], l.near[:0]
 	clear(l.known)
 	for slot := first; slot < end; slot += kernel.Cluster {
 		members := d.atoms.X()[slot:min(slot+kernel.Cluster, end)]
 		found := d.findNeighbours(l, slot, members)
+		if d.bonded {
+			d.listBonds(l, &b.near, slot, len(members), found)
+		}
+		if !d.paired {
+			continue
+		}
 		if len(d.model.Masses) > 2 || d.model.Excluded != nil {
 			d.addSegmentsByType(l, slot, len(members), found)
 			continue
 		}
-		if len(draft.Terms) == 0 {
-			draft.Terms = append(draft.Terms, d.terms(termsKey{[kernel.Cluster]int32{1, 1, 1, 1}, 1}))
-		}
+		l.keys = append(l.keys[:0], termsKey{[kernel.Cluster]int32{1, 1, 1, 1}, 1})
 		if l.search.Doubtful {
 			found = d.exactly(found, slot, len(members), 1)
 		}
 		d.addSegment(l, slot, found, 0)
 	}
-	list := &d.blocks[block].list
-	list.Segments, list.Terms = append(list.Segments[:0], draft.Segments...), append(list.Terms[:0], draft.Terms...)
-	list.Entries, list.Masks = stored(&d.arena, draft.Entries), stored(&d.arena, draft.Masks)
+	b.list.Segments = append(b.list.Segments[:0], draft.Segments...)
+	b.list.Entries, b.list.Masks, b.near.slots = stored(&d.arena, draft.Entries), stored(&d.arena, draft.Masks), stored(&d.arena, l.near)
+	d.fillTerms(b, l.keys)
 }
 
 func (d *Device) addSegment(l *lister, slot int, found []uint32, terms int32) {

@@ -9,17 +9,10 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func virialRows(tally device.Tally) int {
-	return [...]int{device.ScalarTally: 1, device.TensorTally: 6}[tally]
-}
-
 // keepTallies stores what the pass wants of a block's energies and virials.
 func (d *Device) keepTallies(block int, pairs *kernel.Pairs) {
 	first, end := blockRange(block, d.owned)
 	energies, tallies := pairs.Scalar[:end-first], &d.blocks[block].tallies
-	for i := 0; d.model.EAM != nil && i < len(energies); i++ {
-		energies[i] += d.embeddedEnergy[first+i]
-	}
 	if d.pass.Needs.Fields&md.Energy != 0 {
 		copy(d.atoms.Energy()[first:], energies)
 	}
@@ -32,7 +25,7 @@ func (d *Device) keepTallies(block int, pairs *kernel.Pairs) {
 		potential += energy
 	}
 	*tallies = atom.Sums{Potential: potential}
-	for k := range virialRows(d.pass.Tally()) {
+	for k := range kernel.VirialRows(d.pass.Tally()) {
 		var a, b, c, d float64 // four chains of additions overlap
 		for i, row := 0, &pairs.Virial[k]; i < kernel.BlockAtoms; i += 4 {
 			a, b, c, d = a+row[i], b+row[i+1], c+row[i+2], d+row[i+3]

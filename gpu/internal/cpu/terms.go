@@ -12,25 +12,31 @@ type termsKey struct {
 	other int32
 }
 
-// terms returns the kernels' coefficients. The signs suit distances taken
-// towards the neighbour, and the halves suit lists that hold each pair twice.
-func (d *Device) terms(key termsKey) (t kernel.Terms) {
-	quantum := d.model.Quantum()
-	squared := func(length float64) float64 { return length / quantum * (length / quantum) }
-	for lane, own := range key.own {
-		t.Cutoff2[lane] = squared(d.model.Cutoff(own, key.other))
-		if eam := d.model.EAM; eam != nil {
-			t.Incoming[lane], t.Outgoing[lane], t.RPhi[lane] = eam.Density[key.other][own], eam.Density[own][key.other], eam.RPhi[own][key.other]
-			t.ForceScale[lane], t.EnergyScale[lane] = -1/quantum, 0.5
-		} else {
-			lj := d.model.LJ.Terms[own][key.other]
-			t.Sigma2[lane], t.Offset[lane] = squared(lj.Sigma), lj.Offset
-			t.ForceScale[lane], t.EnergyScale[lane] = -lj.ForceScale()*quantum, 2*lj.Epsilon
+// fillTerms gives a block each part's coefficients.
+func (d *Device) fillTerms(b *block, keys []termsKey) {
+	b.terms = slices.Grow(b.terms[:0], len(d.parts))[:len(d.parts)]
+	for part := range d.parts {
+		b.terms[part] = b.terms[part][:0]
+		for k := 0; k < len(keys) && d.parts[part].lane != nil; k++ {
+			b.terms[part] = append(b.terms[part], kernel.Terms{})
+			d.setTerms(&b.terms[part][k], part, keys[k])
 		}
-		t.VirialScale[lane] = -0.5 * t.ForceScale[lane] * quantum
+	}
+}
+
+func (d *Device) setTerms(t *kernel.Terms, part int, key termsKey) {
+	for lane, own := range key.own {
+		t.Cutoff2[lane] = d.squared(d.model.PartCutoff(part, own, key.other))
+		d.parts[part].lane(t, lane, own, key.other)
+		t.VirialScale[lane] = -0.5 * t.ForceScale[lane] * d.model.Quantum()
 	}
 	t.Symmetric = t.Incoming == t.Outgoing
-	return t
+}
+
+// squared returns a length's square in quanta.
+func (d *Device) squared(length float64) float64 {
+	quanta := length / d.model.Quantum()
+	return quanta * quanta
 }
 
 // addSegmentsByType gives each type of neighbour its own segment, so that no kernel looks up a type.
@@ -56,7 +62,7 @@ func (d *Device) addSegmentsByType(l *lister, slot, members int, found []uint32)
 			entries = d.exactly(entries, slot, members, key.other)
 		}
 		if _, ok := l.known[key]; !ok {
-			l.known[key], l.draft.Terms = int32(len(l.draft.Terms)), append(l.draft.Terms, d.terms(key))
+			l.known[key], l.keys = int32(len(l.keys)), append(l.keys, key)
 		}
 		d.addSegment(l, slot, entries, l.known[key])
 	}

@@ -36,6 +36,8 @@ type Device struct {
 	counters device.Buffer
 
 	stepState
+	forceState
+	bondState
 	sortState
 	listState
 	haloState

@@ -60,7 +60,7 @@ func (d *Device) PackHalo(field md.Field) device.Buffer {
 			N: d.total, Local: d.local, Owned: d.owned, Ghosts: d.selected, X: atoms.Get(md.X), Packed: d.packed, Regions: d.regions,
 			Model: d.modelBuffer, Type: atoms.Get(md.Type), Positions: d.positions, EdgeX: edges[0], EdgeY: edges[1], EdgeZ: edges[2],
 		}.run(d)
-	case md.Type, md.Mask:
+	case md.ID, md.Type, md.Mask:
 		values.run(d, packTypes)
 	default:
 		values.run(d, packEmbedding)

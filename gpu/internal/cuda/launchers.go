@@ -46,16 +46,78 @@ func (a *binArguments) add(l *launch) {
 	l.array(a.Keys)
 }
 
+type chunkArguments struct {
+	First   int
+	Atoms   int
+	Scratch device.Buffer
+	Type    device.Buffer
+	Element device.Buffer
+	Sharing int
+}
+
+func (a *chunkArguments) add(l *launch) {
+	l.count(a.First)
+	l.count(a.Atoms)
+	l.array(a.Scratch)
+	l.array(a.Type)
+	l.array(a.Element)
+	l.count(a.Sharing)
+}
+
+type findArguments struct {
+	LaneBits    int
+	Stride      int
+	BatchCounts device.Buffer
+	Listed      device.Buffer
+	X           device.Buffer
+	Id          device.Buffer
+	Types       int
+	Cutoffs2    device.Buffer
+	Closest2    float64
+}
+
+func (a *findArguments) add(l *launch) {
+	l.count(a.LaneBits)
+	l.count(a.Stride)
+	l.array(a.BatchCounts)
+	l.array(a.Listed)
+	l.array(a.X)
+	l.array(a.Id)
+	l.count(a.Types)
+	l.array(a.Cutoffs2)
+	l.real(a.Closest2)
+}
+
+type bookArguments struct {
+	Owned     int
+	PerUnit   float64
+	Words     int
+	Reactions device.Buffer
+	Swept     device.Buffer
+	Tallies   device.Buffer
+}
+
+func (a *bookArguments) add(l *launch) {
+	l.count(a.Owned)
+	l.real(a.PerUnit)
+	l.count(a.Words)
+	l.array(a.Reactions)
+	l.array(a.Swept)
+	l.array(a.Tallies)
+}
+
 type pairArguments struct {
 	listArguments
 	Terms device.Buffer
 	Rows  device.Buffer
+	Shape device.Buffer
 }
 
 func (a *pairArguments) add(l *launch) {
 	a.listArguments.add(l)
 	l.array(a.Terms)
 	l.array(a.Rows)
+	l.array(a.Shape)
 }
 
 type placeArguments struct {
@@ -140,6 +202,22 @@ func (a *histogramArguments) add(l *launch) {
 	l.count(a.TileBits)
 	l.array(a.TileTotals)
 	l.array(a.Counts)
+}
+
+type snapArguments struct {
+	Levels     int
+	Entries    int
+	Elements   int
+	Terms      device.Buffer
+	BondCounts device.Buffer
+}
+
+func (a *snapArguments) add(l *launch) {
+	l.count(a.Levels)
+	l.count(a.Entries)
+	l.count(a.Elements)
+	l.array(a.Terms)
+	l.array(a.BondCounts)
 }
 
 type wrapAtoms struct {
@@ -235,10 +313,13 @@ var (
 	forcesLJTally        = forcesKernel{"forcesLJTallyMixed", "forcesLJTallyDouble"}
 	forcesOneTypeLJPlain = forcesKernel{"forcesOneTypeLJPlainMixed", "forcesOneTypeLJPlainDouble"}
 	forcesOneTypeLJTally = forcesKernel{"forcesOneTypeLJTallyMixed", "forcesOneTypeLJTallyDouble"}
+	forcesTablePlain     = forcesKernel{"forcesTablePlainMixed", "forcesTablePlainDouble"}
+	forcesTableTally     = forcesKernel{"forcesTableTallyMixed", "forcesTableTallyDouble"}
 )
 
 type forces struct {
 	Threads int
+	Adding  int
 	pairArguments
 	Slopes   device.Buffer
 	Embedded device.Buffer
@@ -251,6 +332,7 @@ type forces struct {
 func (a forces) run(d *Device, variant forcesKernel) {
 	l := d.begin(kernel(variant))
 	l.count(a.Threads)
+	l.count(a.Adding)
 	a.pairArguments.add(l)
 	l.array(a.Slopes)
 	l.array(a.Embedded)
@@ -261,10 +343,40 @@ func (a forces) run(d *Device, variant forcesKernel) {
 	l.run()
 }
 
+type addUpSweeps struct {
+	Owned     int
+	Type      device.Buffer
+	Swept     device.Buffer
+	Tallies   device.Buffer
+	Reactions device.Buffer
+	Words     int
+	Unit      float64
+	F         device.Buffer
+	Energies  device.Buffer
+	Virials   device.Buffer
+	leapArguments
+}
+
+func (a addUpSweeps) run(d *Device) {
+	l := d.begin(kernel{"addUpSweepsMixed", "addUpSweepsDouble"})
+	l.count(a.Owned)
+	l.array(a.Type)
+	l.array(a.Swept)
+	l.array(a.Tallies)
+	l.array(a.Reactions)
+	l.count(a.Words)
+	l.real(a.Unit)
+	l.array(a.F)
+	l.array(a.Energies)
+	l.array(a.Virials)
+	a.leapArguments.add(l)
+	l.run()
+}
+
 type embed struct {
-	Threads int
-	Model   device.Buffer
-	Species device.Buffer
+	Threads       int
+	Model         device.Buffer
+	EmbeddingRows device.Buffer
 	pairArguments
 	ExactRows device.Buffer
 	Slopes    device.Buffer
@@ -275,7 +387,7 @@ func (a embed) run(d *Device) {
 	l := d.begin(kernel{"embedMixed", "embedDouble"})
 	l.count(a.Threads)
 	l.array(a.Model)
-	l.array(a.Species)
+	l.array(a.EmbeddingRows)
 	a.pairArguments.add(l)
 	l.array(a.ExactRows)
 	l.array(a.Slopes)
@@ -329,6 +441,26 @@ func (a pack) run(d *Device, variant packKernel) {
 	l.array(a.Ghosts)
 	l.array(a.Values)
 	l.array(a.Packed)
+	l.run()
+}
+
+type returnReactions struct {
+	Threads   int
+	Words     int
+	First     int
+	Ghosts    device.Buffer
+	Rows      device.Buffer
+	Reactions device.Buffer
+}
+
+func (a returnReactions) run(d *Device) {
+	l := d.begin(kernel{"returnReactions", "returnReactions"})
+	l.count(a.Threads)
+	l.count(a.Words)
+	l.count(a.First)
+	l.array(a.Ghosts)
+	l.array(a.Rows)
+	l.array(a.Reactions)
 	l.run()
 }
 
@@ -500,6 +632,106 @@ func (a scanCounts) run(d *Device) {
 	l.run()
 }
 
+type snapBonds struct {
+	Threads int
+	snapArguments
+	chunkArguments
+	findArguments
+}
+
+func (a snapBonds) run(d *Device) {
+	l := d.begin(kernel{"snapBonds", "snapBonds"})
+	l.count(a.Threads)
+	a.snapArguments.add(l)
+	a.chunkArguments.add(l)
+	a.findArguments.add(l)
+	l.run()
+}
+
+type snapSpread struct {
+	Threads int
+	snapArguments
+	chunkArguments
+	V device.Buffer
+}
+
+func (a snapSpread) run(d *Device) {
+	l := d.begin(kernel{"snapSpread", "snapSpread"})
+	l.count(a.Threads)
+	a.snapArguments.add(l)
+	a.chunkArguments.add(l)
+	l.array(a.V)
+	l.run()
+}
+
+type snapRespond struct {
+	Threads   int
+	MostBonds int
+	snapArguments
+	chunkArguments
+	G device.Buffer
+}
+
+func (a snapRespond) run(d *Device) {
+	l := d.begin(kernel{"snapRespond", "snapRespond"})
+	l.count(a.Threads)
+	l.count(a.MostBonds)
+	a.snapArguments.add(l)
+	a.chunkArguments.add(l)
+	l.array(a.G)
+	l.run()
+}
+
+type snapContract struct {
+	Threads  int
+	Entries  int
+	SumCount int
+	Sums     device.Buffer
+	Products int
+	Factors  device.Buffer
+	Weights  device.Buffer
+	chunkArguments
+	V device.Buffer
+	G device.Buffer
+}
+
+func (a snapContract) run(d *Device) {
+	l := d.begin(kernel{"snapContract", "snapContract"})
+	l.count(a.Threads)
+	l.count(a.Entries)
+	l.count(a.SumCount)
+	l.array(a.Sums)
+	l.count(a.Products)
+	l.array(a.Factors)
+	l.array(a.Weights)
+	a.chunkArguments.add(l)
+	l.array(a.V)
+	l.array(a.G)
+	l.run()
+}
+
+type snapBook struct {
+	Threads int
+	snapArguments
+	Constants device.Buffer
+	chunkArguments
+	V device.Buffer
+	G device.Buffer
+	bookArguments
+}
+
+func (a snapBook) run(d *Device) {
+	l := d.begin(kernel{"snapBook", "snapBook"})
+	l.count(a.Threads)
+	a.snapArguments.add(l)
+	l.array(a.Constants)
+	a.chunkArguments.add(l)
+	l.array(a.V)
+	l.array(a.G)
+	a.bookArguments.add(l)
+	l.run()
+}
+
 type sumAtoms struct {
 	Parts   int
 	Owned   int
@@ -573,5 +805,32 @@ func (a foldTiles) run(d *Device) {
 	l.count(a.Sums)
 	l.array(a.From)
 	l.array(a.To)
+	l.run()
+}
+
+type centresKernel kernel
+
+var (
+	centresSW      = centresKernel{"centresSW", "centresSW"}
+	centresTersoff = centresKernel{"centresTersoff", "centresTersoff"}
+)
+
+type centres struct {
+	Threads  int
+	Elements int
+	Terms    device.Buffer
+	chunkArguments
+	findArguments
+	bookArguments
+}
+
+func (a centres) run(d *Device, variant centresKernel) {
+	l := d.begin(kernel(variant))
+	l.count(a.Threads)
+	l.count(a.Elements)
+	l.array(a.Terms)
+	a.chunkArguments.add(l)
+	a.findArguments.add(l)
+	a.bookArguments.add(l)
 	l.run()
 }

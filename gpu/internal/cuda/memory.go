@@ -80,6 +80,9 @@ func (m *memory) Copy(to, from device.Buffer) {
 }
 
 func (m *memory) zero(buffer device.Buffer) {
+	if len(buffer) == 0 {
+		return
+	}
 	check("cuMemsetD8Async", cu.MemsetD8Async(address(buffer), 0, int64(len(buffer)), m.streams[device.Compute]))
 }
 

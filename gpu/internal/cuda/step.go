@@ -14,8 +14,6 @@ type stepState struct {
 	// placings numbers the times that atoms were placed, so that movedAt never needs clearing.
 	placings int32
 	movedAt  device.Buffer
-	embedded device.Buffer
-	tallies  device.Buffer
 	partials [2]device.Buffer
 }
 
@@ -50,42 +48,6 @@ func (d *Device) catchUp() {
 func (d *Device) Moved() bool {
 	d.catchUp()
 	return d.owned > 0 && d.readCounters(d.movedAt)[0] == d.placings
-}
-
-func (d *Device) pairs() pairArguments {
-	return pairArguments{listArguments: d.lists(), Terms: d.terms, Rows: d.rows}
-}
-
-// Prepare is EAM's first pass, the only one that there is.
-func (d *Device) Prepare(md.Field) {
-	atoms := d.declare(device.EmbedOp)
-	embed{
-		Threads: d.owned << d.laneBits, Model: d.modelBuffer, Species: d.species, pairArguments: d.pairs(),
-		ExactRows: d.exactRows, Slopes: atoms.Get(atom.Embedding), Energies: d.resize(&d.embedded, 8*d.owned),
-	}.run(d)
-}
-
-func (d *Device) Forces(pass device.Pass) {
-	atoms, variant := d.declare(pass.Op(d.model)), d.plainForces
-	launch := forces{
-		Threads: d.owned << d.laneBits, pairArguments: d.pairs(), Slopes: atoms.Get(atom.Embedding), Embedded: d.embedded,
-		leapArguments: d.leaping(pass.Leap, atoms, d.next),
-	}
-	if pass.Tally() != device.NoTally {
-		variant, launch.Tallies = d.tallyingForces, d.resize(&d.tallies, 7*8*d.owned)
-	}
-	if pass.Needs.Fields&atom.Virial != 0 {
-		launch.Virials = atoms.Get(atom.Virial)
-	}
-	if pass.Drift {
-		d.positions, d.next = d.next, d.positions
-	} else {
-		launch.F = atoms.Get(md.F)
-	}
-	launch.run(d, variant)
-	if pass.Needs.Fields&md.Energy != 0 {
-		d.Copy(atoms.Get(md.Energy), d.tallies[6*8*d.owned:])
-	}
 }
 
 // Sums works in rounds, each with fewer threads.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/peratom"
+	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -61,8 +62,8 @@ type Device interface {
 	Leap(Leap)
 	// Moved reports whether an atom is over Model.Allowance from where the lists saw it.
 	Moved() bool
-	// Prepare computes one of the potential's intermediate fields for the owned atoms.
-	Prepare(md.Field)
+	// Sweep does one of the potential's, for the pass that follows.
+	Sweep(potential.Sweep, Pass)
 	Forces(Pass)
 	// Sums returns an atom.Sums with the last pass's tallies, and what else is wanted of the present v and f.
 	Sums(wanted md.Sum) Buffer
@@ -80,12 +81,16 @@ type Device interface {
 	// SelectGhosts notes the atoms in each of Model.Regions, and counts them. lost is the
 	// highest id that Wrap found outside Model.Bounds, or 0: telling it here saves a GPU a wait.
 	SelectGhosts() (counts []int, lost int32)
-	// PackHalo packs x, type, mask or embedding of the selected atoms, region by
+	// PackHalo packs x, id, type, mask or embedding of the selected atoms, region by
 	// region. Local regions go straight to the first ghost slots; the rest is returned.
 	// Between list builds, a device may move those ghosts only as its pair kernels see them.
 	PackHalo(md.Field) Buffer
 	// UnpackHalo fills the remaining ghost slots.
 	UnpackHalo(md.Field, Buffer)
+	// PackReactions hands what bonds did to the local ghosts to their owners, and returns the other ghosts' rows.
+	PackReactions() Buffer
+	// UnpackReactions adds the rows that came back, which are in the order of PackHalo's.
+	UnpackReactions(Buffer)
 	// SettleGhosts gives those ghosts their x too, for a kernel that reads its neighbours.
 	SettleGhosts()
 	// BuildLists lists exactly the pairs within their cutoff plus the skin.

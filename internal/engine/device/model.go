@@ -80,12 +80,31 @@ func (m *Model) PairReach(a, b int32) float64 {
 }
 
 // PairReaches2 returns the square of each, at own type × len(Masses) + other type.
-func (m *Model) PairReaches2() []float64 {
+func (m *Model) PairReaches2() []float64 { return m.squares(m.PairReach) }
+
+// PartCutoffs2 does the same for one part's cutoffs.
+func (m *Model) PartCutoffs2(part int) []float64 {
+	return m.squares(func(a, b int32) float64 { return m.PartCutoff(part, a, b) })
+}
+
+// BondReaches2 does the same for the reach of the many-body parts alone.
+func (m *Model) BondReaches2() []float64 {
+	return m.squares(func(a, b int32) (reach float64) {
+		for _, sweep := range m.Sweeps {
+			if cutoff := m.PartCutoff(sweep.Part, a, b); sweep.Work == potential.Bonds && cutoff > 0 {
+				reach = max(reach, cutoff+m.Skin)
+			}
+		}
+		return reach
+	})
+}
+
+func (m *Model) squares(length func(a, b int32) float64) []float64 {
 	types := int32(len(m.Masses))
 	squares := make([]float64, types*types)
 	for own := int32(1); own < types; own++ {
 		for other := int32(1); other < types; other++ {
-			squares[own*types+other] = m.PairReach(own, other) * m.PairReach(own, other)
+			squares[own*types+other] = length(own, other) * length(own, other)
 		}
 	}
 	return squares

@@ -3,6 +3,7 @@ package device
 import (
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/peratom"
+	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -33,13 +34,30 @@ func (op Op) Bytes(model *Model) (bytes int) {
 // The declarations that both devices share.
 var (
 	PlaceOp  = Op{Name: "place", In: md.Type | md.X, Out: atom.Placed}
-	EmbedOp  = Op{Name: "embed", In: md.Type | atom.Placed, Out: atom.Embedding}
 	WrapOp   = Op{Name: "wrap", In: atom.Carried, InOut: md.X | md.Image, Voids: atom.Derived}
 	SortOp   = Op{Name: "sort", InOut: atom.Carried, Voids: atom.Derived}
 	SelectOp = Op{Name: "select ghosts", In: md.X}
 	SettleOp = Op{Name: "settle ghosts", InOut: md.X | atom.Placed}
 	ListsOp  = Op{Name: "build lists", In: md.Type | md.X, Out: atom.Placed, Voids: md.F}
 )
+
+// SweepOp declares a sweep. The forces that it finds are the device's own until the pass has added them up.
+func SweepOp(sweep potential.Sweep, model *Model) Op {
+	switch sweep.Work {
+	case potential.Densities:
+		return Op{Name: "embed", In: md.Type | atom.Placed, Out: atom.Embedding}
+	case potential.Bonds:
+		return Op{Name: "bonds", In: md.ID | md.Type | md.X}
+	}
+	return Op{Name: "pairs", In: pairInputs(model.Parts[sweep.Part])}
+}
+
+func pairInputs(part potential.Part) md.Field {
+	if _, embeds := part.Form.(*potential.EAM); embeds {
+		return md.Type | atom.Placed | atom.Embedding
+	}
+	return md.Type | atom.Placed
+}
 
 // HaloOp declares the packing or unpacking of one field's ghosts. Between list builds it places them too.
 func HaloOp(field md.Field, listed bool) Op {
@@ -81,7 +99,10 @@ func (l Leap) Op() Op {
 
 // Op declares a force pass.
 func (p Pass) Op(model *Model) Op {
-	op := Op{Name: "forces", In: md.Type | md.Mask | md.X | md.V | atom.Placed | model.Intermediates()}
+	op := Op{Name: "forces", In: md.Type | md.Mask | md.X | md.V | atom.Placed}
+	if model.Fused() {
+		op.In |= pairInputs(model.Parts[0])
+	}
 	op.Tallies = [...]md.Sum{ScalarTally: md.Potential | md.Virial, TensorTally: atom.Tallied}[p.Tally()]
 	if p.Kicks > 0 {
 		op.InOut = md.V

@@ -7,6 +7,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/device"
+	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/engine/profile"
 	"github.com/mdsync/mdsync/internal/engine/transfer"
 	"github.com/mdsync/mdsync/internal/fault"
@@ -37,7 +38,6 @@ type Exchange struct {
 	Lenient bool
 
 	sending, receiving []int64 // ghosts, for each of Peers
-	remoteGhosts       int
 	hostOut, hostIn    []byte
 	deviceIn           device.Buffer
 	pending            []comm.Pending
@@ -51,7 +51,7 @@ func (e *Exchange) Redistribute() {
 	e.Device.Sort(e.migrate(e.Device.Wrap()))
 	counts, lost := e.Device.SelectGhosts()
 	if lost != 0 {
-		fault.Raisef("step %d: lost atom %d: its position is not finite, or is far outside the box (is the timestep too long?)", e.World.Record.Step, lost)
+		fault.Raisef("step %d: lost atom %d: its position is not finite, or is far outside the box (is the timestep too long?)%s", e.World.Record.Step, lost, e.Model.Limits())
 	}
 
 	ghosts := 0
@@ -63,9 +63,12 @@ func (e *Exchange) Redistribute() {
 			e.sending = append(e.sending, int64(count))
 		}
 	}
-	e.receiving, e.remoteGhosts = e.swapCounts(e.sending, e.receiving)
-	e.Slots.Resize(e.Slots.Owned(), ghosts+e.remoteGhosts)
+	e.receiving = e.swapCounts(e.sending, e.receiving)
+	e.Slots.Resize(e.Slots.Owned(), ghosts+sum(e.receiving))
 	e.UpdateGhosts(md.Type)
+	if e.Model.Has(potential.Bonds) {
+		e.UpdateGhosts(md.ID)
+	}
 	e.UpdateGhosts(md.X)
 }
 
@@ -81,26 +84,48 @@ func (e *Exchange) followBox() {
 // UpdateGhosts copies one field from the owners to their ghosts.
 func (e *Exchange) UpdateGhosts(field md.Field) {
 	packed := e.Device.PackHalo(field)
-	if e.World.Size() == 1 {
-		return
+	if e.World.Size() > 1 {
+		e.Device.UnpackHalo(field, e.cross(packed, e.sending, e.receiving, atom.Width(field)))
 	}
-	width := atom.Width(field)
-	e.deviceIn = device.Resized(e.Device, e.deviceIn, e.remoteGhosts*width)
+}
+
+// Follow does the exchange that comes after one of the potential's sweeps.
+func (e *Exchange) Follow(sweep potential.Sweep, pass device.Pass) {
+	switch sweep.Halo {
+	case potential.Forward:
+		e.UpdateGhosts(atom.Embedding)
+	case potential.Reverse:
+		packed := e.Device.PackReactions()
+		if e.World.Size() > 1 {
+			e.Device.UnpackReactions(e.cross(packed, e.receiving, e.sending, 8*pass.ReactionWords()))
+		}
+	}
+}
+
+// cross takes items of one width from this device to the peers' devices, and returns theirs.
+func (e *Exchange) cross(packed device.Buffer, outCounts, inCounts []int64, width int) device.Buffer {
 	record := e.World.Record
-	previous := record.Enter(profile.Exchange)
+	e.deviceIn = device.Resized(e.Device, e.deviceIn, sum(inCounts)*width)
+	defer record.Enter(record.Enter(profile.Exchange))
 	if e.GPUAware {
 		// The library knows nothing of our streams. Even a rank with nothing to
 		// send must wait, since its last unpack may still be reading deviceIn.
 		e.Mover.Settle()
-		e.swap(packed, e.deviceIn, e.sending, e.receiving, width, e.Separate)
-	} else {
-		e.hostOut, e.hostIn = e.Mover.HostBuffer(e.hostOut, len(packed)), e.Mover.HostBuffer(e.hostIn, len(e.deviceIn))
-		e.Mover.DownloadBehind(e.hostOut, packed, haloLabel("ghosts"))
-		e.swap(e.hostOut, e.hostIn, e.sending, e.receiving, width, e.Separate)
-		e.Mover.UploadAhead(e.deviceIn, e.hostIn, haloLabel("ghosts"))
+		e.swap(packed, e.deviceIn, outCounts, inCounts, width, e.Separate)
+		return e.deviceIn
 	}
-	record.Enter(previous)
-	e.Device.UnpackHalo(field, e.deviceIn)
+	e.hostOut, e.hostIn = e.Mover.HostBuffer(e.hostOut, len(packed)), e.Mover.HostBuffer(e.hostIn, len(e.deviceIn))
+	e.Mover.DownloadBehind(e.hostOut, packed, haloLabel("ghosts"))
+	e.swap(e.hostOut, e.hostIn, outCounts, inCounts, width, e.Separate)
+	e.Mover.UploadAhead(e.deviceIn, e.hostIn, haloLabel("ghosts"))
+	return e.deviceIn
+}
+
+func sum(counts []int64) (total int) {
+	for _, count := range counts {
+		total += int(count)
+	}
+	return total
 }
 
 // migrate sends leavers to their new owners and returns the arrivals. The host
@@ -126,8 +151,8 @@ func (e *Exchange) migrate(leavers device.Buffer) device.Buffer {
 		e.Model.Lost = atom.Loss{Atoms: e.Model.Lost.Atoms + int64(escaped[0]), Mass: e.Model.Lost.Mass + escaped[1]}
 	}
 
-	arriving, total := e.swapCounts(counts, nil)
-	e.hostIn = e.Mover.HostBuffer(e.hostIn, total*recordBytes)
+	arriving := e.swapCounts(counts, nil)
+	e.hostIn = e.Mover.HostBuffer(e.hostIn, sum(arriving)*recordBytes)
 	e.swap(e.hostOut, e.hostIn, counts, arriving, recordBytes, false)
 	e.deviceIn = device.Resized(e.Device, e.deviceIn, len(e.hostIn))
 	e.Mover.UploadAhead(e.deviceIn, e.hostIn, haloLabel("migrants"))
@@ -173,16 +198,13 @@ func (e *Exchange) route(counts []int64, escaped *[2]float64) {
 }
 
 // swapCounts tells each peer what it will get over each border, and learns the same from it.
-func (e *Exchange) swapCounts(ours, reuse []int64) (theirs []int64, total int) {
+func (e *Exchange) swapCounts(ours, reuse []int64) (theirs []int64) {
 	record := e.World.Record
 	defer record.Enter(record.Enter(profile.Exchange))
 	theirs = append(reuse[:0], ours...)
 	ones := slices.Repeat([]int64{1}, len(ours))
 	e.swap(atom.Bytes(ours), atom.Bytes(theirs), ones, ones, 8, false)
-	for _, count := range theirs {
-		total += int(count)
-	}
-	return theirs, total
+	return theirs
 }
 
 // swap sends and receives buffers that hold, border after border, counts[border] items of the given width.

@@ -144,10 +144,10 @@ func (j *job) finishReduction(p *Pipeline) {
 	p.poisoned = true
 	const advice = "do atoms overlap, or is the timestep too long?"
 	if j.totals.Culprit != 0 {
-		fault.Raisef("step %d: the energy is not finite: atom %.0f has a non-finite force or velocity (%s)", j.step, j.totals.Culprit, advice)
+		fault.Raisef("step %d: the energy is not finite: atom %.0f has a non-finite force or velocity (%s)%s", j.step, j.totals.Culprit, advice, p.Model.Limits())
 	}
 	if culprits == 0 {
-		fault.Raisef("step %d: the energy is not finite (%s)", j.step, advice)
+		fault.Raisef("step %d: the energy is not finite (%s)%s", j.step, advice, p.Model.Limits())
 	}
 }
 

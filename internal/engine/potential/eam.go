@@ -1,6 +1,6 @@
 package potential
 
-import "github.com/mdsync/mdsync/internal/engine/atom"
+import "slices"
 
 // The embedded-atom method:
 //
@@ -9,9 +9,6 @@ import "github.com/mdsync/mdsync/internal/engine/atom"
 //	F  = −[F′ᵢ ρ′ⱼᵢ + F′ⱼ ρ′ᵢⱼ + φ′] d/r
 //
 // r·φ is what gets tabulated.
-
-// Row is a cubic in the fraction of one table interval, highest power first.
-type Row = [4]float64
 
 // EAM holds every function of a potential as rows of one table.
 type EAM struct {
@@ -29,20 +26,29 @@ type EAM struct {
 	RPhi      [][]int32
 }
 
-// Table returns the rows as pair kernels read them: in float64, or else in float32.
-func (e *EAM) Table(double bool) []byte {
-	if double {
-		return atom.Bytes(e.Rows)
+func (*EAM) work() Work { return Densities }
+
+// Part makes one that acts between some types. A type that has no partner is not embedded.
+func (e EAM) Part(acts func(a, b int) bool) Part {
+	types := len(e.Embedding) - 1
+	cutoffs := ByTypes(types, func(a, b int) float64 { return map[bool]float64{true: e.Cutoff}[acts(a, b)] })
+	e.Embedding = slices.Clone(e.Embedding)
+	for t := 1; t <= types; t++ {
+		if slices.Max(cutoffs[t]) == 0 {
+			e.Embedding[t] = NotEmbedded
+		}
 	}
-	rows := make([][4]float32, len(e.Rows))
-	for k, row := range e.Rows {
-		rows[k] = [4]float32{float32(row[0]), float32(row[1]), float32(row[2]), float32(row[3])}
-	}
-	return atom.Bytes(rows)
+	return Part{Style: "eam", Form: &e, Cutoffs: cutoffs}
 }
+
+// NotEmbedded stands in Embedding for a type that has no F.
+const NotEmbedded = -1
 
 // Embed returns F and F′ for one atom.
 func (e *EAM) Embed(atomType int32, rho float64) (energy, slope float64) {
+	if e.Embedding[atomType] == NotEmbedded {
+		return 0, 0
+	}
 	perDrho := 1 / e.Drho
 	position := float64(rho * perDrho)
 	index, p := 0, position

@@ -1,13 +1,7 @@
 package potential
 
 import (
-	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/textfile"
@@ -16,54 +10,16 @@ import (
 // MaxTableValues limits the values in one potential.
 const MaxTableValues = 1 << 24
 
-// locate returns path if it exists, or else the file of that name in a folder of LAMMPS_POTENTIALS.
-func locate(path string) (string, error) {
-	candidates := []string{path}
-	for _, folder := range filepath.SplitList(os.Getenv("LAMMPS_POTENTIALS")) {
-		candidates = append(candidates, filepath.Join(folder, filepath.Base(path)))
-	}
-	for _, candidate := range candidates {
-		if _, err := os.Stat(candidate); err == nil {
-			return candidate, nil
-		}
-	}
-	return "", fmt.Errorf("potential file %s is neither there nor in a folder of LAMMPS_POTENTIALS", path)
-}
-
-// Load reads a potential of pair style eam, eam/alloy or eam/fs, in the given units.
-func Load(path, style, units string) (*Tables, error) {
-	path, err := locate(path)
-	if err != nil {
-		return nil, err
-	}
-	tables, err := textfile.Parse(path, func(text io.Reader, name string) (*Tables, error) { return Read(text, name, style) })
-	if err != nil || tables.Units == "" || tables.Units == units {
-		return tables, err
-	}
-	const kcalPerMolPerEV = 23.060549 // as LAMMPS has it
-	factor, convertible := map[[2]string]float64{{"metal", "real"}: kcalPerMolPerEV, {"real", "metal"}: 1 / kcalPerMolPerEV}[[2]string{tables.Units, units}]
-	if !convertible {
-		return nil, fmt.Errorf("%s:1: the potential is in %s units, and the input in %s units", path, tables.Units, units)
-	}
-	tables.scaleEnergies(factor)
-	tables.Notes = append(tables.Notes, fmt.Sprintf("%s is converted from %s to %s units", path, tables.Units, units))
-	return tables, nil
-}
-
 // Read parses a potential file.
-func Read(text io.Reader, name, style string) (tables *Tables, err error) {
+func Read(lines *textfile.Lines, style string) (tables *Tables, err error) {
 	defer fault.Catch(&err)
-	r := tableReader{Lines: textfile.NewLines(text, name), Tables: &Tables{Path: name}}
-	title, _ := r.Next()
-	if words := strings.Fields(title); slices.Contains(words[:max(len(words)-1, 0)], "UNITS:") {
-		r.Units = words[slices.Index(words, "UNITS:")+1]
-	}
+	r := tableReader{Lines: lines, Tables: &Tables{Path: lines.Name}}
+	r.Next() // free text
 	if style == "eam" {
 		r.readSingle()
 	} else {
 		r.readSet(style == "eam/fs")
 	}
-	r.Notes = r.CutShort()
 	return r.Tables, nil
 }
 

@@ -2,51 +2,145 @@
 package potential
 
 import (
+	"fmt"
 	"regexp"
-
-	"github.com/mdsync/mdsync/internal/engine/atom"
-	"github.com/mdsync/mdsync/md"
+	"slices"
 )
 
 // MaxTypes limits the number of atom types.
 const MaxTypes = 255
 
-// Pair is a run's interaction: exactly one of LJ and EAM is set.
+// Pair is a run's interaction: the sum of its parts.
 type Pair struct {
-	LJ  *LJ
-	EAM *EAM
+	Parts []Part
+	// Sweeps come before each force pass, in order.
+	Sweeps []Sweep
 	// Excluded says, by type, which pairs do not see each other. It may be nil.
 	Excluded [][]bool
+
+	longest float64
 }
 
-// Intermediates returns the fields that are computed, and sent to ghosts, before the forces.
-func (p *Pair) Intermediates() md.Field {
-	if p.EAM != nil {
-		return atom.Embedding
+// Part is one pair style's share.
+type Part struct {
+	Style string
+	Form
+	Cutoffs [][]float64 // by types, from 1. Where one is 0, the part does not act
+	// Tails holds ∫r²E dr past the cutoff and −⅓∫r³E′ dr, if the energy and the pressure count a uniform fluid there.
+	Tails [][]Tail
+}
+
+// Form is what a kernel evaluates: *LJ, *EAM, *Table, or *ManyBody.
+type Form interface{ work() Work }
+
+// Work is what a sweep computes.
+type Work int
+
+const (
+	Pairs     Work = iota // a part's forces, each atom's from its own list
+	Densities             // EAM's F′, which its Pairs then need
+	Bonds                 // a many-body part's forces, on each atom and on its neighbours
+)
+
+// Halo is what the ranks exchange after a sweep.
+type Halo int
+
+const (
+	NoHalo  Halo = iota
+	Forward      // F′ goes from the owners to their ghosts
+	Reverse      // what bonds did to ghosts goes back to the owners
+)
+
+// Sweep is one pass over the atoms.
+type Sweep struct {
+	Part int
+	Work
+	Halo
+	// Opens marks the first that adds to the forces.
+	Opens bool
+}
+
+// NewPair plans the sweeps of at least one part.
+func NewPair(parts ...Part) Pair {
+	p := Pair{Parts: parts}
+	for k, part := range parts {
+		for _, cutoffs := range part.Cutoffs {
+			p.longest = max(p.longest, slices.Max(cutoffs))
+		}
+		if part.work() == Bonds {
+			p.Sweeps = append(p.Sweeps, Sweep{Part: k, Work: Bonds})
+		}
 	}
-	return 0
+	if p.Sweeps != nil { // they all share one halo
+		p.Sweeps[len(p.Sweeps)-1].Halo = Reverse
+	}
+	for k, part := range parts {
+		if part.work() == Densities {
+			p.Sweeps = append(p.Sweeps, Sweep{Part: k, Work: Densities, Halo: Forward})
+		}
+		if part.work() != Bonds && len(parts) > 1 {
+			p.Sweeps = append(p.Sweeps, Sweep{Part: k, Work: Pairs})
+		}
+	}
+	if first := slices.IndexFunc(p.Sweeps, func(s Sweep) bool { return s.Work != Densities }); first >= 0 {
+		p.Sweeps[first].Opens = true
+	}
+	return p
+}
+
+// ByTypes tabulates a value for each pair of types, counted from 1.
+func ByTypes[T any](types int, value func(a, b int) T) [][]T {
+	table := make([][]T, types+1)
+	for a := range table {
+		table[a] = make([]T, types+1)
+		for b := 1; a > 0 && b <= types; b++ {
+			table[a][b] = value(a, b)
+		}
+	}
+	return table
+}
+
+// Everywhere says of any two types that a part acts between them.
+func Everywhere(_, _ int) bool { return true }
+
+// Fused reports whether the force pass itself evaluates the only part. If not, it adds up what the sweeps found.
+func (p *Pair) Fused() bool { return len(p.Parts) == 1 && !p.Has(Bonds) }
+
+// Has reports whether any part's first sweep does such work.
+func (p *Pair) Has(work Work) bool {
+	return slices.ContainsFunc(p.Parts, func(part Part) bool { return part.work() == work })
 }
 
 // Excludes reports whether two types do not see each other.
 func (p *Pair) Excludes(a, b int32) bool { return p.Excluded != nil && p.Excluded[a][b] }
 
-// Cutoff returns the range of the interaction between two types.
-func (p *Pair) Cutoff(a, b int32) float64 {
+// PartCutoff returns the range of one part between two types.
+func (p *Pair) PartCutoff(part int, a, b int32) float64 {
 	if p.Excludes(a, b) {
 		return 0
 	}
-	if p.EAM != nil {
-		return p.EAM.Cutoff
+	return p.Parts[part].Cutoffs[a][b]
+}
+
+// Cutoff returns the range of the interaction between two types.
+func (p *Pair) Cutoff(a, b int32) (cutoff float64) {
+	for part := range p.Parts {
+		cutoff = max(cutoff, p.PartCutoff(part, a, b))
 	}
-	return p.LJ.Terms[a][b].Cutoff
+	return cutoff
 }
 
 // MaxCutoff returns the longest range of any pair of types.
-func (p *Pair) MaxCutoff() float64 {
-	if p.EAM != nil {
-		return p.EAM.Cutoff
+func (p *Pair) MaxCutoff() float64 { return p.longest }
+
+// Limits says what, besides a real blow-up, makes this potential's forces no numbers. It is empty or starts with a semicolon.
+func (p *Pair) Limits() (text string) {
+	for _, part := range p.Parts {
+		if table, ok := part.Form.(*Table); ok && table.Begins > 0 {
+			text += fmt.Sprintf("; pair style %s has no value below a distance of %.3g", part.Style, table.Begins)
+		}
 	}
-	return p.LJ.maxCutoff
+	return text
 }
 
 var acceleratorSuffix = regexp.MustCompile(`/(kk(/device|/host)?|gpu|opt|omp)$`)

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
-	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/engine/summary"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/input/datafile"
@@ -89,7 +88,7 @@ func (m *machine) probe(path, use string, inPlace bool) error {
 	return outfile.Writable(path, use, inPlace)
 }
 
-func (m *machine) WriteData(path string, pairs map[[2]int]potential.LJTerm) error {
+func (m *machine) WriteData(path string, pairs datafile.Pairs) error {
 	if err := m.system.Complete(); err != nil {
 		return err
 	}

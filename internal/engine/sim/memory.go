@@ -12,6 +12,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/placement"
+	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/fault"
 )
 
@@ -56,10 +57,17 @@ func (m *machine) deviceBytes(model *device.Model, owned float64) float64 {
 	reach, slots := model.Reach(), owned*model.SlotsPerAtom()
 	pairs := owned * min(4.0/3*math.Pi*reach*reach*reach*m.system.Density(reach), slots)
 	perSlot := float64(130 + 2*model.PositionBytes() + 2*(model.Payload+model.Kept))
-	if m.options.Device == "cuda" {
-		return slots*(perSlot+100) + 6*pairs
+	perPair, scratch := 2.0, 0.0
+	if !model.Fused() {
+		perSlot += 80 // what the sweeps have found
 	}
-	return slots*perSlot + 2*pairs
+	if model.Has(potential.Bonds) { // reactions, and each atom's own list or the bonds in hand
+		perSlot, perPair, scratch = perSlot+80, perPair+4, min(300*pairs, device.BondScratch)
+	}
+	if m.options.Device == "cuda" {
+		return slots*(perSlot+100) + 6*pairs + scratch
+	}
+	return slots*perSlot + perPair*pairs
 }
 
 func (m *machine) checkMemory(model *device.Model) error {

@@ -33,11 +33,12 @@ type Options struct {
 	BindNote  string   // from binding the whole process
 	BindRanks bool     // bind each goroutine rank's threads
 
-	Observers []md.Observer
-	Fixes     []md.Fix
-	Log, Warn io.Writer
-	Progress  func(done, total int64)
-	Outputs   map[string]string // files that the caller will write, by flag
+	Observers     []md.Observer
+	Fixes         []md.Fix
+	PairFunctions []md.PairFunction
+	Log, Warn     io.Writer
+	Progress      func(done, total int64)
+	Outputs       map[string]string // files that the caller will write, by flag
 	// Checked is called on rank 0 once the input is known to be good, before anything is written.
 	Checked func() error
 	// DropRows leaves thermo out of the summary, so that memory does not grow with the run.

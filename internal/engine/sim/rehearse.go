@@ -37,6 +37,8 @@ type Rehearsal struct {
 	Pair     string  // whose cost to take, if not the input's own potential's
 	Scale    float64 // of the force pass's time
 	Rebuilds int64   // the steps after which a check finds an atom too far
+	// AsLAMMPS refuses a pair style that LAMMPS has only on the host, whose time there a stand-in can give.
+	AsLAMMPS bool
 
 	// What a remedy changes.
 	Bound bool     // no rank has a slow link

@@ -11,6 +11,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/transfer"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/input/datafile"
 	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/internal/style/algebra"
 	"github.com/mdsync/mdsync/internal/style/fix"
@@ -28,6 +29,9 @@ func (m *machine) Run(stage config.Stage) (err error) {
 	if r := m.site.rehearsal; r != nil {
 		if stage.Minimize != nil || m.system.Space.Flat {
 			return errors.New("a prediction cannot play a minimization, or two dimensions")
+		}
+		if service, found := style.HostPair(&stage.Pair); found && r.AsLAMMPS {
+			return fmt.Errorf("LAMMPS has %s only on the host", service.Name)
 		}
 		defer m.resize()()
 		if cured = r.Cured; !m.checking {
@@ -87,13 +91,16 @@ func (m *machine) Run(stage config.Stage) (err error) {
 			return errEnough
 		}
 	case stage.Run.WriteData != "":
-		return m.WriteData(stage.Run.WriteData, nil)
+		return m.WriteData(stage.Run.WriteData, datafile.Pairs{})
 	}
 	return nil
 }
 
 // services lists what a run does at its steps besides the input's fixes.
 func (m *machine) services(stage *config.Stage, model *device.Model) (services []style.Service) {
+	if service, found := style.HostPair(&model.Pair); found {
+		services = append(services, service)
+	}
 	if model.Space.Shrinks() {
 		services = append(services, fix.ShrinkWrap)
 	}

@@ -3,10 +3,12 @@ package sim
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/domain"
+	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/engine/virtual"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
@@ -55,7 +57,7 @@ func (r *Rehearsal) rehearse(stage *config.Stage) (skipped int64) {
 // supposeAtoms tells the device what it cannot count, and returns this rank's share of the atoms as sizes.
 func (m *machine) supposeAtoms(model *device.Model, pageable bool) *atom.Arrays {
 	s, r, dev := &m.system, m.site.rehearsal, m.site.Device.(*virtual.Device)
-	pair := cmp.Or(r.Pair, map[bool]string{false: "lj", true: "eam"}[model.EAM != nil])
+	pair := cmp.Or(r.Pair, nearestCost(model))
 	dev.Pageable, dev.Load = pageable, virtual.Load{
 		Pair: *r.Machine.Pair.ByName()[pair], Density: float64(s.Count) / model.Box.Volume(), Crowding: s.Density(model.Reach()), Rebuilds: r.Rebuilds, Scale: r.Scale,
 	}
@@ -65,4 +67,15 @@ func (m *machine) supposeAtoms(model *device.Model, pageable bool) *atom.Arrays 
 		atoms.Put(field, dev.Make(owned*model.Width(field)))
 	}
 	return &atoms
+}
+
+// nearestCost returns which of a machine file's pair costs is likest the dearest part's.
+func nearestCost(model *device.Model) string {
+	switch {
+	case slices.ContainsFunc(model.Parts, func(part potential.Part) bool { return part.Style == "snap" }):
+		return "snap"
+	case model.Has(potential.Bonds) || model.Has(potential.Densities):
+		return "eam"
+	}
+	return "lj"
 }

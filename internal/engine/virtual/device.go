@@ -6,6 +6,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/peratom"
+	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -26,6 +27,7 @@ type Device struct {
 	fields device.Fields
 
 	remoteGhosts, allGhosts int
+	reactionBytes           int
 	listed                  bool
 	age                     int64 // force passes since the lists were built
 }
@@ -86,8 +88,18 @@ func (d *Device) Moved() bool {
 	return d.age >= d.Rebuilds
 }
 
-// Prepare leaves its time to Forces.
-func (d *Device) Prepare(md.Field) { d.pass(device.EmbedOp, 1, 0) }
+// Sweep leaves its time to Forces.
+func (d *Device) Sweep(sweep potential.Sweep, pass device.Pass) {
+	d.pass(device.SweepOp(sweep, d.model), 1, 0)
+	d.reactionBytes = 8 * pass.ReactionWords()
+}
+
+func (d *Device) PackReactions() device.Buffer {
+	d.stream(1, (d.allGhosts-d.remoteGhosts)*d.reactionBytes)
+	return d.Make(d.remoteGhosts * d.reactionBytes)
+}
+
+func (d *Device) UnpackReactions(rows device.Buffer) { d.stream(1, len(rows)) }
 
 func (d *Device) Forces(pass device.Pass) {
 	d.fields.Declare(pass.Op(d.model))

@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -13,7 +12,6 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/datafile"
-	"github.com/mdsync/mdsync/internal/input/restart"
 	"github.com/mdsync/mdsync/internal/input/system"
 	"github.com/mdsync/mdsync/internal/text/textfile"
 	"github.com/mdsync/mdsync/md"
@@ -51,7 +49,7 @@ func FromTOML(text, name string, overrides []string) (*Program, error) {
 	return &Program{Name: name, Resolved: resolved.String(), Set: overrides, Ranks: in.Processors.Ranks, Threads: in.Processors.Threads, Hardware: in.Machine, Play: func(m Machine) error {
 		data, err := in.readData(m.System(), name, dataFiles)
 		if err == nil {
-			once.Do(func() { loaded, failure = in.load(name, data) })
+			once.Do(func() { loaded, failure = in.load(name, data, m.PairFunctions()) })
 			err = failure
 		}
 		if err == nil {
@@ -67,9 +65,11 @@ func FromTOML(text, name string, overrides []string) (*Program, error) {
 // parts is what all ranks share: the files' contents and the potential.
 type parts struct {
 	datafile.Data
-	lattice system.Lattice
-	pair    potential.Pair
-	files   []Source
+	lattice  system.Lattice
+	pair     potential.Pair
+	commands [][]string // that set it up, for a restart file
+	files    []Source
+	notes    []string
 }
 
 // readData returns an empty file for a lattice.
@@ -81,7 +81,7 @@ func (in *Input) readData(s *system.System, name string, files *datafile.Cache) 
 	return files.Load(s.World, textfile.Beside(name, in.Data.File), s.Space)
 }
 
-func (in *Input) load(name string, data *datafile.Data) (p *parts, err error) {
+func (in *Input) load(name string, data *datafile.Data, outside []md.PairFunction) (p *parts, err error) {
 	p = &parts{Data: *data, lattice: system.Lattice{Spacing: md.Vec{1, 1, 1}}}
 	if l := in.Lattice; l != nil {
 		if p.lattice, err = system.Lattices[l.Style].Scaled(l.Scale, UnitStyles[in.Units].Units, fault.Must(in.space())); err != nil {
@@ -96,75 +96,11 @@ func (in *Input) load(name string, data *datafile.Data) (p *parts, err error) {
 	if in.Type != nil && len(in.Type) != len(p.Masses)-1 {
 		return nil, fmt.Errorf("type: there are %d [[type]] tables, and the data file has %d types", len(in.Type), len(p.Masses)-1)
 	}
-	if in.Pair.Style == "lj/cut" {
-		p.pair.LJ, err = in.Pair.lennardJones(&p.Data)
-	} else {
-		p.pair.EAM, err = in.embeddedAtom(name, p)
-	}
+	err = in.loadPair(name, p, outside)
 	for k, t := range in.Type {
 		p.Masses[k+1] = *cmp.Or(t.Mass, &p.Masses[k+1])
 	}
 	return p, err
-}
-
-func (p *Pair) lennardJones(data *datafile.Data) (*potential.LJ, error) {
-	types, terms := len(data.Masses)-1, map[[2]int]potential.LJTerm{}
-	for pair, term := range data.Pairs {
-		terms[pair] = term.Within(p.Cutoff)
-	}
-	c, given := &checker{}, map[[2]int]potential.LJTerm{}
-	for _, coeff := range p.Coeff {
-		pair := [2]int{slices.Min(coeff.Types[:]), slices.Max(coeff.Types[:])}
-		_, repeated := given[pair]
-		given[pair] = potential.LJTerm{Epsilon: *coeff.Epsilon, Sigma: *coeff.Sigma, Cutoff: *cmp.Or(coeff.Cutoff, &p.Cutoff)}
-		between(c, "pair.coeff.types", 1, types, pair[:]...)
-		c.require(!repeated, "pair.coeff.types", "%v is given twice", pair)
-		c.check("pair.coeff", potential.CheckTerm(given[pair]))
-	}
-	maps.Copy(terms, given)
-	lj, err := potential.NewLJ(types, terms, p.Mix, p.Shift)
-	if c.check("pair.coeff", err); err == nil {
-		c.check("pair.tail", lj.SetTail(p.Tail))
-	}
-	return lj, c.err
-}
-
-// saved returns nil for nil.
-func (p *Pair) saved(lj *potential.LJ) *restart.LJ {
-	if lj == nil {
-		return nil
-	}
-	saved := &restart.LJ{Cutoff: p.Cutoff, Mix: p.Mix, Shift: p.Shift, Tail: p.Tail}
-	for a := 1; a < len(lj.Terms); a++ {
-		for b := a; b < len(lj.Terms); b++ {
-			saved.Add([2]int{a, b}, lj.Terms[a][b])
-		}
-	}
-	return saved
-}
-
-func (in *Input) embeddedAtom(name string, p *parts) (*potential.EAM, error) {
-	types := len(p.Masses) - 1
-	if form := in.Pair.SuttonChen; form != nil {
-		return potential.SuttonChen(form.Epsilon, form.A, form.C, form.N, form.M, in.Pair.Cutoff).EAM(make([]int, types)), nil
-	}
-	var files []*potential.Tables
-	for _, file := range in.Pair.Files {
-		tables, err := potential.Load(textfile.Beside(name, file), in.Pair.Style, in.Units)
-		if err != nil {
-			return nil, fmt.Errorf("pair.files: %w", err)
-		}
-		files, p.files = append(files, tables), append(p.files, Source{tables.Path, Potential, tables.Notes})
-	}
-	if in.Pair.Style == "eam" && len(files) != types {
-		return nil, fmt.Errorf("pair.files: style eam needs a file for each of the %d types", types)
-	}
-	eam, masses, err := potential.FromFiles(files, in.elements(types, ""))
-	if err != nil {
-		return nil, fmt.Errorf("type.name: %w", err)
-	}
-	potential.SetMasses(p.Masses[1:], masses)
-	return eam, nil
 }
 
 // elements returns each type's name.

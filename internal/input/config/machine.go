@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"github.com/mdsync/mdsync/md"
 	"maps"
 	"runtime"
 
@@ -34,6 +35,8 @@ func (p *Program) DefaultRanks() int { return max(min(p.Ranks, runtime.GOMAXPROC
 type Machine interface {
 	System() *system.System
 	Styles() *style.Set
+	// PairFunctions returns those of an outside program.
+	PairFunctions() []md.PairFunction
 	// Reads notes an input file, so that no output overwrites it.
 	Reads(Source) error
 	Run(Stage) error
@@ -41,7 +44,7 @@ type Machine interface {
 	Thermo(keyword string) (float64, error)
 	// ResetStep renumbers the present step. openDumps are the dumps that go on.
 	ResetStep(step int64, time float64, openDumps []Dump) error
-	WriteData(path string, pairs map[[2]int]potential.LJTerm) error
+	WriteData(path string, pairs datafile.Pairs) error
 	WriteDump(Dump) error
 	WriteRestart(path string, setup restart.Setup) error
 	// ReadRestart starts the system from a file. With appending, the input's outputs then go on in their files.

@@ -79,7 +79,7 @@ func (in *Input) resume(m Machine, p *parts, name string) (int64, error) {
 
 func (in *Input) run(m Machine, p *parts, data *datafile.Data, name string) error {
 	stage := Stage{Settings: in.Settings, Pair: p.pair, Names: in.names(p.lattice.Spacing), Scope: in.scope()}
-	stage.Setup, stage.Restart.AtEnd = restart.Setup{Timestep: *in.Run.Timestep, Groups: in.groups(), LJ: in.Pair.saved(p.pair.LJ)}, true
+	stage.Setup, stage.Restart.AtEnd = restart.Setup{Timestep: *in.Run.Timestep, Groups: in.groups(), Pair: p.commands}, true
 	if in.Restart.From != "" {
 		step, err := in.resume(m, p, name)
 		if err != nil {
@@ -95,6 +95,9 @@ func (in *Input) run(m Machine, p *parts, data *datafile.Data, name string) erro
 		if err := m.Reads(file); err != nil {
 			return err
 		}
+	}
+	for _, note := range p.notes {
+		m.Note(note)
 	}
 	if err := in.defineStyles(m.Styles(), stage.Names, name); err != nil {
 		return err

@@ -89,18 +89,21 @@ type Velocity struct {
 }
 
 type Pair struct {
-	Style      string      `toml:"style"`
-	Cutoff     float64     `toml:"cutoff,omitzero"`
-	Mix        string      `toml:"mix"`
-	Shift      bool        `toml:"shift"`
-	Tail       bool        `toml:"tail,omitempty"`
-	Coeff      []Coeff     `toml:"coeff"`
-	Files      []string    `toml:"files"`
-	SuttonChen *SuttonChen `toml:"sutton_chen"`
+	Style      string            `toml:"style"`
+	Args       Words             `toml:"args,omitempty"`
+	Cutoff     float64           `toml:"cutoff,omitzero"`
+	Mix        string            `toml:"mix"`
+	Shift      bool              `toml:"shift"`
+	Tail       bool              `toml:"tail,omitempty"`
+	Coeff      []Coeff           `toml:"coeff"`
+	Files      []string          `toml:"files"`
+	SuttonChen *SuttonChen       `toml:"sutton_chen"`
+	Inline     map[string]string `toml:"inline,omitempty"` // the texts of potential files, by name
 }
 
 type Coeff struct {
-	Types   [2]int   `toml:"types"`
+	Types   *[2]int  `toml:"types"`
+	Args    Words    `toml:"args,omitempty"`
 	Epsilon *float64 `toml:"epsilon"`
 	Sigma   *float64 `toml:"sigma"`
 	Cutoff  *float64 `toml:"cutoff"`

@@ -190,25 +190,3 @@ func (b *Block) validate(c *checker, key string) {
 		c.require(b.Lo[axis] <= b.Hi[axis], key, "lo must not be above hi")
 	}
 }
-
-func (p *Pair) validate(c *checker) {
-	c.oneOf("pair.style", p.Style, "lj/cut", "eam", "eam/alloy", "eam/fs")
-	c.oneOf("pair.mix", p.Mix, Names(potential.MixRules)...)
-	if p.Style == "lj/cut" || p.SuttonChen != nil {
-		between(c, "pair.cutoff", 1e-12, 1e12, p.Cutoff)
-		c.require(p.Files == nil, "pair.files", "is only for a tabulated EAM")
-	} else {
-		c.require(p.Cutoff == 0, "pair.cutoff", "comes from the potential file")
-		c.require(len(p.Files) == 1 || p.Style == "eam" && len(p.Files) > 1, "pair.files", "needs one file, or for style eam one for each type")
-	}
-	c.require(p.Style == "lj/cut" || p.Coeff == nil && !p.Shift, "pair", "coeff and shift are only for lj/cut")
-	c.require(p.Style == "lj/cut" || !p.Tail, "pair.tail", "is only for lj/cut")
-	for _, coeff := range p.Coeff {
-		c.require(coeff.Epsilon != nil && coeff.Sigma != nil, "pair.coeff", "types %v need both epsilon and sigma", coeff.Types)
-	}
-	if form := p.SuttonChen; form != nil {
-		c.require(p.Style == "eam", "pair.sutton_chen", `needs style = "eam"`)
-		between(c, "pair.sutton_chen: epsilon, a and c", 1e-6, 1e6, form.Epsilon, form.A, form.C)
-		between(c, "pair.sutton_chen: n and m", 1, 20, form.N, form.M)
-	}
-}

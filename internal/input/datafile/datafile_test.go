@@ -11,7 +11,6 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
-	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/input/listing"
 	"github.com/mdsync/mdsync/md"
 )
@@ -68,7 +67,7 @@ func read(text string) (*contents, error) {
 func sampleData() *contents {
 	return &contents{Data{
 		Box: md.Box{Lo: md.Vec{-1, 0, 0}, Hi: md.Vec{1, 2, 3}}, Masses: []float64{0, 1.5, 4},
-		Pairs: map[[2]int]potential.LJTerm{{1, 1}: {Epsilon: 1, Sigma: 1, Cutoff: potential.StyleCutoff}, {2, 2}: {Epsilon: 0.5, Sigma: 0.9, Cutoff: potential.StyleCutoff}},
+		Pairs: Pairs{Style: "lj/cut", Lines: []PairLine{{Words: strings.Fields("1 1 1 1")}, {Words: strings.Fields("2 2 0.5 0.9")}}},
 	}, []atom.Record{
 		{ID: 9, Type: 2, X: md.Vec{0.1, 0.2, 0.3}, V: md.Vec{4, 5, 6}, Image: [3]int32{1, 0, -1}, Mask: 1},
 		{ID: 4, Type: 1, X: md.Vec{-0.5, 1, 2}, V: md.Vec{1, 2, 3}, Mask: 1},
@@ -92,11 +91,13 @@ func TestReadsWhatWritersWrite(t *testing.T) {
 		"ASE's sections":     {"Atoms # atomic", "Atoms ", "2 atoms", "2 \t atoms "},
 	} {
 		got, err := read(strings.NewReplacer(changes...).Replace(sample))
-		if diff := cmp.Diff(sampleData(), got, cmpopts.IgnoreFields(Data{}, "Labels")); err != nil || diff != "" {
+		if diff := cmp.Diff(sampleData(), got, cmpopts.IgnoreFields(Data{}, "Labels"), anyLine); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", name, err, diff)
 		}
 	}
 }
+
+var anyLine = cmpopts.IgnoreFields(PairLine{}, "Number")
 
 func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 	for _, c := range [][3]string{
@@ -131,13 +132,16 @@ func TestLastLineWithoutAnEndIsNoted(t *testing.T) {
 func TestWriteKeepsEveryBit(t *testing.T) {
 	data := sampleData()
 	data.Records[0].V, data.Records[1].X[0] = md.Vec{1.0 / 3, 1e-300, -2e22 / 7}, -1.0/7
-	data.Labels, data.Pairs = map[string]int{"H": 1, "He": 2}, map[[2]int]potential.LJTerm{{1, 1}: {Sigma: 1}, {1, 2}: {Cutoff: 2}, {2, 2}: {}}
+	data.Labels, data.Pairs = map[string]int{"H": 1, "He": 2}, Pairs{Style: "morse", Every: true}
+	for _, line := range []string{"1 1 1 2 3", "1 2 4 5 6 7", "2 2 0 0 0"} {
+		data.Pairs.Lines = append(data.Pairs.Lines, PairLine{Words: strings.Fields(line)})
+	}
 	var out strings.Builder
 	if err := data.Write(&out, "title", data.Records); err != nil {
 		t.Fatal(err)
 	}
 	again, err := read(out.String())
-	if diff := cmp.Diff(data, again); err != nil || diff != "" {
+	if diff := cmp.Diff(data, again, anyLine); err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)
 	}
 }

@@ -25,10 +25,22 @@ type Data struct {
 	Box    md.Box
 	Masses []float64 // by type, from 1; 0 where the file gives none
 	Atoms  *listing.Atoms
-	// Pairs is keyed by types in rising order. A cutoff may be potential.StyleCutoff.
-	Pairs  map[[2]int]potential.LJTerm
+	Pairs  Pairs
 	Labels map[string]int // the type that each names
 	Notes  []string       // for the user
+}
+
+// Pairs is a file's pair coefficients. Only a pair style can tell whether they are right.
+type Pairs struct {
+	Style string // that the section's comment names, if any
+	Every bool   // whether there is a line for each pair of types, and not just for each type
+	Lines []PairLine
+}
+
+// PairLine has the words of a pair_coeff.
+type PairLine struct {
+	Number int
+	Words  []string
 }
 
 // Elsewhere ends the refusal of a tilted box, of molecules or of charges.
@@ -64,7 +76,7 @@ func (c *Cache) Load(world *comm.World, path string, space atom.Space) (*Data, e
 func Read(text io.Reader, name string, space atom.Space) (data *Data, err error) {
 	defer fault.Catch(&err)
 	r := &reader{Lines: textfile.NewLines(text, name), space: space, Data: Data{Atoms: &listing.Atoms{}}, seen: map[string]bool{}}
-	r.Box, r.Pairs = md.Box{Lo: md.Vec{-0.5, -0.5, -0.5}, Hi: md.Vec{0.5, 0.5, 0.5}}, map[[2]int]potential.LJTerm{}
+	r.Box = md.Box{Lo: md.Vec{-0.5, -0.5, -0.5}, Hi: md.Vec{0.5, 0.5, 0.5}}
 	r.Next() // the title
 	words, comment := r.Words()
 	for ; len(words) > 0 && !isSection(words); words, comment = r.Words() {
@@ -138,8 +150,8 @@ func (r *reader) section(name, style string) (next []string, comment string) {
 		r.fail("Velocities must come after Atoms")
 	case name == "Atoms" && slices.Contains([]string{"charge", "full", "molecular", "bond", "angle", "sphere", "dipole"}, style):
 		r.fail("the atoms are of style %s, and only atomic is supported"+Elsewhere, style)
-	case strings.HasPrefix(name, "Pair") && strings.Contains(style, "/") && potential.WithoutSuffix(style) != "lj/cut":
-		r.fail("the coefficients are for pair style %s, and only lj/cut's can be read", style)
+	case strings.HasPrefix(name, "Pair"):
+		r.Pairs.Style, r.Pairs.Every = potential.WithoutSuffix(style), name == "PairIJ Coeffs"
 	}
 	r.seen[name] = true
 	for row := range section.rows {
@@ -229,15 +241,9 @@ func (r *reader) label(words []string) {
 }
 
 func (r *reader) pair(words []string) {
-	if len(words) != 4 && len(words) != 5 {
-		r.fail("expected lj/cut's epsilon, sigma and optionally a cutoff")
+	if len(words) < 2 {
+		r.fail("expected two types")
 	}
-	a, b := r.atomType(words[0]), r.atomType(words[1])
-	term := potential.LJTerm{Epsilon: r.Float(words[2]), Sigma: r.Float(words[3]), Cutoff: potential.StyleCutoff}
-	if len(words) == 5 {
-		term.Cutoff = r.Float(words[4])
-		r.Check(potential.CheckTerm(term))
-	}
-	r.Check(potential.CheckTerm(term.Within(1)))
-	r.Pairs[[2]int{min(a, b), max(a, b)}] = term
+	types := []string{fmt.Sprint(r.atomType(words[0])), fmt.Sprint(r.atomType(words[1]))}
+	r.Pairs.Lines = append(r.Pairs.Lines, PairLine{r.Number, append(types, words[2:]...)})
 }

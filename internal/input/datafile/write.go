@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
-	"github.com/mdsync/mdsync/internal/engine/potential"
 )
 
 // Write prints the data at full precision, with some atoms that it sorts by id.
@@ -39,17 +38,15 @@ func (d *Data) Write(out io.Writer, title string, atoms []atom.Record) (err erro
 		printf("%d %v\n", t, d.Masses[t])
 	}
 
-	pairs := slices.SortedFunc(maps.Keys(d.Pairs), func(a, b [2]int) int { return slices.Compare(a[:], b[:]) })
-	if len(pairs) > 0 && d.Pairs[pairs[0]].Cutoff == potential.StyleCutoff {
-		printf("\nPair Coeffs # lj/cut\n\n")
-		for _, pair := range pairs {
-			printf("%d %v %v\n", pair[0], d.Pairs[pair].Epsilon, d.Pairs[pair].Sigma)
-		}
-	} else if len(pairs) > 0 {
-		printf("\nPairIJ Coeffs # lj/cut\n\n")
-		for _, pair := range pairs {
-			printf("%d %d %v %v %v\n", pair[0], pair[1], d.Pairs[pair].Epsilon, d.Pairs[pair].Sigma, d.Pairs[pair].Cutoff)
-		}
+	section, skipped := "Pair Coeffs", 1 // a like pair's type is written once
+	if d.Pairs.Every {
+		section, skipped = "PairIJ Coeffs", 0
+	}
+	if len(d.Pairs.Lines) > 0 {
+		printf("\n%s # %s\n\n", section, d.Pairs.Style)
+	}
+	for _, line := range d.Pairs.Lines {
+		printf("%s\n", strings.Join(line.Words[skipped:], " "))
 	}
 
 	slices.SortFunc(atoms, func(a, b atom.Record) int { return cmp.Compare(a.ID, b.ID) })

@@ -1,6 +1,7 @@
 package lammps
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -96,15 +97,13 @@ func (s *script) readData(args *words.List) {
 	data := fault.Must(s.files.data.Load(s.system.World, path, s.system.Space))
 	fault.Raise(s.machine.Reads(config.Source{Path: path, Kind: config.DataFile, Notes: data.Notes}))
 	fault.Raise(s.overridden().Processors.CreateBox(s.system, data))
-	if !withPairs || len(data.Pairs) == 0 {
+	if !withPairs || len(data.Pairs.Lines) == 0 {
 		return
 	}
-	if s.pair.style != "lj/cut" {
-		s.missing("%s has pair coefficients, so pair_style lj/cut must come first", path)
+	if !s.pair.TakesStored() {
+		s.missing("%s has pair coefficients, so pair_style %s must come first", path, cmp.Or(data.Pairs.Style, "lj/cut"))
 	}
-	for pair, term := range data.Pairs {
-		s.pair.terms[pair] = term.Within(s.pair.cutoff)
-	}
+	fault.Raise(config.PlayStored(&s.pair, s.pairContext(), path, data.Pairs))
 }
 
 func (s *script) replicate(args *words.List) {

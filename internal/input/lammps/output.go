@@ -7,6 +7,7 @@ import (
 
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/input/datafile"
 	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/internal/text/textfile"
 	"github.com/mdsync/mdsync/internal/text/words"
@@ -66,7 +67,7 @@ func (s *script) writeData(args *words.List) {
 	stored, everyPair := true, false
 	args.Options(map[string]func(){"nocoeff": func() { stored = false }, "pair": func() { everyPair = args.OneOf("ii", "ij") == "ij" }})
 	if !stored {
-		fault.Raise(s.machine.WriteData(path, nil))
+		fault.Raise(s.machine.WriteData(path, datafile.Pairs{}))
 		return
 	}
 	fault.Raise(s.machine.WriteData(path, s.coefficients(everyPair)))

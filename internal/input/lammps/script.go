@@ -16,6 +16,7 @@ import (
 	"github.com/mdsync/mdsync/internal/input/datafile"
 	"github.com/mdsync/mdsync/internal/input/system"
 	"github.com/mdsync/mdsync/internal/style/minimize"
+	"github.com/mdsync/mdsync/internal/style/pair"
 	"github.com/mdsync/mdsync/internal/text/textfile"
 	"github.com/mdsync/mdsync/internal/text/words"
 	"github.com/mdsync/mdsync/md"
@@ -123,7 +124,7 @@ type setup struct {
 	dumpColumns  map[string]string // that some computes stand for
 	dumpIDs      []string          // beside settings.Dump
 	pictures     map[string]bool   // the dumps that are skipped
-	pair         pairState
+	pair         pair.Setup
 	excluded     [][2]int // pairs of types
 	descent      minimize.Settings
 	presetThermo bool // its style is one or multi
@@ -133,7 +134,7 @@ type setup struct {
 func (s *script) start() {
 	s.setup = setup{
 		settings: config.DefaultSettings(), regions: map[string]*atom.Region{}, groups: map[string]uint32{"all": atom.AllGroup},
-		dumpColumns: map[string]string{}, presetThermo: true, lattice: system.Lattice{Spacing: md.Vec{1, 1, 1}}, pair: pairState{mix: "geometric"},
+		dumpColumns: map[string]string{}, presetThermo: true, lattice: system.Lattice{Spacing: md.Vec{1, 1, 1}},
 		pictures: map[string]bool{}, descent: minimize.Defaults(),
 	}
 	s.system.Units = config.UnitStyles["lj"].Units

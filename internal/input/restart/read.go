@@ -106,6 +106,9 @@ func (r *reader) header(h *Header) {
 	text := r.line()
 	r.verify("header")
 	require(json.Unmarshal(text, h) == nil && h.valid(), "its header describes no system")
+	if h.LJ != nil {
+		h.Pair, h.LJ = h.LJ.commands(), nil
+	}
 }
 
 func (h *Header) valid() bool {
@@ -121,13 +124,7 @@ func (h *Header) valid() bool {
 	for _, column := range h.Columns {
 		valid = valid && column.Width >= 1 && column.Width <= 3
 	}
-	if h.LJ == nil {
-		return valid
-	}
-	for _, term := range h.LJ.Terms {
-		valid = valid && term.Types[0] >= 1 && term.Types[0] <= term.Types[1] && term.Types[1] <= types && term.Cutoff >= 0
-	}
-	return valid && potential.MixRules[h.LJ.Mix] != nil
+	return valid
 }
 
 // Listing returns one with the file's columns and no atoms.

@@ -16,9 +16,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/input/system"
 	"github.com/mdsync/mdsync/internal/style"
+	"github.com/mdsync/mdsync/internal/style/pair"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -49,29 +49,35 @@ type Header struct {
 type Setup struct {
 	Timestep float64           `json:"timestep"`
 	Groups   map[string]uint32 `json:"groups"` // each one's bit in the atoms' masks
-	LJ       *LJ               `json:"lj"`     // if that is the pair style
+	// Pair has the words of the commands that set up the pair style.
+	Pair [][]string `json:"pair"`
+	// LJ is only read. Files that have it get its commands in Pair.
+	LJ *LJ `json:"lj,omitempty"`
 }
 
-// LJ is the commands of pair style lj/cut.
+// LJ is how a file may hold pair style lj/cut.
 type LJ struct {
 	Cutoff float64 `json:"cutoff"`
 	Mix    string  `json:"mix"`
 	Shift  bool    `json:"shift"`
 	Tail   bool    `json:"tail"`
-	Terms  []Term  `json:"terms"`
+	Terms  []struct {
+		Types   [2]float64 `json:"types"`
+		Epsilon float64    `json:"epsilon"`
+		Sigma   float64    `json:"sigma"`
+		Cutoff  float64    `json:"cutoff"`
+	} `json:"terms"`
 }
 
-// Add takes a pair's coefficients.
-func (lj *LJ) Add(types [2]int, term potential.LJTerm) {
-	lj.Terms = append(lj.Terms, Term{types, term.Epsilon, term.Sigma, term.Cutoff})
-}
-
-// Term is the coefficients of two types, in rising order.
-type Term struct {
-	Types   [2]int  `json:"types"`
-	Epsilon float64 `json:"epsilon"`
-	Sigma   float64 `json:"sigma"`
-	Cutoff  float64 `json:"cutoff"`
+func (lj *LJ) commands() [][]string {
+	commands := [][]string{
+		append([]string{"pair_style", "lj/cut"}, pair.Words(lj.Cutoff)...),
+		{"pair_modify", "mix", lj.Mix, "shift", fmt.Sprint(lj.Shift), "tail", fmt.Sprint(lj.Tail)},
+	}
+	for _, t := range lj.Terms {
+		commands = append(commands, append([]string{"pair_coeff"}, pair.Words(t.Types[0], t.Types[1], t.Epsilon, t.Sigma, t.Cutoff)...))
+	}
+	return commands
 }
 
 // Column is a style's per-atom state.

@@ -83,7 +83,7 @@ func (s *shape) standIn(m config.Machine, set []string) {
 	stage := config.Stage{Settings: config.DefaultSettings()}
 	stage.Run.Steps, stage.Neighbor = s.steps, s.neighbor
 	stage.Payload.Bytes = min(8*int(math.Round((s.bytes(all)-atomicBytes)/8)), 4096)
-	stage.Pair.LJ = fault.Must(potential.NewLJ(1, map[[2]int]potential.LJTerm{{1, 1}: {Epsilon: 1, Sigma: 1, Cutoff: cutoff}}, "geometric", false))
+	stage.Pair = potential.Fluid(1, cutoff)
 	for k, a := range s.actors {
 		switch {
 		case a.name == "thermo":

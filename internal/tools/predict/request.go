@@ -58,16 +58,19 @@ func (q Request) Prepare(ctx context.Context, log lammps.Log) (c *Case, err erro
 	if q.Options.Strategy = gpu.Strategies()[0]; log.Unaware && cmp.Or(q.Options.GPUAware, "auto") == "auto" {
 		q.Options.GPUAware = "off"
 	}
+	_, bundled := inputs.Text(q.Input)
+	isScript := !bundled && !strings.HasSuffix(strings.ToLower(q.Input), ".toml")
 	program, err := sim.Load(q.Input, q.Set, q.Variables)
 	if err == nil {
 		c = q.newCase(program, log)
+		c.AsLAMMPS = isScript
 		outputs := c.Options.Outputs
 		c.Options.Outputs = nil // a clash with one of those is no reason for a stand-in
 		if err = c.Prepare(ctx); err == nil {
 			c.Options.Outputs = outputs
 		}
 	}
-	if _, bundled := inputs.Text(q.Input); err != nil && (program == nil || bundled || strings.HasSuffix(strings.ToLower(q.Input), ".toml")) {
+	if err != nil && (program == nil || !isScript) {
 		return nil, err
 	} else if err != nil {
 		reason, _, _ := strings.Cut(err.Error(), "\n")

@@ -54,7 +54,7 @@ func (s *statement) translate() bool {
 		s.jump()
 	case s.mnemonic == "bar.sync" && slices.Equal(s.operands, []string{"0"}):
 		s.text, s.yields = fmt.Sprintf("return thread.waitForBlock(%d); resume%[1]d:;", s.line), true
-	case stem == "ld.param" && among("u64 f64", suffix) && count == 2:
+	case stem == "ld.param" && among("u32 u64 f64", suffix) && count == 2:
 		s.parameter(suffix)
 	case s.mnemonic == "mov.b64" && count == 2 && strings.Contains(s.operands[0]+s.operands[1], "{"):
 		return s.halves()
@@ -84,7 +84,7 @@ func (s *statement) parameter(as string) {
 	if !known {
 		s.fail("unknown parameter %s", s.operands[1])
 	}
-	s.text = s.assign(as, s.operands[0], fmt.Sprintf("std::bit_cast<%s>(thread.arguments[%d])", as, place))
+	s.text = s.assign(as, s.operands[0], converted(fmt.Sprintf("thread.arguments[%d]", place), "u64", as))
 }
 
 func (s *statement) compute(f formula, suffix string) bool {

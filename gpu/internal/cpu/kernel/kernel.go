@@ -43,7 +43,6 @@ type List struct {
 	Segments []Segment
 	Entries  []uint32 // where the neighbour's position is, in 8-byte words
 	Masks    []uint16 // bit 4e+a: entry e of the group pairs with atom a
-	Terms    []Terms
 }
 
 // Terms is the interaction of a cluster's atoms with one type. Lengths are in quanta.
@@ -53,27 +52,35 @@ type Terms struct {
 	// EAM's first rows: the density that the neighbour gives, the one it gets, and r·φ.
 	Incoming, Outgoing, RPhi [Cluster]int32
 	Symmetric                bool // Incoming equals Outgoing
+	// A table's potential.Curve. Offset is above.
+	Scale, Lowest Quad
+	Base          [Cluster]int32
 }
 
-// Pairs is the argument of the pair kernels, which add to its last three fields.
+// Pairs is the argument of the pair kernels, which add to its Results.
 type Pairs struct {
 	List
+	Terms []Terms
 	// Positions are x, y, z and EAM's F′: int32 and a float32 in mixed precision, else float64.
 	Positions unsafe.Pointer
 	Own       unsafe.Pointer // the block's first position
 	// Prefetch is where the block's x, v and next positions start. They are only brought into the cache.
 	Prefetch [3]unsafe.Pointer
 
-	Rows       unsafe.Pointer // EAM's table, in the kernel's precision
-	PerDr      float64
-	LastRow    float64
+	Tables
 	PerQuantum float64
 
-	Force  [BlockAtoms]md.Vec
-	Scalar [BlockAtoms]float64    // energy, or EAM's density
-	Virial [6][BlockAtoms]float64 // as an atom.Traced. The scalar tally gives only the first
-
+	Results
 	batch [Group * batchGroups]pair[float64] // the plain kernels' scratch space
+}
+
+// Tables are a part's rows, in the kernel's precision.
+type Tables struct {
+	Rows           unsafe.Pointer
+	PerDr, LastRow float64 // EAM's
+	// A potential.Table's Rows are its forces.
+	EnergyRows unsafe.Pointer
+	Bits       int64
 }
 
 // Run is a range of candidates.
@@ -120,10 +127,10 @@ type Place struct {
 
 // Set is the kernels of one instruction set and precision. Arrays are indexed by device.Tally.
 type Set struct {
-	LJ, EAM [3]func(*Pairs)
-	Density func(*Pairs)
-	Search  func(*Search) int
-	Sift    func(*Sift)
+	LJ, EAM, Table [3]func(*Pairs)
+	Density        func(*Pairs)
+	Search         func(*Search) int
+	Sift           func(*Sift)
 	// Pack writes whole groups of found entries to a list's Entries, and adds their bits to its Masks.
 	Pack  func(found, entries []uint32, masks []uint16)
 	Leap  func(*Leap)
@@ -134,11 +141,12 @@ type Set struct {
 type Family struct {
 	Name          string
 	Mixed, Double Set
+	SNAP          SNAP
 }
 
 // Available returns the families that this processor runs, fastest first.
 func Available() []Family {
-	return append(vectorFamilies(), Family{"go", plainSet[int32, float32](placeFixed), plainSet[float64, float64](placeDouble)})
+	return append(vectorFamilies(), Family{"go", plainSet[int32, float32](placeFixed), plainSet[float64, float64](placeDouble), plainSNAP})
 }
 
 // Choose returns the named family, or the fastest for "auto".

@@ -8,16 +8,25 @@ package kernel
 func ljMixedAVX2(a *Pairs)
 
 //go:noescape
+func tableMixedAVX2(a *Pairs)
+
+//go:noescape
 func eamMixedAVX2(a *Pairs)
 
 //go:noescape
 func ljScalarMixedAVX2(a *Pairs)
 
 //go:noescape
+func tableScalarMixedAVX2(a *Pairs)
+
+//go:noescape
 func eamScalarMixedAVX2(a *Pairs)
 
 //go:noescape
 func ljTensorMixedAVX2(a *Pairs)
+
+//go:noescape
+func tableTensorMixedAVX2(a *Pairs)
 
 //go:noescape
 func eamTensorMixedAVX2(a *Pairs)
@@ -35,10 +44,16 @@ func packMixedAVX2(found, entries []uint32, masks []uint16)
 func ljDoubleAVX2(a *Pairs)
 
 //go:noescape
+func tableDoubleAVX2(a *Pairs)
+
+//go:noescape
 func eamDoubleAVX2(a *Pairs)
 
 //go:noescape
 func ljScalarDoubleAVX2(a *Pairs)
+
+//go:noescape
+func tableScalarDoubleAVX2(a *Pairs)
 
 //go:noescape
 func eamScalarDoubleAVX2(a *Pairs)
@@ -47,10 +62,22 @@ func eamScalarDoubleAVX2(a *Pairs)
 func ljTensorDoubleAVX2(a *Pairs)
 
 //go:noescape
+func tableTensorDoubleAVX2(a *Pairs)
+
+//go:noescape
 func eamTensorDoubleAVX2(a *Pairs)
 
 //go:noescape
 func densityDoubleAVX2(a *Pairs)
+
+//go:noescape
+func spreadAVX2(a *Batch)
+
+//go:noescape
+func contractAVX2(a *Batch)
+
+//go:noescape
+func respondAVX2(a *Batch)
 
 //go:noescape
 func placeDoubleAVX2(a *Place)
@@ -62,16 +89,25 @@ func packDoubleAVX2(found, entries []uint32, masks []uint16)
 func ljMixedAVX512(a *Pairs)
 
 //go:noescape
+func tableMixedAVX512(a *Pairs)
+
+//go:noescape
 func eamMixedAVX512(a *Pairs)
 
 //go:noescape
 func ljScalarMixedAVX512(a *Pairs)
 
 //go:noescape
+func tableScalarMixedAVX512(a *Pairs)
+
+//go:noescape
 func eamScalarMixedAVX512(a *Pairs)
 
 //go:noescape
 func ljTensorMixedAVX512(a *Pairs)
+
+//go:noescape
+func tableTensorMixedAVX512(a *Pairs)
 
 //go:noescape
 func eamTensorMixedAVX512(a *Pairs)
@@ -83,10 +119,28 @@ func densityMixedAVX512(a *Pairs)
 func ljDoubleAVX512(a *Pairs)
 
 //go:noescape
+func tableDoubleAVX512(a *Pairs)
+
+//go:noescape
 func ljScalarDoubleAVX512(a *Pairs)
 
 //go:noescape
+func tableScalarDoubleAVX512(a *Pairs)
+
+//go:noescape
 func ljTensorDoubleAVX512(a *Pairs)
+
+//go:noescape
+func tableTensorDoubleAVX512(a *Pairs)
+
+//go:noescape
+func spreadAVX512(a *Batch)
+
+//go:noescape
+func contractAVX512(a *Batch)
+
+//go:noescape
+func respondAVX512(a *Batch)
 
 //go:noescape
 func searchAVX2(a *Search) int

@@ -21,6 +21,7 @@ func plainSet[C coordinate, N number](place func(*Place)) Set {
 	for tally := range device.TensorTally + 1 {
 		set.LJ[tally] = func(p *Pairs) { lennardJones[C, N](p, tally) }
 		set.EAM[tally] = func(p *Pairs) { embeddedAtom[C, N](p, tally) }
+		set.Table[tally] = func(p *Pairs) { tabulated[C, N](p, tally) }
 	}
 	return set
 }
@@ -138,8 +139,8 @@ func interval[N number](p *Pairs, r N) (row int32, fraction N) {
 }
 
 // cubic returns a row's value, and its slope per interval.
-func cubic[N number](p *Pairs, row int32, t N) (value, slope N) {
-	c := (*[4]N)(unsafe.Add(p.Rows, uintptr(row)*unsafe.Sizeof([4]N{})))
+func cubic[N number](rows unsafe.Pointer, row int32, t N) (value, slope N) {
+	c := (*[4]N)(unsafe.Add(rows, uintptr(row)*unsafe.Sizeof([4]N{})))
 	linear := N(c[0]*t) + c[1]
 	quadratic := N(linear*t) + c[2]
 	return N(quadratic*t) + c[3], N((N(c[0]*t)+linear)*t) + quadratic
@@ -151,7 +152,7 @@ func density[C coordinate, N number](p *Pairs) {
 		var sum N
 		for k := range batch {
 			row, fraction := interval(p, N(math.Sqrt(float64(batch[k].r2))))
-			rho, _ := cubic(p, terms.Incoming[atom%Cluster]+row, fraction)
+			rho, _ := cubic(p.Rows, terms.Incoming[atom%Cluster]+row, fraction)
 			sum += rho
 		}
 		p.Scalar[atom] += float64(sum)
@@ -166,9 +167,9 @@ func embeddedAtom[C coordinate, N number](p *Pairs, tally device.Tally) {
 			b := &batch[k]
 			r := N(math.Sqrt(float64(b.r2)))
 			row, fraction := interval(p, r)
-			_, incoming := cubic(p, terms.Incoming[lane]+row, fraction)
-			_, outgoing := cubic(p, terms.Outgoing[lane]+row, fraction)
-			rPhi, rPhiSlope := cubic(p, terms.RPhi[lane]+row, fraction)
+			_, incoming := cubic(p.Rows, terms.Incoming[lane]+row, fraction)
+			_, outgoing := cubic(p.Rows, terms.Outgoing[lane]+row, fraction)
+			rPhi, rPhiSlope := cubic(p.Rows, terms.RPhi[lane]+row, fraction)
 			inverse := 1 / r
 			perLength := inverse * N(p.PerQuantum)
 			b.energy = N(rPhi * perLength)
@@ -177,4 +178,31 @@ func embeddedAtom[C coordinate, N number](p *Pairs, tally device.Tally) {
 		}
 		add(p, atom, terms, batch, tally)
 	})
+}
+
+// tabulated looks the pairs up as potential/table.go describes.
+func tabulated[C coordinate, N number](p *Pairs, tally device.Tally) {
+	eachBatch[C](p, func(atom int, terms *Terms, batch []pair[N]) {
+		lane := atom % Cluster
+		scale, offset, lowest := N(terms.Scale[lane]), N(terms.Offset[lane]), N(terms.Lowest[lane])
+		for k := range batch {
+			b := &batch[k]
+			leading, fraction := split(max(N(b.r2*scale)+offset, lowest), p.Bits)
+			b.g, _ = cubic(p.Rows, terms.Base[lane]+leading, fraction)
+			if tally != device.NoTally {
+				b.energy, _ = cubic(p.EnergyRows, terms.Base[lane]+leading, fraction)
+			}
+		}
+		add(p, atom, terms, batch, tally)
+	})
+}
+
+// split returns a number's exponent with its first binary digits, and the rest as a fraction.
+func split[N number](u N, digits int64) (leading int32, fraction N) {
+	if unsafe.Sizeof(u) == 4 {
+		bits := math.Float32bits(float32(u))
+		return int32(bits >> (23 - digits)), N(bits<<(9+digits)>>9) * 0x1p-23
+	}
+	bits := math.Float64bits(float64(u))
+	return int32(bits >> (52 - digits)), N(int64(bits<<(12+digits)>>12)) * 0x1p-52
 }

@@ -8,25 +8,29 @@ func vectorFamilies() (families []Family) {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA || !cpu.X86.HasBMI2 {
 		return nil
 	}
-	avx2 := Family{Name: "avx2"}
+	avx2 := Family{Name: "avx2", SNAP: SNAP{spreadAVX2, contractAVX2, respondAVX2}}
 	avx2.Mixed = Set{
 		LJ:      [3]func(*Pairs){ljMixedAVX2, ljScalarMixedAVX2, ljTensorMixedAVX2},
 		EAM:     [3]func(*Pairs){eamMixedAVX2, eamScalarMixedAVX2, eamTensorMixedAVX2},
+		Table:   [3]func(*Pairs){tableMixedAVX2, tableScalarMixedAVX2, tableTensorMixedAVX2},
 		Density: densityMixedAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packMixedAVX2, Leap: leapAVX2, Place: placeMixedAVX2,
 	}
 	avx2.Double = Set{
 		LJ:      [3]func(*Pairs){ljDoubleAVX2, ljScalarDoubleAVX2, ljTensorDoubleAVX2},
 		EAM:     [3]func(*Pairs){eamDoubleAVX2, eamScalarDoubleAVX2, eamTensorDoubleAVX2},
+		Table:   [3]func(*Pairs){tableDoubleAVX2, tableScalarDoubleAVX2, tableTensorDoubleAVX2},
 		Density: densityDoubleAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packDoubleAVX2, Leap: leapAVX2, Place: placeDoubleAVX2,
 	}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ || !cpu.X86.HasAVX512VL || !cpu.X86.HasAVX512BW {
 		return []Family{avx2}
 	}
 	// The other kernels are bound by loads and stores, which wider vectors do not help.
-	avx512 := Family{"avx512", avx2.Mixed, avx2.Double}
+	avx512 := Family{"avx512", avx2.Mixed, avx2.Double, SNAP{spreadAVX512, contractAVX512, respondAVX512}}
 	avx512.Mixed.LJ = [3]func(*Pairs){ljMixedAVX512, ljScalarMixedAVX512, ljTensorMixedAVX512}
 	avx512.Mixed.EAM = [3]func(*Pairs){eamMixedAVX512, eamScalarMixedAVX512, eamTensorMixedAVX512}
 	avx512.Double.LJ = [3]func(*Pairs){ljDoubleAVX512, ljScalarDoubleAVX512, ljTensorDoubleAVX512}
+	avx512.Mixed.Table = [3]func(*Pairs){tableMixedAVX512, tableScalarMixedAVX512, tableTensorMixedAVX512}
+	avx512.Double.Table = [3]func(*Pairs){tableDoubleAVX512, tableScalarDoubleAVX512, tableTensorDoubleAVX512}
 	avx512.Mixed.Density = densityMixedAVX512
 	avx512.Mixed.Search, avx512.Double.Search = searchAVX512, searchAVX512
 	return []Family{avx512, avx2}

@@ -3,5 +3,7 @@
 #include "forces.cu"
 #include "halo.cu"
 #include "lists.cu"
+#include "snap.cu"
 #include "styles.cu"
 #include "sums.cu"
+#include "triplets.cu"

@@ -41,6 +41,12 @@ KERNEL(selectGhosts, Count owned, Count regionCount, Array<const Region> regions
 PACK_KERNEL(Types, int)
 PACK_KERNEL(Embedding, double)
 
+// Adds what bonds did to some ghosts to their owners. A thread takes one word.
+KERNEL(returnReactions, Count threads, Count words, Count first, Array<const Ghost> ghosts, Array<const Word> rows, Array<Word> reactions) {
+  const Count t = threadIndex();
+  if (t < threads) atomicAdd(&reactions[ghosts[first + t / words].source * words + t % words], rows[t]);
+}
+
 #define HALO_KERNELS(P)                                                                                                \
   KERNEL(packPositions##P, Count n, Count local, Count owned, Array<const Ghost> ghosts, Array<Vec> x,                 \
          Array<Vec> packed, Array<const Region> regions, Array<const Model> model, Array<const int> type,              \

@@ -2,8 +2,6 @@
 #pragma once
 #include "types.cuh"
 
-using Word = unsigned long long;
-
 constexpr int tileAtoms = blockThreads;
 
 using TileRow = double[tileAtoms + 1]; // the odd length spreads rows over the banks

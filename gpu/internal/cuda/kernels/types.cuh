@@ -1,4 +1,4 @@
-// What the kernels share. The Go side declares the same layouts in model.go.
+// What the kernels share. The Go side declares the same layouts in model.go and parts.go.
 //
 // Every argument is 8 bytes, since a launch copies exactly that much. No kernel has
 // floating-point atomics, so threads may run in any order and give the same bits. Fused
@@ -8,11 +8,13 @@
 constexpr int blockThreads = 128, warpThreads = 32;
 
 // Naming a number of resident blocks lets ptxas spend registers on overlapping loads.
-#define KERNEL(name, ...) extern "C" __global__ void __launch_bounds__(blockThreads, 4) name(__VA_ARGS__)
+constexpr int residentBlocks = 4;
+#define KERNEL(name, ...) extern "C" __global__ void __launch_bounds__(blockThreads, residentBlocks) name(__VA_ARGS__)
 #define HELPER __device__ __forceinline__
 
 template <class T> using Array = T *__restrict__;
 using Count = long long;
+using Word = unsigned long long;
 
 struct Vec {
   double at[3];
@@ -34,12 +36,10 @@ struct Model {
   Box box, subdomain, bounds;
   double quantum, perQuantum, timestep;
   Count types, openAxes; // a bit for each that is not periodic
-  double perDr, lastRow, drho, rhoMax, lastRhoRow; // EAM
 };
 
 struct Species {
   double mass, halfKick;
-  Count embeddingRow;
   float surelyListed2, surelyUnlisted2; // see screens in Go
 };
 
@@ -92,6 +92,12 @@ struct Mixed {
     asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(a));
     return result;
   }
+  // Returns a number's exponent with its first binary digits, and leaves the rest as a fraction.
+  static HELPER int split(float u, int digits, float &fraction) {
+    const unsigned bits = __float_as_uint(u);
+    fraction = __uint_as_float((bits << digits & 0x7fffff) | 0x3f800000) - 1;
+    return bits >> (23 - digits);
+  }
   static HELPER Fixed place(const Model &model, const Vec &x, int type) {
     auto quanta = [&](int axis) { return unsigned(__double2ll_rn((x.at[axis] - model.subdomain.lo.at[axis]) * model.perQuantum)); };
     return {quanta(0), quanta(1), quanta(2), type};
@@ -108,6 +114,11 @@ struct Double {
     asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(a));
     const double error = fma(-a, rough, 1.0);
     return fma(fma(error, error, error), rough, rough);
+  }
+  static HELPER int split(double u, int digits, double &fraction) {
+    const Word bits = __double_as_longlong(u);
+    fraction = __longlong_as_double((bits << digits & 0xfffffffffffff) | 0x3ff0000000000000) - 1;
+    return bits >> (52 - digits);
   }
   static HELPER Wide place(const Model &, const Vec &x, int type) { return {x.at[0], x.at[1], x.at[2], type, 0}; }
 };

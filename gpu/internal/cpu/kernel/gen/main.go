@@ -21,12 +21,18 @@ func main() {
 	for _, set := range []isa{{}, {double: true}, {wide: true}, {wide: true, double: true}} {
 		for tally, name := range []string{"", "Scalar", "Tensor"} {
 			lennardJones(set, "lj"+name, device.Tally(tally))
+			tabulated(set, "table"+name, device.Tally(tally))
 			if set.quads() != 2 || !set.double {
 				embeddedAtom(set, "eam"+name, device.Tally(tally))
 			}
 		}
 		if set.quads() != 2 || !set.double {
 			density(set)
+		}
+		if set.double {
+			spread(set)
+			contract(set)
+			respond(set)
 		}
 		if !set.wide {
 			place(set)

@@ -111,16 +111,22 @@ func (t tables) locate(l lanes, functions ...lookup) {
 	}
 }
 
-// cubic evaluates a function and, if asked, its slope per interval.
-func (t tables) cubic(f lookup, l lanes, withSlope bool) (value, slope vec) {
+// horner loads each lane's row, by indexes that lie so many bytes apart. It returns the partial sums of the cubic, the value last.
+func (p *pairLoop) horner(table reg.Register, indexes Mem, apart int, l lanes) [4]vec {
 	var rows [4]vec
 	for lane := range rows {
-		rows[lane] = t.gather(func(quad int) Mem { return indexed(t.rows, f.indexes.Offset(16*quad+4*lane)) })
+		rows[lane] = p.gather(func(quad int) Mem { return indexed(table, indexes.Offset(apart*(4*quad+lane))) })
 	}
-	c, x := t.transpose(rows), l.get(fraction)
-	t.addProduct(c[1], c[0], x)
-	t.addProduct(c[2], c[1], x)
-	t.addProduct(c[3], c[2], x)
+	c, x := p.transpose(rows), l.get(fraction)
+	for k := range 3 {
+		p.addProduct(c[k+1], c[k], x)
+	}
+	return c
+}
+
+// cubic evaluates a function and, if asked, its slope per interval.
+func (t tables) cubic(f lookup, l lanes, withSlope bool) (value, slope vec) {
+	c, x := t.horner(t.rows, f.indexes, 4, l), l.get(fraction)
 	if withSlope {
 		t.mulAdd(c[0], x, c[1])
 		t.mulAdd(c[0], x, c[2])

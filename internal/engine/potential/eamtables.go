@@ -1,7 +1,6 @@
 package potential
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -12,8 +11,6 @@ type Tables struct {
 	Path             string
 	Elements         []string
 	Masses           []float64 // 0 where the file leaves it to the input
-	Notes            []string  // for the user
-	Units            string    // what the file says it is in, if anything
 	Cutoff, Dr, Drho float64
 	RhoMax           float64
 	Embedding        [][]float64
@@ -22,7 +19,8 @@ type Tables struct {
 	charge           []float64     // a single-element file's Z(r), in place of RPhi
 }
 
-func (t *Tables) scaleEnergies(factor float64) {
+// ScaleEnergies converts the tables to other units.
+func (t *Tables) ScaleEnergies(factor float64) {
 	scale := func(values []float64, by float64) {
 		for k := range values {
 			values[k] *= by
@@ -32,13 +30,6 @@ func (t *Tables) scaleEnergies(factor float64) {
 		scale(function, factor)
 	}
 	scale(t.charge, math.Sqrt(factor))
-}
-
-// SetMasses copies the masses that a potential gives, and leaves the others.
-func SetMasses(masses, given []float64) {
-	for k, mass := range given {
-		masses[k] = cmp.Or(mass, masses[k])
-	}
 }
 
 // FromFiles makes a potential, and returns each type's mass. It takes either a

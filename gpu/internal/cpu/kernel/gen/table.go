@@ -1,0 +1,65 @@
+package main
+
+import (
+	"math"
+	"math/bits"
+	"unsafe"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+
+	"github.com/mdsync/mdsync/internal/engine/device"
+)
+
+// integer fills every lane, of the kernel's width, with a register's value.
+func (s isa) integer(value Op) vec {
+	lane := XMM()
+	VMOVQ(value, lane)
+	return s.apply(s.pick(VPBROADCASTD, VPBROADCASTQ), lane)
+}
+
+// tabulated looks the pairs up as potential/table.go describes.
+func tabulated(set isa, name string, tally device.Tally) {
+	p := beginPairs(set, name, tally)
+	digits, laneBytes := choose(p.double, 52, 23), p.quadBytes()/4
+	forceRows, kept, dropped := load(field(p.args, unsafe.Offsetof(pairs.Rows))), load(field(p.args, unsafe.Offsetof(pairs.Bits))), load(U32(digits))
+	SUBQ(kept, dropped)
+	up, down := p.hold(p.integer(kept)), p.hold(p.integer(dropped))
+	one, mantissa := p.hold(p.constant(1)), p.hold(p.integer(load(U64(uint64(math.Exp2(float64(digits)))-1))))
+
+	p.eachSegment(func() pipeline {
+		quad := func(offset uintptr) Op { return p.hold(p.quad(field(p.terms, offset))) }
+		scale, offset, lowest := quad(unsafe.Offsetof(terms.Scale)), quad(unsafe.Offsetof(terms.Offset)), quad(unsafe.Offsetof(terms.Lowest))
+		bases := isa{wide: p.wide}.repeated(field(p.terms, unsafe.Offsetof(terms.Base)))
+		if p.double {
+			bases = p.apply(VPMOVZXDQ, choose(p.wide, bases.AsY(), bases.AsX()))
+		}
+		base, indexes := p.hold(bases), p.slot()
+		p.startForces()
+
+		// A pair outside the cutoff gets the first row, which is zero.
+		locate := func(l lanes) {
+			u := p.copy(offset)
+			p.addProduct(u, l.get(r2), scale)
+			u = p.apply(p.pick(VMAXPS, VMAXPD), lowest, u)
+			row := p.apply(VPADDD, base, p.apply(p.pick(VPSRLVD, VPSRLVQ), down, u))
+			VMOVUPS(p.keep(l.mask(), p.apply(VPSLLD, U8(bits.TrailingZeros(uint(p.quadBytes()/8))), row)), indexes)
+			rest := p.apply(VANDPS, mantissa, p.apply(p.pick(VPSLLVD, VPSLLVQ), up, u))
+			l.compute(fraction, p.pick(VSUBPS, VSUBPD), one, p.apply(VORPS, one, rest))
+		}
+		accumulate := func(l lanes) {
+			if tally != device.NoTally {
+				p.addScalar(p.horner(load(field(p.args, unsafe.Offsetof(pairs.EnergyRows))), indexes, laneBytes, l)[3])
+			}
+			g := p.horner(forceRows, indexes, laneBytes, l)[3]
+			if p.addForce(l, g); tally != device.NoTally {
+				p.accumulate(p.virial[0], g, l.get(r2))
+			}
+		}
+		measured, located := []value{dx, dy, dz, r2, inside}, []value{dx, dy, dz, fraction}
+		if tally != device.NoTally {
+			located = append(located, r2)
+		}
+		return p.newPipeline(!p.wide || tally != device.NoTally, stage{p.fetch, nil}, stage{p.measure, measured}, stage{locate, located}, stage{accumulate, nil})
+	})
+}

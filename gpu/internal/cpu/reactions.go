@@ -1,0 +1,116 @@
+package cpu
+
+import (
+	"math"
+	"sync/atomic"
+
+	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/engine/device"
+	"github.com/mdsync/mdsync/internal/engine/potential/bonds"
+	"github.com/mdsync/mdsync/md"
+)
+
+// reactions holds a row for each slot: see device/reactions.go.
+type reactions struct {
+	rows         []int64
+	words        int
+	perUnit      float64
+	returned     []int64 // the rows that go to their owners now, from the selected atom returnedFrom on
+	returnedFrom int
+}
+
+func (d *Device) startReactions() {
+	d.words, d.perUnit = d.pass.ReactionWords(), 1/d.model.ReactionUnit()
+	d.rows = resized(d.rows, (d.owned+d.ghosts)*d.words)
+	d.eachBlock(d.owned+d.ghosts, d.tasks.clear)
+}
+
+func (d *Device) clearReactions(_, block int) {
+	first, end := blockRange(block, d.owned+d.ghosts)
+	clear(d.rows[first*d.words : end*d.words])
+}
+
+func (d *Device) addTo(word int, amount int64) {
+	if len(d.workers) == 1 {
+		d.rows[word] += amount
+	} else {
+		atomic.AddInt64(&d.rows[word], amount)
+	}
+}
+
+// react moves each bond's force, and its share, from the centre to the neighbour. It reports whether all of them fit.
+func (d *Device) react(centre int, own []bonds.Bond) bool {
+	var x, y, z int64
+	size := 0.0
+	for k := range own {
+		b := &own[k]
+		dx, dy, dz, row := int64(b.Force.X*d.perUnit), int64(b.Force.Y*d.perUnit), int64(b.Force.Z*d.perUnit), int(b.Slot)*d.words
+		d.addTo(row, dx)
+		d.addTo(row+1, dy)
+		d.addTo(row+2, dz)
+		x, y, z, size = x+dx, y+dy, z+dz, size+math.Abs(b.Force.X)+math.Abs(b.Force.Y)+math.Abs(b.Force.Z)
+		if d.words > 3 {
+			d.share(centre, b)
+		}
+	}
+	d.addTo(centre*d.words, -x)
+	d.addTo(centre*d.words+1, -y)
+	d.addTo(centre*d.words+2, -z)
+	return size*d.perUnit < device.LargestReaction
+}
+
+func (d *Device) share(centre int, b *bonds.Bond) {
+	s := &b.Share
+	for k, value := range [7]float64{s.Energy, s.XX, s.YY, s.ZZ, s.XY, s.XZ, s.YZ} {
+		d.addTo(int(b.Slot)*d.words+3+k, int64(value*d.perUnit))
+		d.addTo(centre*d.words+3+k, -int64(value*d.perUnit))
+	}
+}
+
+func (d *Device) PackReactions() device.Buffer {
+	ghosts := d.rows[d.owned*d.words:]
+	d.returned, d.returnedFrom = ghosts[:d.local*d.words], 0
+	d.pool.run(len(d.pieces), d.tasks.returns)
+	return atom.Bytes(ghosts[d.local*d.words:])
+}
+
+func (d *Device) UnpackReactions(rows device.Buffer) {
+	d.returned, d.returnedFrom = atom.View[int64](rows), d.local
+	d.pool.run(len(d.pieces), d.tasks.returns)
+}
+
+func (d *Device) returnPiece(_, index int) {
+	p := &d.pieces[index]
+	first := (p.first - d.returnedFrom) * d.words
+	if first < 0 || first >= len(d.returned) {
+		return
+	}
+	for k, owner := range p.sources {
+		for word, amount := range d.returned[first+k*d.words:][:d.words] {
+			d.addTo(int(owner)*d.words+word, amount)
+		}
+	}
+}
+
+func (d *Device) addReactions(first int, forces []md.Vec) {
+	unit := 1 / d.perUnit
+	for k := range forces {
+		for axis, amount := range d.rows[(first+k)*d.words:][:3] {
+			forces[k][axis] += float64(amount) * unit // exact, so it cannot matter whether it is fused
+		}
+	}
+}
+
+// addShares completes the atoms' own energies and virials.
+func (d *Device) addShares(first, end int) {
+	unit := 1 / d.perUnit
+	for i := first; i < end; i++ {
+		row := d.rows[i*d.words:][3:d.words]
+		if d.pass.Needs.Fields&md.Energy != 0 {
+			d.atoms.Energy()[i] += float64(row[0]) * unit
+		}
+		for k := 0; k < 6 && d.pass.Needs.Fields&atom.Virial != 0; k++ {
+			d.atoms.Virial()[i][k] += float64(row[1+k]) * unit
+		}
+	}
+}

@@ -1,0 +1,129 @@
+//go:build cuda
+
+package cuda
+
+import (
+	"slices"
+
+	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/engine/device"
+	"github.com/mdsync/mdsync/internal/engine/potential"
+)
+
+// These mirror the kernels' structs of the same names.
+type (
+	shape struct {
+		perDr, lastRow, drho, rhoMax, lastRhoRow float64
+		bits, energyRows                         int64
+	}
+	term[Real float32 | float64] struct {
+		cutoff2, sigma2OrScale, forceScale, offset, energyScaleOrLowest Real
+		incomingOrBase, outgoing, rPhi                                  int32
+	}
+)
+
+// part is one of the potential's on the device, with the kernels that suit it.
+type part struct {
+	form potential.Form
+	// terms changes with the run. The tables last as long as the form and the precision.
+	terms  device.Buffer
+	tables []device.Buffer
+
+	plain, tallying forcesKernel
+}
+
+// Indexes into a part's tables.
+const (
+	rowTable = iota
+	shapeTable
+	exactRowTable
+	embeddingTable
+)
+
+const (
+	elementTable = iota
+	termTable
+	constantTable
+	sumTable
+	factorTable
+	weightTable
+)
+
+func (d *Device) loadParts(samePrecision bool) {
+	before, m := d.parts, d.model
+	d.parts = make([]part, len(m.Parts))
+	for k := range d.parts {
+		p := &d.parts[k]
+		p.form = m.Parts[k].Form
+		if old := slices.IndexFunc(before, func(old part) bool { return old.form == p.form }); old >= 0 && samePrecision {
+			*p, before[old] = before[old], part{}
+		} else {
+			d.loadTables(p)
+		}
+		switch _, bonded := p.form.(*potential.ManyBody); {
+		case bonded:
+			d.store(&p.terms, atom.Bytes(m.PartCutoffs2(k)))
+		case m.Double:
+			d.store(&p.terms, terms[float64](m, k))
+		default:
+			d.store(&p.terms, terms[float32](m, k))
+		}
+	}
+	for _, old := range before {
+		for _, buffer := range append(old.tables, old.terms) {
+			d.Free(buffer)
+		}
+	}
+}
+
+func (d *Device) loadTables(p *part) {
+	var tables [][]byte
+	switch form := p.form.(type) {
+	case *potential.LJ:
+		if p.plain, p.tallying = forcesLJPlain, forcesLJTally; len(d.model.Masses) == 2 {
+			p.plain, p.tallying = forcesOneTypeLJPlain, forcesOneTypeLJTally
+		}
+	case *potential.EAM:
+		p.plain, p.tallying = forcesEAMPlain, forcesEAMTally
+		grid := shape{perDr: 1 / form.Dr, lastRow: float64(form.RRows - 1), drho: form.Drho, rhoMax: form.RhoMax, lastRhoRow: float64(form.RhoRows - 1)}
+		tables = [][]byte{potential.RowBytes(form.Rows, d.model.Double), atom.Bytes([]shape{grid}), atom.Bytes(form.Rows), atom.Bytes(form.Embedding)}
+	case *potential.Table:
+		p.plain, p.tallying = forcesTablePlain, forcesTableTally
+		grid := shape{bits: int64(form.Bits), energyRows: int64(len(form.Force))}
+		tables = [][]byte{potential.RowBytes(slices.Concat(form.Force, form.Energy), d.model.Double), atom.Bytes([]shape{grid})}
+	case *potential.ManyBody:
+		tables = [][]byte{atom.Bytes(form.Element), slices.Concat(atom.Bytes(form.SW), atom.Bytes(form.Tersoff))}
+		if s := form.SNAP; s != nil {
+			tables = append(tables[:termTable], atom.Bytes(s.Terms), atom.Bytes(s.Constants), atom.Bytes(s.Sums), atom.Bytes(s.Factors), atom.Bytes(s.Weights))
+		}
+	}
+	p.tables = make([]device.Buffer, weightTable+1)
+	for k, table := range tables {
+		d.store(&p.tables[k], table)
+	}
+}
+
+// terms lays out a part's coefficients at own type × len(Masses) + other type, with lengths in quanta.
+func terms[Real float32 | float64](m *device.Model, part int) (table []byte) {
+	quantum := m.Quantum()
+	squared := func(length float64) Real { return Real(length / quantum * (length / quantum)) }
+	for _, t := range slices.Concat(potential.ByTypes(len(m.Masses)-1, func(own, other int) (t term[Real]) {
+		t.cutoff2 = squared(m.PartCutoff(part, int32(own), int32(other)))
+		switch form := m.Parts[part].Form.(type) {
+		case *potential.LJ:
+			lj := form.Terms[own][other]
+			t.sigma2OrScale, t.forceScale, t.offset, t.energyScaleOrLowest = squared(lj.Sigma), Real(lj.ForceScale()*quantum), Real(lj.Offset), Real(2*lj.Epsilon)
+		case *potential.EAM:
+			t.incomingOrBase, t.outgoing, t.rPhi = form.Density[other][own], form.Density[own][other], form.RPhi[own][other]
+		case *potential.Table:
+			curve := form.Curves[own][other]
+			t.sigma2OrScale, t.offset, t.energyScaleOrLowest = Real(curve.Scale*quantum*quantum), Real(curve.Offset), Real(curve.Lowest)
+			t.forceScale, t.incomingOrBase = Real(quantum), form.Base(curve, m.Double)
+		}
+		return t
+	})...) {
+		table = append(table, atom.Bytes([]term[Real]{t})...)
+		table = append(table, make([]byte, -len(table)&15)...) // the kernels align each to 16 bytes
+	}
+	return table
+}
