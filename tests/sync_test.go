@@ -125,7 +125,7 @@ func TestDeviceHostSumsAgree(t *testing.T) {
 }
 
 func TestPlainStepAllocatesNothing(t *testing.T) {
-	for _, input := range of("lj eam") {
+	for _, input := range of("lj eam snap") {
 		for threads := 1; threads <= 2; threads++ {
 			// The runtime's own goroutines allocate now and then, so the steps are judged one by one.
 			var stats runtime.MemStats

@@ -1,5 +1,5 @@
 // Command bench measures mdsync beside the peers that are installed, and prints a Markdown table.
-// Run it from the repository's root, on an idle machine:
+// MDSYNC_LAMMPS names a LAMMPS that is not the lmp on the PATH. Run it from the repository's root, on an idle machine:
 //
 //	go run ./tests/bench [-repeats N] [-only REGEXP]
 package main
@@ -48,7 +48,7 @@ func main() {
 	}
 
 	fmt.Println("| Case | Side | Precision, instructions | Median | Range | First side's ratio |\n|---|---|---|---|---|---|")
-	for _, r := range append(rows(), predictionRows()...) {
+	for _, r := range slices.Concat(rows(), potentialRows(), predictionRows()) {
 		r.sides = slices.DeleteFunc(r.sides, func(c contender) bool { return c.measure == nil })
 		if regexp.MustCompile(*only).MatchString(r.name) && len(r.sides) > 0 {
 			r.print(*repeats)

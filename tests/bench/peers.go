@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"log"
 	"math"
@@ -70,17 +71,23 @@ func memory(o outcome, atoms float64) float64 { return float64(o.peakKiB) * 1024
 
 // script is a reference script at some size, with more lines before its run.
 type script struct {
-	file         string
+	file         string // and then, for one that has several, the style
 	cells, steps int
 	extra        string
 }
 
-func (s script) atoms() float64 { return 4 * math.Pow(float64(s.cells), 3) }
+func (s script) atoms() float64 {
+	return cmp.Or(map[string]float64{"potentials.lmp sw": 8, "potentials.lmp tersoff": 8, "snap.lmp": 2}[s.file], 4) * math.Pow(float64(s.cells), 3)
+}
+
+func reference(name string) string {
+	return string(must(os.ReadFile(filepath.Join(root, "tests", "reference", name))))
+}
 
 func (s script) write() string {
-	text := string(must(os.ReadFile(filepath.Join(root, "tests", "reference", s.file))))
-	text = strings.Replace(text, "run ${steps}", s.extra+"\nrun ${steps}", 1)
-	save("in.lmp", fmt.Sprintf("variable n index %d\nvariable steps index %d\n%s", s.cells, s.steps, text))
+	file, style, _ := strings.Cut(s.file, " ")
+	text := strings.Replace(reference(file), "run ${steps}", s.extra+"\nrun ${steps}", 1)
+	save("in.lmp", fmt.Sprintf("variable n index %d\nvariable steps index %d\nvariable style index %q\n%s", s.cells, s.steps, style, text))
 	return "in.lmp"
 }
 
@@ -104,11 +111,12 @@ func (s script) overMPI(name string, ranks int, flags ...string) contender {
 }
 
 func (s script) lammps(read metric) contender {
-	if !installed("lmp") {
+	lmp := cmp.Or(os.Getenv("MDSYNC_LAMMPS"), "lmp")
+	if !installed(lmp) {
 		return contender{}
 	}
 	return contender{"LAMMPS `-sf opt`", func() (float64, string) {
-		o := run("lmp", "-sf", "opt", "-log", "none", "-in", s.write())
+		o := run(lmp, "-sf", "opt", "-log", "none", "-in", s.write())
 		return read(o, s.atoms()), "double, as packaged (" + find(o.output, `LAMMPS \((\d+ \w+ \d+)`)[0] + ")"
 	}}
 }

@@ -2,11 +2,13 @@ package cpu
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/engine/potential/bonds"
+	"github.com/mdsync/mdsync/md"
 )
 
 // near is a block's lists as many-body parts need them: each atom's by itself.
@@ -17,9 +19,8 @@ type near struct {
 
 // bonder is one thread's scratch space for many-body parts.
 type bonder struct {
-	bonds  [kernel.Lanes][]bonds.Bond
-	inside []int32
-	batch  *kernel.Batch
+	bonds [kernel.Lanes][]bonds.Bond
+	batch *kernel.Batch
 }
 
 // listBonds takes a cluster's atoms' own lists from the entries that were found for all of them.
@@ -45,30 +46,35 @@ func (d *Device) listBonds(l *lister, n *near, slot, members int, found []uint32
 }
 
 // findBonds returns an atom's, in space that it reuses.
-func (d *Device) findBonds(w *worker, i int, form *potential.ManyBody, reuse []bonds.Bond) []bonds.Bond {
+func (d *Device) findBonds(i int, form *potential.ManyBody, reuse []bonds.Bond) []bonds.Bond {
 	n, x, types, ids := &d.blocks[i/kernel.BlockAtoms].near, d.atoms.X(), d.atoms.Type(), d.atoms.ID()
 	listed := n.slots[n.starts[i%kernel.BlockAtoms]:n.starts[i%kernel.BlockAtoms+1]]
-	ownX, ownY, ownZ := x[i][0], x[i][1], x[i][2]
-	cutoffs2, count := d.parts[d.sweep.Part].cutoffs2[int(types[i])*len(d.model.Masses):], uint64(0)
-	w.inside = resized(w.inside, len(listed))
-	inside := w.inside
-	for _, j := range listed { // it counts in place of branching, by the sign of the excess
-		other := &x[j]
-		dx, dy, dz := other[0]-ownX, other[1]-ownY, other[2]-ownZ
-		inside[count] = j
-		count += math.Float64bits(float64(dx*dx)+float64(dy*dy)+float64(dz*dz)-cutoffs2[types[j]]) >> 63
-	}
-	own, sharing := resized(reuse, int(count))[:0], d.pass.Sharing()
-	for _, j := range inside[:count] {
-		to := bonds.Vector{X: x[j][0] - ownX, Y: x[j][1] - ownY, Z: x[j][2] - ownZ}
-		if r2 := float64(to.X*to.X) + float64(to.Y*to.Y) + float64(to.Z*to.Z); r2 >= form.Closest2() {
-			own = own[:len(own)+1]
-			b := &own[len(own)-1]
-			b.Slot, b.ID, b.Element = j, ids[j], form.Element[types[j]]
-			b.Begin(to, r2, sharing)
+	cutoffs2 := d.parts[d.sweep.Part].cutoffs2[int(types[i])*len(d.model.Masses):]
+	own, sharing, closest2 := resized(reuse, len(listed))[:0], d.pass.Sharing(), form.Closest2()
+	for ; len(listed) > 0; listed = listed[min(64, len(listed)):] {
+		for inside := within(&x[i], listed[:min(64, len(listed))], x, types, cutoffs2); inside != 0; inside &= inside - 1 {
+			j := listed[bits.TrailingZeros64(inside)]
+			to := bonds.Vector{X: x[j][0] - x[i][0], Y: x[j][1] - x[i][1], Z: x[j][2] - x[i][2]}
+			if r2 := float64(to.X*to.X) + float64(to.Y*to.Y) + float64(to.Z*to.Z); r2 >= closest2 {
+				own = own[:len(own)+1]
+				b := &own[len(own)-1]
+				b.Slot, b.ID, b.Element = j, ids[j], form.Element[types[j]]
+				b.Begin(to, r2, sharing)
+			}
 		}
 	}
 	return own
+}
+
+// within returns a bit for each of up to 64 neighbours: the sign of its excess, so that nothing branches or is stored.
+func within(centre *md.Vec, listed []int32, x []md.Vec, types []int32, cutoffs2 []float64) (inside uint64) {
+	ownX, ownY, ownZ := centre[0], centre[1], centre[2]
+	for _, j := range listed {
+		other := &x[j]
+		dx, dy, dz := other[0]-ownX, other[1]-ownY, other[2]-ownZ
+		inside = inside>>1 | math.Float64bits(float64(dx*dx)+float64(dy*dy)+float64(dz*dz)-cutoffs2[types[j]])&(1<<63)
+	}
+	return inside >> (64 - len(listed))
 }
 
 func (d *Device) bondBlock(w *worker, block int) {
@@ -81,7 +87,7 @@ func (d *Device) bondBlock(w *worker, block int) {
 	types, ids := d.atoms.Type(), d.atoms.ID()
 	for i, end := blockRange(block, d.owned); i < end; i++ {
 		if element := form.Element[types[i]]; element != potential.NoElement {
-			w.bonds[0] = d.findBonds(w, i, form, w.bonds[0])
+			w.bonds[0] = d.findBonds(i, form, w.bonds[0])
 			d.book(i, p.centre(bonds.Centre{ID: ids[i], Element: element, Elements: form.Elements, Sharing: d.pass.Sharing()}, w.bonds[0]), w.bonds[0])
 		}
 	}
@@ -92,7 +98,7 @@ func (d *Device) book(i int, energy float64, own []bonds.Bond) {
 	swept, k := d.blocks[i/kernel.BlockAtoms].swept, i%kernel.BlockAtoms
 	pulled, force := bonds.Pulled(own), &swept.Force[k]
 	if !d.react(i, own) {
-		pulled.X = math.NaN()
+		pulled.X, energy = math.NaN(), math.NaN()
 	}
 	force[0], force[1], force[2] = force[0]+pulled.X, force[1]+pulled.Y, force[2]+pulled.Z
 	if d.pass.Tally() == device.NoTally {

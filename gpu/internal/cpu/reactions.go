@@ -38,24 +38,31 @@ func (d *Device) addTo(word int, amount int64) {
 	}
 }
 
+// addForce is addTo for a row's first three words.
+func (d *Device) addForce(slot int, x, y, z int64) {
+	if row := (*[3]int64)(d.rows[slot*d.words:]); len(d.workers) == 1 {
+		row[0], row[1], row[2] = row[0]+x, row[1]+y, row[2]+z
+	} else {
+		atomic.AddInt64(&row[0], x)
+		atomic.AddInt64(&row[1], y)
+		atomic.AddInt64(&row[2], z)
+	}
+}
+
 // react moves each bond's force, and its share, from the centre to the neighbour. It reports whether all of them fit.
 func (d *Device) react(centre int, own []bonds.Bond) bool {
 	var x, y, z int64
 	size := 0.0
 	for k := range own {
 		b := &own[k]
-		dx, dy, dz, row := int64(b.Force.X*d.perUnit), int64(b.Force.Y*d.perUnit), int64(b.Force.Z*d.perUnit), int(b.Slot)*d.words
-		d.addTo(row, dx)
-		d.addTo(row+1, dy)
-		d.addTo(row+2, dz)
+		dx, dy, dz := int64(b.Force.X*d.perUnit), int64(b.Force.Y*d.perUnit), int64(b.Force.Z*d.perUnit)
+		d.addForce(int(b.Slot), dx, dy, dz)
 		x, y, z, size = x+dx, y+dy, z+dz, size+math.Abs(b.Force.X)+math.Abs(b.Force.Y)+math.Abs(b.Force.Z)
 		if d.words > 3 {
 			d.share(centre, b)
 		}
 	}
-	d.addTo(centre*d.words, -x)
-	d.addTo(centre*d.words+1, -y)
-	d.addTo(centre*d.words+2, -z)
+	d.addForce(centre, -x, -y, -z)
 	return size*d.perUnit < device.LargestReaction
 }
 

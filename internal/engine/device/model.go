@@ -1,6 +1,7 @@
 package device
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -66,6 +67,21 @@ func (m *Model) Width(field md.Field) int {
 		return m.Kept
 	}
 	return atom.Width(field)
+}
+
+// Limits says what, besides a real blow-up, makes this potential's forces no numbers. It is empty or starts with a semicolon.
+func (m *Model) Limits() (text string) {
+	for _, part := range m.Parts {
+		switch form := part.Form.(type) {
+		case *potential.Table:
+			if form.Begins > 0 {
+				text += fmt.Sprintf("; pair style %s has no value below a distance of %.3g", part.Style, form.Begins)
+			}
+		case *potential.ManyBody:
+			text += fmt.Sprintf("; pair style %s is limited to bond forces of %.3g on an atom", part.Style, LargestReaction*m.ReactionUnit())
+		}
+	}
+	return text
 }
 
 // Reach returns the longest distance in a list.

@@ -2,7 +2,6 @@
 package potential
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 )
@@ -132,16 +131,6 @@ func (p *Pair) Cutoff(a, b int32) (cutoff float64) {
 
 // MaxCutoff returns the longest range of any pair of types.
 func (p *Pair) MaxCutoff() float64 { return p.longest }
-
-// Limits says what, besides a real blow-up, makes this potential's forces no numbers. It is empty or starts with a semicolon.
-func (p *Pair) Limits() (text string) {
-	for _, part := range p.Parts {
-		if table, ok := part.Form.(*Table); ok && table.Begins > 0 {
-			text += fmt.Sprintf("; pair style %s has no value below a distance of %.3g", part.Style, table.Begins)
-		}
-	}
-	return text
-}
 
 var acceleratorSuffix = regexp.MustCompile(`/(kk(/device|/host)?|gpu|opt|omp)$`)
 

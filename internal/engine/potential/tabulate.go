@@ -17,7 +17,7 @@ type Formula struct {
 
 const (
 	// TableError is the most that a table is off, as a share of the largest value at about that distance or beyond.
-	TableError = 1e-9
+	TableError = 1e-10
 	// slopeError is the same for the force against the energy's slope, which only has to catch a wrong formula.
 	slopeError = 1e-3
 

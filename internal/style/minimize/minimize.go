@@ -86,7 +86,7 @@ func Run(s *style.Step, settings *Settings, loop Loop) (report Report) {
 func (d *descent) energy() float64 {
 	energy := d.Frame(md.Potential)().Potential() + d.Now(d.FixEnergy())
 	if !atom.Finite(energy) {
-		d.Failf("the energy is not finite (do atoms overlap?)")
+		d.Failf("the energy is not finite (do atoms overlap?)%s", d.Model.Limits())
 	}
 	return float64(energy * d.scale)
 }

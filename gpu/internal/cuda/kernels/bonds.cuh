@@ -64,14 +64,14 @@ struct Centre {
   bool Sharing_;
 };
 
-struct phase {
-  double sine_;
-  double cosine_;
-};
-
 struct curve {
   double value_;
   double slope_;
+};
+
+struct phase {
+  double sine_;
+  double cosine_;
 };
 
 struct SNAPTerm {
@@ -133,9 +133,11 @@ HELPER int Centre_entry(Centre c_, int first_, int second_);
 HELPER int Centre_pairEntry(Centre c_, Bond * b_);
 HELPER Vector Pulled(Slice<Bond> bonds_);
 HELPER Tally Total(double energy_, Slice<Bond> bonds_);
-HELPER phase halfTurns(double x_);
 HELPER curve curve_times(curve a_, curve b_);
 HELPER curve fade(double r_, double start_, double width_);
+HELPER phase halfTurns(double x_);
+HELPER double fastExp(double x_);
+HELPER double fastLog(double x_);
 HELPER void SNAPTerm_Project(SNAPTerm * t_, Bond * b_);
 HELPER void SNAPTerm_Respond(SNAPTerm * t_, Bond * b_, Response s_, bool sharing_);
 HELPER double SW(Slice<SWTerm> terms_, Centre centre_, Slice<Bond> bonds_);
@@ -329,7 +331,7 @@ HELPER double decay(double exponent_) {
   if ((exponent_ < (-2e+02))) {
     return (0e+00);
   }
-  return exp(exponent_);
+  return fastExp(exponent_);
 }
 
 HELPER double power(double x_, double exponent_) {
@@ -339,7 +341,7 @@ HELPER double power(double x_, double exponent_) {
   if ((exponent_ == (4e+00))) {
     return ((x_ * x_) * (x_ * x_));
   }
-  return exp((exponent_ * log(x_)));
+  return fastExp((exponent_ * fastLog(x_)));
 }
 
 HELPER double Tersoff(Slice<TersoffTerm> terms_, Centre centre_, Slice<Bond> bonds_) {
@@ -385,7 +387,7 @@ HELPER double Tersoff(Slice<TersoffTerm> terms_, Centre centre_, Slice<Bond> bon
 }
 
 HELPER curve exponential(double size_, double rate_, double r_) {
-  double value_ = (size_ * exp(((-rate_) * r_)));
+  double value_ = (size_ * fastExp(((-rate_) * r_)));
   return curve{value_, ((-rate_) * value_)};
 }
 
@@ -430,13 +432,13 @@ HELPER curve TersoffTerm_order(TersoffTerm * t_, double zeta_) {
   if (((t_->Beta_ * zeta_) < (1e-300))) {
     return curve{(1e+00), (0e+00)};
   }
-  double exponent_ = (t_->N_ * log((t_->Beta_ * zeta_)));
+  double exponent_ = (t_->N_ * fastLog((t_->Beta_ * zeta_)));
   if ((exponent_ > (4e+01))) {
     double limit_ = ((1e+00) / sqrt((t_->Beta_ * zeta_)));
     return curve{limit_, (((-5e-01) * limit_) / zeta_)};
   }
   double raised_ = decay(exponent_);
-  double order_ = exp((((-5e-01) * log(((1e+00) + raised_))) / t_->N_));
+  double order_ = fastExp((((-5e-01) * fastLog(((1e+00) + raised_))) / t_->N_));
   return curve{order_, ((((-5e-01) * order_) * raised_) / (((1e+00) + raised_) * zeta_))};
 }
 }

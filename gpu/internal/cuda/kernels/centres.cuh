@@ -2,6 +2,9 @@
 #pragma once
 #include "bonds.cuh"
 
+HELPER double bonds::fastExp(double x) { return exp(x); }
+HELPER double bonds::fastLog(double x) { return log(x); }
+
 HELPER bonds::phase bonds::halfTurns(double x) {
   phase at;
   sincospi(x, &at.sine_, &at.cosine_);
@@ -61,9 +64,9 @@ HELPER void book(Count i, double energy, Slice<bonds::Bond> own, BOOK_ARGUMENTS)
     }
   }
   for (int axis = 0; axis < 3; axis++) atomicAdd(&reactions[i * words + axis], -total[axis]);
-  const bonds::Vector pulled = bonds::Pulled(own);
-  swept[i].at[0] += size * perUnit < largestReaction ? pulled.X_ : NAN;
-  swept[i].at[1] += pulled.Y_, swept[i].at[2] += pulled.Z_;
+  bonds::Vector pulled = bonds::Pulled(own);
+  if (!(size * perUnit < largestReaction)) pulled.X_ = energy = NAN;
+  swept[i].at[0] += pulled.X_, swept[i].at[1] += pulled.Y_, swept[i].at[2] += pulled.Z_;
   if (!tallies) return;
   const bonds::Tally sum = bonds::Total(energy, own);
   const double values[7] = {sum.XX_, sum.YY_, sum.ZZ_, sum.XY_, sum.XZ_, sum.YZ_, sum.Energy_};

@@ -127,17 +127,6 @@ func Total(energy float64, bonds []Bond) Tally {
 	return total
 }
 
-// phase is an angle's sine and cosine.
-type phase struct{ sine, cosine float64 }
-
-// halfTurns takes the angle in units of π.
-//
-//mdsync:native
-func halfTurns(x float64) phase {
-	sine, cosine := math.Sincos(math.Pi * x)
-	return phase{sine, cosine}
-}
-
 // curve is a function's value and its slope.
 type curve struct{ value, slope float64 }
 

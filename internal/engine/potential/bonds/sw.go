@@ -1,7 +1,5 @@
 package bonds
 
-import "math"
-
 // Stillinger and Weber, Phys. Rev. B 31, 5262 (1985):
 //
 //	E = Σ_pairs εA [B(σ/r)ᵖ − (σ/r)^q] exp(σ/(r − aσ))
@@ -62,7 +60,7 @@ func decay(exponent float64) float64 {
 	if exponent < -200 {
 		return 0
 	}
-	return math.Exp(exponent)
+	return fastExp(exponent)
 }
 
 // power has a short way for the exponents that nearly every file has.
@@ -73,5 +71,5 @@ func power(x, exponent float64) float64 {
 	if exponent == 4 {
 		return x * x * (x * x)
 	}
-	return math.Exp(exponent * math.Log(x))
+	return fastExp(exponent * fastLog(x))
 }

@@ -51,7 +51,7 @@ func Tersoff(terms []TersoffTerm, centre Centre, bonds []Bond) float64 {
 }
 
 func exponential(size, rate, r float64) curve {
-	value := size * math.Exp(-rate*r)
+	value := size * fastExp(-rate*r)
 	return curve{value, -rate * value}
 }
 
@@ -94,12 +94,12 @@ func (t *TersoffTerm) order(zeta float64) curve {
 	if t.Beta*zeta < 1e-300 {
 		return curve{1, 0}
 	}
-	exponent := t.N * math.Log(t.Beta*zeta)
+	exponent := t.N * fastLog(t.Beta*zeta)
 	if exponent > 40 { // the 1 is lost in rounding, and the power could overflow
 		limit := 1 / math.Sqrt(t.Beta*zeta)
 		return curve{limit, -0.5 * limit / zeta}
 	}
 	raised := decay(exponent)
-	order := math.Exp(-0.5 * math.Log(1+raised) / t.N)
+	order := fastExp(-0.5 * fastLog(1+raised) / t.N)
 	return curve{order, -0.5 * order * raised / ((1 + raised) * zeta)}
 }

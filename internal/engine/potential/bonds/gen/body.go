@@ -94,6 +94,9 @@ func (t *translator) value(e ast.Expr) string {
 	}
 	switch e := e.(type) {
 	case *ast.Ident:
+		if used := t.TypesInfo.Uses[e]; used != nil && used.Parent() == t.Types.Scope() {
+			t.refuse(e, "variable of the package")
+		}
 		return e.Name + "_"
 	case *ast.ParenExpr:
 		return t.value(e.X)
@@ -119,7 +122,7 @@ func (t *translator) isPointer(e ast.Expr) bool {
 	return is
 }
 
-var library = map[string]string{"len": "length", "math.Sqrt": "sqrt", "math.Exp": "exp", "math.Log": "log"}
+var library = map[string]string{"len": "length", "math.Sqrt": "sqrt"}
 
 func (t *translator) call(e *ast.CallExpr) string {
 	name, arguments := types.ExprString(e.Fun), t.values(e.Args)
