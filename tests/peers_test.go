@@ -129,6 +129,20 @@ func TestEveryPotentialGivesItsEnergy(t *testing.T) {
 	}
 }
 
+func TestEveryPotentialTableThatLAMMPSWrites(t *testing.T) {
+	f := newFolder(t)
+	f.release(f.mixture("pair_write 1 1 10 bitmap 0.7 2.2 a.table BITS", "pair_write 1 2 500 r 0.3 2.2 a.table EVEN", "pair_write 2 2 500 rsq 0.75 1.99 a.table SQUARES"))
+	for _, c := range [][2]string{{"bitmap 10", "BITS"}, {"bitmap 8", "EVEN"}, {"linear 500", "EVEN"}, {"spline 700", "SQUARES"}} {
+		script := f.mixture(shaken, "pair_style table "+c[0], "pair_coeff 1 1 a.table "+c[1], "pair_coeff 1 2 a.table EVEN 2", "pair_coeff 2 2 a.table SQUARES",
+			"fix 1 all nve", "dump d all custom 10 a.dump id fx fy fz", "dump_modify d sort id format float %.12g", "thermo_modify format float %.12g", "run 0")
+		want := append(thermoRows(f.release(script)), dumpRows(f.read("a.dump"))...)
+		for _, simd := range kernels() {
+			got := append(f.run(4, script, "--precision", "double", "--simd", simd).Thermo, dumpRows(f.read("a.dump"))...)
+			agree(t, got, want, doubleEAM)
+		}
+	}
+}
+
 func TestLAMMPSReadsOurRestart(t *testing.T) {
 	f := newFolder(t)
 	f.write("mixture.data", read(reference("mixture.data")))

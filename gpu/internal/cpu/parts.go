@@ -56,6 +56,7 @@ func (d *Device) loadParts(samePrecision bool) {
 		case *potential.Table:
 			if p.tables.Rows == nil {
 				p.tables = kernel.Tables{Rows: rows(form.Force), EnergyRows: rows(form.Energy), Bits: int64(form.Bits)}
+				p.tables.Half, p.tables.Kept = form.Rounding(d.model.Double)
 			}
 			p.kernels, p.lane = d.kernels.Table, func(t *kernel.Terms, lane int, own, other int32) {
 				curve := form.Curves[own][other]

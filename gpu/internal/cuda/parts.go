@@ -15,6 +15,7 @@ type (
 	shape struct {
 		perDr, lastRow, drho, rhoMax, lastRhoRow float64
 		bits, energyRows                         int64
+		narrow                                   int64
 	}
 	term[Real float32 | float64] struct {
 		cutoff2, sigma2OrScale, forceScale, offset, energyScaleOrLowest Real
@@ -90,6 +91,9 @@ func (d *Device) loadTables(p *part) {
 	case *potential.Table:
 		p.plain, p.tallying = forcesTablePlain, forcesTableTally
 		grid := shape{bits: int64(form.Bits), energyRows: int64(len(form.Force))}
+		if form.Narrow {
+			grid.narrow = 1
+		}
 		tables = [][]byte{potential.RowBytes(slices.Concat(form.Force, form.Energy), d.model.Double), atom.Bytes([]shape{grid})}
 	case *potential.ManyBody:
 		tables = [][]byte{atom.Bytes(form.Element), slices.Concat(atom.Bytes(form.SW), atom.Bytes(form.Tersoff))}

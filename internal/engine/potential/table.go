@@ -37,6 +37,8 @@ func RowBytes(exact []Row, double bool) []byte {
 // Table is any function of the distance, for each pair of types.
 type Table struct {
 	Bits int
+	// Narrow rounds u to float32 in double precision too, as LAMMPS does for a bitmap.
+	Narrow bool
 	// Row 0 is zero, for pairs that do not interact.
 	Force, Energy []Row
 	Curves        [][]Curve
@@ -58,9 +60,19 @@ func (t *Table) Base(c Curve, double bool) int32 {
 	return c.First - int32(math.Float32bits(float32(c.Lowest))>>(23-t.Bits))
 }
 
+// Rounding returns what is added to the bits of u, and which of them are then kept.
+func (t *Table) Rounding(double bool) (half, kept uint64) {
+	if t.Narrow && double {
+		half = 1 << (52 - 23 - 1)
+		return half, -(2 * half)
+	}
+	return 0, math.MaxUint64
+}
+
 func (*Table) work() Work { return Pairs }
 
-func newTable(digits int) *Table {
+// NewTable starts one with so many Bits.
+func NewTable(digits int) *Table {
 	return &Table{Bits: digits, Force: []Row{{}}, Energy: []Row{{}}}
 }
 
@@ -72,8 +84,8 @@ type Pieces struct {
 	Level bool
 }
 
-// add appends a function whose first row begins at u = start, a power of two.
-func (t *Table) add(p Pieces, start, scale, offset float64) (Curve, error) {
+// Add appends a function whose first row begins at u = start, a power of two.
+func (t *Table) Add(p Pieces, start, scale, offset float64) (Curve, error) {
 	if len(t.Force)+len(p.Force) > MaxRows {
 		return Curve{}, fmt.Errorf("its tables exceed the limit of %d rows", MaxRows)
 	}
@@ -97,10 +109,10 @@ func (t *Table) add(p Pieces, start, scale, offset float64) (Curve, error) {
 func Cubic(row Row, t float64) float64 { return ((row[0]*t+row[1])*t+row[2])*t + row[3] }
 
 // NewEvenTable starts one for functions that each have so many rows, evenly spaced in r².
-func NewEvenTable(rows int) *Table { return newTable(bits.Len(uint(rows))) }
+func NewEvenTable(rows int) *Table { return NewTable(bits.Len(uint(rows))) }
 
 // AddEven takes such a function.
 func (t *Table) AddEven(p Pieces) (Curve, error) {
 	scale := math.Ldexp(float64(len(p.Force)), -t.Bits) / (p.Outer*p.Outer - p.Inner*p.Inner)
-	return t.add(p, 1, scale, 1-p.Inner*p.Inner*scale)
+	return t.Add(p, 1, scale, 1-p.Inner*p.Inner*scale)
 }

@@ -31,7 +31,7 @@ var errTooCoarse = errors.New("it is too steep, or not smooth")
 // Tabulate halves the rows' width until each formula is met, and returns a curve for each.
 func Tabulate(formulas []Formula) (table *Table, curves []Curve, err error) {
 	for bits := fewestBits; bits <= mostBits; bits++ {
-		table, curves = newTable(bits), make([]Curve, len(formulas))
+		table, curves = NewTable(bits), make([]Curve, len(formulas))
 		for k := 0; k < len(formulas) && (k == 0 || err == nil); k++ {
 			if curves[k], err = table.addFormula(formulas[k]); err != nil {
 				err = fmt.Errorf("%s: %w", formulas[k].Name, err)
@@ -76,7 +76,7 @@ func (t *Table) addFormula(f Formula) (Curve, error) {
 	slices.Reverse(energies)
 	p := Pieces{Force: slices.Concat(forces...), Energy: slices.Concat(energies...), Inner: anchor * math.Sqrt(start), Outer: f.Cutoff}
 	p.Level = worst.levelsOff(p)
-	return t.add(p, start, scale, 0)
+	return t.Add(p, start, scale, 0)
 }
 
 // fit makes the rows of one halving, and measures them.

@@ -14,7 +14,7 @@ func init() { registry["table"] = func() style { return &table{} } }
 
 type table struct {
 	between string // how values between the points are found
-	points  int
+	points  int    // or for a bitmap, their bits
 	uses    map[Types]tableUse
 }
 
@@ -24,18 +24,22 @@ type tableUse struct {
 }
 
 func (t *table) settings(args *words.List) {
-	*t = table{args.OneOf("lookup", "linear", "spline"), int(args.Int("the number of points", 2, MaxPoints)), map[Types]tableUse{}}
+	*t = table{between: args.OneOf("lookup", "linear", "spline", "bitmap"), uses: map[Types]tableUse{}}
+	t.points = int(args.Int("the table's size", 2, map[bool]int64{false: MaxPoints, true: maxBitmapBits}[t.between == "bitmap"]))
 }
 
 func (t *table) coeff(c *Context, pairs []Types, args *words.List) []Types {
 	name, keyword := args.Word("a table file"), args.Word("a section's keyword")
 	s := load(c, name, "table "+keyword, func(f file) *section { return readSection(f, keyword) })
-	use := tableUse{s, s.outer()}
+	use := tableUse{s, s.outer}
 	if args.More() {
 		use.cutoff = args.Float("a cutoff")
 	}
-	if use.cutoff <= s.inner() || use.cutoff > s.outer() {
-		fault.Raisef("the cutoff, %v, is outside the table, which runs from %v to %v", use.cutoff, s.inner(), s.outer())
+	if use.cutoff <= s.inner || use.cutoff > s.outer {
+		fault.Raisef("the cutoff, %v, is outside the table, which runs from %v to %v", use.cutoff, s.inner, s.outer)
+	}
+	if s.bits != 0 && (t.between != "bitmap" || t.points != s.bits || use.cutoff != s.outer) {
+		fault.Raisef("that section is a bitmap, so it needs pair_style table bitmap %d and its own cutoff", s.bits)
 	}
 	for _, pair := range pairs {
 		t.uses[pair] = use
@@ -45,6 +49,18 @@ func (t *table) coeff(c *Context, pairs []Types, args *words.List) []Types {
 
 func (t *table) part(c *Context, _ modifiers, acts func(a, b int) bool) potential.Part {
 	form, curves := potential.NewEvenTable(t.points-1), map[tableUse]potential.Curve{}
+	add := func(use tableUse) (potential.Curve, error) { return form.AddEven(t.pieces(use)) }
+	if t.between == "bitmap" {
+		form = potential.NewTable(0)
+		form.Narrow = true
+		for _, use := range t.uses {
+			form.Bits = max(form.Bits, newBitmap(t.points, use.inner, use.cutoff).digits)
+		}
+		add = func(use tableUse) (potential.Curve, error) {
+			pieces, start := use.bitmapPieces(t.points, form.Bits)
+			return form.Add(pieces, start, 1, 0)
+		}
+	}
 	cutoffs := potential.ByTypes(c.types(), func(a, b int) float64 {
 		use, given := t.uses[ordered(a, b)]
 		if !acts(a, b) {
@@ -53,7 +69,7 @@ func (t *table) part(c *Context, _ modifiers, acts func(a, b int) bool) potentia
 			lacks(ordered(a, b))
 		}
 		if _, made := curves[use]; !made {
-			curves[use] = fault.Must(form.AddEven(t.pieces(use)))
+			curves[use] = fault.Must(add(use))
 		}
 		return use.cutoff
 	})
@@ -62,7 +78,7 @@ func (t *table) part(c *Context, _ modifiers, acts func(a, b int) bool) potentia
 }
 
 func (t *table) pieces(use tableUse) potential.Pieces {
-	p := potential.Pieces{Inner: use.inner(), Outer: use.cutoff}
+	p := potential.Pieces{Inner: use.inner, Outer: use.cutoff}
 	width, offset := (p.Outer*p.Outer-p.Inner*p.Inner)/float64(t.points-1), 0.0
 	if t.between == "lookup" { // a row's value is that at its middle
 		offset = 0.5
@@ -99,10 +115,10 @@ func (use tableUse) perDistance(square float64) float64 {
 // endSlopes returns those of F/r by r²: from the file if it has them, and else over a tenth of a row.
 func (use tableUse) endSlopes(width float64) (first, last float64) {
 	slope := func(r, step float64, given int) float64 {
-		if use.forceSlopes != nil && (given == 0 || r == use.outer()) {
+		if use.forceSlopes != nil && (given == 0 || r == use.outer) {
 			return (use.forceSlopes[given] - use.perDistance(r*r)) / (2 * r * r)
 		}
 		return (use.perDistance(r*r+step) - use.perDistance(r*r)) / step
 	}
-	return slope(use.inner(), width/10, 0), slope(use.cutoff, -width/10, 1)
+	return slope(use.inner, width/10, 0), slope(use.cutoff, -width/10, 1)
 }

@@ -3,6 +3,8 @@ package pair
 import (
 	"fmt"
 	"math"
+	"math/bits"
+	"slices"
 
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/words"
@@ -14,7 +16,8 @@ const MaxPoints = 1 << 20
 // section is one function of a table file.
 type section struct {
 	energy, force spline
-	evenSquares   bool        // the distances are evenly spaced in r²
+	inner, outer  float64
+	bits          int         // if the points are those of a bitmap
 	forceSlopes   *[2]float64 // at both ends, if the file gives them
 }
 
@@ -29,23 +32,31 @@ func readSection(f file, keyword string) *section {
 	s, points := &section{}, 0
 	var args words.List
 	var ends []float64
-	readEnds := func(squares bool) func() {
+	var grid string
+	readEnds := func(keyword string) func() {
 		return func() {
-			if ends, s.evenSquares = []float64{args.Positive("two distances"), args.Positive("two distances")}, squares; ends[0] >= ends[1] {
+			if grid, ends = keyword, []float64{args.Positive("two distances"), args.Positive("two distances")}; ends[0] >= ends[1] {
 				fault.Raisef("the distances must rise")
 			}
 		}
 	}
+	var mapped bitmap
 	args.Left, _ = f.Words()
 	f.Check(fault.Try(func() {
 		args.Options(map[string]func(){
-			"N": func() { points = int(args.Int("a count", 2, MaxPoints)) }, "R": readEnds(false), "RSQ": readEnds(true),
+			"N": func() { points = int(args.Int("a count", 2, MaxPoints)) }, "R": readEnds("R"), "RSQ": readEnds("RSQ"), "BITMAP": readEnds("BITMAP"),
 			"FPRIME": func() { s.forceSlopes = &[2]float64{args.Float("two slopes"), args.Float("two slopes")} },
 		})
+		if points == 0 {
+			fault.Raisef("expected N and the number of points")
+		}
+		if grid == "BITMAP" {
+			if s.bits = bits.TrailingZeros(uint(points)); points != 1<<s.bits {
+				fault.Raisef("a bitmap's N must be a power of two")
+			}
+			mapped = newBitmap(s.bits, ends[0], ends[1])
+		}
 	}))
-	if points == 0 {
-		f.fail("expected N and the number of points")
-	}
 
 	var r, energy, force []float64
 	for k := range points {
@@ -53,9 +64,11 @@ func readSection(f file, keyword string) *section {
 		f.Float(words[0])
 		distance, along := f.Float(words[1]), float64(k)/float64(points-1)
 		switch {
+		case grid == "BITMAP":
+			distance = mapped.distance(k)
 		case ends != nil && k == points-1:
 			distance = ends[1]
-		case s.evenSquares:
+		case grid == "RSQ":
 			distance = math.Sqrt(ends[0]*ends[0] + (ends[1]*ends[1]-ends[0]*ends[0])*along)
 		case ends != nil:
 			distance = ends[0] + (ends[1]-ends[0])*along
@@ -65,7 +78,14 @@ func readSection(f file, keyword string) *section {
 		}
 		r, energy, force = append(r, distance), append(energy, f.Float(words[2])*f.energy), append(force, f.Float(words[3])*f.energy)
 	}
+	if grid == "BITMAP" {
+		first := mapped.firstLine(points)
+		energy, force = slices.Concat(energy[first:], energy[:first]), slices.Concat(force[first:], force[:first])
+	}
 	last := points - 1
+	if s.inner, s.outer = r[0], r[last]; ends != nil {
+		s.inner, s.outer = ends[0], ends[1]
+	}
 	slopes := [2]float64{(force[1] - force[0]) / (r[1] - r[0]), (force[last] - force[last-1]) / (r[last] - r[last-1])}
 	if s.forceSlopes != nil {
 		slopes = [2]float64{s.forceSlopes[0] * f.energy, s.forceSlopes[1] * f.energy}
@@ -74,6 +94,3 @@ func readSection(f file, keyword string) *section {
 	s.energy, s.force = newSpline(r, energy, -force[0], -force[last]), newSpline(r, force, slopes[0], slopes[1])
 	return s
 }
-
-func (s *section) inner() float64 { return s.force.x[0] }
-func (s *section) outer() float64 { return s.force.x[len(s.force.x)-1] }

@@ -81,6 +81,7 @@ type Tables struct {
 	// A potential.Table's Rows are its forces.
 	EnergyRows unsafe.Pointer
 	Bits       int64
+	Half, Kept uint64
 }
 
 // Run is a range of candidates.

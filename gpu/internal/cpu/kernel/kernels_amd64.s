@@ -328,16 +328,16 @@ sharedDone:
 	LEAQ         (R10)(R10*2), R10
 	VBLENDPD     $0x02, Y1, Y0, Y3
 	VBLENDPD     $0x04, Y2, Y3, Y3
-	VADDPD       184(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 184(AX)(R10*8)
+	VADDPD       200(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R10*8)
 	VBLENDPD     $0x02, Y2, Y1, Y3
 	VBLENDPD     $0x04, Y0, Y3, Y3
-	VADDPD       216(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 216(AX)(R10*8)
+	VADDPD       232(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R10*8)
 	VBLENDPD     $0x02, Y0, Y2, Y3
 	VBLENDPD     $0x04, Y1, Y3, Y3
-	VADDPD       248(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 248(AX)(R10*8)
+	VADDPD       264(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 264(AX)(R10*8)
 	ADDQ         $0x10, R8
 	DECQ         64(CX)
 	JNZ          segment
@@ -974,16 +974,16 @@ sharedDone:
 	LEAQ         (R11)(R11*2), R11
 	VBLENDPD     $0x02, Y1, Y0, Y3
 	VBLENDPD     $0x04, Y2, Y3, Y3
-	VADDPD       184(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 184(AX)(R11*8)
+	VADDPD       200(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R11*8)
 	VBLENDPD     $0x02, Y2, Y1, Y3
 	VBLENDPD     $0x04, Y0, Y3, Y3
-	VADDPD       216(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 216(AX)(R11*8)
+	VADDPD       232(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R11*8)
 	VBLENDPD     $0x02, Y0, Y2, Y3
 	VBLENDPD     $0x04, Y1, Y3, Y3
-	VADDPD       248(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 248(AX)(R11*8)
+	VADDPD       264(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 264(AX)(R11*8)
 	ADDQ         $0x10, R9
 	DECQ         256(CX)
 	JNZ          segment
@@ -1015,7 +1015,7 @@ TEXT ·eamMixedAVX2(SB), $3136-8
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Y0
 	VMOVUPS      Y0, 128(CX)
-	VMOVDDUP     176(AX), X0
+	VMOVDDUP     192(AX), X0
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Y0
 	VMOVUPS      Y0, 192(CX)
@@ -2148,16 +2148,16 @@ symmetric6:
 	LEAQ         (R11)(R11*2), R11
 	VBLENDPD     $0x02, Y1, Y0, Y3
 	VBLENDPD     $0x04, Y2, Y3, Y3
-	VADDPD       184(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 184(AX)(R11*8)
+	VADDPD       200(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R11*8)
 	VBLENDPD     $0x02, Y2, Y1, Y3
 	VBLENDPD     $0x04, Y0, Y3, Y3
-	VADDPD       216(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 216(AX)(R11*8)
+	VADDPD       232(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R11*8)
 	VBLENDPD     $0x02, Y0, Y2, Y3
 	VBLENDPD     $0x04, Y1, Y3, Y3
-	VADDPD       248(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 248(AX)(R11*8)
+	VADDPD       264(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 264(AX)(R11*8)
 	ADDQ         $0x10, R9
 	DECQ         256(CX)
 	JNZ          segment
@@ -2551,15 +2551,15 @@ sharedDone:
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       128(R9), Y3, Y3
-	VADDPD       6328(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 6328(AX)(R10*8)
+	VADDPD       6344(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 6344(AX)(R10*8)
 	VMOVUPS      576(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R9), Y3, Y3
-	VADDPD       8376(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 8376(AX)(R10*8)
+	VADDPD       8392(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 8392(AX)(R10*8)
 	VEXTRACTF128 $0x01, Y0, X3
 	VADDPS       X0, X3, X3
 	VCVTPS2PD    X3, Y0
@@ -2578,16 +2578,16 @@ sharedDone:
 	LEAQ         (R10)(R10*2), R10
 	VBLENDPD     $0x02, Y1, Y0, Y3
 	VBLENDPD     $0x04, Y2, Y3, Y3
-	VADDPD       184(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 184(AX)(R10*8)
+	VADDPD       200(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R10*8)
 	VBLENDPD     $0x02, Y2, Y1, Y3
 	VBLENDPD     $0x04, Y0, Y3, Y3
-	VADDPD       216(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 216(AX)(R10*8)
+	VADDPD       232(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R10*8)
 	VBLENDPD     $0x02, Y0, Y2, Y3
 	VBLENDPD     $0x04, Y1, Y3, Y3
-	VADDPD       248(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 248(AX)(R10*8)
+	VADDPD       264(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 264(AX)(R10*8)
 	ADDQ         $0x10, R8
 	DECQ         64(CX)
 	JNZ          segment
@@ -3425,15 +3425,15 @@ sharedDone:
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       128(R10), Y3, Y3
-	VADDPD       6328(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 6328(AX)(R11*8)
+	VADDPD       6344(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 6344(AX)(R11*8)
 	VMOVUPS      1024(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       8376(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 8376(AX)(R11*8)
+	VADDPD       8392(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 8392(AX)(R11*8)
 	VEXTRACTF128 $0x01, Y0, X3
 	VADDPS       X0, X3, X3
 	VCVTPS2PD    X3, Y0
@@ -3452,16 +3452,16 @@ sharedDone:
 	LEAQ         (R11)(R11*2), R11
 	VBLENDPD     $0x02, Y1, Y0, Y3
 	VBLENDPD     $0x04, Y2, Y3, Y3
-	VADDPD       184(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 184(AX)(R11*8)
+	VADDPD       200(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R11*8)
 	VBLENDPD     $0x02, Y2, Y1, Y3
 	VBLENDPD     $0x04, Y0, Y3, Y3
-	VADDPD       216(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 216(AX)(R11*8)
+	VADDPD       232(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R11*8)
 	VBLENDPD     $0x02, Y0, Y2, Y3
 	VBLENDPD     $0x04, Y1, Y3, Y3
-	VADDPD       248(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 248(AX)(R11*8)
+	VADDPD       264(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 264(AX)(R11*8)
 	ADDQ         $0x10, R9
 	DECQ         256(CX)
 	JNZ          segment
@@ -3493,7 +3493,7 @@ TEXT ·eamScalarMixedAVX2(SB), $3136-8
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Y0
 	VMOVUPS      Y0, 128(CX)
-	VMOVDDUP     176(AX), X0
+	VMOVDDUP     192(AX), X0
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Y0
 	VMOVUPS      Y0, 192(CX)
@@ -4671,15 +4671,15 @@ symmetric6:
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       128(R10), Y3, Y3
-	VADDPD       6328(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 6328(AX)(R11*8)
+	VADDPD       6344(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 6344(AX)(R11*8)
 	VMOVUPS      1088(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       8376(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 8376(AX)(R11*8)
+	VADDPD       8392(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 8392(AX)(R11*8)
 	VEXTRACTF128 $0x01, Y0, X3
 	VADDPS       X0, X3, X3
 	VCVTPS2PD    X3, Y0
@@ -4698,16 +4698,16 @@ symmetric6:
 	LEAQ         (R11)(R11*2), R11
 	VBLENDPD     $0x02, Y1, Y0, Y3
 	VBLENDPD     $0x04, Y2, Y3, Y3
-	VADDPD       184(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 184(AX)(R11*8)
+	VADDPD       200(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R11*8)
 	VBLENDPD     $0x02, Y2, Y1, Y3
 	VBLENDPD     $0x04, Y0, Y3, Y3
-	VADDPD       216(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 216(AX)(R11*8)
+	VADDPD       232(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R11*8)
 	VBLENDPD     $0x02, Y0, Y2, Y3
 	VBLENDPD     $0x04, Y1, Y3, Y3
-	VADDPD       248(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 248(AX)(R11*8)
+	VADDPD       264(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 264(AX)(R11*8)
 	ADDQ         $0x10, R9
 	DECQ         256(CX)
 	JNZ          segment
@@ -5081,50 +5081,50 @@ sharedDone:
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       128(R9), Y3, Y3
-	VADDPD       6328(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 6328(AX)(R10*8)
+	VADDPD       6344(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 6344(AX)(R10*8)
 	VMOVUPS      576(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R9), Y3, Y3
-	VADDPD       8376(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 8376(AX)(R10*8)
+	VADDPD       8392(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 8392(AX)(R10*8)
 	VMOVUPS      640(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R9), Y3, Y3
-	VADDPD       10424(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 10424(AX)(R10*8)
+	VADDPD       10440(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 10440(AX)(R10*8)
 	VMOVUPS      704(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R9), Y3, Y3
-	VADDPD       12472(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 12472(AX)(R10*8)
+	VADDPD       12488(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 12488(AX)(R10*8)
 	VMOVUPS      768(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R9), Y3, Y3
-	VADDPD       14520(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 14520(AX)(R10*8)
+	VADDPD       14536(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 14536(AX)(R10*8)
 	VMOVUPS      832(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R9), Y3, Y3
-	VADDPD       16568(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 16568(AX)(R10*8)
+	VADDPD       16584(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 16584(AX)(R10*8)
 	VMOVUPS      896(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R9), Y3, Y3
-	VADDPD       18616(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 18616(AX)(R10*8)
+	VADDPD       18632(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 18632(AX)(R10*8)
 	VEXTRACTF128 $0x01, Y0, X3
 	VADDPS       X0, X3, X3
 	VCVTPS2PD    X3, Y0
@@ -5143,16 +5143,16 @@ sharedDone:
 	LEAQ         (R10)(R10*2), R10
 	VBLENDPD     $0x02, Y1, Y0, Y3
 	VBLENDPD     $0x04, Y2, Y3, Y3
-	VADDPD       184(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 184(AX)(R10*8)
+	VADDPD       200(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R10*8)
 	VBLENDPD     $0x02, Y2, Y1, Y3
 	VBLENDPD     $0x04, Y0, Y3, Y3
-	VADDPD       216(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 216(AX)(R10*8)
+	VADDPD       232(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R10*8)
 	VBLENDPD     $0x02, Y0, Y2, Y3
 	VBLENDPD     $0x04, Y1, Y3, Y3
-	VADDPD       248(AX)(R10*8), Y3, Y3
-	VMOVUPD      Y3, 248(AX)(R10*8)
+	VADDPD       264(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 264(AX)(R10*8)
 	ADDQ         $0x10, R8
 	DECQ         64(CX)
 	JNZ          segment
@@ -6108,50 +6108,50 @@ sharedDone:
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       128(R10), Y3, Y3
-	VADDPD       6328(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 6328(AX)(R11*8)
+	VADDPD       6344(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 6344(AX)(R11*8)
 	VMOVUPS      1024(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       8376(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 8376(AX)(R11*8)
+	VADDPD       8392(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 8392(AX)(R11*8)
 	VMOVUPS      1088(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       10424(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 10424(AX)(R11*8)
+	VADDPD       10440(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 10440(AX)(R11*8)
 	VMOVUPS      1152(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       12472(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 12472(AX)(R11*8)
+	VADDPD       12488(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 12488(AX)(R11*8)
 	VMOVUPS      1216(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       14520(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 14520(AX)(R11*8)
+	VADDPD       14536(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 14536(AX)(R11*8)
 	VMOVUPS      1280(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       16568(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 16568(AX)(R11*8)
+	VADDPD       16584(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 16584(AX)(R11*8)
 	VMOVUPS      1344(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       18616(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 18616(AX)(R11*8)
+	VADDPD       18632(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 18632(AX)(R11*8)
 	VEXTRACTF128 $0x01, Y0, X3
 	VADDPS       X0, X3, X3
 	VCVTPS2PD    X3, Y0
@@ -6170,16 +6170,16 @@ sharedDone:
 	LEAQ         (R11)(R11*2), R11
 	VBLENDPD     $0x02, Y1, Y0, Y3
 	VBLENDPD     $0x04, Y2, Y3, Y3
-	VADDPD       184(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 184(AX)(R11*8)
+	VADDPD       200(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R11*8)
 	VBLENDPD     $0x02, Y2, Y1, Y3
 	VBLENDPD     $0x04, Y0, Y3, Y3
-	VADDPD       216(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 216(AX)(R11*8)
+	VADDPD       232(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R11*8)
 	VBLENDPD     $0x02, Y0, Y2, Y3
 	VBLENDPD     $0x04, Y1, Y3, Y3
-	VADDPD       248(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 248(AX)(R11*8)
+	VADDPD       264(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 264(AX)(R11*8)
 	ADDQ         $0x10, R9
 	DECQ         256(CX)
 	JNZ          segment
@@ -6211,7 +6211,7 @@ TEXT ·eamTensorMixedAVX2(SB), $3136-8
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Y0
 	VMOVUPS      Y0, 128(CX)
-	VMOVDDUP     176(AX), X0
+	VMOVDDUP     192(AX), X0
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Y0
 	VMOVUPS      Y0, 192(CX)
@@ -7507,50 +7507,50 @@ symmetric6:
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       128(R10), Y3, Y3
-	VADDPD       6328(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 6328(AX)(R11*8)
+	VADDPD       6344(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 6344(AX)(R11*8)
 	VMOVUPS      1088(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       8376(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 8376(AX)(R11*8)
+	VADDPD       8392(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 8392(AX)(R11*8)
 	VMOVUPS      1152(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       10424(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 10424(AX)(R11*8)
+	VADDPD       10440(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 10440(AX)(R11*8)
 	VMOVUPS      1216(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       12472(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 12472(AX)(R11*8)
+	VADDPD       12488(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 12488(AX)(R11*8)
 	VMOVUPS      1280(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       14520(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 14520(AX)(R11*8)
+	VADDPD       14536(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 14536(AX)(R11*8)
 	VMOVUPS      1344(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       16568(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 16568(AX)(R11*8)
+	VADDPD       16584(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 16584(AX)(R11*8)
 	VMOVUPS      1408(CX), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X3, X4, X4
 	VCVTPS2PD    X4, Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       18616(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 18616(AX)(R11*8)
+	VADDPD       18632(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 18632(AX)(R11*8)
 	VEXTRACTF128 $0x01, Y0, X3
 	VADDPS       X0, X3, X3
 	VCVTPS2PD    X3, Y0
@@ -7569,16 +7569,16 @@ symmetric6:
 	LEAQ         (R11)(R11*2), R11
 	VBLENDPD     $0x02, Y1, Y0, Y3
 	VBLENDPD     $0x04, Y2, Y3, Y3
-	VADDPD       184(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 184(AX)(R11*8)
+	VADDPD       200(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R11*8)
 	VBLENDPD     $0x02, Y2, Y1, Y3
 	VBLENDPD     $0x04, Y0, Y3, Y3
-	VADDPD       216(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 216(AX)(R11*8)
+	VADDPD       232(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R11*8)
 	VBLENDPD     $0x02, Y0, Y2, Y3
 	VBLENDPD     $0x04, Y1, Y3, Y3
-	VADDPD       248(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 248(AX)(R11*8)
+	VADDPD       264(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 264(AX)(R11*8)
 	ADDQ         $0x10, R9
 	DECQ         256(CX)
 	JNZ          segment
@@ -8232,8 +8232,8 @@ sharedDone:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X0, X1, X1
 	VCVTPS2PD    X1, Y0
-	VADDPD       6328(AX)(R11*8), Y0, Y0
-	VMOVUPD      Y0, 6328(AX)(R11*8)
+	VADDPD       6344(AX)(R11*8), Y0, Y0
+	VMOVUPD      Y0, 6344(AX)(R11*8)
 	ADDQ         $0x10, R9
 	DECQ         192(CX)
 	JNZ          segment
@@ -8796,16 +8796,16 @@ sharedDone:
 	LEAQ        (R10)(R10*2), R10
 	VBLENDPD    $0x02, Y1, Y0, Y3
 	VBLENDPD    $0x04, Y2, Y3, Y3
-	VADDPD      184(AX)(R10*8), Y3, Y3
-	VMOVUPD     Y3, 184(AX)(R10*8)
+	VADDPD      200(AX)(R10*8), Y3, Y3
+	VMOVUPD     Y3, 200(AX)(R10*8)
 	VBLENDPD    $0x02, Y2, Y1, Y3
 	VBLENDPD    $0x04, Y0, Y3, Y3
-	VADDPD      216(AX)(R10*8), Y3, Y3
-	VMOVUPD     Y3, 216(AX)(R10*8)
+	VADDPD      232(AX)(R10*8), Y3, Y3
+	VMOVUPD     Y3, 232(AX)(R10*8)
 	VBLENDPD    $0x02, Y0, Y2, Y3
 	VBLENDPD    $0x04, Y1, Y3, Y3
-	VADDPD      248(AX)(R10*8), Y3, Y3
-	VMOVUPD     Y3, 248(AX)(R10*8)
+	VADDPD      264(AX)(R10*8), Y3, Y3
+	VMOVUPD     Y3, 264(AX)(R10*8)
 	ADDQ        $0x10, R8
 	DECQ        64(CX)
 	JNZ         segment
@@ -8842,10 +8842,14 @@ TEXT ·tableDoubleAVX2(SB), $3136-8
 	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
 	VMOVUPS      Y0, 192(CX)
+	VBROADCASTSD 176(AX), Y0
+	VMOVUPS      Y0, 256(CX)
+	VBROADCASTSD 184(AX), Y0
+	VMOVUPS      Y0, 320(CX)
 	MOVQ         (AX), R9
 	MOVQ         8(AX), R10
-	MOVQ         R10, 256(CX)
-	CMPQ         256(CX), $0x00
+	MOVQ         R10, 384(CX)
+	CMPQ         384(CX), $0x00
 	JEQ          done
 
 segment:
@@ -8867,10 +8871,10 @@ segment:
 	VPERM2F128     $0x20, Y2, Y0, Y5
 	VPERM2F128     $0x31, Y1, Y4, Y1
 	VPERM2F128     $0x31, Y2, Y0, Y0
-	VMOVUPS        Y3, 320(CX)
-	VMOVUPS        Y5, 384(CX)
-	VMOVUPS        Y1, 448(CX)
-	VMOVUPS        Y0, 512(CX)
+	VMOVUPS        Y3, 448(CX)
+	VMOVUPS        Y5, 512(CX)
+	VMOVUPS        Y1, 576(CX)
+	VMOVUPS        Y0, 640(CX)
 	IMUL3Q         $0x00000018, R11, R12
 	ADDQ           112(AX), R12
 	PREFETCHT0     (R12)
@@ -8884,16 +8888,16 @@ segment:
 	PREFETCHT0     (R11)
 	PREFETCHT0     64(R11)
 	VMOVUPD        (R10), Y0
-	VMOVUPS        Y0, 576(CX)
-	VMOVUPD        248(R10), Y0
-	VMOVUPS        Y0, 640(CX)
-	VMOVUPD        64(R10), Y0
 	VMOVUPS        Y0, 704(CX)
-	VMOVUPD        280(R10), Y0
+	VMOVUPD        248(R10), Y0
 	VMOVUPS        Y0, 768(CX)
+	VMOVUPD        64(R10), Y0
+	VMOVUPS        Y0, 832(CX)
+	VMOVUPD        280(R10), Y0
+	VMOVUPS        Y0, 896(CX)
 	VBROADCASTF128 312(R10), Y0
 	VPMOVZXDQ      X0, Y0
-	VMOVUPS        Y0, 832(CX)
+	VMOVUPS        Y0, 960(CX)
 	VXORPS         Y0, Y0, Y0
 	VXORPS         Y1, Y1, Y1
 	VXORPS         Y2, Y2, Y2
@@ -8906,42 +8910,44 @@ segment:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 960(CX)
-	VMOVUPS        Y3, 1024(CX)
-	VMOVUPS        Y4, 1088(CX)
-	VMOVUPS        Y7, 1152(CX)
-	VMOVUPS        Y5, 1216(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1152(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y6, 1088(CX)
+	VMOVUPS        Y3, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y4
-	VPADDD         832(CX), Y4, Y4
-	VMOVUPS        1216(CX), Y5
+	VPADDD         960(CX), Y4, Y4
+	VMOVUPS        1344(CX), Y5
 	VPSLLD         $0x02, Y4, Y4
 	VANDPS         Y4, Y5, Y4
-	VMOVUPS        Y4, 896(CX)
+	VMOVUPS        Y4, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        960(CX), Y4
-	VMOVUPS        Y4, 1280(CX)
-	VMOVUPS        1024(CX), Y4
-	VMOVUPS        Y4, 1344(CX)
 	VMOVUPS        1088(CX), Y4
 	VMOVUPS        Y4, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
+	VMOVUPS        1152(CX), Y4
+	VMOVUPS        Y4, 1472(CX)
+	VMOVUPS        1216(CX), Y4
+	VMOVUPS        Y4, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
 	MOVL           4(DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -8950,28 +8956,28 @@ segment:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 960(CX)
-	VMOVUPS        Y3, 1024(CX)
-	VMOVUPS        Y4, 1088(CX)
-	VMOVUPS        Y7, 1152(CX)
-	VMOVUPS        Y5, 1216(CX)
-	MOVL           896(CX), R12
+	VMOVUPS        Y6, 1088(CX)
+	VMOVUPS        Y3, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
+	MOVL           1024(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
-	MOVL           904(CX), R12
+	MOVL           1032(CX), R12
 	VMOVUPD        (R8)(R12*8), Y4
-	MOVL           912(CX), R12
+	MOVL           1040(CX), R12
 	VMOVUPD        (R8)(R12*8), Y5
-	MOVL           920(CX), R12
+	MOVL           1048(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -8981,37 +8987,39 @@ segment:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1472(CX), Y5
+	VMOVUPS        1600(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1344(CX), Y4
-	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1472(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1536(CX), Y4
 	VFMADD231PD    Y4, Y3, Y2
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1152(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y4
-	VPADDD         832(CX), Y4, Y4
-	VMOVUPS        1216(CX), Y5
+	VPADDD         960(CX), Y4, Y4
+	VMOVUPS        1344(CX), Y5
 	VPSLLD         $0x02, Y4, Y4
 	VANDPS         Y4, Y5, Y4
-	VMOVUPS        Y4, 896(CX)
+	VMOVUPS        Y4, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        960(CX), Y4
-	VMOVUPS        Y4, 1280(CX)
-	VMOVUPS        1024(CX), Y4
-	VMOVUPS        Y4, 1344(CX)
 	VMOVUPS        1088(CX), Y4
 	VMOVUPS        Y4, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
+	VMOVUPS        1152(CX), Y4
+	VMOVUPS        Y4, 1472(CX)
+	VMOVUPS        1216(CX), Y4
+	VMOVUPS        Y4, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
 	MOVL           8(DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -9020,28 +9028,28 @@ segment:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 960(CX)
-	VMOVUPS        Y3, 1024(CX)
-	VMOVUPS        Y4, 1088(CX)
-	VMOVUPS        Y7, 1152(CX)
-	VMOVUPS        Y5, 1216(CX)
-	MOVL           896(CX), R12
+	VMOVUPS        Y6, 1088(CX)
+	VMOVUPS        Y3, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
+	MOVL           1024(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
-	MOVL           904(CX), R12
+	MOVL           1032(CX), R12
 	VMOVUPD        (R8)(R12*8), Y4
-	MOVL           912(CX), R12
+	MOVL           1040(CX), R12
 	VMOVUPD        (R8)(R12*8), Y5
-	MOVL           920(CX), R12
+	MOVL           1048(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -9051,37 +9059,39 @@ segment:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1472(CX), Y5
+	VMOVUPS        1600(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1344(CX), Y4
-	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1472(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1536(CX), Y4
 	VFMADD231PD    Y4, Y3, Y2
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1152(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y4
-	VPADDD         832(CX), Y4, Y4
-	VMOVUPS        1216(CX), Y5
+	VPADDD         960(CX), Y4, Y4
+	VMOVUPS        1344(CX), Y5
 	VPSLLD         $0x02, Y4, Y4
 	VANDPS         Y4, Y5, Y4
-	VMOVUPS        Y4, 896(CX)
+	VMOVUPS        Y4, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        960(CX), Y4
-	VMOVUPS        Y4, 1280(CX)
-	VMOVUPS        1024(CX), Y4
-	VMOVUPS        Y4, 1344(CX)
 	VMOVUPS        1088(CX), Y4
 	VMOVUPS        Y4, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
+	VMOVUPS        1152(CX), Y4
+	VMOVUPS        Y4, 1472(CX)
+	VMOVUPS        1216(CX), Y4
+	VMOVUPS        Y4, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
 	MOVL           12(DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -9090,21 +9100,21 @@ segment:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 960(CX)
-	VMOVUPS        Y3, 1024(CX)
-	VMOVUPS        Y4, 1088(CX)
-	VMOVUPS        Y7, 1152(CX)
-	VMOVUPS        Y5, 1216(CX)
+	VMOVUPS        Y6, 1088(CX)
+	VMOVUPS        Y3, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -9113,13 +9123,13 @@ segment:
 	JZ             groupDone
 
 group:
-	MOVL           896(CX), R12
+	MOVL           1024(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
-	MOVL           904(CX), R12
+	MOVL           1032(CX), R12
 	VMOVUPD        (R8)(R12*8), Y4
-	MOVL           912(CX), R12
+	MOVL           1040(CX), R12
 	VMOVUPD        (R8)(R12*8), Y5
-	MOVL           920(CX), R12
+	MOVL           1048(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -9129,37 +9139,39 @@ group:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1472(CX), Y5
+	VMOVUPS        1600(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1344(CX), Y4
-	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1472(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1536(CX), Y4
 	VFMADD231PD    Y4, Y3, Y2
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1152(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y4
-	VPADDD         832(CX), Y4, Y4
-	VMOVUPS        1216(CX), Y5
+	VPADDD         960(CX), Y4, Y4
+	VMOVUPS        1344(CX), Y5
 	VPSLLD         $0x02, Y4, Y4
 	VANDPS         Y4, Y5, Y4
-	VMOVUPS        Y4, 896(CX)
+	VMOVUPS        Y4, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        960(CX), Y4
-	VMOVUPS        Y4, 1280(CX)
-	VMOVUPS        1024(CX), Y4
-	VMOVUPS        Y4, 1344(CX)
 	VMOVUPS        1088(CX), Y4
 	VMOVUPS        Y4, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
+	VMOVUPS        1152(CX), Y4
+	VMOVUPS        Y4, 1472(CX)
+	VMOVUPS        1216(CX), Y4
+	VMOVUPS        Y4, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
 	MOVL           (DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -9168,28 +9180,28 @@ group:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 960(CX)
-	VMOVUPS        Y3, 1024(CX)
-	VMOVUPS        Y4, 1088(CX)
-	VMOVUPS        Y7, 1152(CX)
-	VMOVUPS        Y5, 1216(CX)
-	MOVL           896(CX), R12
+	VMOVUPS        Y6, 1088(CX)
+	VMOVUPS        Y3, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
+	MOVL           1024(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
-	MOVL           904(CX), R12
+	MOVL           1032(CX), R12
 	VMOVUPD        (R8)(R12*8), Y4
-	MOVL           912(CX), R12
+	MOVL           1040(CX), R12
 	VMOVUPD        (R8)(R12*8), Y5
-	MOVL           920(CX), R12
+	MOVL           1048(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -9199,37 +9211,39 @@ group:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1472(CX), Y5
+	VMOVUPS        1600(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1344(CX), Y4
-	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1472(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1536(CX), Y4
 	VFMADD231PD    Y4, Y3, Y2
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1152(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y4
-	VPADDD         832(CX), Y4, Y4
-	VMOVUPS        1216(CX), Y5
+	VPADDD         960(CX), Y4, Y4
+	VMOVUPS        1344(CX), Y5
 	VPSLLD         $0x02, Y4, Y4
 	VANDPS         Y4, Y5, Y4
-	VMOVUPS        Y4, 896(CX)
+	VMOVUPS        Y4, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        960(CX), Y4
-	VMOVUPS        Y4, 1280(CX)
-	VMOVUPS        1024(CX), Y4
-	VMOVUPS        Y4, 1344(CX)
 	VMOVUPS        1088(CX), Y4
 	VMOVUPS        Y4, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
+	VMOVUPS        1152(CX), Y4
+	VMOVUPS        Y4, 1472(CX)
+	VMOVUPS        1216(CX), Y4
+	VMOVUPS        Y4, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
 	MOVL           4(DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -9238,28 +9252,28 @@ group:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 960(CX)
-	VMOVUPS        Y3, 1024(CX)
-	VMOVUPS        Y4, 1088(CX)
-	VMOVUPS        Y7, 1152(CX)
-	VMOVUPS        Y5, 1216(CX)
-	MOVL           896(CX), R12
+	VMOVUPS        Y6, 1088(CX)
+	VMOVUPS        Y3, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
+	MOVL           1024(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
-	MOVL           904(CX), R12
+	MOVL           1032(CX), R12
 	VMOVUPD        (R8)(R12*8), Y4
-	MOVL           912(CX), R12
+	MOVL           1040(CX), R12
 	VMOVUPD        (R8)(R12*8), Y5
-	MOVL           920(CX), R12
+	MOVL           1048(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -9269,37 +9283,39 @@ group:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1472(CX), Y5
+	VMOVUPS        1600(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1344(CX), Y4
-	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1472(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1536(CX), Y4
 	VFMADD231PD    Y4, Y3, Y2
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1152(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y4
-	VPADDD         832(CX), Y4, Y4
-	VMOVUPS        1216(CX), Y5
+	VPADDD         960(CX), Y4, Y4
+	VMOVUPS        1344(CX), Y5
 	VPSLLD         $0x02, Y4, Y4
 	VANDPS         Y4, Y5, Y4
-	VMOVUPS        Y4, 896(CX)
+	VMOVUPS        Y4, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        960(CX), Y4
-	VMOVUPS        Y4, 1280(CX)
-	VMOVUPS        1024(CX), Y4
-	VMOVUPS        Y4, 1344(CX)
 	VMOVUPS        1088(CX), Y4
 	VMOVUPS        Y4, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
+	VMOVUPS        1152(CX), Y4
+	VMOVUPS        Y4, 1472(CX)
+	VMOVUPS        1216(CX), Y4
+	VMOVUPS        Y4, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
 	MOVL           8(DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -9308,28 +9324,28 @@ group:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 960(CX)
-	VMOVUPS        Y3, 1024(CX)
-	VMOVUPS        Y4, 1088(CX)
-	VMOVUPS        Y7, 1152(CX)
-	VMOVUPS        Y5, 1216(CX)
-	MOVL           896(CX), R12
+	VMOVUPS        Y6, 1088(CX)
+	VMOVUPS        Y3, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
+	MOVL           1024(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
-	MOVL           904(CX), R12
+	MOVL           1032(CX), R12
 	VMOVUPD        (R8)(R12*8), Y4
-	MOVL           912(CX), R12
+	MOVL           1040(CX), R12
 	VMOVUPD        (R8)(R12*8), Y5
-	MOVL           920(CX), R12
+	MOVL           1048(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -9339,37 +9355,39 @@ group:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1472(CX), Y5
+	VMOVUPS        1600(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1344(CX), Y4
-	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1472(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1536(CX), Y4
 	VFMADD231PD    Y4, Y3, Y2
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1152(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y4
-	VPADDD         832(CX), Y4, Y4
-	VMOVUPS        1216(CX), Y5
+	VPADDD         960(CX), Y4, Y4
+	VMOVUPS        1344(CX), Y5
 	VPSLLD         $0x02, Y4, Y4
 	VANDPS         Y4, Y5, Y4
-	VMOVUPS        Y4, 896(CX)
+	VMOVUPS        Y4, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        960(CX), Y4
-	VMOVUPS        Y4, 1280(CX)
-	VMOVUPS        1024(CX), Y4
-	VMOVUPS        Y4, 1344(CX)
 	VMOVUPS        1088(CX), Y4
 	VMOVUPS        Y4, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
+	VMOVUPS        1152(CX), Y4
+	VMOVUPS        Y4, 1472(CX)
+	VMOVUPS        1216(CX), Y4
+	VMOVUPS        Y4, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
 	MOVL           12(DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -9378,21 +9396,21 @@ group:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 960(CX)
-	VMOVUPS        Y3, 1024(CX)
-	VMOVUPS        Y4, 1088(CX)
-	VMOVUPS        Y7, 1152(CX)
-	VMOVUPS        Y5, 1216(CX)
+	VMOVUPS        Y6, 1088(CX)
+	VMOVUPS        Y3, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -9406,13 +9424,13 @@ groupDone:
 	JZ      sharedDone
 
 shared:
-	MOVL           896(CX), R13
+	MOVL           1024(CX), R13
 	VMOVUPD        (R8)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R8)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R8)(R13*8), Y5
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R8)(R13*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -9422,37 +9440,39 @@ shared:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1472(CX), Y5
+	VMOVUPS        1600(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1344(CX), Y4
-	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1472(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1536(CX), Y4
 	VFMADD231PD    Y4, Y3, Y2
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1152(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y4
-	VPADDD         832(CX), Y4, Y4
-	VMOVUPS        1216(CX), Y5
+	VPADDD         960(CX), Y4, Y4
+	VMOVUPS        1344(CX), Y5
 	VPSLLD         $0x02, Y4, Y4
 	VANDPS         Y4, Y5, Y4
-	VMOVUPS        Y4, 896(CX)
+	VMOVUPS        Y4, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        960(CX), Y4
-	VMOVUPS        Y4, 1280(CX)
-	VMOVUPS        1024(CX), Y4
-	VMOVUPS        Y4, 1344(CX)
 	VMOVUPS        1088(CX), Y4
 	VMOVUPS        Y4, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
+	VMOVUPS        1152(CX), Y4
+	VMOVUPS        Y4, 1472(CX)
+	VMOVUPS        1216(CX), Y4
+	VMOVUPS        Y4, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
 	MOVL           (DX), R13
 	MOVL           (DX)(R12*1), R14
 	VBROADCASTF128 (SI)(R13*8), Y3
@@ -9464,28 +9484,28 @@ shared:
 	SHLL           $0x02, R13
 	VMOVUPS        (DI)(R13*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 960(CX)
-	VMOVUPS        Y3, 1024(CX)
-	VMOVUPS        Y4, 1088(CX)
-	VMOVUPS        Y7, 1152(CX)
-	VMOVUPS        Y5, 1216(CX)
-	MOVL           896(CX), R13
+	VMOVUPS        Y6, 1088(CX)
+	VMOVUPS        Y3, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
+	MOVL           1024(CX), R13
 	VMOVUPD        (R8)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R8)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R8)(R13*8), Y5
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R8)(R13*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -9495,37 +9515,39 @@ shared:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1472(CX), Y5
+	VMOVUPS        1600(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1344(CX), Y4
-	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1472(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1536(CX), Y4
 	VFMADD231PD    Y4, Y3, Y2
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1152(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y4
-	VPADDD         832(CX), Y4, Y4
-	VMOVUPS        1216(CX), Y5
+	VPADDD         960(CX), Y4, Y4
+	VMOVUPS        1344(CX), Y5
 	VPSLLD         $0x02, Y4, Y4
 	VANDPS         Y4, Y5, Y4
-	VMOVUPS        Y4, 896(CX)
+	VMOVUPS        Y4, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        960(CX), Y4
-	VMOVUPS        Y4, 1280(CX)
-	VMOVUPS        1024(CX), Y4
-	VMOVUPS        Y4, 1344(CX)
 	VMOVUPS        1088(CX), Y4
 	VMOVUPS        Y4, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
+	VMOVUPS        1152(CX), Y4
+	VMOVUPS        Y4, 1472(CX)
+	VMOVUPS        1216(CX), Y4
+	VMOVUPS        Y4, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
 	MOVL           4(DX), R13
 	MOVL           4(DX)(R12*1), R14
 	VBROADCASTF128 (SI)(R13*8), Y3
@@ -9537,28 +9559,28 @@ shared:
 	SHLL           $0x02, R13
 	VMOVUPS        (DI)(R13*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 960(CX)
-	VMOVUPS        Y3, 1024(CX)
-	VMOVUPS        Y4, 1088(CX)
-	VMOVUPS        Y7, 1152(CX)
-	VMOVUPS        Y5, 1216(CX)
-	MOVL           896(CX), R13
+	VMOVUPS        Y6, 1088(CX)
+	VMOVUPS        Y3, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
+	MOVL           1024(CX), R13
 	VMOVUPD        (R8)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R8)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R8)(R13*8), Y5
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R8)(R13*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -9568,37 +9590,39 @@ shared:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1472(CX), Y5
+	VMOVUPS        1600(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1344(CX), Y4
-	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1472(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1536(CX), Y4
 	VFMADD231PD    Y4, Y3, Y2
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1152(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y4
-	VPADDD         832(CX), Y4, Y4
-	VMOVUPS        1216(CX), Y5
+	VPADDD         960(CX), Y4, Y4
+	VMOVUPS        1344(CX), Y5
 	VPSLLD         $0x02, Y4, Y4
 	VANDPS         Y4, Y5, Y4
-	VMOVUPS        Y4, 896(CX)
+	VMOVUPS        Y4, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        960(CX), Y4
-	VMOVUPS        Y4, 1280(CX)
-	VMOVUPS        1024(CX), Y4
-	VMOVUPS        Y4, 1344(CX)
 	VMOVUPS        1088(CX), Y4
 	VMOVUPS        Y4, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
+	VMOVUPS        1152(CX), Y4
+	VMOVUPS        Y4, 1472(CX)
+	VMOVUPS        1216(CX), Y4
+	VMOVUPS        Y4, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
 	MOVL           8(DX), R13
 	MOVL           8(DX)(R12*1), R14
 	VBROADCASTF128 (SI)(R13*8), Y3
@@ -9610,28 +9634,28 @@ shared:
 	SHLL           $0x02, R13
 	VMOVUPS        (DI)(R13*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 960(CX)
-	VMOVUPS        Y3, 1024(CX)
-	VMOVUPS        Y4, 1088(CX)
-	VMOVUPS        Y7, 1152(CX)
-	VMOVUPS        Y5, 1216(CX)
-	MOVL           896(CX), R13
+	VMOVUPS        Y6, 1088(CX)
+	VMOVUPS        Y3, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
+	MOVL           1024(CX), R13
 	VMOVUPD        (R8)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R8)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R8)(R13*8), Y5
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R8)(R13*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -9641,37 +9665,39 @@ shared:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1472(CX), Y5
+	VMOVUPS        1600(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1344(CX), Y4
-	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1472(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
+	VMOVUPS        1536(CX), Y4
 	VFMADD231PD    Y4, Y3, Y2
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1152(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1280(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y4
-	VPADDD         832(CX), Y4, Y4
-	VMOVUPS        1216(CX), Y5
+	VPADDD         960(CX), Y4, Y4
+	VMOVUPS        1344(CX), Y5
 	VPSLLD         $0x02, Y4, Y4
 	VANDPS         Y4, Y5, Y4
-	VMOVUPS        Y4, 896(CX)
+	VMOVUPS        Y4, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        960(CX), Y4
-	VMOVUPS        Y4, 1280(CX)
-	VMOVUPS        1024(CX), Y4
-	VMOVUPS        Y4, 1344(CX)
 	VMOVUPS        1088(CX), Y4
 	VMOVUPS        Y4, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
+	VMOVUPS        1152(CX), Y4
+	VMOVUPS        Y4, 1472(CX)
+	VMOVUPS        1216(CX), Y4
+	VMOVUPS        Y4, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
 	MOVL           12(DX), R13
 	MOVL           12(DX)(R12*1), R14
 	VBROADCASTF128 (SI)(R13*8), Y3
@@ -9683,21 +9709,21 @@ shared:
 	SHLL           $0x02, R13
 	VMOVUPS        (DI)(R13*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 960(CX)
-	VMOVUPS        Y3, 1024(CX)
-	VMOVUPS        Y4, 1088(CX)
-	VMOVUPS        Y7, 1152(CX)
-	VMOVUPS        Y5, 1216(CX)
+	VMOVUPS        Y6, 1088(CX)
+	VMOVUPS        Y3, 1152(CX)
+	VMOVUPS        Y4, 1216(CX)
+	VMOVUPS        Y7, 1280(CX)
+	VMOVUPS        Y5, 1344(CX)
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -9706,13 +9732,13 @@ shared:
 
 sharedDone:
 	ADDQ        R12, DX
-	MOVL        896(CX), R11
+	MOVL        1024(CX), R11
 	VMOVUPD     (R8)(R11*8), Y3
-	MOVL        904(CX), R11
+	MOVL        1032(CX), R11
 	VMOVUPD     (R8)(R11*8), Y4
-	MOVL        912(CX), R11
+	MOVL        1040(CX), R11
 	VMOVUPD     (R8)(R11*8), Y5
-	MOVL        920(CX), R11
+	MOVL        1048(CX), R11
 	VMOVUPD     (R8)(R11*8), Y6
 	VUNPCKLPD   Y4, Y3, Y7
 	VUNPCKHPD   Y4, Y3, Y3
@@ -9722,44 +9748,46 @@ sharedDone:
 	VPERM2F128  $0x20, Y5, Y3, Y8
 	VPERM2F128  $0x31, Y4, Y7, Y4
 	VPERM2F128  $0x31, Y5, Y3, Y3
-	VMOVUPS     1472(CX), Y5
+	VMOVUPS     1600(CX), Y5
 	VFMADD231PD Y5, Y6, Y8
 	VFMADD231PD Y5, Y8, Y4
 	VFMADD231PD Y5, Y4, Y3
-	VMOVUPS     1280(CX), Y4
-	VFMADD231PD Y4, Y3, Y0
-	VMOVUPS     1344(CX), Y4
-	VFMADD231PD Y4, Y3, Y1
 	VMOVUPS     1408(CX), Y4
+	VFMADD231PD Y4, Y3, Y0
+	VMOVUPS     1472(CX), Y4
+	VFMADD231PD Y4, Y3, Y1
+	VMOVUPS     1536(CX), Y4
 	VFMADD231PD Y4, Y3, Y2
-	VMOVUPS     704(CX), Y3
-	VMOVUPS     1152(CX), Y4
-	VFMADD231PD 640(CX), Y4, Y3
-	VMAXPD      768(CX), Y3, Y3
+	VMOVUPS     832(CX), Y3
+	VMOVUPS     1280(CX), Y4
+	VFMADD231PD 768(CX), Y4, Y3
+	VMAXPD      896(CX), Y3, Y3
+	VPADDQ      256(CX), Y3, Y3
+	VANDPS      320(CX), Y3, Y3
 	VPSRLVQ     64(CX), Y3, Y4
-	VPADDD      832(CX), Y4, Y4
-	VMOVUPS     1216(CX), Y5
+	VPADDD      960(CX), Y4, Y4
+	VMOVUPS     1344(CX), Y5
 	VPSLLD      $0x02, Y4, Y4
 	VANDPS      Y4, Y5, Y4
-	VMOVUPS     Y4, 896(CX)
+	VMOVUPS     Y4, 1024(CX)
 	VPSLLVQ     (CX), Y3, Y3
 	VANDPS      192(CX), Y3, Y3
 	VORPS       128(CX), Y3, Y3
 	VSUBPD      128(CX), Y3, Y3
-	VMOVUPS     960(CX), Y4
-	VMOVUPS     Y4, 1280(CX)
-	VMOVUPS     1024(CX), Y4
-	VMOVUPS     Y4, 1344(CX)
 	VMOVUPS     1088(CX), Y4
 	VMOVUPS     Y4, 1408(CX)
-	VMOVUPS     Y3, 1472(CX)
-	MOVL        896(CX), R11
+	VMOVUPS     1152(CX), Y4
+	VMOVUPS     Y4, 1472(CX)
+	VMOVUPS     1216(CX), Y4
+	VMOVUPS     Y4, 1536(CX)
+	VMOVUPS     Y3, 1600(CX)
+	MOVL        1024(CX), R11
 	VMOVUPD     (R8)(R11*8), Y3
-	MOVL        904(CX), R11
+	MOVL        1032(CX), R11
 	VMOVUPD     (R8)(R11*8), Y4
-	MOVL        912(CX), R11
+	MOVL        1040(CX), R11
 	VMOVUPD     (R8)(R11*8), Y5
-	MOVL        920(CX), R11
+	MOVL        1048(CX), R11
 	VMOVUPD     (R8)(R11*8), Y6
 	VUNPCKLPD   Y4, Y3, Y7
 	VUNPCKHPD   Y4, Y3, Y3
@@ -9769,15 +9797,15 @@ sharedDone:
 	VPERM2F128  $0x20, Y5, Y3, Y8
 	VPERM2F128  $0x31, Y4, Y7, Y4
 	VPERM2F128  $0x31, Y5, Y3, Y3
-	VMOVUPS     1472(CX), Y5
+	VMOVUPS     1600(CX), Y5
 	VFMADD231PD Y5, Y6, Y8
 	VFMADD231PD Y5, Y8, Y4
 	VFMADD231PD Y5, Y4, Y3
-	VMOVUPS     1280(CX), Y4
-	VFMADD231PD Y4, Y3, Y0
-	VMOVUPS     1344(CX), Y4
-	VFMADD231PD Y4, Y3, Y1
 	VMOVUPS     1408(CX), Y4
+	VFMADD231PD Y4, Y3, Y0
+	VMOVUPS     1472(CX), Y4
+	VFMADD231PD Y4, Y3, Y1
+	VMOVUPS     1536(CX), Y4
 	VFMADD231PD Y4, Y3, Y2
 	MOVLQZX     (R9), R11
 	VMULPD      96(R10), Y0, Y0
@@ -9789,18 +9817,18 @@ sharedDone:
 	LEAQ        (R11)(R11*2), R11
 	VBLENDPD    $0x02, Y1, Y0, Y3
 	VBLENDPD    $0x04, Y2, Y3, Y3
-	VADDPD      184(AX)(R11*8), Y3, Y3
-	VMOVUPD     Y3, 184(AX)(R11*8)
+	VADDPD      200(AX)(R11*8), Y3, Y3
+	VMOVUPD     Y3, 200(AX)(R11*8)
 	VBLENDPD    $0x02, Y2, Y1, Y3
 	VBLENDPD    $0x04, Y0, Y3, Y3
-	VADDPD      216(AX)(R11*8), Y3, Y3
-	VMOVUPD     Y3, 216(AX)(R11*8)
+	VADDPD      232(AX)(R11*8), Y3, Y3
+	VMOVUPD     Y3, 232(AX)(R11*8)
 	VBLENDPD    $0x02, Y0, Y2, Y3
 	VBLENDPD    $0x04, Y1, Y3, Y3
-	VADDPD      248(AX)(R11*8), Y3, Y3
-	VMOVUPD     Y3, 248(AX)(R11*8)
+	VADDPD      264(AX)(R11*8), Y3, Y3
+	VMOVUPD     Y3, 264(AX)(R11*8)
 	ADDQ        $0x10, R9
-	DECQ        256(CX)
+	DECQ        384(CX)
 	JNZ         segment
 
 done:
@@ -9826,7 +9854,7 @@ TEXT ·eamDoubleAVX2(SB), $3136-8
 	VMOVUPS      Y0, 64(CX)
 	VBROADCASTSD 152(AX), Y0
 	VMOVUPS      Y0, 128(CX)
-	VBROADCASTSD 176(AX), Y0
+	VBROADCASTSD 192(AX), Y0
 	VMOVUPS      Y0, 192(CX)
 	MOVQ         (AX), R9
 	MOVQ         8(AX), R10
@@ -11648,16 +11676,16 @@ symmetric12:
 	LEAQ         (R11)(R11*2), R11
 	VBLENDPD     $0x02, Y1, Y0, Y3
 	VBLENDPD     $0x04, Y2, Y3, Y3
-	VADDPD       184(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 184(AX)(R11*8)
+	VADDPD       200(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R11*8)
 	VBLENDPD     $0x02, Y2, Y1, Y3
 	VBLENDPD     $0x04, Y0, Y3, Y3
-	VADDPD       216(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 216(AX)(R11*8)
+	VADDPD       232(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R11*8)
 	VBLENDPD     $0x02, Y0, Y2, Y3
 	VBLENDPD     $0x04, Y1, Y3, Y3
-	VADDPD       248(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 248(AX)(R11*8)
+	VADDPD       264(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 264(AX)(R11*8)
 	ADDQ         $0x10, R9
 	DECQ         256(CX)
 	JNZ          segment
@@ -12272,12 +12300,12 @@ sharedDone:
 	MOVLQZX     (R8), R10
 	VMOVUPS     512(CX), Y3
 	VMULPD      128(R9), Y3, Y3
-	VADDPD      6328(AX)(R10*8), Y3, Y3
-	VMOVUPD     Y3, 6328(AX)(R10*8)
+	VADDPD      6344(AX)(R10*8), Y3, Y3
+	VMOVUPD     Y3, 6344(AX)(R10*8)
 	VMOVUPS     576(CX), Y3
 	VMULPD      160(R9), Y3, Y3
-	VADDPD      8376(AX)(R10*8), Y3, Y3
-	VMOVUPD     Y3, 8376(AX)(R10*8)
+	VADDPD      8392(AX)(R10*8), Y3, Y3
+	VMOVUPD     Y3, 8392(AX)(R10*8)
 	VMULPD      96(R9), Y0, Y0
 	VPERMPD     $0x6c, Y0, Y0
 	VMULPD      96(R9), Y1, Y1
@@ -12287,16 +12315,16 @@ sharedDone:
 	LEAQ        (R10)(R10*2), R10
 	VBLENDPD    $0x02, Y1, Y0, Y3
 	VBLENDPD    $0x04, Y2, Y3, Y3
-	VADDPD      184(AX)(R10*8), Y3, Y3
-	VMOVUPD     Y3, 184(AX)(R10*8)
+	VADDPD      200(AX)(R10*8), Y3, Y3
+	VMOVUPD     Y3, 200(AX)(R10*8)
 	VBLENDPD    $0x02, Y2, Y1, Y3
 	VBLENDPD    $0x04, Y0, Y3, Y3
-	VADDPD      216(AX)(R10*8), Y3, Y3
-	VMOVUPD     Y3, 216(AX)(R10*8)
+	VADDPD      232(AX)(R10*8), Y3, Y3
+	VMOVUPD     Y3, 232(AX)(R10*8)
 	VBLENDPD    $0x02, Y0, Y2, Y3
 	VBLENDPD    $0x04, Y1, Y3, Y3
-	VADDPD      248(AX)(R10*8), Y3, Y3
-	VMOVUPD     Y3, 248(AX)(R10*8)
+	VADDPD      264(AX)(R10*8), Y3, Y3
+	VMOVUPD     Y3, 264(AX)(R10*8)
 	ADDQ        $0x10, R8
 	DECQ        64(CX)
 	JNZ         segment
@@ -12333,10 +12361,14 @@ TEXT ·tableScalarDoubleAVX2(SB), $3136-8
 	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
 	VMOVUPS      Y0, 192(CX)
+	VBROADCASTSD 176(AX), Y0
+	VMOVUPS      Y0, 256(CX)
+	VBROADCASTSD 184(AX), Y0
+	VMOVUPS      Y0, 320(CX)
 	MOVQ         (AX), R9
 	MOVQ         8(AX), R10
-	MOVQ         R10, 256(CX)
-	CMPQ         256(CX), $0x00
+	MOVQ         R10, 384(CX)
+	CMPQ         384(CX), $0x00
 	JEQ          done
 
 segment:
@@ -12358,10 +12390,10 @@ segment:
 	VPERM2F128     $0x20, Y2, Y0, Y5
 	VPERM2F128     $0x31, Y1, Y4, Y1
 	VPERM2F128     $0x31, Y2, Y0, Y0
-	VMOVUPS        Y3, 320(CX)
-	VMOVUPS        Y5, 384(CX)
-	VMOVUPS        Y1, 448(CX)
-	VMOVUPS        Y0, 512(CX)
+	VMOVUPS        Y3, 448(CX)
+	VMOVUPS        Y5, 512(CX)
+	VMOVUPS        Y1, 576(CX)
+	VMOVUPS        Y0, 640(CX)
 	IMUL3Q         $0x00000018, R11, R12
 	ADDQ           112(AX), R12
 	PREFETCHT0     (R12)
@@ -12375,23 +12407,23 @@ segment:
 	PREFETCHT0     (R11)
 	PREFETCHT0     64(R11)
 	VMOVUPD        (R10), Y0
-	VMOVUPS        Y0, 576(CX)
-	VMOVUPD        248(R10), Y0
-	VMOVUPS        Y0, 640(CX)
-	VMOVUPD        64(R10), Y0
 	VMOVUPS        Y0, 704(CX)
-	VMOVUPD        280(R10), Y0
+	VMOVUPD        248(R10), Y0
 	VMOVUPS        Y0, 768(CX)
+	VMOVUPD        64(R10), Y0
+	VMOVUPS        Y0, 832(CX)
+	VMOVUPD        280(R10), Y0
+	VMOVUPS        Y0, 896(CX)
 	VBROADCASTF128 312(R10), Y0
 	VPMOVZXDQ      X0, Y0
-	VMOVUPS        Y0, 832(CX)
+	VMOVUPS        Y0, 960(CX)
 	VXORPS         Y0, Y0, Y0
 	VXORPS         Y1, Y1, Y1
 	VXORPS         Y2, Y2, Y2
 	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 960(CX)
+	VMOVUPS        Y3, 1088(CX)
 	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 1024(CX)
+	VMOVUPS        Y3, 1152(CX)
 	MOVLQZX        4(R9), R11
 	MOVL           (DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
@@ -12401,43 +12433,45 @@ segment:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1088(CX)
-	VMOVUPS        Y3, 1152(CX)
-	VMOVUPS        Y4, 1216(CX)
-	VMOVUPS        Y7, 1280(CX)
-	VMOVUPS        Y5, 1344(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y6, 1216(CX)
+	VMOVUPS        Y3, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y7, 1408(CX)
+	VMOVUPS        Y5, 1472(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1344(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1472(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1088(CX), Y5
-	VMOVUPS        Y5, 1408(CX)
-	VMOVUPS        1152(CX), Y5
-	VMOVUPS        Y5, 1472(CX)
 	VMOVUPS        1216(CX), Y5
 	VMOVUPS        Y5, 1536(CX)
-	VMOVUPS        Y3, 1600(CX)
-	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	VMOVUPS        Y4, 1792(CX)
 	MOVL           4(DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -12446,29 +12480,29 @@ segment:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1088(CX)
-	VMOVUPS        Y3, 1152(CX)
-	VMOVUPS        Y4, 1216(CX)
-	VMOVUPS        Y7, 1280(CX)
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y6, 1216(CX)
+	VMOVUPS        Y3, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y7, 1408(CX)
+	VMOVUPS        Y5, 1472(CX)
 	MOVQ           160(AX), R12
-	MOVL           896(CX), R13
+	MOVL           1024(CX), R13
 	VMOVUPD        (R12)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R12)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R12)(R13*8), Y5
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R12)(R13*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -12478,19 +12512,19 @@ segment:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1600(CX), Y5
+	VMOVUPS        1728(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VADDPD         960(CX), Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	MOVL           896(CX), R12
+	VADDPD         1088(CX), Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVL           1024(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
-	MOVL           904(CX), R12
+	MOVL           1032(CX), R12
 	VMOVUPD        (R8)(R12*8), Y4
-	MOVL           912(CX), R12
+	MOVL           1040(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
-	MOVL           920(CX), R12
+	MOVL           1048(CX), R12
 	VMOVUPD        (R8)(R12*8), Y7
 	VUNPCKLPD      Y4, Y3, Y8
 	VUNPCKHPD      Y4, Y3, Y3
@@ -12503,38 +12537,40 @@ segment:
 	VFMADD231PD    Y5, Y7, Y9
 	VFMADD231PD    Y5, Y9, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1408(CX), Y4
-	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1472(CX), Y4
-	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1536(CX), Y4
-	VFMADD231PD    Y4, Y3, Y2
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1664(CX), Y4
-	VMOVUPS        1024(CX), Y5
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1792(CX), Y4
+	VMOVUPS        1152(CX), Y5
 	VFMADD231PD    Y4, Y3, Y5
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1344(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1472(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1088(CX), Y5
-	VMOVUPS        Y5, 1408(CX)
-	VMOVUPS        1152(CX), Y5
-	VMOVUPS        Y5, 1472(CX)
 	VMOVUPS        1216(CX), Y5
 	VMOVUPS        Y5, 1536(CX)
-	VMOVUPS        Y3, 1600(CX)
-	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	VMOVUPS        Y4, 1792(CX)
 	MOVL           8(DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -12543,29 +12579,29 @@ segment:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1088(CX)
-	VMOVUPS        Y3, 1152(CX)
-	VMOVUPS        Y4, 1216(CX)
-	VMOVUPS        Y7, 1280(CX)
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y6, 1216(CX)
+	VMOVUPS        Y3, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y7, 1408(CX)
+	VMOVUPS        Y5, 1472(CX)
 	MOVQ           160(AX), R12
-	MOVL           896(CX), R13
+	MOVL           1024(CX), R13
 	VMOVUPD        (R12)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R12)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R12)(R13*8), Y5
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R12)(R13*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -12575,19 +12611,19 @@ segment:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1600(CX), Y5
+	VMOVUPS        1728(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VADDPD         960(CX), Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	MOVL           896(CX), R12
+	VADDPD         1088(CX), Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVL           1024(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
-	MOVL           904(CX), R12
+	MOVL           1032(CX), R12
 	VMOVUPD        (R8)(R12*8), Y4
-	MOVL           912(CX), R12
+	MOVL           1040(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
-	MOVL           920(CX), R12
+	MOVL           1048(CX), R12
 	VMOVUPD        (R8)(R12*8), Y7
 	VUNPCKLPD      Y4, Y3, Y8
 	VUNPCKHPD      Y4, Y3, Y3
@@ -12600,38 +12636,40 @@ segment:
 	VFMADD231PD    Y5, Y7, Y9
 	VFMADD231PD    Y5, Y9, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1408(CX), Y4
-	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1472(CX), Y4
-	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1536(CX), Y4
-	VFMADD231PD    Y4, Y3, Y2
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1664(CX), Y4
-	VMOVUPS        1024(CX), Y5
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1792(CX), Y4
+	VMOVUPS        1152(CX), Y5
 	VFMADD231PD    Y4, Y3, Y5
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1344(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1472(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1088(CX), Y5
-	VMOVUPS        Y5, 1408(CX)
-	VMOVUPS        1152(CX), Y5
-	VMOVUPS        Y5, 1472(CX)
 	VMOVUPS        1216(CX), Y5
 	VMOVUPS        Y5, 1536(CX)
-	VMOVUPS        Y3, 1600(CX)
-	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	VMOVUPS        Y4, 1792(CX)
 	MOVL           12(DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -12640,21 +12678,21 @@ segment:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1088(CX)
-	VMOVUPS        Y3, 1152(CX)
-	VMOVUPS        Y4, 1216(CX)
-	VMOVUPS        Y7, 1280(CX)
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y6, 1216(CX)
+	VMOVUPS        Y3, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y7, 1408(CX)
+	VMOVUPS        Y5, 1472(CX)
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -12664,13 +12702,13 @@ segment:
 
 group:
 	MOVQ           160(AX), R12
-	MOVL           896(CX), R13
+	MOVL           1024(CX), R13
 	VMOVUPD        (R12)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R12)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R12)(R13*8), Y5
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R12)(R13*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -12680,19 +12718,19 @@ group:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1600(CX), Y5
+	VMOVUPS        1728(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VADDPD         960(CX), Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	MOVL           896(CX), R12
+	VADDPD         1088(CX), Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVL           1024(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
-	MOVL           904(CX), R12
+	MOVL           1032(CX), R12
 	VMOVUPD        (R8)(R12*8), Y4
-	MOVL           912(CX), R12
+	MOVL           1040(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
-	MOVL           920(CX), R12
+	MOVL           1048(CX), R12
 	VMOVUPD        (R8)(R12*8), Y7
 	VUNPCKLPD      Y4, Y3, Y8
 	VUNPCKHPD      Y4, Y3, Y3
@@ -12705,38 +12743,40 @@ group:
 	VFMADD231PD    Y5, Y7, Y9
 	VFMADD231PD    Y5, Y9, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1408(CX), Y4
-	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1472(CX), Y4
-	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1536(CX), Y4
-	VFMADD231PD    Y4, Y3, Y2
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1664(CX), Y4
-	VMOVUPS        1024(CX), Y5
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1792(CX), Y4
+	VMOVUPS        1152(CX), Y5
 	VFMADD231PD    Y4, Y3, Y5
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1344(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1472(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1088(CX), Y5
-	VMOVUPS        Y5, 1408(CX)
-	VMOVUPS        1152(CX), Y5
-	VMOVUPS        Y5, 1472(CX)
 	VMOVUPS        1216(CX), Y5
 	VMOVUPS        Y5, 1536(CX)
-	VMOVUPS        Y3, 1600(CX)
-	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	VMOVUPS        Y4, 1792(CX)
 	MOVL           (DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -12745,29 +12785,29 @@ group:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1088(CX)
-	VMOVUPS        Y3, 1152(CX)
-	VMOVUPS        Y4, 1216(CX)
-	VMOVUPS        Y7, 1280(CX)
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y6, 1216(CX)
+	VMOVUPS        Y3, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y7, 1408(CX)
+	VMOVUPS        Y5, 1472(CX)
 	MOVQ           160(AX), R12
-	MOVL           896(CX), R13
+	MOVL           1024(CX), R13
 	VMOVUPD        (R12)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R12)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R12)(R13*8), Y5
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R12)(R13*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -12777,19 +12817,19 @@ group:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1600(CX), Y5
+	VMOVUPS        1728(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VADDPD         960(CX), Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	MOVL           896(CX), R12
+	VADDPD         1088(CX), Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVL           1024(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
-	MOVL           904(CX), R12
+	MOVL           1032(CX), R12
 	VMOVUPD        (R8)(R12*8), Y4
-	MOVL           912(CX), R12
+	MOVL           1040(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
-	MOVL           920(CX), R12
+	MOVL           1048(CX), R12
 	VMOVUPD        (R8)(R12*8), Y7
 	VUNPCKLPD      Y4, Y3, Y8
 	VUNPCKHPD      Y4, Y3, Y3
@@ -12802,38 +12842,40 @@ group:
 	VFMADD231PD    Y5, Y7, Y9
 	VFMADD231PD    Y5, Y9, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1408(CX), Y4
-	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1472(CX), Y4
-	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1536(CX), Y4
-	VFMADD231PD    Y4, Y3, Y2
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1664(CX), Y4
-	VMOVUPS        1024(CX), Y5
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1792(CX), Y4
+	VMOVUPS        1152(CX), Y5
 	VFMADD231PD    Y4, Y3, Y5
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1344(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1472(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1088(CX), Y5
-	VMOVUPS        Y5, 1408(CX)
-	VMOVUPS        1152(CX), Y5
-	VMOVUPS        Y5, 1472(CX)
 	VMOVUPS        1216(CX), Y5
 	VMOVUPS        Y5, 1536(CX)
-	VMOVUPS        Y3, 1600(CX)
-	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	VMOVUPS        Y4, 1792(CX)
 	MOVL           4(DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -12842,29 +12884,29 @@ group:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1088(CX)
-	VMOVUPS        Y3, 1152(CX)
-	VMOVUPS        Y4, 1216(CX)
-	VMOVUPS        Y7, 1280(CX)
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y6, 1216(CX)
+	VMOVUPS        Y3, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y7, 1408(CX)
+	VMOVUPS        Y5, 1472(CX)
 	MOVQ           160(AX), R12
-	MOVL           896(CX), R13
+	MOVL           1024(CX), R13
 	VMOVUPD        (R12)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R12)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R12)(R13*8), Y5
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R12)(R13*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -12874,19 +12916,19 @@ group:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1600(CX), Y5
+	VMOVUPS        1728(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VADDPD         960(CX), Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	MOVL           896(CX), R12
+	VADDPD         1088(CX), Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVL           1024(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
-	MOVL           904(CX), R12
+	MOVL           1032(CX), R12
 	VMOVUPD        (R8)(R12*8), Y4
-	MOVL           912(CX), R12
+	MOVL           1040(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
-	MOVL           920(CX), R12
+	MOVL           1048(CX), R12
 	VMOVUPD        (R8)(R12*8), Y7
 	VUNPCKLPD      Y4, Y3, Y8
 	VUNPCKHPD      Y4, Y3, Y3
@@ -12899,38 +12941,40 @@ group:
 	VFMADD231PD    Y5, Y7, Y9
 	VFMADD231PD    Y5, Y9, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1408(CX), Y4
-	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1472(CX), Y4
-	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1536(CX), Y4
-	VFMADD231PD    Y4, Y3, Y2
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1664(CX), Y4
-	VMOVUPS        1024(CX), Y5
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1792(CX), Y4
+	VMOVUPS        1152(CX), Y5
 	VFMADD231PD    Y4, Y3, Y5
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1344(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1472(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1088(CX), Y5
-	VMOVUPS        Y5, 1408(CX)
-	VMOVUPS        1152(CX), Y5
-	VMOVUPS        Y5, 1472(CX)
 	VMOVUPS        1216(CX), Y5
 	VMOVUPS        Y5, 1536(CX)
-	VMOVUPS        Y3, 1600(CX)
-	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	VMOVUPS        Y4, 1792(CX)
 	MOVL           8(DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -12939,29 +12983,29 @@ group:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1088(CX)
-	VMOVUPS        Y3, 1152(CX)
-	VMOVUPS        Y4, 1216(CX)
-	VMOVUPS        Y7, 1280(CX)
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y6, 1216(CX)
+	VMOVUPS        Y3, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y7, 1408(CX)
+	VMOVUPS        Y5, 1472(CX)
 	MOVQ           160(AX), R12
-	MOVL           896(CX), R13
+	MOVL           1024(CX), R13
 	VMOVUPD        (R12)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R12)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R12)(R13*8), Y5
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R12)(R13*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -12971,19 +13015,19 @@ group:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1600(CX), Y5
+	VMOVUPS        1728(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VADDPD         960(CX), Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	MOVL           896(CX), R12
+	VADDPD         1088(CX), Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVL           1024(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
-	MOVL           904(CX), R12
+	MOVL           1032(CX), R12
 	VMOVUPD        (R8)(R12*8), Y4
-	MOVL           912(CX), R12
+	MOVL           1040(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
-	MOVL           920(CX), R12
+	MOVL           1048(CX), R12
 	VMOVUPD        (R8)(R12*8), Y7
 	VUNPCKLPD      Y4, Y3, Y8
 	VUNPCKHPD      Y4, Y3, Y3
@@ -12996,38 +13040,40 @@ group:
 	VFMADD231PD    Y5, Y7, Y9
 	VFMADD231PD    Y5, Y9, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1408(CX), Y4
-	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1472(CX), Y4
-	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1536(CX), Y4
-	VFMADD231PD    Y4, Y3, Y2
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1664(CX), Y4
-	VMOVUPS        1024(CX), Y5
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1792(CX), Y4
+	VMOVUPS        1152(CX), Y5
 	VFMADD231PD    Y4, Y3, Y5
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1344(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1472(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1088(CX), Y5
-	VMOVUPS        Y5, 1408(CX)
-	VMOVUPS        1152(CX), Y5
-	VMOVUPS        Y5, 1472(CX)
 	VMOVUPS        1216(CX), Y5
 	VMOVUPS        Y5, 1536(CX)
-	VMOVUPS        Y3, 1600(CX)
-	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	VMOVUPS        Y4, 1792(CX)
 	MOVL           12(DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -13036,21 +13082,21 @@ group:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1088(CX)
-	VMOVUPS        Y3, 1152(CX)
-	VMOVUPS        Y4, 1216(CX)
-	VMOVUPS        Y7, 1280(CX)
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y6, 1216(CX)
+	VMOVUPS        Y3, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y7, 1408(CX)
+	VMOVUPS        Y5, 1472(CX)
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -13065,13 +13111,13 @@ groupDone:
 
 shared:
 	MOVQ           160(AX), R13
-	MOVL           896(CX), R14
+	MOVL           1024(CX), R14
 	VMOVUPD        (R13)(R14*8), Y3
-	MOVL           904(CX), R14
+	MOVL           1032(CX), R14
 	VMOVUPD        (R13)(R14*8), Y4
-	MOVL           912(CX), R14
+	MOVL           1040(CX), R14
 	VMOVUPD        (R13)(R14*8), Y5
-	MOVL           920(CX), R14
+	MOVL           1048(CX), R14
 	VMOVUPD        (R13)(R14*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -13081,19 +13127,19 @@ shared:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1600(CX), Y5
+	VMOVUPS        1728(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VADDPD         960(CX), Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	MOVL           896(CX), R13
+	VADDPD         1088(CX), Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVL           1024(CX), R13
 	VMOVUPD        (R8)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R8)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R8)(R13*8), Y6
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R8)(R13*8), Y7
 	VUNPCKLPD      Y4, Y3, Y8
 	VUNPCKHPD      Y4, Y3, Y3
@@ -13106,38 +13152,40 @@ shared:
 	VFMADD231PD    Y5, Y7, Y9
 	VFMADD231PD    Y5, Y9, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1408(CX), Y4
-	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1472(CX), Y4
-	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1536(CX), Y4
-	VFMADD231PD    Y4, Y3, Y2
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1664(CX), Y4
-	VMOVUPS        1024(CX), Y5
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1792(CX), Y4
+	VMOVUPS        1152(CX), Y5
 	VFMADD231PD    Y4, Y3, Y5
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1344(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1472(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1088(CX), Y5
-	VMOVUPS        Y5, 1408(CX)
-	VMOVUPS        1152(CX), Y5
-	VMOVUPS        Y5, 1472(CX)
 	VMOVUPS        1216(CX), Y5
 	VMOVUPS        Y5, 1536(CX)
-	VMOVUPS        Y3, 1600(CX)
-	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	VMOVUPS        Y4, 1792(CX)
 	MOVL           (DX), R13
 	MOVL           (DX)(R12*1), R14
 	VBROADCASTF128 (SI)(R13*8), Y3
@@ -13149,29 +13197,29 @@ shared:
 	SHLL           $0x02, R13
 	VMOVUPS        (DI)(R13*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1088(CX)
-	VMOVUPS        Y3, 1152(CX)
-	VMOVUPS        Y4, 1216(CX)
-	VMOVUPS        Y7, 1280(CX)
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y6, 1216(CX)
+	VMOVUPS        Y3, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y7, 1408(CX)
+	VMOVUPS        Y5, 1472(CX)
 	MOVQ           160(AX), R13
-	MOVL           896(CX), R14
+	MOVL           1024(CX), R14
 	VMOVUPD        (R13)(R14*8), Y3
-	MOVL           904(CX), R14
+	MOVL           1032(CX), R14
 	VMOVUPD        (R13)(R14*8), Y4
-	MOVL           912(CX), R14
+	MOVL           1040(CX), R14
 	VMOVUPD        (R13)(R14*8), Y5
-	MOVL           920(CX), R14
+	MOVL           1048(CX), R14
 	VMOVUPD        (R13)(R14*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -13181,19 +13229,19 @@ shared:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1600(CX), Y5
+	VMOVUPS        1728(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VADDPD         960(CX), Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	MOVL           896(CX), R13
+	VADDPD         1088(CX), Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVL           1024(CX), R13
 	VMOVUPD        (R8)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R8)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R8)(R13*8), Y6
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R8)(R13*8), Y7
 	VUNPCKLPD      Y4, Y3, Y8
 	VUNPCKHPD      Y4, Y3, Y3
@@ -13206,38 +13254,40 @@ shared:
 	VFMADD231PD    Y5, Y7, Y9
 	VFMADD231PD    Y5, Y9, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1408(CX), Y4
-	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1472(CX), Y4
-	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1536(CX), Y4
-	VFMADD231PD    Y4, Y3, Y2
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1664(CX), Y4
-	VMOVUPS        1024(CX), Y5
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1792(CX), Y4
+	VMOVUPS        1152(CX), Y5
 	VFMADD231PD    Y4, Y3, Y5
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1344(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1472(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1088(CX), Y5
-	VMOVUPS        Y5, 1408(CX)
-	VMOVUPS        1152(CX), Y5
-	VMOVUPS        Y5, 1472(CX)
 	VMOVUPS        1216(CX), Y5
 	VMOVUPS        Y5, 1536(CX)
-	VMOVUPS        Y3, 1600(CX)
-	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	VMOVUPS        Y4, 1792(CX)
 	MOVL           4(DX), R13
 	MOVL           4(DX)(R12*1), R14
 	VBROADCASTF128 (SI)(R13*8), Y3
@@ -13249,29 +13299,29 @@ shared:
 	SHLL           $0x02, R13
 	VMOVUPS        (DI)(R13*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1088(CX)
-	VMOVUPS        Y3, 1152(CX)
-	VMOVUPS        Y4, 1216(CX)
-	VMOVUPS        Y7, 1280(CX)
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y6, 1216(CX)
+	VMOVUPS        Y3, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y7, 1408(CX)
+	VMOVUPS        Y5, 1472(CX)
 	MOVQ           160(AX), R13
-	MOVL           896(CX), R14
+	MOVL           1024(CX), R14
 	VMOVUPD        (R13)(R14*8), Y3
-	MOVL           904(CX), R14
+	MOVL           1032(CX), R14
 	VMOVUPD        (R13)(R14*8), Y4
-	MOVL           912(CX), R14
+	MOVL           1040(CX), R14
 	VMOVUPD        (R13)(R14*8), Y5
-	MOVL           920(CX), R14
+	MOVL           1048(CX), R14
 	VMOVUPD        (R13)(R14*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -13281,19 +13331,19 @@ shared:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1600(CX), Y5
+	VMOVUPS        1728(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VADDPD         960(CX), Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	MOVL           896(CX), R13
+	VADDPD         1088(CX), Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVL           1024(CX), R13
 	VMOVUPD        (R8)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R8)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R8)(R13*8), Y6
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R8)(R13*8), Y7
 	VUNPCKLPD      Y4, Y3, Y8
 	VUNPCKHPD      Y4, Y3, Y3
@@ -13306,38 +13356,40 @@ shared:
 	VFMADD231PD    Y5, Y7, Y9
 	VFMADD231PD    Y5, Y9, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1408(CX), Y4
-	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1472(CX), Y4
-	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1536(CX), Y4
-	VFMADD231PD    Y4, Y3, Y2
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1664(CX), Y4
-	VMOVUPS        1024(CX), Y5
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1792(CX), Y4
+	VMOVUPS        1152(CX), Y5
 	VFMADD231PD    Y4, Y3, Y5
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1344(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1472(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1088(CX), Y5
-	VMOVUPS        Y5, 1408(CX)
-	VMOVUPS        1152(CX), Y5
-	VMOVUPS        Y5, 1472(CX)
 	VMOVUPS        1216(CX), Y5
 	VMOVUPS        Y5, 1536(CX)
-	VMOVUPS        Y3, 1600(CX)
-	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	VMOVUPS        Y4, 1792(CX)
 	MOVL           8(DX), R13
 	MOVL           8(DX)(R12*1), R14
 	VBROADCASTF128 (SI)(R13*8), Y3
@@ -13349,29 +13401,29 @@ shared:
 	SHLL           $0x02, R13
 	VMOVUPS        (DI)(R13*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1088(CX)
-	VMOVUPS        Y3, 1152(CX)
-	VMOVUPS        Y4, 1216(CX)
-	VMOVUPS        Y7, 1280(CX)
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y6, 1216(CX)
+	VMOVUPS        Y3, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y7, 1408(CX)
+	VMOVUPS        Y5, 1472(CX)
 	MOVQ           160(AX), R13
-	MOVL           896(CX), R14
+	MOVL           1024(CX), R14
 	VMOVUPD        (R13)(R14*8), Y3
-	MOVL           904(CX), R14
+	MOVL           1032(CX), R14
 	VMOVUPD        (R13)(R14*8), Y4
-	MOVL           912(CX), R14
+	MOVL           1040(CX), R14
 	VMOVUPD        (R13)(R14*8), Y5
-	MOVL           920(CX), R14
+	MOVL           1048(CX), R14
 	VMOVUPD        (R13)(R14*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -13381,19 +13433,19 @@ shared:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1600(CX), Y5
+	VMOVUPS        1728(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VADDPD         960(CX), Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	MOVL           896(CX), R13
+	VADDPD         1088(CX), Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVL           1024(CX), R13
 	VMOVUPD        (R8)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R8)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R8)(R13*8), Y6
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R8)(R13*8), Y7
 	VUNPCKLPD      Y4, Y3, Y8
 	VUNPCKHPD      Y4, Y3, Y3
@@ -13406,38 +13458,40 @@ shared:
 	VFMADD231PD    Y5, Y7, Y9
 	VFMADD231PD    Y5, Y9, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1408(CX), Y4
-	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1472(CX), Y4
-	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1536(CX), Y4
-	VFMADD231PD    Y4, Y3, Y2
+	VFMADD231PD    Y4, Y3, Y0
+	VMOVUPS        1600(CX), Y4
+	VFMADD231PD    Y4, Y3, Y1
 	VMOVUPS        1664(CX), Y4
-	VMOVUPS        1024(CX), Y5
+	VFMADD231PD    Y4, Y3, Y2
+	VMOVUPS        1792(CX), Y4
+	VMOVUPS        1152(CX), Y5
 	VFMADD231PD    Y4, Y3, Y5
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1280(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1408(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1344(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1472(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1088(CX), Y5
-	VMOVUPS        Y5, 1408(CX)
-	VMOVUPS        1152(CX), Y5
-	VMOVUPS        Y5, 1472(CX)
 	VMOVUPS        1216(CX), Y5
 	VMOVUPS        Y5, 1536(CX)
-	VMOVUPS        Y3, 1600(CX)
-	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        1280(CX), Y5
+	VMOVUPS        Y5, 1600(CX)
+	VMOVUPS        1344(CX), Y5
+	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y3, 1728(CX)
+	VMOVUPS        Y4, 1792(CX)
 	MOVL           12(DX), R13
 	MOVL           12(DX)(R12*1), R14
 	VBROADCASTF128 (SI)(R13*8), Y3
@@ -13449,21 +13503,21 @@ shared:
 	SHLL           $0x02, R13
 	VMOVUPS        (DI)(R13*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1088(CX)
-	VMOVUPS        Y3, 1152(CX)
-	VMOVUPS        Y4, 1216(CX)
-	VMOVUPS        Y7, 1280(CX)
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y6, 1216(CX)
+	VMOVUPS        Y3, 1280(CX)
+	VMOVUPS        Y4, 1344(CX)
+	VMOVUPS        Y7, 1408(CX)
+	VMOVUPS        Y5, 1472(CX)
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -13473,13 +13527,13 @@ shared:
 sharedDone:
 	ADDQ        R12, DX
 	MOVQ        160(AX), R11
-	MOVL        896(CX), R12
+	MOVL        1024(CX), R12
 	VMOVUPD     (R11)(R12*8), Y3
-	MOVL        904(CX), R12
+	MOVL        1032(CX), R12
 	VMOVUPD     (R11)(R12*8), Y4
-	MOVL        912(CX), R12
+	MOVL        1040(CX), R12
 	VMOVUPD     (R11)(R12*8), Y5
-	MOVL        920(CX), R12
+	MOVL        1048(CX), R12
 	VMOVUPD     (R11)(R12*8), Y6
 	VUNPCKLPD   Y4, Y3, Y7
 	VUNPCKHPD   Y4, Y3, Y3
@@ -13489,19 +13543,19 @@ sharedDone:
 	VPERM2F128  $0x20, Y5, Y3, Y8
 	VPERM2F128  $0x31, Y4, Y7, Y4
 	VPERM2F128  $0x31, Y5, Y3, Y3
-	VMOVUPS     1600(CX), Y5
+	VMOVUPS     1728(CX), Y5
 	VFMADD231PD Y5, Y6, Y8
 	VFMADD231PD Y5, Y8, Y4
 	VFMADD231PD Y5, Y4, Y3
-	VADDPD      960(CX), Y3, Y3
-	VMOVUPS     Y3, 960(CX)
-	MOVL        896(CX), R11
+	VADDPD      1088(CX), Y3, Y3
+	VMOVUPS     Y3, 1088(CX)
+	MOVL        1024(CX), R11
 	VMOVUPD     (R8)(R11*8), Y3
-	MOVL        904(CX), R11
+	MOVL        1032(CX), R11
 	VMOVUPD     (R8)(R11*8), Y4
-	MOVL        912(CX), R11
+	MOVL        1040(CX), R11
 	VMOVUPD     (R8)(R11*8), Y6
-	MOVL        920(CX), R11
+	MOVL        1048(CX), R11
 	VMOVUPD     (R8)(R11*8), Y7
 	VUNPCKLPD   Y4, Y3, Y8
 	VUNPCKHPD   Y4, Y3, Y3
@@ -13514,46 +13568,48 @@ sharedDone:
 	VFMADD231PD Y5, Y7, Y9
 	VFMADD231PD Y5, Y9, Y4
 	VFMADD231PD Y5, Y4, Y3
-	VMOVUPS     1408(CX), Y4
-	VFMADD231PD Y4, Y3, Y0
-	VMOVUPS     1472(CX), Y4
-	VFMADD231PD Y4, Y3, Y1
 	VMOVUPS     1536(CX), Y4
-	VFMADD231PD Y4, Y3, Y2
+	VFMADD231PD Y4, Y3, Y0
+	VMOVUPS     1600(CX), Y4
+	VFMADD231PD Y4, Y3, Y1
 	VMOVUPS     1664(CX), Y4
-	VMOVUPS     1024(CX), Y5
+	VFMADD231PD Y4, Y3, Y2
+	VMOVUPS     1792(CX), Y4
+	VMOVUPS     1152(CX), Y5
 	VFMADD231PD Y4, Y3, Y5
-	VMOVUPS     Y5, 1024(CX)
-	VMOVUPS     704(CX), Y3
-	VMOVUPS     1280(CX), Y4
-	VFMADD231PD 640(CX), Y4, Y3
-	VMAXPD      768(CX), Y3, Y3
+	VMOVUPS     Y5, 1152(CX)
+	VMOVUPS     832(CX), Y3
+	VMOVUPS     1408(CX), Y4
+	VFMADD231PD 768(CX), Y4, Y3
+	VMAXPD      896(CX), Y3, Y3
+	VPADDQ      256(CX), Y3, Y3
+	VANDPS      320(CX), Y3, Y3
 	VPSRLVQ     64(CX), Y3, Y5
-	VPADDD      832(CX), Y5, Y5
-	VMOVUPS     1344(CX), Y6
+	VPADDD      960(CX), Y5, Y5
+	VMOVUPS     1472(CX), Y6
 	VPSLLD      $0x02, Y5, Y5
 	VANDPS      Y5, Y6, Y5
-	VMOVUPS     Y5, 896(CX)
+	VMOVUPS     Y5, 1024(CX)
 	VPSLLVQ     (CX), Y3, Y3
 	VANDPS      192(CX), Y3, Y3
 	VORPS       128(CX), Y3, Y3
 	VSUBPD      128(CX), Y3, Y3
-	VMOVUPS     1088(CX), Y5
-	VMOVUPS     Y5, 1408(CX)
-	VMOVUPS     1152(CX), Y5
-	VMOVUPS     Y5, 1472(CX)
 	VMOVUPS     1216(CX), Y5
 	VMOVUPS     Y5, 1536(CX)
-	VMOVUPS     Y3, 1600(CX)
-	VMOVUPS     Y4, 1664(CX)
+	VMOVUPS     1280(CX), Y5
+	VMOVUPS     Y5, 1600(CX)
+	VMOVUPS     1344(CX), Y5
+	VMOVUPS     Y5, 1664(CX)
+	VMOVUPS     Y3, 1728(CX)
+	VMOVUPS     Y4, 1792(CX)
 	MOVQ        160(AX), R11
-	MOVL        896(CX), R12
+	MOVL        1024(CX), R12
 	VMOVUPD     (R11)(R12*8), Y3
-	MOVL        904(CX), R12
+	MOVL        1032(CX), R12
 	VMOVUPD     (R11)(R12*8), Y4
-	MOVL        912(CX), R12
+	MOVL        1040(CX), R12
 	VMOVUPD     (R11)(R12*8), Y5
-	MOVL        920(CX), R12
+	MOVL        1048(CX), R12
 	VMOVUPD     (R11)(R12*8), Y6
 	VUNPCKLPD   Y4, Y3, Y7
 	VUNPCKHPD   Y4, Y3, Y3
@@ -13563,19 +13619,19 @@ sharedDone:
 	VPERM2F128  $0x20, Y5, Y3, Y8
 	VPERM2F128  $0x31, Y4, Y7, Y4
 	VPERM2F128  $0x31, Y5, Y3, Y3
-	VMOVUPS     1600(CX), Y5
+	VMOVUPS     1728(CX), Y5
 	VFMADD231PD Y5, Y6, Y8
 	VFMADD231PD Y5, Y8, Y4
 	VFMADD231PD Y5, Y4, Y3
-	VADDPD      960(CX), Y3, Y3
-	VMOVUPS     Y3, 960(CX)
-	MOVL        896(CX), R11
+	VADDPD      1088(CX), Y3, Y3
+	VMOVUPS     Y3, 1088(CX)
+	MOVL        1024(CX), R11
 	VMOVUPD     (R8)(R11*8), Y3
-	MOVL        904(CX), R11
+	MOVL        1032(CX), R11
 	VMOVUPD     (R8)(R11*8), Y4
-	MOVL        912(CX), R11
+	MOVL        1040(CX), R11
 	VMOVUPD     (R8)(R11*8), Y6
-	MOVL        920(CX), R11
+	MOVL        1048(CX), R11
 	VMOVUPD     (R8)(R11*8), Y7
 	VUNPCKLPD   Y4, Y3, Y8
 	VUNPCKHPD   Y4, Y3, Y3
@@ -13588,25 +13644,25 @@ sharedDone:
 	VFMADD231PD Y5, Y7, Y9
 	VFMADD231PD Y5, Y9, Y4
 	VFMADD231PD Y5, Y4, Y3
-	VMOVUPS     1408(CX), Y4
-	VFMADD231PD Y4, Y3, Y0
-	VMOVUPS     1472(CX), Y4
-	VFMADD231PD Y4, Y3, Y1
 	VMOVUPS     1536(CX), Y4
-	VFMADD231PD Y4, Y3, Y2
+	VFMADD231PD Y4, Y3, Y0
+	VMOVUPS     1600(CX), Y4
+	VFMADD231PD Y4, Y3, Y1
 	VMOVUPS     1664(CX), Y4
-	VMOVUPS     1024(CX), Y5
+	VFMADD231PD Y4, Y3, Y2
+	VMOVUPS     1792(CX), Y4
+	VMOVUPS     1152(CX), Y5
 	VFMADD231PD Y4, Y3, Y5
-	VMOVUPS     Y5, 1024(CX)
+	VMOVUPS     Y5, 1152(CX)
 	MOVLQZX     (R9), R11
-	VMOVUPS     960(CX), Y3
+	VMOVUPS     1088(CX), Y3
 	VMULPD      128(R10), Y3, Y3
-	VADDPD      6328(AX)(R11*8), Y3, Y3
-	VMOVUPD     Y3, 6328(AX)(R11*8)
-	VMOVUPS     1024(CX), Y3
+	VADDPD      6344(AX)(R11*8), Y3, Y3
+	VMOVUPD     Y3, 6344(AX)(R11*8)
+	VMOVUPS     1152(CX), Y3
 	VMULPD      160(R10), Y3, Y3
-	VADDPD      8376(AX)(R11*8), Y3, Y3
-	VMOVUPD     Y3, 8376(AX)(R11*8)
+	VADDPD      8392(AX)(R11*8), Y3, Y3
+	VMOVUPD     Y3, 8392(AX)(R11*8)
 	VMULPD      96(R10), Y0, Y0
 	VPERMPD     $0x6c, Y0, Y0
 	VMULPD      96(R10), Y1, Y1
@@ -13616,18 +13672,18 @@ sharedDone:
 	LEAQ        (R11)(R11*2), R11
 	VBLENDPD    $0x02, Y1, Y0, Y3
 	VBLENDPD    $0x04, Y2, Y3, Y3
-	VADDPD      184(AX)(R11*8), Y3, Y3
-	VMOVUPD     Y3, 184(AX)(R11*8)
+	VADDPD      200(AX)(R11*8), Y3, Y3
+	VMOVUPD     Y3, 200(AX)(R11*8)
 	VBLENDPD    $0x02, Y2, Y1, Y3
 	VBLENDPD    $0x04, Y0, Y3, Y3
-	VADDPD      216(AX)(R11*8), Y3, Y3
-	VMOVUPD     Y3, 216(AX)(R11*8)
+	VADDPD      232(AX)(R11*8), Y3, Y3
+	VMOVUPD     Y3, 232(AX)(R11*8)
 	VBLENDPD    $0x02, Y0, Y2, Y3
 	VBLENDPD    $0x04, Y1, Y3, Y3
-	VADDPD      248(AX)(R11*8), Y3, Y3
-	VMOVUPD     Y3, 248(AX)(R11*8)
+	VADDPD      264(AX)(R11*8), Y3, Y3
+	VMOVUPD     Y3, 264(AX)(R11*8)
 	ADDQ        $0x10, R9
-	DECQ        256(CX)
+	DECQ        384(CX)
 	JNZ         segment
 
 done:
@@ -13653,7 +13709,7 @@ TEXT ·eamScalarDoubleAVX2(SB), $3136-8
 	VMOVUPS      Y0, 64(CX)
 	VBROADCASTSD 152(AX), Y0
 	VMOVUPS      Y0, 128(CX)
-	VBROADCASTSD 176(AX), Y0
+	VBROADCASTSD 192(AX), Y0
 	VMOVUPS      Y0, 192(CX)
 	MOVQ         (AX), R9
 	MOVQ         8(AX), R10
@@ -15580,12 +15636,12 @@ symmetric12:
 	MOVLQZX      (R9), R11
 	VMOVUPS      1024(CX), Y3
 	VMULPD       128(R10), Y3, Y3
-	VADDPD       6328(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 6328(AX)(R11*8)
+	VADDPD       6344(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 6344(AX)(R11*8)
 	VMOVUPS      1088(CX), Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       8376(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 8376(AX)(R11*8)
+	VADDPD       8392(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 8392(AX)(R11*8)
 	VMULPD       96(R10), Y0, Y0
 	VPERMPD      $0x6c, Y0, Y0
 	VMULPD       96(R10), Y1, Y1
@@ -15595,16 +15651,16 @@ symmetric12:
 	LEAQ         (R11)(R11*2), R11
 	VBLENDPD     $0x02, Y1, Y0, Y3
 	VBLENDPD     $0x04, Y2, Y3, Y3
-	VADDPD       184(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 184(AX)(R11*8)
+	VADDPD       200(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R11*8)
 	VBLENDPD     $0x02, Y2, Y1, Y3
 	VBLENDPD     $0x04, Y0, Y3, Y3
-	VADDPD       216(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 216(AX)(R11*8)
+	VADDPD       232(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R11*8)
 	VBLENDPD     $0x02, Y0, Y2, Y3
 	VBLENDPD     $0x04, Y1, Y3, Y3
-	VADDPD       248(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 248(AX)(R11*8)
+	VADDPD       264(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 264(AX)(R11*8)
 	ADDQ         $0x10, R9
 	DECQ         256(CX)
 	JNZ          segment
@@ -16185,32 +16241,32 @@ sharedDone:
 	MOVLQZX  (R8), R10
 	VMOVUPS  512(CX), Y3
 	VMULPD   128(R9), Y3, Y3
-	VADDPD   6328(AX)(R10*8), Y3, Y3
-	VMOVUPD  Y3, 6328(AX)(R10*8)
+	VADDPD   6344(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 6344(AX)(R10*8)
 	VMOVUPS  576(CX), Y3
 	VMULPD   160(R9), Y3, Y3
-	VADDPD   8376(AX)(R10*8), Y3, Y3
-	VMOVUPD  Y3, 8376(AX)(R10*8)
+	VADDPD   8392(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 8392(AX)(R10*8)
 	VMOVUPS  640(CX), Y3
 	VMULPD   160(R9), Y3, Y3
-	VADDPD   10424(AX)(R10*8), Y3, Y3
-	VMOVUPD  Y3, 10424(AX)(R10*8)
+	VADDPD   10440(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 10440(AX)(R10*8)
 	VMOVUPS  704(CX), Y3
 	VMULPD   160(R9), Y3, Y3
-	VADDPD   12472(AX)(R10*8), Y3, Y3
-	VMOVUPD  Y3, 12472(AX)(R10*8)
+	VADDPD   12488(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 12488(AX)(R10*8)
 	VMOVUPS  768(CX), Y3
 	VMULPD   160(R9), Y3, Y3
-	VADDPD   14520(AX)(R10*8), Y3, Y3
-	VMOVUPD  Y3, 14520(AX)(R10*8)
+	VADDPD   14536(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 14536(AX)(R10*8)
 	VMOVUPS  832(CX), Y3
 	VMULPD   160(R9), Y3, Y3
-	VADDPD   16568(AX)(R10*8), Y3, Y3
-	VMOVUPD  Y3, 16568(AX)(R10*8)
+	VADDPD   16584(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 16584(AX)(R10*8)
 	VMOVUPS  896(CX), Y3
 	VMULPD   160(R9), Y3, Y3
-	VADDPD   18616(AX)(R10*8), Y3, Y3
-	VMOVUPD  Y3, 18616(AX)(R10*8)
+	VADDPD   18632(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 18632(AX)(R10*8)
 	VMULPD   96(R9), Y0, Y0
 	VPERMPD  $0x6c, Y0, Y0
 	VMULPD   96(R9), Y1, Y1
@@ -16220,16 +16276,16 @@ sharedDone:
 	LEAQ     (R10)(R10*2), R10
 	VBLENDPD $0x02, Y1, Y0, Y3
 	VBLENDPD $0x04, Y2, Y3, Y3
-	VADDPD   184(AX)(R10*8), Y3, Y3
-	VMOVUPD  Y3, 184(AX)(R10*8)
+	VADDPD   200(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 200(AX)(R10*8)
 	VBLENDPD $0x02, Y2, Y1, Y3
 	VBLENDPD $0x04, Y0, Y3, Y3
-	VADDPD   216(AX)(R10*8), Y3, Y3
-	VMOVUPD  Y3, 216(AX)(R10*8)
+	VADDPD   232(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 232(AX)(R10*8)
 	VBLENDPD $0x02, Y0, Y2, Y3
 	VBLENDPD $0x04, Y1, Y3, Y3
-	VADDPD   248(AX)(R10*8), Y3, Y3
-	VMOVUPD  Y3, 248(AX)(R10*8)
+	VADDPD   264(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 264(AX)(R10*8)
 	ADDQ     $0x10, R8
 	DECQ     64(CX)
 	JNZ      segment
@@ -16266,10 +16322,14 @@ TEXT ·tableTensorDoubleAVX2(SB), $3136-8
 	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
 	VMOVUPS      Y0, 192(CX)
+	VBROADCASTSD 176(AX), Y0
+	VMOVUPS      Y0, 256(CX)
+	VBROADCASTSD 184(AX), Y0
+	VMOVUPS      Y0, 320(CX)
 	MOVQ         (AX), R9
 	MOVQ         8(AX), R10
-	MOVQ         R10, 256(CX)
-	CMPQ         256(CX), $0x00
+	MOVQ         R10, 384(CX)
+	CMPQ         384(CX), $0x00
 	JEQ          done
 
 segment:
@@ -16291,10 +16351,10 @@ segment:
 	VPERM2F128     $0x20, Y2, Y0, Y5
 	VPERM2F128     $0x31, Y1, Y4, Y1
 	VPERM2F128     $0x31, Y2, Y0, Y0
-	VMOVUPS        Y3, 320(CX)
-	VMOVUPS        Y5, 384(CX)
-	VMOVUPS        Y1, 448(CX)
-	VMOVUPS        Y0, 512(CX)
+	VMOVUPS        Y3, 448(CX)
+	VMOVUPS        Y5, 512(CX)
+	VMOVUPS        Y1, 576(CX)
+	VMOVUPS        Y0, 640(CX)
 	IMUL3Q         $0x00000018, R11, R12
 	ADDQ           112(AX), R12
 	PREFETCHT0     (R12)
@@ -16308,23 +16368,19 @@ segment:
 	PREFETCHT0     (R11)
 	PREFETCHT0     64(R11)
 	VMOVUPD        (R10), Y0
-	VMOVUPS        Y0, 576(CX)
-	VMOVUPD        248(R10), Y0
-	VMOVUPS        Y0, 640(CX)
-	VMOVUPD        64(R10), Y0
 	VMOVUPS        Y0, 704(CX)
-	VMOVUPD        280(R10), Y0
+	VMOVUPD        248(R10), Y0
 	VMOVUPS        Y0, 768(CX)
+	VMOVUPD        64(R10), Y0
+	VMOVUPS        Y0, 832(CX)
+	VMOVUPD        280(R10), Y0
+	VMOVUPS        Y0, 896(CX)
 	VBROADCASTF128 312(R10), Y0
 	VPMOVZXDQ      X0, Y0
-	VMOVUPS        Y0, 832(CX)
+	VMOVUPS        Y0, 960(CX)
 	VXORPS         Y0, Y0, Y0
 	VXORPS         Y1, Y1, Y1
 	VXORPS         Y2, Y2, Y2
-	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	VXORPS         Y3, Y3, Y3
-	VMOVUPS        Y3, 1024(CX)
 	VXORPS         Y3, Y3, Y3
 	VMOVUPS        Y3, 1088(CX)
 	VXORPS         Y3, Y3, Y3
@@ -16335,6 +16391,10 @@ segment:
 	VMOVUPS        Y3, 1280(CX)
 	VXORPS         Y3, Y3, Y3
 	VMOVUPS        Y3, 1344(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 1408(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 1472(CX)
 	MOVLQZX        4(R9), R11
 	MOVL           (DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
@@ -16344,43 +16404,45 @@ segment:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
-	VMOVUPS        Y4, 1536(CX)
-	VMOVUPS        Y7, 1600(CX)
-	VMOVUPS        Y5, 1664(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1600(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y6, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y7, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1664(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1792(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1408(CX), Y5
-	VMOVUPS        Y5, 1728(CX)
-	VMOVUPS        1472(CX), Y5
-	VMOVUPS        Y5, 1792(CX)
 	VMOVUPS        1536(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
-	VMOVUPS        Y3, 1920(CX)
-	VMOVUPS        Y4, 1984(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        Y3, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
 	MOVL           4(DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -16389,29 +16451,29 @@ segment:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
-	VMOVUPS        Y4, 1536(CX)
-	VMOVUPS        Y7, 1600(CX)
-	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y6, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y7, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
 	MOVQ           160(AX), R12
-	MOVL           896(CX), R13
+	MOVL           1024(CX), R13
 	VMOVUPD        (R12)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R12)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R12)(R13*8), Y5
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R12)(R13*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -16421,19 +16483,19 @@ segment:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1920(CX), Y5
+	VMOVUPS        2048(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VADDPD         960(CX), Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	MOVL           896(CX), R12
+	VADDPD         1088(CX), Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVL           1024(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
-	MOVL           904(CX), R12
+	MOVL           1032(CX), R12
 	VMOVUPD        (R8)(R12*8), Y4
-	MOVL           912(CX), R12
+	MOVL           1040(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
-	MOVL           920(CX), R12
+	MOVL           1048(CX), R12
 	VMOVUPD        (R8)(R12*8), Y7
 	VUNPCKLPD      Y4, Y3, Y8
 	VUNPCKHPD      Y4, Y3, Y3
@@ -16446,56 +16508,58 @@ segment:
 	VFMADD231PD    Y5, Y7, Y9
 	VFMADD231PD    Y5, Y9, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1728(CX), Y4
+	VMOVUPS        1856(CX), Y4
 	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1792(CX), Y5
+	VMOVUPS        1920(CX), Y5
 	VFMADD231PD    Y5, Y3, Y1
-	VMOVUPS        1856(CX), Y6
+	VMOVUPS        1984(CX), Y6
 	VFMADD231PD    Y6, Y3, Y2
 	VMULPD         Y4, Y3, Y4
+	VMOVUPS        1344(CX), Y7
+	VFMADD231PD    Y5, Y4, Y7
+	VMOVUPS        Y7, 1344(CX)
+	VMOVUPS        1408(CX), Y7
+	VFMADD231PD    Y6, Y4, Y7
+	VMOVUPS        Y7, 1408(CX)
+	VMULPD         Y5, Y3, Y4
 	VMOVUPS        1216(CX), Y7
 	VFMADD231PD    Y5, Y4, Y7
 	VMOVUPS        Y7, 1216(CX)
-	VMOVUPS        1280(CX), Y7
-	VFMADD231PD    Y6, Y4, Y7
-	VMOVUPS        Y7, 1280(CX)
-	VMULPD         Y5, Y3, Y4
-	VMOVUPS        1088(CX), Y7
-	VFMADD231PD    Y5, Y4, Y7
-	VMOVUPS        Y7, 1088(CX)
-	VMOVUPS        1344(CX), Y5
+	VMOVUPS        1472(CX), Y5
 	VFMADD231PD    Y6, Y4, Y5
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y5, 1472(CX)
 	VMULPD         Y6, Y3, Y4
-	VMOVUPS        1152(CX), Y5
+	VMOVUPS        1280(CX), Y5
 	VFMADD231PD    Y6, Y4, Y5
-	VMOVUPS        Y5, 1152(CX)
-	VMOVUPS        1984(CX), Y4
-	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1280(CX)
+	VMOVUPS        2112(CX), Y4
+	VMOVUPS        1152(CX), Y5
 	VFMADD231PD    Y4, Y3, Y5
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1600(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1664(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1792(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1408(CX), Y5
-	VMOVUPS        Y5, 1728(CX)
-	VMOVUPS        1472(CX), Y5
-	VMOVUPS        Y5, 1792(CX)
 	VMOVUPS        1536(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
-	VMOVUPS        Y3, 1920(CX)
-	VMOVUPS        Y4, 1984(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        Y3, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
 	MOVL           8(DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -16504,29 +16568,29 @@ segment:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
-	VMOVUPS        Y4, 1536(CX)
-	VMOVUPS        Y7, 1600(CX)
-	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y6, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y7, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
 	MOVQ           160(AX), R12
-	MOVL           896(CX), R13
+	MOVL           1024(CX), R13
 	VMOVUPD        (R12)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R12)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R12)(R13*8), Y5
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R12)(R13*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -16536,19 +16600,19 @@ segment:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1920(CX), Y5
+	VMOVUPS        2048(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VADDPD         960(CX), Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	MOVL           896(CX), R12
+	VADDPD         1088(CX), Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVL           1024(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
-	MOVL           904(CX), R12
+	MOVL           1032(CX), R12
 	VMOVUPD        (R8)(R12*8), Y4
-	MOVL           912(CX), R12
+	MOVL           1040(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
-	MOVL           920(CX), R12
+	MOVL           1048(CX), R12
 	VMOVUPD        (R8)(R12*8), Y7
 	VUNPCKLPD      Y4, Y3, Y8
 	VUNPCKHPD      Y4, Y3, Y3
@@ -16561,56 +16625,58 @@ segment:
 	VFMADD231PD    Y5, Y7, Y9
 	VFMADD231PD    Y5, Y9, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1728(CX), Y4
+	VMOVUPS        1856(CX), Y4
 	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1792(CX), Y5
+	VMOVUPS        1920(CX), Y5
 	VFMADD231PD    Y5, Y3, Y1
-	VMOVUPS        1856(CX), Y6
+	VMOVUPS        1984(CX), Y6
 	VFMADD231PD    Y6, Y3, Y2
 	VMULPD         Y4, Y3, Y4
+	VMOVUPS        1344(CX), Y7
+	VFMADD231PD    Y5, Y4, Y7
+	VMOVUPS        Y7, 1344(CX)
+	VMOVUPS        1408(CX), Y7
+	VFMADD231PD    Y6, Y4, Y7
+	VMOVUPS        Y7, 1408(CX)
+	VMULPD         Y5, Y3, Y4
 	VMOVUPS        1216(CX), Y7
 	VFMADD231PD    Y5, Y4, Y7
 	VMOVUPS        Y7, 1216(CX)
-	VMOVUPS        1280(CX), Y7
-	VFMADD231PD    Y6, Y4, Y7
-	VMOVUPS        Y7, 1280(CX)
-	VMULPD         Y5, Y3, Y4
-	VMOVUPS        1088(CX), Y7
-	VFMADD231PD    Y5, Y4, Y7
-	VMOVUPS        Y7, 1088(CX)
-	VMOVUPS        1344(CX), Y5
+	VMOVUPS        1472(CX), Y5
 	VFMADD231PD    Y6, Y4, Y5
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y5, 1472(CX)
 	VMULPD         Y6, Y3, Y4
-	VMOVUPS        1152(CX), Y5
+	VMOVUPS        1280(CX), Y5
 	VFMADD231PD    Y6, Y4, Y5
-	VMOVUPS        Y5, 1152(CX)
-	VMOVUPS        1984(CX), Y4
-	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1280(CX)
+	VMOVUPS        2112(CX), Y4
+	VMOVUPS        1152(CX), Y5
 	VFMADD231PD    Y4, Y3, Y5
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1600(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1664(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1792(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1408(CX), Y5
-	VMOVUPS        Y5, 1728(CX)
-	VMOVUPS        1472(CX), Y5
-	VMOVUPS        Y5, 1792(CX)
 	VMOVUPS        1536(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
-	VMOVUPS        Y3, 1920(CX)
-	VMOVUPS        Y4, 1984(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        Y3, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
 	MOVL           12(DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -16619,21 +16685,21 @@ segment:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
-	VMOVUPS        Y4, 1536(CX)
-	VMOVUPS        Y7, 1600(CX)
-	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y6, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y7, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -16643,13 +16709,13 @@ segment:
 
 group:
 	MOVQ           160(AX), R12
-	MOVL           896(CX), R13
+	MOVL           1024(CX), R13
 	VMOVUPD        (R12)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R12)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R12)(R13*8), Y5
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R12)(R13*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -16659,19 +16725,19 @@ group:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1920(CX), Y5
+	VMOVUPS        2048(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VADDPD         960(CX), Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	MOVL           896(CX), R12
+	VADDPD         1088(CX), Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVL           1024(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
-	MOVL           904(CX), R12
+	MOVL           1032(CX), R12
 	VMOVUPD        (R8)(R12*8), Y4
-	MOVL           912(CX), R12
+	MOVL           1040(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
-	MOVL           920(CX), R12
+	MOVL           1048(CX), R12
 	VMOVUPD        (R8)(R12*8), Y7
 	VUNPCKLPD      Y4, Y3, Y8
 	VUNPCKHPD      Y4, Y3, Y3
@@ -16684,56 +16750,58 @@ group:
 	VFMADD231PD    Y5, Y7, Y9
 	VFMADD231PD    Y5, Y9, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1728(CX), Y4
+	VMOVUPS        1856(CX), Y4
 	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1792(CX), Y5
+	VMOVUPS        1920(CX), Y5
 	VFMADD231PD    Y5, Y3, Y1
-	VMOVUPS        1856(CX), Y6
+	VMOVUPS        1984(CX), Y6
 	VFMADD231PD    Y6, Y3, Y2
 	VMULPD         Y4, Y3, Y4
+	VMOVUPS        1344(CX), Y7
+	VFMADD231PD    Y5, Y4, Y7
+	VMOVUPS        Y7, 1344(CX)
+	VMOVUPS        1408(CX), Y7
+	VFMADD231PD    Y6, Y4, Y7
+	VMOVUPS        Y7, 1408(CX)
+	VMULPD         Y5, Y3, Y4
 	VMOVUPS        1216(CX), Y7
 	VFMADD231PD    Y5, Y4, Y7
 	VMOVUPS        Y7, 1216(CX)
-	VMOVUPS        1280(CX), Y7
-	VFMADD231PD    Y6, Y4, Y7
-	VMOVUPS        Y7, 1280(CX)
-	VMULPD         Y5, Y3, Y4
-	VMOVUPS        1088(CX), Y7
-	VFMADD231PD    Y5, Y4, Y7
-	VMOVUPS        Y7, 1088(CX)
-	VMOVUPS        1344(CX), Y5
+	VMOVUPS        1472(CX), Y5
 	VFMADD231PD    Y6, Y4, Y5
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y5, 1472(CX)
 	VMULPD         Y6, Y3, Y4
-	VMOVUPS        1152(CX), Y5
+	VMOVUPS        1280(CX), Y5
 	VFMADD231PD    Y6, Y4, Y5
-	VMOVUPS        Y5, 1152(CX)
-	VMOVUPS        1984(CX), Y4
-	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1280(CX)
+	VMOVUPS        2112(CX), Y4
+	VMOVUPS        1152(CX), Y5
 	VFMADD231PD    Y4, Y3, Y5
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1600(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1664(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1792(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1408(CX), Y5
-	VMOVUPS        Y5, 1728(CX)
-	VMOVUPS        1472(CX), Y5
-	VMOVUPS        Y5, 1792(CX)
 	VMOVUPS        1536(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
-	VMOVUPS        Y3, 1920(CX)
-	VMOVUPS        Y4, 1984(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        Y3, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
 	MOVL           (DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -16742,29 +16810,29 @@ group:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
-	VMOVUPS        Y4, 1536(CX)
-	VMOVUPS        Y7, 1600(CX)
-	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y6, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y7, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
 	MOVQ           160(AX), R12
-	MOVL           896(CX), R13
+	MOVL           1024(CX), R13
 	VMOVUPD        (R12)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R12)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R12)(R13*8), Y5
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R12)(R13*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -16774,19 +16842,19 @@ group:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1920(CX), Y5
+	VMOVUPS        2048(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VADDPD         960(CX), Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	MOVL           896(CX), R12
+	VADDPD         1088(CX), Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVL           1024(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
-	MOVL           904(CX), R12
+	MOVL           1032(CX), R12
 	VMOVUPD        (R8)(R12*8), Y4
-	MOVL           912(CX), R12
+	MOVL           1040(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
-	MOVL           920(CX), R12
+	MOVL           1048(CX), R12
 	VMOVUPD        (R8)(R12*8), Y7
 	VUNPCKLPD      Y4, Y3, Y8
 	VUNPCKHPD      Y4, Y3, Y3
@@ -16799,56 +16867,58 @@ group:
 	VFMADD231PD    Y5, Y7, Y9
 	VFMADD231PD    Y5, Y9, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1728(CX), Y4
+	VMOVUPS        1856(CX), Y4
 	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1792(CX), Y5
+	VMOVUPS        1920(CX), Y5
 	VFMADD231PD    Y5, Y3, Y1
-	VMOVUPS        1856(CX), Y6
+	VMOVUPS        1984(CX), Y6
 	VFMADD231PD    Y6, Y3, Y2
 	VMULPD         Y4, Y3, Y4
+	VMOVUPS        1344(CX), Y7
+	VFMADD231PD    Y5, Y4, Y7
+	VMOVUPS        Y7, 1344(CX)
+	VMOVUPS        1408(CX), Y7
+	VFMADD231PD    Y6, Y4, Y7
+	VMOVUPS        Y7, 1408(CX)
+	VMULPD         Y5, Y3, Y4
 	VMOVUPS        1216(CX), Y7
 	VFMADD231PD    Y5, Y4, Y7
 	VMOVUPS        Y7, 1216(CX)
-	VMOVUPS        1280(CX), Y7
-	VFMADD231PD    Y6, Y4, Y7
-	VMOVUPS        Y7, 1280(CX)
-	VMULPD         Y5, Y3, Y4
-	VMOVUPS        1088(CX), Y7
-	VFMADD231PD    Y5, Y4, Y7
-	VMOVUPS        Y7, 1088(CX)
-	VMOVUPS        1344(CX), Y5
+	VMOVUPS        1472(CX), Y5
 	VFMADD231PD    Y6, Y4, Y5
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y5, 1472(CX)
 	VMULPD         Y6, Y3, Y4
-	VMOVUPS        1152(CX), Y5
+	VMOVUPS        1280(CX), Y5
 	VFMADD231PD    Y6, Y4, Y5
-	VMOVUPS        Y5, 1152(CX)
-	VMOVUPS        1984(CX), Y4
-	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1280(CX)
+	VMOVUPS        2112(CX), Y4
+	VMOVUPS        1152(CX), Y5
 	VFMADD231PD    Y4, Y3, Y5
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1600(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1664(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1792(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1408(CX), Y5
-	VMOVUPS        Y5, 1728(CX)
-	VMOVUPS        1472(CX), Y5
-	VMOVUPS        Y5, 1792(CX)
 	VMOVUPS        1536(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
-	VMOVUPS        Y3, 1920(CX)
-	VMOVUPS        Y4, 1984(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        Y3, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
 	MOVL           4(DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -16857,29 +16927,29 @@ group:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
-	VMOVUPS        Y4, 1536(CX)
-	VMOVUPS        Y7, 1600(CX)
-	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y6, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y7, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
 	MOVQ           160(AX), R12
-	MOVL           896(CX), R13
+	MOVL           1024(CX), R13
 	VMOVUPD        (R12)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R12)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R12)(R13*8), Y5
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R12)(R13*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -16889,19 +16959,19 @@ group:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1920(CX), Y5
+	VMOVUPS        2048(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VADDPD         960(CX), Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	MOVL           896(CX), R12
+	VADDPD         1088(CX), Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVL           1024(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
-	MOVL           904(CX), R12
+	MOVL           1032(CX), R12
 	VMOVUPD        (R8)(R12*8), Y4
-	MOVL           912(CX), R12
+	MOVL           1040(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
-	MOVL           920(CX), R12
+	MOVL           1048(CX), R12
 	VMOVUPD        (R8)(R12*8), Y7
 	VUNPCKLPD      Y4, Y3, Y8
 	VUNPCKHPD      Y4, Y3, Y3
@@ -16914,56 +16984,58 @@ group:
 	VFMADD231PD    Y5, Y7, Y9
 	VFMADD231PD    Y5, Y9, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1728(CX), Y4
+	VMOVUPS        1856(CX), Y4
 	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1792(CX), Y5
+	VMOVUPS        1920(CX), Y5
 	VFMADD231PD    Y5, Y3, Y1
-	VMOVUPS        1856(CX), Y6
+	VMOVUPS        1984(CX), Y6
 	VFMADD231PD    Y6, Y3, Y2
 	VMULPD         Y4, Y3, Y4
+	VMOVUPS        1344(CX), Y7
+	VFMADD231PD    Y5, Y4, Y7
+	VMOVUPS        Y7, 1344(CX)
+	VMOVUPS        1408(CX), Y7
+	VFMADD231PD    Y6, Y4, Y7
+	VMOVUPS        Y7, 1408(CX)
+	VMULPD         Y5, Y3, Y4
 	VMOVUPS        1216(CX), Y7
 	VFMADD231PD    Y5, Y4, Y7
 	VMOVUPS        Y7, 1216(CX)
-	VMOVUPS        1280(CX), Y7
-	VFMADD231PD    Y6, Y4, Y7
-	VMOVUPS        Y7, 1280(CX)
-	VMULPD         Y5, Y3, Y4
-	VMOVUPS        1088(CX), Y7
-	VFMADD231PD    Y5, Y4, Y7
-	VMOVUPS        Y7, 1088(CX)
-	VMOVUPS        1344(CX), Y5
+	VMOVUPS        1472(CX), Y5
 	VFMADD231PD    Y6, Y4, Y5
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y5, 1472(CX)
 	VMULPD         Y6, Y3, Y4
-	VMOVUPS        1152(CX), Y5
+	VMOVUPS        1280(CX), Y5
 	VFMADD231PD    Y6, Y4, Y5
-	VMOVUPS        Y5, 1152(CX)
-	VMOVUPS        1984(CX), Y4
-	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1280(CX)
+	VMOVUPS        2112(CX), Y4
+	VMOVUPS        1152(CX), Y5
 	VFMADD231PD    Y4, Y3, Y5
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1600(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1664(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1792(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1408(CX), Y5
-	VMOVUPS        Y5, 1728(CX)
-	VMOVUPS        1472(CX), Y5
-	VMOVUPS        Y5, 1792(CX)
 	VMOVUPS        1536(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
-	VMOVUPS        Y3, 1920(CX)
-	VMOVUPS        Y4, 1984(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        Y3, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
 	MOVL           8(DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -16972,29 +17044,29 @@ group:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
-	VMOVUPS        Y4, 1536(CX)
-	VMOVUPS        Y7, 1600(CX)
-	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y6, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y7, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
 	MOVQ           160(AX), R12
-	MOVL           896(CX), R13
+	MOVL           1024(CX), R13
 	VMOVUPD        (R12)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R12)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R12)(R13*8), Y5
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R12)(R13*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -17004,19 +17076,19 @@ group:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1920(CX), Y5
+	VMOVUPS        2048(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VADDPD         960(CX), Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	MOVL           896(CX), R12
+	VADDPD         1088(CX), Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVL           1024(CX), R12
 	VMOVUPD        (R8)(R12*8), Y3
-	MOVL           904(CX), R12
+	MOVL           1032(CX), R12
 	VMOVUPD        (R8)(R12*8), Y4
-	MOVL           912(CX), R12
+	MOVL           1040(CX), R12
 	VMOVUPD        (R8)(R12*8), Y6
-	MOVL           920(CX), R12
+	MOVL           1048(CX), R12
 	VMOVUPD        (R8)(R12*8), Y7
 	VUNPCKLPD      Y4, Y3, Y8
 	VUNPCKHPD      Y4, Y3, Y3
@@ -17029,56 +17101,58 @@ group:
 	VFMADD231PD    Y5, Y7, Y9
 	VFMADD231PD    Y5, Y9, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1728(CX), Y4
+	VMOVUPS        1856(CX), Y4
 	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1792(CX), Y5
+	VMOVUPS        1920(CX), Y5
 	VFMADD231PD    Y5, Y3, Y1
-	VMOVUPS        1856(CX), Y6
+	VMOVUPS        1984(CX), Y6
 	VFMADD231PD    Y6, Y3, Y2
 	VMULPD         Y4, Y3, Y4
+	VMOVUPS        1344(CX), Y7
+	VFMADD231PD    Y5, Y4, Y7
+	VMOVUPS        Y7, 1344(CX)
+	VMOVUPS        1408(CX), Y7
+	VFMADD231PD    Y6, Y4, Y7
+	VMOVUPS        Y7, 1408(CX)
+	VMULPD         Y5, Y3, Y4
 	VMOVUPS        1216(CX), Y7
 	VFMADD231PD    Y5, Y4, Y7
 	VMOVUPS        Y7, 1216(CX)
-	VMOVUPS        1280(CX), Y7
-	VFMADD231PD    Y6, Y4, Y7
-	VMOVUPS        Y7, 1280(CX)
-	VMULPD         Y5, Y3, Y4
-	VMOVUPS        1088(CX), Y7
-	VFMADD231PD    Y5, Y4, Y7
-	VMOVUPS        Y7, 1088(CX)
-	VMOVUPS        1344(CX), Y5
+	VMOVUPS        1472(CX), Y5
 	VFMADD231PD    Y6, Y4, Y5
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y5, 1472(CX)
 	VMULPD         Y6, Y3, Y4
-	VMOVUPS        1152(CX), Y5
+	VMOVUPS        1280(CX), Y5
 	VFMADD231PD    Y6, Y4, Y5
-	VMOVUPS        Y5, 1152(CX)
-	VMOVUPS        1984(CX), Y4
-	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1280(CX)
+	VMOVUPS        2112(CX), Y4
+	VMOVUPS        1152(CX), Y5
 	VFMADD231PD    Y4, Y3, Y5
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1600(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1664(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1792(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1408(CX), Y5
-	VMOVUPS        Y5, 1728(CX)
-	VMOVUPS        1472(CX), Y5
-	VMOVUPS        Y5, 1792(CX)
 	VMOVUPS        1536(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
-	VMOVUPS        Y3, 1920(CX)
-	VMOVUPS        Y4, 1984(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        Y3, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
 	MOVL           12(DX), R12
 	VBROADCASTF128 (SI)(R12*8), Y3
 	VBROADCASTF128 16(SI)(R12*8), Y4
@@ -17087,21 +17161,21 @@ group:
 	SHLL           $0x02, R12
 	VMOVUPS        (DI)(R12*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
-	VMOVUPS        Y4, 1536(CX)
-	VMOVUPS        Y7, 1600(CX)
-	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y6, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y7, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -17116,13 +17190,13 @@ groupDone:
 
 shared:
 	MOVQ           160(AX), R13
-	MOVL           896(CX), R14
+	MOVL           1024(CX), R14
 	VMOVUPD        (R13)(R14*8), Y3
-	MOVL           904(CX), R14
+	MOVL           1032(CX), R14
 	VMOVUPD        (R13)(R14*8), Y4
-	MOVL           912(CX), R14
+	MOVL           1040(CX), R14
 	VMOVUPD        (R13)(R14*8), Y5
-	MOVL           920(CX), R14
+	MOVL           1048(CX), R14
 	VMOVUPD        (R13)(R14*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -17132,19 +17206,19 @@ shared:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1920(CX), Y5
+	VMOVUPS        2048(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VADDPD         960(CX), Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	MOVL           896(CX), R13
+	VADDPD         1088(CX), Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVL           1024(CX), R13
 	VMOVUPD        (R8)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R8)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R8)(R13*8), Y6
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R8)(R13*8), Y7
 	VUNPCKLPD      Y4, Y3, Y8
 	VUNPCKHPD      Y4, Y3, Y3
@@ -17157,56 +17231,58 @@ shared:
 	VFMADD231PD    Y5, Y7, Y9
 	VFMADD231PD    Y5, Y9, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1728(CX), Y4
+	VMOVUPS        1856(CX), Y4
 	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1792(CX), Y5
+	VMOVUPS        1920(CX), Y5
 	VFMADD231PD    Y5, Y3, Y1
-	VMOVUPS        1856(CX), Y6
+	VMOVUPS        1984(CX), Y6
 	VFMADD231PD    Y6, Y3, Y2
 	VMULPD         Y4, Y3, Y4
+	VMOVUPS        1344(CX), Y7
+	VFMADD231PD    Y5, Y4, Y7
+	VMOVUPS        Y7, 1344(CX)
+	VMOVUPS        1408(CX), Y7
+	VFMADD231PD    Y6, Y4, Y7
+	VMOVUPS        Y7, 1408(CX)
+	VMULPD         Y5, Y3, Y4
 	VMOVUPS        1216(CX), Y7
 	VFMADD231PD    Y5, Y4, Y7
 	VMOVUPS        Y7, 1216(CX)
-	VMOVUPS        1280(CX), Y7
-	VFMADD231PD    Y6, Y4, Y7
-	VMOVUPS        Y7, 1280(CX)
-	VMULPD         Y5, Y3, Y4
-	VMOVUPS        1088(CX), Y7
-	VFMADD231PD    Y5, Y4, Y7
-	VMOVUPS        Y7, 1088(CX)
-	VMOVUPS        1344(CX), Y5
+	VMOVUPS        1472(CX), Y5
 	VFMADD231PD    Y6, Y4, Y5
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y5, 1472(CX)
 	VMULPD         Y6, Y3, Y4
-	VMOVUPS        1152(CX), Y5
+	VMOVUPS        1280(CX), Y5
 	VFMADD231PD    Y6, Y4, Y5
-	VMOVUPS        Y5, 1152(CX)
-	VMOVUPS        1984(CX), Y4
-	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1280(CX)
+	VMOVUPS        2112(CX), Y4
+	VMOVUPS        1152(CX), Y5
 	VFMADD231PD    Y4, Y3, Y5
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1600(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1664(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1792(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1408(CX), Y5
-	VMOVUPS        Y5, 1728(CX)
-	VMOVUPS        1472(CX), Y5
-	VMOVUPS        Y5, 1792(CX)
 	VMOVUPS        1536(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
-	VMOVUPS        Y3, 1920(CX)
-	VMOVUPS        Y4, 1984(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        Y3, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
 	MOVL           (DX), R13
 	MOVL           (DX)(R12*1), R14
 	VBROADCASTF128 (SI)(R13*8), Y3
@@ -17218,29 +17294,29 @@ shared:
 	SHLL           $0x02, R13
 	VMOVUPS        (DI)(R13*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
-	VMOVUPS        Y4, 1536(CX)
-	VMOVUPS        Y7, 1600(CX)
-	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y6, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y7, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
 	MOVQ           160(AX), R13
-	MOVL           896(CX), R14
+	MOVL           1024(CX), R14
 	VMOVUPD        (R13)(R14*8), Y3
-	MOVL           904(CX), R14
+	MOVL           1032(CX), R14
 	VMOVUPD        (R13)(R14*8), Y4
-	MOVL           912(CX), R14
+	MOVL           1040(CX), R14
 	VMOVUPD        (R13)(R14*8), Y5
-	MOVL           920(CX), R14
+	MOVL           1048(CX), R14
 	VMOVUPD        (R13)(R14*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -17250,19 +17326,19 @@ shared:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1920(CX), Y5
+	VMOVUPS        2048(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VADDPD         960(CX), Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	MOVL           896(CX), R13
+	VADDPD         1088(CX), Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVL           1024(CX), R13
 	VMOVUPD        (R8)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R8)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R8)(R13*8), Y6
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R8)(R13*8), Y7
 	VUNPCKLPD      Y4, Y3, Y8
 	VUNPCKHPD      Y4, Y3, Y3
@@ -17275,56 +17351,58 @@ shared:
 	VFMADD231PD    Y5, Y7, Y9
 	VFMADD231PD    Y5, Y9, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1728(CX), Y4
+	VMOVUPS        1856(CX), Y4
 	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1792(CX), Y5
+	VMOVUPS        1920(CX), Y5
 	VFMADD231PD    Y5, Y3, Y1
-	VMOVUPS        1856(CX), Y6
+	VMOVUPS        1984(CX), Y6
 	VFMADD231PD    Y6, Y3, Y2
 	VMULPD         Y4, Y3, Y4
+	VMOVUPS        1344(CX), Y7
+	VFMADD231PD    Y5, Y4, Y7
+	VMOVUPS        Y7, 1344(CX)
+	VMOVUPS        1408(CX), Y7
+	VFMADD231PD    Y6, Y4, Y7
+	VMOVUPS        Y7, 1408(CX)
+	VMULPD         Y5, Y3, Y4
 	VMOVUPS        1216(CX), Y7
 	VFMADD231PD    Y5, Y4, Y7
 	VMOVUPS        Y7, 1216(CX)
-	VMOVUPS        1280(CX), Y7
-	VFMADD231PD    Y6, Y4, Y7
-	VMOVUPS        Y7, 1280(CX)
-	VMULPD         Y5, Y3, Y4
-	VMOVUPS        1088(CX), Y7
-	VFMADD231PD    Y5, Y4, Y7
-	VMOVUPS        Y7, 1088(CX)
-	VMOVUPS        1344(CX), Y5
+	VMOVUPS        1472(CX), Y5
 	VFMADD231PD    Y6, Y4, Y5
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y5, 1472(CX)
 	VMULPD         Y6, Y3, Y4
-	VMOVUPS        1152(CX), Y5
+	VMOVUPS        1280(CX), Y5
 	VFMADD231PD    Y6, Y4, Y5
-	VMOVUPS        Y5, 1152(CX)
-	VMOVUPS        1984(CX), Y4
-	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1280(CX)
+	VMOVUPS        2112(CX), Y4
+	VMOVUPS        1152(CX), Y5
 	VFMADD231PD    Y4, Y3, Y5
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1600(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1664(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1792(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1408(CX), Y5
-	VMOVUPS        Y5, 1728(CX)
-	VMOVUPS        1472(CX), Y5
-	VMOVUPS        Y5, 1792(CX)
 	VMOVUPS        1536(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
-	VMOVUPS        Y3, 1920(CX)
-	VMOVUPS        Y4, 1984(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        Y3, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
 	MOVL           4(DX), R13
 	MOVL           4(DX)(R12*1), R14
 	VBROADCASTF128 (SI)(R13*8), Y3
@@ -17336,29 +17414,29 @@ shared:
 	SHLL           $0x02, R13
 	VMOVUPS        (DI)(R13*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
-	VMOVUPS        Y4, 1536(CX)
-	VMOVUPS        Y7, 1600(CX)
-	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y6, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y7, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
 	MOVQ           160(AX), R13
-	MOVL           896(CX), R14
+	MOVL           1024(CX), R14
 	VMOVUPD        (R13)(R14*8), Y3
-	MOVL           904(CX), R14
+	MOVL           1032(CX), R14
 	VMOVUPD        (R13)(R14*8), Y4
-	MOVL           912(CX), R14
+	MOVL           1040(CX), R14
 	VMOVUPD        (R13)(R14*8), Y5
-	MOVL           920(CX), R14
+	MOVL           1048(CX), R14
 	VMOVUPD        (R13)(R14*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -17368,19 +17446,19 @@ shared:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1920(CX), Y5
+	VMOVUPS        2048(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VADDPD         960(CX), Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	MOVL           896(CX), R13
+	VADDPD         1088(CX), Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVL           1024(CX), R13
 	VMOVUPD        (R8)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R8)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R8)(R13*8), Y6
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R8)(R13*8), Y7
 	VUNPCKLPD      Y4, Y3, Y8
 	VUNPCKHPD      Y4, Y3, Y3
@@ -17393,56 +17471,58 @@ shared:
 	VFMADD231PD    Y5, Y7, Y9
 	VFMADD231PD    Y5, Y9, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1728(CX), Y4
+	VMOVUPS        1856(CX), Y4
 	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1792(CX), Y5
+	VMOVUPS        1920(CX), Y5
 	VFMADD231PD    Y5, Y3, Y1
-	VMOVUPS        1856(CX), Y6
+	VMOVUPS        1984(CX), Y6
 	VFMADD231PD    Y6, Y3, Y2
 	VMULPD         Y4, Y3, Y4
+	VMOVUPS        1344(CX), Y7
+	VFMADD231PD    Y5, Y4, Y7
+	VMOVUPS        Y7, 1344(CX)
+	VMOVUPS        1408(CX), Y7
+	VFMADD231PD    Y6, Y4, Y7
+	VMOVUPS        Y7, 1408(CX)
+	VMULPD         Y5, Y3, Y4
 	VMOVUPS        1216(CX), Y7
 	VFMADD231PD    Y5, Y4, Y7
 	VMOVUPS        Y7, 1216(CX)
-	VMOVUPS        1280(CX), Y7
-	VFMADD231PD    Y6, Y4, Y7
-	VMOVUPS        Y7, 1280(CX)
-	VMULPD         Y5, Y3, Y4
-	VMOVUPS        1088(CX), Y7
-	VFMADD231PD    Y5, Y4, Y7
-	VMOVUPS        Y7, 1088(CX)
-	VMOVUPS        1344(CX), Y5
+	VMOVUPS        1472(CX), Y5
 	VFMADD231PD    Y6, Y4, Y5
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y5, 1472(CX)
 	VMULPD         Y6, Y3, Y4
-	VMOVUPS        1152(CX), Y5
+	VMOVUPS        1280(CX), Y5
 	VFMADD231PD    Y6, Y4, Y5
-	VMOVUPS        Y5, 1152(CX)
-	VMOVUPS        1984(CX), Y4
-	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1280(CX)
+	VMOVUPS        2112(CX), Y4
+	VMOVUPS        1152(CX), Y5
 	VFMADD231PD    Y4, Y3, Y5
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1600(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1664(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1792(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1408(CX), Y5
-	VMOVUPS        Y5, 1728(CX)
-	VMOVUPS        1472(CX), Y5
-	VMOVUPS        Y5, 1792(CX)
 	VMOVUPS        1536(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
-	VMOVUPS        Y3, 1920(CX)
-	VMOVUPS        Y4, 1984(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        Y3, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
 	MOVL           8(DX), R13
 	MOVL           8(DX)(R12*1), R14
 	VBROADCASTF128 (SI)(R13*8), Y3
@@ -17454,29 +17534,29 @@ shared:
 	SHLL           $0x02, R13
 	VMOVUPS        (DI)(R13*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
-	VMOVUPS        Y4, 1536(CX)
-	VMOVUPS        Y7, 1600(CX)
-	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y6, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y7, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
 	MOVQ           160(AX), R13
-	MOVL           896(CX), R14
+	MOVL           1024(CX), R14
 	VMOVUPD        (R13)(R14*8), Y3
-	MOVL           904(CX), R14
+	MOVL           1032(CX), R14
 	VMOVUPD        (R13)(R14*8), Y4
-	MOVL           912(CX), R14
+	MOVL           1040(CX), R14
 	VMOVUPD        (R13)(R14*8), Y5
-	MOVL           920(CX), R14
+	MOVL           1048(CX), R14
 	VMOVUPD        (R13)(R14*8), Y6
 	VUNPCKLPD      Y4, Y3, Y7
 	VUNPCKHPD      Y4, Y3, Y3
@@ -17486,19 +17566,19 @@ shared:
 	VPERM2F128     $0x20, Y5, Y3, Y8
 	VPERM2F128     $0x31, Y4, Y7, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        1920(CX), Y5
+	VMOVUPS        2048(CX), Y5
 	VFMADD231PD    Y5, Y6, Y8
 	VFMADD231PD    Y5, Y8, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VADDPD         960(CX), Y3, Y3
-	VMOVUPS        Y3, 960(CX)
-	MOVL           896(CX), R13
+	VADDPD         1088(CX), Y3, Y3
+	VMOVUPS        Y3, 1088(CX)
+	MOVL           1024(CX), R13
 	VMOVUPD        (R8)(R13*8), Y3
-	MOVL           904(CX), R13
+	MOVL           1032(CX), R13
 	VMOVUPD        (R8)(R13*8), Y4
-	MOVL           912(CX), R13
+	MOVL           1040(CX), R13
 	VMOVUPD        (R8)(R13*8), Y6
-	MOVL           920(CX), R13
+	MOVL           1048(CX), R13
 	VMOVUPD        (R8)(R13*8), Y7
 	VUNPCKLPD      Y4, Y3, Y8
 	VUNPCKHPD      Y4, Y3, Y3
@@ -17511,56 +17591,58 @@ shared:
 	VFMADD231PD    Y5, Y7, Y9
 	VFMADD231PD    Y5, Y9, Y4
 	VFMADD231PD    Y5, Y4, Y3
-	VMOVUPS        1728(CX), Y4
+	VMOVUPS        1856(CX), Y4
 	VFMADD231PD    Y4, Y3, Y0
-	VMOVUPS        1792(CX), Y5
+	VMOVUPS        1920(CX), Y5
 	VFMADD231PD    Y5, Y3, Y1
-	VMOVUPS        1856(CX), Y6
+	VMOVUPS        1984(CX), Y6
 	VFMADD231PD    Y6, Y3, Y2
 	VMULPD         Y4, Y3, Y4
+	VMOVUPS        1344(CX), Y7
+	VFMADD231PD    Y5, Y4, Y7
+	VMOVUPS        Y7, 1344(CX)
+	VMOVUPS        1408(CX), Y7
+	VFMADD231PD    Y6, Y4, Y7
+	VMOVUPS        Y7, 1408(CX)
+	VMULPD         Y5, Y3, Y4
 	VMOVUPS        1216(CX), Y7
 	VFMADD231PD    Y5, Y4, Y7
 	VMOVUPS        Y7, 1216(CX)
-	VMOVUPS        1280(CX), Y7
-	VFMADD231PD    Y6, Y4, Y7
-	VMOVUPS        Y7, 1280(CX)
-	VMULPD         Y5, Y3, Y4
-	VMOVUPS        1088(CX), Y7
-	VFMADD231PD    Y5, Y4, Y7
-	VMOVUPS        Y7, 1088(CX)
-	VMOVUPS        1344(CX), Y5
+	VMOVUPS        1472(CX), Y5
 	VFMADD231PD    Y6, Y4, Y5
-	VMOVUPS        Y5, 1344(CX)
+	VMOVUPS        Y5, 1472(CX)
 	VMULPD         Y6, Y3, Y4
-	VMOVUPS        1152(CX), Y5
+	VMOVUPS        1280(CX), Y5
 	VFMADD231PD    Y6, Y4, Y5
-	VMOVUPS        Y5, 1152(CX)
-	VMOVUPS        1984(CX), Y4
-	VMOVUPS        1024(CX), Y5
+	VMOVUPS        Y5, 1280(CX)
+	VMOVUPS        2112(CX), Y4
+	VMOVUPS        1152(CX), Y5
 	VFMADD231PD    Y4, Y3, Y5
-	VMOVUPS        Y5, 1024(CX)
-	VMOVUPS        704(CX), Y3
-	VMOVUPS        1600(CX), Y4
-	VFMADD231PD    640(CX), Y4, Y3
-	VMAXPD         768(CX), Y3, Y3
+	VMOVUPS        Y5, 1152(CX)
+	VMOVUPS        832(CX), Y3
+	VMOVUPS        1728(CX), Y4
+	VFMADD231PD    768(CX), Y4, Y3
+	VMAXPD         896(CX), Y3, Y3
+	VPADDQ         256(CX), Y3, Y3
+	VANDPS         320(CX), Y3, Y3
 	VPSRLVQ        64(CX), Y3, Y5
-	VPADDD         832(CX), Y5, Y5
-	VMOVUPS        1664(CX), Y6
+	VPADDD         960(CX), Y5, Y5
+	VMOVUPS        1792(CX), Y6
 	VPSLLD         $0x02, Y5, Y5
 	VANDPS         Y5, Y6, Y5
-	VMOVUPS        Y5, 896(CX)
+	VMOVUPS        Y5, 1024(CX)
 	VPSLLVQ        (CX), Y3, Y3
 	VANDPS         192(CX), Y3, Y3
 	VORPS          128(CX), Y3, Y3
 	VSUBPD         128(CX), Y3, Y3
-	VMOVUPS        1408(CX), Y5
-	VMOVUPS        Y5, 1728(CX)
-	VMOVUPS        1472(CX), Y5
-	VMOVUPS        Y5, 1792(CX)
 	VMOVUPS        1536(CX), Y5
 	VMOVUPS        Y5, 1856(CX)
-	VMOVUPS        Y3, 1920(CX)
-	VMOVUPS        Y4, 1984(CX)
+	VMOVUPS        1600(CX), Y5
+	VMOVUPS        Y5, 1920(CX)
+	VMOVUPS        1664(CX), Y5
+	VMOVUPS        Y5, 1984(CX)
+	VMOVUPS        Y3, 2048(CX)
+	VMOVUPS        Y4, 2112(CX)
 	MOVL           12(DX), R13
 	MOVL           12(DX)(R12*1), R14
 	VBROADCASTF128 (SI)(R13*8), Y3
@@ -17572,21 +17654,21 @@ shared:
 	SHLL           $0x02, R13
 	VMOVUPS        (DI)(R13*8), Y5
 	VUNPCKLPD      Y3, Y3, Y6
-	VSUBPD         320(CX), Y6, Y6
+	VSUBPD         448(CX), Y6, Y6
 	VUNPCKHPD      Y3, Y3, Y3
-	VSUBPD         384(CX), Y3, Y3
+	VSUBPD         512(CX), Y3, Y3
 	VUNPCKLPD      Y4, Y4, Y4
-	VSUBPD         448(CX), Y4, Y4
+	VSUBPD         576(CX), Y4, Y4
 	VMULPD         Y6, Y6, Y7
 	VFMADD231PD    Y3, Y3, Y7
 	VFMADD231PD    Y4, Y4, Y7
-	VCMPPD         $0x11, 576(CX), Y7, Y8
+	VCMPPD         $0x11, 704(CX), Y7, Y8
 	VANDPS         Y5, Y8, Y5
-	VMOVUPS        Y6, 1408(CX)
-	VMOVUPS        Y3, 1472(CX)
-	VMOVUPS        Y4, 1536(CX)
-	VMOVUPS        Y7, 1600(CX)
-	VMOVUPS        Y5, 1664(CX)
+	VMOVUPS        Y6, 1536(CX)
+	VMOVUPS        Y3, 1600(CX)
+	VMOVUPS        Y4, 1664(CX)
+	VMOVUPS        Y7, 1728(CX)
+	VMOVUPS        Y5, 1792(CX)
 	PREFETCHT0     2048(DX)
 	ADDQ           $0x10, DX
 	ADDQ           $0x02, BX
@@ -17596,13 +17678,13 @@ shared:
 sharedDone:
 	ADDQ        R12, DX
 	MOVQ        160(AX), R11
-	MOVL        896(CX), R12
+	MOVL        1024(CX), R12
 	VMOVUPD     (R11)(R12*8), Y3
-	MOVL        904(CX), R12
+	MOVL        1032(CX), R12
 	VMOVUPD     (R11)(R12*8), Y4
-	MOVL        912(CX), R12
+	MOVL        1040(CX), R12
 	VMOVUPD     (R11)(R12*8), Y5
-	MOVL        920(CX), R12
+	MOVL        1048(CX), R12
 	VMOVUPD     (R11)(R12*8), Y6
 	VUNPCKLPD   Y4, Y3, Y7
 	VUNPCKHPD   Y4, Y3, Y3
@@ -17612,19 +17694,19 @@ sharedDone:
 	VPERM2F128  $0x20, Y5, Y3, Y8
 	VPERM2F128  $0x31, Y4, Y7, Y4
 	VPERM2F128  $0x31, Y5, Y3, Y3
-	VMOVUPS     1920(CX), Y5
+	VMOVUPS     2048(CX), Y5
 	VFMADD231PD Y5, Y6, Y8
 	VFMADD231PD Y5, Y8, Y4
 	VFMADD231PD Y5, Y4, Y3
-	VADDPD      960(CX), Y3, Y3
-	VMOVUPS     Y3, 960(CX)
-	MOVL        896(CX), R11
+	VADDPD      1088(CX), Y3, Y3
+	VMOVUPS     Y3, 1088(CX)
+	MOVL        1024(CX), R11
 	VMOVUPD     (R8)(R11*8), Y3
-	MOVL        904(CX), R11
+	MOVL        1032(CX), R11
 	VMOVUPD     (R8)(R11*8), Y4
-	MOVL        912(CX), R11
+	MOVL        1040(CX), R11
 	VMOVUPD     (R8)(R11*8), Y6
-	MOVL        920(CX), R11
+	MOVL        1048(CX), R11
 	VMOVUPD     (R8)(R11*8), Y7
 	VUNPCKLPD   Y4, Y3, Y8
 	VUNPCKHPD   Y4, Y3, Y3
@@ -17637,64 +17719,66 @@ sharedDone:
 	VFMADD231PD Y5, Y7, Y9
 	VFMADD231PD Y5, Y9, Y4
 	VFMADD231PD Y5, Y4, Y3
-	VMOVUPS     1728(CX), Y4
+	VMOVUPS     1856(CX), Y4
 	VFMADD231PD Y4, Y3, Y0
-	VMOVUPS     1792(CX), Y5
+	VMOVUPS     1920(CX), Y5
 	VFMADD231PD Y5, Y3, Y1
-	VMOVUPS     1856(CX), Y6
+	VMOVUPS     1984(CX), Y6
 	VFMADD231PD Y6, Y3, Y2
 	VMULPD      Y4, Y3, Y4
+	VMOVUPS     1344(CX), Y7
+	VFMADD231PD Y5, Y4, Y7
+	VMOVUPS     Y7, 1344(CX)
+	VMOVUPS     1408(CX), Y7
+	VFMADD231PD Y6, Y4, Y7
+	VMOVUPS     Y7, 1408(CX)
+	VMULPD      Y5, Y3, Y4
 	VMOVUPS     1216(CX), Y7
 	VFMADD231PD Y5, Y4, Y7
 	VMOVUPS     Y7, 1216(CX)
-	VMOVUPS     1280(CX), Y7
-	VFMADD231PD Y6, Y4, Y7
-	VMOVUPS     Y7, 1280(CX)
-	VMULPD      Y5, Y3, Y4
-	VMOVUPS     1088(CX), Y7
-	VFMADD231PD Y5, Y4, Y7
-	VMOVUPS     Y7, 1088(CX)
-	VMOVUPS     1344(CX), Y5
+	VMOVUPS     1472(CX), Y5
 	VFMADD231PD Y6, Y4, Y5
-	VMOVUPS     Y5, 1344(CX)
+	VMOVUPS     Y5, 1472(CX)
 	VMULPD      Y6, Y3, Y4
-	VMOVUPS     1152(CX), Y5
+	VMOVUPS     1280(CX), Y5
 	VFMADD231PD Y6, Y4, Y5
-	VMOVUPS     Y5, 1152(CX)
-	VMOVUPS     1984(CX), Y4
-	VMOVUPS     1024(CX), Y5
+	VMOVUPS     Y5, 1280(CX)
+	VMOVUPS     2112(CX), Y4
+	VMOVUPS     1152(CX), Y5
 	VFMADD231PD Y4, Y3, Y5
-	VMOVUPS     Y5, 1024(CX)
-	VMOVUPS     704(CX), Y3
-	VMOVUPS     1600(CX), Y4
-	VFMADD231PD 640(CX), Y4, Y3
-	VMAXPD      768(CX), Y3, Y3
+	VMOVUPS     Y5, 1152(CX)
+	VMOVUPS     832(CX), Y3
+	VMOVUPS     1728(CX), Y4
+	VFMADD231PD 768(CX), Y4, Y3
+	VMAXPD      896(CX), Y3, Y3
+	VPADDQ      256(CX), Y3, Y3
+	VANDPS      320(CX), Y3, Y3
 	VPSRLVQ     64(CX), Y3, Y5
-	VPADDD      832(CX), Y5, Y5
-	VMOVUPS     1664(CX), Y6
+	VPADDD      960(CX), Y5, Y5
+	VMOVUPS     1792(CX), Y6
 	VPSLLD      $0x02, Y5, Y5
 	VANDPS      Y5, Y6, Y5
-	VMOVUPS     Y5, 896(CX)
+	VMOVUPS     Y5, 1024(CX)
 	VPSLLVQ     (CX), Y3, Y3
 	VANDPS      192(CX), Y3, Y3
 	VORPS       128(CX), Y3, Y3
 	VSUBPD      128(CX), Y3, Y3
-	VMOVUPS     1408(CX), Y5
-	VMOVUPS     Y5, 1728(CX)
-	VMOVUPS     1472(CX), Y5
-	VMOVUPS     Y5, 1792(CX)
 	VMOVUPS     1536(CX), Y5
 	VMOVUPS     Y5, 1856(CX)
-	VMOVUPS     Y3, 1920(CX)
-	VMOVUPS     Y4, 1984(CX)
+	VMOVUPS     1600(CX), Y5
+	VMOVUPS     Y5, 1920(CX)
+	VMOVUPS     1664(CX), Y5
+	VMOVUPS     Y5, 1984(CX)
+	VMOVUPS     Y3, 2048(CX)
+	VMOVUPS     Y4, 2112(CX)
 	MOVQ        160(AX), R11
-	MOVL        896(CX), R12
+	MOVL        1024(CX), R12
 	VMOVUPD     (R11)(R12*8), Y3
-	MOVL        904(CX), R12
+	MOVL        1032(CX), R12
 	VMOVUPD     (R11)(R12*8), Y4
-	MOVL        912(CX), R12
+	MOVL        1040(CX), R12
 	VMOVUPD     (R11)(R12*8), Y5
-	MOVL        920(CX), R12
+	MOVL        1048(CX), R12
 	VMOVUPD     (R11)(R12*8), Y6
 	VUNPCKLPD   Y4, Y3, Y7
 	VUNPCKHPD   Y4, Y3, Y3
@@ -17704,19 +17788,19 @@ sharedDone:
 	VPERM2F128  $0x20, Y5, Y3, Y8
 	VPERM2F128  $0x31, Y4, Y7, Y4
 	VPERM2F128  $0x31, Y5, Y3, Y3
-	VMOVUPS     1920(CX), Y5
+	VMOVUPS     2048(CX), Y5
 	VFMADD231PD Y5, Y6, Y8
 	VFMADD231PD Y5, Y8, Y4
 	VFMADD231PD Y5, Y4, Y3
-	VADDPD      960(CX), Y3, Y3
-	VMOVUPS     Y3, 960(CX)
-	MOVL        896(CX), R11
+	VADDPD      1088(CX), Y3, Y3
+	VMOVUPS     Y3, 1088(CX)
+	MOVL        1024(CX), R11
 	VMOVUPD     (R8)(R11*8), Y3
-	MOVL        904(CX), R11
+	MOVL        1032(CX), R11
 	VMOVUPD     (R8)(R11*8), Y4
-	MOVL        912(CX), R11
+	MOVL        1040(CX), R11
 	VMOVUPD     (R8)(R11*8), Y6
-	MOVL        920(CX), R11
+	MOVL        1048(CX), R11
 	VMOVUPD     (R8)(R11*8), Y7
 	VUNPCKLPD   Y4, Y3, Y8
 	VUNPCKHPD   Y4, Y3, Y3
@@ -17729,63 +17813,63 @@ sharedDone:
 	VFMADD231PD Y5, Y7, Y9
 	VFMADD231PD Y5, Y9, Y4
 	VFMADD231PD Y5, Y4, Y3
-	VMOVUPS     1728(CX), Y4
+	VMOVUPS     1856(CX), Y4
 	VFMADD231PD Y4, Y3, Y0
-	VMOVUPS     1792(CX), Y5
+	VMOVUPS     1920(CX), Y5
 	VFMADD231PD Y5, Y3, Y1
-	VMOVUPS     1856(CX), Y6
+	VMOVUPS     1984(CX), Y6
 	VFMADD231PD Y6, Y3, Y2
 	VMULPD      Y4, Y3, Y4
+	VMOVUPS     1344(CX), Y7
+	VFMADD231PD Y5, Y4, Y7
+	VMOVUPS     Y7, 1344(CX)
+	VMOVUPS     1408(CX), Y7
+	VFMADD231PD Y6, Y4, Y7
+	VMOVUPS     Y7, 1408(CX)
+	VMULPD      Y5, Y3, Y4
 	VMOVUPS     1216(CX), Y7
 	VFMADD231PD Y5, Y4, Y7
 	VMOVUPS     Y7, 1216(CX)
-	VMOVUPS     1280(CX), Y7
-	VFMADD231PD Y6, Y4, Y7
-	VMOVUPS     Y7, 1280(CX)
-	VMULPD      Y5, Y3, Y4
-	VMOVUPS     1088(CX), Y7
-	VFMADD231PD Y5, Y4, Y7
-	VMOVUPS     Y7, 1088(CX)
-	VMOVUPS     1344(CX), Y5
+	VMOVUPS     1472(CX), Y5
 	VFMADD231PD Y6, Y4, Y5
-	VMOVUPS     Y5, 1344(CX)
+	VMOVUPS     Y5, 1472(CX)
 	VMULPD      Y6, Y3, Y4
-	VMOVUPS     1152(CX), Y5
+	VMOVUPS     1280(CX), Y5
 	VFMADD231PD Y6, Y4, Y5
-	VMOVUPS     Y5, 1152(CX)
-	VMOVUPS     1984(CX), Y4
-	VMOVUPS     1024(CX), Y5
+	VMOVUPS     Y5, 1280(CX)
+	VMOVUPS     2112(CX), Y4
+	VMOVUPS     1152(CX), Y5
 	VFMADD231PD Y4, Y3, Y5
-	VMOVUPS     Y5, 1024(CX)
+	VMOVUPS     Y5, 1152(CX)
 	MOVLQZX     (R9), R11
-	VMOVUPS     960(CX), Y3
-	VMULPD      128(R10), Y3, Y3
-	VADDPD      6328(AX)(R11*8), Y3, Y3
-	VMOVUPD     Y3, 6328(AX)(R11*8)
-	VMOVUPS     1024(CX), Y3
-	VMULPD      160(R10), Y3, Y3
-	VADDPD      8376(AX)(R11*8), Y3, Y3
-	VMOVUPD     Y3, 8376(AX)(R11*8)
 	VMOVUPS     1088(CX), Y3
-	VMULPD      160(R10), Y3, Y3
-	VADDPD      10424(AX)(R11*8), Y3, Y3
-	VMOVUPD     Y3, 10424(AX)(R11*8)
+	VMULPD      128(R10), Y3, Y3
+	VADDPD      6344(AX)(R11*8), Y3, Y3
+	VMOVUPD     Y3, 6344(AX)(R11*8)
 	VMOVUPS     1152(CX), Y3
 	VMULPD      160(R10), Y3, Y3
-	VADDPD      12472(AX)(R11*8), Y3, Y3
-	VMOVUPD     Y3, 12472(AX)(R11*8)
+	VADDPD      8392(AX)(R11*8), Y3, Y3
+	VMOVUPD     Y3, 8392(AX)(R11*8)
 	VMOVUPS     1216(CX), Y3
 	VMULPD      160(R10), Y3, Y3
-	VADDPD      14520(AX)(R11*8), Y3, Y3
-	VMOVUPD     Y3, 14520(AX)(R11*8)
+	VADDPD      10440(AX)(R11*8), Y3, Y3
+	VMOVUPD     Y3, 10440(AX)(R11*8)
 	VMOVUPS     1280(CX), Y3
 	VMULPD      160(R10), Y3, Y3
-	VADDPD      16568(AX)(R11*8), Y3, Y3
-	VMOVUPD     Y3, 16568(AX)(R11*8)
+	VADDPD      12488(AX)(R11*8), Y3, Y3
+	VMOVUPD     Y3, 12488(AX)(R11*8)
 	VMOVUPS     1344(CX), Y3
 	VMULPD      160(R10), Y3, Y3
-	VADDPD      18616(AX)(R11*8), Y3, Y3
-	VMOVUPD     Y3, 18616(AX)(R11*8)
+	VADDPD      14536(AX)(R11*8), Y3, Y3
+	VMOVUPD     Y3, 14536(AX)(R11*8)
+	VMOVUPS     1408(CX), Y3
+	VMULPD      160(R10), Y3, Y3
+	VADDPD      16584(AX)(R11*8), Y3, Y3
+	VMOVUPD     Y3, 16584(AX)(R11*8)
+	VMOVUPS     1472(CX), Y3
+	VMULPD      160(R10), Y3, Y3
+	VADDPD      18632(AX)(R11*8), Y3, Y3
+	VMOVUPD     Y3, 18632(AX)(R11*8)
 	VMULPD      96(R10), Y0, Y0
 	VPERMPD     $0x6c, Y0, Y0
 	VMULPD      96(R10), Y1, Y1
@@ -17795,18 +17879,18 @@ sharedDone:
 	LEAQ        (R11)(R11*2), R11
 	VBLENDPD    $0x02, Y1, Y0, Y3
 	VBLENDPD    $0x04, Y2, Y3, Y3
-	VADDPD      184(AX)(R11*8), Y3, Y3
-	VMOVUPD     Y3, 184(AX)(R11*8)
+	VADDPD      200(AX)(R11*8), Y3, Y3
+	VMOVUPD     Y3, 200(AX)(R11*8)
 	VBLENDPD    $0x02, Y2, Y1, Y3
 	VBLENDPD    $0x04, Y0, Y3, Y3
-	VADDPD      216(AX)(R11*8), Y3, Y3
-	VMOVUPD     Y3, 216(AX)(R11*8)
+	VADDPD      232(AX)(R11*8), Y3, Y3
+	VMOVUPD     Y3, 232(AX)(R11*8)
 	VBLENDPD    $0x02, Y0, Y2, Y3
 	VBLENDPD    $0x04, Y1, Y3, Y3
-	VADDPD      248(AX)(R11*8), Y3, Y3
-	VMOVUPD     Y3, 248(AX)(R11*8)
+	VADDPD      264(AX)(R11*8), Y3, Y3
+	VMOVUPD     Y3, 264(AX)(R11*8)
 	ADDQ        $0x10, R9
-	DECQ        256(CX)
+	DECQ        384(CX)
 	JNZ         segment
 
 done:
@@ -17832,7 +17916,7 @@ TEXT ·eamTensorDoubleAVX2(SB), $3136-8
 	VMOVUPS      Y0, 64(CX)
 	VBROADCASTSD 152(AX), Y0
 	VMOVUPS      Y0, 128(CX)
-	VBROADCASTSD 176(AX), Y0
+	VBROADCASTSD 192(AX), Y0
 	VMOVUPS      Y0, 192(CX)
 	MOVQ         (AX), R9
 	MOVQ         8(AX), R10
@@ -19985,32 +20069,32 @@ symmetric12:
 	MOVLQZX      (R9), R11
 	VMOVUPS      1024(CX), Y3
 	VMULPD       128(R10), Y3, Y3
-	VADDPD       6328(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 6328(AX)(R11*8)
+	VADDPD       6344(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 6344(AX)(R11*8)
 	VMOVUPS      1088(CX), Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       8376(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 8376(AX)(R11*8)
+	VADDPD       8392(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 8392(AX)(R11*8)
 	VMOVUPS      1152(CX), Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       10424(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 10424(AX)(R11*8)
+	VADDPD       10440(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 10440(AX)(R11*8)
 	VMOVUPS      1216(CX), Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       12472(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 12472(AX)(R11*8)
+	VADDPD       12488(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 12488(AX)(R11*8)
 	VMOVUPS      1280(CX), Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       14520(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 14520(AX)(R11*8)
+	VADDPD       14536(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 14536(AX)(R11*8)
 	VMOVUPS      1344(CX), Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       16568(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 16568(AX)(R11*8)
+	VADDPD       16584(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 16584(AX)(R11*8)
 	VMOVUPS      1408(CX), Y3
 	VMULPD       160(R10), Y3, Y3
-	VADDPD       18616(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 18616(AX)(R11*8)
+	VADDPD       18632(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 18632(AX)(R11*8)
 	VMULPD       96(R10), Y0, Y0
 	VPERMPD      $0x6c, Y0, Y0
 	VMULPD       96(R10), Y1, Y1
@@ -20020,16 +20104,16 @@ symmetric12:
 	LEAQ         (R11)(R11*2), R11
 	VBLENDPD     $0x02, Y1, Y0, Y3
 	VBLENDPD     $0x04, Y2, Y3, Y3
-	VADDPD       184(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 184(AX)(R11*8)
+	VADDPD       200(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 200(AX)(R11*8)
 	VBLENDPD     $0x02, Y2, Y1, Y3
 	VBLENDPD     $0x04, Y0, Y3, Y3
-	VADDPD       216(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 216(AX)(R11*8)
+	VADDPD       232(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 232(AX)(R11*8)
 	VBLENDPD     $0x02, Y0, Y2, Y3
 	VBLENDPD     $0x04, Y1, Y3, Y3
-	VADDPD       248(AX)(R11*8), Y3, Y3
-	VMOVUPD      Y3, 248(AX)(R11*8)
+	VADDPD       264(AX)(R11*8), Y3, Y3
+	VMOVUPD      Y3, 264(AX)(R11*8)
 	ADDQ         $0x10, R9
 	DECQ         256(CX)
 	JNZ          segment
@@ -20808,8 +20892,8 @@ sharedDone:
 	VMOVUPS     Y0, 704(CX)
 	MOVLQZX     (R9), R11
 	VMOVUPS     704(CX), Y0
-	VADDPD      6328(AX)(R11*8), Y0, Y0
-	VMOVUPD     Y0, 6328(AX)(R11*8)
+	VADDPD      6344(AX)(R11*8), Y0, Y0
+	VMOVUPD     Y0, 6344(AX)(R11*8)
 	ADDQ        $0x10, R9
 	DECQ        192(CX)
 	JNZ         segment
@@ -21687,16 +21771,16 @@ sharedDone:
 	LEAQ          (R9)(R9*2), R9
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        184(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 184(AX)(R9*8)
+	VADDPD        200(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R9*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        216(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 216(AX)(R9*8)
+	VADDPD        232(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R9*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        248(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 248(AX)(R9*8)
+	VADDPD        264(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 264(AX)(R9*8)
 	ADDQ          $0x10, DI
 	DECQ          (CX)
 	JNZ           segment
@@ -22197,16 +22281,16 @@ sharedDone:
 	LEAQ          (R10)(R10*2), R10
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        184(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 184(AX)(R10*8)
+	VADDPD        200(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R10*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        216(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 216(AX)(R10*8)
+	VADDPD        232(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R10*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        248(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 248(AX)(R10*8)
+	VADDPD        264(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 264(AX)(R10*8)
 	ADDQ          $0x10, R8
 	DECQ          (CX)
 	JNZ           segment
@@ -22234,7 +22318,7 @@ TEXT ·eamMixedAVX512(SB), $3136-8
 	VMOVDDUP     152(AX), X0
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Z6
-	VMOVDDUP     176(AX), X0
+	VMOVDDUP     192(AX), X0
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Z7
 	MOVQ         (AX), R8
@@ -23193,16 +23277,16 @@ symmetric4:
 	LEAQ          (R10)(R10*2), R10
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        184(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 184(AX)(R10*8)
+	VADDPD        200(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R10*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        216(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 216(AX)(R10*8)
+	VADDPD        232(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R10*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        248(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 248(AX)(R10*8)
+	VADDPD        264(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 264(AX)(R10*8)
 	ADDQ          $0x10, R8
 	DECQ          (CX)
 	JNZ           segment
@@ -23531,8 +23615,8 @@ sharedDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        128(R8), Y3, Y3
-	VADDPD        6328(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 6328(AX)(R9*8)
+	VADDPD        6344(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 6344(AX)(R9*8)
 	VMOVUPS       Z10, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -23540,8 +23624,8 @@ sharedDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        8376(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 8376(AX)(R9*8)
+	VADDPD        8392(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 8392(AX)(R9*8)
 	VMOVUPS       Z8, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -23567,16 +23651,16 @@ sharedDone:
 	LEAQ          (R9)(R9*2), R9
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        184(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 184(AX)(R9*8)
+	VADDPD        200(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R9*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        216(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 216(AX)(R9*8)
+	VADDPD        232(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R9*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        248(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 248(AX)(R9*8)
+	VADDPD        264(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 264(AX)(R9*8)
 	ADDQ          $0x10, DI
 	DECQ          (CX)
 	JNZ           segment
@@ -24323,8 +24407,8 @@ sharedDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        128(R9), Y3, Y3
-	VADDPD        6328(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 6328(AX)(R10*8)
+	VADDPD        6344(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 6344(AX)(R10*8)
 	VMOVUPS       Z16, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -24332,8 +24416,8 @@ sharedDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        8376(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 8376(AX)(R10*8)
+	VADDPD        8392(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 8392(AX)(R10*8)
 	VMOVUPS       Z14, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -24359,16 +24443,16 @@ sharedDone:
 	LEAQ          (R10)(R10*2), R10
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        184(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 184(AX)(R10*8)
+	VADDPD        200(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R10*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        216(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 216(AX)(R10*8)
+	VADDPD        232(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R10*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        248(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 248(AX)(R10*8)
+	VADDPD        264(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 264(AX)(R10*8)
 	ADDQ          $0x10, R8
 	DECQ          (CX)
 	JNZ           segment
@@ -24396,7 +24480,7 @@ TEXT ·eamScalarMixedAVX512(SB), $3136-8
 	VMOVDDUP     152(AX), X0
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Z6
-	VMOVDDUP     176(AX), X0
+	VMOVDDUP     192(AX), X0
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Z7
 	MOVQ         (AX), R8
@@ -25437,8 +25521,8 @@ symmetric4:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        128(R9), Y3, Y3
-	VADDPD        6328(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 6328(AX)(R10*8)
+	VADDPD        6344(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 6344(AX)(R10*8)
 	VMOVUPS       Z13, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -25446,8 +25530,8 @@ symmetric4:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        8376(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 8376(AX)(R10*8)
+	VADDPD        8392(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 8392(AX)(R10*8)
 	VMOVUPS       Z11, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -25473,16 +25557,16 @@ symmetric4:
 	LEAQ          (R10)(R10*2), R10
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        184(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 184(AX)(R10*8)
+	VADDPD        200(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R10*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        216(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 216(AX)(R10*8)
+	VADDPD        232(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R10*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        248(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 248(AX)(R10*8)
+	VADDPD        264(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 264(AX)(R10*8)
 	ADDQ          $0x10, R8
 	DECQ          (CX)
 	JNZ           segment
@@ -25856,8 +25940,8 @@ sharedDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        128(R8), Y3, Y3
-	VADDPD        6328(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 6328(AX)(R9*8)
+	VADDPD        6344(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 6344(AX)(R9*8)
 	VMOVUPS       Z10, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -25865,8 +25949,8 @@ sharedDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        8376(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 8376(AX)(R9*8)
+	VADDPD        8392(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 8392(AX)(R9*8)
 	VMOVUPS       Z11, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -25874,8 +25958,8 @@ sharedDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        10424(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 10424(AX)(R9*8)
+	VADDPD        10440(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 10440(AX)(R9*8)
 	VMOVUPS       Z12, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -25883,8 +25967,8 @@ sharedDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        12472(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 12472(AX)(R9*8)
+	VADDPD        12488(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 12488(AX)(R9*8)
 	VMOVUPS       Z13, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -25892,8 +25976,8 @@ sharedDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        14520(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 14520(AX)(R9*8)
+	VADDPD        14536(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 14536(AX)(R9*8)
 	VMOVUPS       Z14, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -25901,8 +25985,8 @@ sharedDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        16568(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 16568(AX)(R9*8)
+	VADDPD        16584(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 16584(AX)(R9*8)
 	VMOVUPS       Z15, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -25910,8 +25994,8 @@ sharedDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        18616(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 18616(AX)(R9*8)
+	VADDPD        18632(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 18632(AX)(R9*8)
 	VMOVUPS       Z8, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -25937,16 +26021,16 @@ sharedDone:
 	LEAQ          (R9)(R9*2), R9
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        184(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 184(AX)(R9*8)
+	VADDPD        200(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R9*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        216(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 216(AX)(R9*8)
+	VADDPD        232(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R9*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        248(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 248(AX)(R9*8)
+	VADDPD        264(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 264(AX)(R9*8)
 	ADDQ          $0x10, DI
 	DECQ          (CX)
 	JNZ           segment
@@ -26730,8 +26814,8 @@ sharedDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        128(R9), Y3, Y3
-	VADDPD        6328(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 6328(AX)(R10*8)
+	VADDPD        6344(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 6344(AX)(R10*8)
 	VMOVUPS       Z16, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -26739,8 +26823,8 @@ sharedDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        8376(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 8376(AX)(R10*8)
+	VADDPD        8392(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 8392(AX)(R10*8)
 	VMOVUPS       Z17, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -26748,8 +26832,8 @@ sharedDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        10424(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 10424(AX)(R10*8)
+	VADDPD        10440(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 10440(AX)(R10*8)
 	VMOVUPS       Z18, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -26757,8 +26841,8 @@ sharedDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        12472(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 12472(AX)(R10*8)
+	VADDPD        12488(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 12488(AX)(R10*8)
 	VMOVUPS       Z19, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -26766,8 +26850,8 @@ sharedDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        14520(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 14520(AX)(R10*8)
+	VADDPD        14536(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 14536(AX)(R10*8)
 	VMOVUPS       Z20, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -26775,8 +26859,8 @@ sharedDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        16568(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 16568(AX)(R10*8)
+	VADDPD        16584(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 16584(AX)(R10*8)
 	VMOVUPS       Z21, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -26784,8 +26868,8 @@ sharedDone:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        18616(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 18616(AX)(R10*8)
+	VADDPD        18632(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 18632(AX)(R10*8)
 	VMOVUPS       Z14, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -26811,16 +26895,16 @@ sharedDone:
 	LEAQ          (R10)(R10*2), R10
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        184(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 184(AX)(R10*8)
+	VADDPD        200(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R10*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        216(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 216(AX)(R10*8)
+	VADDPD        232(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R10*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        248(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 248(AX)(R10*8)
+	VADDPD        264(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 264(AX)(R10*8)
 	ADDQ          $0x10, R8
 	DECQ          (CX)
 	JNZ           segment
@@ -26848,7 +26932,7 @@ TEXT ·eamTensorMixedAVX512(SB), $3136-8
 	VMOVDDUP     152(AX), X0
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Z6
-	VMOVDDUP     176(AX), X0
+	VMOVDDUP     192(AX), X0
 	VCVTPD2PSX   X0, X0
 	VBROADCASTSS X0, Z7
 	MOVQ         (AX), R8
@@ -27926,8 +28010,8 @@ symmetric4:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        128(R9), Y3, Y3
-	VADDPD        6328(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 6328(AX)(R10*8)
+	VADDPD        6344(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 6344(AX)(R10*8)
 	VMOVUPS       Z13, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -27935,8 +28019,8 @@ symmetric4:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        8376(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 8376(AX)(R10*8)
+	VADDPD        8392(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 8392(AX)(R10*8)
 	VMOVUPS       Z14, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -27944,8 +28028,8 @@ symmetric4:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        10424(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 10424(AX)(R10*8)
+	VADDPD        10440(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 10440(AX)(R10*8)
 	VMOVUPS       Z15, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -27953,8 +28037,8 @@ symmetric4:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        12472(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 12472(AX)(R10*8)
+	VADDPD        12488(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 12488(AX)(R10*8)
 	VMOVUPS       Z16, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -27962,8 +28046,8 @@ symmetric4:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        14520(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 14520(AX)(R10*8)
+	VADDPD        14536(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 14536(AX)(R10*8)
 	VMOVUPS       Z17, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -27971,8 +28055,8 @@ symmetric4:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        16568(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 16568(AX)(R10*8)
+	VADDPD        16584(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 16584(AX)(R10*8)
 	VMOVUPS       Z18, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -27980,8 +28064,8 @@ symmetric4:
 	VADDPS        X3, X0, X0
 	VCVTPS2PD     X0, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        18616(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 18616(AX)(R10*8)
+	VADDPD        18632(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 18632(AX)(R10*8)
 	VMOVUPS       Z11, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPS        Y0, Y3, Y3
@@ -28007,16 +28091,16 @@ symmetric4:
 	LEAQ          (R10)(R10*2), R10
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        184(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 184(AX)(R10*8)
+	VADDPD        200(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R10*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        216(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 216(AX)(R10*8)
+	VADDPD        232(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R10*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        248(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 248(AX)(R10*8)
+	VADDPD        264(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 264(AX)(R10*8)
 	ADDQ          $0x10, R8
 	DECQ          (CX)
 	JNZ           segment
@@ -28577,8 +28661,8 @@ sharedDone:
 	VEXTRACTF32X4 $0x01, Y4, X3
 	VADDPS        X4, X3, X3
 	VCVTPS2PD     X3, Y4
-	VADDPD        6328(AX)(R10*8), Y4, Y4
-	VMOVUPD       Y4, 6328(AX)(R10*8)
+	VADDPD        6344(AX)(R10*8), Y4, Y4
+	VMOVUPD       Y4, 6344(AX)(R10*8)
 	ADDQ          $0x10, R8
 	DECQ          (CX)
 	JNZ           segment
@@ -28948,16 +29032,16 @@ sharedDone:
 	LEAQ          (R9)(R9*2), R9
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        184(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 184(AX)(R9*8)
+	VADDPD        200(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R9*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        216(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 216(AX)(R9*8)
+	VADDPD        232(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R9*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        248(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 248(AX)(R9*8)
+	VADDPD        264(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 264(AX)(R9*8)
 	ADDQ          $0x10, DI
 	DECQ          (CX)
 	JNZ           segment
@@ -28989,6 +29073,8 @@ TEXT ·tableDoubleAVX512(SB), $3136-8
 	MOVQ         $0x000fffffffffffff, R8
 	VMOVQ        R8, X0
 	VPBROADCASTQ X0, Z7
+	VBROADCASTSD 176(AX), Z8
+	VBROADCASTSD 184(AX), Z9
 	MOVQ         (AX), R8
 	MOVQ         8(AX), R9
 	MOVQ         R9, (CX)
@@ -29006,16 +29092,16 @@ segment:
 	VBROADCASTF64X4 32(R11), Z3
 	VBROADCASTF64X4 64(R11), Z0
 	VBROADCASTF64X4 96(R11), Z2
-	VUNPCKLPD       Z3, Z1, Z8
+	VUNPCKLPD       Z3, Z1, Z10
 	VUNPCKHPD       Z3, Z1, Z1
-	VUNPCKLPD       Z2, Z0, Z9
+	VUNPCKLPD       Z2, Z0, Z11
 	VUNPCKHPD       Z2, Z0, Z2
-	VSHUFF64X2      $0x88, Z9, Z8, Z0
+	VSHUFF64X2      $0x88, Z11, Z10, Z0
 	VSHUFF64X2      $0xd8, Z0, Z0, Z0
 	VSHUFF64X2      $0x88, Z2, Z1, Z3
 	VSHUFF64X2      $0xd8, Z3, Z3, Z3
-	VSHUFF64X2      $0xdd, Z9, Z8, Z8
-	VSHUFF64X2      $0xd8, Z8, Z8, Z8
+	VSHUFF64X2      $0xdd, Z11, Z10, Z10
+	VSHUFF64X2      $0xd8, Z10, Z10, Z10
 	VSHUFF64X2      $0xdd, Z2, Z1, Z1
 	VSHUFF64X2      $0xd8, Z1, Z1, Z1
 	IMUL3Q          $0x00000018, R10, R11
@@ -29030,69 +29116,71 @@ segment:
 	ADDQ            128(AX), R10
 	PREFETCHT0      (R10)
 	PREFETCHT0      64(R10)
-	VBROADCASTF64X4 (R9), Z9
-	VBROADCASTF64X4 248(R9), Z10
-	VBROADCASTF64X4 64(R9), Z11
-	VBROADCASTF64X4 280(R9), Z12
+	VBROADCASTF64X4 (R9), Z11
+	VBROADCASTF64X4 248(R9), Z12
+	VBROADCASTF64X4 64(R9), Z13
+	VBROADCASTF64X4 280(R9), Z14
 	VBROADCASTF32X4 312(R9), Z1
-	VPMOVZXDQ       Y1, Z13
-	VXORPS          Z14, Z14, Z14
+	VPMOVZXDQ       Y1, Z15
+	VXORPS          Z16, Z16, Z16
 	VXORPS          Z1, Z1, Z1
 	VXORPS          Z2, Z2, Z2
 	MOVLQZX         4(R8), R10
 	MOVL            (DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Y16
-	VBROADCASTF32X4 16(SI)(R11*8), Y17
+	VBROADCASTF32X4 (SI)(R11*8), Y18
+	VBROADCASTF32X4 16(SI)(R11*8), Y19
 	MOVL            4(DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Y15
-	VINSERTF64X4    $0x01, Y15, Z16, Z16
-	VBROADCASTF32X4 16(SI)(R11*8), Y15
-	VINSERTF64X4    $0x01, Y15, Z17, Z17
-	KMOVB           (BX), K1
-	VUNPCKLPD       Z16, Z16, Z15
-	VSUBPD          Z0, Z15, Z15
-	VUNPCKHPD       Z16, Z16, Z16
-	VSUBPD          Z3, Z16, Z16
-	VUNPCKLPD       Z17, Z17, Z17
-	VSUBPD          Z8, Z17, Z17
-	VMULPD          Z15, Z15, Z18
-	VFMADD231PD     Z16, Z16, Z18
-	VFMADD231PD     Z17, Z17, Z18
-	VCMPPD          $0x11, Z9, Z18, K1, K1
-	VMOVUPS         Z11, Z19
-	VFMADD231PD     Z10, Z18, Z19
-	VMAXPD          Z12, Z19, Z18
-	VPSRLVQ         Z5, Z18, Z19
-	VPADDD          Z13, Z19, Z19
-	VPSLLD          $0x02, Z19, Z19
-	VMOVUPD.Z       Z19, K1, Z19
-	VMOVUPS         Z19, 64(CX)
-	VPSLLVQ         Z4, Z18, Z18
-	VANDPS          Z7, Z18, Z18
-	VORPS           Z6, Z18, Z18
-	VSUBPD          Z6, Z18, Z22
-	VMOVUPS         Z15, Z19
-	VMOVUPS         Z16, Z20
-	VMOVUPS         Z17, Z21
-	MOVL            8(DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Y16
+	VBROADCASTF32X4 (SI)(R11*8), Y17
+	VINSERTF64X4    $0x01, Y17, Z18, Z18
 	VBROADCASTF32X4 16(SI)(R11*8), Y17
+	VINSERTF64X4    $0x01, Y17, Z19, Z19
+	KMOVB           (BX), K1
+	VUNPCKLPD       Z18, Z18, Z17
+	VSUBPD          Z0, Z17, Z17
+	VUNPCKHPD       Z18, Z18, Z18
+	VSUBPD          Z3, Z18, Z18
+	VUNPCKLPD       Z19, Z19, Z19
+	VSUBPD          Z10, Z19, Z19
+	VMULPD          Z17, Z17, Z20
+	VFMADD231PD     Z18, Z18, Z20
+	VFMADD231PD     Z19, Z19, Z20
+	VCMPPD          $0x11, Z11, Z20, K1, K1
+	VMOVUPS         Z13, Z21
+	VFMADD231PD     Z12, Z20, Z21
+	VMAXPD          Z14, Z21, Z20
+	VPADDQ          Z8, Z20, Z20
+	VANDPS          Z9, Z20, Z20
+	VPSRLVQ         Z5, Z20, Z21
+	VPADDD          Z15, Z21, Z21
+	VPSLLD          $0x02, Z21, Z21
+	VMOVUPD.Z       Z21, K1, Z21
+	VMOVUPS         Z21, 64(CX)
+	VPSLLVQ         Z4, Z20, Z20
+	VANDPS          Z7, Z20, Z20
+	VORPS           Z6, Z20, Z20
+	VSUBPD          Z6, Z20, Z24
+	VMOVUPS         Z17, Z21
+	VMOVUPS         Z18, Z22
+	VMOVUPS         Z19, Z23
+	MOVL            8(DX), R11
+	VBROADCASTF32X4 (SI)(R11*8), Y18
+	VBROADCASTF32X4 16(SI)(R11*8), Y19
 	MOVL            12(DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Y15
-	VINSERTF64X4    $0x01, Y15, Z16, Z16
-	VBROADCASTF32X4 16(SI)(R11*8), Y15
-	VINSERTF64X4    $0x01, Y15, Z17, Z17
+	VBROADCASTF32X4 (SI)(R11*8), Y17
+	VINSERTF64X4    $0x01, Y17, Z18, Z18
+	VBROADCASTF32X4 16(SI)(R11*8), Y17
+	VINSERTF64X4    $0x01, Y17, Z19, Z19
 	KMOVB           1(BX), K1
-	VUNPCKLPD       Z16, Z16, Z15
-	VSUBPD          Z0, Z15, Z15
-	VUNPCKHPD       Z16, Z16, Z16
-	VSUBPD          Z3, Z16, Z16
-	VUNPCKLPD       Z17, Z17, Z17
-	VSUBPD          Z8, Z17, Z17
-	VMULPD          Z15, Z15, Z18
-	VFMADD231PD     Z16, Z16, Z18
-	VFMADD231PD     Z17, Z17, Z18
-	VCMPPD          $0x11, Z9, Z18, K1, K1
+	VUNPCKLPD       Z18, Z18, Z17
+	VSUBPD          Z0, Z17, Z17
+	VUNPCKHPD       Z18, Z18, Z18
+	VSUBPD          Z3, Z18, Z18
+	VUNPCKLPD       Z19, Z19, Z19
+	VSUBPD          Z10, Z19, Z19
+	VMULPD          Z17, Z17, Z20
+	VFMADD231PD     Z18, Z18, Z20
+	VFMADD231PD     Z19, Z19, Z20
+	VCMPPD          $0x11, Z11, Z20, K1, K1
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
@@ -29102,141 +29190,145 @@ segment:
 
 group:
 	MOVL            64(CX), R11
-	VMOVUPD         (DI)(R11*8), Y23
-	MOVL            96(CX), R11
-	VINSERTF64X4    $0x01, (DI)(R11*8), Z23, Z23
-	MOVL            72(CX), R11
-	VMOVUPD         (DI)(R11*8), Y24
-	MOVL            104(CX), R11
-	VINSERTF64X4    $0x01, (DI)(R11*8), Z24, Z24
-	MOVL            80(CX), R11
 	VMOVUPD         (DI)(R11*8), Y25
-	MOVL            112(CX), R11
+	MOVL            96(CX), R11
 	VINSERTF64X4    $0x01, (DI)(R11*8), Z25, Z25
-	MOVL            88(CX), R11
+	MOVL            72(CX), R11
 	VMOVUPD         (DI)(R11*8), Y26
-	MOVL            120(CX), R11
+	MOVL            104(CX), R11
 	VINSERTF64X4    $0x01, (DI)(R11*8), Z26, Z26
-	VUNPCKLPD       Z24, Z23, Z27
-	VUNPCKHPD       Z24, Z23, Z23
-	VUNPCKLPD       Z26, Z25, Z24
+	MOVL            80(CX), R11
+	VMOVUPD         (DI)(R11*8), Y27
+	MOVL            112(CX), R11
+	VINSERTF64X4    $0x01, (DI)(R11*8), Z27, Z27
+	MOVL            88(CX), R11
+	VMOVUPD         (DI)(R11*8), Y28
+	MOVL            120(CX), R11
+	VINSERTF64X4    $0x01, (DI)(R11*8), Z28, Z28
+	VUNPCKLPD       Z26, Z25, Z29
 	VUNPCKHPD       Z26, Z25, Z25
-	VSHUFF64X2      $0x88, Z24, Z27, Z26
-	VSHUFF64X2      $0xd8, Z26, Z26, Z26
-	VSHUFF64X2      $0x88, Z25, Z23, Z28
+	VUNPCKLPD       Z28, Z27, Z26
+	VUNPCKHPD       Z28, Z27, Z27
+	VSHUFF64X2      $0x88, Z26, Z29, Z28
 	VSHUFF64X2      $0xd8, Z28, Z28, Z28
-	VSHUFF64X2      $0xdd, Z24, Z27, Z24
-	VSHUFF64X2      $0xd8, Z24, Z24, Z24
-	VSHUFF64X2      $0xdd, Z25, Z23, Z23
-	VSHUFF64X2      $0xd8, Z23, Z23, Z23
-	VFMADD231PD     Z22, Z26, Z28
-	VFMADD231PD     Z22, Z28, Z24
-	VFMADD231PD     Z22, Z24, Z23
-	VFMADD231PD     Z19, Z23, Z14
-	VFMADD231PD     Z20, Z23, Z1
-	VFMADD231PD     Z21, Z23, Z2
-	VMOVUPS         Z11, Z19
-	VFMADD231PD     Z10, Z18, Z19
-	VMAXPD          Z12, Z19, Z18
-	VPSRLVQ         Z5, Z18, Z19
-	VPADDD          Z13, Z19, Z19
-	VPSLLD          $0x02, Z19, Z19
-	VMOVUPD.Z       Z19, K1, Z19
-	VMOVUPS         Z19, 64(CX)
-	VPSLLVQ         Z4, Z18, Z18
-	VANDPS          Z7, Z18, Z18
-	VORPS           Z6, Z18, Z18
-	VSUBPD          Z6, Z18, Z22
-	VMOVUPS         Z15, Z19
-	VMOVUPS         Z16, Z20
+	VSHUFF64X2      $0x88, Z27, Z25, Z30
+	VSHUFF64X2      $0xd8, Z30, Z30, Z30
+	VSHUFF64X2      $0xdd, Z26, Z29, Z26
+	VSHUFF64X2      $0xd8, Z26, Z26, Z26
+	VSHUFF64X2      $0xdd, Z27, Z25, Z25
+	VSHUFF64X2      $0xd8, Z25, Z25, Z25
+	VFMADD231PD     Z24, Z28, Z30
+	VFMADD231PD     Z24, Z30, Z26
+	VFMADD231PD     Z24, Z26, Z25
+	VFMADD231PD     Z21, Z25, Z16
+	VFMADD231PD     Z22, Z25, Z1
+	VFMADD231PD     Z23, Z25, Z2
+	VMOVUPS         Z13, Z21
+	VFMADD231PD     Z12, Z20, Z21
+	VMAXPD          Z14, Z21, Z20
+	VPADDQ          Z8, Z20, Z20
+	VANDPS          Z9, Z20, Z20
+	VPSRLVQ         Z5, Z20, Z21
+	VPADDD          Z15, Z21, Z21
+	VPSLLD          $0x02, Z21, Z21
+	VMOVUPD.Z       Z21, K1, Z21
+	VMOVUPS         Z21, 64(CX)
+	VPSLLVQ         Z4, Z20, Z20
+	VANDPS          Z7, Z20, Z20
+	VORPS           Z6, Z20, Z20
+	VSUBPD          Z6, Z20, Z24
 	VMOVUPS         Z17, Z21
+	VMOVUPS         Z18, Z22
+	VMOVUPS         Z19, Z23
 	MOVL            (DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Y16
-	VBROADCASTF32X4 16(SI)(R11*8), Y17
+	VBROADCASTF32X4 (SI)(R11*8), Y18
+	VBROADCASTF32X4 16(SI)(R11*8), Y19
 	MOVL            4(DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Y15
-	VINSERTF64X4    $0x01, Y15, Z16, Z16
-	VBROADCASTF32X4 16(SI)(R11*8), Y15
-	VINSERTF64X4    $0x01, Y15, Z17, Z17
-	KMOVB           (BX), K1
-	VUNPCKLPD       Z16, Z16, Z15
-	VSUBPD          Z0, Z15, Z15
-	VUNPCKHPD       Z16, Z16, Z16
-	VSUBPD          Z3, Z16, Z16
-	VUNPCKLPD       Z17, Z17, Z17
-	VSUBPD          Z8, Z17, Z17
-	VMULPD          Z15, Z15, Z18
-	VFMADD231PD     Z16, Z16, Z18
-	VFMADD231PD     Z17, Z17, Z18
-	VCMPPD          $0x11, Z9, Z18, K1, K1
-	MOVL            64(CX), R11
-	VMOVUPD         (DI)(R11*8), Y23
-	MOVL            96(CX), R11
-	VINSERTF64X4    $0x01, (DI)(R11*8), Z23, Z23
-	MOVL            72(CX), R11
-	VMOVUPD         (DI)(R11*8), Y24
-	MOVL            104(CX), R11
-	VINSERTF64X4    $0x01, (DI)(R11*8), Z24, Z24
-	MOVL            80(CX), R11
-	VMOVUPD         (DI)(R11*8), Y25
-	MOVL            112(CX), R11
-	VINSERTF64X4    $0x01, (DI)(R11*8), Z25, Z25
-	MOVL            88(CX), R11
-	VMOVUPD         (DI)(R11*8), Y26
-	MOVL            120(CX), R11
-	VINSERTF64X4    $0x01, (DI)(R11*8), Z26, Z26
-	VUNPCKLPD       Z24, Z23, Z27
-	VUNPCKHPD       Z24, Z23, Z23
-	VUNPCKLPD       Z26, Z25, Z24
-	VUNPCKHPD       Z26, Z25, Z25
-	VSHUFF64X2      $0x88, Z24, Z27, Z26
-	VSHUFF64X2      $0xd8, Z26, Z26, Z26
-	VSHUFF64X2      $0x88, Z25, Z23, Z28
-	VSHUFF64X2      $0xd8, Z28, Z28, Z28
-	VSHUFF64X2      $0xdd, Z24, Z27, Z24
-	VSHUFF64X2      $0xd8, Z24, Z24, Z24
-	VSHUFF64X2      $0xdd, Z25, Z23, Z23
-	VSHUFF64X2      $0xd8, Z23, Z23, Z23
-	VFMADD231PD     Z22, Z26, Z28
-	VFMADD231PD     Z22, Z28, Z24
-	VFMADD231PD     Z22, Z24, Z23
-	VFMADD231PD     Z19, Z23, Z14
-	VFMADD231PD     Z20, Z23, Z1
-	VFMADD231PD     Z21, Z23, Z2
-	VMOVUPS         Z11, Z19
-	VFMADD231PD     Z10, Z18, Z19
-	VMAXPD          Z12, Z19, Z18
-	VPSRLVQ         Z5, Z18, Z19
-	VPADDD          Z13, Z19, Z19
-	VPSLLD          $0x02, Z19, Z19
-	VMOVUPD.Z       Z19, K1, Z19
-	VMOVUPS         Z19, 64(CX)
-	VPSLLVQ         Z4, Z18, Z18
-	VANDPS          Z7, Z18, Z18
-	VORPS           Z6, Z18, Z18
-	VSUBPD          Z6, Z18, Z22
-	VMOVUPS         Z15, Z19
-	VMOVUPS         Z16, Z20
-	VMOVUPS         Z17, Z21
-	MOVL            8(DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Y16
+	VBROADCASTF32X4 (SI)(R11*8), Y17
+	VINSERTF64X4    $0x01, Y17, Z18, Z18
 	VBROADCASTF32X4 16(SI)(R11*8), Y17
+	VINSERTF64X4    $0x01, Y17, Z19, Z19
+	KMOVB           (BX), K1
+	VUNPCKLPD       Z18, Z18, Z17
+	VSUBPD          Z0, Z17, Z17
+	VUNPCKHPD       Z18, Z18, Z18
+	VSUBPD          Z3, Z18, Z18
+	VUNPCKLPD       Z19, Z19, Z19
+	VSUBPD          Z10, Z19, Z19
+	VMULPD          Z17, Z17, Z20
+	VFMADD231PD     Z18, Z18, Z20
+	VFMADD231PD     Z19, Z19, Z20
+	VCMPPD          $0x11, Z11, Z20, K1, K1
+	MOVL            64(CX), R11
+	VMOVUPD         (DI)(R11*8), Y25
+	MOVL            96(CX), R11
+	VINSERTF64X4    $0x01, (DI)(R11*8), Z25, Z25
+	MOVL            72(CX), R11
+	VMOVUPD         (DI)(R11*8), Y26
+	MOVL            104(CX), R11
+	VINSERTF64X4    $0x01, (DI)(R11*8), Z26, Z26
+	MOVL            80(CX), R11
+	VMOVUPD         (DI)(R11*8), Y27
+	MOVL            112(CX), R11
+	VINSERTF64X4    $0x01, (DI)(R11*8), Z27, Z27
+	MOVL            88(CX), R11
+	VMOVUPD         (DI)(R11*8), Y28
+	MOVL            120(CX), R11
+	VINSERTF64X4    $0x01, (DI)(R11*8), Z28, Z28
+	VUNPCKLPD       Z26, Z25, Z29
+	VUNPCKHPD       Z26, Z25, Z25
+	VUNPCKLPD       Z28, Z27, Z26
+	VUNPCKHPD       Z28, Z27, Z27
+	VSHUFF64X2      $0x88, Z26, Z29, Z28
+	VSHUFF64X2      $0xd8, Z28, Z28, Z28
+	VSHUFF64X2      $0x88, Z27, Z25, Z30
+	VSHUFF64X2      $0xd8, Z30, Z30, Z30
+	VSHUFF64X2      $0xdd, Z26, Z29, Z26
+	VSHUFF64X2      $0xd8, Z26, Z26, Z26
+	VSHUFF64X2      $0xdd, Z27, Z25, Z25
+	VSHUFF64X2      $0xd8, Z25, Z25, Z25
+	VFMADD231PD     Z24, Z28, Z30
+	VFMADD231PD     Z24, Z30, Z26
+	VFMADD231PD     Z24, Z26, Z25
+	VFMADD231PD     Z21, Z25, Z16
+	VFMADD231PD     Z22, Z25, Z1
+	VFMADD231PD     Z23, Z25, Z2
+	VMOVUPS         Z13, Z21
+	VFMADD231PD     Z12, Z20, Z21
+	VMAXPD          Z14, Z21, Z20
+	VPADDQ          Z8, Z20, Z20
+	VANDPS          Z9, Z20, Z20
+	VPSRLVQ         Z5, Z20, Z21
+	VPADDD          Z15, Z21, Z21
+	VPSLLD          $0x02, Z21, Z21
+	VMOVUPD.Z       Z21, K1, Z21
+	VMOVUPS         Z21, 64(CX)
+	VPSLLVQ         Z4, Z20, Z20
+	VANDPS          Z7, Z20, Z20
+	VORPS           Z6, Z20, Z20
+	VSUBPD          Z6, Z20, Z24
+	VMOVUPS         Z17, Z21
+	VMOVUPS         Z18, Z22
+	VMOVUPS         Z19, Z23
+	MOVL            8(DX), R11
+	VBROADCASTF32X4 (SI)(R11*8), Y18
+	VBROADCASTF32X4 16(SI)(R11*8), Y19
 	MOVL            12(DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Y15
-	VINSERTF64X4    $0x01, Y15, Z16, Z16
-	VBROADCASTF32X4 16(SI)(R11*8), Y15
-	VINSERTF64X4    $0x01, Y15, Z17, Z17
+	VBROADCASTF32X4 (SI)(R11*8), Y17
+	VINSERTF64X4    $0x01, Y17, Z18, Z18
+	VBROADCASTF32X4 16(SI)(R11*8), Y17
+	VINSERTF64X4    $0x01, Y17, Z19, Z19
 	KMOVB           1(BX), K1
-	VUNPCKLPD       Z16, Z16, Z15
-	VSUBPD          Z0, Z15, Z15
-	VUNPCKHPD       Z16, Z16, Z16
-	VSUBPD          Z3, Z16, Z16
-	VUNPCKLPD       Z17, Z17, Z17
-	VSUBPD          Z8, Z17, Z17
-	VMULPD          Z15, Z15, Z18
-	VFMADD231PD     Z16, Z16, Z18
-	VFMADD231PD     Z17, Z17, Z18
-	VCMPPD          $0x11, Z9, Z18, K1, K1
+	VUNPCKLPD       Z18, Z18, Z17
+	VSUBPD          Z0, Z17, Z17
+	VUNPCKHPD       Z18, Z18, Z18
+	VSUBPD          Z3, Z18, Z18
+	VUNPCKLPD       Z19, Z19, Z19
+	VSUBPD          Z10, Z19, Z19
+	VMULPD          Z17, Z17, Z20
+	VFMADD231PD     Z18, Z18, Z20
+	VFMADD231PD     Z19, Z19, Z20
+	VCMPPD          $0x11, Z11, Z20, K1, K1
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
@@ -29251,153 +29343,157 @@ groupDone:
 
 shared:
 	MOVL            64(CX), R12
-	VMOVUPD         (DI)(R12*8), Y23
-	MOVL            96(CX), R12
-	VINSERTF64X4    $0x01, (DI)(R12*8), Z23, Z23
-	MOVL            72(CX), R12
-	VMOVUPD         (DI)(R12*8), Y24
-	MOVL            104(CX), R12
-	VINSERTF64X4    $0x01, (DI)(R12*8), Z24, Z24
-	MOVL            80(CX), R12
 	VMOVUPD         (DI)(R12*8), Y25
-	MOVL            112(CX), R12
+	MOVL            96(CX), R12
 	VINSERTF64X4    $0x01, (DI)(R12*8), Z25, Z25
-	MOVL            88(CX), R12
+	MOVL            72(CX), R12
 	VMOVUPD         (DI)(R12*8), Y26
-	MOVL            120(CX), R12
+	MOVL            104(CX), R12
 	VINSERTF64X4    $0x01, (DI)(R12*8), Z26, Z26
-	VUNPCKLPD       Z24, Z23, Z27
-	VUNPCKHPD       Z24, Z23, Z23
-	VUNPCKLPD       Z26, Z25, Z24
+	MOVL            80(CX), R12
+	VMOVUPD         (DI)(R12*8), Y27
+	MOVL            112(CX), R12
+	VINSERTF64X4    $0x01, (DI)(R12*8), Z27, Z27
+	MOVL            88(CX), R12
+	VMOVUPD         (DI)(R12*8), Y28
+	MOVL            120(CX), R12
+	VINSERTF64X4    $0x01, (DI)(R12*8), Z28, Z28
+	VUNPCKLPD       Z26, Z25, Z29
 	VUNPCKHPD       Z26, Z25, Z25
-	VSHUFF64X2      $0x88, Z24, Z27, Z26
-	VSHUFF64X2      $0xd8, Z26, Z26, Z26
-	VSHUFF64X2      $0x88, Z25, Z23, Z28
+	VUNPCKLPD       Z28, Z27, Z26
+	VUNPCKHPD       Z28, Z27, Z27
+	VSHUFF64X2      $0x88, Z26, Z29, Z28
 	VSHUFF64X2      $0xd8, Z28, Z28, Z28
-	VSHUFF64X2      $0xdd, Z24, Z27, Z24
-	VSHUFF64X2      $0xd8, Z24, Z24, Z24
-	VSHUFF64X2      $0xdd, Z25, Z23, Z23
-	VSHUFF64X2      $0xd8, Z23, Z23, Z23
-	VFMADD231PD     Z22, Z26, Z28
-	VFMADD231PD     Z22, Z28, Z24
-	VFMADD231PD     Z22, Z24, Z23
-	VFMADD231PD     Z19, Z23, Z14
-	VFMADD231PD     Z20, Z23, Z1
-	VFMADD231PD     Z21, Z23, Z2
-	VMOVUPS         Z11, Z19
-	VFMADD231PD     Z10, Z18, Z19
-	VMAXPD          Z12, Z19, Z18
-	VPSRLVQ         Z5, Z18, Z19
-	VPADDD          Z13, Z19, Z19
-	VPSLLD          $0x02, Z19, Z19
-	VMOVUPD.Z       Z19, K1, Z19
-	VMOVUPS         Z19, 64(CX)
-	VPSLLVQ         Z4, Z18, Z18
-	VANDPS          Z7, Z18, Z18
-	VORPS           Z6, Z18, Z18
-	VSUBPD          Z6, Z18, Z22
-	VMOVUPS         Z15, Z19
-	VMOVUPS         Z16, Z20
+	VSHUFF64X2      $0x88, Z27, Z25, Z30
+	VSHUFF64X2      $0xd8, Z30, Z30, Z30
+	VSHUFF64X2      $0xdd, Z26, Z29, Z26
+	VSHUFF64X2      $0xd8, Z26, Z26, Z26
+	VSHUFF64X2      $0xdd, Z27, Z25, Z25
+	VSHUFF64X2      $0xd8, Z25, Z25, Z25
+	VFMADD231PD     Z24, Z28, Z30
+	VFMADD231PD     Z24, Z30, Z26
+	VFMADD231PD     Z24, Z26, Z25
+	VFMADD231PD     Z21, Z25, Z16
+	VFMADD231PD     Z22, Z25, Z1
+	VFMADD231PD     Z23, Z25, Z2
+	VMOVUPS         Z13, Z21
+	VFMADD231PD     Z12, Z20, Z21
+	VMAXPD          Z14, Z21, Z20
+	VPADDQ          Z8, Z20, Z20
+	VANDPS          Z9, Z20, Z20
+	VPSRLVQ         Z5, Z20, Z21
+	VPADDD          Z15, Z21, Z21
+	VPSLLD          $0x02, Z21, Z21
+	VMOVUPD.Z       Z21, K1, Z21
+	VMOVUPS         Z21, 64(CX)
+	VPSLLVQ         Z4, Z20, Z20
+	VANDPS          Z7, Z20, Z20
+	VORPS           Z6, Z20, Z20
+	VSUBPD          Z6, Z20, Z24
 	VMOVUPS         Z17, Z21
+	VMOVUPS         Z18, Z22
+	VMOVUPS         Z19, Z23
 	MOVL            (DX), R12
 	MOVL            (DX)(R11*1), R13
-	VBROADCASTF32X4 (SI)(R12*8), Y16
-	VINSERTF32X4    $0x01, (SI)(R13*8), Y16, Y16
-	VBROADCASTF32X4 16(SI)(R12*8), Y17
-	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y17, Y17
+	VBROADCASTF32X4 (SI)(R12*8), Y18
+	VINSERTF32X4    $0x01, (SI)(R13*8), Y18, Y18
+	VBROADCASTF32X4 16(SI)(R12*8), Y19
+	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y19, Y19
 	MOVL            4(DX), R12
 	MOVL            4(DX)(R11*1), R13
-	VBROADCASTF32X4 (SI)(R12*8), Y15
-	VINSERTF32X4    $0x01, (SI)(R13*8), Y15, Y15
-	VINSERTF64X4    $0x01, Y15, Z16, Z16
-	VBROADCASTF32X4 16(SI)(R12*8), Y15
-	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y15, Y15
-	VINSERTF64X4    $0x01, Y15, Z17, Z17
-	KMOVB           (BX), K1
-	VUNPCKLPD       Z16, Z16, Z15
-	VSUBPD          Z0, Z15, Z15
-	VUNPCKHPD       Z16, Z16, Z16
-	VSUBPD          Z3, Z16, Z16
-	VUNPCKLPD       Z17, Z17, Z17
-	VSUBPD          Z8, Z17, Z17
-	VMULPD          Z15, Z15, Z18
-	VFMADD231PD     Z16, Z16, Z18
-	VFMADD231PD     Z17, Z17, Z18
-	VCMPPD          $0x11, Z9, Z18, K1, K1
-	MOVL            64(CX), R12
-	VMOVUPD         (DI)(R12*8), Y23
-	MOVL            96(CX), R12
-	VINSERTF64X4    $0x01, (DI)(R12*8), Z23, Z23
-	MOVL            72(CX), R12
-	VMOVUPD         (DI)(R12*8), Y24
-	MOVL            104(CX), R12
-	VINSERTF64X4    $0x01, (DI)(R12*8), Z24, Z24
-	MOVL            80(CX), R12
-	VMOVUPD         (DI)(R12*8), Y25
-	MOVL            112(CX), R12
-	VINSERTF64X4    $0x01, (DI)(R12*8), Z25, Z25
-	MOVL            88(CX), R12
-	VMOVUPD         (DI)(R12*8), Y26
-	MOVL            120(CX), R12
-	VINSERTF64X4    $0x01, (DI)(R12*8), Z26, Z26
-	VUNPCKLPD       Z24, Z23, Z27
-	VUNPCKHPD       Z24, Z23, Z23
-	VUNPCKLPD       Z26, Z25, Z24
-	VUNPCKHPD       Z26, Z25, Z25
-	VSHUFF64X2      $0x88, Z24, Z27, Z26
-	VSHUFF64X2      $0xd8, Z26, Z26, Z26
-	VSHUFF64X2      $0x88, Z25, Z23, Z28
-	VSHUFF64X2      $0xd8, Z28, Z28, Z28
-	VSHUFF64X2      $0xdd, Z24, Z27, Z24
-	VSHUFF64X2      $0xd8, Z24, Z24, Z24
-	VSHUFF64X2      $0xdd, Z25, Z23, Z23
-	VSHUFF64X2      $0xd8, Z23, Z23, Z23
-	VFMADD231PD     Z22, Z26, Z28
-	VFMADD231PD     Z22, Z28, Z24
-	VFMADD231PD     Z22, Z24, Z23
-	VFMADD231PD     Z19, Z23, Z14
-	VFMADD231PD     Z20, Z23, Z1
-	VFMADD231PD     Z21, Z23, Z2
-	VMOVUPS         Z11, Z19
-	VFMADD231PD     Z10, Z18, Z19
-	VMAXPD          Z12, Z19, Z18
-	VPSRLVQ         Z5, Z18, Z19
-	VPADDD          Z13, Z19, Z19
-	VPSLLD          $0x02, Z19, Z19
-	VMOVUPD.Z       Z19, K1, Z19
-	VMOVUPS         Z19, 64(CX)
-	VPSLLVQ         Z4, Z18, Z18
-	VANDPS          Z7, Z18, Z18
-	VORPS           Z6, Z18, Z18
-	VSUBPD          Z6, Z18, Z22
-	VMOVUPS         Z15, Z19
-	VMOVUPS         Z16, Z20
-	VMOVUPS         Z17, Z21
-	MOVL            8(DX), R12
-	MOVL            8(DX)(R11*1), R13
-	VBROADCASTF32X4 (SI)(R12*8), Y16
-	VINSERTF32X4    $0x01, (SI)(R13*8), Y16, Y16
+	VBROADCASTF32X4 (SI)(R12*8), Y17
+	VINSERTF32X4    $0x01, (SI)(R13*8), Y17, Y17
+	VINSERTF64X4    $0x01, Y17, Z18, Z18
 	VBROADCASTF32X4 16(SI)(R12*8), Y17
 	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y17, Y17
+	VINSERTF64X4    $0x01, Y17, Z19, Z19
+	KMOVB           (BX), K1
+	VUNPCKLPD       Z18, Z18, Z17
+	VSUBPD          Z0, Z17, Z17
+	VUNPCKHPD       Z18, Z18, Z18
+	VSUBPD          Z3, Z18, Z18
+	VUNPCKLPD       Z19, Z19, Z19
+	VSUBPD          Z10, Z19, Z19
+	VMULPD          Z17, Z17, Z20
+	VFMADD231PD     Z18, Z18, Z20
+	VFMADD231PD     Z19, Z19, Z20
+	VCMPPD          $0x11, Z11, Z20, K1, K1
+	MOVL            64(CX), R12
+	VMOVUPD         (DI)(R12*8), Y25
+	MOVL            96(CX), R12
+	VINSERTF64X4    $0x01, (DI)(R12*8), Z25, Z25
+	MOVL            72(CX), R12
+	VMOVUPD         (DI)(R12*8), Y26
+	MOVL            104(CX), R12
+	VINSERTF64X4    $0x01, (DI)(R12*8), Z26, Z26
+	MOVL            80(CX), R12
+	VMOVUPD         (DI)(R12*8), Y27
+	MOVL            112(CX), R12
+	VINSERTF64X4    $0x01, (DI)(R12*8), Z27, Z27
+	MOVL            88(CX), R12
+	VMOVUPD         (DI)(R12*8), Y28
+	MOVL            120(CX), R12
+	VINSERTF64X4    $0x01, (DI)(R12*8), Z28, Z28
+	VUNPCKLPD       Z26, Z25, Z29
+	VUNPCKHPD       Z26, Z25, Z25
+	VUNPCKLPD       Z28, Z27, Z26
+	VUNPCKHPD       Z28, Z27, Z27
+	VSHUFF64X2      $0x88, Z26, Z29, Z28
+	VSHUFF64X2      $0xd8, Z28, Z28, Z28
+	VSHUFF64X2      $0x88, Z27, Z25, Z30
+	VSHUFF64X2      $0xd8, Z30, Z30, Z30
+	VSHUFF64X2      $0xdd, Z26, Z29, Z26
+	VSHUFF64X2      $0xd8, Z26, Z26, Z26
+	VSHUFF64X2      $0xdd, Z27, Z25, Z25
+	VSHUFF64X2      $0xd8, Z25, Z25, Z25
+	VFMADD231PD     Z24, Z28, Z30
+	VFMADD231PD     Z24, Z30, Z26
+	VFMADD231PD     Z24, Z26, Z25
+	VFMADD231PD     Z21, Z25, Z16
+	VFMADD231PD     Z22, Z25, Z1
+	VFMADD231PD     Z23, Z25, Z2
+	VMOVUPS         Z13, Z21
+	VFMADD231PD     Z12, Z20, Z21
+	VMAXPD          Z14, Z21, Z20
+	VPADDQ          Z8, Z20, Z20
+	VANDPS          Z9, Z20, Z20
+	VPSRLVQ         Z5, Z20, Z21
+	VPADDD          Z15, Z21, Z21
+	VPSLLD          $0x02, Z21, Z21
+	VMOVUPD.Z       Z21, K1, Z21
+	VMOVUPS         Z21, 64(CX)
+	VPSLLVQ         Z4, Z20, Z20
+	VANDPS          Z7, Z20, Z20
+	VORPS           Z6, Z20, Z20
+	VSUBPD          Z6, Z20, Z24
+	VMOVUPS         Z17, Z21
+	VMOVUPS         Z18, Z22
+	VMOVUPS         Z19, Z23
+	MOVL            8(DX), R12
+	MOVL            8(DX)(R11*1), R13
+	VBROADCASTF32X4 (SI)(R12*8), Y18
+	VINSERTF32X4    $0x01, (SI)(R13*8), Y18, Y18
+	VBROADCASTF32X4 16(SI)(R12*8), Y19
+	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y19, Y19
 	MOVL            12(DX), R12
 	MOVL            12(DX)(R11*1), R13
-	VBROADCASTF32X4 (SI)(R12*8), Y15
-	VINSERTF32X4    $0x01, (SI)(R13*8), Y15, Y15
-	VINSERTF64X4    $0x01, Y15, Z16, Z16
-	VBROADCASTF32X4 16(SI)(R12*8), Y15
-	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y15, Y15
-	VINSERTF64X4    $0x01, Y15, Z17, Z17
+	VBROADCASTF32X4 (SI)(R12*8), Y17
+	VINSERTF32X4    $0x01, (SI)(R13*8), Y17, Y17
+	VINSERTF64X4    $0x01, Y17, Z18, Z18
+	VBROADCASTF32X4 16(SI)(R12*8), Y17
+	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y17, Y17
+	VINSERTF64X4    $0x01, Y17, Z19, Z19
 	KMOVB           1(BX), K1
-	VUNPCKLPD       Z16, Z16, Z15
-	VSUBPD          Z0, Z15, Z15
-	VUNPCKHPD       Z16, Z16, Z16
-	VSUBPD          Z3, Z16, Z16
-	VUNPCKLPD       Z17, Z17, Z17
-	VSUBPD          Z8, Z17, Z17
-	VMULPD          Z15, Z15, Z18
-	VFMADD231PD     Z16, Z16, Z18
-	VFMADD231PD     Z17, Z17, Z18
-	VCMPPD          $0x11, Z9, Z18, K1, K1
+	VUNPCKLPD       Z18, Z18, Z17
+	VSUBPD          Z0, Z17, Z17
+	VUNPCKHPD       Z18, Z18, Z18
+	VSUBPD          Z3, Z18, Z18
+	VUNPCKLPD       Z19, Z19, Z19
+	VSUBPD          Z10, Z19, Z19
+	VMULPD          Z17, Z17, Z20
+	VFMADD231PD     Z18, Z18, Z20
+	VFMADD231PD     Z19, Z19, Z20
+	VCMPPD          $0x11, Z11, Z20, K1, K1
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
@@ -29415,46 +29511,48 @@ sharedDone:
 	MOVL          104(CX), R10
 	VINSERTF64X4  $0x01, (DI)(R10*8), Z3, Z3
 	MOVL          80(CX), R10
-	VMOVUPD       (DI)(R10*8), Y8
+	VMOVUPD       (DI)(R10*8), Y10
 	MOVL          112(CX), R10
-	VINSERTF64X4  $0x01, (DI)(R10*8), Z8, Z8
+	VINSERTF64X4  $0x01, (DI)(R10*8), Z10, Z10
 	MOVL          88(CX), R10
-	VMOVUPD       (DI)(R10*8), Y9
+	VMOVUPD       (DI)(R10*8), Y11
 	MOVL          120(CX), R10
-	VINSERTF64X4  $0x01, (DI)(R10*8), Z9, Z9
-	VUNPCKLPD     Z3, Z0, Z23
+	VINSERTF64X4  $0x01, (DI)(R10*8), Z11, Z11
+	VUNPCKLPD     Z3, Z0, Z25
 	VUNPCKHPD     Z3, Z0, Z0
-	VUNPCKLPD     Z9, Z8, Z3
-	VUNPCKHPD     Z9, Z8, Z8
-	VSHUFF64X2    $0x88, Z3, Z23, Z9
-	VSHUFF64X2    $0xd8, Z9, Z9, Z9
-	VSHUFF64X2    $0x88, Z8, Z0, Z24
-	VSHUFF64X2    $0xd8, Z24, Z24, Z24
-	VSHUFF64X2    $0xdd, Z3, Z23, Z3
+	VUNPCKLPD     Z11, Z10, Z3
+	VUNPCKHPD     Z11, Z10, Z10
+	VSHUFF64X2    $0x88, Z3, Z25, Z11
+	VSHUFF64X2    $0xd8, Z11, Z11, Z11
+	VSHUFF64X2    $0x88, Z10, Z0, Z26
+	VSHUFF64X2    $0xd8, Z26, Z26, Z26
+	VSHUFF64X2    $0xdd, Z3, Z25, Z3
 	VSHUFF64X2    $0xd8, Z3, Z3, Z3
-	VSHUFF64X2    $0xdd, Z8, Z0, Z0
+	VSHUFF64X2    $0xdd, Z10, Z0, Z0
 	VSHUFF64X2    $0xd8, Z0, Z0, Z0
-	VFMADD231PD   Z22, Z9, Z24
-	VFMADD231PD   Z22, Z24, Z3
-	VFMADD231PD   Z22, Z3, Z0
-	VFMADD231PD   Z19, Z0, Z14
-	VFMADD231PD   Z20, Z0, Z1
-	VFMADD231PD   Z21, Z0, Z2
-	VMOVUPS       Z11, Z0
-	VFMADD231PD   Z10, Z18, Z0
-	VMAXPD        Z12, Z0, Z0
+	VFMADD231PD   Z24, Z11, Z26
+	VFMADD231PD   Z24, Z26, Z3
+	VFMADD231PD   Z24, Z3, Z0
+	VFMADD231PD   Z21, Z0, Z16
+	VFMADD231PD   Z22, Z0, Z1
+	VFMADD231PD   Z23, Z0, Z2
+	VMOVUPS       Z13, Z0
+	VFMADD231PD   Z12, Z20, Z0
+	VMAXPD        Z14, Z0, Z0
+	VPADDQ        Z8, Z0, Z0
+	VANDPS        Z9, Z0, Z0
 	VPSRLVQ       Z5, Z0, Z3
-	VPADDD        Z13, Z3, Z3
+	VPADDD        Z15, Z3, Z3
 	VPSLLD        $0x02, Z3, Z3
 	VMOVUPD.Z     Z3, K1, Z3
 	VMOVUPS       Z3, 64(CX)
 	VPSLLVQ       Z4, Z0, Z0
 	VANDPS        Z7, Z0, Z0
 	VORPS         Z6, Z0, Z0
-	VSUBPD        Z6, Z0, Z22
-	VMOVUPS       Z15, Z19
-	VMOVUPS       Z16, Z20
+	VSUBPD        Z6, Z0, Z24
 	VMOVUPS       Z17, Z21
+	VMOVUPS       Z18, Z22
+	VMOVUPS       Z19, Z23
 	MOVL          64(CX), R10
 	VMOVUPD       (DI)(R10*8), Y0
 	MOVL          96(CX), R10
@@ -29464,33 +29562,33 @@ sharedDone:
 	MOVL          104(CX), R10
 	VINSERTF64X4  $0x01, (DI)(R10*8), Z3, Z3
 	MOVL          80(CX), R10
-	VMOVUPD       (DI)(R10*8), Y8
+	VMOVUPD       (DI)(R10*8), Y10
 	MOVL          112(CX), R10
-	VINSERTF64X4  $0x01, (DI)(R10*8), Z8, Z8
+	VINSERTF64X4  $0x01, (DI)(R10*8), Z10, Z10
 	MOVL          88(CX), R10
-	VMOVUPD       (DI)(R10*8), Y9
+	VMOVUPD       (DI)(R10*8), Y11
 	MOVL          120(CX), R10
-	VINSERTF64X4  $0x01, (DI)(R10*8), Z9, Z9
-	VUNPCKLPD     Z3, Z0, Z10
+	VINSERTF64X4  $0x01, (DI)(R10*8), Z11, Z11
+	VUNPCKLPD     Z3, Z0, Z12
 	VUNPCKHPD     Z3, Z0, Z0
-	VUNPCKLPD     Z9, Z8, Z3
-	VUNPCKHPD     Z9, Z8, Z8
-	VSHUFF64X2    $0x88, Z3, Z10, Z9
-	VSHUFF64X2    $0xd8, Z9, Z9, Z9
-	VSHUFF64X2    $0x88, Z8, Z0, Z11
+	VUNPCKLPD     Z11, Z10, Z3
+	VUNPCKHPD     Z11, Z10, Z10
+	VSHUFF64X2    $0x88, Z3, Z12, Z11
 	VSHUFF64X2    $0xd8, Z11, Z11, Z11
-	VSHUFF64X2    $0xdd, Z3, Z10, Z3
+	VSHUFF64X2    $0x88, Z10, Z0, Z13
+	VSHUFF64X2    $0xd8, Z13, Z13, Z13
+	VSHUFF64X2    $0xdd, Z3, Z12, Z3
 	VSHUFF64X2    $0xd8, Z3, Z3, Z3
-	VSHUFF64X2    $0xdd, Z8, Z0, Z0
+	VSHUFF64X2    $0xdd, Z10, Z0, Z0
 	VSHUFF64X2    $0xd8, Z0, Z0, Z0
-	VFMADD231PD   Z22, Z9, Z11
-	VFMADD231PD   Z22, Z11, Z3
-	VFMADD231PD   Z22, Z3, Z0
-	VFMADD231PD   Z19, Z0, Z14
-	VFMADD231PD   Z20, Z0, Z1
-	VFMADD231PD   Z21, Z0, Z2
+	VFMADD231PD   Z24, Z11, Z13
+	VFMADD231PD   Z24, Z13, Z3
+	VFMADD231PD   Z24, Z3, Z0
+	VFMADD231PD   Z21, Z0, Z16
+	VFMADD231PD   Z22, Z0, Z1
+	VFMADD231PD   Z23, Z0, Z2
 	MOVLQZX       (R8), R10
-	VMOVUPS       Z14, Z0
+	VMOVUPS       Z16, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        96(R9), Y3, Y3
@@ -29506,16 +29604,16 @@ sharedDone:
 	LEAQ          (R10)(R10*2), R10
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        184(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 184(AX)(R10*8)
+	VADDPD        200(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R10*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        216(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 216(AX)(R10*8)
+	VADDPD        232(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R10*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        248(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 248(AX)(R10*8)
+	VADDPD        264(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 264(AX)(R10*8)
 	ADDQ          $0x10, R8
 	DECQ          (CX)
 	JNZ           segment
@@ -29920,14 +30018,14 @@ sharedDone:
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        128(R8), Y3, Y3
-	VADDPD        6328(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 6328(AX)(R9*8)
+	VADDPD        6344(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 6344(AX)(R9*8)
 	VMOVUPS       Z10, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        8376(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 8376(AX)(R9*8)
+	VADDPD        8392(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 8392(AX)(R9*8)
 	VMOVUPS       Z8, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
@@ -29944,16 +30042,16 @@ sharedDone:
 	LEAQ          (R9)(R9*2), R9
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        184(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 184(AX)(R9*8)
+	VADDPD        200(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R9*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        216(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 216(AX)(R9*8)
+	VADDPD        232(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R9*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        248(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 248(AX)(R9*8)
+	VADDPD        264(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 264(AX)(R9*8)
 	ADDQ          $0x10, DI
 	DECQ          (CX)
 	JNZ           segment
@@ -29985,6 +30083,8 @@ TEXT ·tableScalarDoubleAVX512(SB), $3136-8
 	MOVQ         $0x000fffffffffffff, R8
 	VMOVQ        R8, X0
 	VPBROADCASTQ X0, Z7
+	VBROADCASTSD 176(AX), Z8
+	VBROADCASTSD 184(AX), Z9
 	MOVQ         (AX), R8
 	MOVQ         8(AX), R9
 	MOVQ         R9, (CX)
@@ -30002,16 +30102,16 @@ segment:
 	VBROADCASTF64X4 32(R11), Z3
 	VBROADCASTF64X4 64(R11), Z0
 	VBROADCASTF64X4 96(R11), Z2
-	VUNPCKLPD       Z3, Z1, Z8
+	VUNPCKLPD       Z3, Z1, Z10
 	VUNPCKHPD       Z3, Z1, Z1
-	VUNPCKLPD       Z2, Z0, Z9
+	VUNPCKLPD       Z2, Z0, Z11
 	VUNPCKHPD       Z2, Z0, Z2
-	VSHUFF64X2      $0x88, Z9, Z8, Z0
+	VSHUFF64X2      $0x88, Z11, Z10, Z0
 	VSHUFF64X2      $0xd8, Z0, Z0, Z0
 	VSHUFF64X2      $0x88, Z2, Z1, Z3
 	VSHUFF64X2      $0xd8, Z3, Z3, Z3
-	VSHUFF64X2      $0xdd, Z9, Z8, Z8
-	VSHUFF64X2      $0xd8, Z8, Z8, Z8
+	VSHUFF64X2      $0xdd, Z11, Z10, Z10
+	VSHUFF64X2      $0xd8, Z10, Z10, Z10
 	VSHUFF64X2      $0xdd, Z2, Z1, Z1
 	VSHUFF64X2      $0xd8, Z1, Z1, Z1
 	IMUL3Q          $0x00000018, R10, R11
@@ -30026,85 +30126,87 @@ segment:
 	ADDQ            128(AX), R10
 	PREFETCHT0      (R10)
 	PREFETCHT0      64(R10)
-	VBROADCASTF64X4 (R9), Z9
-	VBROADCASTF64X4 248(R9), Z10
-	VBROADCASTF64X4 64(R9), Z11
-	VBROADCASTF64X4 280(R9), Z12
+	VBROADCASTF64X4 (R9), Z11
+	VBROADCASTF64X4 248(R9), Z12
+	VBROADCASTF64X4 64(R9), Z13
+	VBROADCASTF64X4 280(R9), Z14
 	VBROADCASTF32X4 312(R9), Z1
-	VPMOVZXDQ       Y1, Z13
-	VXORPS          Z14, Z14, Z14
+	VPMOVZXDQ       Y1, Z15
+	VXORPS          Z16, Z16, Z16
 	VXORPS          Z1, Z1, Z1
 	VXORPS          Z2, Z2, Z2
-	VXORPS          Z15, Z15, Z15
-	VXORPS          Z16, Z16, Z16
+	VXORPS          Z17, Z17, Z17
+	VXORPS          Z18, Z18, Z18
 	MOVLQZX         4(R8), R10
 	MOVL            (DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Y17
-	VBROADCASTF32X4 16(SI)(R11*8), Y18
+	VBROADCASTF32X4 (SI)(R11*8), Y19
+	VBROADCASTF32X4 16(SI)(R11*8), Y20
 	MOVL            4(DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Y19
-	VINSERTF64X4    $0x01, Y19, Z17, Z17
-	VBROADCASTF32X4 16(SI)(R11*8), Y19
-	VINSERTF64X4    $0x01, Y19, Z18, Z18
+	VBROADCASTF32X4 (SI)(R11*8), Y21
+	VINSERTF64X4    $0x01, Y21, Z19, Z19
+	VBROADCASTF32X4 16(SI)(R11*8), Y21
+	VINSERTF64X4    $0x01, Y21, Z20, Z20
 	KMOVB           (BX), K1
-	VUNPCKLPD       Z17, Z17, Z19
-	VSUBPD          Z0, Z19, Z19
-	VUNPCKHPD       Z17, Z17, Z17
-	VSUBPD          Z3, Z17, Z17
-	VUNPCKLPD       Z18, Z18, Z18
-	VSUBPD          Z8, Z18, Z18
-	VMULPD          Z19, Z19, Z20
-	VFMADD231PD     Z17, Z17, Z20
-	VFMADD231PD     Z18, Z18, Z20
-	VCMPPD          $0x11, Z9, Z20, K1, K1
-	VMOVUPS         Z19, 128(CX)
-	VMOVUPS         Z17, 192(CX)
-	VMOVUPS         Z18, 256(CX)
-	VMOVUPS         Z20, 320(CX)
-	VMOVUPS         Z11, Z17
-	VMOVUPS         320(CX), Z18
-	VFMADD231PD     Z10, Z18, Z17
-	VMAXPD          Z12, Z17, Z17
-	VPSRLVQ         Z5, Z17, Z19
-	VPADDD          Z13, Z19, Z19
-	VPSLLD          $0x02, Z19, Z19
-	VMOVUPD.Z       Z19, K1, Z19
-	VMOVUPS         Z19, 64(CX)
-	VPSLLVQ         Z4, Z17, Z17
-	VANDPS          Z7, Z17, Z17
-	VORPS           Z6, Z17, Z17
-	VSUBPD          Z6, Z17, Z17
-	VMOVUPS         128(CX), Z19
-	VMOVUPS         Z19, 384(CX)
-	VMOVUPS         192(CX), Z19
-	VMOVUPS         Z19, 448(CX)
-	VMOVUPS         256(CX), Z19
-	VMOVUPS         Z19, 512(CX)
-	VMOVUPS         Z17, 576(CX)
-	VMOVUPS         Z18, 640(CX)
+	VUNPCKLPD       Z19, Z19, Z21
+	VSUBPD          Z0, Z21, Z21
+	VUNPCKHPD       Z19, Z19, Z19
+	VSUBPD          Z3, Z19, Z19
+	VUNPCKLPD       Z20, Z20, Z20
+	VSUBPD          Z10, Z20, Z20
+	VMULPD          Z21, Z21, Z22
+	VFMADD231PD     Z19, Z19, Z22
+	VFMADD231PD     Z20, Z20, Z22
+	VCMPPD          $0x11, Z11, Z22, K1, K1
+	VMOVUPS         Z21, 128(CX)
+	VMOVUPS         Z19, 192(CX)
+	VMOVUPS         Z20, 256(CX)
+	VMOVUPS         Z22, 320(CX)
+	VMOVUPS         Z13, Z19
+	VMOVUPS         320(CX), Z20
+	VFMADD231PD     Z12, Z20, Z19
+	VMAXPD          Z14, Z19, Z19
+	VPADDQ          Z8, Z19, Z19
+	VANDPS          Z9, Z19, Z19
+	VPSRLVQ         Z5, Z19, Z21
+	VPADDD          Z15, Z21, Z21
+	VPSLLD          $0x02, Z21, Z21
+	VMOVUPD.Z       Z21, K1, Z21
+	VMOVUPS         Z21, 64(CX)
+	VPSLLVQ         Z4, Z19, Z19
+	VANDPS          Z7, Z19, Z19
+	VORPS           Z6, Z19, Z19
+	VSUBPD          Z6, Z19, Z19
+	VMOVUPS         128(CX), Z21
+	VMOVUPS         Z21, 384(CX)
+	VMOVUPS         192(CX), Z21
+	VMOVUPS         Z21, 448(CX)
+	VMOVUPS         256(CX), Z21
+	VMOVUPS         Z21, 512(CX)
+	VMOVUPS         Z19, 576(CX)
+	VMOVUPS         Z20, 640(CX)
 	MOVL            8(DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Y17
-	VBROADCASTF32X4 16(SI)(R11*8), Y18
-	MOVL            12(DX), R11
 	VBROADCASTF32X4 (SI)(R11*8), Y19
-	VINSERTF64X4    $0x01, Y19, Z17, Z17
-	VBROADCASTF32X4 16(SI)(R11*8), Y19
-	VINSERTF64X4    $0x01, Y19, Z18, Z18
+	VBROADCASTF32X4 16(SI)(R11*8), Y20
+	MOVL            12(DX), R11
+	VBROADCASTF32X4 (SI)(R11*8), Y21
+	VINSERTF64X4    $0x01, Y21, Z19, Z19
+	VBROADCASTF32X4 16(SI)(R11*8), Y21
+	VINSERTF64X4    $0x01, Y21, Z20, Z20
 	KMOVB           1(BX), K1
-	VUNPCKLPD       Z17, Z17, Z19
-	VSUBPD          Z0, Z19, Z19
-	VUNPCKHPD       Z17, Z17, Z17
-	VSUBPD          Z3, Z17, Z17
-	VUNPCKLPD       Z18, Z18, Z18
-	VSUBPD          Z8, Z18, Z18
-	VMULPD          Z19, Z19, Z20
-	VFMADD231PD     Z17, Z17, Z20
-	VFMADD231PD     Z18, Z18, Z20
-	VCMPPD          $0x11, Z9, Z20, K1, K1
-	VMOVUPS         Z19, 128(CX)
-	VMOVUPS         Z17, 192(CX)
-	VMOVUPS         Z18, 256(CX)
-	VMOVUPS         Z20, 320(CX)
+	VUNPCKLPD       Z19, Z19, Z21
+	VSUBPD          Z0, Z21, Z21
+	VUNPCKHPD       Z19, Z19, Z19
+	VSUBPD          Z3, Z19, Z19
+	VUNPCKLPD       Z20, Z20, Z20
+	VSUBPD          Z10, Z20, Z20
+	VMULPD          Z21, Z21, Z22
+	VFMADD231PD     Z19, Z19, Z22
+	VFMADD231PD     Z20, Z20, Z22
+	VCMPPD          $0x11, Z11, Z22, K1, K1
+	VMOVUPS         Z21, 128(CX)
+	VMOVUPS         Z19, 192(CX)
+	VMOVUPS         Z20, 256(CX)
+	VMOVUPS         Z22, 320(CX)
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
@@ -30115,238 +30217,242 @@ segment:
 group:
 	MOVQ            160(AX), R11
 	MOVL            64(CX), R12
-	VMOVUPD         (R11)(R12*8), Y17
-	MOVL            96(CX), R12
-	VINSERTF64X4    $0x01, (R11)(R12*8), Z17, Z17
-	MOVL            72(CX), R12
-	VMOVUPD         (R11)(R12*8), Y18
-	MOVL            104(CX), R12
-	VINSERTF64X4    $0x01, (R11)(R12*8), Z18, Z18
-	MOVL            80(CX), R12
 	VMOVUPD         (R11)(R12*8), Y19
-	MOVL            112(CX), R12
+	MOVL            96(CX), R12
 	VINSERTF64X4    $0x01, (R11)(R12*8), Z19, Z19
-	MOVL            88(CX), R12
+	MOVL            72(CX), R12
 	VMOVUPD         (R11)(R12*8), Y20
-	MOVL            120(CX), R12
+	MOVL            104(CX), R12
 	VINSERTF64X4    $0x01, (R11)(R12*8), Z20, Z20
-	VUNPCKLPD       Z18, Z17, Z21
-	VUNPCKHPD       Z18, Z17, Z17
-	VUNPCKLPD       Z20, Z19, Z18
+	MOVL            80(CX), R12
+	VMOVUPD         (R11)(R12*8), Y21
+	MOVL            112(CX), R12
+	VINSERTF64X4    $0x01, (R11)(R12*8), Z21, Z21
+	MOVL            88(CX), R12
+	VMOVUPD         (R11)(R12*8), Y22
+	MOVL            120(CX), R12
+	VINSERTF64X4    $0x01, (R11)(R12*8), Z22, Z22
+	VUNPCKLPD       Z20, Z19, Z23
 	VUNPCKHPD       Z20, Z19, Z19
-	VSHUFF64X2      $0x88, Z18, Z21, Z20
-	VSHUFF64X2      $0xd8, Z20, Z20, Z20
-	VSHUFF64X2      $0x88, Z19, Z17, Z22
+	VUNPCKLPD       Z22, Z21, Z20
+	VUNPCKHPD       Z22, Z21, Z21
+	VSHUFF64X2      $0x88, Z20, Z23, Z22
 	VSHUFF64X2      $0xd8, Z22, Z22, Z22
-	VSHUFF64X2      $0xdd, Z18, Z21, Z18
-	VSHUFF64X2      $0xd8, Z18, Z18, Z18
-	VSHUFF64X2      $0xdd, Z19, Z17, Z17
-	VSHUFF64X2      $0xd8, Z17, Z17, Z17
-	VMOVUPS         576(CX), Z19
-	VFMADD231PD     Z19, Z20, Z22
-	VFMADD231PD     Z19, Z22, Z18
-	VFMADD231PD     Z19, Z18, Z17
-	VADDPD          Z15, Z17, Z15
+	VSHUFF64X2      $0x88, Z21, Z19, Z24
+	VSHUFF64X2      $0xd8, Z24, Z24, Z24
+	VSHUFF64X2      $0xdd, Z20, Z23, Z20
+	VSHUFF64X2      $0xd8, Z20, Z20, Z20
+	VSHUFF64X2      $0xdd, Z21, Z19, Z19
+	VSHUFF64X2      $0xd8, Z19, Z19, Z19
+	VMOVUPS         576(CX), Z21
+	VFMADD231PD     Z21, Z22, Z24
+	VFMADD231PD     Z21, Z24, Z20
+	VFMADD231PD     Z21, Z20, Z19
+	VADDPD          Z17, Z19, Z17
 	MOVL            64(CX), R11
-	VMOVUPD         (DI)(R11*8), Y17
+	VMOVUPD         (DI)(R11*8), Y19
 	MOVL            96(CX), R11
-	VINSERTF64X4    $0x01, (DI)(R11*8), Z17, Z17
+	VINSERTF64X4    $0x01, (DI)(R11*8), Z19, Z19
 	MOVL            72(CX), R11
-	VMOVUPD         (DI)(R11*8), Y18
-	MOVL            104(CX), R11
-	VINSERTF64X4    $0x01, (DI)(R11*8), Z18, Z18
-	MOVL            80(CX), R11
 	VMOVUPD         (DI)(R11*8), Y20
-	MOVL            112(CX), R11
+	MOVL            104(CX), R11
 	VINSERTF64X4    $0x01, (DI)(R11*8), Z20, Z20
+	MOVL            80(CX), R11
+	VMOVUPD         (DI)(R11*8), Y22
+	MOVL            112(CX), R11
+	VINSERTF64X4    $0x01, (DI)(R11*8), Z22, Z22
 	MOVL            88(CX), R11
-	VMOVUPD         (DI)(R11*8), Y21
+	VMOVUPD         (DI)(R11*8), Y23
 	MOVL            120(CX), R11
-	VINSERTF64X4    $0x01, (DI)(R11*8), Z21, Z21
-	VUNPCKLPD       Z18, Z17, Z22
-	VUNPCKHPD       Z18, Z17, Z17
-	VUNPCKLPD       Z21, Z20, Z18
-	VUNPCKHPD       Z21, Z20, Z20
-	VSHUFF64X2      $0x88, Z18, Z22, Z21
-	VSHUFF64X2      $0xd8, Z21, Z21, Z21
-	VSHUFF64X2      $0x88, Z20, Z17, Z23
+	VINSERTF64X4    $0x01, (DI)(R11*8), Z23, Z23
+	VUNPCKLPD       Z20, Z19, Z24
+	VUNPCKHPD       Z20, Z19, Z19
+	VUNPCKLPD       Z23, Z22, Z20
+	VUNPCKHPD       Z23, Z22, Z22
+	VSHUFF64X2      $0x88, Z20, Z24, Z23
 	VSHUFF64X2      $0xd8, Z23, Z23, Z23
-	VSHUFF64X2      $0xdd, Z18, Z22, Z18
-	VSHUFF64X2      $0xd8, Z18, Z18, Z18
-	VSHUFF64X2      $0xdd, Z20, Z17, Z17
-	VSHUFF64X2      $0xd8, Z17, Z17, Z17
-	VFMADD231PD     Z19, Z21, Z23
-	VFMADD231PD     Z19, Z23, Z18
-	VFMADD231PD     Z19, Z18, Z17
-	VMOVUPS         384(CX), Z18
-	VFMADD231PD     Z18, Z17, Z14
-	VMOVUPS         448(CX), Z18
-	VFMADD231PD     Z18, Z17, Z1
-	VMOVUPS         512(CX), Z18
-	VFMADD231PD     Z18, Z17, Z2
-	VMOVUPS         640(CX), Z18
-	VFMADD231PD     Z18, Z17, Z16
-	VMOVUPS         Z11, Z17
-	VMOVUPS         320(CX), Z18
-	VFMADD231PD     Z10, Z18, Z17
-	VMAXPD          Z12, Z17, Z17
-	VPSRLVQ         Z5, Z17, Z19
-	VPADDD          Z13, Z19, Z19
-	VPSLLD          $0x02, Z19, Z19
-	VMOVUPD.Z       Z19, K1, Z19
-	VMOVUPS         Z19, 64(CX)
-	VPSLLVQ         Z4, Z17, Z17
-	VANDPS          Z7, Z17, Z17
-	VORPS           Z6, Z17, Z17
-	VSUBPD          Z6, Z17, Z17
-	VMOVUPS         128(CX), Z19
-	VMOVUPS         Z19, 384(CX)
-	VMOVUPS         192(CX), Z19
-	VMOVUPS         Z19, 448(CX)
-	VMOVUPS         256(CX), Z19
-	VMOVUPS         Z19, 512(CX)
-	VMOVUPS         Z17, 576(CX)
-	VMOVUPS         Z18, 640(CX)
+	VSHUFF64X2      $0x88, Z22, Z19, Z25
+	VSHUFF64X2      $0xd8, Z25, Z25, Z25
+	VSHUFF64X2      $0xdd, Z20, Z24, Z20
+	VSHUFF64X2      $0xd8, Z20, Z20, Z20
+	VSHUFF64X2      $0xdd, Z22, Z19, Z19
+	VSHUFF64X2      $0xd8, Z19, Z19, Z19
+	VFMADD231PD     Z21, Z23, Z25
+	VFMADD231PD     Z21, Z25, Z20
+	VFMADD231PD     Z21, Z20, Z19
+	VMOVUPS         384(CX), Z20
+	VFMADD231PD     Z20, Z19, Z16
+	VMOVUPS         448(CX), Z20
+	VFMADD231PD     Z20, Z19, Z1
+	VMOVUPS         512(CX), Z20
+	VFMADD231PD     Z20, Z19, Z2
+	VMOVUPS         640(CX), Z20
+	VFMADD231PD     Z20, Z19, Z18
+	VMOVUPS         Z13, Z19
+	VMOVUPS         320(CX), Z20
+	VFMADD231PD     Z12, Z20, Z19
+	VMAXPD          Z14, Z19, Z19
+	VPADDQ          Z8, Z19, Z19
+	VANDPS          Z9, Z19, Z19
+	VPSRLVQ         Z5, Z19, Z21
+	VPADDD          Z15, Z21, Z21
+	VPSLLD          $0x02, Z21, Z21
+	VMOVUPD.Z       Z21, K1, Z21
+	VMOVUPS         Z21, 64(CX)
+	VPSLLVQ         Z4, Z19, Z19
+	VANDPS          Z7, Z19, Z19
+	VORPS           Z6, Z19, Z19
+	VSUBPD          Z6, Z19, Z19
+	VMOVUPS         128(CX), Z21
+	VMOVUPS         Z21, 384(CX)
+	VMOVUPS         192(CX), Z21
+	VMOVUPS         Z21, 448(CX)
+	VMOVUPS         256(CX), Z21
+	VMOVUPS         Z21, 512(CX)
+	VMOVUPS         Z19, 576(CX)
+	VMOVUPS         Z20, 640(CX)
 	MOVL            (DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Y17
-	VBROADCASTF32X4 16(SI)(R11*8), Y18
-	MOVL            4(DX), R11
 	VBROADCASTF32X4 (SI)(R11*8), Y19
-	VINSERTF64X4    $0x01, Y19, Z17, Z17
-	VBROADCASTF32X4 16(SI)(R11*8), Y19
-	VINSERTF64X4    $0x01, Y19, Z18, Z18
+	VBROADCASTF32X4 16(SI)(R11*8), Y20
+	MOVL            4(DX), R11
+	VBROADCASTF32X4 (SI)(R11*8), Y21
+	VINSERTF64X4    $0x01, Y21, Z19, Z19
+	VBROADCASTF32X4 16(SI)(R11*8), Y21
+	VINSERTF64X4    $0x01, Y21, Z20, Z20
 	KMOVB           (BX), K1
-	VUNPCKLPD       Z17, Z17, Z19
-	VSUBPD          Z0, Z19, Z19
-	VUNPCKHPD       Z17, Z17, Z17
-	VSUBPD          Z3, Z17, Z17
-	VUNPCKLPD       Z18, Z18, Z18
-	VSUBPD          Z8, Z18, Z18
-	VMULPD          Z19, Z19, Z20
-	VFMADD231PD     Z17, Z17, Z20
-	VFMADD231PD     Z18, Z18, Z20
-	VCMPPD          $0x11, Z9, Z20, K1, K1
-	VMOVUPS         Z19, 128(CX)
-	VMOVUPS         Z17, 192(CX)
-	VMOVUPS         Z18, 256(CX)
-	VMOVUPS         Z20, 320(CX)
+	VUNPCKLPD       Z19, Z19, Z21
+	VSUBPD          Z0, Z21, Z21
+	VUNPCKHPD       Z19, Z19, Z19
+	VSUBPD          Z3, Z19, Z19
+	VUNPCKLPD       Z20, Z20, Z20
+	VSUBPD          Z10, Z20, Z20
+	VMULPD          Z21, Z21, Z22
+	VFMADD231PD     Z19, Z19, Z22
+	VFMADD231PD     Z20, Z20, Z22
+	VCMPPD          $0x11, Z11, Z22, K1, K1
+	VMOVUPS         Z21, 128(CX)
+	VMOVUPS         Z19, 192(CX)
+	VMOVUPS         Z20, 256(CX)
+	VMOVUPS         Z22, 320(CX)
 	MOVQ            160(AX), R11
 	MOVL            64(CX), R12
-	VMOVUPD         (R11)(R12*8), Y17
-	MOVL            96(CX), R12
-	VINSERTF64X4    $0x01, (R11)(R12*8), Z17, Z17
-	MOVL            72(CX), R12
-	VMOVUPD         (R11)(R12*8), Y18
-	MOVL            104(CX), R12
-	VINSERTF64X4    $0x01, (R11)(R12*8), Z18, Z18
-	MOVL            80(CX), R12
 	VMOVUPD         (R11)(R12*8), Y19
-	MOVL            112(CX), R12
+	MOVL            96(CX), R12
 	VINSERTF64X4    $0x01, (R11)(R12*8), Z19, Z19
-	MOVL            88(CX), R12
+	MOVL            72(CX), R12
 	VMOVUPD         (R11)(R12*8), Y20
-	MOVL            120(CX), R12
+	MOVL            104(CX), R12
 	VINSERTF64X4    $0x01, (R11)(R12*8), Z20, Z20
-	VUNPCKLPD       Z18, Z17, Z21
-	VUNPCKHPD       Z18, Z17, Z17
-	VUNPCKLPD       Z20, Z19, Z18
+	MOVL            80(CX), R12
+	VMOVUPD         (R11)(R12*8), Y21
+	MOVL            112(CX), R12
+	VINSERTF64X4    $0x01, (R11)(R12*8), Z21, Z21
+	MOVL            88(CX), R12
+	VMOVUPD         (R11)(R12*8), Y22
+	MOVL            120(CX), R12
+	VINSERTF64X4    $0x01, (R11)(R12*8), Z22, Z22
+	VUNPCKLPD       Z20, Z19, Z23
 	VUNPCKHPD       Z20, Z19, Z19
-	VSHUFF64X2      $0x88, Z18, Z21, Z20
-	VSHUFF64X2      $0xd8, Z20, Z20, Z20
-	VSHUFF64X2      $0x88, Z19, Z17, Z22
+	VUNPCKLPD       Z22, Z21, Z20
+	VUNPCKHPD       Z22, Z21, Z21
+	VSHUFF64X2      $0x88, Z20, Z23, Z22
 	VSHUFF64X2      $0xd8, Z22, Z22, Z22
-	VSHUFF64X2      $0xdd, Z18, Z21, Z18
-	VSHUFF64X2      $0xd8, Z18, Z18, Z18
-	VSHUFF64X2      $0xdd, Z19, Z17, Z17
-	VSHUFF64X2      $0xd8, Z17, Z17, Z17
-	VMOVUPS         576(CX), Z19
-	VFMADD231PD     Z19, Z20, Z22
-	VFMADD231PD     Z19, Z22, Z18
-	VFMADD231PD     Z19, Z18, Z17
-	VADDPD          Z15, Z17, Z15
+	VSHUFF64X2      $0x88, Z21, Z19, Z24
+	VSHUFF64X2      $0xd8, Z24, Z24, Z24
+	VSHUFF64X2      $0xdd, Z20, Z23, Z20
+	VSHUFF64X2      $0xd8, Z20, Z20, Z20
+	VSHUFF64X2      $0xdd, Z21, Z19, Z19
+	VSHUFF64X2      $0xd8, Z19, Z19, Z19
+	VMOVUPS         576(CX), Z21
+	VFMADD231PD     Z21, Z22, Z24
+	VFMADD231PD     Z21, Z24, Z20
+	VFMADD231PD     Z21, Z20, Z19
+	VADDPD          Z17, Z19, Z17
 	MOVL            64(CX), R11
-	VMOVUPD         (DI)(R11*8), Y17
+	VMOVUPD         (DI)(R11*8), Y19
 	MOVL            96(CX), R11
-	VINSERTF64X4    $0x01, (DI)(R11*8), Z17, Z17
+	VINSERTF64X4    $0x01, (DI)(R11*8), Z19, Z19
 	MOVL            72(CX), R11
-	VMOVUPD         (DI)(R11*8), Y18
-	MOVL            104(CX), R11
-	VINSERTF64X4    $0x01, (DI)(R11*8), Z18, Z18
-	MOVL            80(CX), R11
 	VMOVUPD         (DI)(R11*8), Y20
-	MOVL            112(CX), R11
+	MOVL            104(CX), R11
 	VINSERTF64X4    $0x01, (DI)(R11*8), Z20, Z20
+	MOVL            80(CX), R11
+	VMOVUPD         (DI)(R11*8), Y22
+	MOVL            112(CX), R11
+	VINSERTF64X4    $0x01, (DI)(R11*8), Z22, Z22
 	MOVL            88(CX), R11
-	VMOVUPD         (DI)(R11*8), Y21
+	VMOVUPD         (DI)(R11*8), Y23
 	MOVL            120(CX), R11
-	VINSERTF64X4    $0x01, (DI)(R11*8), Z21, Z21
-	VUNPCKLPD       Z18, Z17, Z22
-	VUNPCKHPD       Z18, Z17, Z17
-	VUNPCKLPD       Z21, Z20, Z18
-	VUNPCKHPD       Z21, Z20, Z20
-	VSHUFF64X2      $0x88, Z18, Z22, Z21
-	VSHUFF64X2      $0xd8, Z21, Z21, Z21
-	VSHUFF64X2      $0x88, Z20, Z17, Z23
+	VINSERTF64X4    $0x01, (DI)(R11*8), Z23, Z23
+	VUNPCKLPD       Z20, Z19, Z24
+	VUNPCKHPD       Z20, Z19, Z19
+	VUNPCKLPD       Z23, Z22, Z20
+	VUNPCKHPD       Z23, Z22, Z22
+	VSHUFF64X2      $0x88, Z20, Z24, Z23
 	VSHUFF64X2      $0xd8, Z23, Z23, Z23
-	VSHUFF64X2      $0xdd, Z18, Z22, Z18
-	VSHUFF64X2      $0xd8, Z18, Z18, Z18
-	VSHUFF64X2      $0xdd, Z20, Z17, Z17
-	VSHUFF64X2      $0xd8, Z17, Z17, Z17
-	VFMADD231PD     Z19, Z21, Z23
-	VFMADD231PD     Z19, Z23, Z18
-	VFMADD231PD     Z19, Z18, Z17
-	VMOVUPS         384(CX), Z18
-	VFMADD231PD     Z18, Z17, Z14
-	VMOVUPS         448(CX), Z18
-	VFMADD231PD     Z18, Z17, Z1
-	VMOVUPS         512(CX), Z18
-	VFMADD231PD     Z18, Z17, Z2
-	VMOVUPS         640(CX), Z18
-	VFMADD231PD     Z18, Z17, Z16
-	VMOVUPS         Z11, Z17
-	VMOVUPS         320(CX), Z18
-	VFMADD231PD     Z10, Z18, Z17
-	VMAXPD          Z12, Z17, Z17
-	VPSRLVQ         Z5, Z17, Z19
-	VPADDD          Z13, Z19, Z19
-	VPSLLD          $0x02, Z19, Z19
-	VMOVUPD.Z       Z19, K1, Z19
-	VMOVUPS         Z19, 64(CX)
-	VPSLLVQ         Z4, Z17, Z17
-	VANDPS          Z7, Z17, Z17
-	VORPS           Z6, Z17, Z17
-	VSUBPD          Z6, Z17, Z17
-	VMOVUPS         128(CX), Z19
-	VMOVUPS         Z19, 384(CX)
-	VMOVUPS         192(CX), Z19
-	VMOVUPS         Z19, 448(CX)
-	VMOVUPS         256(CX), Z19
-	VMOVUPS         Z19, 512(CX)
-	VMOVUPS         Z17, 576(CX)
-	VMOVUPS         Z18, 640(CX)
+	VSHUFF64X2      $0x88, Z22, Z19, Z25
+	VSHUFF64X2      $0xd8, Z25, Z25, Z25
+	VSHUFF64X2      $0xdd, Z20, Z24, Z20
+	VSHUFF64X2      $0xd8, Z20, Z20, Z20
+	VSHUFF64X2      $0xdd, Z22, Z19, Z19
+	VSHUFF64X2      $0xd8, Z19, Z19, Z19
+	VFMADD231PD     Z21, Z23, Z25
+	VFMADD231PD     Z21, Z25, Z20
+	VFMADD231PD     Z21, Z20, Z19
+	VMOVUPS         384(CX), Z20
+	VFMADD231PD     Z20, Z19, Z16
+	VMOVUPS         448(CX), Z20
+	VFMADD231PD     Z20, Z19, Z1
+	VMOVUPS         512(CX), Z20
+	VFMADD231PD     Z20, Z19, Z2
+	VMOVUPS         640(CX), Z20
+	VFMADD231PD     Z20, Z19, Z18
+	VMOVUPS         Z13, Z19
+	VMOVUPS         320(CX), Z20
+	VFMADD231PD     Z12, Z20, Z19
+	VMAXPD          Z14, Z19, Z19
+	VPADDQ          Z8, Z19, Z19
+	VANDPS          Z9, Z19, Z19
+	VPSRLVQ         Z5, Z19, Z21
+	VPADDD          Z15, Z21, Z21
+	VPSLLD          $0x02, Z21, Z21
+	VMOVUPD.Z       Z21, K1, Z21
+	VMOVUPS         Z21, 64(CX)
+	VPSLLVQ         Z4, Z19, Z19
+	VANDPS          Z7, Z19, Z19
+	VORPS           Z6, Z19, Z19
+	VSUBPD          Z6, Z19, Z19
+	VMOVUPS         128(CX), Z21
+	VMOVUPS         Z21, 384(CX)
+	VMOVUPS         192(CX), Z21
+	VMOVUPS         Z21, 448(CX)
+	VMOVUPS         256(CX), Z21
+	VMOVUPS         Z21, 512(CX)
+	VMOVUPS         Z19, 576(CX)
+	VMOVUPS         Z20, 640(CX)
 	MOVL            8(DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Y17
-	VBROADCASTF32X4 16(SI)(R11*8), Y18
-	MOVL            12(DX), R11
 	VBROADCASTF32X4 (SI)(R11*8), Y19
-	VINSERTF64X4    $0x01, Y19, Z17, Z17
-	VBROADCASTF32X4 16(SI)(R11*8), Y19
-	VINSERTF64X4    $0x01, Y19, Z18, Z18
+	VBROADCASTF32X4 16(SI)(R11*8), Y20
+	MOVL            12(DX), R11
+	VBROADCASTF32X4 (SI)(R11*8), Y21
+	VINSERTF64X4    $0x01, Y21, Z19, Z19
+	VBROADCASTF32X4 16(SI)(R11*8), Y21
+	VINSERTF64X4    $0x01, Y21, Z20, Z20
 	KMOVB           1(BX), K1
-	VUNPCKLPD       Z17, Z17, Z19
-	VSUBPD          Z0, Z19, Z19
-	VUNPCKHPD       Z17, Z17, Z17
-	VSUBPD          Z3, Z17, Z17
-	VUNPCKLPD       Z18, Z18, Z18
-	VSUBPD          Z8, Z18, Z18
-	VMULPD          Z19, Z19, Z20
-	VFMADD231PD     Z17, Z17, Z20
-	VFMADD231PD     Z18, Z18, Z20
-	VCMPPD          $0x11, Z9, Z20, K1, K1
-	VMOVUPS         Z19, 128(CX)
-	VMOVUPS         Z17, 192(CX)
-	VMOVUPS         Z18, 256(CX)
-	VMOVUPS         Z20, 320(CX)
+	VUNPCKLPD       Z19, Z19, Z21
+	VSUBPD          Z0, Z21, Z21
+	VUNPCKHPD       Z19, Z19, Z19
+	VSUBPD          Z3, Z19, Z19
+	VUNPCKLPD       Z20, Z20, Z20
+	VSUBPD          Z10, Z20, Z20
+	VMULPD          Z21, Z21, Z22
+	VFMADD231PD     Z19, Z19, Z22
+	VFMADD231PD     Z20, Z20, Z22
+	VCMPPD          $0x11, Z11, Z22, K1, K1
+	VMOVUPS         Z21, 128(CX)
+	VMOVUPS         Z19, 192(CX)
+	VMOVUPS         Z20, 256(CX)
+	VMOVUPS         Z22, 320(CX)
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
@@ -30362,250 +30468,254 @@ groupDone:
 shared:
 	MOVQ            160(AX), R12
 	MOVL            64(CX), R13
-	VMOVUPD         (R12)(R13*8), Y17
-	MOVL            96(CX), R13
-	VINSERTF64X4    $0x01, (R12)(R13*8), Z17, Z17
-	MOVL            72(CX), R13
-	VMOVUPD         (R12)(R13*8), Y18
-	MOVL            104(CX), R13
-	VINSERTF64X4    $0x01, (R12)(R13*8), Z18, Z18
-	MOVL            80(CX), R13
 	VMOVUPD         (R12)(R13*8), Y19
-	MOVL            112(CX), R13
+	MOVL            96(CX), R13
 	VINSERTF64X4    $0x01, (R12)(R13*8), Z19, Z19
-	MOVL            88(CX), R13
+	MOVL            72(CX), R13
 	VMOVUPD         (R12)(R13*8), Y20
-	MOVL            120(CX), R13
+	MOVL            104(CX), R13
 	VINSERTF64X4    $0x01, (R12)(R13*8), Z20, Z20
-	VUNPCKLPD       Z18, Z17, Z21
-	VUNPCKHPD       Z18, Z17, Z17
-	VUNPCKLPD       Z20, Z19, Z18
+	MOVL            80(CX), R13
+	VMOVUPD         (R12)(R13*8), Y21
+	MOVL            112(CX), R13
+	VINSERTF64X4    $0x01, (R12)(R13*8), Z21, Z21
+	MOVL            88(CX), R13
+	VMOVUPD         (R12)(R13*8), Y22
+	MOVL            120(CX), R13
+	VINSERTF64X4    $0x01, (R12)(R13*8), Z22, Z22
+	VUNPCKLPD       Z20, Z19, Z23
 	VUNPCKHPD       Z20, Z19, Z19
-	VSHUFF64X2      $0x88, Z18, Z21, Z20
-	VSHUFF64X2      $0xd8, Z20, Z20, Z20
-	VSHUFF64X2      $0x88, Z19, Z17, Z22
+	VUNPCKLPD       Z22, Z21, Z20
+	VUNPCKHPD       Z22, Z21, Z21
+	VSHUFF64X2      $0x88, Z20, Z23, Z22
 	VSHUFF64X2      $0xd8, Z22, Z22, Z22
-	VSHUFF64X2      $0xdd, Z18, Z21, Z18
-	VSHUFF64X2      $0xd8, Z18, Z18, Z18
-	VSHUFF64X2      $0xdd, Z19, Z17, Z17
-	VSHUFF64X2      $0xd8, Z17, Z17, Z17
-	VMOVUPS         576(CX), Z19
-	VFMADD231PD     Z19, Z20, Z22
-	VFMADD231PD     Z19, Z22, Z18
-	VFMADD231PD     Z19, Z18, Z17
-	VADDPD          Z15, Z17, Z15
+	VSHUFF64X2      $0x88, Z21, Z19, Z24
+	VSHUFF64X2      $0xd8, Z24, Z24, Z24
+	VSHUFF64X2      $0xdd, Z20, Z23, Z20
+	VSHUFF64X2      $0xd8, Z20, Z20, Z20
+	VSHUFF64X2      $0xdd, Z21, Z19, Z19
+	VSHUFF64X2      $0xd8, Z19, Z19, Z19
+	VMOVUPS         576(CX), Z21
+	VFMADD231PD     Z21, Z22, Z24
+	VFMADD231PD     Z21, Z24, Z20
+	VFMADD231PD     Z21, Z20, Z19
+	VADDPD          Z17, Z19, Z17
 	MOVL            64(CX), R12
-	VMOVUPD         (DI)(R12*8), Y17
+	VMOVUPD         (DI)(R12*8), Y19
 	MOVL            96(CX), R12
-	VINSERTF64X4    $0x01, (DI)(R12*8), Z17, Z17
+	VINSERTF64X4    $0x01, (DI)(R12*8), Z19, Z19
 	MOVL            72(CX), R12
-	VMOVUPD         (DI)(R12*8), Y18
-	MOVL            104(CX), R12
-	VINSERTF64X4    $0x01, (DI)(R12*8), Z18, Z18
-	MOVL            80(CX), R12
 	VMOVUPD         (DI)(R12*8), Y20
-	MOVL            112(CX), R12
+	MOVL            104(CX), R12
 	VINSERTF64X4    $0x01, (DI)(R12*8), Z20, Z20
+	MOVL            80(CX), R12
+	VMOVUPD         (DI)(R12*8), Y22
+	MOVL            112(CX), R12
+	VINSERTF64X4    $0x01, (DI)(R12*8), Z22, Z22
 	MOVL            88(CX), R12
-	VMOVUPD         (DI)(R12*8), Y21
+	VMOVUPD         (DI)(R12*8), Y23
 	MOVL            120(CX), R12
-	VINSERTF64X4    $0x01, (DI)(R12*8), Z21, Z21
-	VUNPCKLPD       Z18, Z17, Z22
-	VUNPCKHPD       Z18, Z17, Z17
-	VUNPCKLPD       Z21, Z20, Z18
-	VUNPCKHPD       Z21, Z20, Z20
-	VSHUFF64X2      $0x88, Z18, Z22, Z21
-	VSHUFF64X2      $0xd8, Z21, Z21, Z21
-	VSHUFF64X2      $0x88, Z20, Z17, Z23
+	VINSERTF64X4    $0x01, (DI)(R12*8), Z23, Z23
+	VUNPCKLPD       Z20, Z19, Z24
+	VUNPCKHPD       Z20, Z19, Z19
+	VUNPCKLPD       Z23, Z22, Z20
+	VUNPCKHPD       Z23, Z22, Z22
+	VSHUFF64X2      $0x88, Z20, Z24, Z23
 	VSHUFF64X2      $0xd8, Z23, Z23, Z23
-	VSHUFF64X2      $0xdd, Z18, Z22, Z18
-	VSHUFF64X2      $0xd8, Z18, Z18, Z18
-	VSHUFF64X2      $0xdd, Z20, Z17, Z17
-	VSHUFF64X2      $0xd8, Z17, Z17, Z17
-	VFMADD231PD     Z19, Z21, Z23
-	VFMADD231PD     Z19, Z23, Z18
-	VFMADD231PD     Z19, Z18, Z17
-	VMOVUPS         384(CX), Z18
-	VFMADD231PD     Z18, Z17, Z14
-	VMOVUPS         448(CX), Z18
-	VFMADD231PD     Z18, Z17, Z1
-	VMOVUPS         512(CX), Z18
-	VFMADD231PD     Z18, Z17, Z2
-	VMOVUPS         640(CX), Z18
-	VFMADD231PD     Z18, Z17, Z16
-	VMOVUPS         Z11, Z17
-	VMOVUPS         320(CX), Z18
-	VFMADD231PD     Z10, Z18, Z17
-	VMAXPD          Z12, Z17, Z17
-	VPSRLVQ         Z5, Z17, Z19
-	VPADDD          Z13, Z19, Z19
-	VPSLLD          $0x02, Z19, Z19
-	VMOVUPD.Z       Z19, K1, Z19
-	VMOVUPS         Z19, 64(CX)
-	VPSLLVQ         Z4, Z17, Z17
-	VANDPS          Z7, Z17, Z17
-	VORPS           Z6, Z17, Z17
-	VSUBPD          Z6, Z17, Z17
-	VMOVUPS         128(CX), Z19
-	VMOVUPS         Z19, 384(CX)
-	VMOVUPS         192(CX), Z19
-	VMOVUPS         Z19, 448(CX)
-	VMOVUPS         256(CX), Z19
-	VMOVUPS         Z19, 512(CX)
-	VMOVUPS         Z17, 576(CX)
-	VMOVUPS         Z18, 640(CX)
+	VSHUFF64X2      $0x88, Z22, Z19, Z25
+	VSHUFF64X2      $0xd8, Z25, Z25, Z25
+	VSHUFF64X2      $0xdd, Z20, Z24, Z20
+	VSHUFF64X2      $0xd8, Z20, Z20, Z20
+	VSHUFF64X2      $0xdd, Z22, Z19, Z19
+	VSHUFF64X2      $0xd8, Z19, Z19, Z19
+	VFMADD231PD     Z21, Z23, Z25
+	VFMADD231PD     Z21, Z25, Z20
+	VFMADD231PD     Z21, Z20, Z19
+	VMOVUPS         384(CX), Z20
+	VFMADD231PD     Z20, Z19, Z16
+	VMOVUPS         448(CX), Z20
+	VFMADD231PD     Z20, Z19, Z1
+	VMOVUPS         512(CX), Z20
+	VFMADD231PD     Z20, Z19, Z2
+	VMOVUPS         640(CX), Z20
+	VFMADD231PD     Z20, Z19, Z18
+	VMOVUPS         Z13, Z19
+	VMOVUPS         320(CX), Z20
+	VFMADD231PD     Z12, Z20, Z19
+	VMAXPD          Z14, Z19, Z19
+	VPADDQ          Z8, Z19, Z19
+	VANDPS          Z9, Z19, Z19
+	VPSRLVQ         Z5, Z19, Z21
+	VPADDD          Z15, Z21, Z21
+	VPSLLD          $0x02, Z21, Z21
+	VMOVUPD.Z       Z21, K1, Z21
+	VMOVUPS         Z21, 64(CX)
+	VPSLLVQ         Z4, Z19, Z19
+	VANDPS          Z7, Z19, Z19
+	VORPS           Z6, Z19, Z19
+	VSUBPD          Z6, Z19, Z19
+	VMOVUPS         128(CX), Z21
+	VMOVUPS         Z21, 384(CX)
+	VMOVUPS         192(CX), Z21
+	VMOVUPS         Z21, 448(CX)
+	VMOVUPS         256(CX), Z21
+	VMOVUPS         Z21, 512(CX)
+	VMOVUPS         Z19, 576(CX)
+	VMOVUPS         Z20, 640(CX)
 	MOVL            (DX), R12
 	MOVL            (DX)(R11*1), R13
-	VBROADCASTF32X4 (SI)(R12*8), Y17
-	VINSERTF32X4    $0x01, (SI)(R13*8), Y17, Y17
-	VBROADCASTF32X4 16(SI)(R12*8), Y18
-	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y18, Y18
+	VBROADCASTF32X4 (SI)(R12*8), Y19
+	VINSERTF32X4    $0x01, (SI)(R13*8), Y19, Y19
+	VBROADCASTF32X4 16(SI)(R12*8), Y20
+	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y20, Y20
 	MOVL            4(DX), R12
 	MOVL            4(DX)(R11*1), R13
-	VBROADCASTF32X4 (SI)(R12*8), Y19
-	VINSERTF32X4    $0x01, (SI)(R13*8), Y19, Y19
-	VINSERTF64X4    $0x01, Y19, Z17, Z17
-	VBROADCASTF32X4 16(SI)(R12*8), Y19
-	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y19, Y19
-	VINSERTF64X4    $0x01, Y19, Z18, Z18
+	VBROADCASTF32X4 (SI)(R12*8), Y21
+	VINSERTF32X4    $0x01, (SI)(R13*8), Y21, Y21
+	VINSERTF64X4    $0x01, Y21, Z19, Z19
+	VBROADCASTF32X4 16(SI)(R12*8), Y21
+	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y21, Y21
+	VINSERTF64X4    $0x01, Y21, Z20, Z20
 	KMOVB           (BX), K1
-	VUNPCKLPD       Z17, Z17, Z19
-	VSUBPD          Z0, Z19, Z19
-	VUNPCKHPD       Z17, Z17, Z17
-	VSUBPD          Z3, Z17, Z17
-	VUNPCKLPD       Z18, Z18, Z18
-	VSUBPD          Z8, Z18, Z18
-	VMULPD          Z19, Z19, Z20
-	VFMADD231PD     Z17, Z17, Z20
-	VFMADD231PD     Z18, Z18, Z20
-	VCMPPD          $0x11, Z9, Z20, K1, K1
-	VMOVUPS         Z19, 128(CX)
-	VMOVUPS         Z17, 192(CX)
-	VMOVUPS         Z18, 256(CX)
-	VMOVUPS         Z20, 320(CX)
+	VUNPCKLPD       Z19, Z19, Z21
+	VSUBPD          Z0, Z21, Z21
+	VUNPCKHPD       Z19, Z19, Z19
+	VSUBPD          Z3, Z19, Z19
+	VUNPCKLPD       Z20, Z20, Z20
+	VSUBPD          Z10, Z20, Z20
+	VMULPD          Z21, Z21, Z22
+	VFMADD231PD     Z19, Z19, Z22
+	VFMADD231PD     Z20, Z20, Z22
+	VCMPPD          $0x11, Z11, Z22, K1, K1
+	VMOVUPS         Z21, 128(CX)
+	VMOVUPS         Z19, 192(CX)
+	VMOVUPS         Z20, 256(CX)
+	VMOVUPS         Z22, 320(CX)
 	MOVQ            160(AX), R12
 	MOVL            64(CX), R13
-	VMOVUPD         (R12)(R13*8), Y17
-	MOVL            96(CX), R13
-	VINSERTF64X4    $0x01, (R12)(R13*8), Z17, Z17
-	MOVL            72(CX), R13
-	VMOVUPD         (R12)(R13*8), Y18
-	MOVL            104(CX), R13
-	VINSERTF64X4    $0x01, (R12)(R13*8), Z18, Z18
-	MOVL            80(CX), R13
 	VMOVUPD         (R12)(R13*8), Y19
-	MOVL            112(CX), R13
+	MOVL            96(CX), R13
 	VINSERTF64X4    $0x01, (R12)(R13*8), Z19, Z19
-	MOVL            88(CX), R13
+	MOVL            72(CX), R13
 	VMOVUPD         (R12)(R13*8), Y20
-	MOVL            120(CX), R13
+	MOVL            104(CX), R13
 	VINSERTF64X4    $0x01, (R12)(R13*8), Z20, Z20
-	VUNPCKLPD       Z18, Z17, Z21
-	VUNPCKHPD       Z18, Z17, Z17
-	VUNPCKLPD       Z20, Z19, Z18
+	MOVL            80(CX), R13
+	VMOVUPD         (R12)(R13*8), Y21
+	MOVL            112(CX), R13
+	VINSERTF64X4    $0x01, (R12)(R13*8), Z21, Z21
+	MOVL            88(CX), R13
+	VMOVUPD         (R12)(R13*8), Y22
+	MOVL            120(CX), R13
+	VINSERTF64X4    $0x01, (R12)(R13*8), Z22, Z22
+	VUNPCKLPD       Z20, Z19, Z23
 	VUNPCKHPD       Z20, Z19, Z19
-	VSHUFF64X2      $0x88, Z18, Z21, Z20
-	VSHUFF64X2      $0xd8, Z20, Z20, Z20
-	VSHUFF64X2      $0x88, Z19, Z17, Z22
+	VUNPCKLPD       Z22, Z21, Z20
+	VUNPCKHPD       Z22, Z21, Z21
+	VSHUFF64X2      $0x88, Z20, Z23, Z22
 	VSHUFF64X2      $0xd8, Z22, Z22, Z22
-	VSHUFF64X2      $0xdd, Z18, Z21, Z18
-	VSHUFF64X2      $0xd8, Z18, Z18, Z18
-	VSHUFF64X2      $0xdd, Z19, Z17, Z17
-	VSHUFF64X2      $0xd8, Z17, Z17, Z17
-	VMOVUPS         576(CX), Z19
-	VFMADD231PD     Z19, Z20, Z22
-	VFMADD231PD     Z19, Z22, Z18
-	VFMADD231PD     Z19, Z18, Z17
-	VADDPD          Z15, Z17, Z15
+	VSHUFF64X2      $0x88, Z21, Z19, Z24
+	VSHUFF64X2      $0xd8, Z24, Z24, Z24
+	VSHUFF64X2      $0xdd, Z20, Z23, Z20
+	VSHUFF64X2      $0xd8, Z20, Z20, Z20
+	VSHUFF64X2      $0xdd, Z21, Z19, Z19
+	VSHUFF64X2      $0xd8, Z19, Z19, Z19
+	VMOVUPS         576(CX), Z21
+	VFMADD231PD     Z21, Z22, Z24
+	VFMADD231PD     Z21, Z24, Z20
+	VFMADD231PD     Z21, Z20, Z19
+	VADDPD          Z17, Z19, Z17
 	MOVL            64(CX), R12
-	VMOVUPD         (DI)(R12*8), Y17
+	VMOVUPD         (DI)(R12*8), Y19
 	MOVL            96(CX), R12
-	VINSERTF64X4    $0x01, (DI)(R12*8), Z17, Z17
+	VINSERTF64X4    $0x01, (DI)(R12*8), Z19, Z19
 	MOVL            72(CX), R12
-	VMOVUPD         (DI)(R12*8), Y18
-	MOVL            104(CX), R12
-	VINSERTF64X4    $0x01, (DI)(R12*8), Z18, Z18
-	MOVL            80(CX), R12
 	VMOVUPD         (DI)(R12*8), Y20
-	MOVL            112(CX), R12
+	MOVL            104(CX), R12
 	VINSERTF64X4    $0x01, (DI)(R12*8), Z20, Z20
+	MOVL            80(CX), R12
+	VMOVUPD         (DI)(R12*8), Y22
+	MOVL            112(CX), R12
+	VINSERTF64X4    $0x01, (DI)(R12*8), Z22, Z22
 	MOVL            88(CX), R12
-	VMOVUPD         (DI)(R12*8), Y21
+	VMOVUPD         (DI)(R12*8), Y23
 	MOVL            120(CX), R12
-	VINSERTF64X4    $0x01, (DI)(R12*8), Z21, Z21
-	VUNPCKLPD       Z18, Z17, Z22
-	VUNPCKHPD       Z18, Z17, Z17
-	VUNPCKLPD       Z21, Z20, Z18
-	VUNPCKHPD       Z21, Z20, Z20
-	VSHUFF64X2      $0x88, Z18, Z22, Z21
-	VSHUFF64X2      $0xd8, Z21, Z21, Z21
-	VSHUFF64X2      $0x88, Z20, Z17, Z23
+	VINSERTF64X4    $0x01, (DI)(R12*8), Z23, Z23
+	VUNPCKLPD       Z20, Z19, Z24
+	VUNPCKHPD       Z20, Z19, Z19
+	VUNPCKLPD       Z23, Z22, Z20
+	VUNPCKHPD       Z23, Z22, Z22
+	VSHUFF64X2      $0x88, Z20, Z24, Z23
 	VSHUFF64X2      $0xd8, Z23, Z23, Z23
-	VSHUFF64X2      $0xdd, Z18, Z22, Z18
-	VSHUFF64X2      $0xd8, Z18, Z18, Z18
-	VSHUFF64X2      $0xdd, Z20, Z17, Z17
-	VSHUFF64X2      $0xd8, Z17, Z17, Z17
-	VFMADD231PD     Z19, Z21, Z23
-	VFMADD231PD     Z19, Z23, Z18
-	VFMADD231PD     Z19, Z18, Z17
-	VMOVUPS         384(CX), Z18
-	VFMADD231PD     Z18, Z17, Z14
-	VMOVUPS         448(CX), Z18
-	VFMADD231PD     Z18, Z17, Z1
-	VMOVUPS         512(CX), Z18
-	VFMADD231PD     Z18, Z17, Z2
-	VMOVUPS         640(CX), Z18
-	VFMADD231PD     Z18, Z17, Z16
-	VMOVUPS         Z11, Z17
-	VMOVUPS         320(CX), Z18
-	VFMADD231PD     Z10, Z18, Z17
-	VMAXPD          Z12, Z17, Z17
-	VPSRLVQ         Z5, Z17, Z19
-	VPADDD          Z13, Z19, Z19
-	VPSLLD          $0x02, Z19, Z19
-	VMOVUPD.Z       Z19, K1, Z19
-	VMOVUPS         Z19, 64(CX)
-	VPSLLVQ         Z4, Z17, Z17
-	VANDPS          Z7, Z17, Z17
-	VORPS           Z6, Z17, Z17
-	VSUBPD          Z6, Z17, Z17
-	VMOVUPS         128(CX), Z19
-	VMOVUPS         Z19, 384(CX)
-	VMOVUPS         192(CX), Z19
-	VMOVUPS         Z19, 448(CX)
-	VMOVUPS         256(CX), Z19
-	VMOVUPS         Z19, 512(CX)
-	VMOVUPS         Z17, 576(CX)
-	VMOVUPS         Z18, 640(CX)
+	VSHUFF64X2      $0x88, Z22, Z19, Z25
+	VSHUFF64X2      $0xd8, Z25, Z25, Z25
+	VSHUFF64X2      $0xdd, Z20, Z24, Z20
+	VSHUFF64X2      $0xd8, Z20, Z20, Z20
+	VSHUFF64X2      $0xdd, Z22, Z19, Z19
+	VSHUFF64X2      $0xd8, Z19, Z19, Z19
+	VFMADD231PD     Z21, Z23, Z25
+	VFMADD231PD     Z21, Z25, Z20
+	VFMADD231PD     Z21, Z20, Z19
+	VMOVUPS         384(CX), Z20
+	VFMADD231PD     Z20, Z19, Z16
+	VMOVUPS         448(CX), Z20
+	VFMADD231PD     Z20, Z19, Z1
+	VMOVUPS         512(CX), Z20
+	VFMADD231PD     Z20, Z19, Z2
+	VMOVUPS         640(CX), Z20
+	VFMADD231PD     Z20, Z19, Z18
+	VMOVUPS         Z13, Z19
+	VMOVUPS         320(CX), Z20
+	VFMADD231PD     Z12, Z20, Z19
+	VMAXPD          Z14, Z19, Z19
+	VPADDQ          Z8, Z19, Z19
+	VANDPS          Z9, Z19, Z19
+	VPSRLVQ         Z5, Z19, Z21
+	VPADDD          Z15, Z21, Z21
+	VPSLLD          $0x02, Z21, Z21
+	VMOVUPD.Z       Z21, K1, Z21
+	VMOVUPS         Z21, 64(CX)
+	VPSLLVQ         Z4, Z19, Z19
+	VANDPS          Z7, Z19, Z19
+	VORPS           Z6, Z19, Z19
+	VSUBPD          Z6, Z19, Z19
+	VMOVUPS         128(CX), Z21
+	VMOVUPS         Z21, 384(CX)
+	VMOVUPS         192(CX), Z21
+	VMOVUPS         Z21, 448(CX)
+	VMOVUPS         256(CX), Z21
+	VMOVUPS         Z21, 512(CX)
+	VMOVUPS         Z19, 576(CX)
+	VMOVUPS         Z20, 640(CX)
 	MOVL            8(DX), R12
 	MOVL            8(DX)(R11*1), R13
-	VBROADCASTF32X4 (SI)(R12*8), Y17
-	VINSERTF32X4    $0x01, (SI)(R13*8), Y17, Y17
-	VBROADCASTF32X4 16(SI)(R12*8), Y18
-	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y18, Y18
-	MOVL            12(DX), R12
-	MOVL            12(DX)(R11*1), R13
 	VBROADCASTF32X4 (SI)(R12*8), Y19
 	VINSERTF32X4    $0x01, (SI)(R13*8), Y19, Y19
-	VINSERTF64X4    $0x01, Y19, Z17, Z17
-	VBROADCASTF32X4 16(SI)(R12*8), Y19
-	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y19, Y19
-	VINSERTF64X4    $0x01, Y19, Z18, Z18
+	VBROADCASTF32X4 16(SI)(R12*8), Y20
+	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y20, Y20
+	MOVL            12(DX), R12
+	MOVL            12(DX)(R11*1), R13
+	VBROADCASTF32X4 (SI)(R12*8), Y21
+	VINSERTF32X4    $0x01, (SI)(R13*8), Y21, Y21
+	VINSERTF64X4    $0x01, Y21, Z19, Z19
+	VBROADCASTF32X4 16(SI)(R12*8), Y21
+	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y21, Y21
+	VINSERTF64X4    $0x01, Y21, Z20, Z20
 	KMOVB           1(BX), K1
-	VUNPCKLPD       Z17, Z17, Z19
-	VSUBPD          Z0, Z19, Z19
-	VUNPCKHPD       Z17, Z17, Z17
-	VSUBPD          Z3, Z17, Z17
-	VUNPCKLPD       Z18, Z18, Z18
-	VSUBPD          Z8, Z18, Z18
-	VMULPD          Z19, Z19, Z20
-	VFMADD231PD     Z17, Z17, Z20
-	VFMADD231PD     Z18, Z18, Z20
-	VCMPPD          $0x11, Z9, Z20, K1, K1
-	VMOVUPS         Z19, 128(CX)
-	VMOVUPS         Z17, 192(CX)
-	VMOVUPS         Z18, 256(CX)
-	VMOVUPS         Z20, 320(CX)
+	VUNPCKLPD       Z19, Z19, Z21
+	VSUBPD          Z0, Z21, Z21
+	VUNPCKHPD       Z19, Z19, Z19
+	VSUBPD          Z3, Z19, Z19
+	VUNPCKLPD       Z20, Z20, Z20
+	VSUBPD          Z10, Z20, Z20
+	VMULPD          Z21, Z21, Z22
+	VFMADD231PD     Z19, Z19, Z22
+	VFMADD231PD     Z20, Z20, Z22
+	VCMPPD          $0x11, Z11, Z22, K1, K1
+	VMOVUPS         Z21, 128(CX)
+	VMOVUPS         Z19, 192(CX)
+	VMOVUPS         Z20, 256(CX)
+	VMOVUPS         Z22, 320(CX)
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
@@ -30624,31 +30734,31 @@ sharedDone:
 	MOVL          104(CX), R11
 	VINSERTF64X4  $0x01, (R10)(R11*8), Z3, Z3
 	MOVL          80(CX), R11
-	VMOVUPD       (R10)(R11*8), Y8
+	VMOVUPD       (R10)(R11*8), Y10
 	MOVL          112(CX), R11
-	VINSERTF64X4  $0x01, (R10)(R11*8), Z8, Z8
+	VINSERTF64X4  $0x01, (R10)(R11*8), Z10, Z10
 	MOVL          88(CX), R11
-	VMOVUPD       (R10)(R11*8), Y9
+	VMOVUPD       (R10)(R11*8), Y11
 	MOVL          120(CX), R11
-	VINSERTF64X4  $0x01, (R10)(R11*8), Z9, Z9
-	VUNPCKLPD     Z3, Z0, Z17
+	VINSERTF64X4  $0x01, (R10)(R11*8), Z11, Z11
+	VUNPCKLPD     Z3, Z0, Z19
 	VUNPCKHPD     Z3, Z0, Z0
-	VUNPCKLPD     Z9, Z8, Z3
-	VUNPCKHPD     Z9, Z8, Z8
-	VSHUFF64X2    $0x88, Z3, Z17, Z9
-	VSHUFF64X2    $0xd8, Z9, Z9, Z9
-	VSHUFF64X2    $0x88, Z8, Z0, Z18
-	VSHUFF64X2    $0xd8, Z18, Z18, Z18
-	VSHUFF64X2    $0xdd, Z3, Z17, Z3
+	VUNPCKLPD     Z11, Z10, Z3
+	VUNPCKHPD     Z11, Z10, Z10
+	VSHUFF64X2    $0x88, Z3, Z19, Z11
+	VSHUFF64X2    $0xd8, Z11, Z11, Z11
+	VSHUFF64X2    $0x88, Z10, Z0, Z20
+	VSHUFF64X2    $0xd8, Z20, Z20, Z20
+	VSHUFF64X2    $0xdd, Z3, Z19, Z3
 	VSHUFF64X2    $0xd8, Z3, Z3, Z3
-	VSHUFF64X2    $0xdd, Z8, Z0, Z0
+	VSHUFF64X2    $0xdd, Z10, Z0, Z0
 	VSHUFF64X2    $0xd8, Z0, Z0, Z0
-	VMOVUPS       576(CX), Z8
-	VFMADD231PD   Z8, Z9, Z18
-	VFMADD231PD   Z8, Z18, Z3
-	VFMADD231PD   Z8, Z3, Z0
-	VADDPD        Z15, Z0, Z0
-	VMOVUPS       Z0, Z15
+	VMOVUPS       576(CX), Z10
+	VFMADD231PD   Z10, Z11, Z20
+	VFMADD231PD   Z10, Z20, Z3
+	VFMADD231PD   Z10, Z3, Z0
+	VADDPD        Z17, Z0, Z0
+	VMOVUPS       Z0, Z17
 	MOVL          64(CX), R10
 	VMOVUPD       (DI)(R10*8), Y0
 	MOVL          96(CX), R10
@@ -30658,55 +30768,57 @@ sharedDone:
 	MOVL          104(CX), R10
 	VINSERTF64X4  $0x01, (DI)(R10*8), Z3, Z3
 	MOVL          80(CX), R10
-	VMOVUPD       (DI)(R10*8), Y9
+	VMOVUPD       (DI)(R10*8), Y11
 	MOVL          112(CX), R10
-	VINSERTF64X4  $0x01, (DI)(R10*8), Z9, Z9
+	VINSERTF64X4  $0x01, (DI)(R10*8), Z11, Z11
 	MOVL          88(CX), R10
-	VMOVUPD       (DI)(R10*8), Y17
+	VMOVUPD       (DI)(R10*8), Y19
 	MOVL          120(CX), R10
-	VINSERTF64X4  $0x01, (DI)(R10*8), Z17, Z17
-	VUNPCKLPD     Z3, Z0, Z18
+	VINSERTF64X4  $0x01, (DI)(R10*8), Z19, Z19
+	VUNPCKLPD     Z3, Z0, Z20
 	VUNPCKHPD     Z3, Z0, Z0
-	VUNPCKLPD     Z17, Z9, Z3
-	VUNPCKHPD     Z17, Z9, Z9
-	VSHUFF64X2    $0x88, Z3, Z18, Z17
-	VSHUFF64X2    $0xd8, Z17, Z17, Z17
-	VSHUFF64X2    $0x88, Z9, Z0, Z19
+	VUNPCKLPD     Z19, Z11, Z3
+	VUNPCKHPD     Z19, Z11, Z11
+	VSHUFF64X2    $0x88, Z3, Z20, Z19
 	VSHUFF64X2    $0xd8, Z19, Z19, Z19
-	VSHUFF64X2    $0xdd, Z3, Z18, Z3
+	VSHUFF64X2    $0x88, Z11, Z0, Z21
+	VSHUFF64X2    $0xd8, Z21, Z21, Z21
+	VSHUFF64X2    $0xdd, Z3, Z20, Z3
 	VSHUFF64X2    $0xd8, Z3, Z3, Z3
-	VSHUFF64X2    $0xdd, Z9, Z0, Z0
+	VSHUFF64X2    $0xdd, Z11, Z0, Z0
 	VSHUFF64X2    $0xd8, Z0, Z0, Z0
-	VFMADD231PD   Z8, Z17, Z19
-	VFMADD231PD   Z8, Z19, Z3
-	VFMADD231PD   Z8, Z3, Z0
+	VFMADD231PD   Z10, Z19, Z21
+	VFMADD231PD   Z10, Z21, Z3
+	VFMADD231PD   Z10, Z3, Z0
 	VMOVUPS       384(CX), Z3
-	VFMADD231PD   Z3, Z0, Z14
+	VFMADD231PD   Z3, Z0, Z16
 	VMOVUPS       448(CX), Z3
 	VFMADD231PD   Z3, Z0, Z1
 	VMOVUPS       512(CX), Z3
 	VFMADD231PD   Z3, Z0, Z2
 	VMOVUPS       640(CX), Z3
-	VFMADD231PD   Z3, Z0, Z16
-	VMOVUPS       Z11, Z0
+	VFMADD231PD   Z3, Z0, Z18
+	VMOVUPS       Z13, Z0
 	VMOVUPS       320(CX), Z3
-	VFMADD231PD   Z10, Z3, Z0
-	VMAXPD        Z12, Z0, Z0
-	VPSRLVQ       Z5, Z0, Z8
-	VPADDD        Z13, Z8, Z8
-	VPSLLD        $0x02, Z8, Z8
-	VMOVUPD.Z     Z8, K1, Z8
-	VMOVUPS       Z8, 64(CX)
+	VFMADD231PD   Z12, Z3, Z0
+	VMAXPD        Z14, Z0, Z0
+	VPADDQ        Z8, Z0, Z0
+	VANDPS        Z9, Z0, Z0
+	VPSRLVQ       Z5, Z0, Z10
+	VPADDD        Z15, Z10, Z10
+	VPSLLD        $0x02, Z10, Z10
+	VMOVUPD.Z     Z10, K1, Z10
+	VMOVUPS       Z10, 64(CX)
 	VPSLLVQ       Z4, Z0, Z0
 	VANDPS        Z7, Z0, Z0
 	VORPS         Z6, Z0, Z0
 	VSUBPD        Z6, Z0, Z0
-	VMOVUPS       128(CX), Z8
-	VMOVUPS       Z8, 384(CX)
-	VMOVUPS       192(CX), Z8
-	VMOVUPS       Z8, 448(CX)
-	VMOVUPS       256(CX), Z8
-	VMOVUPS       Z8, 512(CX)
+	VMOVUPS       128(CX), Z10
+	VMOVUPS       Z10, 384(CX)
+	VMOVUPS       192(CX), Z10
+	VMOVUPS       Z10, 448(CX)
+	VMOVUPS       256(CX), Z10
+	VMOVUPS       Z10, 512(CX)
 	VMOVUPS       Z0, 576(CX)
 	VMOVUPS       Z3, 640(CX)
 	MOVQ          160(AX), R10
@@ -30719,31 +30831,31 @@ sharedDone:
 	MOVL          104(CX), R11
 	VINSERTF64X4  $0x01, (R10)(R11*8), Z3, Z3
 	MOVL          80(CX), R11
-	VMOVUPD       (R10)(R11*8), Y8
+	VMOVUPD       (R10)(R11*8), Y10
 	MOVL          112(CX), R11
-	VINSERTF64X4  $0x01, (R10)(R11*8), Z8, Z8
+	VINSERTF64X4  $0x01, (R10)(R11*8), Z10, Z10
 	MOVL          88(CX), R11
-	VMOVUPD       (R10)(R11*8), Y9
+	VMOVUPD       (R10)(R11*8), Y11
 	MOVL          120(CX), R11
-	VINSERTF64X4  $0x01, (R10)(R11*8), Z9, Z9
-	VUNPCKLPD     Z3, Z0, Z10
+	VINSERTF64X4  $0x01, (R10)(R11*8), Z11, Z11
+	VUNPCKLPD     Z3, Z0, Z12
 	VUNPCKHPD     Z3, Z0, Z0
-	VUNPCKLPD     Z9, Z8, Z3
-	VUNPCKHPD     Z9, Z8, Z8
-	VSHUFF64X2    $0x88, Z3, Z10, Z9
-	VSHUFF64X2    $0xd8, Z9, Z9, Z9
-	VSHUFF64X2    $0x88, Z8, Z0, Z11
+	VUNPCKLPD     Z11, Z10, Z3
+	VUNPCKHPD     Z11, Z10, Z10
+	VSHUFF64X2    $0x88, Z3, Z12, Z11
 	VSHUFF64X2    $0xd8, Z11, Z11, Z11
-	VSHUFF64X2    $0xdd, Z3, Z10, Z3
+	VSHUFF64X2    $0x88, Z10, Z0, Z13
+	VSHUFF64X2    $0xd8, Z13, Z13, Z13
+	VSHUFF64X2    $0xdd, Z3, Z12, Z3
 	VSHUFF64X2    $0xd8, Z3, Z3, Z3
-	VSHUFF64X2    $0xdd, Z8, Z0, Z0
+	VSHUFF64X2    $0xdd, Z10, Z0, Z0
 	VSHUFF64X2    $0xd8, Z0, Z0, Z0
-	VMOVUPS       576(CX), Z8
-	VFMADD231PD   Z8, Z9, Z11
-	VFMADD231PD   Z8, Z11, Z3
-	VFMADD231PD   Z8, Z3, Z0
-	VADDPD        Z15, Z0, Z0
-	VMOVUPS       Z0, Z15
+	VMOVUPS       576(CX), Z10
+	VFMADD231PD   Z10, Z11, Z13
+	VFMADD231PD   Z10, Z13, Z3
+	VFMADD231PD   Z10, Z3, Z0
+	VADDPD        Z17, Z0, Z0
+	VMOVUPS       Z0, Z17
 	MOVL          64(CX), R10
 	VMOVUPD       (DI)(R10*8), Y0
 	MOVL          96(CX), R10
@@ -30753,50 +30865,50 @@ sharedDone:
 	MOVL          104(CX), R10
 	VINSERTF64X4  $0x01, (DI)(R10*8), Z3, Z3
 	MOVL          80(CX), R10
-	VMOVUPD       (DI)(R10*8), Y9
+	VMOVUPD       (DI)(R10*8), Y11
 	MOVL          112(CX), R10
-	VINSERTF64X4  $0x01, (DI)(R10*8), Z9, Z9
+	VINSERTF64X4  $0x01, (DI)(R10*8), Z11, Z11
 	MOVL          88(CX), R10
-	VMOVUPD       (DI)(R10*8), Y10
+	VMOVUPD       (DI)(R10*8), Y12
 	MOVL          120(CX), R10
-	VINSERTF64X4  $0x01, (DI)(R10*8), Z10, Z10
-	VUNPCKLPD     Z3, Z0, Z11
+	VINSERTF64X4  $0x01, (DI)(R10*8), Z12, Z12
+	VUNPCKLPD     Z3, Z0, Z13
 	VUNPCKHPD     Z3, Z0, Z0
-	VUNPCKLPD     Z10, Z9, Z3
-	VUNPCKHPD     Z10, Z9, Z9
-	VSHUFF64X2    $0x88, Z3, Z11, Z10
-	VSHUFF64X2    $0xd8, Z10, Z10, Z10
-	VSHUFF64X2    $0x88, Z9, Z0, Z12
+	VUNPCKLPD     Z12, Z11, Z3
+	VUNPCKHPD     Z12, Z11, Z11
+	VSHUFF64X2    $0x88, Z3, Z13, Z12
 	VSHUFF64X2    $0xd8, Z12, Z12, Z12
-	VSHUFF64X2    $0xdd, Z3, Z11, Z3
+	VSHUFF64X2    $0x88, Z11, Z0, Z14
+	VSHUFF64X2    $0xd8, Z14, Z14, Z14
+	VSHUFF64X2    $0xdd, Z3, Z13, Z3
 	VSHUFF64X2    $0xd8, Z3, Z3, Z3
-	VSHUFF64X2    $0xdd, Z9, Z0, Z0
+	VSHUFF64X2    $0xdd, Z11, Z0, Z0
 	VSHUFF64X2    $0xd8, Z0, Z0, Z0
-	VFMADD231PD   Z8, Z10, Z12
-	VFMADD231PD   Z8, Z12, Z3
-	VFMADD231PD   Z8, Z3, Z0
+	VFMADD231PD   Z10, Z12, Z14
+	VFMADD231PD   Z10, Z14, Z3
+	VFMADD231PD   Z10, Z3, Z0
 	VMOVUPS       384(CX), Z3
-	VFMADD231PD   Z3, Z0, Z14
+	VFMADD231PD   Z3, Z0, Z16
 	VMOVUPS       448(CX), Z3
 	VFMADD231PD   Z3, Z0, Z1
 	VMOVUPS       512(CX), Z3
 	VFMADD231PD   Z3, Z0, Z2
 	VMOVUPS       640(CX), Z3
-	VFMADD231PD   Z3, Z0, Z16
+	VFMADD231PD   Z3, Z0, Z18
 	MOVLQZX       (R8), R10
-	VMOVUPS       Z15, Z0
+	VMOVUPS       Z17, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        128(R9), Y3, Y3
-	VADDPD        6328(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 6328(AX)(R10*8)
-	VMOVUPS       Z16, Z0
+	VADDPD        6344(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 6344(AX)(R10*8)
+	VMOVUPS       Z18, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        8376(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 8376(AX)(R10*8)
-	VMOVUPS       Z14, Z0
+	VADDPD        8392(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 8392(AX)(R10*8)
+	VMOVUPS       Z16, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        96(R9), Y3, Y3
@@ -30812,16 +30924,16 @@ sharedDone:
 	LEAQ          (R10)(R10*2), R10
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        184(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 184(AX)(R10*8)
+	VADDPD        200(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R10*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        216(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 216(AX)(R10*8)
+	VADDPD        232(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R10*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        248(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 248(AX)(R10*8)
+	VADDPD        264(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 264(AX)(R10*8)
 	ADDQ          $0x10, R8
 	DECQ          (CX)
 	JNZ           segment
@@ -31295,44 +31407,44 @@ sharedDone:
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        128(R8), Y3, Y3
-	VADDPD        6328(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 6328(AX)(R9*8)
+	VADDPD        6344(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 6344(AX)(R9*8)
 	VMOVUPS       Z10, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        8376(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 8376(AX)(R9*8)
+	VADDPD        8392(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 8392(AX)(R9*8)
 	VMOVUPS       Z11, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        10424(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 10424(AX)(R9*8)
+	VADDPD        10440(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 10440(AX)(R9*8)
 	VMOVUPS       Z12, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        12472(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 12472(AX)(R9*8)
+	VADDPD        12488(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 12488(AX)(R9*8)
 	VMOVUPS       Z13, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        14520(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 14520(AX)(R9*8)
+	VADDPD        14536(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 14536(AX)(R9*8)
 	VMOVUPS       Z14, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        16568(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 16568(AX)(R9*8)
+	VADDPD        16584(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 16584(AX)(R9*8)
 	VMOVUPS       Z15, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        160(R8), Y3, Y3
-	VADDPD        18616(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 18616(AX)(R9*8)
+	VADDPD        18632(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 18632(AX)(R9*8)
 	VMOVUPS       Z8, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
@@ -31349,16 +31461,16 @@ sharedDone:
 	LEAQ          (R9)(R9*2), R9
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        184(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 184(AX)(R9*8)
+	VADDPD        200(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R9*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        216(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 216(AX)(R9*8)
+	VADDPD        232(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R9*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        248(AX)(R9*8), Y3, Y3
-	VMOVUPD       Y3, 248(AX)(R9*8)
+	VADDPD        264(AX)(R9*8), Y3, Y3
+	VMOVUPD       Y3, 264(AX)(R9*8)
 	ADDQ          $0x10, DI
 	DECQ          (CX)
 	JNZ           segment
@@ -31390,6 +31502,8 @@ TEXT ·tableTensorDoubleAVX512(SB), $3136-8
 	MOVQ         $0x000fffffffffffff, R8
 	VMOVQ        R8, X0
 	VPBROADCASTQ X0, Z7
+	VBROADCASTSD 176(AX), Z8
+	VBROADCASTSD 184(AX), Z9
 	MOVQ         (AX), R8
 	MOVQ         8(AX), R9
 	MOVQ         R9, (CX)
@@ -31407,16 +31521,16 @@ segment:
 	VBROADCASTF64X4 32(R11), Z3
 	VBROADCASTF64X4 64(R11), Z0
 	VBROADCASTF64X4 96(R11), Z2
-	VUNPCKLPD       Z3, Z1, Z8
+	VUNPCKLPD       Z3, Z1, Z10
 	VUNPCKHPD       Z3, Z1, Z1
-	VUNPCKLPD       Z2, Z0, Z9
+	VUNPCKLPD       Z2, Z0, Z11
 	VUNPCKHPD       Z2, Z0, Z2
-	VSHUFF64X2      $0x88, Z9, Z8, Z0
+	VSHUFF64X2      $0x88, Z11, Z10, Z0
 	VSHUFF64X2      $0xd8, Z0, Z0, Z0
 	VSHUFF64X2      $0x88, Z2, Z1, Z3
 	VSHUFF64X2      $0xd8, Z3, Z3, Z3
-	VSHUFF64X2      $0xdd, Z9, Z8, Z8
-	VSHUFF64X2      $0xd8, Z8, Z8, Z8
+	VSHUFF64X2      $0xdd, Z11, Z10, Z10
+	VSHUFF64X2      $0xd8, Z10, Z10, Z10
 	VSHUFF64X2      $0xdd, Z2, Z1, Z1
 	VSHUFF64X2      $0xd8, Z1, Z1, Z1
 	IMUL3Q          $0x00000018, R10, R11
@@ -31431,90 +31545,92 @@ segment:
 	ADDQ            128(AX), R10
 	PREFETCHT0      (R10)
 	PREFETCHT0      64(R10)
-	VBROADCASTF64X4 (R9), Z9
-	VBROADCASTF64X4 248(R9), Z10
-	VBROADCASTF64X4 64(R9), Z11
-	VBROADCASTF64X4 280(R9), Z12
+	VBROADCASTF64X4 (R9), Z11
+	VBROADCASTF64X4 248(R9), Z12
+	VBROADCASTF64X4 64(R9), Z13
+	VBROADCASTF64X4 280(R9), Z14
 	VBROADCASTF32X4 312(R9), Z1
-	VPMOVZXDQ       Y1, Z13
-	VXORPS          Z14, Z14, Z14
+	VPMOVZXDQ       Y1, Z15
+	VXORPS          Z16, Z16, Z16
 	VXORPS          Z1, Z1, Z1
 	VXORPS          Z2, Z2, Z2
-	VXORPS          Z15, Z15, Z15
-	VXORPS          Z16, Z16, Z16
 	VXORPS          Z17, Z17, Z17
 	VXORPS          Z18, Z18, Z18
 	VXORPS          Z19, Z19, Z19
 	VXORPS          Z20, Z20, Z20
 	VXORPS          Z21, Z21, Z21
+	VXORPS          Z22, Z22, Z22
+	VXORPS          Z23, Z23, Z23
 	MOVLQZX         4(R8), R10
 	MOVL            (DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Y22
-	VBROADCASTF32X4 16(SI)(R11*8), Y23
+	VBROADCASTF32X4 (SI)(R11*8), Y24
+	VBROADCASTF32X4 16(SI)(R11*8), Y25
 	MOVL            4(DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Y24
-	VINSERTF64X4    $0x01, Y24, Z22, Z22
-	VBROADCASTF32X4 16(SI)(R11*8), Y24
-	VINSERTF64X4    $0x01, Y24, Z23, Z23
+	VBROADCASTF32X4 (SI)(R11*8), Y26
+	VINSERTF64X4    $0x01, Y26, Z24, Z24
+	VBROADCASTF32X4 16(SI)(R11*8), Y26
+	VINSERTF64X4    $0x01, Y26, Z25, Z25
 	KMOVB           (BX), K1
-	VUNPCKLPD       Z22, Z22, Z24
-	VSUBPD          Z0, Z24, Z24
-	VUNPCKHPD       Z22, Z22, Z22
-	VSUBPD          Z3, Z22, Z22
-	VUNPCKLPD       Z23, Z23, Z23
-	VSUBPD          Z8, Z23, Z23
-	VMULPD          Z24, Z24, Z25
-	VFMADD231PD     Z22, Z22, Z25
-	VFMADD231PD     Z23, Z23, Z25
-	VCMPPD          $0x11, Z9, Z25, K1, K1
-	VMOVUPS         Z24, 128(CX)
-	VMOVUPS         Z22, 192(CX)
-	VMOVUPS         Z23, 256(CX)
-	VMOVUPS         Z25, 320(CX)
-	VMOVUPS         Z11, Z22
-	VMOVUPS         320(CX), Z23
-	VFMADD231PD     Z10, Z23, Z22
-	VMAXPD          Z12, Z22, Z22
-	VPSRLVQ         Z5, Z22, Z24
-	VPADDD          Z13, Z24, Z24
-	VPSLLD          $0x02, Z24, Z24
-	VMOVUPD.Z       Z24, K1, Z24
-	VMOVUPS         Z24, 64(CX)
-	VPSLLVQ         Z4, Z22, Z22
-	VANDPS          Z7, Z22, Z22
-	VORPS           Z6, Z22, Z22
-	VSUBPD          Z6, Z22, Z22
-	VMOVUPS         128(CX), Z24
-	VMOVUPS         Z24, 384(CX)
-	VMOVUPS         192(CX), Z24
-	VMOVUPS         Z24, 448(CX)
-	VMOVUPS         256(CX), Z24
-	VMOVUPS         Z24, 512(CX)
-	VMOVUPS         Z22, 576(CX)
-	VMOVUPS         Z23, 640(CX)
+	VUNPCKLPD       Z24, Z24, Z26
+	VSUBPD          Z0, Z26, Z26
+	VUNPCKHPD       Z24, Z24, Z24
+	VSUBPD          Z3, Z24, Z24
+	VUNPCKLPD       Z25, Z25, Z25
+	VSUBPD          Z10, Z25, Z25
+	VMULPD          Z26, Z26, Z27
+	VFMADD231PD     Z24, Z24, Z27
+	VFMADD231PD     Z25, Z25, Z27
+	VCMPPD          $0x11, Z11, Z27, K1, K1
+	VMOVUPS         Z26, 128(CX)
+	VMOVUPS         Z24, 192(CX)
+	VMOVUPS         Z25, 256(CX)
+	VMOVUPS         Z27, 320(CX)
+	VMOVUPS         Z13, Z24
+	VMOVUPS         320(CX), Z25
+	VFMADD231PD     Z12, Z25, Z24
+	VMAXPD          Z14, Z24, Z24
+	VPADDQ          Z8, Z24, Z24
+	VANDPS          Z9, Z24, Z24
+	VPSRLVQ         Z5, Z24, Z26
+	VPADDD          Z15, Z26, Z26
+	VPSLLD          $0x02, Z26, Z26
+	VMOVUPD.Z       Z26, K1, Z26
+	VMOVUPS         Z26, 64(CX)
+	VPSLLVQ         Z4, Z24, Z24
+	VANDPS          Z7, Z24, Z24
+	VORPS           Z6, Z24, Z24
+	VSUBPD          Z6, Z24, Z24
+	VMOVUPS         128(CX), Z26
+	VMOVUPS         Z26, 384(CX)
+	VMOVUPS         192(CX), Z26
+	VMOVUPS         Z26, 448(CX)
+	VMOVUPS         256(CX), Z26
+	VMOVUPS         Z26, 512(CX)
+	VMOVUPS         Z24, 576(CX)
+	VMOVUPS         Z25, 640(CX)
 	MOVL            8(DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Y22
-	VBROADCASTF32X4 16(SI)(R11*8), Y23
-	MOVL            12(DX), R11
 	VBROADCASTF32X4 (SI)(R11*8), Y24
-	VINSERTF64X4    $0x01, Y24, Z22, Z22
-	VBROADCASTF32X4 16(SI)(R11*8), Y24
-	VINSERTF64X4    $0x01, Y24, Z23, Z23
+	VBROADCASTF32X4 16(SI)(R11*8), Y25
+	MOVL            12(DX), R11
+	VBROADCASTF32X4 (SI)(R11*8), Y26
+	VINSERTF64X4    $0x01, Y26, Z24, Z24
+	VBROADCASTF32X4 16(SI)(R11*8), Y26
+	VINSERTF64X4    $0x01, Y26, Z25, Z25
 	KMOVB           1(BX), K1
-	VUNPCKLPD       Z22, Z22, Z24
-	VSUBPD          Z0, Z24, Z24
-	VUNPCKHPD       Z22, Z22, Z22
-	VSUBPD          Z3, Z22, Z22
-	VUNPCKLPD       Z23, Z23, Z23
-	VSUBPD          Z8, Z23, Z23
-	VMULPD          Z24, Z24, Z25
-	VFMADD231PD     Z22, Z22, Z25
-	VFMADD231PD     Z23, Z23, Z25
-	VCMPPD          $0x11, Z9, Z25, K1, K1
-	VMOVUPS         Z24, 128(CX)
-	VMOVUPS         Z22, 192(CX)
-	VMOVUPS         Z23, 256(CX)
-	VMOVUPS         Z25, 320(CX)
+	VUNPCKLPD       Z24, Z24, Z26
+	VSUBPD          Z0, Z26, Z26
+	VUNPCKHPD       Z24, Z24, Z24
+	VSUBPD          Z3, Z24, Z24
+	VUNPCKLPD       Z25, Z25, Z25
+	VSUBPD          Z10, Z25, Z25
+	VMULPD          Z26, Z26, Z27
+	VFMADD231PD     Z24, Z24, Z27
+	VFMADD231PD     Z25, Z25, Z27
+	VCMPPD          $0x11, Z11, Z27, K1, K1
+	VMOVUPS         Z26, 128(CX)
+	VMOVUPS         Z24, 192(CX)
+	VMOVUPS         Z25, 256(CX)
+	VMOVUPS         Z27, 320(CX)
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
@@ -31525,254 +31641,258 @@ segment:
 group:
 	MOVQ            160(AX), R11
 	MOVL            64(CX), R12
-	VMOVUPD         (R11)(R12*8), Y22
-	MOVL            96(CX), R12
-	VINSERTF64X4    $0x01, (R11)(R12*8), Z22, Z22
-	MOVL            72(CX), R12
-	VMOVUPD         (R11)(R12*8), Y23
-	MOVL            104(CX), R12
-	VINSERTF64X4    $0x01, (R11)(R12*8), Z23, Z23
-	MOVL            80(CX), R12
 	VMOVUPD         (R11)(R12*8), Y24
-	MOVL            112(CX), R12
+	MOVL            96(CX), R12
 	VINSERTF64X4    $0x01, (R11)(R12*8), Z24, Z24
-	MOVL            88(CX), R12
+	MOVL            72(CX), R12
 	VMOVUPD         (R11)(R12*8), Y25
-	MOVL            120(CX), R12
+	MOVL            104(CX), R12
 	VINSERTF64X4    $0x01, (R11)(R12*8), Z25, Z25
-	VUNPCKLPD       Z23, Z22, Z26
-	VUNPCKHPD       Z23, Z22, Z22
-	VUNPCKLPD       Z25, Z24, Z23
+	MOVL            80(CX), R12
+	VMOVUPD         (R11)(R12*8), Y26
+	MOVL            112(CX), R12
+	VINSERTF64X4    $0x01, (R11)(R12*8), Z26, Z26
+	MOVL            88(CX), R12
+	VMOVUPD         (R11)(R12*8), Y27
+	MOVL            120(CX), R12
+	VINSERTF64X4    $0x01, (R11)(R12*8), Z27, Z27
+	VUNPCKLPD       Z25, Z24, Z28
 	VUNPCKHPD       Z25, Z24, Z24
-	VSHUFF64X2      $0x88, Z23, Z26, Z25
-	VSHUFF64X2      $0xd8, Z25, Z25, Z25
-	VSHUFF64X2      $0x88, Z24, Z22, Z27
+	VUNPCKLPD       Z27, Z26, Z25
+	VUNPCKHPD       Z27, Z26, Z26
+	VSHUFF64X2      $0x88, Z25, Z28, Z27
 	VSHUFF64X2      $0xd8, Z27, Z27, Z27
-	VSHUFF64X2      $0xdd, Z23, Z26, Z23
-	VSHUFF64X2      $0xd8, Z23, Z23, Z23
-	VSHUFF64X2      $0xdd, Z24, Z22, Z22
-	VSHUFF64X2      $0xd8, Z22, Z22, Z22
-	VMOVUPS         576(CX), Z24
-	VFMADD231PD     Z24, Z25, Z27
-	VFMADD231PD     Z24, Z27, Z23
-	VFMADD231PD     Z24, Z23, Z22
-	VADDPD          Z15, Z22, Z15
+	VSHUFF64X2      $0x88, Z26, Z24, Z29
+	VSHUFF64X2      $0xd8, Z29, Z29, Z29
+	VSHUFF64X2      $0xdd, Z25, Z28, Z25
+	VSHUFF64X2      $0xd8, Z25, Z25, Z25
+	VSHUFF64X2      $0xdd, Z26, Z24, Z24
+	VSHUFF64X2      $0xd8, Z24, Z24, Z24
+	VMOVUPS         576(CX), Z26
+	VFMADD231PD     Z26, Z27, Z29
+	VFMADD231PD     Z26, Z29, Z25
+	VFMADD231PD     Z26, Z25, Z24
+	VADDPD          Z17, Z24, Z17
 	MOVL            64(CX), R11
-	VMOVUPD         (DI)(R11*8), Y22
+	VMOVUPD         (DI)(R11*8), Y24
 	MOVL            96(CX), R11
-	VINSERTF64X4    $0x01, (DI)(R11*8), Z22, Z22
+	VINSERTF64X4    $0x01, (DI)(R11*8), Z24, Z24
 	MOVL            72(CX), R11
-	VMOVUPD         (DI)(R11*8), Y23
-	MOVL            104(CX), R11
-	VINSERTF64X4    $0x01, (DI)(R11*8), Z23, Z23
-	MOVL            80(CX), R11
 	VMOVUPD         (DI)(R11*8), Y25
-	MOVL            112(CX), R11
+	MOVL            104(CX), R11
 	VINSERTF64X4    $0x01, (DI)(R11*8), Z25, Z25
+	MOVL            80(CX), R11
+	VMOVUPD         (DI)(R11*8), Y27
+	MOVL            112(CX), R11
+	VINSERTF64X4    $0x01, (DI)(R11*8), Z27, Z27
 	MOVL            88(CX), R11
-	VMOVUPD         (DI)(R11*8), Y26
+	VMOVUPD         (DI)(R11*8), Y28
 	MOVL            120(CX), R11
-	VINSERTF64X4    $0x01, (DI)(R11*8), Z26, Z26
-	VUNPCKLPD       Z23, Z22, Z27
-	VUNPCKHPD       Z23, Z22, Z22
-	VUNPCKLPD       Z26, Z25, Z23
-	VUNPCKHPD       Z26, Z25, Z25
-	VSHUFF64X2      $0x88, Z23, Z27, Z26
-	VSHUFF64X2      $0xd8, Z26, Z26, Z26
-	VSHUFF64X2      $0x88, Z25, Z22, Z28
+	VINSERTF64X4    $0x01, (DI)(R11*8), Z28, Z28
+	VUNPCKLPD       Z25, Z24, Z29
+	VUNPCKHPD       Z25, Z24, Z24
+	VUNPCKLPD       Z28, Z27, Z25
+	VUNPCKHPD       Z28, Z27, Z27
+	VSHUFF64X2      $0x88, Z25, Z29, Z28
 	VSHUFF64X2      $0xd8, Z28, Z28, Z28
-	VSHUFF64X2      $0xdd, Z23, Z27, Z23
-	VSHUFF64X2      $0xd8, Z23, Z23, Z23
-	VSHUFF64X2      $0xdd, Z25, Z22, Z22
-	VSHUFF64X2      $0xd8, Z22, Z22, Z22
-	VFMADD231PD     Z24, Z26, Z28
-	VFMADD231PD     Z24, Z28, Z23
-	VFMADD231PD     Z24, Z23, Z22
-	VMOVUPS         384(CX), Z23
-	VFMADD231PD     Z23, Z22, Z14
-	VMOVUPS         448(CX), Z24
-	VFMADD231PD     Z24, Z22, Z1
-	VMOVUPS         512(CX), Z25
-	VFMADD231PD     Z25, Z22, Z2
-	VMULPD          Z23, Z22, Z23
-	VFMADD231PD     Z24, Z23, Z19
-	VFMADD231PD     Z25, Z23, Z20
-	VMULPD          Z24, Z22, Z23
-	VFMADD231PD     Z24, Z23, Z17
-	VFMADD231PD     Z25, Z23, Z21
-	VMULPD          Z25, Z22, Z23
-	VFMADD231PD     Z25, Z23, Z18
-	VMOVUPS         640(CX), Z23
-	VFMADD231PD     Z23, Z22, Z16
-	VMOVUPS         Z11, Z22
-	VMOVUPS         320(CX), Z23
-	VFMADD231PD     Z10, Z23, Z22
-	VMAXPD          Z12, Z22, Z22
-	VPSRLVQ         Z5, Z22, Z24
-	VPADDD          Z13, Z24, Z24
-	VPSLLD          $0x02, Z24, Z24
-	VMOVUPD.Z       Z24, K1, Z24
-	VMOVUPS         Z24, 64(CX)
-	VPSLLVQ         Z4, Z22, Z22
-	VANDPS          Z7, Z22, Z22
-	VORPS           Z6, Z22, Z22
-	VSUBPD          Z6, Z22, Z22
-	VMOVUPS         128(CX), Z24
-	VMOVUPS         Z24, 384(CX)
-	VMOVUPS         192(CX), Z24
-	VMOVUPS         Z24, 448(CX)
-	VMOVUPS         256(CX), Z24
-	VMOVUPS         Z24, 512(CX)
-	VMOVUPS         Z22, 576(CX)
-	VMOVUPS         Z23, 640(CX)
+	VSHUFF64X2      $0x88, Z27, Z24, Z30
+	VSHUFF64X2      $0xd8, Z30, Z30, Z30
+	VSHUFF64X2      $0xdd, Z25, Z29, Z25
+	VSHUFF64X2      $0xd8, Z25, Z25, Z25
+	VSHUFF64X2      $0xdd, Z27, Z24, Z24
+	VSHUFF64X2      $0xd8, Z24, Z24, Z24
+	VFMADD231PD     Z26, Z28, Z30
+	VFMADD231PD     Z26, Z30, Z25
+	VFMADD231PD     Z26, Z25, Z24
+	VMOVUPS         384(CX), Z25
+	VFMADD231PD     Z25, Z24, Z16
+	VMOVUPS         448(CX), Z26
+	VFMADD231PD     Z26, Z24, Z1
+	VMOVUPS         512(CX), Z27
+	VFMADD231PD     Z27, Z24, Z2
+	VMULPD          Z25, Z24, Z25
+	VFMADD231PD     Z26, Z25, Z21
+	VFMADD231PD     Z27, Z25, Z22
+	VMULPD          Z26, Z24, Z25
+	VFMADD231PD     Z26, Z25, Z19
+	VFMADD231PD     Z27, Z25, Z23
+	VMULPD          Z27, Z24, Z25
+	VFMADD231PD     Z27, Z25, Z20
+	VMOVUPS         640(CX), Z25
+	VFMADD231PD     Z25, Z24, Z18
+	VMOVUPS         Z13, Z24
+	VMOVUPS         320(CX), Z25
+	VFMADD231PD     Z12, Z25, Z24
+	VMAXPD          Z14, Z24, Z24
+	VPADDQ          Z8, Z24, Z24
+	VANDPS          Z9, Z24, Z24
+	VPSRLVQ         Z5, Z24, Z26
+	VPADDD          Z15, Z26, Z26
+	VPSLLD          $0x02, Z26, Z26
+	VMOVUPD.Z       Z26, K1, Z26
+	VMOVUPS         Z26, 64(CX)
+	VPSLLVQ         Z4, Z24, Z24
+	VANDPS          Z7, Z24, Z24
+	VORPS           Z6, Z24, Z24
+	VSUBPD          Z6, Z24, Z24
+	VMOVUPS         128(CX), Z26
+	VMOVUPS         Z26, 384(CX)
+	VMOVUPS         192(CX), Z26
+	VMOVUPS         Z26, 448(CX)
+	VMOVUPS         256(CX), Z26
+	VMOVUPS         Z26, 512(CX)
+	VMOVUPS         Z24, 576(CX)
+	VMOVUPS         Z25, 640(CX)
 	MOVL            (DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Y22
-	VBROADCASTF32X4 16(SI)(R11*8), Y23
-	MOVL            4(DX), R11
 	VBROADCASTF32X4 (SI)(R11*8), Y24
-	VINSERTF64X4    $0x01, Y24, Z22, Z22
-	VBROADCASTF32X4 16(SI)(R11*8), Y24
-	VINSERTF64X4    $0x01, Y24, Z23, Z23
+	VBROADCASTF32X4 16(SI)(R11*8), Y25
+	MOVL            4(DX), R11
+	VBROADCASTF32X4 (SI)(R11*8), Y26
+	VINSERTF64X4    $0x01, Y26, Z24, Z24
+	VBROADCASTF32X4 16(SI)(R11*8), Y26
+	VINSERTF64X4    $0x01, Y26, Z25, Z25
 	KMOVB           (BX), K1
-	VUNPCKLPD       Z22, Z22, Z24
-	VSUBPD          Z0, Z24, Z24
-	VUNPCKHPD       Z22, Z22, Z22
-	VSUBPD          Z3, Z22, Z22
-	VUNPCKLPD       Z23, Z23, Z23
-	VSUBPD          Z8, Z23, Z23
-	VMULPD          Z24, Z24, Z25
-	VFMADD231PD     Z22, Z22, Z25
-	VFMADD231PD     Z23, Z23, Z25
-	VCMPPD          $0x11, Z9, Z25, K1, K1
-	VMOVUPS         Z24, 128(CX)
-	VMOVUPS         Z22, 192(CX)
-	VMOVUPS         Z23, 256(CX)
-	VMOVUPS         Z25, 320(CX)
+	VUNPCKLPD       Z24, Z24, Z26
+	VSUBPD          Z0, Z26, Z26
+	VUNPCKHPD       Z24, Z24, Z24
+	VSUBPD          Z3, Z24, Z24
+	VUNPCKLPD       Z25, Z25, Z25
+	VSUBPD          Z10, Z25, Z25
+	VMULPD          Z26, Z26, Z27
+	VFMADD231PD     Z24, Z24, Z27
+	VFMADD231PD     Z25, Z25, Z27
+	VCMPPD          $0x11, Z11, Z27, K1, K1
+	VMOVUPS         Z26, 128(CX)
+	VMOVUPS         Z24, 192(CX)
+	VMOVUPS         Z25, 256(CX)
+	VMOVUPS         Z27, 320(CX)
 	MOVQ            160(AX), R11
 	MOVL            64(CX), R12
-	VMOVUPD         (R11)(R12*8), Y22
-	MOVL            96(CX), R12
-	VINSERTF64X4    $0x01, (R11)(R12*8), Z22, Z22
-	MOVL            72(CX), R12
-	VMOVUPD         (R11)(R12*8), Y23
-	MOVL            104(CX), R12
-	VINSERTF64X4    $0x01, (R11)(R12*8), Z23, Z23
-	MOVL            80(CX), R12
 	VMOVUPD         (R11)(R12*8), Y24
-	MOVL            112(CX), R12
+	MOVL            96(CX), R12
 	VINSERTF64X4    $0x01, (R11)(R12*8), Z24, Z24
-	MOVL            88(CX), R12
+	MOVL            72(CX), R12
 	VMOVUPD         (R11)(R12*8), Y25
-	MOVL            120(CX), R12
+	MOVL            104(CX), R12
 	VINSERTF64X4    $0x01, (R11)(R12*8), Z25, Z25
-	VUNPCKLPD       Z23, Z22, Z26
-	VUNPCKHPD       Z23, Z22, Z22
-	VUNPCKLPD       Z25, Z24, Z23
+	MOVL            80(CX), R12
+	VMOVUPD         (R11)(R12*8), Y26
+	MOVL            112(CX), R12
+	VINSERTF64X4    $0x01, (R11)(R12*8), Z26, Z26
+	MOVL            88(CX), R12
+	VMOVUPD         (R11)(R12*8), Y27
+	MOVL            120(CX), R12
+	VINSERTF64X4    $0x01, (R11)(R12*8), Z27, Z27
+	VUNPCKLPD       Z25, Z24, Z28
 	VUNPCKHPD       Z25, Z24, Z24
-	VSHUFF64X2      $0x88, Z23, Z26, Z25
-	VSHUFF64X2      $0xd8, Z25, Z25, Z25
-	VSHUFF64X2      $0x88, Z24, Z22, Z27
+	VUNPCKLPD       Z27, Z26, Z25
+	VUNPCKHPD       Z27, Z26, Z26
+	VSHUFF64X2      $0x88, Z25, Z28, Z27
 	VSHUFF64X2      $0xd8, Z27, Z27, Z27
-	VSHUFF64X2      $0xdd, Z23, Z26, Z23
-	VSHUFF64X2      $0xd8, Z23, Z23, Z23
-	VSHUFF64X2      $0xdd, Z24, Z22, Z22
-	VSHUFF64X2      $0xd8, Z22, Z22, Z22
-	VMOVUPS         576(CX), Z24
-	VFMADD231PD     Z24, Z25, Z27
-	VFMADD231PD     Z24, Z27, Z23
-	VFMADD231PD     Z24, Z23, Z22
-	VADDPD          Z15, Z22, Z15
+	VSHUFF64X2      $0x88, Z26, Z24, Z29
+	VSHUFF64X2      $0xd8, Z29, Z29, Z29
+	VSHUFF64X2      $0xdd, Z25, Z28, Z25
+	VSHUFF64X2      $0xd8, Z25, Z25, Z25
+	VSHUFF64X2      $0xdd, Z26, Z24, Z24
+	VSHUFF64X2      $0xd8, Z24, Z24, Z24
+	VMOVUPS         576(CX), Z26
+	VFMADD231PD     Z26, Z27, Z29
+	VFMADD231PD     Z26, Z29, Z25
+	VFMADD231PD     Z26, Z25, Z24
+	VADDPD          Z17, Z24, Z17
 	MOVL            64(CX), R11
-	VMOVUPD         (DI)(R11*8), Y22
+	VMOVUPD         (DI)(R11*8), Y24
 	MOVL            96(CX), R11
-	VINSERTF64X4    $0x01, (DI)(R11*8), Z22, Z22
+	VINSERTF64X4    $0x01, (DI)(R11*8), Z24, Z24
 	MOVL            72(CX), R11
-	VMOVUPD         (DI)(R11*8), Y23
-	MOVL            104(CX), R11
-	VINSERTF64X4    $0x01, (DI)(R11*8), Z23, Z23
-	MOVL            80(CX), R11
 	VMOVUPD         (DI)(R11*8), Y25
-	MOVL            112(CX), R11
+	MOVL            104(CX), R11
 	VINSERTF64X4    $0x01, (DI)(R11*8), Z25, Z25
+	MOVL            80(CX), R11
+	VMOVUPD         (DI)(R11*8), Y27
+	MOVL            112(CX), R11
+	VINSERTF64X4    $0x01, (DI)(R11*8), Z27, Z27
 	MOVL            88(CX), R11
-	VMOVUPD         (DI)(R11*8), Y26
+	VMOVUPD         (DI)(R11*8), Y28
 	MOVL            120(CX), R11
-	VINSERTF64X4    $0x01, (DI)(R11*8), Z26, Z26
-	VUNPCKLPD       Z23, Z22, Z27
-	VUNPCKHPD       Z23, Z22, Z22
-	VUNPCKLPD       Z26, Z25, Z23
-	VUNPCKHPD       Z26, Z25, Z25
-	VSHUFF64X2      $0x88, Z23, Z27, Z26
-	VSHUFF64X2      $0xd8, Z26, Z26, Z26
-	VSHUFF64X2      $0x88, Z25, Z22, Z28
+	VINSERTF64X4    $0x01, (DI)(R11*8), Z28, Z28
+	VUNPCKLPD       Z25, Z24, Z29
+	VUNPCKHPD       Z25, Z24, Z24
+	VUNPCKLPD       Z28, Z27, Z25
+	VUNPCKHPD       Z28, Z27, Z27
+	VSHUFF64X2      $0x88, Z25, Z29, Z28
 	VSHUFF64X2      $0xd8, Z28, Z28, Z28
-	VSHUFF64X2      $0xdd, Z23, Z27, Z23
-	VSHUFF64X2      $0xd8, Z23, Z23, Z23
-	VSHUFF64X2      $0xdd, Z25, Z22, Z22
-	VSHUFF64X2      $0xd8, Z22, Z22, Z22
-	VFMADD231PD     Z24, Z26, Z28
-	VFMADD231PD     Z24, Z28, Z23
-	VFMADD231PD     Z24, Z23, Z22
-	VMOVUPS         384(CX), Z23
-	VFMADD231PD     Z23, Z22, Z14
-	VMOVUPS         448(CX), Z24
-	VFMADD231PD     Z24, Z22, Z1
-	VMOVUPS         512(CX), Z25
-	VFMADD231PD     Z25, Z22, Z2
-	VMULPD          Z23, Z22, Z23
-	VFMADD231PD     Z24, Z23, Z19
-	VFMADD231PD     Z25, Z23, Z20
-	VMULPD          Z24, Z22, Z23
-	VFMADD231PD     Z24, Z23, Z17
-	VFMADD231PD     Z25, Z23, Z21
-	VMULPD          Z25, Z22, Z23
-	VFMADD231PD     Z25, Z23, Z18
-	VMOVUPS         640(CX), Z23
-	VFMADD231PD     Z23, Z22, Z16
-	VMOVUPS         Z11, Z22
-	VMOVUPS         320(CX), Z23
-	VFMADD231PD     Z10, Z23, Z22
-	VMAXPD          Z12, Z22, Z22
-	VPSRLVQ         Z5, Z22, Z24
-	VPADDD          Z13, Z24, Z24
-	VPSLLD          $0x02, Z24, Z24
-	VMOVUPD.Z       Z24, K1, Z24
-	VMOVUPS         Z24, 64(CX)
-	VPSLLVQ         Z4, Z22, Z22
-	VANDPS          Z7, Z22, Z22
-	VORPS           Z6, Z22, Z22
-	VSUBPD          Z6, Z22, Z22
-	VMOVUPS         128(CX), Z24
-	VMOVUPS         Z24, 384(CX)
-	VMOVUPS         192(CX), Z24
-	VMOVUPS         Z24, 448(CX)
-	VMOVUPS         256(CX), Z24
-	VMOVUPS         Z24, 512(CX)
-	VMOVUPS         Z22, 576(CX)
-	VMOVUPS         Z23, 640(CX)
+	VSHUFF64X2      $0x88, Z27, Z24, Z30
+	VSHUFF64X2      $0xd8, Z30, Z30, Z30
+	VSHUFF64X2      $0xdd, Z25, Z29, Z25
+	VSHUFF64X2      $0xd8, Z25, Z25, Z25
+	VSHUFF64X2      $0xdd, Z27, Z24, Z24
+	VSHUFF64X2      $0xd8, Z24, Z24, Z24
+	VFMADD231PD     Z26, Z28, Z30
+	VFMADD231PD     Z26, Z30, Z25
+	VFMADD231PD     Z26, Z25, Z24
+	VMOVUPS         384(CX), Z25
+	VFMADD231PD     Z25, Z24, Z16
+	VMOVUPS         448(CX), Z26
+	VFMADD231PD     Z26, Z24, Z1
+	VMOVUPS         512(CX), Z27
+	VFMADD231PD     Z27, Z24, Z2
+	VMULPD          Z25, Z24, Z25
+	VFMADD231PD     Z26, Z25, Z21
+	VFMADD231PD     Z27, Z25, Z22
+	VMULPD          Z26, Z24, Z25
+	VFMADD231PD     Z26, Z25, Z19
+	VFMADD231PD     Z27, Z25, Z23
+	VMULPD          Z27, Z24, Z25
+	VFMADD231PD     Z27, Z25, Z20
+	VMOVUPS         640(CX), Z25
+	VFMADD231PD     Z25, Z24, Z18
+	VMOVUPS         Z13, Z24
+	VMOVUPS         320(CX), Z25
+	VFMADD231PD     Z12, Z25, Z24
+	VMAXPD          Z14, Z24, Z24
+	VPADDQ          Z8, Z24, Z24
+	VANDPS          Z9, Z24, Z24
+	VPSRLVQ         Z5, Z24, Z26
+	VPADDD          Z15, Z26, Z26
+	VPSLLD          $0x02, Z26, Z26
+	VMOVUPD.Z       Z26, K1, Z26
+	VMOVUPS         Z26, 64(CX)
+	VPSLLVQ         Z4, Z24, Z24
+	VANDPS          Z7, Z24, Z24
+	VORPS           Z6, Z24, Z24
+	VSUBPD          Z6, Z24, Z24
+	VMOVUPS         128(CX), Z26
+	VMOVUPS         Z26, 384(CX)
+	VMOVUPS         192(CX), Z26
+	VMOVUPS         Z26, 448(CX)
+	VMOVUPS         256(CX), Z26
+	VMOVUPS         Z26, 512(CX)
+	VMOVUPS         Z24, 576(CX)
+	VMOVUPS         Z25, 640(CX)
 	MOVL            8(DX), R11
-	VBROADCASTF32X4 (SI)(R11*8), Y22
-	VBROADCASTF32X4 16(SI)(R11*8), Y23
-	MOVL            12(DX), R11
 	VBROADCASTF32X4 (SI)(R11*8), Y24
-	VINSERTF64X4    $0x01, Y24, Z22, Z22
-	VBROADCASTF32X4 16(SI)(R11*8), Y24
-	VINSERTF64X4    $0x01, Y24, Z23, Z23
+	VBROADCASTF32X4 16(SI)(R11*8), Y25
+	MOVL            12(DX), R11
+	VBROADCASTF32X4 (SI)(R11*8), Y26
+	VINSERTF64X4    $0x01, Y26, Z24, Z24
+	VBROADCASTF32X4 16(SI)(R11*8), Y26
+	VINSERTF64X4    $0x01, Y26, Z25, Z25
 	KMOVB           1(BX), K1
-	VUNPCKLPD       Z22, Z22, Z24
-	VSUBPD          Z0, Z24, Z24
-	VUNPCKHPD       Z22, Z22, Z22
-	VSUBPD          Z3, Z22, Z22
-	VUNPCKLPD       Z23, Z23, Z23
-	VSUBPD          Z8, Z23, Z23
-	VMULPD          Z24, Z24, Z25
-	VFMADD231PD     Z22, Z22, Z25
-	VFMADD231PD     Z23, Z23, Z25
-	VCMPPD          $0x11, Z9, Z25, K1, K1
-	VMOVUPS         Z24, 128(CX)
-	VMOVUPS         Z22, 192(CX)
-	VMOVUPS         Z23, 256(CX)
-	VMOVUPS         Z25, 320(CX)
+	VUNPCKLPD       Z24, Z24, Z26
+	VSUBPD          Z0, Z26, Z26
+	VUNPCKHPD       Z24, Z24, Z24
+	VSUBPD          Z3, Z24, Z24
+	VUNPCKLPD       Z25, Z25, Z25
+	VSUBPD          Z10, Z25, Z25
+	VMULPD          Z26, Z26, Z27
+	VFMADD231PD     Z24, Z24, Z27
+	VFMADD231PD     Z25, Z25, Z27
+	VCMPPD          $0x11, Z11, Z27, K1, K1
+	VMOVUPS         Z26, 128(CX)
+	VMOVUPS         Z24, 192(CX)
+	VMOVUPS         Z25, 256(CX)
+	VMOVUPS         Z27, 320(CX)
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
@@ -31788,266 +31908,270 @@ groupDone:
 shared:
 	MOVQ            160(AX), R12
 	MOVL            64(CX), R13
-	VMOVUPD         (R12)(R13*8), Y22
-	MOVL            96(CX), R13
-	VINSERTF64X4    $0x01, (R12)(R13*8), Z22, Z22
-	MOVL            72(CX), R13
-	VMOVUPD         (R12)(R13*8), Y23
-	MOVL            104(CX), R13
-	VINSERTF64X4    $0x01, (R12)(R13*8), Z23, Z23
-	MOVL            80(CX), R13
 	VMOVUPD         (R12)(R13*8), Y24
-	MOVL            112(CX), R13
+	MOVL            96(CX), R13
 	VINSERTF64X4    $0x01, (R12)(R13*8), Z24, Z24
-	MOVL            88(CX), R13
+	MOVL            72(CX), R13
 	VMOVUPD         (R12)(R13*8), Y25
-	MOVL            120(CX), R13
+	MOVL            104(CX), R13
 	VINSERTF64X4    $0x01, (R12)(R13*8), Z25, Z25
-	VUNPCKLPD       Z23, Z22, Z26
-	VUNPCKHPD       Z23, Z22, Z22
-	VUNPCKLPD       Z25, Z24, Z23
+	MOVL            80(CX), R13
+	VMOVUPD         (R12)(R13*8), Y26
+	MOVL            112(CX), R13
+	VINSERTF64X4    $0x01, (R12)(R13*8), Z26, Z26
+	MOVL            88(CX), R13
+	VMOVUPD         (R12)(R13*8), Y27
+	MOVL            120(CX), R13
+	VINSERTF64X4    $0x01, (R12)(R13*8), Z27, Z27
+	VUNPCKLPD       Z25, Z24, Z28
 	VUNPCKHPD       Z25, Z24, Z24
-	VSHUFF64X2      $0x88, Z23, Z26, Z25
-	VSHUFF64X2      $0xd8, Z25, Z25, Z25
-	VSHUFF64X2      $0x88, Z24, Z22, Z27
+	VUNPCKLPD       Z27, Z26, Z25
+	VUNPCKHPD       Z27, Z26, Z26
+	VSHUFF64X2      $0x88, Z25, Z28, Z27
 	VSHUFF64X2      $0xd8, Z27, Z27, Z27
-	VSHUFF64X2      $0xdd, Z23, Z26, Z23
-	VSHUFF64X2      $0xd8, Z23, Z23, Z23
-	VSHUFF64X2      $0xdd, Z24, Z22, Z22
-	VSHUFF64X2      $0xd8, Z22, Z22, Z22
-	VMOVUPS         576(CX), Z24
-	VFMADD231PD     Z24, Z25, Z27
-	VFMADD231PD     Z24, Z27, Z23
-	VFMADD231PD     Z24, Z23, Z22
-	VADDPD          Z15, Z22, Z15
+	VSHUFF64X2      $0x88, Z26, Z24, Z29
+	VSHUFF64X2      $0xd8, Z29, Z29, Z29
+	VSHUFF64X2      $0xdd, Z25, Z28, Z25
+	VSHUFF64X2      $0xd8, Z25, Z25, Z25
+	VSHUFF64X2      $0xdd, Z26, Z24, Z24
+	VSHUFF64X2      $0xd8, Z24, Z24, Z24
+	VMOVUPS         576(CX), Z26
+	VFMADD231PD     Z26, Z27, Z29
+	VFMADD231PD     Z26, Z29, Z25
+	VFMADD231PD     Z26, Z25, Z24
+	VADDPD          Z17, Z24, Z17
 	MOVL            64(CX), R12
-	VMOVUPD         (DI)(R12*8), Y22
+	VMOVUPD         (DI)(R12*8), Y24
 	MOVL            96(CX), R12
-	VINSERTF64X4    $0x01, (DI)(R12*8), Z22, Z22
+	VINSERTF64X4    $0x01, (DI)(R12*8), Z24, Z24
 	MOVL            72(CX), R12
-	VMOVUPD         (DI)(R12*8), Y23
-	MOVL            104(CX), R12
-	VINSERTF64X4    $0x01, (DI)(R12*8), Z23, Z23
-	MOVL            80(CX), R12
 	VMOVUPD         (DI)(R12*8), Y25
-	MOVL            112(CX), R12
+	MOVL            104(CX), R12
 	VINSERTF64X4    $0x01, (DI)(R12*8), Z25, Z25
+	MOVL            80(CX), R12
+	VMOVUPD         (DI)(R12*8), Y27
+	MOVL            112(CX), R12
+	VINSERTF64X4    $0x01, (DI)(R12*8), Z27, Z27
 	MOVL            88(CX), R12
-	VMOVUPD         (DI)(R12*8), Y26
+	VMOVUPD         (DI)(R12*8), Y28
 	MOVL            120(CX), R12
-	VINSERTF64X4    $0x01, (DI)(R12*8), Z26, Z26
-	VUNPCKLPD       Z23, Z22, Z27
-	VUNPCKHPD       Z23, Z22, Z22
-	VUNPCKLPD       Z26, Z25, Z23
-	VUNPCKHPD       Z26, Z25, Z25
-	VSHUFF64X2      $0x88, Z23, Z27, Z26
-	VSHUFF64X2      $0xd8, Z26, Z26, Z26
-	VSHUFF64X2      $0x88, Z25, Z22, Z28
+	VINSERTF64X4    $0x01, (DI)(R12*8), Z28, Z28
+	VUNPCKLPD       Z25, Z24, Z29
+	VUNPCKHPD       Z25, Z24, Z24
+	VUNPCKLPD       Z28, Z27, Z25
+	VUNPCKHPD       Z28, Z27, Z27
+	VSHUFF64X2      $0x88, Z25, Z29, Z28
 	VSHUFF64X2      $0xd8, Z28, Z28, Z28
-	VSHUFF64X2      $0xdd, Z23, Z27, Z23
-	VSHUFF64X2      $0xd8, Z23, Z23, Z23
-	VSHUFF64X2      $0xdd, Z25, Z22, Z22
-	VSHUFF64X2      $0xd8, Z22, Z22, Z22
-	VFMADD231PD     Z24, Z26, Z28
-	VFMADD231PD     Z24, Z28, Z23
-	VFMADD231PD     Z24, Z23, Z22
-	VMOVUPS         384(CX), Z23
-	VFMADD231PD     Z23, Z22, Z14
-	VMOVUPS         448(CX), Z24
-	VFMADD231PD     Z24, Z22, Z1
-	VMOVUPS         512(CX), Z25
-	VFMADD231PD     Z25, Z22, Z2
-	VMULPD          Z23, Z22, Z23
-	VFMADD231PD     Z24, Z23, Z19
-	VFMADD231PD     Z25, Z23, Z20
-	VMULPD          Z24, Z22, Z23
-	VFMADD231PD     Z24, Z23, Z17
-	VFMADD231PD     Z25, Z23, Z21
-	VMULPD          Z25, Z22, Z23
-	VFMADD231PD     Z25, Z23, Z18
-	VMOVUPS         640(CX), Z23
-	VFMADD231PD     Z23, Z22, Z16
-	VMOVUPS         Z11, Z22
-	VMOVUPS         320(CX), Z23
-	VFMADD231PD     Z10, Z23, Z22
-	VMAXPD          Z12, Z22, Z22
-	VPSRLVQ         Z5, Z22, Z24
-	VPADDD          Z13, Z24, Z24
-	VPSLLD          $0x02, Z24, Z24
-	VMOVUPD.Z       Z24, K1, Z24
-	VMOVUPS         Z24, 64(CX)
-	VPSLLVQ         Z4, Z22, Z22
-	VANDPS          Z7, Z22, Z22
-	VORPS           Z6, Z22, Z22
-	VSUBPD          Z6, Z22, Z22
-	VMOVUPS         128(CX), Z24
-	VMOVUPS         Z24, 384(CX)
-	VMOVUPS         192(CX), Z24
-	VMOVUPS         Z24, 448(CX)
-	VMOVUPS         256(CX), Z24
-	VMOVUPS         Z24, 512(CX)
-	VMOVUPS         Z22, 576(CX)
-	VMOVUPS         Z23, 640(CX)
+	VSHUFF64X2      $0x88, Z27, Z24, Z30
+	VSHUFF64X2      $0xd8, Z30, Z30, Z30
+	VSHUFF64X2      $0xdd, Z25, Z29, Z25
+	VSHUFF64X2      $0xd8, Z25, Z25, Z25
+	VSHUFF64X2      $0xdd, Z27, Z24, Z24
+	VSHUFF64X2      $0xd8, Z24, Z24, Z24
+	VFMADD231PD     Z26, Z28, Z30
+	VFMADD231PD     Z26, Z30, Z25
+	VFMADD231PD     Z26, Z25, Z24
+	VMOVUPS         384(CX), Z25
+	VFMADD231PD     Z25, Z24, Z16
+	VMOVUPS         448(CX), Z26
+	VFMADD231PD     Z26, Z24, Z1
+	VMOVUPS         512(CX), Z27
+	VFMADD231PD     Z27, Z24, Z2
+	VMULPD          Z25, Z24, Z25
+	VFMADD231PD     Z26, Z25, Z21
+	VFMADD231PD     Z27, Z25, Z22
+	VMULPD          Z26, Z24, Z25
+	VFMADD231PD     Z26, Z25, Z19
+	VFMADD231PD     Z27, Z25, Z23
+	VMULPD          Z27, Z24, Z25
+	VFMADD231PD     Z27, Z25, Z20
+	VMOVUPS         640(CX), Z25
+	VFMADD231PD     Z25, Z24, Z18
+	VMOVUPS         Z13, Z24
+	VMOVUPS         320(CX), Z25
+	VFMADD231PD     Z12, Z25, Z24
+	VMAXPD          Z14, Z24, Z24
+	VPADDQ          Z8, Z24, Z24
+	VANDPS          Z9, Z24, Z24
+	VPSRLVQ         Z5, Z24, Z26
+	VPADDD          Z15, Z26, Z26
+	VPSLLD          $0x02, Z26, Z26
+	VMOVUPD.Z       Z26, K1, Z26
+	VMOVUPS         Z26, 64(CX)
+	VPSLLVQ         Z4, Z24, Z24
+	VANDPS          Z7, Z24, Z24
+	VORPS           Z6, Z24, Z24
+	VSUBPD          Z6, Z24, Z24
+	VMOVUPS         128(CX), Z26
+	VMOVUPS         Z26, 384(CX)
+	VMOVUPS         192(CX), Z26
+	VMOVUPS         Z26, 448(CX)
+	VMOVUPS         256(CX), Z26
+	VMOVUPS         Z26, 512(CX)
+	VMOVUPS         Z24, 576(CX)
+	VMOVUPS         Z25, 640(CX)
 	MOVL            (DX), R12
 	MOVL            (DX)(R11*1), R13
-	VBROADCASTF32X4 (SI)(R12*8), Y22
-	VINSERTF32X4    $0x01, (SI)(R13*8), Y22, Y22
-	VBROADCASTF32X4 16(SI)(R12*8), Y23
-	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y23, Y23
+	VBROADCASTF32X4 (SI)(R12*8), Y24
+	VINSERTF32X4    $0x01, (SI)(R13*8), Y24, Y24
+	VBROADCASTF32X4 16(SI)(R12*8), Y25
+	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y25, Y25
 	MOVL            4(DX), R12
 	MOVL            4(DX)(R11*1), R13
-	VBROADCASTF32X4 (SI)(R12*8), Y24
-	VINSERTF32X4    $0x01, (SI)(R13*8), Y24, Y24
-	VINSERTF64X4    $0x01, Y24, Z22, Z22
-	VBROADCASTF32X4 16(SI)(R12*8), Y24
-	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y24, Y24
-	VINSERTF64X4    $0x01, Y24, Z23, Z23
+	VBROADCASTF32X4 (SI)(R12*8), Y26
+	VINSERTF32X4    $0x01, (SI)(R13*8), Y26, Y26
+	VINSERTF64X4    $0x01, Y26, Z24, Z24
+	VBROADCASTF32X4 16(SI)(R12*8), Y26
+	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y26, Y26
+	VINSERTF64X4    $0x01, Y26, Z25, Z25
 	KMOVB           (BX), K1
-	VUNPCKLPD       Z22, Z22, Z24
-	VSUBPD          Z0, Z24, Z24
-	VUNPCKHPD       Z22, Z22, Z22
-	VSUBPD          Z3, Z22, Z22
-	VUNPCKLPD       Z23, Z23, Z23
-	VSUBPD          Z8, Z23, Z23
-	VMULPD          Z24, Z24, Z25
-	VFMADD231PD     Z22, Z22, Z25
-	VFMADD231PD     Z23, Z23, Z25
-	VCMPPD          $0x11, Z9, Z25, K1, K1
-	VMOVUPS         Z24, 128(CX)
-	VMOVUPS         Z22, 192(CX)
-	VMOVUPS         Z23, 256(CX)
-	VMOVUPS         Z25, 320(CX)
+	VUNPCKLPD       Z24, Z24, Z26
+	VSUBPD          Z0, Z26, Z26
+	VUNPCKHPD       Z24, Z24, Z24
+	VSUBPD          Z3, Z24, Z24
+	VUNPCKLPD       Z25, Z25, Z25
+	VSUBPD          Z10, Z25, Z25
+	VMULPD          Z26, Z26, Z27
+	VFMADD231PD     Z24, Z24, Z27
+	VFMADD231PD     Z25, Z25, Z27
+	VCMPPD          $0x11, Z11, Z27, K1, K1
+	VMOVUPS         Z26, 128(CX)
+	VMOVUPS         Z24, 192(CX)
+	VMOVUPS         Z25, 256(CX)
+	VMOVUPS         Z27, 320(CX)
 	MOVQ            160(AX), R12
 	MOVL            64(CX), R13
-	VMOVUPD         (R12)(R13*8), Y22
-	MOVL            96(CX), R13
-	VINSERTF64X4    $0x01, (R12)(R13*8), Z22, Z22
-	MOVL            72(CX), R13
-	VMOVUPD         (R12)(R13*8), Y23
-	MOVL            104(CX), R13
-	VINSERTF64X4    $0x01, (R12)(R13*8), Z23, Z23
-	MOVL            80(CX), R13
 	VMOVUPD         (R12)(R13*8), Y24
-	MOVL            112(CX), R13
+	MOVL            96(CX), R13
 	VINSERTF64X4    $0x01, (R12)(R13*8), Z24, Z24
-	MOVL            88(CX), R13
+	MOVL            72(CX), R13
 	VMOVUPD         (R12)(R13*8), Y25
-	MOVL            120(CX), R13
+	MOVL            104(CX), R13
 	VINSERTF64X4    $0x01, (R12)(R13*8), Z25, Z25
-	VUNPCKLPD       Z23, Z22, Z26
-	VUNPCKHPD       Z23, Z22, Z22
-	VUNPCKLPD       Z25, Z24, Z23
+	MOVL            80(CX), R13
+	VMOVUPD         (R12)(R13*8), Y26
+	MOVL            112(CX), R13
+	VINSERTF64X4    $0x01, (R12)(R13*8), Z26, Z26
+	MOVL            88(CX), R13
+	VMOVUPD         (R12)(R13*8), Y27
+	MOVL            120(CX), R13
+	VINSERTF64X4    $0x01, (R12)(R13*8), Z27, Z27
+	VUNPCKLPD       Z25, Z24, Z28
 	VUNPCKHPD       Z25, Z24, Z24
-	VSHUFF64X2      $0x88, Z23, Z26, Z25
-	VSHUFF64X2      $0xd8, Z25, Z25, Z25
-	VSHUFF64X2      $0x88, Z24, Z22, Z27
+	VUNPCKLPD       Z27, Z26, Z25
+	VUNPCKHPD       Z27, Z26, Z26
+	VSHUFF64X2      $0x88, Z25, Z28, Z27
 	VSHUFF64X2      $0xd8, Z27, Z27, Z27
-	VSHUFF64X2      $0xdd, Z23, Z26, Z23
-	VSHUFF64X2      $0xd8, Z23, Z23, Z23
-	VSHUFF64X2      $0xdd, Z24, Z22, Z22
-	VSHUFF64X2      $0xd8, Z22, Z22, Z22
-	VMOVUPS         576(CX), Z24
-	VFMADD231PD     Z24, Z25, Z27
-	VFMADD231PD     Z24, Z27, Z23
-	VFMADD231PD     Z24, Z23, Z22
-	VADDPD          Z15, Z22, Z15
+	VSHUFF64X2      $0x88, Z26, Z24, Z29
+	VSHUFF64X2      $0xd8, Z29, Z29, Z29
+	VSHUFF64X2      $0xdd, Z25, Z28, Z25
+	VSHUFF64X2      $0xd8, Z25, Z25, Z25
+	VSHUFF64X2      $0xdd, Z26, Z24, Z24
+	VSHUFF64X2      $0xd8, Z24, Z24, Z24
+	VMOVUPS         576(CX), Z26
+	VFMADD231PD     Z26, Z27, Z29
+	VFMADD231PD     Z26, Z29, Z25
+	VFMADD231PD     Z26, Z25, Z24
+	VADDPD          Z17, Z24, Z17
 	MOVL            64(CX), R12
-	VMOVUPD         (DI)(R12*8), Y22
+	VMOVUPD         (DI)(R12*8), Y24
 	MOVL            96(CX), R12
-	VINSERTF64X4    $0x01, (DI)(R12*8), Z22, Z22
+	VINSERTF64X4    $0x01, (DI)(R12*8), Z24, Z24
 	MOVL            72(CX), R12
-	VMOVUPD         (DI)(R12*8), Y23
-	MOVL            104(CX), R12
-	VINSERTF64X4    $0x01, (DI)(R12*8), Z23, Z23
-	MOVL            80(CX), R12
 	VMOVUPD         (DI)(R12*8), Y25
-	MOVL            112(CX), R12
+	MOVL            104(CX), R12
 	VINSERTF64X4    $0x01, (DI)(R12*8), Z25, Z25
+	MOVL            80(CX), R12
+	VMOVUPD         (DI)(R12*8), Y27
+	MOVL            112(CX), R12
+	VINSERTF64X4    $0x01, (DI)(R12*8), Z27, Z27
 	MOVL            88(CX), R12
-	VMOVUPD         (DI)(R12*8), Y26
+	VMOVUPD         (DI)(R12*8), Y28
 	MOVL            120(CX), R12
-	VINSERTF64X4    $0x01, (DI)(R12*8), Z26, Z26
-	VUNPCKLPD       Z23, Z22, Z27
-	VUNPCKHPD       Z23, Z22, Z22
-	VUNPCKLPD       Z26, Z25, Z23
-	VUNPCKHPD       Z26, Z25, Z25
-	VSHUFF64X2      $0x88, Z23, Z27, Z26
-	VSHUFF64X2      $0xd8, Z26, Z26, Z26
-	VSHUFF64X2      $0x88, Z25, Z22, Z28
+	VINSERTF64X4    $0x01, (DI)(R12*8), Z28, Z28
+	VUNPCKLPD       Z25, Z24, Z29
+	VUNPCKHPD       Z25, Z24, Z24
+	VUNPCKLPD       Z28, Z27, Z25
+	VUNPCKHPD       Z28, Z27, Z27
+	VSHUFF64X2      $0x88, Z25, Z29, Z28
 	VSHUFF64X2      $0xd8, Z28, Z28, Z28
-	VSHUFF64X2      $0xdd, Z23, Z27, Z23
-	VSHUFF64X2      $0xd8, Z23, Z23, Z23
-	VSHUFF64X2      $0xdd, Z25, Z22, Z22
-	VSHUFF64X2      $0xd8, Z22, Z22, Z22
-	VFMADD231PD     Z24, Z26, Z28
-	VFMADD231PD     Z24, Z28, Z23
-	VFMADD231PD     Z24, Z23, Z22
-	VMOVUPS         384(CX), Z23
-	VFMADD231PD     Z23, Z22, Z14
-	VMOVUPS         448(CX), Z24
-	VFMADD231PD     Z24, Z22, Z1
-	VMOVUPS         512(CX), Z25
-	VFMADD231PD     Z25, Z22, Z2
-	VMULPD          Z23, Z22, Z23
-	VFMADD231PD     Z24, Z23, Z19
-	VFMADD231PD     Z25, Z23, Z20
-	VMULPD          Z24, Z22, Z23
-	VFMADD231PD     Z24, Z23, Z17
-	VFMADD231PD     Z25, Z23, Z21
-	VMULPD          Z25, Z22, Z23
-	VFMADD231PD     Z25, Z23, Z18
-	VMOVUPS         640(CX), Z23
-	VFMADD231PD     Z23, Z22, Z16
-	VMOVUPS         Z11, Z22
-	VMOVUPS         320(CX), Z23
-	VFMADD231PD     Z10, Z23, Z22
-	VMAXPD          Z12, Z22, Z22
-	VPSRLVQ         Z5, Z22, Z24
-	VPADDD          Z13, Z24, Z24
-	VPSLLD          $0x02, Z24, Z24
-	VMOVUPD.Z       Z24, K1, Z24
-	VMOVUPS         Z24, 64(CX)
-	VPSLLVQ         Z4, Z22, Z22
-	VANDPS          Z7, Z22, Z22
-	VORPS           Z6, Z22, Z22
-	VSUBPD          Z6, Z22, Z22
-	VMOVUPS         128(CX), Z24
-	VMOVUPS         Z24, 384(CX)
-	VMOVUPS         192(CX), Z24
-	VMOVUPS         Z24, 448(CX)
-	VMOVUPS         256(CX), Z24
-	VMOVUPS         Z24, 512(CX)
-	VMOVUPS         Z22, 576(CX)
-	VMOVUPS         Z23, 640(CX)
+	VSHUFF64X2      $0x88, Z27, Z24, Z30
+	VSHUFF64X2      $0xd8, Z30, Z30, Z30
+	VSHUFF64X2      $0xdd, Z25, Z29, Z25
+	VSHUFF64X2      $0xd8, Z25, Z25, Z25
+	VSHUFF64X2      $0xdd, Z27, Z24, Z24
+	VSHUFF64X2      $0xd8, Z24, Z24, Z24
+	VFMADD231PD     Z26, Z28, Z30
+	VFMADD231PD     Z26, Z30, Z25
+	VFMADD231PD     Z26, Z25, Z24
+	VMOVUPS         384(CX), Z25
+	VFMADD231PD     Z25, Z24, Z16
+	VMOVUPS         448(CX), Z26
+	VFMADD231PD     Z26, Z24, Z1
+	VMOVUPS         512(CX), Z27
+	VFMADD231PD     Z27, Z24, Z2
+	VMULPD          Z25, Z24, Z25
+	VFMADD231PD     Z26, Z25, Z21
+	VFMADD231PD     Z27, Z25, Z22
+	VMULPD          Z26, Z24, Z25
+	VFMADD231PD     Z26, Z25, Z19
+	VFMADD231PD     Z27, Z25, Z23
+	VMULPD          Z27, Z24, Z25
+	VFMADD231PD     Z27, Z25, Z20
+	VMOVUPS         640(CX), Z25
+	VFMADD231PD     Z25, Z24, Z18
+	VMOVUPS         Z13, Z24
+	VMOVUPS         320(CX), Z25
+	VFMADD231PD     Z12, Z25, Z24
+	VMAXPD          Z14, Z24, Z24
+	VPADDQ          Z8, Z24, Z24
+	VANDPS          Z9, Z24, Z24
+	VPSRLVQ         Z5, Z24, Z26
+	VPADDD          Z15, Z26, Z26
+	VPSLLD          $0x02, Z26, Z26
+	VMOVUPD.Z       Z26, K1, Z26
+	VMOVUPS         Z26, 64(CX)
+	VPSLLVQ         Z4, Z24, Z24
+	VANDPS          Z7, Z24, Z24
+	VORPS           Z6, Z24, Z24
+	VSUBPD          Z6, Z24, Z24
+	VMOVUPS         128(CX), Z26
+	VMOVUPS         Z26, 384(CX)
+	VMOVUPS         192(CX), Z26
+	VMOVUPS         Z26, 448(CX)
+	VMOVUPS         256(CX), Z26
+	VMOVUPS         Z26, 512(CX)
+	VMOVUPS         Z24, 576(CX)
+	VMOVUPS         Z25, 640(CX)
 	MOVL            8(DX), R12
 	MOVL            8(DX)(R11*1), R13
-	VBROADCASTF32X4 (SI)(R12*8), Y22
-	VINSERTF32X4    $0x01, (SI)(R13*8), Y22, Y22
-	VBROADCASTF32X4 16(SI)(R12*8), Y23
-	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y23, Y23
-	MOVL            12(DX), R12
-	MOVL            12(DX)(R11*1), R13
 	VBROADCASTF32X4 (SI)(R12*8), Y24
 	VINSERTF32X4    $0x01, (SI)(R13*8), Y24, Y24
-	VINSERTF64X4    $0x01, Y24, Z22, Z22
-	VBROADCASTF32X4 16(SI)(R12*8), Y24
-	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y24, Y24
-	VINSERTF64X4    $0x01, Y24, Z23, Z23
+	VBROADCASTF32X4 16(SI)(R12*8), Y25
+	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y25, Y25
+	MOVL            12(DX), R12
+	MOVL            12(DX)(R11*1), R13
+	VBROADCASTF32X4 (SI)(R12*8), Y26
+	VINSERTF32X4    $0x01, (SI)(R13*8), Y26, Y26
+	VINSERTF64X4    $0x01, Y26, Z24, Z24
+	VBROADCASTF32X4 16(SI)(R12*8), Y26
+	VINSERTF32X4    $0x01, 16(SI)(R13*8), Y26, Y26
+	VINSERTF64X4    $0x01, Y26, Z25, Z25
 	KMOVB           1(BX), K1
-	VUNPCKLPD       Z22, Z22, Z24
-	VSUBPD          Z0, Z24, Z24
-	VUNPCKHPD       Z22, Z22, Z22
-	VSUBPD          Z3, Z22, Z22
-	VUNPCKLPD       Z23, Z23, Z23
-	VSUBPD          Z8, Z23, Z23
-	VMULPD          Z24, Z24, Z25
-	VFMADD231PD     Z22, Z22, Z25
-	VFMADD231PD     Z23, Z23, Z25
-	VCMPPD          $0x11, Z9, Z25, K1, K1
-	VMOVUPS         Z24, 128(CX)
-	VMOVUPS         Z22, 192(CX)
-	VMOVUPS         Z23, 256(CX)
-	VMOVUPS         Z25, 320(CX)
+	VUNPCKLPD       Z24, Z24, Z26
+	VSUBPD          Z0, Z26, Z26
+	VUNPCKHPD       Z24, Z24, Z24
+	VSUBPD          Z3, Z24, Z24
+	VUNPCKLPD       Z25, Z25, Z25
+	VSUBPD          Z10, Z25, Z25
+	VMULPD          Z26, Z26, Z27
+	VFMADD231PD     Z24, Z24, Z27
+	VFMADD231PD     Z25, Z25, Z27
+	VCMPPD          $0x11, Z11, Z27, K1, K1
+	VMOVUPS         Z26, 128(CX)
+	VMOVUPS         Z24, 192(CX)
+	VMOVUPS         Z25, 256(CX)
+	VMOVUPS         Z27, 320(CX)
 	PREFETCHT0      2048(DX)
 	ADDQ            $0x10, DX
 	ADDQ            $0x02, BX
@@ -32066,31 +32190,31 @@ sharedDone:
 	MOVL          104(CX), R11
 	VINSERTF64X4  $0x01, (R10)(R11*8), Z3, Z3
 	MOVL          80(CX), R11
-	VMOVUPD       (R10)(R11*8), Y8
+	VMOVUPD       (R10)(R11*8), Y10
 	MOVL          112(CX), R11
-	VINSERTF64X4  $0x01, (R10)(R11*8), Z8, Z8
+	VINSERTF64X4  $0x01, (R10)(R11*8), Z10, Z10
 	MOVL          88(CX), R11
-	VMOVUPD       (R10)(R11*8), Y9
+	VMOVUPD       (R10)(R11*8), Y11
 	MOVL          120(CX), R11
-	VINSERTF64X4  $0x01, (R10)(R11*8), Z9, Z9
-	VUNPCKLPD     Z3, Z0, Z22
+	VINSERTF64X4  $0x01, (R10)(R11*8), Z11, Z11
+	VUNPCKLPD     Z3, Z0, Z24
 	VUNPCKHPD     Z3, Z0, Z0
-	VUNPCKLPD     Z9, Z8, Z3
-	VUNPCKHPD     Z9, Z8, Z8
-	VSHUFF64X2    $0x88, Z3, Z22, Z9
-	VSHUFF64X2    $0xd8, Z9, Z9, Z9
-	VSHUFF64X2    $0x88, Z8, Z0, Z23
-	VSHUFF64X2    $0xd8, Z23, Z23, Z23
-	VSHUFF64X2    $0xdd, Z3, Z22, Z3
+	VUNPCKLPD     Z11, Z10, Z3
+	VUNPCKHPD     Z11, Z10, Z10
+	VSHUFF64X2    $0x88, Z3, Z24, Z11
+	VSHUFF64X2    $0xd8, Z11, Z11, Z11
+	VSHUFF64X2    $0x88, Z10, Z0, Z25
+	VSHUFF64X2    $0xd8, Z25, Z25, Z25
+	VSHUFF64X2    $0xdd, Z3, Z24, Z3
 	VSHUFF64X2    $0xd8, Z3, Z3, Z3
-	VSHUFF64X2    $0xdd, Z8, Z0, Z0
+	VSHUFF64X2    $0xdd, Z10, Z0, Z0
 	VSHUFF64X2    $0xd8, Z0, Z0, Z0
-	VMOVUPS       576(CX), Z8
-	VFMADD231PD   Z8, Z9, Z23
-	VFMADD231PD   Z8, Z23, Z3
-	VFMADD231PD   Z8, Z3, Z0
-	VADDPD        Z15, Z0, Z0
-	VMOVUPS       Z0, Z15
+	VMOVUPS       576(CX), Z10
+	VFMADD231PD   Z10, Z11, Z25
+	VFMADD231PD   Z10, Z25, Z3
+	VFMADD231PD   Z10, Z3, Z0
+	VADDPD        Z17, Z0, Z0
+	VMOVUPS       Z0, Z17
 	MOVL          64(CX), R10
 	VMOVUPD       (DI)(R10*8), Y0
 	MOVL          96(CX), R10
@@ -32100,63 +32224,65 @@ sharedDone:
 	MOVL          104(CX), R10
 	VINSERTF64X4  $0x01, (DI)(R10*8), Z3, Z3
 	MOVL          80(CX), R10
-	VMOVUPD       (DI)(R10*8), Y9
+	VMOVUPD       (DI)(R10*8), Y11
 	MOVL          112(CX), R10
-	VINSERTF64X4  $0x01, (DI)(R10*8), Z9, Z9
+	VINSERTF64X4  $0x01, (DI)(R10*8), Z11, Z11
 	MOVL          88(CX), R10
-	VMOVUPD       (DI)(R10*8), Y22
+	VMOVUPD       (DI)(R10*8), Y24
 	MOVL          120(CX), R10
-	VINSERTF64X4  $0x01, (DI)(R10*8), Z22, Z22
-	VUNPCKLPD     Z3, Z0, Z23
+	VINSERTF64X4  $0x01, (DI)(R10*8), Z24, Z24
+	VUNPCKLPD     Z3, Z0, Z25
 	VUNPCKHPD     Z3, Z0, Z0
-	VUNPCKLPD     Z22, Z9, Z3
-	VUNPCKHPD     Z22, Z9, Z9
-	VSHUFF64X2    $0x88, Z3, Z23, Z22
-	VSHUFF64X2    $0xd8, Z22, Z22, Z22
-	VSHUFF64X2    $0x88, Z9, Z0, Z24
+	VUNPCKLPD     Z24, Z11, Z3
+	VUNPCKHPD     Z24, Z11, Z11
+	VSHUFF64X2    $0x88, Z3, Z25, Z24
 	VSHUFF64X2    $0xd8, Z24, Z24, Z24
-	VSHUFF64X2    $0xdd, Z3, Z23, Z3
+	VSHUFF64X2    $0x88, Z11, Z0, Z26
+	VSHUFF64X2    $0xd8, Z26, Z26, Z26
+	VSHUFF64X2    $0xdd, Z3, Z25, Z3
 	VSHUFF64X2    $0xd8, Z3, Z3, Z3
-	VSHUFF64X2    $0xdd, Z9, Z0, Z0
+	VSHUFF64X2    $0xdd, Z11, Z0, Z0
 	VSHUFF64X2    $0xd8, Z0, Z0, Z0
-	VFMADD231PD   Z8, Z22, Z24
-	VFMADD231PD   Z8, Z24, Z3
-	VFMADD231PD   Z8, Z3, Z0
-	VMOVUPS       384(CX), Z3
-	VFMADD231PD   Z3, Z0, Z14
-	VMOVUPS       448(CX), Z8
-	VFMADD231PD   Z8, Z0, Z1
-	VMOVUPS       512(CX), Z9
-	VFMADD231PD   Z9, Z0, Z2
-	VMULPD        Z3, Z0, Z3
-	VFMADD231PD   Z8, Z3, Z19
-	VFMADD231PD   Z9, Z3, Z20
-	VMULPD        Z8, Z0, Z3
-	VFMADD231PD   Z8, Z3, Z17
-	VFMADD231PD   Z9, Z3, Z21
-	VMULPD        Z9, Z0, Z3
-	VFMADD231PD   Z9, Z3, Z18
-	VMOVUPS       640(CX), Z3
-	VFMADD231PD   Z3, Z0, Z16
-	VMOVUPS       Z11, Z0
-	VMOVUPS       320(CX), Z3
+	VFMADD231PD   Z10, Z24, Z26
+	VFMADD231PD   Z10, Z26, Z3
 	VFMADD231PD   Z10, Z3, Z0
-	VMAXPD        Z12, Z0, Z0
-	VPSRLVQ       Z5, Z0, Z8
-	VPADDD        Z13, Z8, Z8
-	VPSLLD        $0x02, Z8, Z8
-	VMOVUPD.Z     Z8, K1, Z8
-	VMOVUPS       Z8, 64(CX)
+	VMOVUPS       384(CX), Z3
+	VFMADD231PD   Z3, Z0, Z16
+	VMOVUPS       448(CX), Z10
+	VFMADD231PD   Z10, Z0, Z1
+	VMOVUPS       512(CX), Z11
+	VFMADD231PD   Z11, Z0, Z2
+	VMULPD        Z3, Z0, Z3
+	VFMADD231PD   Z10, Z3, Z21
+	VFMADD231PD   Z11, Z3, Z22
+	VMULPD        Z10, Z0, Z3
+	VFMADD231PD   Z10, Z3, Z19
+	VFMADD231PD   Z11, Z3, Z23
+	VMULPD        Z11, Z0, Z3
+	VFMADD231PD   Z11, Z3, Z20
+	VMOVUPS       640(CX), Z3
+	VFMADD231PD   Z3, Z0, Z18
+	VMOVUPS       Z13, Z0
+	VMOVUPS       320(CX), Z3
+	VFMADD231PD   Z12, Z3, Z0
+	VMAXPD        Z14, Z0, Z0
+	VPADDQ        Z8, Z0, Z0
+	VANDPS        Z9, Z0, Z0
+	VPSRLVQ       Z5, Z0, Z10
+	VPADDD        Z15, Z10, Z10
+	VPSLLD        $0x02, Z10, Z10
+	VMOVUPD.Z     Z10, K1, Z10
+	VMOVUPS       Z10, 64(CX)
 	VPSLLVQ       Z4, Z0, Z0
 	VANDPS        Z7, Z0, Z0
 	VORPS         Z6, Z0, Z0
 	VSUBPD        Z6, Z0, Z0
-	VMOVUPS       128(CX), Z8
-	VMOVUPS       Z8, 384(CX)
-	VMOVUPS       192(CX), Z8
-	VMOVUPS       Z8, 448(CX)
-	VMOVUPS       256(CX), Z8
-	VMOVUPS       Z8, 512(CX)
+	VMOVUPS       128(CX), Z10
+	VMOVUPS       Z10, 384(CX)
+	VMOVUPS       192(CX), Z10
+	VMOVUPS       Z10, 448(CX)
+	VMOVUPS       256(CX), Z10
+	VMOVUPS       Z10, 512(CX)
 	VMOVUPS       Z0, 576(CX)
 	VMOVUPS       Z3, 640(CX)
 	MOVQ          160(AX), R10
@@ -32169,31 +32295,31 @@ sharedDone:
 	MOVL          104(CX), R11
 	VINSERTF64X4  $0x01, (R10)(R11*8), Z3, Z3
 	MOVL          80(CX), R11
-	VMOVUPD       (R10)(R11*8), Y8
+	VMOVUPD       (R10)(R11*8), Y10
 	MOVL          112(CX), R11
-	VINSERTF64X4  $0x01, (R10)(R11*8), Z8, Z8
+	VINSERTF64X4  $0x01, (R10)(R11*8), Z10, Z10
 	MOVL          88(CX), R11
-	VMOVUPD       (R10)(R11*8), Y9
+	VMOVUPD       (R10)(R11*8), Y11
 	MOVL          120(CX), R11
-	VINSERTF64X4  $0x01, (R10)(R11*8), Z9, Z9
-	VUNPCKLPD     Z3, Z0, Z10
+	VINSERTF64X4  $0x01, (R10)(R11*8), Z11, Z11
+	VUNPCKLPD     Z3, Z0, Z12
 	VUNPCKHPD     Z3, Z0, Z0
-	VUNPCKLPD     Z9, Z8, Z3
-	VUNPCKHPD     Z9, Z8, Z8
-	VSHUFF64X2    $0x88, Z3, Z10, Z9
-	VSHUFF64X2    $0xd8, Z9, Z9, Z9
-	VSHUFF64X2    $0x88, Z8, Z0, Z11
+	VUNPCKLPD     Z11, Z10, Z3
+	VUNPCKHPD     Z11, Z10, Z10
+	VSHUFF64X2    $0x88, Z3, Z12, Z11
 	VSHUFF64X2    $0xd8, Z11, Z11, Z11
-	VSHUFF64X2    $0xdd, Z3, Z10, Z3
+	VSHUFF64X2    $0x88, Z10, Z0, Z13
+	VSHUFF64X2    $0xd8, Z13, Z13, Z13
+	VSHUFF64X2    $0xdd, Z3, Z12, Z3
 	VSHUFF64X2    $0xd8, Z3, Z3, Z3
-	VSHUFF64X2    $0xdd, Z8, Z0, Z0
+	VSHUFF64X2    $0xdd, Z10, Z0, Z0
 	VSHUFF64X2    $0xd8, Z0, Z0, Z0
-	VMOVUPS       576(CX), Z8
-	VFMADD231PD   Z8, Z9, Z11
-	VFMADD231PD   Z8, Z11, Z3
-	VFMADD231PD   Z8, Z3, Z0
-	VADDPD        Z15, Z0, Z0
-	VMOVUPS       Z0, Z15
+	VMOVUPS       576(CX), Z10
+	VFMADD231PD   Z10, Z11, Z13
+	VFMADD231PD   Z10, Z13, Z3
+	VFMADD231PD   Z10, Z3, Z0
+	VADDPD        Z17, Z0, Z0
+	VMOVUPS       Z0, Z17
 	MOVL          64(CX), R10
 	VMOVUPD       (DI)(R10*8), Y0
 	MOVL          96(CX), R10
@@ -32203,88 +32329,88 @@ sharedDone:
 	MOVL          104(CX), R10
 	VINSERTF64X4  $0x01, (DI)(R10*8), Z3, Z3
 	MOVL          80(CX), R10
-	VMOVUPD       (DI)(R10*8), Y9
+	VMOVUPD       (DI)(R10*8), Y11
 	MOVL          112(CX), R10
-	VINSERTF64X4  $0x01, (DI)(R10*8), Z9, Z9
+	VINSERTF64X4  $0x01, (DI)(R10*8), Z11, Z11
 	MOVL          88(CX), R10
-	VMOVUPD       (DI)(R10*8), Y10
+	VMOVUPD       (DI)(R10*8), Y12
 	MOVL          120(CX), R10
-	VINSERTF64X4  $0x01, (DI)(R10*8), Z10, Z10
-	VUNPCKLPD     Z3, Z0, Z11
+	VINSERTF64X4  $0x01, (DI)(R10*8), Z12, Z12
+	VUNPCKLPD     Z3, Z0, Z13
 	VUNPCKHPD     Z3, Z0, Z0
-	VUNPCKLPD     Z10, Z9, Z3
-	VUNPCKHPD     Z10, Z9, Z9
-	VSHUFF64X2    $0x88, Z3, Z11, Z10
-	VSHUFF64X2    $0xd8, Z10, Z10, Z10
-	VSHUFF64X2    $0x88, Z9, Z0, Z12
+	VUNPCKLPD     Z12, Z11, Z3
+	VUNPCKHPD     Z12, Z11, Z11
+	VSHUFF64X2    $0x88, Z3, Z13, Z12
 	VSHUFF64X2    $0xd8, Z12, Z12, Z12
-	VSHUFF64X2    $0xdd, Z3, Z11, Z3
+	VSHUFF64X2    $0x88, Z11, Z0, Z14
+	VSHUFF64X2    $0xd8, Z14, Z14, Z14
+	VSHUFF64X2    $0xdd, Z3, Z13, Z3
 	VSHUFF64X2    $0xd8, Z3, Z3, Z3
-	VSHUFF64X2    $0xdd, Z9, Z0, Z0
+	VSHUFF64X2    $0xdd, Z11, Z0, Z0
 	VSHUFF64X2    $0xd8, Z0, Z0, Z0
-	VFMADD231PD   Z8, Z10, Z12
-	VFMADD231PD   Z8, Z12, Z3
-	VFMADD231PD   Z8, Z3, Z0
+	VFMADD231PD   Z10, Z12, Z14
+	VFMADD231PD   Z10, Z14, Z3
+	VFMADD231PD   Z10, Z3, Z0
 	VMOVUPS       384(CX), Z3
-	VFMADD231PD   Z3, Z0, Z14
-	VMOVUPS       448(CX), Z8
-	VFMADD231PD   Z8, Z0, Z1
-	VMOVUPS       512(CX), Z9
-	VFMADD231PD   Z9, Z0, Z2
-	VMULPD        Z3, Z0, Z3
-	VFMADD231PD   Z8, Z3, Z19
-	VFMADD231PD   Z9, Z3, Z20
-	VMULPD        Z8, Z0, Z3
-	VFMADD231PD   Z8, Z3, Z17
-	VFMADD231PD   Z9, Z3, Z21
-	VMULPD        Z9, Z0, Z3
-	VFMADD231PD   Z9, Z3, Z18
-	VMOVUPS       640(CX), Z3
 	VFMADD231PD   Z3, Z0, Z16
+	VMOVUPS       448(CX), Z10
+	VFMADD231PD   Z10, Z0, Z1
+	VMOVUPS       512(CX), Z11
+	VFMADD231PD   Z11, Z0, Z2
+	VMULPD        Z3, Z0, Z3
+	VFMADD231PD   Z10, Z3, Z21
+	VFMADD231PD   Z11, Z3, Z22
+	VMULPD        Z10, Z0, Z3
+	VFMADD231PD   Z10, Z3, Z19
+	VFMADD231PD   Z11, Z3, Z23
+	VMULPD        Z11, Z0, Z3
+	VFMADD231PD   Z11, Z3, Z20
+	VMOVUPS       640(CX), Z3
+	VFMADD231PD   Z3, Z0, Z18
 	MOVLQZX       (R8), R10
-	VMOVUPS       Z15, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y3
-	VADDPD        Y0, Y3, Y3
-	VMULPD        128(R9), Y3, Y3
-	VADDPD        6328(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 6328(AX)(R10*8)
-	VMOVUPS       Z16, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y3
-	VADDPD        Y0, Y3, Y3
-	VMULPD        160(R9), Y3, Y3
-	VADDPD        8376(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 8376(AX)(R10*8)
 	VMOVUPS       Z17, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
-	VMULPD        160(R9), Y3, Y3
-	VADDPD        10424(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 10424(AX)(R10*8)
+	VMULPD        128(R9), Y3, Y3
+	VADDPD        6344(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 6344(AX)(R10*8)
 	VMOVUPS       Z18, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        12472(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 12472(AX)(R10*8)
+	VADDPD        8392(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 8392(AX)(R10*8)
 	VMOVUPS       Z19, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        14520(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 14520(AX)(R10*8)
+	VADDPD        10440(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 10440(AX)(R10*8)
 	VMOVUPS       Z20, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        16568(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 16568(AX)(R10*8)
+	VADDPD        12488(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 12488(AX)(R10*8)
 	VMOVUPS       Z21, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        160(R9), Y3, Y3
-	VADDPD        18616(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 18616(AX)(R10*8)
-	VMOVUPS       Z14, Z0
+	VADDPD        14536(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 14536(AX)(R10*8)
+	VMOVUPS       Z22, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VADDPD        Y0, Y3, Y3
+	VMULPD        160(R9), Y3, Y3
+	VADDPD        16584(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 16584(AX)(R10*8)
+	VMOVUPS       Z23, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VADDPD        Y0, Y3, Y3
+	VMULPD        160(R9), Y3, Y3
+	VADDPD        18632(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 18632(AX)(R10*8)
+	VMOVUPS       Z16, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y0, Y3, Y3
 	VMULPD        96(R9), Y3, Y3
@@ -32300,16 +32426,16 @@ sharedDone:
 	LEAQ          (R10)(R10*2), R10
 	VBLENDPD      $0x02, Y1, Y0, Y3
 	VBLENDPD      $0x04, Y2, Y3, Y3
-	VADDPD        184(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 184(AX)(R10*8)
+	VADDPD        200(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 200(AX)(R10*8)
 	VBLENDPD      $0x02, Y2, Y1, Y3
 	VBLENDPD      $0x04, Y0, Y3, Y3
-	VADDPD        216(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 216(AX)(R10*8)
+	VADDPD        232(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 232(AX)(R10*8)
 	VBLENDPD      $0x02, Y0, Y2, Y3
 	VBLENDPD      $0x04, Y1, Y3, Y3
-	VADDPD        248(AX)(R10*8), Y3, Y3
-	VMOVUPD       Y3, 248(AX)(R10*8)
+	VADDPD        264(AX)(R10*8), Y3, Y3
+	VMOVUPD       Y3, 264(AX)(R10*8)
 	ADDQ          $0x10, R8
 	DECQ          (CX)
 	JNZ           segment

@@ -187,7 +187,7 @@ func tabulated[C coordinate, N number](p *Pairs, tally device.Tally) {
 		scale, offset, lowest := N(terms.Scale[lane]), N(terms.Offset[lane]), N(terms.Lowest[lane])
 		for k := range batch {
 			b := &batch[k]
-			leading, fraction := split(max(N(b.r2*scale)+offset, lowest), p.Bits)
+			leading, fraction := split(max(N(b.r2*scale)+offset, lowest), &p.Tables)
 			b.g, _ = cubic(p.Rows, terms.Base[lane]+leading, fraction)
 			if tally != device.NoTally {
 				b.energy, _ = cubic(p.EnergyRows, terms.Base[lane]+leading, fraction)
@@ -198,11 +198,12 @@ func tabulated[C coordinate, N number](p *Pairs, tally device.Tally) {
 }
 
 // split returns a number's exponent with its first binary digits, and the rest as a fraction.
-func split[N number](u N, digits int64) (leading int32, fraction N) {
+func split[N number](u N, t *Tables) (leading int32, fraction N) {
+	digits := t.Bits
 	if unsafe.Sizeof(u) == 4 {
 		bits := math.Float32bits(float32(u))
 		return int32(bits >> (23 - digits)), N(bits<<(9+digits)>>9) * 0x1p-23
 	}
-	bits := math.Float64bits(float64(u))
+	bits := (math.Float64bits(float64(u)) + t.Half) & t.Kept
 	return int32(bits >> (52 - digits)), N(int64(bits<<(12+digits)>>12)) * 0x1p-52
 }

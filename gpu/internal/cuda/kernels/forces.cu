@@ -21,7 +21,7 @@ template <class Real> struct alignas(16) Term {
 // How a part's rows are laid out.
 struct Shape {
   double perDr, lastRow, drho, rhoMax, lastRhoRow; // EAM's
-  Count bits, energyRows;                          // a table's
+  Count bits, energyRows, narrow;                  // a table's
 };
 
 template <class Real> struct alignas(16) Row {
@@ -95,7 +95,8 @@ HELPER void forces(Count threads, Count adding, PAIR_ARGUMENTS(typename P), Arra
     Real g = 0, energy = 0; // the force is g times d
     if (potential == Table) {
       Real t;
-      const int leading = P::split(fmax(fma(d.r2, term.scale, term.offset), term.lowest), bits, t), row = within ? term.base + leading : 0;
+      const Real u = fmax(fma(d.r2, term.scale, term.offset), term.lowest);
+      const int leading = P::split(shape[0].narrow ? Real(float(u)) : u, bits, t), row = within ? term.base + leading : 0;
       g = Row<Real>(rows[row]).at(t) * term.forceScale;
       if (tally) energy = Row<Real>(rows[shape[0].energyRows + row]).at(t) / 2;
     } else if (potential != EAM) {

@@ -26,6 +26,10 @@ func tabulated(set isa, name string, tally device.Tally) {
 	SUBQ(kept, dropped)
 	up, down := p.hold(p.integer(kept)), p.hold(p.integer(dropped))
 	one, mantissa := p.hold(p.constant(1)), p.hold(p.integer(load(U64(uint64(math.Exp2(float64(digits)))-1))))
+	var half, rounded Op
+	if p.double {
+		half, rounded = p.hold(p.broadcast(field(p.args, unsafe.Offsetof(pairs.Half)))), p.hold(p.broadcast(field(p.args, unsafe.Offsetof(pairs.Kept))))
+	}
 
 	p.eachSegment(func() pipeline {
 		quad := func(offset uintptr) Op { return p.hold(p.quad(field(p.terms, offset))) }
@@ -42,6 +46,9 @@ func tabulated(set isa, name string, tally device.Tally) {
 			u := p.copy(offset)
 			p.addProduct(u, l.get(r2), scale)
 			u = p.apply(p.pick(VMAXPS, VMAXPD), lowest, u)
+			if p.double {
+				u = p.apply(VANDPS, rounded, p.apply(VPADDQ, half, u))
+			}
 			row := p.apply(VPADDD, base, p.apply(p.pick(VPSRLVD, VPSRLVQ), down, u))
 			VMOVUPS(p.keep(l.mask(), p.apply(VPSLLD, U8(bits.TrailingZeros(uint(p.quadBytes()/8))), row)), indexes)
 			rest := p.apply(VANDPS, mantissa, p.apply(p.pick(VPSLLVD, VPSLLVQ), up, u))
