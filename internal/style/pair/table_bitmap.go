@@ -35,8 +35,7 @@ func (b bitmap) square(point int) float64 {
 	return float64(math.Float32frombits(b.first + uint32(point)*b.step()))
 }
 
-// distance is rounded as LAMMPS's is.
-func (b bitmap) distance(point int) float64 { return float64(float32(math.Sqrt(b.square(point)))) }
+func (b bitmap) distance(point int) float64 { return math.Sqrt(b.square(point)) }
 
 // firstLine returns where the lowest point stands in a file of so many, which is in the order of those bits.
 func (b bitmap) firstLine(points int) int { return int(b.first/b.step()) % points }
@@ -53,7 +52,7 @@ func (use tableUse) bitmapPieces(bits, digits int) (p potential.Pieces, start fl
 	for point := 0; point == 0 || grid.square(point) < use.cutoff*use.cutoff; point++ {
 		near, far, width := grid.distance(point), grid.distance(point+1), 1.0
 		if point == 1<<bits-1 { // the last has no next one, and runs to the cutoff
-			far, width = float64(float32(use.cutoff)), (use.cutoff*use.cutoff-grid.square(point))/(grid.square(point+1)-grid.square(point))
+			far, width = use.cutoff, (use.cutoff*use.cutoff-grid.square(point))/(grid.square(point+1)-grid.square(point))
 		}
 		for part := range split {
 			line := func(from, to float64) potential.Row {
