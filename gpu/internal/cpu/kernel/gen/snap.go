@@ -34,12 +34,12 @@ func (z pairOf) store(at Mem) {
 	VMOVUPS(z.im, at.Offset(imaginary))
 }
 
-// addTimes does sum += z·w.
-func (sum pairOf) addTimes(z pairOf, wRe, wIm Op) {
-	VFMADD231PD(wRe, z.re, sum.re)
-	VFMADD231PD(wIm, z.re, sum.im)
-	VFNMADD231PD(wIm, z.im, sum.re)
-	VFMADD231PD(wRe, z.im, sum.im)
+// addTimes does z += v·w.
+func (z pairOf) addTimes(v pairOf, wRe, wIm Op) {
+	VFMADD231PD(wRe, v.re, z.re)
+	VFMADD231PD(wIm, v.re, z.im)
+	VFNMADD231PD(wIm, v.im, z.re)
+	VFMADD231PD(wRe, v.im, z.im)
 }
 
 // walker grows the rows as kernel.Batch's walk does, for as many lanes as a vector has.
