@@ -17,11 +17,11 @@ type schedule struct {
 // due reports whether this step rebuilds. After an interrupt it also makes this step the last.
 func (s *schedule) due(step int64) bool {
 	s.ListAge++
-	allowed := s.ListAge >= s.Delay && s.ListAge%s.Every == 0
-	if !allowed && s.ListAge%longestWithoutVote != 0 && s.World.Size() > 1 {
+	allowed, forced := s.ListAge >= s.Delay && s.ListAge%s.Every == 0, s.Fixes.Relists()
+	if !allowed && !forced && s.ListAge%longestWithoutVote != 0 && s.World.Size() > 1 {
 		return false
 	}
-	rebuild, stop := s.vote(allowed && (!s.Model.Check || s.Device.Moved()), s.Context.Err() != nil)
+	rebuild, stop := s.vote(forced || allowed && (!s.Model.Check || s.Device.Moved()), s.Context.Err() != nil)
 	if stop {
 		s.Last = step
 	}

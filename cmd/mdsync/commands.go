@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/sim"
 	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/text/words"
 	"github.com/mdsync/mdsync/internal/tools/check"
 	"github.com/mdsync/mdsync/internal/tools/doctor"
@@ -85,20 +87,28 @@ func checkCommand() *cobra.Command {
 
 func (j *job) doctorCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "doctor", Short: "Report GPUs, NUMA placement, links and the MPI transport", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) (err error) {
+		Use: "doctor [INPUT]", Short: "Report GPUs, NUMA placement, links, the MPI transport and an input's load", Args: cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) (err error) {
 			err = fault.Input(j.files.claim(nil))
-			known := doctor.Prepare(&j.options)
-			if err := j.start(1, err); err != nil {
+			known, program := doctor.Prepare(&j.options), &config.Program{}
+			if len(args) == 1 && err == nil {
+				program, err = j.load(args, "")
+			}
+			if err := j.start(cmp.Or(program, &config.Program{}).DefaultRanks(), err); err != nil {
 				return err
 			}
-			if j.launcher.Leads() {
+			if j.launcher.Leads() && len(args) == 0 { // else the run does, once it knows that no file is one of the input's
 				err = j.files.setAside()
 			}
 			if err := comm.Agree(j.launcher, err); err != nil {
 				return err
 			}
 			diagnosis, err := doctor.Run(j.launcher, j.options, known)
+			if err == nil && len(args) == 1 {
+				if err := diagnosis.Weigh(untilSignal(), j.launcher, program, j.options); err != nil {
+					return err
+				}
+			}
 			if diagnosis != nil {
 				err = errors.Join(err, show(j.screen(), diagnosis.String()), j.files.writeJSON(diagnosis))
 			}
@@ -119,6 +129,7 @@ func (j *job) doctorCommand() *cobra.Command {
 		},
 	}
 	j.placementFlags(command.Flags())
+	inputFlags(command.Flags(), &j.set, &j.variables)
 	command.Flags().StringVar(&j.files.json, "json", "", "write the report to `FILE`")
 	command.Flags().StringVar(&j.files.machine, "save-machine", "", "time short runs, and write a machine `FILE` for predict")
 	return command

@@ -108,6 +108,9 @@ func (d *Definition) Create(path string, keepContents bool) File {
 // Resizes says that the fix sets the box's length along an axis, which only one may.
 func (d *Definition) Resizes(axis int) { d.entry.resizes[axis] = true }
 
+// Relists says that the lists must be built at the multiples of an interval, unless that is 0.
+func (d *Definition) Relists(interval int64) { d.entry.relists = interval }
+
 // CalledInLAMMPS says that LAMMPS calls the fix, and so copies for it, more often than it acts.
 func (d *Definition) CalledInLAMMPS(hook md.Hook, interval int64) {
 	d.entry.idleHook, d.entry.idleInterval = hook, interval

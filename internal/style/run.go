@@ -214,6 +214,11 @@ func (s *Step) copyUndeclared(reads, writes md.Field) {
 	s.Tracker.OnHost(device.Op{Name: s.actor.name, In: reads & computed, InOut: writes & computed})
 }
 
+// Relists reports whether a fix needs new lists at this step.
+func (s *Set) Relists() bool {
+	return slices.ContainsFunc(s.fixes, func(e *entry) bool { return e.relists > 0 && s.step.Number%e.relists == 0 })
+}
+
 // BeforeRebuild calls the fixes that act then, and copies what LAMMPS does when a style's per-atom state takes migration to the host.
 func (s *Set) BeforeRebuild() {
 	step := &s.step

@@ -46,6 +46,7 @@ type entry struct {
 
 	gauges                        *Gauges
 	numbers                       []*Number
+	relists                       int64 // the steps between the list builds that it asks for, or 0
 	resizes                       [3]bool
 	countsSteps, halts, minimizes bool
 	hasEnergy, addsEnergy         bool

@@ -73,13 +73,13 @@ func (s *Step) asker() string {
 
 // Failf ends the run, and names the step and the style.
 func (s *Step) Failf(format string, args ...any) {
-	if !s.predicted() {
+	if !s.Predicted() {
 		fault.Raisef("step %d: %s: %w", s.Number, s.asker(), fmt.Errorf(format, args...))
 	}
 }
 
-// predicted means that every sum is 0, so that nothing may follow from one.
-func (s *Step) predicted() bool { return s.World != nil && s.World.Record.Virtual != nil }
+// Predicted means that every sum is 0, so that nothing may follow from one.
+func (s *Step) Predicted() bool { return s.World != nil && s.World.Record.Virtual != nil }
 
 func (s *Step) Timestep() float64 { return s.Model.Timestep }
 func (s *Step) Units() md.Units   { return s.Model.Units }
@@ -103,7 +103,7 @@ func (s *Step) Progress() float64 { return float64(s.Ramped()) / float64(max(s.R
 
 // SetBox changes the box, and leaves the atoms where they are.
 func (s *Step) SetBox(box md.Box) {
-	if s.predicted() {
+	if s.Predicted() {
 		box = s.Box()
 	}
 	for axis, edge := range box.Edges() {
@@ -260,7 +260,7 @@ func (s *Step) Print(text string) error { return s.set.owner.Print(text) }
 
 // Halt ends the run after this step.
 func (s *Step) Halt(how Halt) {
-	if !s.predicted() {
+	if !s.Predicted() {
 		s.set.halt = max(s.set.halt, how)
 	}
 }

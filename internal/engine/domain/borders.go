@@ -3,7 +3,6 @@ package domain
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
@@ -25,8 +24,8 @@ type Borders struct {
 // Span returns how many sub-domains a reach crosses along each axis.
 func (g *Grid) Span(reach float64) (span Cell, err error) {
 	borders := 1.0
-	for axis, length := range g.Box.Edges() {
-		crossed := math.Floor(reach*(1+1e-6)/(length/float64(g.Shape[axis]))) + 1
+	for axis := range 3 {
+		crossed := g.crossed(axis, reach)
 		if !g.Space.HasImages(axis) {
 			crossed = min(crossed, float64(g.Shape[axis]-1))
 		}
@@ -53,7 +52,7 @@ func (g *Grid) Borders(rank int, reach float64) (Borders, error) {
 	for offset[2] = -span[2]; offset[2] <= span[2]; offset[2]++ {
 		for offset[1] = -span[1]; offset[1] <= span[1]; offset[1]++ {
 			for offset[0] = -span[0]; offset[0] <= span[0]; offset[0]++ {
-				if offset == (Cell{}) || !g.exists(rank, offset) {
+				if offset == (Cell{}) || !g.borders(rank, offset, reach) {
 					continue
 				}
 				region, peer := g.region(rank, offset, reach)
@@ -77,10 +76,13 @@ func (g *Grid) Borders(rank int, reach float64) (Borders, error) {
 	return borders, nil
 }
 
-// exists reports whether there is a sub-domain, or an image of one, at an offset from a rank's.
-func (g *Grid) exists(rank int, offset Cell) bool {
+// borders reports whether there is a sub-domain, or an image of one, at an offset from a rank's and within its reach.
+func (g *Grid) borders(rank int, offset Cell, reach float64) bool {
 	for axis, n := range g.Shape {
 		if k := g.cells[rank][axis] + offset[axis]; (k < 0 || k >= n) && !g.Space.HasImages(axis) {
+			return false
+		}
+		if g.Cuts[axis] != nil && !g.reaches(axis, g.cells[rank][axis], offset[axis], reach) {
 			return false
 		}
 	}

@@ -38,17 +38,37 @@ type Exchange struct {
 	Lenient bool
 
 	sending, receiving []int64 // ghosts, for each of Peers
+	recut              *recut
 	hostOut, hostIn    []byte
 	deviceIn           device.Buffer
 	pending            []comm.Pending
 }
 
+type recut struct {
+	cuts Cuts
+	done func()
+}
+
+// Recut has the next Redistribute move the cuts, and call done when the atoms have followed them.
+func (e *Exchange) Recut(cuts Cuts, done func()) { e.recut = &recut{cuts, done} }
+
 // Redistribute moves atoms to their owners, sorts them, and chooses new ghosts.
 func (e *Exchange) Redistribute() {
-	if e.Model.Box != e.Model.Listed {
+	earlier, recut := *e.Grid, e.recut
+	if e.recut = nil; recut != nil {
+		e.Grid.Cuts = recut.cuts
+	}
+	if e.Model.Box != e.Model.Listed || recut != nil {
 		e.followBox()
 	}
-	e.Device.Sort(e.migrate(e.Device.Wrap()))
+	heirs := e.Peers
+	if recut != nil {
+		heirs = e.Grid.heirs(e.World.Rank(), &earlier, e.Model.Reach())
+	}
+	e.Device.Sort(e.migrate(e.Device.Wrap(), heirs))
+	if recut != nil {
+		recut.done()
+	}
 	counts, lost := e.Device.SelectGhosts()
 	if lost != 0 {
 		fault.Raisef("step %d: lost atom %d: its position is not finite, or is far outside the box (is the timestep too long?)%s", e.World.Record.Step, lost, e.Model.Limits())
@@ -63,7 +83,7 @@ func (e *Exchange) Redistribute() {
 			e.sending = append(e.sending, int64(count))
 		}
 	}
-	e.receiving = e.swapCounts(e.sending, e.receiving)
+	e.receiving = e.swapCounts(e.Peers, e.sending, e.receiving)
 	e.Slots.Resize(e.Slots.Owned(), ghosts+sum(e.receiving))
 	e.UpdateGhosts(md.Type)
 	if e.Model.Has(potential.Bonds) {
@@ -111,12 +131,12 @@ func (e *Exchange) cross(packed device.Buffer, outCounts, inCounts []int64, widt
 		// The library knows nothing of our streams. Even a rank with nothing to
 		// send must wait, since its last unpack may still be reading deviceIn.
 		e.Mover.Settle()
-		e.swap(packed, e.deviceIn, outCounts, inCounts, width, e.Separate)
+		e.swap(e.Peers, packed, e.deviceIn, outCounts, inCounts, width, e.Separate)
 		return e.deviceIn
 	}
 	e.hostOut, e.hostIn = e.Mover.HostBuffer(e.hostOut, len(packed)), e.Mover.HostBuffer(e.hostIn, len(e.deviceIn))
 	e.Mover.DownloadBehind(e.hostOut, packed, haloLabel("ghosts"))
-	e.swap(e.hostOut, e.hostIn, outCounts, inCounts, width, e.Separate)
+	e.swap(e.Peers, e.hostOut, e.hostIn, outCounts, inCounts, width, e.Separate)
 	e.Mover.UploadAhead(e.deviceIn, e.hostIn, haloLabel("ghosts"))
 	return e.deviceIn
 }
@@ -128,94 +148,25 @@ func sum(counts []int64) (total int) {
 	return total
 }
 
-// migrate sends leavers to their new owners and returns the arrivals. The host
-// routes them, so they are staged even when the library is GPU-aware.
-func (e *Exchange) migrate(leavers device.Buffer) device.Buffer {
-	if e.World.Size() == 1 && len(leavers) == 0 {
-		return nil
-	}
-	record, recordBytes := e.World.Record, e.Model.RecordBytes()
-	defer record.Enter(record.Enter(profile.Exchange))
-	e.hostIn = e.Mover.HostBuffer(e.hostIn, len(leavers))
-	e.Mover.DownloadBehind(e.hostIn, leavers, haloLabel("migrants"))
-
-	e.hostOut = e.Mover.HostBuffer(e.hostOut, len(leavers))
-	counts := make([]int64, len(e.Peers))
-	if counter, ok := e.Device.(leaverCounter); ok {
-		counter.CountLeavers(counts)
-	}
-	var escaped [2]float64 // atoms, and their mass
-	record.Do(profile.Streaming, len(leavers), func() { e.route(counts, &escaped) })
-	if e.Lenient && e.Model.Space.Leaks() {
-		e.World.Reduce(comm.Sum, escaped[:])
-		e.Model.Lost = atom.Loss{Atoms: e.Model.Lost.Atoms + int64(escaped[0]), Mass: e.Model.Lost.Mass + escaped[1]}
-	}
-
-	arriving := e.swapCounts(counts, nil)
-	e.hostIn = e.Mover.HostBuffer(e.hostIn, sum(arriving)*recordBytes)
-	e.swap(e.hostOut, e.hostIn, counts, arriving, recordBytes, false)
-	e.deviceIn = device.Resized(e.Device, e.deviceIn, len(e.hostIn))
-	e.Mover.UploadAhead(e.deviceIn, e.hostIn, haloLabel("migrants"))
-	return e.deviceIn
-}
-
-// leaverCounter is a device with no atoms to route, which says how many cross each border.
-type leaverCounter interface{ CountLeavers([]int64) }
-
-// route sorts the leavers in hostIn into hostOut by their border, and counts them. Those that have escaped come last.
-func (e *Exchange) route(counts []int64, escaped *[2]float64) {
-	type leaver struct {
-		border int
-		id     int32
-		data   []byte
-	}
-	var routed []leaver
-	recordBytes := e.Model.RecordBytes()
-	for data := range slices.Chunk(e.hostIn, recordBytes) {
-		moved := &atom.View[atom.Record](data)[0]
-		if !atom.Inside(&e.Model.Box, &moved.X) {
-			if !e.Lenient {
-				fault.Raisef("step %d: lost atom %d: it left through a fixed face (thermo_modify lost ignore lets it go)", e.World.Record.Step, moved.ID)
-			}
-			routed = append(routed, leaver{len(e.Peers), moved.ID, data})
-			continue
-		}
-		border, inRange := slices.BinarySearch(e.Peers, e.Grid.Owner(moved.X))
-		if !inRange {
-			fault.Raisef("step %d: lost atom %d: it moved past the neighbouring ranks between list builds (rebuild more often)", e.World.Record.Step, moved.ID)
-		}
-		counts[border]++
-		routed = append(routed, leaver{border, moved.ID, data})
-	}
-	// A GPU packs in any order, and the result must not depend on it.
-	slices.SortFunc(routed, func(a, b leaver) int { return cmp.Or(a.border-b.border, cmp.Compare(a.id, b.id)) })
-	for k, l := range routed {
-		copy(e.hostOut[k*recordBytes:], l.data)
-		if l.border == len(e.Peers) {
-			escaped[0], escaped[1] = escaped[0]+1, escaped[1]+e.Model.Masses[atom.View[atom.Record](l.data)[0].Type]
-		}
-	}
-}
-
 // swapCounts tells each peer what it will get over each border, and learns the same from it.
-func (e *Exchange) swapCounts(ours, reuse []int64) (theirs []int64) {
+func (e *Exchange) swapCounts(peers []int, ours, reuse []int64) (theirs []int64) {
 	record := e.World.Record
 	defer record.Enter(record.Enter(profile.Exchange))
 	theirs = append(reuse[:0], ours...)
 	ones := slices.Repeat([]int64{1}, len(ours))
-	e.swap(atom.Bytes(ours), atom.Bytes(theirs), ones, ones, 8, false)
+	e.swap(peers, atom.Bytes(ours), atom.Bytes(theirs), ones, ones, 8, false)
 	return theirs
 }
 
 // swap sends and receives buffers that hold, border after border, counts[border] items of the given width.
-func (e *Exchange) swap(out, in []byte, outCounts, inCounts []int64, width int, separate bool) {
+func (e *Exchange) swap(peers []int, out, in []byte, outCounts, inCounts []int64, width int, separate bool) {
 	record := e.World.Record
 	e.pending = e.pending[:0]
-	e.eachMessage(in, inCounts, width, separate, func(peer int, data []byte) {
+	eachMessage(peers, in, inCounts, width, separate, func(peer int, data []byte) {
 		e.pending = append(e.pending, comm.Pending{Request: e.World.Recv(peer, comm.HaloTag, data), Peer: peer})
 	})
 	previous := record.Enter(profile.Send)
-	e.eachMessage(out, outCounts, width, separate, func(peer int, data []byte) {
+	eachMessage(peers, out, outCounts, width, separate, func(peer int, data []byte) {
 		e.pending = append(e.pending, comm.Pending{Request: e.World.Send(peer, comm.HaloTag, data), Peer: peer})
 		record.HaloMessages++
 		record.HaloBytes += int64(len(data))
@@ -225,8 +176,8 @@ func (e *Exchange) swap(out, in []byte, outCounts, inCounts []int64, width int, 
 }
 
 // eachMessage cuts a buffer into messages. Both ends know the counts, so both skip the empty ones.
-func (e *Exchange) eachMessage(buffer []byte, counts []int64, width int, separate bool, post func(peer int, data []byte)) {
-	peers, start, end := e.Peers, 0, 0
+func eachMessage(peers []int, buffer []byte, counts []int64, width int, separate bool, post func(peer int, data []byte)) {
+	start, end := 0, 0
 	for border, peer := range peers {
 		end += int(counts[border]) * width
 		if end > start && (separate || border+1 == len(peers) || peers[border+1] != peer) {

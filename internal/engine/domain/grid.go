@@ -18,6 +18,7 @@ type Grid struct {
 	Box   md.Box
 	Space atom.Space
 	Shape Cell
+	Cuts  Cuts
 	cells []Cell // by rank
 	ranks map[Cell]int
 }
@@ -107,6 +108,9 @@ func leastSurface(count int, edge func(axis, n int) (float64, bool)) (best Cell,
 func (g *Grid) face(axis, k int) float64 {
 	if k == g.Shape[axis] {
 		return g.Box.Hi[axis]
+	}
+	if cuts := g.Cuts[axis]; cuts != nil {
+		return g.Box.Lo[axis] + float64(g.Box.Edges()[axis]*cuts[k])
 	}
 	return g.Box.Lo[axis] + g.Box.Edges()[axis]*float64(k)/float64(g.Shape[axis])
 }

@@ -3,6 +3,8 @@ package sim
 import (
 	"fmt"
 
+	"github.com/mdsync/mdsync/internal/engine/domain"
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
 )
 
@@ -17,6 +19,13 @@ func (m *machine) prepareAtoms(stage *config.Stage) error {
 	m.lost = stage.Thermo.Lost
 	leaking := s.Space.Leaks() && stage.Thermo.Lenient()
 	s.Estimated = s.Estimated || s.Dry && leaking
+	if axes := fault.Must(domain.Axes(stage.Processors.Balance)); axes != nil && !stage.Resumes {
+		edits := s.Edits
+		if err := s.Balance(axes); err != nil {
+			return err
+		}
+		s.Edits = edits
+	}
 	// The device could do the rest itself, but a box may shrink by more than a sub-domain.
 	if s.OnDevice() && (stage.Resumes || !leaking) {
 		return nil

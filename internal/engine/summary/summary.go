@@ -212,6 +212,15 @@ func (s *Summary) SlowestCopier() Rank {
 	return slices.MaxFunc(s.PerRank, func(a, b Rank) int { return cmp.Compare(a.Seconds.Sync, b.Seconds.Sync) })
 }
 
+// Imbalance returns the rank that ended with the most atoms, and how many times the mean that is.
+func (s *Summary) Imbalance() (fullest Rank, factor float64) {
+	fullest = slices.MaxFunc(s.PerRank, func(a, b Rank) int { return cmp.Compare(a.Atoms, b.Atoms) })
+	return fullest, float64(fullest.Atoms) * float64(s.Ranks) / float64(max(s.Atoms, 1))
+}
+
+// Balanced is the Imbalance up to which no verdict blames it.
+const Balanced = 1.15
+
 // Placements lists each rank's.
 func (s *Summary) Placements() (facts []placement.Facts) {
 	for _, rank := range s.PerRank {

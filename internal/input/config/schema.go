@@ -177,6 +177,7 @@ type Restart struct {
 type Processors struct {
 	Grid    [3]int  `toml:"grid"`
 	Map     string  `toml:"map"`
+	Balance string  `toml:"balance,omitempty"`
 	Timeout float64 `toml:"timeout"`
 	Ranks   int     `toml:"ranks"`
 	Threads int     `toml:"threads"`

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/comm"
+	"github.com/mdsync/mdsync/internal/engine/domain"
 	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/engine/transfer"
 	"github.com/mdsync/mdsync/internal/input/system"
@@ -75,6 +76,8 @@ func (s *Settings) Complete(units UnitStyle) error {
 	}
 	between(c, "processors.grid", 0, comm.MaxGoroutines*1024, s.Processors.Grid[:]...)
 	c.oneOf("processors.map", s.Processors.Map, "xyz", "numa")
+	_, err := domain.Axes(s.Processors.Balance)
+	c.check("processors.balance", err)
 	between(c, "processors.timeout", 0, 1e9, s.Processors.Timeout)
 	between(c, "processors.ranks", 0, comm.MaxGoroutines, s.Processors.Ranks)
 	between(c, "processors.threads", 0, MaxThreads, s.Processors.Threads)

@@ -36,7 +36,7 @@ func init() {
 		"mass": {afterBox, (*script).mass}, "set": {anyTime, (*script).set}, "group": {anyTime, (*script).group},
 		"labelmap": {afterBox, (*script).labelmap}, "velocity": {anyTime, (*script).velocity},
 		"pair_style": {anyTime, (*script).pairStyle}, "pair_coeff": {afterBox, (*script).pairCoeff}, "pair_modify": {anyTime, (*script).pairModify},
-		"neighbor": {anyTime, (*script).neighbor}, "neigh_modify": {anyTime, (*script).neighModify},
+		"balance": {afterBox, (*script).balance}, "neighbor": {anyTime, (*script).neighbor}, "neigh_modify": {anyTime, (*script).neighModify},
 		"fix": {anyTime, (*script).fix}, "unfix": {anyTime, (*script).unfix}, "fix_modify": {anyTime, (*script).fixModify},
 		"compute": {anyTime, (*script).compute}, "uncompute": {anyTime, (*script).uncompute},
 		"timestep": {anyTime, (*script).setTimestep}, "reset_timestep": {anyTime, (*script).resetTimestep}, "run": {anyTime, (*script).run},

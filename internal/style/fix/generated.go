@@ -151,6 +151,66 @@ func sumForcesTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[3] = total_3
 }
 
+var binPlacesKernel = peratom.Kernel{Name: "fix_binPlaces", In: md.X, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: true, Sums: 0, Maxima: 0, Tile: binPlacesTile}
+
+func (k binPlaces) run(s *style.Step, group uint32, histogram int) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &binPlacesKernel, Group: group, Bins: histogram, Tables: []*peratom.Table{}, Constants: []uint64{
+		math.Float64bits(k.scale[0]),
+		math.Float64bits(k.scale[1]),
+		math.Float64bits(k.scale[2]),
+		math.Float64bits(k.offset),
+		peratom.Flag(k.periodic),
+		uint64(k.bins),
+	}})
+}
+
+func binPlacesTile(c *peratom.Call, first, end int, totals []float64) {
+	n := end - first
+	k_scale_0 := math.Float64frombits(c.Constants[0])
+	k_scale_1 := math.Float64frombits(c.Constants[1])
+	k_scale_2 := math.Float64frombits(c.Constants[2])
+	k_offset_ := math.Float64frombits(c.Constants[3])
+	k_periodic_ := c.Constants[4] != 0
+	k_bins_ := int(c.Constants[5])
+	allX := c.Atoms.X()[first:][:n]
+	if group := c.Group; group == atom.AllGroup {
+		for i := range n {
+			var along_ float64 = (((float64(allX[i][0]*k_scale_0) + float64(allX[i][1]*k_scale_1)) + float64(allX[i][2]*k_scale_2)) - k_offset_)
+			if k_periodic_ {
+				along_ = (along_ - math.Floor(along_))
+			}
+			var bin_ int = 0
+			if along_ >= 1e+00 {
+				bin_ = (k_bins_ - 1)
+			} else {
+				if along_ > 0e+00 {
+					bin_ = int(float64(along_ * float64(k_bins_)))
+				}
+			}
+			c.Count(bin_)
+		}
+	} else {
+		for i, mask := range c.Atoms.Mask()[first:][:n] {
+			if mask&group == 0 {
+				continue
+			}
+			var along_ float64 = (((float64(allX[i][0]*k_scale_0) + float64(allX[i][1]*k_scale_1)) + float64(allX[i][2]*k_scale_2)) - k_offset_)
+			if k_periodic_ {
+				along_ = (along_ - math.Floor(along_))
+			}
+			var bin_ int = 0
+			if along_ >= 1e+00 {
+				bin_ = (k_bins_ - 1)
+			} else {
+				if along_ > 0e+00 {
+					bin_ = int(float64(along_ * float64(k_bins_)))
+				}
+			}
+			c.Count(bin_)
+		}
+	}
+}
+
 var flattenKernel = peratom.Kernel{Name: "fix_flatten", In: 0, Out: 0, InOut: md.V | md.F, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: flattenTile}
 
 func (k flatten) run(s *style.Step, group uint32) *peratom.Totals {

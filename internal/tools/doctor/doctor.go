@@ -25,6 +25,7 @@ type Report struct {
 	Comm        comm.Library `json:"comm"`
 	AllreduceUS float64      `json:"allreduce_us"`
 	Ranks       []Rank       `json:"ranks"`
+	Load        *Load        `json:"load,omitempty"`
 	Findings    []Finding    `json:"findings"`
 	LinkTOML    string       `json:"link_toml"`
 }

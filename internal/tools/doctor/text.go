@@ -65,6 +65,11 @@ func (r *Report) String() string {
 	if len(r.Ranks) > 1 {
 		line("\nAllreduce of one value: %.2f µs", r.AllreduceUS)
 	}
+	if r.Load != nil {
+		line("Load of %s: the fullest rank starts with %.2f times the mean number of atoms", r.Load.Input, r.Load.Imbalance)
+	} else if len(r.Ranks) > 1 {
+		line("Ranks also wait for one that has more atoms: mdsync doctor INPUT checks that.")
+	}
 
 	line("\nFindings:%s", map[bool]string{true: " none"}[len(r.Findings) == 0])
 	for _, finding := range r.Findings[:min(len(r.Findings), fault.MaxListed)] {

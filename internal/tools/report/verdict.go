@@ -55,15 +55,29 @@ func verdict(runs []*summary.Summary) (lines []string) {
 		copied = fmt.Sprintf("Most was copied for %s: %s, against %s for all output.", worst, bothWays(base.FixBytes[worst]), Bytes(base.TotalOutputBytes()))
 	}
 	if reason := doubt(base); reason != "" {
-		lines = append(lines, reason, copied)
+		lines = slices.Concat(lines, []string{reason, copied}, imbalance(base, false))
 	} else {
 		cause, stalled := blame(base)
-		lines = slices.Concat(lines, []string{cause, copied}, slowHosts(base), writing(base), gains(runs, stalled))
+		lines = slices.Concat(lines, []string{cause, copied}, imbalance(base, true), slowHosts(base), writing(base), gains(runs, stalled))
 	}
 	if base.Predicted() {
 		return lines
 	}
 	return append(lines, fmt.Sprintf("Every run ended in the same state, bit for bit (%s).", base.Comparison.Fingerprint))
+}
+
+// imbalance names the other cause of time in Allreduce. The atoms are counted, so it is sure even where the times are not.
+func imbalance(base *summary.Summary, timed bool) []string {
+	fullest, factor := base.Imbalance()
+	if factor <= summary.Balanced || base.Predicted() {
+		return nil
+	}
+	line := fmt.Sprintf("The load is uneven: rank %d has %.2f times the mean number of atoms", fullest.Rank, factor)
+	others := othersMean(base, map[int]bool{fullest.Rank: true}, func(s summary.Seconds) float64 { return s.Comp })
+	if extra := fullest.Seconds.Comp - others; timed && extra > runTiming(base).spread {
+		line += fmt.Sprintf(", and computed %.3f s longer than the others", extra)
+	}
+	return []string{line + ". Waiting for that is no copy's doing, and no strategy wins it back: try --set processors.balance=xyz, or fix balance."}
 }
 
 // writing says so if it, and no copy, is what holds a run up.
@@ -136,6 +150,9 @@ func blame(base *summary.Summary) (line string, stalled bool) {
 	}
 	if len(alike) > 1 {
 		link = fmt.Sprintf(" %d of the %d ranks are as slow.", len(alike), base.Ranks) + link
+	}
+	if fullest, factor := base.Imbalance(); factor > summary.Balanced && fullest.Rank == slow.Rank && !base.Predicted() {
+		link += " It also has the most atoms to copy."
 	}
 	return fmt.Sprintf("Under %s, rank %d's %s took %.3f s longer than the others', who waited %.3f s for it in %s.%s", base.Sync, slow.Rank, copies, extra, waited, where, link), true
 }

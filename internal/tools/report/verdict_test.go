@@ -40,11 +40,18 @@ func TestVerdictSaysOnlyWhatTheRunsShow(t *testing.T) {
 	crowded, wavering := plain(), plain()
 	crowded[0].PerRank[0].Placement.Threads = 2
 	wavering[0].Comparison.SlowestCopiers = []int{1, 0}
+	uneven, both := plain(), plain()
+	for _, runs := range [][]*summary.Summary{uneven, both} {
+		runs[0].Atoms, runs[0].PerRank[0].Atoms, runs[0].PerRank[1].Atoms, runs[0].PerRank[1].Seconds.Comp = 100, 10, 90, 1.5
+	}
+	uneven[0].PerRank[1].Seconds.Sync = 0.01
 	for name, c := range map[string]struct {
 		runs       []*summary.Summary
 		want, deny string
 	}{
-		"a plain stall":         {plain(), "rank 1's output copies took 2.000 s longer|loses 67%|selective wins back 50%|reduce    wins back all", "125%"},
+		"a plain stall":         {plain(), "rank 1's output copies took 2.000 s longer|loses 67%|selective wins back 50%|reduce    wins back all", "125%|uneven"},
+		"an uneven load":        {uneven, "no rank's output copies held up|rank 1 has 1.80 times the mean number of atoms, and computed 1.500 s longer", "rank 1's"},
+		"both causes":           {both, "rank 1's output copies took 2.000 s longer|also has the most atoms|The load is uneven", "no rank's"},
 		"one repeat":            {stall([]float64{3}, []float64{2}, []float64{1}, []float64{1}), "cannot tell a difference from noise|unknown", "wins back|±|took"},
 		"a wide spread":         {stall([]float64{3, 6}, []float64{2, 2}, []float64{1, 1}, []float64{1, 1}), "full is within the spread|no rank's", "wins back|loses"},
 		"a noisy cure":          {stall([]float64{3, 3}, []float64{2, 4}, []float64{4, 4}, []float64{1, 1}), "selective is within the spread of full|reduce    is slower still", "wins back"},

@@ -3067,6 +3067,38 @@ KERNEL(fix_sumForces, Count owned,
   sumTile({total_0, total_1, total_2, total_3}, 4, tile, partials);
 }
 
+KERNEL(fix_binPlaces, Count owned,
+       Count group,
+       Count keptWidth,
+       double k_scale_0,
+       double k_scale_1,
+       double k_scale_2,
+       double k_offset_,
+       Count k_periodic_,
+       Count k_bins_,
+       Array<const unsigned> allMask,
+       Array<const Vec> allX,
+       Array<double> partials) {
+  const Count i = threadIndex();
+  [&] {
+    if (i >= owned) return;
+    if (allMask && !(allMask[i] & group)) return;
+    double along_ = ((((allX[i].at[0] * k_scale_0) + (allX[i].at[1] * k_scale_1)) + (allX[i].at[2] * k_scale_2)) - k_offset_);
+    if (k_periodic_) {
+      along_ = (along_ - floor(along_));
+    }
+    Count bin_ = 0;
+    if ((along_ >= 1e+00)) {
+      bin_ = (k_bins_ - 1);
+    } else {
+      if ((along_ > 0e+00)) {
+        bin_ = Count((along_ * double(k_bins_)));
+      }
+    }
+    countIn(partials, bin_);
+  }();
+}
+
 KERNEL(fix_flatten, Count owned,
        Count group,
        Count keptWidth,

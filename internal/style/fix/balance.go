@@ -1,0 +1,107 @@
+package fix
+
+import (
+	"math"
+
+	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/engine/comm"
+	"github.com/mdsync/mdsync/internal/engine/domain"
+	"github.com/mdsync/mdsync/internal/engine/peratom"
+	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/style"
+	"github.com/mdsync/mdsync/internal/text/words"
+	"github.com/mdsync/mdsync/md"
+)
+
+func init() {
+	style.RegisterFix("balance", func(d *style.Definition) style.Fix {
+		f := &balance{every: every{1, style.Listing}, interval: d.Int("an interval", 0, style.MaxInterval), threshold: d.Float("a threshold")}
+		d.OneOf("shift")
+		f.axes = ReadShift(d.List, d.Space())
+		d.Options(map[string]func(){"sort": func() { d.Yes() }})
+		d.Relists(f.interval)
+		d.Minimizes()
+		return f
+	})
+}
+
+// ReadShift reads the words after shift. One count of the atoms finds an axis's cuts, so the limits on iterating are not needed.
+func ReadShift(args *words.List, space *atom.Space) (axes []int) {
+	for _, axis := range fault.Must(domain.Axes(args.Word("the axes"))) {
+		if axes = append(axes, axis); axis >= space.Dimensions() {
+			fault.Raisef("two dimensions cannot be balanced along z")
+		}
+	}
+	args.Int("the most iterations", 1, math.MaxInt32)
+	args.Positive("the imbalance at which to stop")
+	return axes
+}
+
+// balance moves the cuts between the ranks when the fullest has too many atoms. With an interval of 0 it looks at every list build.
+type balance struct {
+	every
+	interval  int64
+	threshold float64
+	axes      []int
+
+	// At its last look, and around the last move.
+	fullest, cutAxes, before, after float64
+}
+
+func (f *balance) Apply(_ md.Hook, s *style.Step) {
+	if f.interval > 0 && s.Number%f.interval != 0 && s.Number != s.Scene.First {
+		return
+	}
+	imbalance := f.measure(s)
+	if imbalance <= f.threshold || s.Predicted() {
+		return
+	}
+	grid, box := s.Exchange.Grid, s.Box()
+	cuts := grid.Cuts
+	f.before, f.cutAxes = imbalance, 0
+	for _, axis := range f.axes {
+		if grid.Shape[axis] > 1 {
+			k := binPlaces{offset: box.Lo[axis] / box.Edges()[axis], periodic: s.Space().Periodic(axis), bins: grid.Bins(axis)}
+			k.scale[axis] = 1 / box.Edges()[axis]
+			cuts[axis] = grid.EvenCuts(axis, s.Total(k.run(s, atom.AllGroup, k.bins))())
+			f.cutAxes++
+		}
+	}
+	s.Exchange.Recut(cuts, func() { f.after = f.measure(s) })
+}
+
+// measure returns the fullest rank's atoms over the mean.
+func (f *balance) measure(s *style.Step) float64 {
+	most := []float64{float64(s.Tracker.Owned())}
+	s.Reduce(comm.Max, most)
+	f.fullest = most[0]
+	return f.fullest * float64(s.World.Size()) / float64(max(s.Scene.Atoms-s.Model.Lost.Atoms, 1))
+}
+
+func (f *balance) Results() (scalar, vector style.Series) {
+	return style.Series{Length: 1, Sample: func(*style.Step) style.Later { return style.Known(f.after) }},
+		style.Series{Length: 3, Sample: func(*style.Step) style.Later { return style.Known(f.fullest, f.cutAxes, f.before) }}
+}
+
+// binPlaces counts the atoms along the one axis that has a scale.
+type binPlaces struct {
+	scale    [3]float64
+	offset   float64
+	periodic bool
+	bins     int
+}
+
+//mdsync:kernel
+func (k binPlaces) Atom(x peratom.Position, histogram peratom.Histogram) {
+	along := x[0]*k.scale[0] + x[1]*k.scale[1] + x[2]*k.scale[2] - k.offset
+	if k.periodic {
+		along -= math.Floor(along)
+	}
+	bin := 0
+	if along >= 1 {
+		bin = k.bins - 1
+	} else if along > 0 {
+		bin = int(along * float64(k.bins))
+	}
+	histogram.Count(bin)
+}
