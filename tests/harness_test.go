@@ -1,7 +1,8 @@
 // Package tests runs mdsync from end to end. Build tags choose what is tested:
 // none for the CPU device and goroutine ranks, cuda for the GPU, and mpi or
 // mpi,mpich for real MPI. The tag standin adds the tests that need the stand-in
-// driver, and peers those that need Debian's LAMMPS, ASE and MDAnalysis.
+// driver, peers those that need Debian's LAMMPS, ASE and MDAnalysis, and hosts those that
+// run under hosts/within.
 //
 //	MDSYNC_FULL    if set, run whole matrices and not pairwise subsets
 //	MDSYNC_BINARY  a prebuilt command to test
