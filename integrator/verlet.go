@@ -50,12 +50,12 @@ func start(r *Rank) {
 	r.Output.Drain()
 }
 
-// follow brings the ghosts, and if it is time the lists, up to the atoms.
+// follow sends the ghosts after the atoms, or if it is time builds the lists.
 func (s *schedule) follow(step int64) {
 	if s.due(step) {
 		rebuild(s.Rank)
 	} else {
-		s.Exchange.UpdateGhosts(md.X)
+		s.Exchange.SendGhosts(md.X)
 	}
 }
 
@@ -72,8 +72,12 @@ func forces(r *Rank, step int64) {
 	last := step == r.Last
 	pass := r.Fixes.Plan(r.Output.Plan(step, last), last)
 	for _, sweep := range r.Model.Sweeps {
-		r.Device.Sweep(sweep, pass)
+		for pass.Zone = range r.Exchange.Zones {
+			r.Device.Sweep(sweep, pass)
+		}
 		r.Exchange.Follow(sweep, pass)
 	}
-	r.Device.Forces(pass)
+	for pass.Zone = range r.Exchange.Zones {
+		r.Device.Forces(pass)
+	}
 }

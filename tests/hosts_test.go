@@ -112,7 +112,9 @@ func TestHostThatDiesEndsTheJob(t *testing.T) {
 				return strings.Count(string(dump), "TIMESTEP") > 2
 			})
 			f.exec("sh", "-c", c.harm)
-			f.await("the end of the other host's ranks", func() bool { return f.try("sh", "-c", "ps -o stat,comm $(ip netns pids host1) 1 | grep -q '^[^Z].* mdsync'").status != 0 })
+			f.await("the end of the other host's ranks", func() bool {
+				return f.try("sh", "-c", "ps -o stat,comm $(ip netns pids host1) 1 | grep -q '^[^Z].* mdsync'").status != 0
+			})
 			// The launcher itself would wait for its silent helper until TCP gives up.
 			f.exec("sh", "-c", "ip link set to-host2 up; ip netns pids host2 | xargs -r kill -9")
 			o := f.finish(job, job.Wait())

@@ -37,12 +37,13 @@ func TestLaunchesAndWaitsOfAStep(t *testing.T) {
 		{"lj", 1, `fix=[{style="nvt",args=["temp",1,1,1]}]`, 5, 1},
 		{"lj", 1, `fix=[{style="npt",args=["temp",1,1,1,"iso",1,1,9]}]`, 10, 2},
 		{"lj", 2, "", 3, 1},
+		{"lj --overlap", 2, "", 4, 1},
 		{"lj", 2, rebuilding, 18, 6},
 	} {
 		count := func(steps int) (launches, waits, copies int) {
 			// Atoms that stand still make every step the same, with no buffer to grow.
 			settings := set("lattice.cells=[5,5,5]", "expect={}", "thermo.every=0", "run.timestep=1e-9", fmt.Sprint("run.steps=", steps))
-			log := driverLog(t, c.ranks, slices.Concat([]string{c.input, "--sync", "reduce"}, settings, set(of(c.settings)...)))
+			log := driverLog(t, c.ranks, slices.Concat(of(c.input+" --sync reduce"), settings, set(of(c.settings)...)))
 			return strings.Count(log, "launch "), strings.Count(log, "wait "), strings.Count(log, "copy ")
 		}
 		launches, waits, copies := count(5)

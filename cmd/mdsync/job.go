@@ -62,6 +62,7 @@ func inputFlags(flags *pflag.FlagSet, set, variables *[]string) {
 func messageFlags(flags *pflag.FlagSet, o *sim.Options) {
 	flags.StringVar(&o.Halo, "halo", "coalesced", "coalesced (a message for each neighbour) or separate (and each image)")
 	flags.StringVar(&o.GPUAware, "gpu-aware", "auto", "hand device buffers to MPI: auto, on or off")
+	flags.BoolVar(&o.Overlap, "overlap", false, "compute the interior's forces while ghosts travel")
 	flags.BoolVar(&o.Barrier, "barrier", false, "put a timed barrier before each collective")
 }
 

@@ -38,6 +38,7 @@ func rows() []row {
 		{"Two threads, 256,000 atoms", speed, []contender{large.ours("2 threads", fom, "--threads", "2"), large.ours("1 thread", fom)}},
 		{"Two ranks, 256,000 atoms", speed, []contender{large.ours("2 goroutines", fom, "--ranks", "2"), large.ours("1 rank", fom)}},
 		{"Two MPI ranks, 256,000 atoms", speed, []contender{large.overMPI("2 ranks", 2), large.ours("1 rank", fom)}},
+		{"Overlap, 32,000 atoms on 2 MPI ranks", speed, []contender{standard.overMPI("--overlap", 2, "--overlap"), standard.overMPI("without", 2)}},
 		{"Halo modes, 4,000 atoms on 2 MPI ranks", speed, []contender{
 			script{"lj.lmp", 10, 2000, ""}.overMPI("coalesced", 2), script{"lj.lmp", 10, 2000, ""}.overMPI("separate", 2, "--halo", "separate"),
 		}},

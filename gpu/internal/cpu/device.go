@@ -56,10 +56,10 @@ type Device struct {
 }
 
 type block struct {
-	list          kernel.List
+	list, border  kernel.List      // the second has the clusters that need other ranks' ghosts, under Model.Overlap
 	terms         [][]kernel.Terms // by part
 	near          near
-	swept         *kernel.Results // what the sweeps have found so far
+	swept         *kernel.Results // what the sweeps, or the interior's call, have found so far
 	tallies, sums atom.Sums
 	moved         bool
 }

@@ -14,7 +14,7 @@ func (d *Device) Sweep(sweep potential.Sweep, pass device.Pass) {
 		d.SettleGhosts()
 		d.startReactions()
 	}
-	d.declare(device.SweepOp(sweep, d.model))
+	d.declare(device.SweepOp(sweep, pass.Zone, d.model))
 	if sweep.Work == potential.Densities {
 		d.embeddedEnergy = resized(d.embeddedEnergy, d.owned)
 	}
@@ -27,11 +27,8 @@ func (d *Device) sweepBlock(worker, block int) {
 		d.embedBlock(w, block)
 		return
 	}
-	if b.swept == nil {
-		b.swept = &kernel.Results{}
-	}
 	if d.sweep.Opens {
-		b.swept.Clear(tally)
+		b.kept().Clear(tally)
 	}
 	if d.sweep.Work == potential.Bonds {
 		d.bondBlock(w, block)
@@ -44,9 +41,10 @@ func (d *Device) sweepBlock(worker, block int) {
 
 func (d *Device) embedBlock(w *worker, block int) {
 	first, end := blockRange(block, d.owned)
-	pairs, eam := d.pairs(w, block, d.sweep.Part), d.parts[d.sweep.Part].form.(*potential.EAM)
-	clear(pairs.Scalar[:])
-	d.kernels.Density(pairs)
+	pairs, eam := &w.pairs, d.parts[d.sweep.Part].form.(*potential.EAM)
+	if !d.open(w, block, device.ScalarTally) || !d.runLists(w, block, d.sweep.Part, d.kernels.Density, device.ScalarTally) {
+		return
+	}
 	types, slopes := d.atoms.Type(), d.atoms.Embedding()
 	for i := first; i < end; i++ {
 		d.embeddedEnergy[i], slopes[i] = eam.Embed(types[i], pairs.Scalar[i-first])
@@ -65,30 +63,67 @@ func (d *Device) placeEmbedding(first, end int) {
 	}
 }
 
-func (d *Device) pairs(w *worker, block, part int) *kernel.Pairs {
-	pairs, b := &w.pairs, &d.blocks[block]
-	pairs.List, pairs.Terms, pairs.Tables = b.list, b.terms[part], d.parts[part].tables
-	pairs.Positions, pairs.Own = unsafe.Pointer(&d.positions[0]), d.position(d.positions, block*kernel.BlockAtoms)
-	return pairs
+func (b *block) kept() *kernel.Results {
+	if b.swept == nil {
+		b.swept = &kernel.Results{}
+	}
+	return b.swept
 }
 
-// pairBlock adds one part to the worker's results.
-func (d *Device) pairBlock(w *worker, block, part int) {
-	pairs, tally := d.pairs(w, block, part), d.pass.Tally()
-	d.parts[part].kernels[tally](pairs)
+// open starts the worker's results for a block, and reports whether the pass's zone has any of it.
+func (d *Device) open(w *worker, block int, tally device.Tally) bool {
+	switch b := &d.blocks[block]; {
+	case d.pass.Zone != device.Border:
+		w.pairs.Clear(tally)
+	case len(b.border.Segments) == 0:
+		return false
+	default:
+		w.pairs.Copy(b.swept, tally)
+	}
+	return true
+}
+
+// runLists applies a kernel to the pass's zone of a block, and reports whether that completes the block. If not, it keeps the results.
+func (d *Device) runLists(w *worker, block, part int, run func(*kernel.Pairs), tally device.Tally) bool {
+	pairs, b := &w.pairs, &d.blocks[block]
+	pairs.Terms, pairs.Tables = b.terms[part], d.parts[part].tables
+	pairs.Positions, pairs.Own = unsafe.Pointer(&d.positions[0]), d.position(d.positions, block*kernel.BlockAtoms)
+	if d.pass.Zone != device.Border {
+		pairs.List = b.list
+		run(pairs)
+	}
+	if len(b.border.Segments) == 0 {
+		return true
+	}
+	if d.pass.Zone == device.Interior {
+		b.kept().Copy(&pairs.Results, tally)
+		return false
+	}
+	pairs.List = b.border
+	run(pairs)
+	return true
+}
+
+// pairBlock adds one part to the worker's results, and reports whether the block is complete.
+func (d *Device) pairBlock(w *worker, block, part int) bool {
+	pairs, tally := &w.pairs, d.pass.Tally()
+	if !d.runLists(w, block, part, d.parts[part].kernels[tally], tally) {
+		return false
+	}
 	if _, embeds := d.parts[part].form.(*potential.EAM); embeds && tally != device.NoTally {
 		first, end := blockRange(block, d.owned)
 		for i, energy := range d.embeddedEnergy[first:end] {
 			pairs.Scalar[i] += energy
 		}
 	}
+	return true
 }
 
 func (d *Device) Forces(pass device.Pass) {
 	d.declare(pass.Op(d.model))
 	d.pass, d.allowance = pass, d.model.Allowance()
 	d.eachBlock(d.owned, d.tasks.forces)
-	if pass.Drift {
+	if pass.Drift && pass.Zone != device.Interior {
 		d.positions, d.next = d.next, d.positions
 	}
 }
@@ -99,8 +134,9 @@ func (d *Device) forcesBlock(worker, block int) {
 	pairs := &w.pairs
 	if d.model.Fused() {
 		pairs.Prefetch = [3]unsafe.Pointer{unsafe.Pointer(&d.atoms.X()[first]), unsafe.Pointer(&d.atoms.V()[first]), d.position(d.next, first)}
-		pairs.Clear(tally)
-		d.pairBlock(w, block, 0)
+		if !d.open(w, block, tally) || !d.pairBlock(w, block, 0) {
+			return
+		}
 	} else {
 		pairs.Copy(d.blocks[block].swept, tally)
 	}

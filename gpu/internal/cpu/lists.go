@@ -15,8 +15,9 @@ type lister struct {
 	search  kernel.Search
 	stencil stencil
 	sift    kernel.Sift
-	draft   kernel.List
-	keys    []termsKey // that the draft's segments refer to
+	drafts  [2]kernel.List // a block's list and its border
+	draft   *kernel.List   // the present cluster's
+	keys    []termsKey     // that the draft's segments refer to
 	near    []int32
 	byType  [][]uint32
 	known   map[termsKey]int32
@@ -60,8 +61,10 @@ func (d *Device) BuildLists() {
 
 func (d *Device) listBlock(l *lister, block int) {
 	first, end := blockRange(block, d.owned)
-	b, draft := &d.blocks[block], &l.draft
-	*draft = kernel.List{Segments: draft.Segments[:0], Entries: draft.Entries[:0], Masks: draft.Masks[:0]}
+	b, firstRemote := &d.blocks[block], uint32(d.owned+d.local)<<kernel.Cluster
+	for k, draft := range l.drafts {
+		l.drafts[k] = kernel.List{Segments: draft.Segments[:0], Entries: draft.Entries[:0], Masks: draft.Masks[:0]}
+	}
 	l.keys, l.near = l.keys[:0], l.near[:0]
 	clear(l.known)
 	for slot := first; slot < end; slot += kernel.Cluster {
@@ -73,6 +76,10 @@ func (d *Device) listBlock(l *lister, block int) {
 		if !d.paired {
 			continue
 		}
+		l.draft = &l.drafts[0]
+		if d.model.Overlap && len(found) > 0 && slices.Max(found) >= firstRemote {
+			l.draft = &l.drafts[1]
+		}
 		if len(d.model.Masses) > 2 || d.model.Excluded != nil {
 			d.addSegmentsByType(l, slot, len(members), found)
 			continue
@@ -83,8 +90,12 @@ func (d *Device) listBlock(l *lister, block int) {
 		}
 		d.addSegment(l, slot, found, 0)
 	}
-	b.list.Segments = append(b.list.Segments[:0], draft.Segments...)
-	b.list.Entries, b.list.Masks, b.near.slots = stored(&d.arena, draft.Entries), stored(&d.arena, draft.Masks), stored(&d.arena, l.near)
+	for k, list := range [...]*kernel.List{&b.list, &b.border} {
+		draft := &l.drafts[k]
+		list.Segments = append(list.Segments[:0], draft.Segments...)
+		list.Entries, list.Masks = stored(&d.arena, draft.Entries), stored(&d.arena, draft.Masks)
+	}
+	b.near.slots = stored(&d.arena, l.near)
 	d.fillTerms(b, l.keys)
 }
 
@@ -111,7 +122,7 @@ func (d *Device) addSegment(l *lister, slot int, found []uint32, terms int32) {
 	plain := append(append(sift.Heaps[2], first[kernel.Group*shared:]...), last[kernel.Group*shared:]...)
 	groups := max((len(plain)+kernel.Group-1)/kernel.Group, kernel.MinGroups)
 
-	list := &l.draft
+	list := l.draft
 	list.Segments = append(list.Segments, kernel.Segment{Atom: int32(slot % kernel.BlockAtoms), Groups: int32(groups), Shared: int32(shared), Terms: terms})
 	entries, masks := extend(&list.Entries, kernel.Group*(groups+2*shared)), extend(&list.Masks, groups+shared)
 	clear(masks)

@@ -15,8 +15,8 @@ type forceState struct {
 	tallies  device.Buffer
 }
 
-func (d *Device) pairs(p *part) pairArguments {
-	return pairArguments{listArguments: d.lists(), Terms: p.terms, Rows: p.tables[rowTable], Shape: p.tables[shapeTable]}
+func (d *Device) pairs(p *part, zone device.Zone) pairArguments {
+	return pairArguments{listArguments: d.lists(), Terms: p.terms, Rows: p.tables[rowTable], Shape: p.tables[shapeTable], Zone: int(zone), Zones: d.zones}
 }
 
 // talliesFor returns nil for a pass that wants none.
@@ -28,7 +28,7 @@ func (d *Device) talliesFor(pass device.Pass) device.Buffer {
 }
 
 func (d *Device) Sweep(sweep potential.Sweep, pass device.Pass) {
-	atoms, p := d.declare(device.SweepOp(sweep, d.model)), &d.parts[sweep.Part]
+	atoms, p := d.declare(device.SweepOp(sweep, pass.Zone, d.model)), &d.parts[sweep.Part]
 	if sweep.Opens {
 		d.zero(d.resize(&d.swept, d.owned*atom.Width(md.F)))
 		d.zero(d.talliesFor(pass))
@@ -36,7 +36,7 @@ func (d *Device) Sweep(sweep potential.Sweep, pass device.Pass) {
 	switch sweep.Work {
 	case potential.Densities:
 		embed{
-			Threads: d.owned << d.laneBits, Model: d.modelBuffer, pairArguments: d.pairs(p), EmbeddingRows: p.tables[embeddingTable],
+			Threads: d.owned << d.laneBits, Model: d.modelBuffer, pairArguments: d.pairs(p, pass.Zone), EmbeddingRows: p.tables[embeddingTable],
 			ExactRows: p.tables[exactRowTable], Slopes: atoms.Get(atom.Embedding), Energies: d.resize(&d.embedded, 8*d.owned),
 		}.run(d)
 	case potential.Pairs:
@@ -47,7 +47,7 @@ func (d *Device) Sweep(sweep potential.Sweep, pass device.Pass) {
 }
 
 func (d *Device) runPairs(p *part, atoms *atom.Arrays, pass device.Pass, launch forces) {
-	launch.Threads, launch.pairArguments, launch.Tallies = d.owned<<d.laneBits, d.pairs(p), d.talliesFor(pass)
+	launch.Threads, launch.pairArguments, launch.Tallies = d.owned<<d.laneBits, d.pairs(p, pass.Zone), d.talliesFor(pass)
 	launch.Slopes, launch.Embedded = atoms.Get(atom.Embedding), d.embedded
 	if pass.Tally() == device.NoTally {
 		launch.run(d, p.plain)
@@ -64,10 +64,13 @@ func (d *Device) Forces(pass device.Pass) {
 		}
 		return atoms.Get(field)
 	}
+	if pass.Zone == device.Border && pass.Drift {
+		d.placings-- // both zones are one placing
+	}
 	leap := d.leaping(pass.Leap, atoms, d.next)
 	if d.model.Fused() {
 		d.runPairs(&d.parts[0], atoms, pass, forces{F: stored(md.F), Virials: stored(atom.Virial), leapArguments: leap})
-		if energies := stored(md.Energy); energies != nil {
+		if energies := stored(md.Energy); energies != nil && pass.Zone != device.Interior {
 			d.Copy(energies, d.tallies[6*8*d.owned:])
 		}
 	} else {
@@ -80,7 +83,7 @@ func (d *Device) Forces(pass device.Pass) {
 		}
 		launch.run(d)
 	}
-	if pass.Drift {
+	if pass.Drift && pass.Zone != device.Interior {
 		d.positions, d.next = d.next, d.positions
 	}
 }

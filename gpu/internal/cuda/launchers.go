@@ -111,6 +111,8 @@ type pairArguments struct {
 	Terms device.Buffer
 	Rows  device.Buffer
 	Shape device.Buffer
+	Zone  int
+	Zones device.Buffer
 }
 
 func (a *pairArguments) add(l *launch) {
@@ -118,6 +120,8 @@ func (a *pairArguments) add(l *launch) {
 	l.array(a.Terms)
 	l.array(a.Rows)
 	l.array(a.Shape)
+	l.count(a.Zone)
+	l.array(a.Zones)
 }
 
 type placeArguments struct {
@@ -594,6 +598,8 @@ type buildLists struct {
 	BatchCounts device.Buffer
 	Batches     device.Buffer
 	Counters    device.Buffer
+	FirstRemote int
+	Zones       device.Buffer
 }
 
 func (a buildLists) run(d *Device) {
@@ -613,6 +619,8 @@ func (a buildLists) run(d *Device) {
 	l.array(a.BatchCounts)
 	l.array(a.Batches)
 	l.array(a.Counters)
+	l.count(a.FirstRemote)
+	l.array(a.Zones)
 	l.run()
 }
 

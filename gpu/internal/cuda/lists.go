@@ -16,6 +16,7 @@ type listState struct {
 	laneBits, stride     int
 	capacity             int // batches an atom
 	batchCounts, batches device.Buffer
+	zones                device.Buffer // of each warp's atoms, under Model.Overlap
 	listedAt             device.Buffer // nil unless displacements are checked
 }
 
@@ -57,11 +58,16 @@ func (d *Device) BuildLists() {
 	lanes := d.lanes()
 	d.laneBits, d.stride = bits.TrailingZeros(uint(lanes)), divideUp(d.owned*lanes, warpThreads)*warpThreads
 	d.resize(&d.batchCounts, 4*d.owned)
+	var zones device.Buffer
+	if d.model.Overlap {
+		zones = d.resize(&d.zones, 4*divideUp(d.owned, warpThreads))
+	}
 	for {
 		d.resize(&d.batches, batchBytes*d.stride*divideUp(d.capacity, lanes))
 		buildLists{
 			Owned: d.owned, Model: d.modelBuffer, Species: d.species, Grid: d.grid, Starts: d.starts.counts, Candidates: candidates, X: x, Type: types,
 			Reach2: d.reach2, LaneBits: d.laneBits, Stride: d.stride, Capacity: d.capacity, BatchCounts: d.batchCounts, Batches: d.batches, Counters: d.counters,
+			FirstRemote: d.owned + d.local, Zones: zones,
 		}.run(d)
 		longest := int(d.readCounters(d.counters)[longestList])
 		if longest <= d.capacity {

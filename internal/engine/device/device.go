@@ -108,7 +108,17 @@ type Leap struct {
 type Pass struct {
 	Needs md.Needs // energies and virials are computed only when named here
 	Leap
+	Zone
 }
+
+// Zone is the atoms that one call of a sweep or a pass takes. Only a Model.Overlap has two calls, the interior's first.
+type Zone int
+
+const (
+	Whole    Zone = iota
+	Interior      // atoms that need no other rank's ghosts. A device may leave any of them to the Border
+	Border
+)
 
 // Tally says how much a pair kernel accumulates besides forces.
 type Tally int

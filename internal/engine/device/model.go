@@ -29,6 +29,7 @@ type Model struct {
 	Skin     float64
 	Check    bool // whether Moved will be called
 	Double   bool
+	Overlap  bool // whether the interior is computed while ghosts travel. The potential is then Fused
 	// Bytes an atom, in multiples of 8.
 	Payload, Kept int
 }

@@ -42,10 +42,10 @@ var (
 )
 
 // SweepOp declares a sweep. The forces that it finds are the device's own until the pass has added them up.
-func SweepOp(sweep potential.Sweep, model *Model) Op {
+func SweepOp(sweep potential.Sweep, zone Zone, model *Model) Op {
 	switch sweep.Work {
 	case potential.Densities:
-		return Op{Name: "embed", In: md.Type | atom.Placed, Out: atom.Embedding}
+		return Op{Name: "embed", In: md.Type | atom.Placed, Out: atom.Embedding}.within(zone)
 	case potential.Bonds:
 		return Op{Name: "bonds", In: md.ID | md.Type | md.X}
 	}
@@ -113,5 +113,16 @@ func (p Pass) Op(model *Model) Op {
 		op.Out = md.F | p.Needs.Fields&(md.Energy|atom.Virial)
 	}
 	op.Voids = atom.Derived &^ op.Out
+	return op.within(p.Zone)
+}
+
+// within declares one zone's call. The interior's leaves all that the border's needs, which adds to its output.
+func (op Op) within(zone Zone) Op {
+	switch zone {
+	case Interior:
+		op.Voids = 0
+	case Border:
+		op.InOut, op.Out = op.InOut|op.Out, 0
+	}
 	return op
 }

@@ -39,6 +39,7 @@ type Exchange struct {
 
 	sending, receiving []int64 // ghosts, for each of Peers
 	recut              *recut
+	travelling         md.Field // whose ghosts are on their way
 	hostOut, hostIn    []byte
 	deviceIn           device.Buffer
 	pending            []comm.Pending
@@ -103,27 +104,53 @@ func (e *Exchange) followBox() {
 
 // UpdateGhosts copies one field from the owners to their ghosts.
 func (e *Exchange) UpdateGhosts(field md.Field) {
+	e.SendGhosts(field)
+	e.receiveGhosts()
+}
+
+// SendGhosts starts that. Zones must come next.
+func (e *Exchange) SendGhosts(field md.Field) {
 	packed := e.Device.PackHalo(field)
 	if e.World.Size() > 1 {
-		e.Device.UnpackHalo(field, e.cross(packed, e.sending, e.receiving, atom.Width(field)))
+		e.depart(packed, e.sending, e.receiving, atom.Width(field))
+		e.travelling = field
 	}
 }
 
-// Follow does the exchange that comes after one of the potential's sweeps.
+func (e *Exchange) receiveGhosts() {
+	if field := e.travelling; field != 0 {
+		e.travelling = 0
+		e.Device.UnpackHalo(field, e.arrive())
+	}
+}
+
+// Zones yields the atoms that can be computed, as the ghosts that they need arrive.
+func (e *Exchange) Zones(yield func(device.Zone) bool) {
+	last := device.Whole
+	if e.travelling != 0 && e.Model.Overlap {
+		yield(device.Interior)
+		last = device.Border
+	}
+	e.receiveGhosts()
+	yield(last)
+}
+
+// Follow starts the exchange that comes after one of the potential's sweeps.
 func (e *Exchange) Follow(sweep potential.Sweep, pass device.Pass) {
 	switch sweep.Halo {
 	case potential.Forward:
-		e.UpdateGhosts(atom.Embedding)
+		e.SendGhosts(atom.Embedding)
 	case potential.Reverse:
 		packed := e.Device.PackReactions()
 		if e.World.Size() > 1 {
-			e.Device.UnpackReactions(e.cross(packed, e.receiving, e.sending, 8*pass.ReactionWords()))
+			e.depart(packed, e.receiving, e.sending, 8*pass.ReactionWords())
+			e.Device.UnpackReactions(e.arrive())
 		}
 	}
 }
 
-// cross takes items of one width from this device to the peers' devices, and returns theirs.
-func (e *Exchange) cross(packed device.Buffer, outCounts, inCounts []int64, width int) device.Buffer {
+// depart starts items of one width on their way from this device to the peers' devices.
+func (e *Exchange) depart(packed device.Buffer, outCounts, inCounts []int64, width int) {
 	record := e.World.Record
 	e.deviceIn = device.Resized(e.Device, e.deviceIn, sum(inCounts)*width)
 	defer record.Enter(record.Enter(profile.Exchange))
@@ -131,13 +158,22 @@ func (e *Exchange) cross(packed device.Buffer, outCounts, inCounts []int64, widt
 		// The library knows nothing of our streams. Even a rank with nothing to
 		// send must wait, since its last unpack may still be reading deviceIn.
 		e.Mover.Settle()
-		e.swap(e.Peers, packed, e.deviceIn, outCounts, inCounts, width, e.Separate)
-		return e.deviceIn
+		e.post(e.Peers, packed, e.deviceIn, outCounts, inCounts, width, e.Separate)
+		return
 	}
 	e.hostOut, e.hostIn = e.Mover.HostBuffer(e.hostOut, len(packed)), e.Mover.HostBuffer(e.hostIn, len(e.deviceIn))
 	e.Mover.DownloadBehind(e.hostOut, packed, haloLabel("ghosts"))
-	e.swap(e.Peers, e.hostOut, e.hostIn, outCounts, inCounts, width, e.Separate)
-	e.Mover.UploadAhead(e.deviceIn, e.hostIn, haloLabel("ghosts"))
+	e.post(e.Peers, e.hostOut, e.hostIn, outCounts, inCounts, width, e.Separate)
+}
+
+// arrive waits for the peers' items.
+func (e *Exchange) arrive() device.Buffer {
+	record := e.World.Record
+	defer record.Enter(record.Enter(profile.Exchange))
+	e.wait()
+	if !e.GPUAware {
+		e.Mover.UploadAhead(e.deviceIn, e.hostIn, haloLabel("ghosts"))
+	}
 	return e.deviceIn
 }
 
@@ -154,12 +190,13 @@ func (e *Exchange) swapCounts(peers []int, ours, reuse []int64) (theirs []int64)
 	defer record.Enter(record.Enter(profile.Exchange))
 	theirs = append(reuse[:0], ours...)
 	ones := slices.Repeat([]int64{1}, len(ours))
-	e.swap(peers, atom.Bytes(ours), atom.Bytes(theirs), ones, ones, 8, false)
+	e.post(peers, atom.Bytes(ours), atom.Bytes(theirs), ones, ones, 8, false)
+	e.wait()
 	return theirs
 }
 
-// swap sends and receives buffers that hold, border after border, counts[border] items of the given width.
-func (e *Exchange) swap(peers []int, out, in []byte, outCounts, inCounts []int64, width int, separate bool) {
+// post starts to send and receive buffers that hold, border after border, counts[border] items of the given width.
+func (e *Exchange) post(peers []int, out, in []byte, outCounts, inCounts []int64, width int, separate bool) {
 	record := e.World.Record
 	e.pending = e.pending[:0]
 	eachMessage(peers, in, inCounts, width, separate, func(peer int, data []byte) {
@@ -172,8 +209,9 @@ func (e *Exchange) swap(peers []int, out, in []byte, outCounts, inCounts []int64
 		record.HaloBytes += int64(len(data))
 	})
 	record.Enter(previous)
-	e.World.Wait("a halo exchange", e.pending...)
 }
+
+func (e *Exchange) wait() { e.World.Wait("a halo exchange", e.pending...) }
 
 // eachMessage cuts a buffer into messages. Both ends know the counts, so both skip the empty ones.
 func eachMessage(peers []int, buffer []byte, counts []int64, width int, separate bool, post func(peer int, data []byte)) {

@@ -36,7 +36,8 @@ func (e *Exchange) migrate(leavers device.Buffer, heirs []int) device.Buffer {
 
 	arriving := e.swapCounts(heirs, counts, nil)
 	e.hostIn = e.Mover.HostBuffer(e.hostIn, sum(arriving)*recordBytes)
-	e.swap(heirs, e.hostOut, e.hostIn, counts, arriving, recordBytes, false)
+	e.post(heirs, e.hostOut, e.hostIn, counts, arriving, recordBytes, false)
+	e.wait()
 	e.deviceIn = device.Resized(e.Device, e.deviceIn, len(e.hostIn))
 	e.Mover.UploadAhead(e.deviceIn, e.hostIn, haloLabel("migrants"))
 	return e.deviceIn

@@ -26,7 +26,7 @@ type Options struct {
 	Strategy                                gpu.Strategy
 	Threads                                 int // 0 shares the CPUs among the ranks
 	ThreadsPerAtom                          int // on a GPU; 0 leaves it to the device
-	Barrier, Audit                          bool
+	Barrier, Audit, Overlap                 bool
 
 	Placement placement.Request
 	Notes     []string // for the user, from before the run

@@ -138,7 +138,8 @@ func (m *machine) model(stage *config.Stage) (model *device.Model, peers []int, 
 	model = &device.Model{
 		Pair: stage.Pair, Box: s.Grid.Box, Space: s.Grid.Space, Masses: slices.Clone(s.Masses), Units: s.Units, Timestep: *stage.Run.Timestep,
 		Skin: *stage.Neighbor.Skin, Check: stage.Neighbor.Check, Payload: stage.Payload.Width(), Kept: s.KeptBytes(),
-		Double: m.options.Precision == "double" || stage.Minimize != nil, // a line search compares energies that differ in their last digits
+		Overlap: m.options.Overlap && stage.Pair.Fused() && m.world.Size() > 1,
+		Double:  m.options.Precision == "double" || stage.Minimize != nil, // a line search compares energies that differ in their last digits
 	}
 	if model.Reach() < 1e-12 {
 		return nil, nil, errors.New("every cutoff is 0, and so is the skin")

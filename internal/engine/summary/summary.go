@@ -89,6 +89,7 @@ func (t Traffic) Both() int64 { return t.Down + t.Up }
 type Halo struct {
 	Mode     string `json:"mode"`
 	GPUAware bool   `json:"gpu_aware"`
+	Overlap  bool   `json:"overlap,omitempty"`
 	Messages int64  `json:"messages"`
 	Bytes    int64  `json:"bytes"`
 }

@@ -88,9 +88,26 @@ func (d *Device) Moved() bool {
 	return d.age >= d.Rebuilds
 }
 
-// Sweep leaves its time to Forces.
+// densityShare is the part of EAM's time that its first sweep takes, as on the CPU device.
+const densityShare = 1.0 / 3
+
+// share returns the part of the atoms that is in a zone.
+func (d *Device) share(zone device.Zone) float64 {
+	interior := 1.0
+	for axis, edge := range d.model.Subdomain.Edges() {
+		if edge < d.model.Listed.Edges()[axis] {
+			interior *= max(edge-2*d.model.Reach(), 0) / edge
+		}
+	}
+	return [...]float64{device.Whole: 1, device.Interior: interior, device.Border: 1 - interior}[zone]
+}
+
+// Sweep leaves its time to Forces, unless a halo can hide behind it.
 func (d *Device) Sweep(sweep potential.Sweep, pass device.Pass) {
-	d.pass(device.SweepOp(sweep, d.model), 1, 0)
+	d.pass(device.SweepOp(sweep, pass.Zone, d.model), 1, 0)
+	if d.model.Overlap {
+		d.enqueue(device.Compute, 0, each(d.owned(), densityShare*d.share(pass.Zone)*d.Scale*d.atomNS()))
+	}
 	d.reactionBytes = 8 * pass.ReactionWords()
 }
 
@@ -106,7 +123,15 @@ func (d *Device) Forces(pass device.Pass) {
 	// The whole tensor costs about three times what the energy does.
 	tallies := [...]float64{device.ScalarTally: 1, device.TensorTally: 3}[pass.Tally()]
 	perAtom := d.atomNS() * (1 + float64(tallies*d.machine.Device.Tally))
-	d.enqueue(device.Compute, 1, micro(d.Scale*d.Pair.FixedUS)+each(d.owned(), d.Scale*perAtom))
+	if d.model.Overlap && d.model.Sweeps != nil {
+		perAtom -= float64(densityShare * d.atomNS())
+	}
+	computing := each(d.owned(), d.share(pass.Zone)*d.Scale*perAtom)
+	if pass.Zone == device.Interior {
+		d.enqueue(device.Compute, 1, computing)
+		return
+	}
+	d.enqueue(device.Compute, 1, micro(d.Scale*d.Pair.FixedUS)+computing)
 	d.age++
 }
 

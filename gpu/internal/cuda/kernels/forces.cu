@@ -29,8 +29,9 @@ template <class Real> struct alignas(16) Row {
   HELPER Real at(Real t) const { return fma(fma(fma(c3, t, c2), t, c1), t, c0); }
 };
 
-#define PAIR_ARGUMENTS(P) LIST_ARGUMENTS(P), Array<const Term<P::Real>> terms, Array<const Row<P::Real>> rows, Array<const Shape> shape
-#define PAIR_PARAMETERS LIST_PARAMETERS, terms, rows, shape
+#define PAIR_ARGUMENTS(P) LIST_ARGUMENTS(P), Array<const Term<P::Real>> terms, Array<const Row<P::Real>> rows, Array<const Shape> shape, \
+      Count zone, Array<const int> zones
+#define PAIR_PARAMETERS LIST_PARAMETERS, terms, rows, shape, zone, zones
 
 // Interval is where a distance falls in EAM's tables.
 template <class Real> struct Interval {
@@ -47,6 +48,7 @@ HELPER void embed(Count threads, Array<const Model> model, Array<const int> embe
   using Real = typename P::Real;
   if (threadIndex() >= threads) return;
   const Count i = threadIndex() >> laneBits;
+  if (zone != Whole && zones[i / warpThreads] != zone) return;
   const auto own = positions[i];
   const Count firstTerm = own.type * model[0].types;
   const Real perDr = shape[0].perDr * model[0].quantum, lastRow = shape[0].lastRow;
@@ -80,6 +82,7 @@ HELPER void forces(Count threads, Count adding, PAIR_ARGUMENTS(typename P), Arra
   using Real = typename P::Real;
   if (threadIndex() >= threads) return;
   const Count i = threadIndex() >> laneBits, owned = threads >> laneBits;
+  if (zone != Whole && zones[i / warpThreads] != zone) return;
   const auto own = positions[i];
   const Count firstTerm = own.type * model[0].types;
   const Term<Real> onlyTerm = terms[firstTerm + 1];

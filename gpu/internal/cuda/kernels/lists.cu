@@ -31,7 +31,7 @@ FOR_EACH_PRECISION(SORT_CANDIDATES)
 KERNEL(buildLists, Count owned, Array<const Model> model, Array<const Species> species, Array<const Cells> grid,
        Array<const int> starts, Array<const Candidate> candidates, Array<const Vec> x, Array<const int> type,
        Array<const double> reach2, Count laneBits, Count stride, Count capacity, Array<int> batchCounts,
-       Array<Batch> batches, Array<Counters> counters) {
+       Array<Batch> batches, Array<Counters> counters, Count firstRemote, Array<int> zones) {
   const Count i = threadIndex();
   if (i >= owned) return;
   const Vec exact = x[i];
@@ -44,7 +44,9 @@ KERNEL(buildLists, Count owned, Array<const Model> model, Array<const Species> s
   };
   Batch batch = {};
   unsigned listed = 0;
+  int highest = 0;
   auto add = [&](int slot) {
+    highest = max(highest, slot);
     batch = {{batch.slot[1], batch.slot[2], batch.slot[3], slot}};
     const unsigned n = listed++ / batchSlots, row = n >> laneBits;
     if (listed % batchSlots == 0 && n < capacity) batches[row * stride + (i << laneBits) + (n - (row << laneBits))] = batch;
@@ -73,5 +75,9 @@ KERNEL(buildLists, Count owned, Array<const Model> model, Array<const Species> s
 #pragma unroll 1
   while (listed % batchSlots != 0) add(own.slot);
   batchCounts[i] = listed / batchSlots;
+  if (zones) { // a warp's atoms share one, so that no warp runs twice
+    const bool borders = __ballot_sync(wholeWarp, highest >= firstRemote);
+    if (placeInWarp() == 0) zones[i / warpThreads] = borders ? Border : Interior;
+  }
   if (listed / batchSlots > capacity) atomicMax(&counters->longestList, int(listed / batchSlots));
 }

@@ -60,6 +60,9 @@ struct alignas(16) Wide {
   int type, padding;
 };
 
+// device.Zone in Go.
+enum Zone { Whole, Interior, Border };
+
 // Lists come in batches, whose loads overlap. An atom fills its last one with its own slot.
 constexpr int batchSlots = 4;
 
