@@ -143,7 +143,9 @@ func TestPredictionRanksTheRemedies(t *testing.T) {
 	if gain := remedy(t, full, "replace fix push aveforce").Gain; gain < 2 || gain < remedy(t, full, "less often").Gain {
 		t.Errorf("replacing the line gains %g", gain)
 	}
-	within(t, "the speed with a GPU-aware MPI", remedy(t, full, "GPU-aware").FOM, f.predict(append(args, "--gpu-aware", "on")...)[0].FOM, 0)
+	aware := f.predict(append(args, "--gpu-aware", "on")...)[0]
+	within(t, "the speed with a GPU-aware MPI", remedy(t, full, "GPU-aware").FOM, aware.FOM, 0)
+	within(t, "the ghosts and migrants that it stages", float64(aware.LinkBytes["halo_down"]+aware.LinkBytes["halo_up"]), 0, 0)
 	within(t, "the speed with less output", remedy(t, full, "less often").FOM, f.predict(append(args, "--set", "thermo.every=600")...)[0].FOM, 0)
 }
 

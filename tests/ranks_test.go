@@ -93,6 +93,9 @@ func TestDelaysChangeNoBit(t *testing.T) {
 		if !reflect.DeepEqual(bits, first) || s.Halo.GPUAware != direct {
 			t.Fatalf("seed %d gives other bits (GPU-aware: %v)", seed, s.Halo.GPUAware)
 		}
+		if staged := s.LinkBytes["halo_down"] + s.LinkBytes["halo_up"]; (staged == 0) != direct {
+			t.Errorf("seed %d stages %d bytes of ghosts and migrants (GPU-aware: %v)", seed, staged, direct)
+		}
 	}
 }
 

@@ -111,7 +111,7 @@ func TestRemovedWaitIsCaught(t *testing.T) {
 		{"internal/engine/transfer/mover.go", "m.Memory.Wait()\n\truntime.KeepAlive", "runtime.KeepAlive"},
 		{"internal/engine/transfer/mover.go", "start+m.Settle()", "start"},
 		{"internal/engine/transfer/mirror.go", "m.taken.Hold(device.Side)", ""},
-		{"internal/engine/domain/exchange.go", "e.Mover.Settle()", ""},
+		{"internal/engine/domain/messages.go", "e.Mover.Settle()", ""},
 	} {
 		f, path := newFolder(t), filepath.Join(root, c.file)
 		wantText(t, read(path), c.wait)

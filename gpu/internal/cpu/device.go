@@ -51,6 +51,7 @@ type Device struct {
 	folded          []float64
 
 	bins
+	migration
 	halo
 	reactions
 }
@@ -71,7 +72,7 @@ type worker struct {
 	place kernel.Place
 	lister
 	bonder
-	leavers []byte
+	leavers []leaver
 	lost    int32
 }
 

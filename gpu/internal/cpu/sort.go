@@ -20,8 +20,6 @@ type bins struct {
 	starts   []int32 // where each key's atoms begin in order
 	order    []int32
 	scratch  []byte
-	leavers  []byte
-	lost     int32
 }
 
 // sortByKey orders the first n slots by key, keeping ties in order and dropping negative keys.
@@ -54,32 +52,6 @@ func (d *Device) sortByKey(n int, key func(x *md.Vec) int) {
 		}
 	}
 	d.starts, d.order = counts, order[:total]
-}
-
-func (d *Device) Wrap() device.Buffer {
-	d.declare(device.WrapOp)
-	bounds, x, images := d.model.Bounds(), d.atoms.X(), d.atoms.Image()
-	d.eachBlock(d.owned, func(worker, block int) {
-		w := d.workers[worker]
-		for i, end := blockRange(block, d.owned); i < end; i++ {
-			if atom.Inside(&d.model.Subdomain, &x[i]) {
-				continue
-			}
-			if !atom.Inside(&bounds, &x[i]) {
-				w.lost = max(w.lost, d.atoms.ID()[i])
-				continue
-			}
-			if d.model.Space.Wrap(&d.model.Box, &x[i], &images[i]); !atom.Inside(&d.model.Subdomain, &x[i]) {
-				w.leavers = append(w.leavers, atom.Bytes([]atom.Record{d.atoms.Record(i)})...)
-				w.leavers = append(append(w.leavers, d.row(md.Payload, i)...), d.row(atom.Kept, i)...)
-			}
-		}
-	})
-	d.leavers = d.leavers[:0]
-	for _, w := range d.workers {
-		d.leavers, d.lost, w.leavers = append(d.leavers, w.leavers...), max(d.lost, w.lost), w.leavers[:0]
-	}
-	return d.leavers
 }
 
 func (d *Device) row(field md.Field, i int) []byte {

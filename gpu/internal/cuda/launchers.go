@@ -34,6 +34,18 @@ func (a *recordArguments) add(l *launch) {
 	l.array(a.Kept)
 }
 
+type routeArguments struct {
+	Routes  device.Buffer
+	Sources device.Buffer
+	Heading device.Buffer
+}
+
+func (a *routeArguments) add(l *launch) {
+	l.array(a.Routes)
+	l.array(a.Sources)
+	l.array(a.Heading)
+}
+
 type binArguments struct {
 	Bins   device.Buffer
 	Starts device.Buffer
@@ -225,10 +237,15 @@ func (a *snapArguments) add(l *launch) {
 }
 
 type wrapAtoms struct {
-	Owned    int
-	Model    device.Buffer
-	Counters device.Buffer
-	recordArguments
+	Owned     int
+	Model     device.Buffer
+	Counters  device.Buffer
+	Id        device.Buffer
+	Image     device.Buffer
+	X         device.Buffer
+	HomeCount int
+	Homes     device.Buffer
+	routeArguments
 }
 
 func (a wrapAtoms) run(d *Device) {
@@ -236,6 +253,25 @@ func (a wrapAtoms) run(d *Device) {
 	l.count(a.Owned)
 	l.array(a.Model)
 	l.array(a.Counters)
+	l.array(a.Id)
+	l.array(a.Image)
+	l.array(a.X)
+	l.count(a.HomeCount)
+	l.array(a.Homes)
+	a.routeArguments.add(l)
+	l.run()
+}
+
+type packLeavers struct {
+	N int
+	routeArguments
+	recordArguments
+}
+
+func (a packLeavers) run(d *Device) {
+	l := d.begin(kernel{"packLeavers", "packLeavers"})
+	l.count(a.N)
+	a.routeArguments.add(l)
 	a.recordArguments.add(l)
 	l.run()
 }

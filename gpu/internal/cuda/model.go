@@ -27,7 +27,7 @@ type (
 
 // Indexes into the kernels' Counters.
 const (
-	leaverCount = iota
+	_ = iota // the leavers
 	lostID
 	longestList
 	ghostCounts // and on, for each region

@@ -3,6 +3,8 @@
 package cuda
 
 import (
+	"slices"
+
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/md"
@@ -13,7 +15,10 @@ type sortState struct {
 	starts           histogram
 	grid, bins, keys device.Buffer
 	records          device.Buffer
-	leavers          int
+
+	homes               []md.Box
+	homeBuffer, heading device.Buffer // the second counts the leavers for each home, and for none
+	leavers             int
 }
 
 func (d *Device) asRecords(records device.Buffer, atoms *atom.Arrays) recordArguments {
@@ -27,17 +32,33 @@ func (d *Device) binned() binArguments {
 	return binArguments{Bins: d.bins, Starts: d.starts.counts, Keys: d.keys}
 }
 
-func (d *Device) Wrap() device.Buffer {
+func (d *Device) Wrap(homes []md.Box) (leavers device.Buffer, counts []int64) {
 	atoms := d.declare(device.WrapOp)
 	d.zero(d.counters)
-	d.resize(&d.records, d.owned*d.model.RecordBytes())
-	wrapAtoms{Owned: d.owned, Model: d.modelBuffer, Counters: d.counters, recordArguments: d.asRecords(d.records, atoms)}.run(d)
-	// Nobody leaves the only rank of a closed box, so it need not wait for the count.
-	d.leavers = 0
-	if d.model.Subdomain != d.model.Box || d.model.Space.Leaks() {
-		d.leavers = int(d.readCounters(d.counters)[leaverCount])
+	// Nobody leaves the only rank of a closed box, so it need not wait for the counts.
+	leaks := d.model.Subdomain != d.model.Box || d.model.Space.Leaks()
+	if leaks {
+		d.zero(d.resize(&d.heading, 4*(len(homes)+1)))
 	}
-	return d.records[:d.leavers*d.model.RecordBytes()]
+	if !slices.Equal(homes, d.homes) {
+		d.homes = homes
+		d.store(&d.homeBuffer, atom.Bytes(homes))
+	}
+	// The sort's buffers are free until it begins.
+	routes := routeArguments{Routes: d.resize(&d.bins, 8*d.owned), Sources: d.resize(&d.keys, 4*d.owned), Heading: d.heading}
+	wrapAtoms{
+		Owned: d.owned, Model: d.modelBuffer, Counters: d.counters, Id: atoms.Get(md.ID), Image: atoms.Get(md.Image), X: atoms.Get(md.X),
+		HomeCount: len(homes), Homes: d.homeBuffer, routeArguments: routes,
+	}.run(d)
+	if d.leavers = 0; !leaks {
+		return nil, nil
+	}
+	for _, count := range d.readCounters(d.heading) {
+		counts, d.leavers = append(counts, int64(count)), d.leavers+int(count)
+	}
+	d.resize(&d.records, d.leavers*d.model.RecordBytes())
+	packLeavers{N: d.leavers, routeArguments: routes, recordArguments: d.asRecords(d.records, atoms)}.run(d)
+	return d.records, counts[:len(homes)]
 }
 
 func (d *Device) Sort(arrivals device.Buffer) {

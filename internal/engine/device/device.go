@@ -73,9 +73,9 @@ type Device interface {
 	// Fold joins those totals as the kernel's own Fold does. There is at least one tile.
 	Fold(kernel *peratom.Kernel, partials Buffer) Buffer
 
-	// Wrap returns atoms through the periodic faces, and packs those outside the sub-domain as
-	// records in any order.
-	Wrap() (leavers Buffer)
+	// Wrap returns atoms through the periodic faces, and packs those outside the sub-domain as records:
+	// for each home, in any order, those that it is the first to hold, which it counts; and then the rest.
+	Wrap(homes []md.Box) (leavers Buffer, counts []int64)
 	// Sort drops the leavers, adds the arriving records and orders atoms by place.
 	Sort(arrivals Buffer)
 	// SelectGhosts notes the atoms in each of Model.Regions, and counts them. lost is the

@@ -2,13 +2,11 @@ package domain
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/potential"
-	"github.com/mdsync/mdsync/internal/engine/profile"
 	"github.com/mdsync/mdsync/internal/engine/transfer"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/md"
@@ -40,9 +38,7 @@ type Exchange struct {
 	sending, receiving []int64 // ghosts, for each of Peers
 	recut              *recut
 	travelling         md.Field // whose ghosts are on their way
-	hostOut, hostIn    []byte
-	deviceIn           device.Buffer
-	pending            []comm.Pending
+	transit
 }
 
 type recut struct {
@@ -66,7 +62,7 @@ func (e *Exchange) Redistribute() {
 	if recut != nil {
 		heirs = e.Grid.heirs(e.World.Rank(), &earlier, e.Model.Reach())
 	}
-	e.Device.Sort(e.migrate(e.Device.Wrap(), heirs))
+	e.Device.Sort(e.migrate(heirs))
 	if recut != nil {
 		recut.done()
 	}
@@ -112,7 +108,7 @@ func (e *Exchange) UpdateGhosts(field md.Field) {
 func (e *Exchange) SendGhosts(field md.Field) {
 	packed := e.Device.PackHalo(field)
 	if e.World.Size() > 1 {
-		e.depart(packed, e.sending, e.receiving, atom.Width(field))
+		e.depart(cargo{"ghosts", e.Peers, e.sending, e.receiving, atom.Width(field)}, packed)
 		e.travelling = field
 	}
 }
@@ -143,88 +139,8 @@ func (e *Exchange) Follow(sweep potential.Sweep, pass device.Pass) {
 	case potential.Reverse:
 		packed := e.Device.PackReactions()
 		if e.World.Size() > 1 {
-			e.depart(packed, e.receiving, e.sending, 8*pass.ReactionWords())
+			e.depart(cargo{"ghosts", e.Peers, e.receiving, e.sending, 8 * pass.ReactionWords()}, packed)
 			e.Device.UnpackReactions(e.arrive())
 		}
 	}
-}
-
-// depart starts items of one width on their way from this device to the peers' devices.
-func (e *Exchange) depart(packed device.Buffer, outCounts, inCounts []int64, width int) {
-	record := e.World.Record
-	e.deviceIn = device.Resized(e.Device, e.deviceIn, sum(inCounts)*width)
-	defer record.Enter(record.Enter(profile.Exchange))
-	if e.GPUAware {
-		// The library knows nothing of our streams. Even a rank with nothing to
-		// send must wait, since its last unpack may still be reading deviceIn.
-		e.Mover.Settle()
-		e.post(e.Peers, packed, e.deviceIn, outCounts, inCounts, width, e.Separate)
-		return
-	}
-	e.hostOut, e.hostIn = e.Mover.HostBuffer(e.hostOut, len(packed)), e.Mover.HostBuffer(e.hostIn, len(e.deviceIn))
-	e.Mover.DownloadBehind(e.hostOut, packed, haloLabel("ghosts"))
-	e.post(e.Peers, e.hostOut, e.hostIn, outCounts, inCounts, width, e.Separate)
-}
-
-// arrive waits for the peers' items.
-func (e *Exchange) arrive() device.Buffer {
-	record := e.World.Record
-	defer record.Enter(record.Enter(profile.Exchange))
-	e.wait()
-	if !e.GPUAware {
-		e.Mover.UploadAhead(e.deviceIn, e.hostIn, haloLabel("ghosts"))
-	}
-	return e.deviceIn
-}
-
-func sum(counts []int64) (total int) {
-	for _, count := range counts {
-		total += int(count)
-	}
-	return total
-}
-
-// swapCounts tells each peer what it will get over each border, and learns the same from it.
-func (e *Exchange) swapCounts(peers []int, ours, reuse []int64) (theirs []int64) {
-	record := e.World.Record
-	defer record.Enter(record.Enter(profile.Exchange))
-	theirs = append(reuse[:0], ours...)
-	ones := slices.Repeat([]int64{1}, len(ours))
-	e.post(peers, atom.Bytes(ours), atom.Bytes(theirs), ones, ones, 8, false)
-	e.wait()
-	return theirs
-}
-
-// post starts to send and receive buffers that hold, border after border, counts[border] items of the given width.
-func (e *Exchange) post(peers []int, out, in []byte, outCounts, inCounts []int64, width int, separate bool) {
-	record := e.World.Record
-	e.pending = e.pending[:0]
-	eachMessage(peers, in, inCounts, width, separate, func(peer int, data []byte) {
-		e.pending = append(e.pending, comm.Pending{Request: e.World.Recv(peer, comm.HaloTag, data), Peer: peer})
-	})
-	previous := record.Enter(profile.Send)
-	eachMessage(peers, out, outCounts, width, separate, func(peer int, data []byte) {
-		e.pending = append(e.pending, comm.Pending{Request: e.World.Send(peer, comm.HaloTag, data), Peer: peer})
-		record.HaloMessages++
-		record.HaloBytes += int64(len(data))
-	})
-	record.Enter(previous)
-}
-
-func (e *Exchange) wait() { e.World.Wait("a halo exchange", e.pending...) }
-
-// eachMessage cuts a buffer into messages. Both ends know the counts, so both skip the empty ones.
-func eachMessage(peers []int, buffer []byte, counts []int64, width int, separate bool, post func(peer int, data []byte)) {
-	start, end := 0, 0
-	for border, peer := range peers {
-		end += int(counts[border]) * width
-		if end > start && (separate || border+1 == len(peers) || peers[border+1] != peer) {
-			post(peer, buffer[start:end])
-			start = end
-		}
-	}
-}
-
-func haloLabel(what string) profile.Transfer {
-	return profile.Label(profile.ForHalo, what, "halo")
 }

@@ -171,28 +171,25 @@ func (d *Device) within(region md.Box) int {
 	return int(math.Round(float64(float32(atoms))))
 }
 
-// CountLeavers takes those within a layer of each face to cross it between two list builds.
-func (d *Device) CountLeavers(counts []int64) {
+// Wrap takes the atoms within a layer of each face to cross it between two list builds, and as many to arrive.
+// It and Sort leave their time to BuildLists.
+func (d *Device) Wrap(homes []md.Box) (leavers device.Buffer, counts []int64) {
 	const skins = 0.12 // as in the standard fluid
-	for k, region := range d.model.Regions[d.model.LocalRegions:] {
-		if d.age > 0 {
-			counts[k] = int64(d.within(atom.Grown(region.Box, float64(skins*d.model.Skin)-d.model.Reach())))
-		}
-	}
-}
-
-// Wrap and Sort leave their time to BuildLists. As many atoms arrive as leave.
-func (d *Device) Wrap() device.Buffer {
 	d.pass(device.WrapOp, 1, 0)
-	counts, leavers := make([]int64, len(d.model.Regions)), 0
 	if d.model.Subdomain != d.model.Box {
 		d.readCounter()
 	}
-	d.CountLeavers(counts)
-	for _, count := range counts {
-		leavers += int(count)
+	counts, bytes := make([]int64, len(homes)), 0
+	for k, region := range d.model.Regions[d.model.LocalRegions:] {
+		if d.age > 0 {
+			counts[k] = int64(d.within(atom.Grown(region.Box, float64(skins*d.model.Skin)-d.model.Reach())))
+			bytes += int(counts[k]) * d.model.RecordBytes()
+		}
 	}
-	return d.Make(leavers * d.model.RecordBytes())
+	if bytes > 0 {
+		d.stream(1, 2*bytes)
+	}
+	return d.Make(bytes), counts
 }
 
 func (d *Device) Sort(device.Buffer) {

@@ -26,7 +26,14 @@ HELPER void pack(Count i, Count place, RECORD_ARGUMENTS) {
   for (Count w = 0; w < keptWords; w++) records[first + recordWords + payloadWords + w] = kept[i * keptWords + w];
 }
 
-KERNEL(wrapAtoms, Count owned, Array<const Model> model, Array<Counters> counters, RECORD_ARGUMENTS) {
+struct alignas(8) Route {
+  int home, turn; // the second varies from run to run
+};
+
+#define ROUTE_ARGUMENTS Array<Route> routes, Array<int> sources, Array<int> heading
+
+KERNEL(wrapAtoms, Count owned, Array<const Model> model, Array<Counters> counters, Array<const int> id, Array<Image> image,
+       Array<Vec> x, Count homeCount, Array<const Box> homes, ROUTE_ARGUMENTS) {
   const Count i = threadIndex();
   if (i >= owned) return;
   Vec position = x[i];
@@ -46,7 +53,20 @@ KERNEL(wrapAtoms, Count owned, Array<const Model> model, Array<Counters> counter
     image[i].at[axis] += int(crossings);
   }
   x[i] = position;
-  if (!inside(model[0].subdomain, position)) pack(i, atomicAdd(&counters->leavers, 1), RECORD_PARAMETERS);
+  if (inside(model[0].subdomain, position)) return;
+  int home = 0;
+  while (home < homeCount && !inside(homes[home], position)) home++;
+  const int k = atomicAdd(&counters->leavers, 1);
+  sources[k] = int(i), routes[k] = {home, atomicAdd(&heading[home], 1)};
+}
+
+KERNEL(packLeavers, Count n, ROUTE_ARGUMENTS, RECORD_ARGUMENTS) {
+  const Count k = threadIndex();
+  if (k >= n) return;
+  const Route route = routes[k];
+  Count place = route.turn;
+  for (int home = 0; home < route.home; home++) place += heading[home];
+  pack(sources[k], place, RECORD_PARAMETERS);
 }
 
 KERNEL(sortRecords, Count n, BIN_ARGUMENTS, RECORD_ARGUMENTS) {

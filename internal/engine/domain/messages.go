@@ -1,0 +1,105 @@
+package domain
+
+import (
+	"slices"
+
+	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/engine/comm"
+	"github.com/mdsync/mdsync/internal/engine/device"
+	"github.com/mdsync/mdsync/internal/engine/profile"
+)
+
+// cargo describes two buffers that hold, border after border, so many items of one width.
+type cargo struct {
+	what    string
+	peers   []int // by border
+	out, in []int64
+	width   int
+}
+
+// transit is the messages that are under way.
+type transit struct {
+	what            string
+	hostOut, hostIn []byte
+	deviceIn        device.Buffer
+	pending         []comm.Pending
+}
+
+// depart starts items on their way from this device to the peers' devices.
+func (e *Exchange) depart(c cargo, packed device.Buffer) {
+	record := e.World.Record
+	e.what, e.deviceIn = c.what, device.Resized(e.Device, e.deviceIn, sum(c.in)*c.width)
+	defer record.Enter(record.Enter(profile.Exchange))
+	if e.GPUAware {
+		// The library knows nothing of our streams. Even a rank with nothing to
+		// send must wait, since its last unpack may still be reading deviceIn.
+		e.Mover.Settle()
+		e.post(c, packed, e.deviceIn, e.Separate)
+		return
+	}
+	e.hostOut, e.hostIn = e.Mover.HostBuffer(e.hostOut, len(packed)), e.Mover.HostBuffer(e.hostIn, len(e.deviceIn))
+	e.Mover.DownloadBehind(e.hostOut, packed, haloLabel(c.what))
+	e.post(c, e.hostOut, e.hostIn, e.Separate)
+}
+
+// arrive waits for the peers' items.
+func (e *Exchange) arrive() device.Buffer {
+	record := e.World.Record
+	defer record.Enter(record.Enter(profile.Exchange))
+	e.wait()
+	if !e.GPUAware {
+		e.Mover.UploadAhead(e.deviceIn, e.hostIn, haloLabel(e.what))
+	}
+	return e.deviceIn
+}
+
+func sum(counts []int64) (total int) {
+	for _, count := range counts {
+		total += int(count)
+	}
+	return total
+}
+
+// swapCounts tells each peer what it will get over each border, and learns the same from it.
+func (e *Exchange) swapCounts(peers []int, ours, reuse []int64) (theirs []int64) {
+	record := e.World.Record
+	defer record.Enter(record.Enter(profile.Exchange))
+	theirs = append(reuse[:0], ours...)
+	ones := slices.Repeat([]int64{1}, len(ours))
+	e.post(cargo{"counts", peers, ones, ones, 8}, atom.Bytes(ours), atom.Bytes(theirs), false)
+	e.wait()
+	return theirs
+}
+
+func (e *Exchange) post(c cargo, out, in []byte, separate bool) {
+	record := e.World.Record
+	e.pending = e.pending[:0]
+	c.eachMessage(in, c.in, separate, func(peer int, data []byte) {
+		e.pending = append(e.pending, comm.Pending{Request: e.World.Recv(peer, comm.HaloTag, data), Peer: peer})
+	})
+	previous := record.Enter(profile.Send)
+	c.eachMessage(out, c.out, separate, func(peer int, data []byte) {
+		e.pending = append(e.pending, comm.Pending{Request: e.World.Send(peer, comm.HaloTag, data), Peer: peer})
+		record.HaloMessages++
+		record.HaloBytes += int64(len(data))
+	})
+	record.Enter(previous)
+}
+
+func (e *Exchange) wait() { e.World.Wait("a halo exchange", e.pending...) }
+
+// eachMessage cuts a buffer into messages. Both ends know the counts, so both skip the empty ones.
+func (c cargo) eachMessage(buffer []byte, counts []int64, separate bool, post func(peer int, data []byte)) {
+	start, end := 0, 0
+	for border, peer := range c.peers {
+		end += int(counts[border]) * c.width
+		if end > start && (separate || border+1 == len(c.peers) || c.peers[border+1] != peer) {
+			post(peer, buffer[start:end])
+			start = end
+		}
+	}
+}
+
+func haloLabel(what string) profile.Transfer {
+	return profile.Label(profile.ForHalo, what, "halo")
+}
