@@ -57,7 +57,7 @@ type Device struct {
 }
 
 type block struct {
-	list, border  kernel.List      // the second has the clusters that need other ranks' ghosts, under Model.Overlap
+	list, border  storedList       // the second has the clusters that need other ranks' ghosts, under Model.Overlap
 	terms         [][]kernel.Terms // by part
 	near          near
 	swept         *kernel.Results // what the sweeps, or the interior's call, have found so far
@@ -67,9 +67,10 @@ type block struct {
 
 // worker is one thread's scratch space.
 type worker struct {
-	pairs kernel.Pairs
-	leap  kernel.Leap
-	place kernel.Place
+	pairs   kernel.Pairs
+	leap    kernel.Leap
+	place   kernel.Place
+	widened []uint32
 	lister
 	bonder
 	leavers []leaver

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
+	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/potential"
 )
@@ -54,12 +55,16 @@ func (d *Device) embedBlock(w *worker, block int) {
 
 // placeEmbedding puts F′ in the positions' fourth lane, so that one load fetches both.
 func (d *Device) placeEmbedding(first, end int) {
-	for i, slope := range d.atoms.Embedding()[first:end] {
-		if position := d.position(d.positions, first+i); d.model.Double {
-			(*[4]float64)(position)[3] = slope
-		} else {
-			(*[4]float32)(position)[3] = float32(slope)
-		}
+	if slopes := d.atoms.Embedding()[first:end]; d.model.Double {
+		setFourth(atom.View[[4]float64](d.positions)[first:end], slopes)
+	} else {
+		setFourth(atom.View[[4]float32](d.positions)[first:end], slopes)
+	}
+}
+
+func setFourth[N float32 | float64](positions [][4]N, values []float64) {
+	for i, value := range values[:len(positions)] {
+		positions[i][3] = N(value)
 	}
 }
 
@@ -88,8 +93,9 @@ func (d *Device) runLists(w *worker, block, part int, run func(*kernel.Pairs), t
 	pairs, b := &w.pairs, &d.blocks[block]
 	pairs.Terms, pairs.Tables = b.terms[part], d.parts[part].tables
 	pairs.Positions, pairs.Own = unsafe.Pointer(&d.positions[0]), d.position(d.positions, block*kernel.BlockAtoms)
+	pairs.Prefetch[3] = d.nextShort(block)
 	if d.pass.Zone != device.Border {
-		pairs.List = b.list
+		d.load(w, &b.list)
 		run(pairs)
 	}
 	if len(b.border.Segments) == 0 {
@@ -99,7 +105,7 @@ func (d *Device) runLists(w *worker, block, part int, run func(*kernel.Pairs), t
 		b.kept().Copy(&pairs.Results, tally)
 		return false
 	}
-	pairs.List = b.border
+	d.load(w, &b.border)
 	run(pairs)
 	return true
 }
@@ -133,7 +139,7 @@ func (d *Device) forcesBlock(worker, block int) {
 	w, tally := d.workers[worker], d.pass.Tally()
 	pairs := &w.pairs
 	if d.model.Fused() {
-		pairs.Prefetch = [3]unsafe.Pointer{unsafe.Pointer(&d.atoms.X()[first]), unsafe.Pointer(&d.atoms.V()[first]), d.position(d.next, first)}
+		pairs.Prefetch = [4]unsafe.Pointer{unsafe.Pointer(&d.atoms.X()[first]), unsafe.Pointer(&d.atoms.V()[first]), d.position(d.next, first)}
 		if !d.open(w, block, tally) || !d.pairBlock(w, block, 0) {
 			return
 		}

@@ -72,16 +72,20 @@ func (d *Device) SelectGhosts() (counts []int, lost int32) {
 }
 
 func boundingBox(x []md.Vec) md.Box {
-	box := md.Box{Lo: x[0], Hi: x[0]}
+	var box md.Box
 	for axis := range 3 {
-		lo, hi := box.Lo[axis], box.Hi[axis]
+		lo, hi := int64(math.MaxInt64), int64(math.MinInt64)
 		for i := range x {
-			lo, hi = min(lo, x[i][axis]), max(hi, x[i][axis])
+			rank := inOrder(int64(math.Float64bits(x[i][axis])))
+			lo, hi = min(lo, rank), max(hi, rank)
 		}
-		box.Lo[axis], box.Hi[axis] = lo, hi
+		box.Lo[axis], box.Hi[axis] = math.Float64frombits(uint64(inOrder(lo))), math.Float64frombits(uint64(inOrder(hi)))
 	}
 	return box
 }
+
+// inOrder maps the bits of floats to integers in the same order, and back. Their min and max are several times faster.
+func inOrder(bits int64) int64 { return bits ^ int64(uint64(bits>>63)>>1) }
 
 func overlap(a, b *md.Box) bool {
 	return a.Lo[0] <= b.Hi[0] && b.Lo[0] <= a.Hi[0] && a.Lo[1] <= b.Hi[1] && b.Lo[1] <= a.Hi[1] && a.Lo[2] <= b.Hi[2] && b.Lo[2] <= a.Hi[2]

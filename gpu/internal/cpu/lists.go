@@ -21,14 +21,19 @@ type lister struct {
 	near    []int32
 	byType  [][]uint32
 	known   map[termsKey]int32
+
+	narrower *kernel.Narrower
+	short    kernel.Short
 }
 
 func (d *Device) BuildLists() {
 	d.declare(device.ListsOp)
 	d.listed = true
 	slots, x, cells := d.owned+d.ghosts, d.atoms.X(), &d.cells
-	d.sortByKey(slots, func(x *md.Vec) int {
-		return (cells.Index(1, x[1])*cells.Count[0]+cells.Index(0, x[0]))*cells.Count[2] + cells.Index(2, x[2])
+	d.sortByKey(slots, func(keys []int32, x []md.Vec) {
+		for i := range x {
+			keys[i] = int32((cells.Index(1, x[i][1])*cells.Count[0]+cells.Index(0, x[i][0]))*cells.Count[2] + cells.Index(2, x[i][2]))
+		}
 	})
 
 	// Forces are not computed yet, so their buffer holds the candidates, one array for each axis.
@@ -88,21 +93,22 @@ func (d *Device) listBlock(l *lister, block int) {
 		if l.search.Doubtful {
 			found = d.exactly(found, slot, len(members), 1)
 		}
-		d.addSegment(l, slot, found, 0)
+		d.addSegments(l, slot, found, 0)
 	}
-	for k, list := range [...]*kernel.List{&b.list, &b.border} {
-		draft := &l.drafts[k]
-		list.Segments = append(list.Segments[:0], draft.Segments...)
-		list.Entries, list.Masks = stored(&d.arena, draft.Entries), stored(&d.arena, draft.Masks)
-	}
+	d.store(l, &b.list, &l.drafts[0])
+	d.store(l, &b.border, &l.drafts[1])
 	b.near.slots = stored(&d.arena, l.near)
 	d.fillTerms(b, l.keys)
 }
 
-func (d *Device) addSegment(l *lister, slot int, found []uint32, terms int32) {
-	if len(found) == 0 {
-		return
+func (d *Device) addSegments(l *lister, slot int, found []uint32, terms int32) {
+	const most = kernel.MaxGroups * kernel.Group // a multiple of Overrun, so that padding overwrites none that follow
+	for first := 0; first < len(found); first += most {
+		d.addSegment(l, slot, found[first:min(first+most, len(found))], terms)
 	}
+}
+
+func (d *Device) addSegment(l *lister, slot int, found []uint32, terms int32) {
 	nothing := uint32(slot) << kernel.Cluster // an entry that pairs with no atom
 	padded := func(entries []uint32, length int) []uint32 {
 		for len(entries) < length {

@@ -33,17 +33,20 @@ func (d *Device) narrow(x *md.Vec) (_, _, _ float32) {
 func (d *Device) exactly(entries []uint32, slot, members int, otherType int32) []uint32 {
 	x := d.atoms.X()
 	for lane, ownType := range d.atoms.Type()[slot:][:members] {
-		reach, own := d.model.PairReach(ownType, otherType), &x[slot+lane]
-		for k, entry := range entries {
-			far := &x[entry>>kernel.Cluster]
-			dx, dy, dz := far[0]-own[0], far[1]-own[1], far[2]-own[2]
-			if float64(dx*dx)+float64(dy*dy)+float64(dz*dz) > reach*reach {
-				entry &^= 1 << lane
-			}
-			entries[k] = entry
-		}
+		reach := d.model.PairReach(ownType, otherType)
+		dropBeyond(entries, x, &x[slot+lane], float64(reach*reach), 1<<lane)
 	}
 	return slices.DeleteFunc(entries, func(entry uint32) bool { return entry&(1<<kernel.Cluster-1) == 0 })
+}
+
+// dropBeyond clears one atom's bit by the sign of the margin, since a branch could not be predicted.
+func dropBeyond(entries []uint32, x []md.Vec, own *md.Vec, reach2 float64, bit uint32) {
+	for k, entry := range entries {
+		far := &x[entry>>kernel.Cluster]
+		dx, dy, dz := far[0]-own[0], far[1]-own[1], far[2]-own[2]
+		margin := reach2 - (float64(dx*dx) + float64(dy*dy) + float64(dz*dz))
+		entries[k] = entry &^ (bit & uint32(int64(math.Float64bits(margin))>>63))
+	}
 }
 
 // findNeighbours searches the columns of cells around a cluster.

@@ -23,13 +23,12 @@ type bins struct {
 }
 
 // sortByKey orders the first n slots by key, keeping ties in order and dropping negative keys.
-func (d *Device) sortByKey(n int, key func(x *md.Vec) int) {
+func (d *Device) sortByKey(n int, findKeys func(keys []int32, x []md.Vec)) {
 	// Forces are not computed yet, so their buffer is scratch space.
 	x, keys := d.atoms.X(), atom.View[int32](d.atoms.Get(md.F))[:n]
 	d.eachBlock(n, func(_, block int) {
-		for i, end := blockRange(block, n); i < end; i++ {
-			keys[i] = int32(key(&x[i]))
-		}
+		first, end := blockRange(block, n)
+		findKeys(keys[first:end], x[first:end])
 	})
 	// Shifted by one, so that placing the atoms leaves each key's start in place.
 	counts := resized(d.starts, d.cells.Total()+2)
@@ -73,13 +72,14 @@ func (d *Device) Sort(arrivals device.Buffer) {
 	// Snake through the columns, so that consecutive atoms are always close and no cluster needs padding.
 	d.cells = device.NewCells(d.model, cellEdges, d.owned)
 	cells, size := &d.cells, d.cells.Count
-	d.sortByKey(d.owned, func(x *md.Vec) int {
-		if !atom.Inside(&d.model.Subdomain, x) {
-			return -1
+	d.sortByKey(d.owned, func(keys []int32, x []md.Vec) {
+		for i := range x {
+			if keys[i] = -1; atom.Inside(&d.model.Subdomain, &x[i]) {
+				cx, cy, cz := cells.Index(0, x[i][0]), cells.Index(1, x[i][1]), cells.Index(2, x[i][2])
+				column := cy*size[0] + cx + cy&1*(size[0]-1-2*cx)
+				keys[i] = int32(column*size[2] + cz + column&1*(size[2]-1-2*cz))
+			}
 		}
-		cx, cy, cz := cells.Index(0, x[0]), cells.Index(1, x[1]), cells.Index(2, x[2])
-		column := cy*size[0] + cx + cy&1*(size[0]-1-2*cx)
-		return column*size[2] + cz + column&1*(size[2]-1-2*cz)
 	})
 
 	scratch := d.atoms.Get(md.F)

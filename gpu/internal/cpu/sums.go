@@ -20,18 +20,19 @@ func (d *Device) keepTallies(block int, pairs *kernel.Pairs) {
 		d.atoms.Virial()[first+i] = atom.Traced{w[0][i], w[1][i], w[2][i], w[3][i], w[4][i], w[5][i]}.Tensor()
 	}
 
-	var potential float64
-	for _, energy := range energies {
-		potential += energy
-	}
-	*tallies = atom.Sums{Potential: potential}
+	*tallies = atom.Sums{Potential: total(&pairs.Scalar)}
 	for k := range kernel.VirialRows(d.pass.Tally()) {
-		var a, b, c, d float64 // four chains of additions overlap
-		for i, row := 0, &pairs.Virial[k]; i < kernel.BlockAtoms; i += 4 {
-			a, b, c, d = a+row[i], b+row[i+1], c+row[i+2], d+row[i+3]
-		}
-		tallies.Virial[k] = a + b + c + d
+		tallies.Virial[k] = total(&pairs.Virial[k])
 	}
+}
+
+// total relies on the zeros that follow a last block's atoms.
+func total(row *[kernel.BlockAtoms]float64) float64 {
+	var a, b, c, d float64 // four chains of additions overlap
+	for i := 0; i < len(row); i += 4 {
+		a, b, c, d = a+row[i], b+row[i+1], c+row[i+2], d+row[i+3]
+	}
+	return a + b + c + d
 }
 
 func (d *Device) Sums(wanted md.Sum) device.Buffer {

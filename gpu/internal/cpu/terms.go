@@ -64,6 +64,6 @@ func (d *Device) addSegmentsByType(l *lister, slot, members int, found []uint32)
 		if _, ok := l.known[key]; !ok {
 			l.known[key], l.keys = int32(len(l.keys)), append(l.keys, key)
 		}
-		d.addSegment(l, slot, entries, l.known[key])
+		d.addSegments(l, slot, entries, l.known[key])
 	}
 }

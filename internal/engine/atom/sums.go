@@ -55,11 +55,17 @@ func (s *Sums) Add(other *Sums) {
 // KineticTensor returns Σ m v⊗v. With nil types every atom has the mass of type 1.
 func KineticTensor(velocities []md.Vec, types []int32, masses []float64) md.Tensor {
 	var xx, yy, zz, xy, xz, yz float64
-	mass := masses[1]
-	for i := range velocities {
-		if types != nil {
-			mass = masses[types[i]]
+	if types == nil {
+		for i := range velocities {
+			x, y, z := velocities[i][0], velocities[i][1], velocities[i][2]
+			xx, yy, zz = xx+float64(x*x), yy+float64(y*y), zz+float64(z*z)
+			xy, xz, yz = xy+float64(x*y), xz+float64(x*z), yz+float64(y*z)
 		}
+		mass := masses[1]
+		return md.Tensor{mass * xx, mass * yy, mass * zz, mass * xy, mass * xz, mass * yz}
+	}
+	for i := range velocities {
+		mass := masses[types[i]]
 		x, y, z := velocities[i][0], velocities[i][1], velocities[i][2]
 		px, py, pz := mass*x, mass*y, mass*z
 		xx, yy, zz = xx+float64(px*x), yy+float64(py*y), zz+float64(pz*z)

@@ -22,8 +22,9 @@ const (
 	Cluster    = 4   // atoms that share a list
 	Group      = 4   // entries that share a mask
 	MinGroups  = 4   // in a segment, so that it fills the assembly's pipeline
+	MaxGroups  = 64  // in a segment, shared ones included, so that scratch space has a fixed size
 	BlockAtoms = 256 // atoms in one call; their results stay in the first-level cache
-	Overrun    = 16  // elements that Search may touch past the end of its arrays
+	Overrun    = 16  // elements that a list kernel may touch past the end of its arrays
 )
 
 // Quad holds a value for each atom of a cluster.
@@ -64,14 +65,14 @@ type Pairs struct {
 	// Positions are x, y, z and EAM's F′: int32 and a float32 in mixed precision, else float64.
 	Positions unsafe.Pointer
 	Own       unsafe.Pointer // the block's first position
-	// Prefetch is where the block's x, v and next positions start. They are only brought into the cache.
-	Prefetch [3]unsafe.Pointer
+	// Prefetch is where the block's x, v and next positions start, and the next block's short list. They are only brought into the cache.
+	Prefetch [4]unsafe.Pointer
 
 	Tables
 	PerQuantum float64
 
 	Results
-	batch [Group * batchGroups]pair[float64] // the plain kernels' scratch space
+	batch [Group * MaxGroups]pair[float64] // the plain kernels' scratch space
 }
 
 // Tables are a part's rows, in the kernel's precision.
@@ -133,9 +134,12 @@ type Set struct {
 	Search         func(*Search) int
 	Sift           func(*Sift)
 	// Pack writes whole groups of found entries to a list's Entries, and adds their bits to its Masks.
-	Pack  func(found, entries []uint32, masks []uint16)
-	Leap  func(*Leap)
-	Place func(*Place)
+	Pack func(found, entries []uint32, masks []uint16)
+	// Narrow reports whether the entries fit a short list. Widen undoes it, and may touch Overrun more on both sides.
+	Narrow func(n *Narrower, entries []uint32, short *Short) bool
+	Widen  func(short *Short, entries []uint32)
+	Leap   func(*Leap)
+	Place  func(*Place)
 }
 
 // Family is the kernels of one instruction set.

@@ -35,6 +35,9 @@ func eamTensorMixedAVX2(a *Pairs)
 func densityMixedAVX2(a *Pairs)
 
 //go:noescape
+func widenMixedAVX2(short *Short, entries []uint32)
+
+//go:noescape
 func placeMixedAVX2(a *Place)
 
 //go:noescape
@@ -69,6 +72,9 @@ func eamTensorDoubleAVX2(a *Pairs)
 
 //go:noescape
 func densityDoubleAVX2(a *Pairs)
+
+//go:noescape
+func widenDoubleAVX2(short *Short, entries []uint32)
 
 //go:noescape
 func spreadAVX2(a *Batch)
@@ -116,10 +122,16 @@ func eamTensorMixedAVX512(a *Pairs)
 func densityMixedAVX512(a *Pairs)
 
 //go:noescape
+func widenMixedAVX512(short *Short, entries []uint32)
+
+//go:noescape
 func ljDoubleAVX512(a *Pairs)
 
 //go:noescape
 func tableDoubleAVX512(a *Pairs)
+
+//go:noescape
+func eamDoubleAVX512(a *Pairs)
 
 //go:noescape
 func ljScalarDoubleAVX512(a *Pairs)
@@ -128,10 +140,22 @@ func ljScalarDoubleAVX512(a *Pairs)
 func tableScalarDoubleAVX512(a *Pairs)
 
 //go:noescape
+func eamScalarDoubleAVX512(a *Pairs)
+
+//go:noescape
 func ljTensorDoubleAVX512(a *Pairs)
 
 //go:noescape
 func tableTensorDoubleAVX512(a *Pairs)
+
+//go:noescape
+func eamTensorDoubleAVX512(a *Pairs)
+
+//go:noescape
+func densityDoubleAVX512(a *Pairs)
+
+//go:noescape
+func widenDoubleAVX512(short *Short, entries []uint32)
 
 //go:noescape
 func spreadAVX512(a *Batch)
@@ -146,10 +170,13 @@ func respondAVX512(a *Batch)
 func searchAVX2(a *Search) int
 
 //go:noescape
+func siftAVX2(a *Sift)
+
+//go:noescape
 func searchAVX512(a *Search) int
 
 //go:noescape
-func siftAVX2(a *Sift)
+func siftAVX512(a *Sift)
 
 //go:noescape
 func leapAVX2(a *Leap)

@@ -17,7 +17,7 @@ type (
 )
 
 func plainSet[C coordinate, N number](place func(*Place)) Set {
-	set := Set{Density: density[C, N], Search: search, Sift: sift, Pack: pack[C], Leap: leapPlain, Place: place}
+	set := Set{Density: density[C, N], Search: search, Sift: sift, Pack: pack[C], Narrow: narrow[C], Widen: widen[C], Leap: leapPlain, Place: place}
 	for tally := range device.TensorTally + 1 {
 		set.LJ[tally] = func(p *Pairs) { lennardJones[C, N](p, tally) }
 		set.EAM[tally] = func(p *Pairs) { embeddedAtom[C, N](p, tally) }
@@ -25,8 +25,6 @@ func plainSet[C coordinate, N number](place func(*Place)) Set {
 	}
 	return set
 }
-
-const batchGroups = 64
 
 // pair is a listed pair inside the cutoff.
 type pair[N number] struct {
@@ -38,10 +36,10 @@ type pair[N number] struct {
 // fourth returns a position's last lane.
 func fourth[C coordinate, N number](position *[4]C) N { return *(*N)(unsafe.Pointer(&position[3])) }
 
-// eachBatch finds the pairs that interact, and hands them over a batch of one atom's at a time.
+// eachBatch finds the pairs that interact, and hands over one atom's in one segment at a time.
 // It counts in place of branching, since whether a pair is kept cannot be predicted.
 func eachBatch[C coordinate, N number](p *Pairs, work func(atom int, terms *Terms, batch []pair[N])) {
-	var listed [Group * batchGroups]uint32
+	var listed [Group * MaxGroups]uint32
 	batch := atom.View[pair[N]](atom.Bytes(p.batch[:]))
 	entries, masks := p.Entries, p.Masks
 	for _, segment := range p.Segments {
@@ -57,11 +55,8 @@ func eachBatch[C coordinate, N number](p *Pairs, work func(atom int, terms *Term
 					listed[uint8(count)] = entry
 					count += int(mask >> (Cluster*k + lane) & 1)
 				}
-				if count > len(listed)-Group || group == groups-1 {
-					work(own, terms, measure[C](p, own, listed[:count], N(terms.Cutoff2[lane]), batch))
-					count = 0
-				}
 			}
+			work(own, terms, measure[C](p, own, listed[:count], N(terms.Cutoff2[lane]), batch))
 		}
 		entries, masks = entries[Group*(groups+int(segment.Shared)):], masks[groups:]
 	}

@@ -40,12 +40,14 @@ func sift(s *Sift) {
 	}
 }
 
+// words returns the size of a position, in the unit of a list's entries.
+func words[C coordinate]() uint32 { return uint32(unsafe.Sizeof([4]C{}) / 8) }
+
 func pack[C coordinate](found, entries []uint32, masks []uint16) {
-	words := uint32(unsafe.Sizeof([4]C{}) / 8)
 	for group := range len(found) / Group {
 		var mask uint32
 		for k, entry := range found[Group*group:][:Group] {
-			entries[Group*group+k] = entry >> Cluster * words
+			entries[Group*group+k] = entry >> Cluster * words[C]()
 			mask |= entry & (1<<Cluster - 1) << (Cluster * k)
 		}
 		masks[group] |= uint16(mask)

@@ -13,13 +13,15 @@ func vectorFamilies() (families []Family) {
 		LJ:      [3]func(*Pairs){ljMixedAVX2, ljScalarMixedAVX2, ljTensorMixedAVX2},
 		EAM:     [3]func(*Pairs){eamMixedAVX2, eamScalarMixedAVX2, eamTensorMixedAVX2},
 		Table:   [3]func(*Pairs){tableMixedAVX2, tableScalarMixedAVX2, tableTensorMixedAVX2},
-		Density: densityMixedAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packMixedAVX2, Leap: leapAVX2, Place: placeMixedAVX2,
+		Density: densityMixedAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packMixedAVX2,
+		Narrow: narrow[int32], Widen: widenMixedAVX2, Leap: leapAVX2, Place: placeMixedAVX2,
 	}
 	avx2.Double = Set{
 		LJ:      [3]func(*Pairs){ljDoubleAVX2, ljScalarDoubleAVX2, ljTensorDoubleAVX2},
 		EAM:     [3]func(*Pairs){eamDoubleAVX2, eamScalarDoubleAVX2, eamTensorDoubleAVX2},
 		Table:   [3]func(*Pairs){tableDoubleAVX2, tableScalarDoubleAVX2, tableTensorDoubleAVX2},
-		Density: densityDoubleAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packDoubleAVX2, Leap: leapAVX2, Place: placeDoubleAVX2,
+		Density: densityDoubleAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packDoubleAVX2,
+		Narrow: narrow[float64], Widen: widenDoubleAVX2, Leap: leapAVX2, Place: placeDoubleAVX2,
 	}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ || !cpu.X86.HasAVX512VL || !cpu.X86.HasAVX512BW {
 		return []Family{avx2}
@@ -29,9 +31,12 @@ func vectorFamilies() (families []Family) {
 	avx512.Mixed.LJ = [3]func(*Pairs){ljMixedAVX512, ljScalarMixedAVX512, ljTensorMixedAVX512}
 	avx512.Mixed.EAM = [3]func(*Pairs){eamMixedAVX512, eamScalarMixedAVX512, eamTensorMixedAVX512}
 	avx512.Double.LJ = [3]func(*Pairs){ljDoubleAVX512, ljScalarDoubleAVX512, ljTensorDoubleAVX512}
+	avx512.Double.EAM = [3]func(*Pairs){eamDoubleAVX512, eamScalarDoubleAVX512, eamTensorDoubleAVX512}
 	avx512.Mixed.Table = [3]func(*Pairs){tableMixedAVX512, tableScalarMixedAVX512, tableTensorMixedAVX512}
 	avx512.Double.Table = [3]func(*Pairs){tableDoubleAVX512, tableScalarDoubleAVX512, tableTensorDoubleAVX512}
-	avx512.Mixed.Density = densityMixedAVX512
+	avx512.Mixed.Density, avx512.Double.Density = densityMixedAVX512, densityDoubleAVX512
+	avx512.Mixed.Sift, avx512.Double.Sift = siftAVX512, siftAVX512
+	avx512.Mixed.Widen, avx512.Double.Widen = widenMixedAVX512, widenDoubleAVX512
 	avx512.Mixed.Search, avx512.Double.Search = searchAVX512, searchAVX512
 	return []Family{avx512, avx2}
 }
@@ -41,14 +46,18 @@ var (
 	laneMasks32 [256][8]int32
 	laneMasks64 [16][4]int64
 	compactions [256][8]int32 // moves the chosen lanes to the front
+	expansions  [256][8]int32 // and back
 )
+
+var laneNumbers = [16]int32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
 
 func init() {
 	for mask := range laneMasks32 {
 		chosen := compactions[mask][:0]
 		for lane := range 8 {
 			if mask>>lane&1 != 0 {
-				laneMasks32[mask][lane], chosen = -1, append(chosen, int32(lane))
+				expansions[mask][lane] = int32(len(chosen))
+				laneMasks32[mask][lane], chosen = -1, append(chosen, laneNumbers[lane])
 			}
 		}
 	}

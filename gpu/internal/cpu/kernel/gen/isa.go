@@ -31,8 +31,10 @@ func choose[T any](condition bool, yes, no T) T {
 func (s isa) instructions() string { return choose(s.wide, "AVX512", "AVX2") }
 func (s isa) String() string       { return choose(s.double, "Double", "Mixed") + s.instructions() }
 
+func (s isa) laneBytes() int { return s.quadBytes() / 4 }
+func (s isa) bytes() int     { return choose(s.wide, 64, 32) }
 func (s isa) quadBytes() int { return choose(s.double, 32, 16) }
-func (s isa) quads() int     { return choose(s.wide, 64, 32) / s.quadBytes() }
+func (s isa) quads() int     { return s.bytes() / s.quadBytes() }
 func (s isa) vector() vec    { return choose(s.wide, ZMM, YMM)() }
 
 func (s isa) pick(single, double instruction) instruction { return choose(s.double, double, single) }
@@ -200,4 +202,11 @@ func (s isa) keep(mask reg.Register, v Op) vec {
 	kept := s.vector()
 	choose(s.double, VMOVUPD_Z, VMOVUPS_Z)(v, mask, kept)
 	return kept
+}
+
+// compress moves AVX-512's chosen lanes to the front. It merges into a copy, since zeroing waits for the old contents on some processors.
+func (s isa) compress(v vec, mask reg.Register) vec {
+	result := s.copy(v)
+	s.pick(VCOMPRESSPS, VCOMPRESSPD)(v, mask, result)
+	return result
 }

@@ -22,13 +22,10 @@ func main() {
 		for tally, name := range []string{"", "Scalar", "Tensor"} {
 			lennardJones(set, "lj"+name, device.Tally(tally))
 			tabulated(set, "table"+name, device.Tally(tally))
-			if set.quads() != 2 || !set.double {
-				embeddedAtom(set, "eam"+name, device.Tally(tally))
-			}
+			embeddedAtom(set, "eam"+name, device.Tally(tally))
 		}
-		if set.quads() != 2 || !set.double {
-			density(set)
-		}
+		density(set)
+		widen(set)
 		if set.double {
 			spread(set)
 			contract(set)
@@ -39,9 +36,10 @@ func main() {
 			pack(set)
 		}
 	}
-	listSearch(isa{})
-	listSearch(isa{wide: true})
-	sift()
+	for _, set := range []isa{{}, {wide: true}} {
+		listSearch(set)
+		sift(set)
+	}
 	leap()
 	Generate()
 

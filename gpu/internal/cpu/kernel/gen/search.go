@@ -6,7 +6,6 @@ import (
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
 )
@@ -104,69 +103,5 @@ func listSearch(s isa) {
 	SUBQ(argument(unsafe.Offsetof(search.Found)), found)
 	SHRQ(U8(2), found)
 	Store(found, ReturnIndex(0))
-	finish()
-}
-
-func sift() {
-	var a kernel.Sift
-	s, args := isa{}, function("siftAVX2", "Sift", "")
-	found, vectors := Mem{Base: load(field(args, unsafe.Offsetof(a.Found)))}, load(length(field(args, unsafe.Offsetof(a.Found))))
-	heap := func(k int) Mem { return field(args, unsafe.Offsetof(a.Heaps)+uintptr(k)*unsafe.Sizeof(a.Found)) }
-	ends := [3]Mem{{Base: load(heap(0))}, {Base: load(heap(1))}, {Base: load(heap(2))}}
-	halves := [2]vec{s.constant(0b0011 * math.SmallestNonzeroFloat32), s.constant(0b1100 * math.SmallestNonzeroFloat32)}
-	compactions, zero := table("compactions"), s.zero()
-	SHRQ(U8(3), vectors)
-	repeat("vector", vectors, func() {
-		entries, chosen := s.copy(found), [3]reg.GPVirtual{GP64(), GP64(), GP64()}
-		for k, half := range halves {
-			VMOVMSKPS(s.apply(VPCMPGTD, zero, s.apply(VANDPS, half, entries)), chosen[k].As32())
-		}
-		MOVQ(chosen[0], chosen[2])
-		ANDQ(chosen[1], chosen[2])
-		XORQ(chosen[2], chosen[0])
-		XORQ(chosen[2], chosen[1])
-		for k, lanes := range chosen {
-			SHLQ(U8(5), lanes)
-			VMOVUPS(s.apply(VPERMD, entries, s.copy(Mem{Base: compactions, Index: lanes, Scale: 1})), ends[k])
-			POPCNTQ(lanes, lanes)
-			LEAQ(ends[k].Idx(lanes, 4), ends[k].Base)
-		}
-		ADDQ(U8(32), found.Base)
-	})
-	for k, end := range ends {
-		SUBQ(heap(k), end.Base)
-		SHRQ(U8(2), end.Base)
-		MOVQ(end.Base, length(heap(k)))
-	}
-	finish()
-}
-
-func pack(set isa) {
-	const signature = "(found, entries []uint32, masks []uint16)"
-	declare("pack"+set.String(), signature)
-	TEXT("pack"+set.String(), NOSPLIT, "func"+signature)
-	found, groups := Load(Param("found").Base(), GP64()), Load(Param("found").Len(), GP64())
-	entries, masks := Load(Param("entries").Base(), GP64()), Load(Param("masks").Base(), GP64())
-	pairBits := load(U64((1<<kernel.Cluster - 1) * (1<<32 + 1)))
-	SHRQ(U8(2), groups)
-	repeat("group", groups, func() {
-		words := XMM()
-		VMOVUPS(Mem{Base: found}, words)
-		VPSRLD(U8(kernel.Cluster), words, words)
-		VPSLLD(U8(choose(set.double, 2, 1)), words, words)
-		VMOVUPS(words, Mem{Base: entries})
-		// Two entries in each word: gather their bits at 0, 8, 32 and 40, and fold the upper half in at 4.
-		mask, more := load(Mem{Base: found}), load(Mem{Base: found, Disp: 8})
-		ANDQ(pairBits, mask)
-		ANDQ(pairBits, more)
-		SHLQ(U8(8), more)
-		ORQ(more, mask)
-		RORXQ(U8(32-kernel.Cluster), mask, more)
-		ORL(more.As32(), mask.As32())
-		ORW(mask.As16(), Mem{Base: masks})
-		ADDQ(U8(4*kernel.Group), found)
-		ADDQ(U8(4*kernel.Group), entries)
-		ADDQ(U8(2), masks)
-	})
 	finish()
 }

@@ -42,10 +42,11 @@ type pairLoop struct {
 
 const stackBytes = 48 * 64
 
-func beginPairs(set isa, name string, tally device.Tally) *pairLoop {
+// beginPairs leaves scratchBytes free on the stack, from stackBytes on.
+func beginPairs(set isa, name string, tally device.Tally, scratchBytes int) *pairLoop {
 	p := &pairLoop{isa: set, tally: tally, args: function(name+set.String(), "Pairs", "")}
 	p.stack = Mem{Base: GP64()}
-	LEAQ(AllocLocal(stackBytes+64).Offset(63), p.stack.Base)
+	LEAQ(AllocLocal(stackBytes+scratchBytes+64).Offset(63), p.stack.Base)
 	ANDQ(I8(-64), p.stack.Base)
 	p.entries = load(field(p.args, unsafe.Offsetof(pairs.Entries)))
 	p.masks = load(field(p.args, unsafe.Offsetof(pairs.Masks)))
@@ -133,9 +134,12 @@ func (p *pairLoop) loadCluster() {
 	}
 }
 
+// shortListBytes is a little more than a dense fluid's short list takes for an atom.
+const shortListBytes = 80
+
 // prefetch asks for the cluster's share of what the caller will use next.
 func (p *pairLoop) prefetch() {
-	for k, bytes := range []int{24, 24, p.quadBytes()} {
+	for k, bytes := range []int{24, 24, p.quadBytes(), shortListBytes} {
 		at := GP64()
 		IMUL3Q(U32(bytes), p.atom, at)
 		ADDQ(field(p.args, unsafe.Offsetof(pairs.Prefetch)).Offset(8*k), at)
@@ -234,67 +238,5 @@ func (p *pairLoop) measure(l lanes) {
 		l.compute(inside, compare, lessThan, p.cutoff2, l.get(r2), l.mask())
 	} else {
 		l.compute(inside, VANDPS, l.mask(), p.apply(compare, lessThan, p.cutoff2, l.get(r2)))
-	}
-}
-
-func (p *pairLoop) startForces() {
-	p.force = []vec{p.zero(), p.zero(), p.zero()}
-	if p.tally != device.NoTally {
-		p.scalar = p.hold(p.zero())
-		for range choose(p.tally == device.TensorTally, 6, 1) {
-			p.virial = append(p.virial, p.hold(p.zero()))
-		}
-	}
-}
-
-// addForce adds the pairs' g·d, and their virial tensor but for the trace.
-func (p *pairLoop) addForce(l lanes, g vec) {
-	for axis, sum := range p.force {
-		p.addProduct(sum, g, l.get(value(axis)))
-	}
-	if p.tally == device.TensorTally {
-		component := [3][3]int{{0, 3, 4}, {1: 1, 2: 5}, {2: 2}}
-		for a := range 3 {
-			force := p.mul(g, l.get(value(a)))
-			for b := max(a, 1); b < 3; b++ {
-				p.accumulate(p.virial[component[a][b]], force, l.get(value(b)))
-			}
-		}
-	}
-}
-
-// flush scales a segment's sums and adds them to the block's.
-func (p *pairLoop) flush() {
-	scaled := func(sum Op, scale uintptr) vec {
-		quad := p.fold(p.copy(sum))
-		VMULPD(field(p.terms, scale), quad, quad)
-		return quad
-	}
-	addTo := func(total Mem, quad Op) {
-		VADDPD(total, quad, quad)
-		VMOVUPD(quad, total)
-	}
-	if p.scalar != nil {
-		scalars := field(p.args, unsafe.Offsetof(pairs.Scalar)).Idx(p.atom, 8)
-		if p.force == nil {
-			addTo(scalars, p.fold(p.copy(p.scalar)))
-			return
-		}
-		addTo(scalars, scaled(p.scalar, unsafe.Offsetof(terms.EnergyScale)))
-	}
-	for k, sum := range p.virial {
-		addTo(field(p.args, unsafe.Offsetof(pairs.Virial)).Offset(8*kernel.BlockAtoms*k).Idx(p.atom, 8), scaled(sum, unsafe.Offsetof(terms.VirialScale)))
-	}
-
-	// Interleave x, y and z. Fixed registers, since VBLENDPD cannot reach the upper sixteen.
-	rotated, mixed := [3]Op{reg.Y0, reg.Y1, reg.Y2}, reg.Y3
-	for axis, order := range [3]U8{0x6c, 0xb1, 0xc6} {
-		VPERMPD(order, scaled(p.force[axis], unsafe.Offsetof(terms.ForceScale)), rotated[axis])
-	}
-	LEAQ(Mem{Base: p.atom, Index: p.atom, Scale: 2}, p.atom)
-	for k := range 3 {
-		VBLENDPD(U8(2), rotated[(k+1)%3], rotated[k], mixed)
-		VBLENDPD(U8(4), rotated[(k+2)%3], mixed, mixed)
-		addTo(field(p.args, unsafe.Offsetof(pairs.Force)).Offset(32*k).Idx(p.atom, 8), mixed)
 	}
 }

@@ -2,11 +2,11 @@ package main
 
 import (
 	"math"
-	"math/bits"
 	"unsafe"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/mdsync/mdsync/internal/engine/device"
 )
@@ -18,10 +18,36 @@ func (s isa) integer(value Op) vec {
 	return s.apply(s.pick(VPBROADCASTD, VPBROADCASTQ), lane)
 }
 
+// firstRows returns one of the segment's arrays of row numbers, in lanes of the kernel's width.
+func (p *pairLoop) firstRows(offset uintptr) vec {
+	rows := isa{wide: p.wide}.repeated(field(p.terms, offset))
+	if p.double {
+		return p.apply(VPMOVZXDQ, choose(p.wide, rows.AsY(), rows.AsX()))
+	}
+	return rows
+}
+
+// inWords turns the numbers of rows or positions into offsets for indexed.
+func (s isa) inWords(numbers vec) vec { return s.apply(VPSLLD, U8(choose(s.double, 2, 1)), numbers) }
+
+// horner returns the partial sums of each lane's cubic, the value last.
+// Loading each row whole and transposing is several times faster than gathers.
+func (p *pairLoop) horner(table reg.Register, indexes Mem, l lanes) [4]vec {
+	var rows [4]vec
+	for lane := range rows {
+		rows[lane] = p.gather(func(quad int) Mem { return indexed(table, indexes.Offset(p.laneBytes()*(4*quad+lane))) })
+	}
+	c, x := p.transpose(rows), l.get(fraction)
+	for k := range 3 {
+		p.addProduct(c[k+1], c[k], x)
+	}
+	return c
+}
+
 // tabulated looks the pairs up as potential/table.go describes.
 func tabulated(set isa, name string, tally device.Tally) {
-	p := beginPairs(set, name, tally)
-	digits, laneBytes := choose(p.double, 52, 23), p.quadBytes()/4
+	p := beginPairs(set, name, tally, 0)
+	digits := choose(p.double, 52, 23)
 	forceRows, kept, dropped := load(field(p.args, unsafe.Offsetof(pairs.Rows))), load(field(p.args, unsafe.Offsetof(pairs.Bits))), load(U32(digits))
 	SUBQ(kept, dropped)
 	up, down := p.hold(p.integer(kept)), p.hold(p.integer(dropped))
@@ -34,11 +60,7 @@ func tabulated(set isa, name string, tally device.Tally) {
 	p.eachSegment(func() pipeline {
 		quad := func(offset uintptr) Op { return p.hold(p.quad(field(p.terms, offset))) }
 		scale, offset, lowest := quad(unsafe.Offsetof(terms.Scale)), quad(unsafe.Offsetof(terms.Offset)), quad(unsafe.Offsetof(terms.Lowest))
-		bases := isa{wide: p.wide}.repeated(field(p.terms, unsafe.Offsetof(terms.Base)))
-		if p.double {
-			bases = p.apply(VPMOVZXDQ, choose(p.wide, bases.AsY(), bases.AsX()))
-		}
-		base, indexes := p.hold(bases), p.slot()
+		base, indexes := p.hold(p.firstRows(unsafe.Offsetof(terms.Base))), p.slot()
 		p.startForces()
 
 		// A pair outside the cutoff gets the first row, which is zero.
@@ -50,15 +72,15 @@ func tabulated(set isa, name string, tally device.Tally) {
 				u = p.apply(VANDPS, rounded, p.apply(VPADDQ, half, u))
 			}
 			row := p.apply(VPADDD, base, p.apply(p.pick(VPSRLVD, VPSRLVQ), down, u))
-			VMOVUPS(p.keep(l.mask(), p.apply(VPSLLD, U8(bits.TrailingZeros(uint(p.quadBytes()/8))), row)), indexes)
+			VMOVUPS(p.keep(l.mask(), p.inWords(row)), indexes)
 			rest := p.apply(VANDPS, mantissa, p.apply(p.pick(VPSLLVD, VPSLLVQ), up, u))
 			l.compute(fraction, p.pick(VSUBPS, VSUBPD), one, p.apply(VORPS, one, rest))
 		}
 		accumulate := func(l lanes) {
 			if tally != device.NoTally {
-				p.addScalar(p.horner(load(field(p.args, unsafe.Offsetof(pairs.EnergyRows))), indexes, laneBytes, l)[3])
+				p.addScalar(p.horner(load(field(p.args, unsafe.Offsetof(pairs.EnergyRows))), indexes, l)[3])
 			}
-			g := p.horner(forceRows, indexes, laneBytes, l)[3]
+			g := p.horner(forceRows, indexes, l)[3]
 			if p.addForce(l, g); tally != device.NoTally {
 				p.accumulate(p.virial[0], g, l.get(r2))
 			}

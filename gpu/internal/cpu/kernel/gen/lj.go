@@ -1,0 +1,61 @@
+package main
+
+import (
+	"unsafe"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+
+	"github.com/mdsync/mdsync/internal/engine/device"
+)
+
+func lennardJones(set isa, name string, tally device.Tally) {
+	p := beginPairs(set, name, tally, 0)
+	minusHalf := p.hold(p.constant(-0.5))
+	p.eachSegment(func() pipeline {
+		sigma2 := p.hold(p.quad(field(p.terms, unsafe.Offsetof(terms.Sigma2))))
+		p.startForces()
+		// The energy and the virial's trace both follow from Σs³ and Σs⁶, at one instruction each.
+		var offset, sum3, sum6 Op
+		if tally != device.NoTally {
+			offset, sum3, sum6 = p.hold(p.quad(field(p.terms, unsafe.Offsetof(terms.Offset)))), p.hold(p.zero()), p.hold(p.zero())
+		}
+		divide := func(l lanes) {
+			l.divideInside(ratio, p.inRegister(sigma2), l.get(r2))
+			switch {
+			case tally == device.NoTally:
+			case p.wide:
+				p.pick(VADDPS, VADDPD)(offset, p.scalar, l.mask(), p.scalar)
+			default:
+				p.addScalar(p.keep(l.mask(), offset))
+			}
+		}
+		accumulate := func(l lanes) {
+			s := l.get(ratio)
+			s2 := p.mul(s, s)
+			s4 := p.mul(s2, s2)
+			if tally != device.NoTally {
+				p.accumulate(sum3, s2, s)
+				p.accumulate(sum6, s2, s4)
+			}
+			p.mulAdd(s, s2, minusHalf) // s³ − ½
+			p.addForce(l, p.mul(s4, s))
+		}
+		fetched, measured, divided := []value{fetchedA, fetchedB, inside}, []value{dx, dy, dz, r2, inside}, []value{dx, dy, dz, ratio}
+		// AVX2 has too few registers for the whole line.
+		if !p.wide {
+			fetched = nil
+		}
+		if tally == device.TensorTally && !p.wide {
+			measured, divided = nil, nil
+		}
+		line := p.newPipeline(false, stage{p.fetch, fetched}, stage{p.measure, measured}, stage{divide, divided}, stage{accumulate, nil})
+		if tally != device.NoTally {
+			line.after = func() {
+				VMOVUPS(p.sub(p.sub(p.copy(sum6), sum3), p.scalar), p.scalar)
+				VMOVUPS(p.mul(p.add(p.mul(p.copy(sum3), minusHalf), sum6), sigma2), p.virial[0])
+			}
+		}
+		return line
+	})
+}

@@ -1,0 +1,58 @@
+package kernel
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"unsafe"
+
+	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/md"
+)
+
+func randomVecs(n int, random *rand.Rand) []md.Vec {
+	vecs := make([]md.Vec, n)
+	fill(atom.View[float64](atom.Bytes(vecs)), random)
+	return vecs
+}
+
+func TestLeapGivesItsTwinsBits(t *testing.T) {
+	eachSet(t, func(t *testing.T, vector, plain Set, _ bool, random *rand.Rand) {
+		for _, n := range []int{0, Cluster, 3 * Cluster, BlockAtoms} {
+			for mode := range 4 {
+				start := randomVecs(3*(n+1), random)
+				after := func(leap func(*Leap)) []md.Vec {
+					all := slices.Clone(start)
+					leap(&Leap{X: all[:n], V: all[n+1:][:n], F: all[2*n+2:], HalfKick: 0.013, Timestep: 0.07, Kicks: 1 + mode%2, Drift: mode >= 2})
+					return all
+				}
+				if !slices.Equal(after(vector.Leap), after(plain.Leap)) {
+					t.Errorf("%d atoms, %d kicks, drift %v: the assembly differs", n, 1+mode%2, mode >= 2)
+				}
+			}
+		}
+	})
+}
+
+func TestPlaceGivesItsTwinsBits(t *testing.T) {
+	eachSet(t, func(t *testing.T, vector, plain Set, double bool, random *rand.Rand) {
+		lane := 4
+		if double {
+			lane = 8
+		}
+		for _, n := range []int{0, 1, 2, 3, 5, 8, BlockAtoms - 1, BlockAtoms} {
+			x := randomVecs(n+1, random)[:n]
+			placed := func(place func(*Place)) []byte {
+				positions := make([]byte, 4*lane*(n+1))
+				place(&Place{X: x, Positions: unsafe.Pointer(&positions[0]), Origin: Quad{0.1, -0.2, 0.3}, PerQuantum: 1.7e9}) // enough to wrap around
+				for i := range n {
+					clear(positions[(4*i+3)*lane:][:lane])
+				}
+				return positions
+			}
+			if !slices.Equal(placed(vector.Place), placed(plain.Place)) {
+				t.Errorf("%d atoms: the assembly differs", n)
+			}
+		}
+	})
+}
