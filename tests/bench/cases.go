@@ -12,7 +12,7 @@ var peak contender
 
 func rows() []row {
 	standard, copper := script{"lj.lmp", 20, 400, ""}, script{"copper.lmp", 20, 100, ""}
-	large, million := script{"lj.lmp", 40, 200, ""}, script{"lj.lmp", 63, 60, ""}
+	long, large, million := script{"lj.lmp", 20, 1000, ""}, script{"lj.lmp", 40, 200, ""}, script{"lj.lmp", 63, 60, ""}
 	dumping := script{"lj.lmp", 20, 40, "dump d all custom 1 bench.lammpstrj id type x y z\ndump_modify d sort id"}
 	thermo := func(every int, columns string) []string {
 		return []string{"--set", fmt.Sprint("thermo.every=", every), "--set", "thermo.columns=[" + columns + "]"}
@@ -37,8 +37,8 @@ func rows() []row {
 		{"Fix npt, each axis by itself", speed, []contender{fixed("npt aniso", fmt.Sprintf(pistons, "aniso")), nve}},
 		{"Two threads, 256,000 atoms", speed, []contender{large.ours("2 threads", fom, "--threads", "2"), large.ours("1 thread", fom)}},
 		{"Two ranks, 256,000 atoms", speed, []contender{large.ours("2 goroutines", fom, "--ranks", "2"), large.ours("1 rank", fom)}},
-		{"Two MPI ranks, 256,000 atoms", speed, []contender{large.overMPI("2 ranks", 2), large.ours("1 rank", fom)}},
-		{"Overlap, 32,000 atoms on 2 MPI ranks", speed, []contender{standard.overMPI("--overlap", 2, "--overlap"), standard.overMPI("without", 2)}},
+		{"Two MPI ranks, 256,000 atoms", speed, []contender{large.overMPI("2 ranks", 2), large.halves(), large.ours("1 rank", fom)}},
+		{"Two MPI ranks, 32,000 atoms", speed, []contender{long.overMPI("2 ranks", 2), long.halves(), long.overMPI("2 ranks, `--overlap`", 2, "--overlap")}},
 		{"Halo modes, 4,000 atoms on 2 MPI ranks", speed, []contender{
 			script{"lj.lmp", 10, 2000, ""}.overMPI("coalesced", 2), script{"lj.lmp", 10, 2000, ""}.overMPI("separate", 2, "--halo", "separate"),
 		}},
@@ -46,6 +46,7 @@ func rows() []row {
 		{"Set-up", "s per million atoms", []contender{script{"lj.lmp", 80, 0, ""}.ours("2,048,000 atoms", setUp), script{"lj.lmp", 40, 0, ""}.ours("256,000 atoms", setUp)}},
 		{"Peak memory, 1,000,188 atoms", "bytes an atom", []contender{million.ours("mdsync", memory), script{"lj.lmp", 63, 0, ""}.lammps(memory)}},
 		{"Dump of id type x y z, every step", "Matoms written/s", []contender{dumping.ours("mdsync", fom, "--sync", "reduce"), dumping.lammps(fom)}},
+		{"Thermo every step, 32,000 atoms", speed, []contender{standard.ours("async", fom, thermo(1, scalars)...), standard.ours("no thermo", fom, thermo(0, scalars)...)}},
 		{"Thermo every 10 steps, 256,000 atoms", speed, []contender{large.ours("async", fom, thermo(10, scalars)...), large.ours("no thermo", fom, thermo(0, scalars)...)}},
 		{"The same with the pressure tensor", speed, []contender{large.ours("async", fom, thermo(10, tensor)...), large.ours("no thermo", fom, thermo(0, tensor)...)}},
 		{"Dump every 10 steps, 256,000 atoms", speed, []contender{

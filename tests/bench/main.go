@@ -1,6 +1,7 @@
 // Command bench measures mdsync beside the peers that are installed, and prints a Markdown table.
-// MDSYNC_LAMMPS names a LAMMPS that is not the lmp on the PATH. Run it from the repository's root, on an idle machine:
+// LAMMPS is the one that MDSYNC_LAMMPS names. Run it from the repository's root, on an idle machine:
 //
+//	. .ci/install
 //	go run ./tests/bench [-repeats N] [-only REGEXP]
 package main
 

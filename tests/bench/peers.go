@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -94,9 +95,13 @@ func (s script) write() string {
 func (s script) launch(name string, read metric, command []string, flags []string) contender {
 	return contender{name, func() (float64, string) {
 		o := run(command[0], slices.Concat(command[1:], []string{"run", s.write(), "--threads", "1"}, flags)...)
-		setup := find(o.output, `\((\w+) kernels, (\w+) precision`)
-		return read(o, s.atoms()), setup[1] + ", " + strings.ToUpper(setup[0])
+		return read(o, s.atoms()), kernels(o)
 	}}
+}
+
+func kernels(o outcome) string {
+	setup := find(o.output, `\((\w+) kernels, (\w+) precision`)
+	return setup[1] + ", " + strings.ToUpper(setup[0])
 }
 
 func (s script) ours(name string, read metric, flags ...string) contender {
@@ -110,9 +115,26 @@ func (s script) overMPI(name string, ranks int, flags ...string) contender {
 	return s.launch(name, fom, []string{"mpirun", "--allow-run-as-root", "-n", strconv.Itoa(ranks), "./mdsync-mpi"}, flags)
 }
 
+// halves runs half of the cube twice at once, with nothing between the two. The slower one's time counts.
+func (s script) halves() contender {
+	return contender{"2 unconnected halves", func() (float64, string) {
+		const whole = "block 0 $n 0 $n 0 $n"
+		text := string(must(os.ReadFile(filepath.Join(scratch, s.write()))))
+		save("half.lmp", strings.Replace(text, whole, fmt.Sprint("block 0 $n 0 $n 0 ", s.cells/2), 1))
+		var outcomes [2]outcome
+		var both sync.WaitGroup
+		for k := range outcomes {
+			both.Go(func() { outcomes[k] = run("./mdsync", "run", "half.lmp", "--threads", "1") })
+		}
+		both.Wait()
+		atoms := 2 * number(find(outcomes[0].output, `steps with (\d+) atoms`)[0])
+		return min(fom(outcomes[0], atoms), fom(outcomes[1], atoms)), kernels(outcomes[0])
+	}}
+}
+
 func (s script) lammps(read metric) contender {
-	lmp := cmp.Or(os.Getenv("MDSYNC_LAMMPS"), "lmp")
-	if !installed(lmp) {
+	lmp := os.Getenv("MDSYNC_LAMMPS")
+	if lmp == "" {
 		return contender{}
 	}
 	return contender{"LAMMPS `-sf opt`", func() (float64, string) {
