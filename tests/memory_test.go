@@ -67,3 +67,17 @@ func TestDenseClusterInAHugeBoxIsRefused(t *testing.T) {
 		t.Error(o.stderr)
 	}
 }
+
+// From 524,288 atoms on a rank, the CPU device keeps its lists short. Each of two ranks has fewer.
+func TestShortListsSaveMemoryAndChangeNoResult(t *testing.T) {
+	f := newFolder(t)
+	cube := func(cells int) []string {
+		return slices.Concat([]string{"lj", "--precision", "double"},
+			set(fmt.Sprintf("lattice.cells=[%d,%[1]d,%[1]d]", cells), "neighbor.every=3", "thermo.every=2", "run.steps=4"))
+	}
+	agree(t, f.run(1, cube(51)...).Thermo, f.run(2, cube(51)...).Thermo, tolerance{1e-10, 1e-10})
+	peak := func(cells int) int64 { return f.peak("run " + strings.Join(cube(cells), " ") + " >log") }
+	if short, plain := peak(51), peak(50); short >= plain {
+		t.Errorf("530,604 atoms take %d MB, and 500,000 take %d", short, plain)
+	}
+}
