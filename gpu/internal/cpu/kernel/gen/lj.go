@@ -20,6 +20,20 @@ func lennardJones(set isa, name string, tally device.Tally) {
 		if tally != device.NoTally {
 			offset, sum3, sum6 = p.hold(p.quad(field(p.terms, unsafe.Offsetof(terms.Offset)))), p.hold(p.zero()), p.hold(p.zero())
 		}
+		// A sum on the stack waits for its own last store, so AVX2's spare registers go to sums.
+		switch {
+		case !p.wide && tally == device.ScalarTally:
+			sum3, sum6 = p.zero(), p.zero()
+		case !p.wide && tally == device.TensorTally:
+			for k := 1; k < len(p.virial); k++ {
+				p.virial[k] = p.zero()
+			}
+		}
+		// It has no masked add either, so it counts the pairs to shift, in the low bits of a float whose last place is one.
+		noPairs := choose[float64](p.double, 1<<52, 1<<23)
+		if tally != device.NoTally && !p.wide {
+			VMOVUPS(p.constant(noPairs), p.scalar)
+		}
 		divide := func(l lanes) {
 			l.divideInside(ratio, p.inRegister(sigma2), l.get(r2))
 			switch {
@@ -27,7 +41,7 @@ func lennardJones(set isa, name string, tally device.Tally) {
 			case p.wide:
 				p.pick(VADDPS, VADDPD)(offset, p.scalar, l.mask(), p.scalar)
 			default:
-				p.addScalar(p.keep(l.mask(), offset))
+				VMOVUPS(p.apply(p.pick(VPSUBD, VPSUBQ), l.mask(), p.copy(p.scalar)), p.scalar)
 			}
 		}
 		accumulate := func(l lanes) {
@@ -52,6 +66,9 @@ func lennardJones(set isa, name string, tally device.Tally) {
 		line := p.newPipeline(false, stage{p.fetch, fetched}, stage{p.measure, measured}, stage{divide, divided}, stage{accumulate, nil})
 		if tally != device.NoTally {
 			line.after = func() {
+				if !p.wide {
+					VMOVUPS(p.mul(p.sub(p.copy(p.scalar), p.constant(noPairs)), offset), p.scalar)
+				}
 				VMOVUPS(p.sub(p.sub(p.copy(sum6), sum3), p.scalar), p.scalar)
 				VMOVUPS(p.mul(p.add(p.mul(p.copy(sum3), minusHalf), sum6), sigma2), p.virial[0])
 			}

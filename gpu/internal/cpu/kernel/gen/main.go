@@ -60,8 +60,19 @@ func tidy(path string) {
 		words := strings.Fields(string(line))
 		return choose(words[1] == words[2]+",", nil, line)
 	})
+	checkRegisters(string(text))
 	if err := os.WriteFile(path, text, 0o644); err != nil {
 		log.Fatal(err)
+	}
+}
+
+// checkRegisters is needed because the allocator hands AVX-512's registers to any kernel, and a processor that has them would hide it.
+func checkRegisters(text string) {
+	upper := regexp.MustCompile(`\b[XY](1[6-9]|[23]\d)\b`)
+	for function := range strings.SplitSeq(text, "TEXT ·") {
+		if name, body, _ := strings.Cut(function, "("); strings.HasSuffix(name, "AVX2") && upper.MatchString(body) {
+			log.Fatalf("%s needs more than AVX2's 16 vector registers", name)
+		}
 	}
 }
 
