@@ -6,16 +6,24 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// multiplyAdd runs ten independent 16-lane fused multiply-adds a round.
-func multiplyAdd(rounds int)
+// These run ten independent fused multiply-adds a round.
+func multiplyAddAVX512(rounds int)
+func multiplyAddAVX2(rounds int)
 
 func init() {
-	const rounds, flops = 50_000_000, 10 * 16 * 2
-	if cpu.X86.HasAVX512F {
-		peak = contender{"fused multiply-adds", func() (float64, string) {
-			start := time.Now()
-			multiplyAdd(rounds)
-			return rounds * flops / time.Since(start).Seconds() / 1e9, "float32, AVX512"
-		}}
+	switch {
+	case cpu.X86.HasAVX512F:
+		peak = multiplyAdds(multiplyAddAVX512, 16, "AVX512")
+	case cpu.X86.HasAVX2 && cpu.X86.HasFMA:
+		peak = multiplyAdds(multiplyAddAVX2, 8, "AVX2")
 	}
+}
+
+func multiplyAdds(run func(rounds int), lanes float64, instructions string) contender {
+	const rounds = 50_000_000
+	return contender{"fused multiply-adds", func() (float64, string) {
+		start := time.Now()
+		run(rounds)
+		return rounds * 10 * lanes * 2 / time.Since(start).Seconds() / 1e9, "float32, " + instructions
+	}}
 }
