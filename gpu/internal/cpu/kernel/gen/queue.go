@@ -57,7 +57,8 @@ func (q *queue) fill(rest func()) pipeline {
 		}
 	}
 	add := func(l lanes) {
-		bits, order := GP64(), numbers
+		var order vec
+		bits := GP64()
 		if q.wide {
 			choose(q.double, KMOVB, KMOVW)(l.mask(), bits.As32())
 			order = q.compress(numbers, l.mask())
