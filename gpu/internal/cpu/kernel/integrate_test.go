@@ -16,22 +16,33 @@ func randomVecs(n int, random *rand.Rand) []md.Vec {
 	return vecs
 }
 
-func TestLeapGivesItsTwinsBits(t *testing.T) {
-	eachSet(t, func(t *testing.T, vector, plain Set, _ bool, random *rand.Rand) {
-		for _, n := range []int{0, Cluster, 3 * Cluster, BlockAtoms} {
-			for mode := range 4 {
-				start := randomVecs(3*(n+1), random)
-				after := func(leap func(*Leap)) []md.Vec {
-					all := slices.Clone(start)
-					leap(&Leap{X: all[:n], V: all[n+1:][:n], F: all[2*n+2:], HalfKick: 0.013, Timestep: 0.07, Kicks: 1 + mode%2, Drift: mode >= 2})
-					return all
-				}
-				if !slices.Equal(after(vector.Leap), after(plain.Leap)) {
-					t.Errorf("%d atoms, %d kicks, drift %v: the assembly differs", n, 1+mode%2, mode >= 2)
-				}
+func leapsAlike(t *testing.T, leap, twin func(*Leap), random *rand.Rand) {
+	for _, n := range []int{0, Cluster, 3 * Cluster, BlockAtoms} {
+		for mode := range 4 {
+			start := randomVecs(3*(n+1), random)
+			after := func(leap func(*Leap)) []md.Vec {
+				all := slices.Clone(start)
+				leap(&Leap{X: all[:n], V: all[n+1:][:n], F: all[2*n+2:], HalfKick: 0.013, Timestep: 0.07, Kicks: 1 + mode%2, Drift: mode >= 2})
+				return all
+			}
+			if !slices.Equal(after(leap), after(twin)) {
+				t.Errorf("%d atoms, %d kicks, drift %v: the twins differ", n, 1+mode%2, mode >= 2)
 			}
 		}
+	}
+}
+
+func TestLeapGivesItsTwinsBits(t *testing.T) {
+	eachSet(t, func(t *testing.T, vector, plain Set, _ bool, random *rand.Rand) {
+		leapsAlike(t, vector.Leap, plain.Leap, random)
 	})
+}
+
+// On arm64 this fails if Go may fuse a product in one of the two.
+func TestLeapByTypeGivesThePlainLeapsBits(t *testing.T) {
+	types, masks := slices.Repeat([]int32{1}, BlockAtoms), slices.Repeat([]uint32{atom.AllGroup}, BlockAtoms)
+	byType := func(l *Leap) { LeapByType(l, []float64{0, l.HalfKick}, types, masks, atom.AllGroup) }
+	leapsAlike(t, byType, leapPlain, rand.New(rand.NewPCG(1, 1)))
 }
 
 func TestPlaceGivesItsTwinsBits(t *testing.T) {
