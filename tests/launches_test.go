@@ -75,7 +75,8 @@ func TestEveryKernelRuns(t *testing.T) {
 		}
 		log += driverLog(t, 2, append(small("run.steps=3", `fix=[{style="langevin",args="1 1 1 1 tally yes"},{style="nph",args="iso 1 1 9"}]`), "--precision", precision))
 	}
-	log += driverLog(t, 2, []string{filepath.Join(stylesFolder, "balance.lmp")}) // one rank has nothing to balance
+	// One rank has nothing to balance.
+	log += driverLog(t, 2, []string{filepath.Join(stylesFolder, "balance.lmp")})
 	for _, name := range of("pair_table pair_hybrid") { // which the next loop runs in mixed precision
 		log += driverLog(t, 1, []string{filepath.Join(stylesFolder, name+".lmp"), "--precision", "double"})
 	}
