@@ -22,6 +22,11 @@ type Scene struct {
 	Start float64
 }
 
+// TimeAt rounds its product, so that every caller gets the same bits.
+func (s *Scene) TimeAt(step int64) float64 {
+	return s.Start + float64(float64(step-s.First)*s.Timestep)
+}
+
 // Frame is md.Frame. It shows an observer what it declared, and nothing else.
 type Frame struct {
 	Scene    *Scene
@@ -38,16 +43,12 @@ type Frame struct {
 }
 
 func (f Frame) Step() int64                 { return f.At }
+func (f Frame) Time() float64               { return f.Scene.TimeAt(f.At) }
 func (f Frame) Elapsed() float64            { return f.Seconds }
 func (f Frame) Box() md.Box                 { return f.Bounds }
 func (f Frame) Units() md.Units             { return f.Scene.Units }
 func (f Frame) Atoms() int64                { return f.Scene.Atoms - f.Lost.Atoms }
 func (f Frame) Mass(atomType int32) float64 { return f.Scene.Masses[atomType] }
-
-// Time rounds its product, so that every caller gets the same bits.
-func (f Frame) Time() float64 {
-	return f.Scene.Start + float64(float64(f.At-f.Scene.First)*f.Scene.Timestep)
-}
 
 // Volume returns the box's, or its area in two dimensions.
 func (f Frame) Volume() float64 { return f.Scene.Space.Volume(f.Bounds) }

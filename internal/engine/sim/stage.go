@@ -79,7 +79,7 @@ func (m *machine) Run(stage config.Stage) (err error) {
 		last, err = m.integrate(&stage, run, peers)
 		m.interrupted, m.halted = err == nil && m.signalled(), m.styles.Halted() == style.HaltEveryRun
 	}
-	m.steps, m.time, m.step = m.steps+last-m.step, m.time+float64(float64(last-m.step)*model.Timestep), last
+	m.steps, m.time, m.step = m.steps+last-m.step, run.Scene.TimeAt(last), last
 	if err == nil && stage.Restart.File != "" && (m.interrupted || stage.Restart.AtEnd) {
 		err = m.saveLast(&stage)
 	}
