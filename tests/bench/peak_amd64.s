@@ -1,30 +1,25 @@
 #include "textflag.h"
 
-#define FMA(sum) VFMADD231PS Z0, Z0, sum
-#define NARROW(sum) VFMADD231PS Y0, Y0, sum
+#define FMA(x, sum) VFMADD231PS x, x, sum
+
+// ROUNDS adds x times x to each of ten sums, AX times.
+#define ROUNDS(x, a, b, c, d, e, f, g, h, i, j) \
+	VZEROALL; \
+round: \
+	FMA(x, a); FMA(x, b); FMA(x, c); FMA(x, d); FMA(x, e); \
+	FMA(x, f); FMA(x, g); FMA(x, h); FMA(x, i); FMA(x, j); \
+	DECQ AX; \
+	JNZ  round; \
+	VZEROUPPER
 
 // func multiplyAddAVX512(rounds int)
 TEXT ·multiplyAddAVX512(SB), NOSPLIT, $0-8
 	MOVQ rounds+0(FP), AX
-	VZEROALL
-
-round:
-	FMA(Z1); FMA(Z2); FMA(Z3); FMA(Z4); FMA(Z5)
-	FMA(Z6); FMA(Z7); FMA(Z8); FMA(Z9); FMA(Z10)
-	DECQ AX
-	JNZ  round
-	VZEROUPPER
+	ROUNDS(Z0, Z1, Z2, Z3, Z4, Z5, Z6, Z7, Z8, Z9, Z10)
 	RET
 
 // func multiplyAddAVX2(rounds int)
 TEXT ·multiplyAddAVX2(SB), NOSPLIT, $0-8
 	MOVQ rounds+0(FP), AX
-	VZEROALL
-
-round:
-	NARROW(Y1); NARROW(Y2); NARROW(Y3); NARROW(Y4); NARROW(Y5)
-	NARROW(Y6); NARROW(Y7); NARROW(Y8); NARROW(Y9); NARROW(Y10)
-	DECQ AX
-	JNZ  round
-	VZEROUPPER
+	ROUNDS(Y0, Y1, Y2, Y3, Y4, Y5, Y6, Y7, Y8, Y9, Y10)
 	RET
