@@ -3,18 +3,25 @@
 //
 // [Run] runs an input. To read results as they come, implement [md.Observer];
 // to change the atoms, [md.Fix]; to add a potential, [md.PairFunction];
-// to change what is copied, define a [gpu.Strategy].
+// to change what is copied, define a [gpu.Strategy]. [Compare] and [Explain]
+// then show what those cost, as the commands do.
 package mdsync
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
+	"slices"
 
 	"github.com/mdsync/mdsync/gpu"
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/sim"
 	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/tools/compare"
+	"github.com/mdsync/mdsync/internal/tools/explain"
+	"github.com/mdsync/mdsync/internal/tools/report"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -35,37 +42,93 @@ type Options struct {
 	Fixes []md.Fix
 	// PairFunctions are pair styles that the input may use, beside mdsync's own.
 	PairFunctions []md.PairFunction
-	// Log receives the LAMMPS-shaped log, unless it is nil.
+	// Log receives what the command would print, unless it is nil.
 	Log io.Writer
-}
-
-// Result holds the JSON summary's values of the same names.
-type Result struct {
-	Atoms, Steps int64
-	FOM          float64 // Matom-steps/s
-	Modelled     bool    // a link model shaped the times
-	Thermo       []map[string]float64
-	OutputBytes  map[string]int64
-	LinkBytes    map[string]int64
+	// Forget skips the syncs of these fields, which makes the run wrong on purpose.
+	Forget md.Field
 }
 
 // Run runs a .toml file, a LAMMPS script or a bundled input. Cancelling ctx ends
 // it after the current step. A run that is cancelled, or that fails the input's
 // expectations, returns its result along with the error.
 func Run(ctx context.Context, input string, options Options) (*Result, error) {
-	program, err := sim.Load(input, options.Set, options.Var)
+	program, ranks, err := options.load(input)
 	if err != nil {
 		return nil, err
 	}
-	if options.Ranks < 0 || options.Ranks > comm.MaxGoroutines {
-		return nil, fault.Inputf("Ranks must be from 0 to %d", comm.MaxGoroutines)
-	}
-	s, err := sim.Run(ctx, comm.Goroutines(cmp.Or(options.Ranks, program.DefaultRanks())), program, sim.Options{
-		Device: options.Device, Precision: options.Precision, Threads: options.Threads, Audit: options.Audit,
-		Strategy: options.Strategy, Observers: options.Observers, Fixes: options.Fixes, PairFunctions: options.PairFunctions, Log: options.Log,
-	})
-	if s == nil {
+	s, err := sim.Run(ctx, ranks, program, options.internal())
+	return resultOf(s), err
+}
+
+// Compare runs an input under each built-in strategy, and then under options.Strategy if that is another.
+// It returns each one's median run, and fails unless all end in the same state. With 0 repeats it
+// makes as many as about 12 seconds allow. Fixes and observers serve in every run, so a fix must keep
+// nothing from one run to the next.
+func Compare(ctx context.Context, input string, repeats int, options Options) ([]*Result, error) {
+	program, ranks, err := options.load(input)
+	if err != nil {
 		return nil, err
 	}
-	return &Result{Atoms: s.Atoms, Steps: s.Steps, FOM: s.FOM, Modelled: s.Modelled, Thermo: s.Thermo, OutputBytes: s.OutputBytes, LinkBytes: s.LinkBytes}, err
+	c := compare.Comparison{Options: options.internal(), Repeats: repeats}
+	c.Cases = []compare.Case{{Program: program, Launcher: ranks}}
+	own := options.Strategy
+	switch {
+	case repeats < 0:
+		return nil, fault.Inputf("repeats must not be negative")
+	case options.Forget != 0:
+		return nil, fault.Inputf("strategies cannot be compared with Forget, which makes their results differ")
+	case own == gpu.Strategy{} || slices.Contains(gpu.Strategies(), own):
+	case own.Name == "" || slices.ContainsFunc(gpu.Strategies(), func(s gpu.Strategy) bool { return s.Name == own.Name }):
+		return nil, fault.Inputf("the strategy needs a name of its own, not %q", own.Name)
+	default:
+		c.Own = []gpu.Strategy{own}
+	}
+	runs, err := c.Run(ctx)
+	if runs == nil {
+		return nil, err
+	}
+	var results []*Result
+	for _, run := range runs {
+		results = append(results, resultOf(run))
+	}
+	return results, errors.Join(err, options.print(report.Comparison(runs)))
+}
+
+// Explain runs up to so many steps and writes none of the input's files. It tells options.Log
+// which fields cross at each step, and why.
+func Explain(ctx context.Context, input string, steps int64, options Options) (*Result, error) {
+	program, ranks, err := options.load(input)
+	if err != nil {
+		return nil, err
+	}
+	if steps < 1 || steps > explain.MaxSteps {
+		return nil, fault.Inputf("steps must be from 1 to %d", explain.MaxSteps)
+	}
+	shortened := options.internal()
+	shortened.MaxSteps = steps
+	text, s, err := explain.Run(ctx, ranks, program, shortened)
+	return resultOf(s), errors.Join(err, options.print(text))
+}
+
+func (o Options) load(input string) (*config.Program, comm.Launcher, error) {
+	program, err := sim.Load(input, o.Set, o.Var)
+	if err != nil {
+		return nil, nil, err
+	}
+	if o.Ranks < 0 || o.Ranks > comm.MaxGoroutines {
+		return nil, nil, fault.Inputf("Ranks must be from 0 to %d", comm.MaxGoroutines)
+	}
+	return program, comm.Goroutines(cmp.Or(o.Ranks, program.DefaultRanks())), nil
+}
+
+func (o Options) internal() sim.Options {
+	return sim.Options{
+		Device: o.Device, Precision: o.Precision, Threads: o.Threads, Audit: o.Audit, Strategy: o.Strategy,
+		Observers: o.Observers, Fixes: o.Fixes, PairFunctions: o.PairFunctions, Log: o.Log, Forget: o.Forget,
+	}
+}
+
+func (o Options) print(text string) error {
+	_, err := io.WriteString(cmp.Or(o.Log, io.Discard), text)
+	return err
 }

@@ -25,6 +25,8 @@ type Writer struct {
 	Space atom.Space
 	// Extra, if set, is one more step to write.
 	Extra *int64
+	// Wrong, if set, goes into each frame's header.
+	Wrong string
 
 	settings config.Dump
 	format   textfile.Format

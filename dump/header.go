@@ -11,15 +11,22 @@ import (
 func (w *Writer) header(text []byte, frame md.Frame, atoms int) []byte {
 	box, edges, boundary := frame.Box(), frame.Box().Edges(), w.Space.Boundary()
 	periodic := func(axis int) string { return map[bool]string{true: "T", false: "F"}[w.Space.HasImages(axis)] }
+	var comment, key string
+	if w.Wrong != "" {
+		comment, key = " # "+w.Wrong, fmt.Sprintf(" wrong=%q", w.Wrong)
+	}
 	switch w.settings.Style {
 	case "xyz":
-		return fmt.Appendf(text, "%d\nAtoms. Timestep: %d\n", atoms, frame.Step())
+		return fmt.Appendf(text, "%d\nAtoms. Timestep: %d%s\n", atoms, frame.Step(), comment)
 	case "extxyz":
-		return fmt.Appendf(text, "%d\nLattice=\"%v 0 0 0 %v 0 0 0 %v\" Origin=\"%v %v %v\" Properties=%s pbc=\"%s %s %s\" step=%d time=%v\n",
-			atoms, edges[0], edges[1], edges[2], box.Lo[0], box.Lo[1], box.Lo[2], properties(w.settings.Columns),
-			periodic(0), periodic(1), periodic(2), frame.Step(), frame.Time())
+		text = fmt.Appendf(text, "%d\nLattice=\"%v 0 0 0 %v 0 0 0 %v\"", atoms, edges[0], edges[1], edges[2])
+		text = fmt.Appendf(text, ` Origin="%v %v %v"`, box.Lo[0], box.Lo[1], box.Lo[2])
+		text = fmt.Appendf(text, " Properties=%s", properties(w.settings.Columns))
+		text = fmt.Appendf(text, ` pbc="%s %s %s"`, periodic(0), periodic(1), periodic(2))
+		return fmt.Appendf(text, " step=%d time=%v%s\n", frame.Step(), frame.Time(), key)
 	}
-	text = fmt.Appendf(text, "ITEM: TIMESTEP\n%d\nITEM: NUMBER OF ATOMS\n%d\nITEM: BOX BOUNDS %s\n", frame.Step(), atoms, strings.Join(boundary[:], " "))
+	text = fmt.Appendf(text, "ITEM: TIMESTEP%s\n%d\nITEM: NUMBER OF ATOMS\n%d\n", comment, frame.Step(), atoms)
+	text = fmt.Appendf(text, "ITEM: BOX BOUNDS %s\n", strings.Join(boundary[:], " "))
 	for axis := range 3 {
 		text = fmt.Appendf(text, "%.16e %.16e\n", box.Lo[axis], box.Hi[axis])
 	}

@@ -74,10 +74,22 @@ func (a *audit) verify() {
 	a.watching = 0
 }
 
-func (a *audit) deviceContents(field md.Field) []byte {
-	buffer := a.buffers.Get(field)
+// synced fails if the two sides differ just after a sync. It does not wait for one that is still under way.
+func (a *audit) synced(field md.Field, reader, side string) {
+	if a == nil || !a.latest[atom.Index(field)].Landed() {
+		return
+	}
+	owned := a.owned * a.model.Width(field)
+	if !bytes.Equal(a.latest[atom.Index(field)].Data[:owned], a.deviceContents(field)[:owned]) {
+		fault.Raisef("audit: step %d: %q reads a stale %v on the %s", a.mover.Record.Step, reader, field, side)
+	}
+}
+
+// deviceContents looks at the device's copy, and leaves no record of that.
+func (t *Tracker) deviceContents(field md.Field) []byte {
+	buffer := t.buffers.Get(field)
 	host := make([]byte, len(buffer))
-	a.device.Download(host, buffer, device.Compute)
-	a.device.Wait()
+	t.device.Download(host, buffer, device.Compute)
+	t.device.Wait()
 	return host
 }

@@ -53,9 +53,14 @@ type filler func(*transfer.Mirror, device.Buffer, profile.Transfer)
 func (t *Tracker) download(field md.Field, fill filler, label profile.Transfer) {
 	record, index := t.mover.Record, atom.Index(field)
 	defer record.Enter(record.Enter(profile.Sync))
-	t.latest[index] = t.mirrors[index].Spare(t.mover)
-	fill(t.latest[index], t.buffers.Get(field)[:t.extent()*t.model.Width(field)], label)
+	if t.forgotten&field != 0 && t.latest[index] != nil {
+		t.skipDownload(field, label)
+	} else {
+		t.latest[index] = t.mirrors[index].Spare(t.mover)
+		fill(t.latest[index], t.buffers.Get(field)[:t.extent()*t.model.Width(field)], label)
+	}
 	t.onHost |= field
+	t.audit.synced(field, label.Asker, "host")
 }
 
 // extent returns the slots that a copy moves.

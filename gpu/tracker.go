@@ -15,11 +15,12 @@ import (
 // Nothing can mark a field dirty or sync it by hand. An operation, on either side,
 // gets a buffer by declaring how it will use it, and the declaration is the marking.
 type Tracker struct {
-	device   device.Device
-	mover    *transfer.Mover
-	model    *device.Model
-	strategy Strategy
-	audit    *audit
+	device    device.Device
+	mover     *transfer.Mover
+	model     *device.Model
+	strategy  Strategy
+	audit     *audit
+	forgotten md.Field // see Forget
 
 	present  md.Field // the fields that have a buffer
 	onHost   md.Field
@@ -102,6 +103,7 @@ func (t deviceAccess) Declare(op device.Op) *atom.Arrays {
 	reads := t.admit(op)
 	for field := range atom.Each(reads & t.onHost &^ t.onDevice) {
 		t.upload(field)
+		t.audit.synced(field, op.Name, "device")
 	}
 	t.onHost &^= op.Writes()
 	t.onDevice = (t.onDevice | reads | op.Out) &^ op.Voids
@@ -120,7 +122,13 @@ func (t deviceAccess) Declare(op device.Op) *atom.Arrays {
 func (t *Tracker) upload(field md.Field) {
 	record, index := t.mover.Record, atom.Index(field)
 	defer record.Enter(record.Enter(profile.Sync))
-	t.mover.Upload(t.buffers.Get(field), t.latest[index].Data, profile.Label(profile.ForFix, field.String(), t.writers[index]))
+	label := profile.Label(profile.ForFix, field.String(), t.writers[index])
+	if t.forgotten&field != 0 {
+		label.Upload = true
+		t.noteLapse(field, label)
+		return
+	}
+	t.mover.Upload(t.buffers.Get(field), t.latest[index].Data, label)
 }
 
 func (t deviceAccess) Current(field md.Field) bool { return t.onDevice&field != 0 }

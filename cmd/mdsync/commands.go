@@ -16,7 +16,6 @@ import (
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/text/words"
-	"github.com/mdsync/mdsync/internal/tools/check"
 	"github.com/mdsync/mdsync/internal/tools/doctor"
 	"github.com/mdsync/mdsync/internal/tools/explain"
 )
@@ -39,7 +38,7 @@ func (j *job) runCommand() *cobra.Command {
 		},
 	}
 	j.simulationFlags(command.Flags())
-	j.syncFlag(command.Flags())
+	j.syncFlags(command.Flags())
 	command.Flags().StringVar(&j.files.profile, "cpuprofile", "", "write a Go CPU profile of rank 0's process to `FILE`")
 	return command
 }
@@ -62,26 +61,8 @@ func (j *job) explainCommand() *cobra.Command {
 		},
 	}
 	j.simulationFlags(command.Flags())
-	j.syncFlag(command.Flags())
+	j.syncFlags(command.Flags())
 	command.Flags().Int64Var(&steps, "steps", 100, "stop after this many steps")
-	return command
-}
-
-func checkCommand() *cobra.Command {
-	var options check.Options
-	command := &cobra.Command{
-		Use: "check REF NEW", Short: "Compare two runs' summaries, logs, tables or dumps", Args: cobra.ExactArgs(2),
-		RunE: func(_ *cobra.Command, args []string) error {
-			if !(options.Relative >= 0 && options.Absolute >= 0) {
-				return fault.Inputf("--tol and --abstol must be numbers from 0 up")
-			}
-			report, err := check.Files(args[0], args[1], options)
-			return errors.Join(show(os.Stdout, report), err)
-		},
-	}
-	command.Flags().Float64Var(&options.Relative, "tol", 1e-3, "relative tolerance: 2|a-b| / (|a|+|b|)")
-	command.Flags().Float64Var(&options.Absolute, "abstol", 1e-3, "absolute tolerance; a value passes if it meets either")
-	command.Flags().StringSliceVar(&options.Columns, "columns", nil, "compare only these columns (default: all that REF has)")
 	return command
 }
 

@@ -21,8 +21,8 @@ import (
 
 // resultFiles are the files that flags ask for.
 type resultFiles struct {
-	json, trace, html, csv, profile, machine string
-	superseded                               map[string]func() error // by path, for those that were set aside
+	json, trace, html, csv, profile, machine, junit string
+	superseded                                      map[string]func() error // by path, for those that were set aside
 }
 
 func (f *resultFiles) flags(flags *pflag.FlagSet) {
@@ -47,7 +47,10 @@ func (f *resultFiles) setAside() (err error) {
 }
 
 func (f *resultFiles) paths() map[string]string {
-	paths := map[string]string{"--json": f.json, "--trace": f.trace, "--html": f.html, "--csv": f.csv, "--cpuprofile": f.profile, "--save-machine": f.machine}
+	paths := map[string]string{
+		"--json": f.json, "--trace": f.trace, "--html": f.html, "--csv": f.csv, "--junit": f.junit,
+		"--cpuprofile": f.profile, "--save-machine": f.machine,
+	}
 	maps.DeleteFunc(paths, func(_, path string) bool { return path == "" })
 	return paths
 }

@@ -27,6 +27,7 @@ type job struct {
 	ranks          int
 	sync           string
 	set, variables []string
+	forget         []string
 	files          resultFiles
 
 	launcher comm.Launcher
@@ -66,11 +67,12 @@ func messageFlags(flags *pflag.FlagSet, o *sim.Options) {
 	flags.BoolVar(&o.Barrier, "barrier", false, "put a timed barrier before each collective")
 }
 
-func (j *job) syncFlag(flags *pflag.FlagSet) {
+func (j *job) syncFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&j.sync, "sync", "async", "full, selective, reduce or async")
+	flags.StringSliceVar(&j.forget, "forget", nil, "skip the syncs of a `FIELD` on purpose, which makes the run wrong")
 }
 
-func (j *job) chooseStrategy() error {
+func (j *job) chooseStrategy() (err error) {
 	var names []string
 	for _, strategy := range gpu.Strategies() {
 		if names = append(names, strategy.Name); strategy.Name == j.sync {
@@ -80,7 +82,8 @@ func (j *job) chooseStrategy() error {
 	if err := words.OneOf(j.sync, names...); err != nil {
 		return fault.Inputf("--sync: %w", err)
 	}
-	return nil
+	j.options.Forget, err = sim.FieldsToForget(j.forget)
+	return err
 }
 
 func (j *job) load(args []string, otherwise string, extra ...string) (*config.Program, error) {

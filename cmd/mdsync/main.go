@@ -26,8 +26,9 @@ func main() {
 	root.CompletionOptions.DisableDefaultCmd = true
 	root.AddCommand(
 		j.adviseCommand(), j.predictCommand(), j.runCommand(), j.compareCommand(), j.explainCommand(),
-		checkCommand(), j.doctorCommand(), inputsCommand(), machinesCommand(),
+		j.checkCommand(), j.doctorCommand(), inputsCommand(), machinesCommand(),
 	)
+	showSwitchesBare(root)
 	understood := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
 

@@ -33,6 +33,19 @@ type World struct {
 // NewWorld makes a world with a record of its own, no timeout and no timed barrier.
 func NewWorld(c Comm) *World { return &World{Comm: c, Record: profile.NewRecord(false)} }
 
+// Send counts the message.
+func (w *World) Send(peer int, tag Tag, data []byte) Request {
+	w.Record.Counts.Messages++
+	w.Record.Counts.MessageBytes += int64(len(data))
+	return w.Comm.Send(peer, tag, data)
+}
+
+// Allreduce counts the reduction.
+func (w *World) Allreduce(channel Channel, op Op, values []float64) Request {
+	w.Record.Counts.Reductions++
+	return w.Comm.Allreduce(channel, op, values)
+}
+
 // Wait returns when all requests are done.
 func (w *World) Wait(during string, requests ...Pending) {
 	start, waiter := w.Record.Now(), profile.Waiter{}
@@ -65,6 +78,7 @@ func (w *World) checkPatience(during string, peer int, waited time.Duration) {
 // Reduce replaces values by their reduction over all ranks.
 func (w *World) Reduce(op Op, values []float64) {
 	if w.Size() > 1 {
+		w.Record.Counts.Waits++
 		w.Wait("a reduction", Pending{w.Allreduce(StepChannel, op, values), Everyone})
 	}
 }

@@ -86,7 +86,12 @@ func (e *Exchange) post(c cargo, out, in []byte, separate bool) {
 	record.Enter(previous)
 }
 
-func (e *Exchange) wait() { e.World.Wait("a halo exchange", e.pending...) }
+func (e *Exchange) wait() {
+	if len(e.pending) > 0 {
+		e.World.Record.Counts.Waits++
+		e.World.Wait("a halo exchange", e.pending...)
+	}
+}
 
 // eachMessage cuts a buffer into messages. Both ends know the counts, so both skip the empty ones.
 func (c cargo) eachMessage(buffer []byte, counts []int64, separate bool, post func(peer int, data []byte)) {

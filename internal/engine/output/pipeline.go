@@ -147,10 +147,16 @@ func (p *Pipeline) enqueue(requests []transfer.Request) {
 	if j.reduces() {
 		p.World.BeforeCollective()
 	}
+	if !p.Async && p.World.Size() > 1 && (j.reduces() || j.gathered != 0) {
+		p.World.Record.Counts.Waits++
+	}
 }
 
 // Flush returns when every task so far has run, for a fix that needs its result now.
 func (p *Pipeline) Flush() {
+	if p.Async {
+		p.World.Record.Counts.Waits++
+	}
 	p.enqueue(nil)
 	p.Drain()
 }

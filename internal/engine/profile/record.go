@@ -78,6 +78,21 @@ type Total struct {
 	Time          time.Duration
 }
 
+// Counts are what a rank has asked of the device and of other ranks. Unlike its times, they are the same in every run.
+type Counts struct {
+	Messages, MessageBytes, Reductions int64
+	// Waits are the places where the host may not go on until the device or another rank is done, however soon that is.
+	Waits int64
+}
+
+// Lapse is a sync that was skipped on purpose, with the first slot in which the two sides then differed.
+type Lapse struct {
+	Route
+	Step        int64
+	Slot        int
+	Stale, True string
+}
+
 // DetailLimit bounds the spans and the transfers that a record lists one by one.
 const DetailLimit = 200_000
 
@@ -90,6 +105,8 @@ type Record struct {
 	Totals       map[Route]Total
 	HaloMessages int64
 	HaloBytes    int64
+	Counts       Counts
+	Lapses       []Lapse
 	Spans        []Span
 	Transfers    []Transfer
 
@@ -129,6 +146,11 @@ func (r *Record) Enter(phase Phase) Phase {
 	}
 	r.phase, r.since = phase, now
 	return previous
+}
+
+// WantsLapse reports whether one more would be kept. Without detail, only the first is.
+func (r *Record) WantsLapse() bool {
+	return r.Lapses == nil || r.detailed && len(r.Lapses) < DetailLimit
 }
 
 // Add records a finished transfer.

@@ -65,6 +65,7 @@ func (m *machine) sinksFor(dumps []config.Dump, last int64, step *style.Step) (s
 
 func (m *machine) prepareDump(d *openDump, settings config.Dump, use string, steps outfile.Steps) error {
 	settings.File, d.Space = m.placed(d.path), m.system.Space
+	d.Wrong = m.options.wrong()
 	if err := d.Configure(settings, m.world.Rank()); err != nil {
 		return err
 	}

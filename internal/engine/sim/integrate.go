@@ -46,6 +46,7 @@ func (m *machine) equip(run *style.Run, stage *config.Stage) {
 		dev := m.site.Device
 		mover := &transfer.Mover{Memory: dev, Record: m.world.Record, Link: m.ownLink(stage.Link), Pageable: stage.Link.Memory == "pageable"}
 		tracker := gpu.NewTracker(dev, mover, o.Strategy, o.Audit)
+		tracker.Forget(o.Forget)
 		m.resident = &resident{tracker: tracker, exchange: &domain.Exchange{
 			World: m.world, Device: dev, Slots: tracker, Mover: mover, Separate: o.Halo == "separate", GPUAware: m.gpuAware(), Fits: m.checkBox,
 		}}
@@ -101,6 +102,7 @@ func (m *machine) integrate(stage *config.Stage, run style.Run, peers []int) (la
 	m.world.Barrier() // set-up may take any time; the loop may not
 	m.world.Timeout = time.Duration(stage.Processors.Timeout * float64(time.Second))
 	before := record.Wall()
+	record.Counts = m.counts // what came between the runs is left out
 	var outcome string
 	if stage.Minimize == nil {
 		last = integrator.Run(r)
@@ -108,6 +110,7 @@ func (m *machine) integrate(stage *config.Stage, run style.Run, peers []int) (la
 		last, outcome = m.minimize(r, stage)
 	}
 	record.SetTiming(false)
+	m.counts = record.Counts
 	m.world.Timeout, m.system.Grid.Box, m.resident.listAge = 0, model.Box, r.ListAge
 
 	if model.Lost.Atoms > 0 {

@@ -53,7 +53,11 @@ func (m *machine) Log(path string, keepContents bool) error {
 	if m.logPath = path; !m.writesFiles() {
 		return nil
 	}
-	return errors.Join(m.logFile.Open(m.placed(path), keepContents), m.logFile.Close())
+	err := m.logFile.Open(m.placed(path), keepContents)
+	if err == nil && m.options.Forget != 0 {
+		err = m.logFile.Write(m.placed(path), true, writing(m.options.wrong()+"\n"))
+	}
+	return errors.Join(err, m.logFile.Close())
 }
 
 func (m *machine) printHeader() {

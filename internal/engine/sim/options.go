@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/mdsync/mdsync/gpu"
+	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/placement"
@@ -27,6 +28,7 @@ type Options struct {
 	Threads                                 int // 0 shares the CPUs among the ranks
 	ThreadsPerAtom                          int // on a GPU; 0 leaves it to the device
 	Barrier, Audit, Overlap                 bool
+	Forget                                  md.Field // whose syncs are skipped on purpose
 
 	Placement placement.Request
 	Notes     []string // for the user, from before the run
@@ -79,6 +81,9 @@ func (o *Options) Resolve() (err error) {
 	}
 	if n := o.ThreadsPerAtom; n < 0 || n > device.MaxThreadsPerAtom || n&(n-1) != 0 {
 		return fault.Inputf("--threads-per-atom must be a power of two up to %d, or 0 to go by the number of atoms", device.MaxThreadsPerAtom)
+	}
+	if o.Forget&^atom.Observable != 0 {
+		return fault.Inputf("only %v can be forgotten", atom.Observable)
 	}
 	if strategies := gpu.Strategies(); o.Strategy == (gpu.Strategy{}) {
 		o.Strategy = strategies[len(strategies)-1]

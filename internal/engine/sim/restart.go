@@ -116,6 +116,9 @@ func (m *machine) remember(pattern string, steps outfile.Steps, s *system.System
 
 // claimRestart lets a restart replace its own start, since the write is atomic.
 func (m *machine) claimRestart(path string) error {
+	if m.options.Forget != 0 && !m.options.NoFiles {
+		return errWrongRestart
+	}
 	if err := m.claims.Write(path, "restart", config.RestartFile); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/mdsync/mdsync/internal/engine/summary"
 	"github.com/mdsync/mdsync/internal/input/config"
 )
 
@@ -27,8 +28,8 @@ func (m *machine) recordRow(row map[string]float64) {
 	}
 }
 
-func (r *rows) unmet(outputBytes int64) (unmet []string) {
-	expect := r.expect
+func (r *rows) unmet(s *summary.Summary) (unmet []string) {
+	expect, outputBytes := r.expect, s.TotalOutputBytes()
 	for _, keyword := range config.Names(expect.Final) {
 		if got, want := r.last[keyword], expect.Final[keyword]; !(math.Abs(got-want) <= expect.Tolerance*max(1, math.Abs(want))) {
 			unmet = append(unmet, fmt.Sprintf("expect.final.%s: the run ended with %.10g, not %.10g (tolerance %g)", keyword, got, want, expect.Tolerance))
@@ -39,6 +40,12 @@ func (r *rows) unmet(outputBytes int64) (unmet []string) {
 	}
 	if budget := expect.OutputBytes; budget != nil && outputBytes > *budget {
 		unmet = append(unmet, fmt.Sprintf("expect.output_bytes: output copied %d bytes, over the budget of %d", outputBytes, *budget))
+	}
+	budgets := expect.Budgets()
+	for name, count := range s.Traffic.All {
+		if budget := budgets[name]; budget != nil && count > *budget {
+			unmet = append(unmet, fmt.Sprintf("expect.%s: the run had %d, over the budget of %d", name, count, *budget))
+		}
 	}
 	return unmet
 }

@@ -32,7 +32,10 @@ func (m *machine) Create(path, use string, keepContents bool) (style.File, error
 	if !m.writesFiles() {
 		return file, nil
 	}
-	return file, file.frames.Open(m.placed(path), keepContents || m.appending)
+	if err := file.frames.Open(m.placed(path), keepContents || m.appending); err != nil || m.options.Forget == 0 {
+		return file, err
+	}
+	return file, file.Append(m.options.wrongLine())
 }
 
 // styleFile is a file that grows by whole lines.
@@ -60,7 +63,7 @@ func (f *styleFile) Replace(text string) error {
 	if !f.machine.writesFiles() {
 		return nil
 	}
-	return outfile.Replace(f.machine.placed(f.path), writing(text))
+	return outfile.Replace(f.machine.placed(f.path), writing(f.machine.options.wrongLine()+text))
 }
 
 func (f *styleFile) Close() error {

@@ -19,6 +19,7 @@ type tally struct {
 	rebuilds, owned, slots int
 	linkScale              float64
 	interrupted            bool
+	counts                 profile.Counts
 	rows
 }
 
@@ -28,6 +29,8 @@ type share struct {
 	Times               [profile.Phases]time.Duration
 	Routes              []routeTotal
 	Messages, HaloBytes int64
+	Counts              profile.Counts
+	Lapses              []profile.Lapse
 	Spans               []profile.Span
 	Transfers           []profile.Transfer
 	Fingerprint         uint64
@@ -40,7 +43,10 @@ type routeTotal struct {
 
 func (m *machine) share() share {
 	record := m.world.Record
-	own := share{Atoms: m.owned, Slots: m.slots, Times: record.Times, Messages: record.HaloMessages, HaloBytes: record.HaloBytes, Spans: record.Spans, Transfers: record.Transfers}
+	own := share{
+		Atoms: m.owned, Slots: m.slots, Times: record.Times, Messages: record.HaloMessages, HaloBytes: record.HaloBytes,
+		Counts: m.counts, Lapses: record.Lapses, Spans: record.Spans, Transfers: record.Transfers,
+	}
 	for route, total := range record.Totals {
 		own.Routes = append(own.Routes, routeTotal{route, total})
 	}
@@ -63,7 +69,7 @@ func (m *machine) combine(shares []share) *summary.Summary {
 	s.Atoms, s.Steps, s.TimedSteps, s.Rebuilds, s.Interrupted = cmp.Or(m.rehearsedAtoms, m.system.Count), m.steps, m.timedSteps, m.rebuilds, m.interrupted
 	s.Thermo, s.Modelled, s.LinkScale = append([]map[string]float64{}, m.thermo...), m.linkScale > 0, m.linkScale
 	s.OutputBytes, s.LinkBytes = map[string]int64{"sums": 0}, map[string]int64{"fix_down": 0, "fix_up": 0}
-	s.FixBytes = map[string]summary.Traffic{}
+	s.FixBytes, s.Traffic = map[string]summary.BothWays{}, &summary.Traffic{}
 	if m.system.Grid != nil {
 		s.Grid = m.system.Grid.Shape
 	}
@@ -74,7 +80,9 @@ func (m *machine) combine(shares []share) *summary.Summary {
 	for rank, part := range shares {
 		r := &s.PerRank[rank]
 		r.Atoms, r.Seconds, r.Spans, r.Transfers, r.Fingerprint = part.Atoms, summary.Breakdown(part.Times), part.Spans, part.Transfers, part.Fingerprint
-		r.Slots, times = part.Slots, append(times, part.Times)
+		r.Slots, r.Lapses = part.Slots, part.Lapses
+		times = append(times, part.Times)
+		s.Traffic.Add(part.Counts)
 		var copying time.Duration // a sum of seconds would depend on the routes' order
 		for _, route := range part.Routes {
 			s.LinkBytes[string(route.Purpose)+"_"+route.Way()] += route.Bytes
@@ -92,7 +100,8 @@ func (m *machine) combine(shares []share) *summary.Summary {
 	if s.Seconds = summary.Breakdown(times...); s.Seconds.Wall > 0 {
 		s.FOM = m.atomSteps / s.Seconds.Wall / 1e6
 	}
-	s.Unmet = m.unmet(s.TotalOutputBytes())
+	s.Traffic.BytesDown, s.Traffic.BytesUp = s.TotalLinkBytes("down"), s.TotalLinkBytes("up")
+	s.Unmet = m.unmet(s)
 	return s
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/placement"
@@ -15,6 +14,9 @@ import (
 
 // Schema is the format's version.
 const Schema = 1
+
+// WrongMark starts what every output of a run says if it skips syncs on purpose.
+const WrongMark = "WRONG ON PURPOSE"
 
 // The clocks.
 const (
@@ -32,6 +34,7 @@ type Summary struct {
 	TimedSteps  int64    `json:"timed_steps"`
 	Interrupted bool     `json:"interrupted"`
 	Unmet       []string `json:"unmet_expectations,omitempty"`
+	Wrong       string   `json:"wrong,omitempty"` // why, if it is on purpose
 	Rebuilds    int      `json:"rebuilds"`
 	Ranks       int      `json:"ranks"`
 	Grid        [3]int   `json:"grid"`
@@ -52,7 +55,8 @@ type Summary struct {
 	OutputBytes map[string]int64     `json:"output_bytes"`
 	UnreadBytes int64                `json:"unread_bytes"`
 	LinkBytes   map[string]int64     `json:"link_bytes"`
-	FixBytes    map[string]Traffic   `json:"fix_bytes"`
+	FixBytes    map[string]BothWays  `json:"fix_bytes"`
+	Traffic     *Traffic             `json:"traffic"` // nil in a summary of an earlier release
 	Halo        Halo                 `json:"halo"`
 	Comm        comm.Library         `json:"comm"`
 	Seconds     Seconds              `json:"seconds"`
@@ -67,23 +71,6 @@ type Input struct {
 	Set      []string `json:"set,omitempty"`
 	Var      []string `json:"var,omitempty"`
 }
-
-// Traffic is the bytes that crossed the link each way.
-type Traffic struct {
-	Down int64 `json:"down"`
-	Up   int64 `json:"up"`
-}
-
-// With returns the traffic with one more copy.
-func (t Traffic) With(upload bool, bytes int64) Traffic {
-	if upload {
-		return Traffic{t.Down, t.Up + bytes}
-	}
-	return Traffic{t.Down + bytes, t.Up}
-}
-
-// Both adds the two ways.
-func (t Traffic) Both() int64 { return t.Down + t.Up }
 
 // Halo counts the traffic between different ranks.
 type Halo struct {
@@ -103,12 +90,13 @@ type Rank struct {
 	CopySeconds float64         `json:"copy_seconds"` // that output copies took, overlapped or not
 	OutputBytes int64           `json:"output_bytes"`
 	UnreadBytes int64           `json:"unread_bytes"`
-	FixBytes    Traffic         `json:"fix_bytes"`
+	FixBytes    BothWays        `json:"fix_bytes"`
 	Placement   placement.Facts `json:"placement"`
 
 	// Only when asked for, and not stored.
 	Spans       []profile.Span     `json:"-"`
 	Transfers   []profile.Transfer `json:"-"`
+	Lapses      []profile.Lapse    `json:"-"`
 	Fingerprint uint64             `json:"-"`
 }
 
@@ -137,46 +125,6 @@ type Remedy struct {
 // Bind is the Change that makes slow hosts as fast as the rest.
 const Bind = "bind the ranks"
 
-// Seconds is a timing breakdown: wall = comp + comm + sync + output, and comm = p2p + coll + barrier.
-type Seconds struct {
-	Wall      float64 `json:"wall"`
-	Comp      float64 `json:"comp"`
-	Comm      float64 `json:"comm"`
-	P2P       float64 `json:"p2p"`
-	Send      float64 `json:"send"`
-	Coll      float64 `json:"coll"`
-	Allreduce float64 `json:"allreduce"`
-	Barrier   float64 `json:"barrier"`
-	Sync      float64 `json:"sync"`
-	Output    float64 `json:"output"`
-}
-
-// SecondsNames are the keys of Seconds, in the order of Values.
-var SecondsNames = []string{"wall", "comp", "comm", "p2p", "send", "coll", "allreduce", "barrier", "sync", "output"}
-
-// Values lists the times.
-func (s Seconds) Values() []float64 {
-	return []float64{s.Wall, s.Comp, s.Comm, s.P2P, s.Send, s.Coll, s.Allreduce, s.Barrier, s.Sync, s.Output}
-}
-
-// Breakdown groups some ranks' phases into the mean rank's seconds.
-func Breakdown(ranks ...[profile.Phases]time.Duration) Seconds {
-	in := func(phase profile.Phase) (sum float64) {
-		for _, times := range ranks {
-			sum += times[phase].Seconds()
-		}
-		return sum / float64(len(ranks))
-	}
-	s := Seconds{
-		Comp: in(profile.Comp), P2P: in(profile.Exchange) + in(profile.Send), Send: in(profile.Send),
-		Coll: in(profile.Vote) + in(profile.Allreduce), Allreduce: in(profile.Allreduce),
-		Barrier: in(profile.Barrier), Sync: in(profile.Sync), Output: in(profile.Output),
-	}
-	s.Comm = s.P2P + s.Coll + s.Barrier
-	s.Wall = s.Comp + s.Comm + s.Sync + s.Output
-	return s
-}
-
 // TotalOutputBytes adds up OutputBytes.
 func (s *Summary) TotalOutputBytes() (total int64) {
 	for _, bytes := range s.OutputBytes {
@@ -186,8 +134,8 @@ func (s *Summary) TotalOutputBytes() (total int64) {
 }
 
 // TotalFixBytes adds up FixBytes.
-func (s *Summary) TotalFixBytes() Traffic {
-	return Traffic{s.LinkBytes["fix_down"], s.LinkBytes["fix_up"]}
+func (s *Summary) TotalFixBytes() BothWays {
+	return BothWays{s.LinkBytes["fix_down"], s.LinkBytes["fix_up"]}
 }
 
 // Copiers lists the keys of FixBytes, from the one that moved most.

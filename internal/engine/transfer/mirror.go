@@ -68,10 +68,11 @@ func (m *Mirror) FillLater(from device.Buffer, label profile.Transfer) {
 	m.taken.Hold(device.Side)
 	memory.Download(m.Data, m.snapshot, device.Side)
 	m.copied.Record(device.Side)
-	m.landed()
+	m.Landed()
 }
 
-func (m *Mirror) landed() bool {
+// Landed reports whether the mirror is filled.
+func (m *Mirror) Landed() bool {
 	record := m.mover.Record
 	if m.flying && record.Now() >= m.flight.End && m.copied.Reached() {
 		if m.flight.End == m.flight.Start { // no model set the end
@@ -86,7 +87,7 @@ func (m *Mirror) landed() bool {
 // Wait returns when the mirror is filled.
 func (m *Mirror) Wait() {
 	record := m.mover.Record
-	for !m.landed() {
+	for !m.Landed() {
 		previous := record.Enter(profile.Comp)
 		m.taken.Wait()
 		record.Enter(profile.Sync)

@@ -49,6 +49,7 @@ func (m *Mover) UploadAhead(to device.Buffer, from []byte, label profile.Transfe
 func (m *Mover) Settle() time.Duration {
 	defer m.Record.Enter(m.Record.Enter(profile.Comp))
 	start := m.Record.Now()
+	m.Record.Counts.Waits++
 	m.Memory.Wait()
 	return m.Record.Now() - start
 }

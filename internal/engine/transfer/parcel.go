@@ -78,7 +78,7 @@ func (p *Parcel) hold(mirror *Mirror) {
 // Landed reports whether every copy has finished.
 func (p *Parcel) Landed() bool {
 	for _, mirror := range p.mirrors {
-		if !mirror.landed() {
+		if !mirror.Landed() {
 			return false
 		}
 	}

@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"github.com/mdsync/mdsync/md"
 	"maps"
 	"runtime"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/internal/style/minimize"
 	"github.com/mdsync/mdsync/internal/text/formula"
+	"github.com/mdsync/mdsync/md"
 )
 
 // Program is an input, ready to drive a machine. Each rank plays it

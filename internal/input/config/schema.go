@@ -223,4 +223,19 @@ type Expect struct {
 	Tolerance   float64            `toml:"tolerance"`
 	EnergyDrift *float64           `toml:"energy_drift"`
 	OutputBytes *int64             `toml:"output_bytes"`
+
+	BytesDown    *int64 `toml:"bytes_down"`
+	BytesUp      *int64 `toml:"bytes_up"`
+	Messages     *int64 `toml:"messages"`
+	MessageBytes *int64 `toml:"message_bytes"`
+	Reductions   *int64 `toml:"reductions"`
+	Waits        *int64 `toml:"waits"`
+}
+
+// Budgets returns the limits on a summary's traffic, by its keys. Those that are not set are nil.
+func (e Expect) Budgets() map[string]*int64 {
+	return map[string]*int64{
+		"bytes_down": e.BytesDown, "bytes_up": e.BytesUp, "messages": e.Messages, "message_bytes": e.MessageBytes,
+		"reductions": e.Reductions, "waits": e.Waits,
+	}
 }

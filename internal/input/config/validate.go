@@ -97,6 +97,10 @@ func (s *Settings) Complete(units UnitStyle) error {
 		c.require(slices.Contains(s.Thermo.Columns, "etotal"), "expect.energy_drift", "needs etotal in thermo.columns")
 	}
 	between(c, "expect.output_bytes", 0, 1<<62, *cmp.Or(s.Expect.OutputBytes, new(int64)))
+	budgets := s.Expect.Budgets()
+	for _, name := range Names(budgets) {
+		between(c, "expect."+name, 0, 1<<62, *cmp.Or(budgets[name], new(int64)))
+	}
 	return c.err
 }
 

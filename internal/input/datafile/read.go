@@ -14,6 +14,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/potential"
+	"github.com/mdsync/mdsync/internal/engine/summary"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/listing"
 	"github.com/mdsync/mdsync/internal/text/textfile"
@@ -77,7 +78,9 @@ func Read(text io.Reader, name string, space atom.Space) (data *Data, err error)
 	defer fault.Catch(&err)
 	r := &reader{Lines: textfile.NewLines(text, name), space: space, Data: Data{Atoms: &listing.Atoms{}}, seen: map[string]bool{}}
 	r.Box = md.Box{Lo: md.Vec{-0.5, -0.5, -0.5}, Hi: md.Vec{0.5, 0.5, 0.5}}
-	r.Next() // the title
+	if title, _ := r.Next(); strings.Contains(title, summary.WrongMark) {
+		r.Notes = append(r.Notes, name+" comes from a run that --forget made wrong on purpose")
+	}
 	words, comment := r.Words()
 	for ; len(words) > 0 && !isSection(words); words, comment = r.Words() {
 		r.headerLine(words)

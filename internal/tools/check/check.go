@@ -1,4 +1,4 @@
-// Package check compares two runs' results. It holds one row or frame of each at a time.
+// Package check holds a run's results, traffic and speed to a reference's. It keeps one row or frame of each at a time.
 package check
 
 import (
@@ -6,7 +6,9 @@ import (
 	"bytes"
 	"io"
 	"regexp"
+	"strings"
 
+	"github.com/mdsync/mdsync/internal/engine/summary"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/textfile"
 )
@@ -17,21 +19,19 @@ type Options struct {
 	Relative, Absolute float64
 	// Columns narrows the comparison. Without any, NEW must have all that REF has.
 	Columns []string
+	// Traffic holds all of it to REF's, and not only output's bytes.
+	Traffic bool
 }
 
-// Files compares two summaries, logs or tables, or two dumps. The report says what was
-// compared, whether or not they agree. An error is marked as bad input if a file cannot be read.
-func Files(reference, candidate string, options Options) (report string, err error) {
-	c := newComparer(options)
-	_, err = textfile.Parse(reference, func(a io.Reader, _ string) (any, error) {
-		return textfile.Parse(candidate, func(b io.Reader, _ string) (any, error) {
-			return nil, c.compare(source{bufio.NewReader(a), reference}, source{bufio.NewReader(b), candidate})
+// Files compares two summaries, logs or tables, two lists of summaries, or two dumps.
+// An error means that they cannot be compared, and is marked as bad input.
+func Files(reference, candidate string, options Options) (*Report, error) {
+	report, err := textfile.Parse(reference, func(a io.Reader, _ string) (*Report, error) {
+		return textfile.Parse(candidate, func(b io.Reader, _ string) (*Report, error) {
+			return compare(source{bufio.NewReader(a), reference}, source{bufio.NewReader(b), candidate}, options)
 		})
 	})
-	if err != nil {
-		return "", fault.Input(err)
-	}
-	return c.verdict()
+	return report, fault.Input(err)
 }
 
 // source is an open file.
@@ -40,21 +40,50 @@ type source struct {
 	name string
 }
 
-// start returns the file's beginning. A failed read shows again when it is parsed.
-func (s source) start() []byte {
+// starts looks at the file's beginning. A failed read shows again when it is parsed.
+func (s source) starts(with *regexp.Regexp) bool {
 	start, _ := s.Peek(s.Size())
-	return bytes.TrimSpace(start)
+	return with.Match(bytes.TrimSpace(start))
 }
 
-var dumpStart = regexp.MustCompile(`^(#.*\s+)*(ITEM:|\d+[ \t]*[\r\n])`)
+var (
+	dumpStart    = regexp.MustCompile(`^(#.*\s+)*(ITEM:|\d+[ \t]*[\r\n])`)
+	summaryStart = regexp.MustCompile(`^\{`)
+	listStart    = regexp.MustCompile(`^\[\s*\{`)
+)
 
-func (c *comparer) compare(a, b source) error {
-	switch dumpA, dumpB := dumpStart.Match(a.start()), dumpStart.Match(b.start()); {
-	case dumpA && dumpB:
-		return fault.Try(func() { c.dumps(textfile.NewLines(a, a.name), textfile.NewLines(b, b.name)) })
-	case !dumpA && !dumpB:
-		return fault.Try(func() { c.thermo(a, b) })
+func compare(a, b source, options Options) (_ *Report, err error) {
+	defer fault.Catch(&err)
+	report := newReport(a.name, b.name)
+	for _, sides := range [][2]source{{a, b}, {b, a}} {
+		one, other := sides[0], sides[1]
+		if one.starts(listStart) && !other.starts(listStart) {
+			fault.Raisef("%s: a list of summaries, as compare and predict write, is not one run", one.name)
+		}
+		if options.Traffic && !one.starts(listStart) && !one.starts(summaryStart) {
+			fault.Raisef("%s: --traffic needs a summary, as --json writes", one.name)
+		}
 	}
-	c.problem("one file is a dump, and the other is not")
-	return nil
+	switch dumpA, dumpB := a.starts(dumpStart), b.starts(dumpStart); {
+	case a.starts(listStart):
+		report.lists(newSummaries(a), newSummaries(b), options)
+	case dumpA && dumpB:
+		c := newComparer(options)
+		c.dumps(textfile.NewLines(a, a.name), textfile.NewLines(b, b.name))
+		report.add(valuesOf(c))
+	case dumpA || dumpB:
+		report.add(failed("values", "one file is a dump, and the other is not"))
+	default:
+		report.run(recordIn(a), recordIn(b), options)
+	}
+	report.conclude()
+	return report, nil
 }
+
+func refuseIfMarked(lines *textfile.Lines, text string) {
+	if strings.Contains(text, summary.WrongMark) {
+		fault.Raise(lines.Errorf("%s", refusal))
+	}
+}
+
+const refusal = "it comes from a run that --forget made wrong on purpose"

@@ -166,6 +166,7 @@ func list(columns map[string]bool, keep func(string) bool) string {
 	return strings.Join(names, " ")
 }
 
+// verdict also says what was compared, whether or not that agrees.
 func (c *comparer) verdict() (report string, err error) {
 	for _, side := range []string{"NEW", "REF"} {
 		if missing := c.missing[side]; missing.count > 0 {

@@ -31,11 +31,12 @@ func (f *frame) where() place { return f.place }
 
 // readFrame returns nil at the end of the file.
 func readFrame(lines *textfile.Lines, number int) *frame {
-	words, _ := lines.Words()
+	words, comment := lines.Words()
 	if len(words) == 0 {
 		fault.Raise(lines.Err())
 		return nil
 	}
+	refuseIfMarked(lines, comment)
 	f := &frame{place: place{unit: "frame", number: number}}
 	var atoms int
 	if words[0] == "ITEM:" {
@@ -128,6 +129,7 @@ func (f *frame) readComment(lines *textfile.Lines) {
 	if !found {
 		fault.Raise(lines.Errorf("the file ends inside a frame"))
 	}
+	refuseIfMarked(lines, comment)
 	if step := xyzStep.FindStringSubmatch(comment); step != nil {
 		f.step, f.hasStep = int64(lines.Int(step[1], 0, math.MaxInt64)), true
 	}

@@ -47,6 +47,9 @@ func readLog(lines *textfile.Lines) iter.Seq[row] {
 	return func(yield func(row) bool) {
 		r := logReader{Lines: lines}
 		for words, _ := r.Words(); len(words) > 0; words, _ = r.Words() {
+			if words[0] == "WRONG" {
+				refuseIfMarked(lines, strings.Join(words, " "))
+			}
 			if finished := r.line(words); finished != nil && !yield(finished) {
 				return
 			}

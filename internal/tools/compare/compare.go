@@ -35,6 +35,8 @@ type Comparison struct {
 	Options sim.Options
 	Cases   []Case
 	Repeats int
+	// Own is strategies to run after the built-in ones.
+	Own []gpu.Strategy
 	// MayShorten lets a slow machine take fewer steps, to stay within the time budget.
 	MayShorten bool
 	Progress   func(done, total int64)
@@ -54,14 +56,18 @@ func (c *Comparison) Run(ctx context.Context) (medians []*summary.Summary, err e
 	c.warmUp(ctx)
 
 	// The last variant has no output, and shows what there is to lose.
-	strategies := gpu.Strategies()
+	strategies, standard := append(gpu.Strategies(), c.Own...), len(gpu.Strategies())-1
 	variants := len(strategies) + 1
 	runs := make([][]*summary.Summary, len(c.Cases)*variants)
 	start, repeats := time.Now(), cmp.Or(c.Repeats, fewestRepeats)
 	for repeat := 0; repeat < repeats; repeat++ {
 		for k := range runs {
 			options := c.Options
-			options.Strategy, options.NoOutput = strategies[min(k%variants, len(strategies)-1)], k%variants == len(strategies)
+			if k%variants < len(strategies) {
+				options.Strategy = strategies[k%variants]
+			} else {
+				options.Strategy, options.NoOutput, options.Observers = strategies[standard], true, nil
+			}
 			result, err := sim.Run(ctx, c.Cases[k/variants].Launcher, c.Cases[k/variants].Program, options)
 			fault.Raise(err)
 			if runs[k] = append(runs[k], result); c.Progress != nil {
@@ -75,8 +81,9 @@ func (c *Comparison) Run(ctx context.Context) (medians []*summary.Summary, err e
 	launcher := c.Cases[0].Launcher
 	var unmet []error
 	for k := 0; k < len(c.Cases) && launcher.Leads(); k++ {
-		medians = append(medians, condense(c.Cases[k].Sweep, runs[k*variants:][:variants])...)
-		unmet = append(unmet, medians[len(medians)-1].UnmetErrors()...)
+		condensed := condense(c.Cases[k].Sweep, runs[k*variants:][:variants])
+		medians = append(medians, condensed...)
+		unmet = append(unmet, condensed[standard].UnmetErrors()...)
 	}
 	return medians, comm.Agree(launcher, fault.List(unmet))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/summary"
 	"github.com/mdsync/mdsync/internal/engine/transfer"
 	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/tools/report"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -45,7 +46,7 @@ func (v validity) String() string {
 // moment is the tracker at the end of a step, before and after output.
 type moment struct {
 	first, last   int64  // steps with no output, the same state and the same copies are merged
-	fixes         string // what fixes and computes moved
+	fixes         string // what fixes and computes moved, and the syncs that were skipped
 	before, after validity
 	requests      []transfer.Request
 }
@@ -79,8 +80,15 @@ func Run(ctx context.Context, launcher comm.Launcher, program *config.Program, o
 		"A field is valid on the host, the device or both, or is not computed. Only a stale one moves.\n" +
 		"Drifting makes x and v stale on the host, and a list build, which sorts the atoms, every field.\n"
 	var out strings.Builder
-	for _, m := range merged(moments, forFixes) {
-		moves = m.describe(&out, moves)
+	if result.Wrong != "" {
+		text = result.Wrong + "\n" + text
+	}
+	skipped := map[int64]string{}
+	for _, lapse := range result.PerRank[0].Lapses {
+		skipped[lapse.Step] += report.Lapse(lapse)
+	}
+	for _, m := range merged(moments, forFixes, skipped) {
+		moves = m.describe(&out, moves, options.Forget)
 	}
 	own := result.PerRank[0]
 	fmt.Fprintf(&out, "\nIn all, rank 0 copied %d bytes for output, and no observer read %d of them.\n", own.OutputBytes, own.UnreadBytes)
@@ -90,10 +98,11 @@ func Run(ctx context.Context, launcher comm.Launcher, program *config.Program, o
 	return text + out.String(), result, err
 }
 
-func merged(moments []moment, forFixes map[int64][]profile.Transfer) (fewer []moment) {
+func merged(moments []moment, forFixes map[int64][]profile.Transfer, skipped map[int64]string) (fewer []moment) {
 	for _, now := range moments {
-		now.fixes = describeFixes(forFixes[now.first])
+		now.fixes = describeFixes(forFixes[now.first]) + skipped[now.first]
 		delete(forFixes, now.first) // a later run may start on the same step
+		delete(skipped, now.first)
 		if n := len(fewer) - 1; n >= 0 && now.requests == nil && fewer[n].requests == nil && fewer[n].before == now.before && fewer[n].fixes == now.fixes {
 			fewer[n].last = now.first
 		} else {
@@ -117,7 +126,7 @@ func describeFixes(moves []profile.Transfer) (text string) {
 }
 
 // describe prints a moment, and returns the transfers that are left for later ones.
-func (m moment) describe(out *strings.Builder, moves []profile.Transfer) []profile.Transfer {
+func (m moment) describe(out *strings.Builder, moves []profile.Transfer, forgotten md.Field) []profile.Transfer {
 	if m.requests == nil {
 		steps := fmt.Sprint("step ", m.first)
 		if m.last != m.first {
@@ -151,7 +160,13 @@ func (m moment) describe(out *strings.Builder, moves []profile.Transfer) []profi
 	fmt.Fprintf(out, "  %-8s %-13s %-13s %10s %10s  %s\n", "field", "before", "after", "bytes", "unread", "asked by")
 	for field := range atom.Each(m.before.present) {
 		moved := m.after.onHost&^m.before.onHost&field != 0
-		row(field.String(), m.before.of(field), m.after.of(field), moved, map[bool]string{true: "(the host's copy is still good)"}[wanted&field != 0 && !moved])
+		var remark string
+		if forgotten&field != 0 && (moved || wanted&field != 0) {
+			remark = "(forgotten: the host keeps its old copy)"
+		} else if wanted&field != 0 && !moved {
+			remark = "(the host's copy is still good)"
+		}
+		row(field.String(), m.before.of(field), m.after.of(field), moved, remark)
 	}
 	row("sums", "", "", true, "")
 	return moves

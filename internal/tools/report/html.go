@@ -17,10 +17,10 @@ import (
 var pageText string
 
 type page struct {
-	First      *summary.Summary
-	Site, Note string
-	Sections   []section
-	Assumed    []string
+	First             *summary.Summary
+	Site, Note, Wrong string
+	Sections          []section
+	Assumed           []string
 }
 
 type section struct {
@@ -34,7 +34,7 @@ type section struct {
 func HTML(out io.Writer, runs []*summary.Summary, paint Painter) (err error) {
 	defer fault.Catch(&err)
 	first, groups := runs[0], cases(runs)
-	p := page{First: first, Site: site(first), Note: ModelNote(first), Assumed: assumptions(runs)}
+	p := page{First: first, Site: site(first), Note: ModelNote(first), Wrong: WrongNote(first), Assumed: assumptions(runs)}
 	if scales(first) {
 		p.Sections = []section{{Verdict: scalingVerdict(groups), Figures: paint.scalingPlots(groups), Tables: map[string]grid{"Scaling, in Matom-steps/s": scalingTable(groups)}}}
 		groups = groups[len(groups)-1:]

@@ -35,12 +35,15 @@ func speed(fom float64) string {
 	return fmt.Sprintf("%.3g", fom)
 }
 
-func bothWays(t summary.Traffic) string { return Bytes(t.Down) + " down and " + Bytes(t.Up) + " up" }
+func bothWays(t summary.BothWays) string { return Bytes(t.Down) + " down and " + Bytes(t.Up) + " up" }
 
 // Header opens a log: what runs, and where.
 func Header(s *summary.Summary) string {
 	var t text
 	t.linef("mdsync %s: %s", s.Version, s.Input.Name)
+	if s.Wrong != "" {
+		t.linef("%s", s.Wrong)
+	}
 	t.linef("Device: %s (%s kernels, %s precision), sync %s", s.Device, s.Kernel, s.Precision, s.Sync)
 	t.linef("Ranks: %d, with %d thread(s) on rank 0, over %s", s.Ranks, s.PerRank[0].Placement.Threads, Library(s.Comm))
 	t.WriteString(GPUs(s.Placements()))
@@ -173,6 +176,9 @@ func Footer(s *summary.Summary) string {
 	}
 	for _, asker := range copiers(s) {
 		t.linef("  %14d down %14d up  %s", s.FixBytes[asker].Down, s.FixBytes[asker].Up, asker)
+	}
+	if s.Wrong != "" {
+		t.linef("\n%s", WrongNote(s))
 	}
 	return t.String()
 }

@@ -23,6 +23,9 @@ type traceEvent struct {
 }
 
 func strategyLabel(s *summary.Summary) string {
+	if s.Wrong != "" {
+		return s.Sync + " (" + summary.WrongMark + ")"
+	}
 	if s.Predicted() {
 		return s.Sync + " (predicted)"
 	}
@@ -74,5 +77,9 @@ func Trace(out io.Writer, runs []*summary.Summary) error {
 			}
 		}
 	}
-	return json.NewEncoder(out).Encode(map[string]any{"traceEvents": events, "displayTimeUnit": "ms", "otherData": map[string]any{"clock": runs[0].Clock, "assumed": assumptions(runs)}})
+	about := map[string]any{"clock": runs[0].Clock, "assumed": assumptions(runs)}
+	if runs[0].Wrong != "" {
+		about["wrong"] = runs[0].Wrong
+	}
+	return json.NewEncoder(out).Encode(map[string]any{"traceEvents": events, "displayTimeUnit": "ms", "otherData": about})
 }

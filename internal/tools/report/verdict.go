@@ -9,31 +9,18 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/summary"
 )
 
-// timing is a variant's median seconds, and the range of its repeats.
-type timing struct{ median, spread float64 }
-
-func timingOf(wall, fom float64, foms []float64) timing {
-	work := wall * fom
-	return timing{wall, work/slices.Min(foms) - work/slices.Max(foms)}
+func runTiming(s *summary.Summary) summary.Timing {
+	return summary.TimingOf(s.Seconds.Wall, s.FOM, s.Comparison.FOMs)
 }
-
-func runTiming(s *summary.Summary) timing { return timingOf(s.Seconds.Wall, s.FOM, s.Comparison.FOMs) }
-
-// slowerThan reports a difference that the two spreads together do not explain.
-func (t timing) slowerThan(other timing) bool { return t.median-other.median > t.spread+other.spread }
 
 // doubt says why a comparison's times show nothing about the strategies, or returns "".
 func doubt(s *summary.Summary) string {
 	if s.Predicted() {
 		return ""
 	}
-	ranks := s.Placements()
-	for _, host := range placement.ByHost(ranks) {
-		if threads, cpus := host.Load(ranks); threads > cpus && cpus > 0 {
-			return fmt.Sprintf("%d rank(s) with %d threads in all share %d CPU(s), so these times are mostly the scheduler's: use fewer to compare them.", len(host.Ranks), threads, cpus)
-		}
-	}
 	switch {
+	case s.Crowding() != "":
+		return s.Crowding() + ", so these times are mostly the scheduler's: use fewer to compare them."
 	case s.TimedSteps == 0:
 		return "No step was timed, so there are no times to compare."
 	case len(s.Comparison.FOMs) < 2:
@@ -74,7 +61,7 @@ func imbalance(base *summary.Summary, timed bool) []string {
 	}
 	line := fmt.Sprintf("The load is uneven: rank %d has %.2f times the mean number of atoms", fullest.Rank, factor)
 	others := othersMean(base, map[int]bool{fullest.Rank: true}, func(s summary.Seconds) float64 { return s.Comp })
-	if extra := fullest.Seconds.Comp - others; timed && extra > runTiming(base).spread {
+	if extra := fullest.Seconds.Comp - others; timed && extra > runTiming(base).Spread {
 		line += fmt.Sprintf(", and computed %.3f s longer than the others", extra)
 	}
 	return []string{line + ". Waiting for that is no copy's doing, and no strategy wins it back: try --set processors.balance=xyz, or fix balance."}
@@ -138,7 +125,7 @@ func blame(base *summary.Summary) (line string, stalled bool) {
 	extra := slow.Seconds.Sync - othersMean(base, alike, func(s summary.Seconds) float64 { return s.Sync })
 	waited := othersMean(base, alike, waiting)
 	always := !slices.ContainsFunc(base.Comparison.SlowestCopiers, func(rank int) bool { return rank != slow.Rank })
-	if !always || extra <= max(0.02*base.Seconds.Wall, waited/3, runTiming(base).spread) {
+	if !always || extra <= max(0.02*base.Seconds.Wall, waited/3, runTiming(base).Spread) {
 		return fmt.Sprintf("Under %s, no rank's %s held up the others%s: the longest took %.3f s.", base.Sync, copies, bySpread(base, " by more than the spread"), slow.Seconds.Sync), false
 	}
 	where, link := "Allreduce", ""
@@ -159,24 +146,24 @@ func blame(base *summary.Summary) (line string, stalled bool) {
 
 func gains(runs []*summary.Summary, stalled bool) []string {
 	first, c := runs[0], runs[0].Comparison
-	base, quiet := runTiming(first), timingOf(c.QuietWall, c.QuietFOM, c.QuietFOMs)
-	lost, ideal := base.median-quiet.median, "a run with no output"
+	base, quiet := runTiming(first), summary.TimingOf(c.QuietWall, c.QuietFOM, c.QuietFOMs)
+	lost, ideal := base.Median-quiet.Median, "a run with no output"
 	if fixesDominate(first) {
-		ideal += " and every fix on the device"
+		ideal += " and the input's fixes on the device"
 	}
-	if !base.slowerThan(quiet) || lost < 0.05*base.median {
+	if !base.SlowerThan(quiet) || lost < 0.05*base.Median {
 		return []string{fmt.Sprintf("%s is within %s of %s, so these runs show nothing to win back.", first.Sync, cmp.Or(bySpread(first, "the spread, or 5%,"), "5%"), ideal)}
 	}
-	lines := []string{fmt.Sprintf("%s loses %.0f%% of the speed of %s.", first.Sync, 100*lost/base.median, ideal)}
+	lines := []string{fmt.Sprintf("%s loses %.0f%% of the speed of %s.", first.Sync, 100*lost/base.Median, ideal)}
 	for _, run := range runs[1:] {
 		own := runTiming(run)
-		gain := fmt.Sprintf("wins back %.0f%% of that time", 100*(base.median-own.median)/lost)
+		gain := fmt.Sprintf("wins back %.0f%% of that time", 100*(base.Median-own.Median)/lost)
 		switch {
-		case own.slowerThan(base):
+		case own.SlowerThan(base):
 			gain = "is slower still"
-		case !base.slowerThan(own):
+		case !base.SlowerThan(own):
 			gain = cmp.Or(bySpread(first, "is within the spread of "), "is as fast as ") + first.Sync
-		case !own.slowerThan(quiet):
+		case !own.SlowerThan(quiet):
 			gain = "wins back all of that time" + bySpread(first, ", within the spread")
 		}
 		if stalled {

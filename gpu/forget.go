@@ -1,0 +1,62 @@
+package gpu
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/engine/profile"
+	"github.com/mdsync/mdsync/md"
+)
+
+// Forget makes the mistake that the tracker exists to prevent, so that a student can see it.
+// The host gets one copy of each of these fields. No later one crosses, and none goes back.
+func (t *Tracker) Forget(fields md.Field) { t.forgotten = fields }
+
+// skipDownload leaves the host with the copy that it has, for however many atoms there now are.
+func (t *Tracker) skipDownload(field md.Field, label profile.Transfer) {
+	index := atom.Index(field)
+	t.latest[index].Wait()
+	old := bytes.Clone(t.latest[index].Data)
+	stale := t.replace(index, t.extent()*t.model.Width(field))
+	added := stale[copy(stale, old):]
+	clear(added)
+	if field&(md.ID|md.Type) != 0 { // which are never 0
+		for k := range atom.View[int32](added) {
+			atom.View[int32](added)[k] = 1
+		}
+	}
+	t.noteLapse(field, label)
+}
+
+// noteLapse records what the two sides hold, in the first slot where they differ.
+func (t *Tracker) noteLapse(field md.Field, label profile.Transfer) {
+	record, width := t.mover.Record, t.model.Width(field)
+	if !record.WantsLapse() {
+		return
+	}
+	stale, fresh := t.latest[atom.Index(field)].Data, t.deviceContents(field)
+	if label.Upload {
+		stale, fresh = fresh, stale
+	}
+	for slot := range t.owned {
+		was, is := stale[slot*width:][:width], fresh[slot*width:][:width]
+		if !bytes.Equal(was, is) {
+			lapse := profile.Lapse{Route: label.Route, Step: record.Step, Slot: slot}
+			lapse.Stale, lapse.True = spell(field, was), spell(field, is)
+			record.Lapses = append(record.Lapses, lapse)
+			return
+		}
+	}
+}
+
+// spell prints one atom's value.
+func spell(field md.Field, value []byte) string {
+	switch field {
+	case md.X, md.V, md.F, md.Energy:
+		return fmt.Sprintf("%.6g", atom.View[float64](value))
+	case md.Payload:
+		return fmt.Sprintf("%.8x", value)
+	}
+	return fmt.Sprint(atom.View[int32](value))
+}

@@ -1,0 +1,48 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/engine/summary"
+	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/text/words"
+	"github.com/mdsync/mdsync/md"
+)
+
+// FieldsToForget looks up the names that --forget gives.
+func FieldsToForget(names []string) (fields md.Field, err error) {
+	for _, name := range names {
+		known := strings.Fields(atom.Observable.String())
+		if words.OneOf(name, known...) != nil {
+			return 0, fault.Inputf("--forget: %.60q is not one of %s", name, strings.Join(known, ", "))
+		}
+		for field := range atom.Each(atom.Observable) {
+			if field.String() == name {
+				fields |= field
+			}
+		}
+	}
+	return fields, nil
+}
+
+// wrong returns the words that mark each output of a run that skips syncs, or "".
+func (o *Options) wrong() string {
+	if o.Forget == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s: --forget skips the syncs of %v", summary.WrongMark, o.Forget)
+}
+
+// wrongLine returns that as a file's first line.
+func (o *Options) wrongLine() string {
+	if o.Forget == 0 {
+		return ""
+	}
+	return "# " + o.wrong() + "\n"
+}
+
+// errWrongRestart is a refusal, since a later run would start from the wrong state with no mark.
+var errWrongRestart = errors.New("--forget makes the run wrong, so it may not write a restart file")
