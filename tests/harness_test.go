@@ -1,8 +1,9 @@
 // Package tests runs mdsync from end to end. Build tags choose what is tested:
 // none for the CPU device and goroutine ranks, cuda for the GPU, and mpi or
 // mpi,mpich for real MPI. The tag standin adds the tests that need the stand-in
-// driver, peers those that need Debian's LAMMPS, ASE and MDAnalysis, and hosts those that
-// run under hosts/within.
+// driver, peers those that need Debian's LAMMPS, ASE and MDAnalysis, hosts those that
+// run under hosts/within, and tools those that need all that .ci/full installs.
+// suites.txt says which tests CI runs in which build.
 //
 //	MDSYNC_FULL    if set, run whole matrices and not pairwise subsets
 //	MDSYNC_BINARY  a prebuilt command to test
@@ -14,6 +15,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -55,6 +57,10 @@ func buildSetting(key string) string {
 func tagged(tag string) bool { return slices.Contains(strings.Split(tags, ","), tag) }
 
 func TestMain(m *testing.M) {
+	// The stand-in driver counts for the whole process, and MPI's ranks spin while they wait.
+	if tagged("cuda") || tagged("mpi") {
+		_ = flag.Set("test.parallel", "1") // the name is the testing package's own
+	}
 	binaries = must(os.MkdirTemp("", "mdsync-tests"))
 	defer func() { _ = os.RemoveAll(binaries) }()
 	m.Run()
@@ -181,6 +187,9 @@ func (f folder) run(ranks int, args ...string) *summary.Summary {
 	}
 	return s
 }
+
+// onPath returns a PATH that starts with a folder.
+func onPath(first string) string { return "PATH=" + first + string(os.PathListSeparator) + os.Getenv("PATH") }
 
 // set turns assignments into flags.
 func set(assignments ...string) (flags []string) {

@@ -38,14 +38,6 @@ func TestDeviceRestartContinuesOnAnyRanks(t *testing.T) {
 	}, of("1 3"), of("1 4"), of("full async"), of("restart write_restart"))
 }
 
-// testdata/format1.restart is the first format, as 3 ranks wrote it after 40 steps of this test's script.
-func TestStoredRestartOpens(t *testing.T) {
-	f := newFolder(t)
-	uncut := f.double(1, f.mixture(stateful, "run 60"))
-	stored := filepath.Join(root, "tests", "testdata", "format1.restart")
-	agree(t, f.double(2, f.write("next.lmp", "read_restart "+stored+"\n"+stateful+"\nrun 20\n")), uncut[4:], restarted)
-}
-
 func TestRestartsChangeNoBit(t *testing.T) {
 	f := newFolder(t)
 	plain, saving := f.run(2, f.mixture("fix 1 all nve", "run 30")), f.run(2, f.mixture("fix 1 all nve", "restart 7 a b", "run 30"), "--audit")

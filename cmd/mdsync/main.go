@@ -14,6 +14,13 @@ import (
 	"github.com/mdsync/mdsync/internal/fault"
 )
 
+func version() string {
+	if v := summary.Version(); strings.Contains(v, "+") {
+		return v
+	}
+	return summary.Version() + " (built with no record of its commit)"
+}
+
 func main() {
 	// The heap is large arrays without pointers: collecting early costs little and keeps the peak down.
 	debug.SetGCPercent(20)
@@ -21,7 +28,7 @@ func main() {
 	j := &job{finish: comm.Unconnected}
 	root := &cobra.Command{
 		Use: "mdsync", Short: "Molecular dynamics that copies between host and GPU only what is asked for",
-		Version: summary.Version(), SilenceErrors: true, SilenceUsage: true,
+		Version: version(), SilenceErrors: true, SilenceUsage: true,
 	}
 	root.CompletionOptions.DisableDefaultCmd = true
 	root.AddCommand(

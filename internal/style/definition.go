@@ -116,9 +116,6 @@ func (d *Definition) CalledInLAMMPS(hook md.Hook, interval int64) {
 	d.entry.idleHook, d.entry.idleInterval = hook, interval
 }
 
-// Minimizes says that the fix also acts during a minimization.
-func (d *Definition) Minimizes() { d.entry.minimizes = true }
-
 // HasEnergy says that the fix's scalar is a potential energy, which fix_modify may add to the system's.
 func (d *Definition) HasEnergy() { d.entry.hasEnergy = true }
 

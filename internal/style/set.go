@@ -120,11 +120,9 @@ func (s *Set) define(d *Definition) {
 }
 
 func (d *Definition) construct() (value any) {
-	if d.Kind == FixKind {
-		value = fixes[d.Style](d)
-	} else {
-		value = computes[d.Style](d)
-	}
+	found := registry[d.Kind][d.Style]
+	d.entry.minimizes = found.Minimizes
+	value = found.define(d)
 	d.End()
 	return value
 }

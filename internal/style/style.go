@@ -2,17 +2,11 @@
 // Each is one file in ./fix or ./compute, which registers it under its LAMMPS name.
 package style
 
-import (
-	"fmt"
-	"maps"
-	"slices"
-
-	"github.com/mdsync/mdsync/internal/text/words"
-	"github.com/mdsync/mdsync/md"
-)
+import "github.com/mdsync/mdsync/md"
 
 //go:generate go run ../engine/peratom/gen ../../gpu/internal/cuda/kernels/styles.cu ./algebra ./compute ./fix ./minimize
 //go:generate go run ../engine/potential/bonds/gen ../../gpu/internal/cuda/kernels/bonds.cuh ../engine/potential/bonds
+//go:generate go run ./gen ../../docs
 //go:generate ../../scripts/build-ptx
 
 // The hooks that only our own fixes have.
@@ -80,38 +74,3 @@ type PerAtom interface {
 // A Leaper is an integrator whose Close starts with Step.Leap, which a force pass can do on the way.
 // If it does nothing but leap, the next Open can be done then too.
 type Leaper interface{ OnlyLeaps() bool }
-
-var (
-	fixes    = map[string]func(*Definition) Fix{}
-	computes = map[string]func(*Definition) Compute{}
-)
-
-// RegisterFix adds a style. Its function reads the arguments, and raises a fault for a bad one.
-func RegisterFix(name string, define func(*Definition) Fix) { fixes[name] = define }
-
-// RegisterCompute is the same for a compute.
-func RegisterCompute(name string, define func(*Definition) Compute) { computes[name] = define }
-
-// Kind is "fix" or "compute".
-type Kind string
-
-const (
-	FixKind     Kind = "fix"
-	ComputeKind Kind = "compute"
-)
-
-// Styles lists the names that are registered.
-func (k Kind) Styles() []string {
-	if k == FixKind {
-		return slices.Sorted(maps.Keys(fixes))
-	}
-	return slices.Sorted(maps.Keys(computes))
-}
-
-// Check refuses a name that is not registered.
-func (k Kind) Check(name string) error {
-	if known := k.Styles(); !slices.Contains(known, name) {
-		return fmt.Errorf("%.40q is not supported: the nearest style is %s", name, words.Nearest(name, known))
-	}
-	return nil
-}

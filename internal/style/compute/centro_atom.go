@@ -13,7 +13,12 @@ import (
 const mostPartners = 16
 
 func init() {
-	style.RegisterCompute("centro/atom", func(d *style.Definition) style.Compute {
+	about := style.About{
+		Name:      "centro/atom",
+		Arguments: "`fcc`, `bcc`, or an even number of neighbours up to 16",
+		Values:    "One for each atom",
+	}
+	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
 		c := centroAtom{partners: 12}
 		if d.Take("bcc") {
 			c.partners = 8

@@ -8,7 +8,10 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() { style.RegisterCompute("com", func(*style.Definition) style.Compute { return com{} }) }
+func init() {
+	about := style.About{Name: "com", Values: "A vector"}
+	style.RegisterCompute(about, func(*style.Definition) style.Compute { return com{} })
+}
 
 // com is the centre of mass, from unwrapped positions.
 type com struct{}

@@ -8,7 +8,12 @@ import (
 )
 
 func init() {
-	style.RegisterCompute("coord/atom", func(d *style.Definition) style.Compute {
+	about := style.About{
+		Name:      "coord/atom",
+		Arguments: "`cutoff`, `group`, and ranges of types",
+		Values:    "A count for each range and atom",
+	}
+	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
 		d.OneOf("cutoff")
 		c := &coordAtom{cutoff: d.Positive("a cutoff"), among: atom.AllGroup}
 		if d.Take("group") {

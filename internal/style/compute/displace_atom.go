@@ -10,7 +10,8 @@ import (
 )
 
 func init() {
-	style.RegisterCompute("displace/atom", func(d *style.Definition) style.Compute {
+	about := style.About{Name: "displace/atom", Values: "Four for each atom"}
+	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
 		return displaceAtom{d.Keep("origin", 3, atom.Record.Unwrapped)}
 	})
 }

@@ -6,7 +6,10 @@ import (
 	"github.com/mdsync/mdsync/internal/style"
 )
 
-func init() { style.RegisterCompute("ke", func(*style.Definition) style.Compute { return ke{} }) }
+func init() {
+	about := style.About{Name: "ke", Values: "The energy"}
+	style.RegisterCompute(about, func(*style.Definition) style.Compute { return ke{} })
+}
 
 // ke is the kinetic energy.
 type ke struct{}

@@ -7,7 +7,8 @@ import (
 )
 
 func init() {
-	style.RegisterCompute("ke/atom", func(*style.Definition) style.Compute { return keAtom{} })
+	about := style.About{Name: "ke/atom", Values: "One for each atom"}
+	style.RegisterCompute(about, func(*style.Definition) style.Compute { return keAtom{} })
 }
 
 // keAtom is each atom's kinetic energy.

@@ -8,7 +8,8 @@ import (
 )
 
 func init() {
-	style.RegisterCompute("msd", func(d *style.Definition) style.Compute {
+	about := style.About{Name: "msd", Arguments: "`com`", Values: "A vector"}
+	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
 		c := &msd{}
 		d.Options(map[string]func(){"com": func() { c.aboutCentre = d.Yes() }, "average": d.No})
 		c.origins = d.Keep("origin", 3, atom.Record.Unwrapped)

@@ -6,7 +6,8 @@ import (
 )
 
 func init() {
-	style.RegisterCompute("pe", func(d *style.Definition) style.Compute {
+	about := style.About{Name: "pe", Arguments: "The terms", Values: "The energy"}
+	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
 		needAll(d)
 		return pe{readTerms(d, false)}
 	})

@@ -7,7 +7,8 @@ import (
 )
 
 func init() {
-	style.RegisterCompute("pe/atom", func(d *style.Definition) style.Compute { return peAtom{readTerms(d, false)} })
+	about := style.About{Name: "pe/atom", Arguments: "The terms", Values: "One for each atom"}
+	style.RegisterCompute(about, func(d *style.Definition) style.Compute { return peAtom{readTerms(d, false)} })
 }
 
 // peAtom is each atom's potential energy.

@@ -8,7 +8,12 @@ import (
 )
 
 func init() {
-	style.RegisterCompute("pressure", func(d *style.Definition) style.Compute {
+	about := style.About{
+		Name:      "pressure",
+		Arguments: "A temperature compute or `NULL`, and the terms",
+		Values:    "The pressure; its tensor",
+	}
+	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
 		needAll(d)
 		c := &pressure{d.Thermometer(), readTerms(d, true)}
 		if c.kinetic && c.thermometer == "" {

@@ -7,7 +7,12 @@ import (
 )
 
 func init() {
-	style.RegisterCompute("property/atom", func(d *style.Definition) style.Compute {
+	about := style.About{
+		Name:      "property/atom",
+		Arguments: "`id type mass`, and for each axis `x xs xu ix vx fx`",
+		Values:    "Those, for each atom",
+	}
+	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
 		var c propertyAtom
 		for len(c) == 0 || d.More() {
 			c = append(c, algebra.PropertyNamed(d.OneOf(algebra.Properties()...)))

@@ -10,7 +10,12 @@ import (
 )
 
 func init() {
-	style.RegisterCompute("rdf", func(d *style.Definition) style.Compute {
+	about := style.About{
+		Name:      "rdf",
+		Arguments: "The bins, pairs of types; `cutoff`",
+		Values:    "A table: r, and for each pair g(r) and the neighbours within r",
+	}
+	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
 		const mostBins = 10_000
 		c := &rdf{bins: int(d.Int("a number of bins", 1, mostBins))}
 		for d.More() && d.Left[0] != "cutoff" {

@@ -26,7 +26,13 @@ var reductions = map[string]struct {
 var components = []string{"x", "y", "z", "vx", "vy", "vz", "fx", "fy", "fz"}
 
 func init() {
-	style.RegisterCompute("reduce", func(d *style.Definition) style.Compute {
+	about := style.About{
+		Name: "reduce",
+		Arguments: "`sum`, `ave`, `min`, `max`, `sumsq`, `avesq`, `sumabs`, `aveabs`, `minabs` or `maxabs`, " +
+			"of `x` to `fz`, per-atom computes or atom-style variables",
+		Values: "One value, or several",
+	}
+	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
 		return &reduce{mode: d.OneOf(slices.Sorted(maps.Keys(reductions))...), names: d.Expand(d.References(components...), true)}
 	})
 }

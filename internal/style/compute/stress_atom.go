@@ -8,7 +8,8 @@ import (
 )
 
 func init() {
-	style.RegisterCompute("stress/atom", func(d *style.Definition) style.Compute {
+	about := style.About{Name: "stress/atom", Arguments: "As for `pressure`", Values: "Six for each atom"}
+	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
 		return stressAtom{d.Thermometer(), readTerms(d, true)}
 	})
 }

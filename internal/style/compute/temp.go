@@ -8,7 +8,8 @@ import (
 )
 
 func init() {
-	style.RegisterCompute("temp", func(d *style.Definition) style.Compute { return temp{thermometer{d.ID}} })
+	about := style.About{Name: "temp", Values: "The temperature; the kinetic tensor"}
+	style.RegisterCompute(about, func(d *style.Definition) style.Compute { return temp{thermometer{d.ID}} })
 }
 
 // temp is the temperature of N atoms with 3N − 3 degrees of freedom, or 2N − 2 in two dimensions.

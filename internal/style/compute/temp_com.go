@@ -7,7 +7,8 @@ import (
 )
 
 func init() {
-	style.RegisterCompute("temp/com", func(d *style.Definition) style.Compute { return tempCOM{temp{thermometer{d.ID}}} })
+	about := style.About{Name: "temp/com", Values: "The temperature; the kinetic tensor"}
+	style.RegisterCompute(about, func(d *style.Definition) style.Compute { return tempCOM{temp{thermometer{d.ID}}} })
 }
 
 // tempCOM is the temperature about the centre of mass's velocity u: Σ m (v−u)⊗(v−u) = Σ m v⊗v − M u⊗u.

@@ -6,7 +6,12 @@ import (
 )
 
 func init() {
-	style.RegisterCompute("temp/partial", func(d *style.Definition) style.Compute {
+	about := style.About{
+		Name:      "temp/partial",
+		Arguments: "A 0 or 1 for each axis",
+		Values:    "The temperature; the kinetic tensor",
+	}
+	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
 		c := tempPartial{temp{thermometer{d.ID}}, [3]bool{!d.Switch(), !d.Switch(), !d.Switch()}}
 		if d.Space().Flat && !c.ignored[2] {
 			fault.Raisef("two dimensions have no temperature along z")

@@ -10,7 +10,8 @@ import (
 )
 
 func init() {
-	style.RegisterCompute("vacf", func(d *style.Definition) style.Compute {
+	about := style.About{Name: "vacf", Values: "A vector"}
+	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
 		return vacf{d.Keep("first velocity", 3, func(r atom.Record, _ md.Box) md.Vec { return r.V })}
 	})
 }

@@ -8,7 +8,13 @@ import (
 )
 
 func init() {
-	style.RegisterFix("addforce", func(d *style.Definition) style.Fix {
+	about := style.About{
+		Name:      "addforce",
+		Arguments: "Three components; `region`, `every`",
+		Values:    "The energy; the force before",
+		Minimizes: true,
+	}
+	style.RegisterFix(about, func(d *style.Definition) style.Fix {
 		d.CalledInLAMMPS(md.AfterForces, 1)
 		d.HasEnergy()
 		return addForce{readForcing(d, false).perAtom()}

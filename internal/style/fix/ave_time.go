@@ -15,7 +15,14 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() { style.RegisterFix("ave/time", newAveTime) }
+func init() {
+	about := style.About{
+		Name:      "ave/time",
+		Arguments: "`mode`, `ave`, `start`, `off`, `file`, `append`, `overwrite`, `format`, `title1` to `title3`",
+		Values:    "The averages",
+	}
+	style.RegisterFix(about, newAveTime)
+}
 
 // aveTime averages values over some samples before each multiple of an interval.
 // Nothing feeds back, so no step waits for them.

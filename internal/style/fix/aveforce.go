@@ -8,7 +8,13 @@ import (
 )
 
 func init() {
-	style.RegisterFix("aveforce", func(d *style.Definition) style.Fix { return aveForce{readForcing(d, true)} })
+	about := style.About{
+		Name:      "aveforce",
+		Arguments: "Three components or `NULL`; `region`",
+		Values:    "The force before",
+		Minimizes: true,
+	}
+	style.RegisterFix(about, func(d *style.Definition) style.Fix { return aveForce{readForcing(d, true)} })
 }
 
 // aveForce gives each atom the group's mean force, plus its own. That mean feeds back, so every step waits for it.

@@ -14,13 +14,19 @@ import (
 )
 
 func init() {
-	style.RegisterFix("balance", func(d *style.Definition) style.Fix {
+	about := style.About{
+		Name:      "balance",
+		Arguments: "[`shift`](cluster.md#balancing)",
+		Values: "The imbalance after the last move; the fullest rank's atoms, the axes that were cut, " +
+			"and the imbalance before",
+		Minimizes: true,
+	}
+	style.RegisterFix(about, func(d *style.Definition) style.Fix {
 		f := &balance{every: every{1, style.Listing}, interval: d.Int("an interval", 0, style.MaxInterval), threshold: d.Float("a threshold")}
 		d.OneOf("shift")
 		f.axes = ReadShift(d.List, d.Space())
 		d.Options(map[string]func(){"sort": func() { d.Yes() }})
 		d.Relists(f.interval)
-		d.Minimizes()
 		return f
 	})
 }

@@ -9,7 +9,12 @@ import (
 )
 
 func init() {
-	style.RegisterFix("deform", func(d *style.Definition) style.Fix {
+	about := style.About{
+		Name: "deform",
+		Arguments: "`x`, `y` and `z` with `final`, `delta`, `scale`, `vel`, `erate` or `trate`; " +
+			"`remap x` or `none`, `units`",
+	}
+	style.RegisterFix(about, func(d *style.Definition) style.Fix {
 		f := &deform{every: every{d.Interval(), md.EndOfStep}, unit: d.Spacing, remaps: true}
 		options := map[string]func(){
 			"remap": func() { f.remaps = d.OneOf("x", "none") == "x" },

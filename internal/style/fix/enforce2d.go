@@ -8,11 +8,11 @@ import (
 )
 
 func init() {
-	style.RegisterFix("enforce2d", func(d *style.Definition) style.Fix {
+	about := style.About{Name: "enforce2d", Minimizes: true}
+	style.RegisterFix(about, func(d *style.Definition) style.Fix {
 		if !d.Space().Flat {
 			fault.Raisef("enforce2d needs dimension 2")
 		}
-		d.Minimizes()
 		return enforce2D{every{1, style.Forcing}}
 	})
 }

@@ -18,7 +18,6 @@ type forcing struct {
 
 func readForcing(d *style.Definition, nullable bool) *forcing {
 	f := &forcing{every: every{1, style.Forcing}}
-	d.Minimizes()
 	for axis := range f.components {
 		if !nullable || !d.Take("NULL") {
 			f.components[axis] = d.Number("three components", d.Float)

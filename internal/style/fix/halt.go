@@ -12,7 +12,8 @@ import (
 )
 
 func init() {
-	style.RegisterFix("halt", func(d *style.Definition) style.Fix {
+	about := style.About{Name: "halt", Arguments: "`tlimit` or `v_name`; `error`, `message`", Minimizes: true}
+	style.RegisterFix(about, func(d *style.Definition) style.Fix {
 		f := &halt{every: every{d.Interval(), md.EndOfStep}, id: d.ID, severity: "soft", announces: true}
 		if f.watched = d.Name("tlimit or a variable"); f.watched == "tlimit" {
 			f.watched = "cpu"
@@ -25,7 +26,6 @@ func init() {
 			"message": func() { f.announces = d.Yes() },
 		})
 		d.Halts()
-		d.Minimizes()
 		return f
 	})
 }

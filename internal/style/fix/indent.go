@@ -10,7 +10,13 @@ import (
 )
 
 func init() {
-	style.RegisterFix("indent", func(d *style.Definition) style.Fix {
+	about := style.About{
+		Name:      "indent",
+		Arguments: "The force constant; `sphere`, `cylinder` or `plane`; `side`, `units`",
+		Values:    "The energy; the force on it",
+		Minimizes: true,
+	}
+	style.RegisterFix(about, func(d *style.Definition) style.Fix {
 		f, unit := &indent{every: every{1, style.Forcing}, stiffness: d.NonNegative("a force constant"), side: 1}, d.Spacing
 		round := func(along int) {
 			f.plane, f.centre = false, [3]*style.Number{}
@@ -43,7 +49,6 @@ func init() {
 			}
 		}
 		f.radius.Constant *= unit[0]
-		d.Minimizes()
 		d.HasEnergy()
 		return f
 	})

@@ -15,7 +15,12 @@ import (
 //
 // u depends on the seed, the step and the atom's id alone, so not on ranks, threads or strategies.
 func init() {
-	style.RegisterFix("langevin", func(d *style.Definition) style.Fix {
+	about := style.About{
+		Name:      "langevin",
+		Arguments: "Two temperatures, the damping time, the seed; `scale`, `tally`, `zero`",
+		Values:    "The energy taken, with `tally`",
+	}
+	style.RegisterFix(about, func(d *style.Definition) style.Fix {
 		f := &langevin{every: every{1, style.Forcing}, target: readTarget(d), gauges: d.Gauges(0, false)}
 		damping := d.Positive("a damping time")
 		for t := range f.damping {

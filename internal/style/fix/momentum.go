@@ -13,7 +13,8 @@ import (
 )
 
 func init() {
-	style.RegisterFix("momentum", func(d *style.Definition) style.Fix {
+	about := style.About{Name: "momentum", Arguments: "`linear`, `angular`, `rescale`"}
+	style.RegisterFix(about, func(d *style.Definition) style.Fix {
 		f, linear := &momentum{every: every{d.Interval(), md.EndOfStep}}, false
 		d.Options(map[string]func(){
 			"linear":  func() { linear, f.linear = true, [3]bool{d.Switch(), d.Switch(), d.Switch()} },

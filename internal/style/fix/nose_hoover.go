@@ -13,9 +13,25 @@ import (
 )
 
 func init() {
-	style.RegisterFix("nvt", func(d *style.Definition) style.Fix { return newNoseHoover(d, true, false) })
-	style.RegisterFix("npt", func(d *style.Definition) style.Fix { return newNoseHoover(d, true, true) })
-	style.RegisterFix("nph", func(d *style.Definition) style.Fix { return newNoseHoover(d, false, true) })
+	nvt := style.About{
+		Name:      "nvt",
+		Arguments: "`temp`, `tchain`, `tloop`, `drag`",
+		Values:    "The energy taken; the chain's state",
+	}
+	style.RegisterFix(nvt, func(d *style.Definition) style.Fix { return newNoseHoover(d, true, false) })
+	npt := style.About{
+		Name:      "npt",
+		Arguments: "Those of `nvt` and `nph`",
+		Values:    "The energy taken; the chains' and the box's state",
+	}
+	style.RegisterFix(npt, func(d *style.Definition) style.Fix { return newNoseHoover(d, true, true) })
+	nph := style.About{
+		Name: "nph",
+		Arguments: "`iso`, `aniso`, `x`, `y`, `z`, `couple`, `pchain`, `ploop`, `drag`, `mtk`, `ptemp`, " +
+			"`nreset`, `dilate`, `fixedpoint`",
+		Values: "The energy taken; the box's and its chain's state",
+	}
+	style.RegisterFix(nph, func(d *style.Definition) style.Fix { return newNoseHoover(d, false, true) })
 }
 
 // noseHoover integrates with a chain on the velocities, a piston on the box, or both. A step is symmetric:

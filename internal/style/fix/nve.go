@@ -5,7 +5,10 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() { style.RegisterFix("nve", func(*style.Definition) style.Fix { return nve{} }) }
+func init() {
+	about := style.About{Name: "nve"}
+	style.RegisterFix(about, func(*style.Definition) style.Fix { return nve{} })
+}
 
 // nve is velocity Verlet at constant energy.
 type nve struct{}

@@ -10,7 +10,8 @@ import (
 )
 
 func init() {
-	style.RegisterFix("nve/limit", func(d *style.Definition) style.Fix {
+	about := style.About{Name: "nve/limit", Arguments: "The distance", Values: "How often it applied"}
+	style.RegisterFix(about, func(d *style.Definition) style.Fix {
 		return &nveLimit{distance: d.NonNegative("a distance"), counts: d.Keep("count", 1, nil)}
 	})
 }

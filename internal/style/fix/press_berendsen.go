@@ -10,7 +10,11 @@ import (
 )
 
 func init() {
-	style.RegisterFix("press/berendsen", func(d *style.Definition) style.Fix {
+	about := style.About{
+		Name:      "press/berendsen",
+		Arguments: "`iso`, `aniso`, `x`, `y`, `z`, `couple`, `modulus`, `dilate`",
+	}
+	style.RegisterFix(about, func(d *style.Definition) style.Fix {
 		f := &pressBerendsen{every: every{1, md.EndOfStep}, modulus: 10}
 		options := f.options(d)
 		options["modulus"] = func() { f.modulus = d.Positive("a bulk modulus") }

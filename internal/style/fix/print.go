@@ -11,7 +11,8 @@ import (
 )
 
 func init() {
-	style.RegisterFix("print", func(d *style.Definition) style.Fix {
+	about := style.About{Name: "print", Arguments: "`file`, `append`, `screen`, `title`"}
+	style.RegisterFix(about, func(d *style.Definition) style.Fix {
 		f := &printer{every: every{d.Interval(), style.Setup | md.EndOfStep}, text: d.Word("a text"), screen: true}
 		path, keep, title := "", false, "# Fix print output for fix "+d.ID
 		d.Options(map[string]func(){

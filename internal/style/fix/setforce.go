@@ -7,7 +7,13 @@ import (
 )
 
 func init() {
-	style.RegisterFix("setforce", func(d *style.Definition) style.Fix { return setForce{readForcing(d, true).perAtom()} })
+	about := style.About{
+		Name:      "setforce",
+		Arguments: "Three components or `NULL`; `region`",
+		Values:    "The force before",
+		Minimizes: true,
+	}
+	style.RegisterFix(about, func(d *style.Definition) style.Fix { return setForce{readForcing(d, true).perAtom()} })
 }
 
 // setForce replaces each atom's force.

@@ -6,7 +6,12 @@ import (
 
 // At each step, T ← T + (dt/τ)(T₀ − T).
 func init() {
-	style.RegisterFix("temp/berendsen", func(d *style.Definition) style.Fix {
+	about := style.About{
+		Name:      "temp/berendsen",
+		Arguments: "Two temperatures and the damping time",
+		Values:    "The energy taken",
+	}
+	style.RegisterFix(about, func(d *style.Definition) style.Fix {
 		wanted, damping := readTarget(d), d.Positive("a damping time")
 		return newRescaler(d, 1, wanted, func(s *style.Step, present, wanted float64) float64 {
 			return present + float64(s.Timestep()/damping*(wanted-present))

@@ -8,7 +8,12 @@ import (
 
 // If T is further than a window from T₀, then T ← T + fraction · (T₀ − T).
 func init() {
-	style.RegisterFix("temp/rescale", func(d *style.Definition) style.Fix {
+	about := style.About{
+		Name:      "temp/rescale",
+		Arguments: "The interval, two temperatures, the window and the fraction",
+		Values:    "The energy taken",
+	}
+	style.RegisterFix(about, func(d *style.Definition) style.Fix {
 		interval, wanted, window, fraction := d.Interval(), readTarget(d), d.Float("a window"), d.Float("a fraction")
 		return newRescaler(d, interval, wanted, func(_ *style.Step, present, wanted float64) float64 {
 			if math.Abs(present-wanted) <= window {

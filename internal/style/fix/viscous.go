@@ -7,13 +7,16 @@ import (
 )
 
 func init() {
-	style.RegisterFix("viscous", func(d *style.Definition) style.Fix {
+	about := style.About{Name: "viscous", Arguments: "The friction; `scale`", Minimizes: true}
+	style.RegisterFix(about, func(d *style.Definition) style.Fix {
 		f, gamma := &viscous{every: every{1, style.Forcing}}, d.Float("a friction")
 		for t := range f.friction {
 			f.friction[t] = gamma
 		}
-		d.Options(map[string]func(){"scale": func() { t := d.Type(); f.friction[t] = gamma * d.Float("a ratio") }})
-		d.Minimizes()
+		d.Options(map[string]func(){"scale": func() {
+			t := d.Type()
+			f.friction[t] = gamma * d.Float("a ratio")
+		}})
 		return f
 	})
 }

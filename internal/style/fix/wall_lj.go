@@ -14,12 +14,17 @@ import (
 //	lj126: 4ε ((σ/r)¹² − (σ/r)⁶)
 func init() {
 	for name, steep := range map[string]bool{"wall/lj93": false, "wall/lj126": true} {
-		style.RegisterFix(name, func(d *style.Definition) style.Fix {
+		about := style.About{
+			Name:      name,
+			Arguments: "As for `wall/reflect`, with ε, σ and a cutoff; `units`, `pbc`",
+			Values:    "The energy; the force on each wall",
+			Minimizes: true,
+		}
+		style.RegisterFix(about, func(d *style.Definition) style.Fix {
 			f := &wallLJ{every: every{1, style.Forcing}, steep: steep}
 			f.walls = readWalls(d, func() {
 				f.terms = append(f.terms, wallTerm{d.Number("epsilon", d.NonNegative), d.Number("sigma", d.NonNegative), d.Positive("a cutoff")})
 			}, map[string]func(){"fld": d.No})
-			d.Minimizes()
 			d.HasEnergy()
 			return f
 		})

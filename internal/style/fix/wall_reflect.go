@@ -8,7 +8,8 @@ import (
 )
 
 func init() {
-	style.RegisterFix("wall/reflect", func(d *style.Definition) style.Fix {
+	about := style.About{Name: "wall/reflect", Arguments: "Faces, each at `EDGE` or a position; `units`"}
+	style.RegisterFix(about, func(d *style.Definition) style.Fix {
 		return wallReflect{every{1, md.AfterDrift}, readWalls(d, nil, nil)}
 	})
 }

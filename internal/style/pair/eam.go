@@ -11,9 +11,10 @@ import (
 
 // The embedded-atom method, from LAMMPS's three kinds of file.
 func init() {
-	registry["eam"] = func() style { return &eam{files: map[int]*potential.Tables{}} }
+	about := About{Name: "eam", Coefficients: "a file", Mixes: true}
+	register(about, func() style { return &eam{files: map[int]*potential.Tables{}} })
 	for _, name := range []string{"eam/alloy", "eam/fs"} {
-		registry[name] = func() style { return &eamAlloy{name: name} }
+		register(About{Name: name, Coefficients: "a file, the elements"}, func() style { return &eamAlloy{name: name} })
 	}
 }
 

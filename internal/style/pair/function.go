@@ -3,6 +3,8 @@ package pair
 import (
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/fault"
@@ -44,7 +46,20 @@ type formula struct {
 	beyond *float64
 }
 
-func (f function) register() { registry[f.name] = f.style }
+func (f function) register() { register(f.about(), f.style) }
+
+func (f function) about() About {
+	about := About{Name: f.name, Mixes: f.mix != nil, Shifts: f.shifts}
+	about.Settings = strings.Join(append(slices.Clone(f.settings), "cutoff"), ", ")
+	coefficients := slices.Clone(f.coefficients)
+	if !f.oneCutoff {
+		coefficients = append(coefficients, "[cutoff]")
+	}
+	about.Coefficients = strings.Join(coefficients, ", ")
+	ones := func(names []string) []float64 { return slices.Repeat([]float64{1}, len(names)) }
+	about.Tail = f.formula(parameters{"metal", ones(f.settings), term{ones(f.coefficients), 2}}).beyond != nil
+	return about
+}
 
 func (f function) style() style          { return f.start() }
 func (f function) start() *functionStyle { return &functionStyle{function: f, terms: map[Types]term{}} }

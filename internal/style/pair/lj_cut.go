@@ -10,7 +10,9 @@ import (
 // E = 4ε [(σ/r)¹² − (σ/r)⁶]. It is read as any function is, and then has kernels of its own.
 func init() {
 	well := function{name: "lj/cut", coefficients: []string{"epsilon", "sigma"}, check: checkWell, mix: mixWell, formula: lennardJones}
-	registry["lj/cut"] = func() style { return ljCut{well.start()} }
+	about := well.about()
+	about.Shifts = true // in its own kernel
+	register(about, func() style { return ljCut{well.start()} })
 }
 
 type ljCut struct{ *functionStyle }

@@ -10,7 +10,10 @@ import (
 )
 
 // Linear SNAP. The equations are in potential/snap.go.
-func init() { registry["snap"] = func() style { return &snap{} } }
+func init() {
+	about := About{Name: "snap", Coefficients: "a `.snapcoeff` file, a `.snapparam` file, the elements"}
+	register(about, func() style { return &snap{} })
+}
 
 type snap struct {
 	byElement

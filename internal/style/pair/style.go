@@ -48,7 +48,24 @@ type modifiers struct {
 	shift, tail bool
 }
 
-var registry = map[string]func() style{}
+// About describes a style. The manual's table is made from it.
+type About struct {
+	Name                   string
+	Settings, Coefficients string // of pair_style and pair_coeff, in Markdown
+	Mixes, Shifts, Tail    bool
+}
+
+var (
+	registry     = map[string]func() style{}
+	descriptions = map[string]About{}
+)
+
+func register(about About, start func() style) {
+	registry[about.Name], descriptions[about.Name] = start, about
+}
+
+// Describe returns a style's description.
+func Describe(name string) About { return descriptions[name] }
 
 // Styles lists the names, without the hybrids.
 func Styles() []string { return slices.Sorted(maps.Keys(registry)) }

@@ -11,7 +11,10 @@ import (
 )
 
 // Stillinger-Weber. The equations are in bonds/sw.go.
-func init() { registry["sw"] = func() style { return &sw{} } }
+func init() {
+	about := About{Name: "sw", Settings: "[`threebody off`]", Coefficients: "a file, the elements"}
+	register(about, func() style { return &sw{} })
+}
 
 type sw struct {
 	triplets[bonds.SWTerm]

@@ -10,7 +10,11 @@ import (
 
 // A function from a file. LAMMPS lays a spline through the file's points, and samples that at N points that are evenly
 // spaced in r². Our rows are exactly its pieces between those, so a coarse table is coarse in the same way.
-func init() { registry["table"] = func() style { return &table{} } }
+func init() {
+	about := About{Name: "table", Coefficients: "a file, a keyword, [cutoff]"}
+	about.Settings = "`lookup`, `linear`, `spline` or `bitmap`, and N"
+	register(about, func() style { return &table{} })
+}
 
 type table struct {
 	between string // how values between the points are found

@@ -9,7 +9,10 @@ import (
 )
 
 // Tersoff. The equations are in bonds/tersoff.go.
-func init() { registry["tersoff"] = func() style { return &tersoff{} } }
+func init() {
+	about := About{Name: "tersoff", Coefficients: "a file, the elements"}
+	register(about, func() style { return &tersoff{} })
+}
 
 type tersoff struct{ triplets[bonds.TersoffTerm] }
 

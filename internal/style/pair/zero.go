@@ -8,7 +8,9 @@ func init() {
 		name: "zero", mix: func(mixRule, []float64, []float64) []float64 { return nil },
 		formula: func(parameters) formula { return formula{at: func(float64) (energy, force float64) { return 0, 0 }} },
 	}
-	registry["zero"] = func() style { return &zero{functionStyle: nothing.start()} }
+	about := nothing.about()
+	about.Settings += ", [`nocoeff`]"
+	register(about, func() style { return &zero{functionStyle: nothing.start()} })
 }
 
 type zero struct {

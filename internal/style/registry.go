@@ -1,0 +1,55 @@
+package style
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/mdsync/mdsync/internal/text/words"
+)
+
+// Kind is "fix" or "compute".
+type Kind string
+
+const (
+	FixKind     Kind = "fix"
+	ComputeKind Kind = "compute"
+)
+
+// About describes a style. The manual's table is made from it.
+type About struct {
+	Name              string
+	Arguments, Values string // in Markdown
+	Minimizes         bool   // the fix also acts during a minimization
+}
+
+type registered struct {
+	About
+	define func(*Definition) any
+}
+
+var registry = map[Kind]map[string]registered{FixKind: {}, ComputeKind: {}}
+
+// RegisterFix adds a style. Its function reads the arguments, and raises a fault for a bad one.
+func RegisterFix(about About, define func(*Definition) Fix) {
+	registry[FixKind][about.Name] = registered{about, func(d *Definition) any { return define(d) }}
+}
+
+// RegisterCompute is the same for a compute.
+func RegisterCompute(about About, define func(*Definition) Compute) {
+	registry[ComputeKind][about.Name] = registered{about, func(d *Definition) any { return define(d) }}
+}
+
+// Styles lists the names that are registered.
+func (k Kind) Styles() []string { return slices.Sorted(maps.Keys(registry[k])) }
+
+// About returns a style's description.
+func (k Kind) About(name string) About { return registry[k][name].About }
+
+// Check refuses a name that is not registered.
+func (k Kind) Check(name string) error {
+	if known := k.Styles(); !slices.Contains(known, name) {
+		return fmt.Errorf("%.40q is not supported: the nearest style is %s", name, words.Nearest(name, known))
+	}
+	return nil
+}
