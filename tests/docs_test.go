@@ -4,50 +4,93 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
 
-// TestDocs runs each page's console blocks, in a folder that links to the sources. A line that
-// starts with "$ " is a command. The others must appear in its output, with … for any text.
+func pages() []string {
+	return append([]string{filepath.Join(root, "README.md")}, must(filepath.Glob(filepath.Join(root, "docs", "*.md")))...)
+}
+
+var fenced = regexp.MustCompile("(?s)```(\\w*)(\n.*?)\n```")
+
+// TestDocs runs each page's console blocks. A line that starts with "$ " is a command. The others must appear
+// in its output, with … for any text. TestDocsOtherCommands runs those that need more than Go, or more time.
 func TestDocs(t *testing.T) {
-	pages := append(must(filepath.Glob(filepath.Join(root, "docs", "*.md"))), filepath.Join(root, "README.md"))
 	commands := 0
-	for _, page := range pages {
-		f := newFolder(t, "PATH="+filepath.Dir(binary())+string(os.PathListSeparator)+os.Getenv("PATH"))
-		for _, entry := range must(os.ReadDir(root)) {
-			if name := entry.Name(); name == "examples" {
-				f.exec("cp", "-R", filepath.Join(root, name), name)
-			} else if entry.IsDir() || strings.HasPrefix(name, "go.") || strings.HasSuffix(name, ".go") {
-				f.exec("ln", "-s", filepath.Join(root, name), name)
+	for _, page := range pages() {
+		var session [][]string
+		for _, block := range fenced.FindAllStringSubmatch(read(page), -1) {
+			if !slices.Contains(of("console sh go toml text"), block[1]) {
+				t.Errorf("%s: no test would run a block of kind %q", page, block[1])
+			}
+			for _, part := range strings.Split(block[2], "\n$ ")[1:] {
+				session = append(session, strings.Split(part, "\n"))
 			}
 		}
-		for _, block := range regexp.MustCompile("(?s)```console(\n.*?)\n```").FindAllStringSubmatch(read(page), -1) {
-			for _, part := range strings.Split(block[1], "\n$ ")[1:] {
-				commands++
-				f.playCommand(strings.Split(part, "\n"))
+		commands += len(session)
+		t.Run(filepath.Base(page), func(t *testing.T) {
+			t.Parallel()
+			f := readersFolder(t)
+			for _, lines := range session {
+				f.playCommand(lines)
 			}
-		}
-		for _, link := range regexp.MustCompile(`\]\(([^)#:]+)[)#]`).FindAllStringSubmatch(read(page), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
-				t.Errorf("%s: %v", page, err)
-			}
-		}
+		})
 	}
-	if commands < 10 {
+	if commands < 30 {
 		t.Errorf("only %d commands were found", commands)
 	}
 }
 
+// readersFolder looks like the checkout, and has examples that may be edited.
+func readersFolder(t *testing.T) folder {
+	f := newFolder(t, onPath(filepath.Dir(binary())))
+	f.exec("cp", "-R", filepath.Join(root, "examples"), ".")
+	f.exec("ln", "-s", filepath.Join(root, "tests"), filepath.Join(root, "docs"), ".")
+	// In a workspace, the examples use the packages that are compiled already.
+	f.write("go.mod", "module reader\n")
+	f.exec("go", "work", "init", ".", root)
+	f.exec("go", "mod", "edit", "-go", regexp.MustCompile(`go (\S+)`).FindStringSubmatch(f.read("go.work"))[1])
+	return f
+}
+
 func (f folder) playCommand(lines []string) {
+	for strings.HasSuffix(lines[0], `\`) {
+		lines = append([]string{lines[0] + "\n" + lines[1]}, lines[2:]...)
+	}
 	o := f.try("sh", "-c", lines[0])
 	if (o.status != 0) != strings.Contains(lines[0], "# fails") {
 		f.Errorf("%s: status %d\n%s", lines[0], o.status, o.stderr)
 	}
 	for _, line := range lines[1:] {
-		pattern := strings.NewReplacer(" ", " +", "…", ".*").Replace(regexp.QuoteMeta(strings.Join(strings.Fields(line), " ")))
+		pattern := strings.NewReplacer(" ", " +", "…", ".*").Replace(regexp.QuoteMeta(strings.Join(of(line), " ")))
 		if !regexp.MustCompile(`(?m)^ *` + pattern + `$`).MatchString(o.stdout + o.stderr) {
 			f.Errorf("%s: no line %q in:\n%s%s", lines[0], line, o.stdout, o.stderr)
+		}
+	}
+}
+
+func TestDocsLinksLeadSomewhere(t *testing.T) {
+	anchors := func(page string) (names []string) {
+		for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(read(page), -1) {
+			plain := regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading[1]), "")
+			names = append(names, strings.ReplaceAll(plain, " ", "-"))
+		}
+		return names
+	}
+	for _, page := range pages() {
+		prose := fenced.ReplaceAllString(read(page), "")
+		for _, link := range regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]+))?\)`).FindAllStringSubmatch(prose, -1) {
+			target := page
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(page), link[1])
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: %v", page, err)
+			} else if link[2] != "" && !slices.Contains(anchors(target), link[2]) {
+				t.Errorf("%s: %s has no heading %s", page, target, link[2])
+			}
 		}
 	}
 }

@@ -94,9 +94,12 @@ type folder struct {
 	*testing.T
 	path string
 	env  []string
+	hung time.Duration // after which a command is killed
 }
 
-func newFolder(t *testing.T, env ...string) folder { return folder{t, t.TempDir(), env} }
+func newFolder(t *testing.T, env ...string) folder {
+	return folder{t, t.TempDir(), env, 5 * time.Minute}
+}
 
 func (f folder) file(name string) string { return filepath.Join(f.path, name) }
 
@@ -130,8 +133,7 @@ type outcome struct {
 }
 
 func (f folder) command(words ...string) *exec.Cmd {
-	const hung = 5 * time.Minute
-	ctx, cancel := context.WithTimeout(f.Context(), hung)
+	ctx, cancel := context.WithTimeout(f.Context(), f.hung)
 	f.Cleanup(cancel)
 	command := exec.CommandContext(ctx, words[0], words[1:]...)
 	command.Dir, command.Env, command.WaitDelay = f.path, append(os.Environ(), f.env...), time.Second
@@ -189,7 +191,9 @@ func (f folder) run(ranks int, args ...string) *summary.Summary {
 }
 
 // onPath returns a PATH that starts with a folder.
-func onPath(first string) string { return "PATH=" + first + string(os.PathListSeparator) + os.Getenv("PATH") }
+func onPath(first string) string {
+	return "PATH=" + first + string(os.PathListSeparator) + os.Getenv("PATH")
+}
 
 // set turns assignments into flags.
 func set(assignments ...string) (flags []string) {

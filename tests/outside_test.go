@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mdsync/mdsync"
@@ -107,4 +108,67 @@ func TestOwnFixMisuseIsNamed(t *testing.T) {
 		_, err := runWith(fix, mdsync.Options{Audit: true})
 		wantText(t, fmt.Sprint(err), want)
 	}
+}
+
+func TestResultHoldsTheSummarysFigures(t *testing.T) {
+	result := must(runWith(nil, mdsync.Options{Ranks: 2, Strategy: gpu.Strategies()[1]}, `fix=[{style="addforce",args="1 0 0"}]`))
+	var atoms int
+	var wall float64
+	var output, up int64
+	for _, rank := range result.PerRank {
+		atoms += rank.Atoms
+		wall += rank.Seconds.Wall / 2
+		output += rank.OutputBytes
+		up += rank.FixBytesUp
+	}
+	if atoms != 256 || output != result.LinkBytes["output_down"] || up != 13*24*256 || up != result.LinkBytes["fix_up"] {
+		t.Errorf("the ranks have %d atoms, %d bytes of output and %d up: %+v", atoms, output, up, result)
+	}
+	s := result.Seconds
+	within(t, "the ranks' mean time", wall, s.Wall, 1e-9)
+	within(t, "the phases' sum", s.Comp+s.P2P+s.Coll+s.Barrier+s.Sync+s.Output, s.Wall, 1e-9)
+	within(t, "the speed", 256*12e-6/s.Wall, result.FOM, 1e-9)
+	if result.Sync != "selective" || result.Traffic.BytesUp <= up || result.Traffic.Messages == 0 {
+		t.Errorf("%+v", result)
+	}
+}
+
+func TestOwnStrategyAndFixGoThroughCompare(t *testing.T) {
+	var text strings.Builder
+	watch := ownFix{5, md.Access{At: md.EndOfStep, Writes: md.V}, func(md.Hook, md.State) error { return nil }}
+	options := mdsync.Options{
+		Set: []string{"lattice.cells=[4,4,4]", "run.steps=10"}, Fixes: []md.Fix{watch}, Ranks: 2, Log: &text,
+		Strategy: gpu.Strategy{Name: "eager", Always: md.F, Async: true},
+	}
+	results := must(mdsync.Compare(t.Context(), "lj", 2, options))
+	for k, name := range of("full selective reduce async eager") {
+		if results[k].Sync != name || results[k].LinkBytes["fix_up"] == 0 {
+			t.Errorf("run %d is %+v", k, results[k])
+		}
+	}
+	if got := results[4].OutputBytes["f"]; got != 2*24*256 {
+		t.Errorf("eager copies %d bytes of f", got)
+	}
+	wantText(t, text.String(), "\neager ", "Medians of 2 ", "Every run ended in the same state")
+
+	// A fix that keeps something from one run to the next is found out.
+	drift := 0.0
+	options.Fixes = []md.Fix{ownFix{5, watch.access, func(_ md.Hook, state md.State) error {
+		drift += 1e-3
+		state.Velocities()[0][0] += drift
+		return nil
+	}}}
+	options.Ranks = 1
+	for want, change := range map[string]func(*mdsync.Options){
+		"the trajectory under selective differs": func(*mdsync.Options) {},
+		`a name of its own, not "full"`:          func(o *mdsync.Options) { o.Strategy.Name = "full" },
+		"cannot be compared with Forget":         func(o *mdsync.Options) { o.Forget = md.V },
+	} {
+		changed := options
+		change(&changed)
+		_, err := mdsync.Compare(t.Context(), "lj", 1, changed)
+		wantText(t, fmt.Sprint(err), want)
+	}
+	_, err := mdsync.Explain(t.Context(), "lj", 0, options)
+	wantText(t, fmt.Sprint(err), "steps must be from 1")
 }

@@ -1,4 +1,4 @@
-// Command thermostat holds the standard fluid at T = 2 with a fix of its own, and shows what that copies.
+// Command thermostat holds the standard fluid at T = 2 with a fix of its own, and explains what that copies.
 package main
 
 import (
@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"math"
+	"os"
 
 	"github.com/mdsync/mdsync"
 	"github.com/mdsync/mdsync/md"
@@ -34,11 +35,10 @@ func (r rescale) Apply(_ md.Hook, state md.State) error {
 }
 
 func main() {
-	options := mdsync.Options{Fixes: []md.Fix{rescale{2}}, Set: []string{"lattice.cells=[10,10,10]"}}
-	result, err := mdsync.Run(context.Background(), "lj", options)
+	options := mdsync.Options{Fixes: []md.Fix{rescale{2}}, Set: []string{"lattice.cells=[10,10,10]"}, Log: os.Stdout}
+	result, err := mdsync.Explain(context.Background(), "lj", 20, options)
 	if err != nil {
 		log.Fatal(err)
 	}
-	last := result.Thermo[len(result.Thermo)-1]
-	fmt.Printf("temp %.3f, with %d bytes down and %d up\n", last["temp"], result.LinkBytes["fix_down"], result.LinkBytes["fix_up"])
+	fmt.Printf("The temperature ends at %.3f.\n", result.Thermo[len(result.Thermo)-1]["temp"])
 }
