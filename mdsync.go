@@ -78,7 +78,8 @@ func Compare(ctx context.Context, input string, repeats int, options Options) ([
 	case options.Forget != 0:
 		return nil, fault.Inputf("strategies cannot be compared with Forget, which makes their results differ")
 	case own == gpu.Strategy{} || slices.Contains(gpu.Strategies(), own):
-	case own.Name == "" || slices.ContainsFunc(gpu.Strategies(), func(s gpu.Strategy) bool { return s.Name == own.Name }):
+	case own.Name == "" ||
+		slices.ContainsFunc(gpu.Strategies(), func(s gpu.Strategy) bool { return s.Name == own.Name }):
 		return nil, fault.Inputf("the strategy needs a name of its own, not %q", own.Name)
 	default:
 		c.Own = []gpu.Strategy{own}

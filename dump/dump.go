@@ -41,7 +41,8 @@ type Writer struct {
 
 // Configure checks the settings and applies them. A % in the file's name becomes rank.
 func (w *Writer) Configure(settings config.Dump, rank int) (err error) {
-	if w.format, err = textfile.ParseFormat(settings.Format); err != nil {
+	w.format, err = textfile.ParseFormat(settings.Format)
+	if err != nil {
 		return fmt.Errorf("dump.float_format: %w", err)
 	}
 	if settings.Style != "lammps" {
@@ -56,7 +57,8 @@ func (w *Writer) Configure(settings config.Dump, rank int) (err error) {
 		if !known {
 			return fmt.Errorf("dump.columns: %w", words.OneOf(name, slices.Sorted(maps.Keys(columns))...))
 		}
-		if w.fields |= c.fields; k < len(settings.Columns) {
+		w.fields |= c.fields
+		if k < len(settings.Columns) {
 			w.columns = append(w.columns, c)
 		}
 	}
@@ -64,7 +66,8 @@ func (w *Writer) Configure(settings config.Dump, rank int) (err error) {
 	return nil
 }
 
-// Open starts the file before any frame, so that an older run's never stays. With a file for each step, there is none to start.
+// Open starts the file before any frame, so that an older run's never stays.
+// With a file for each step, there is none to start.
 func (w *Writer) Open() error {
 	if strings.Contains(w.settings.File, "*") {
 		return nil
@@ -89,7 +92,8 @@ func (w *Writer) Observe(frame md.Frame) error {
 		return nil // the previous run ended on this step
 	}
 	w.last = frame.Step() + 1
-	return w.file.Write(outfile.Name(w.settings.File, frame.Step(), w.rank), w.settings.Append, func(out io.Writer) error { return w.write(out, frame) })
+	name := outfile.Name(w.settings.File, frame.Step(), w.rank)
+	return w.file.Write(name, w.settings.Append, func(out io.Writer) error { return w.write(out, frame) })
 }
 
 // Skip leaves out a step that an earlier run has written.
@@ -145,7 +149,9 @@ func (w *Writer) sort(frame md.Frame) {
 	for _, threshold := range w.settings.Thresholds {
 		c, _ := columnOf(threshold.Column)
 		value, holds := c.values(frame), formula.Comparison(threshold.Operator)
-		w.order = slices.DeleteFunc(w.order, func(key uint64) bool { return !holds(value(int(uint32(key))), threshold.Bound) })
+		w.order = slices.DeleteFunc(w.order, func(key uint64) bool {
+			return !holds(value(int(uint32(key))), threshold.Bound)
+		})
 	}
 	if !dense {
 		slices.Sort(w.order)

@@ -50,7 +50,8 @@ func withPositionsFirst(names []string) []string {
 
 // customaryNames are extended XYZ's names for runs of our columns.
 var customaryNames = map[string]string{
-	"element": "species", "x y z": "pos", "vx vy vz": "velo", "fx fy fz": "forces", "ix iy iz": "image", "mass": "masses", "pe": "energies",
+	"element": "species", "x y z": "pos", "vx vy vz": "velo", "fx fy fz": "forces", "ix iy iz": "image",
+	"mass": "masses", "pe": "energies",
 }
 
 func properties(names []string) string {

@@ -44,7 +44,9 @@ func (a *audit) watchHost(op device.Op) {
 		return
 	}
 	a.poisonDevice(op.Writes(), a.extent())
-	a.remember(op, op.In&a.present, func(field md.Field) []byte { return bytes.Clone(a.latest[atom.Index(field)].Data) })
+	a.remember(op, op.In&a.present, func(field md.Field) []byte {
+		return bytes.Clone(a.latest[atom.Index(field)].Data)
+	})
 }
 
 func (a *audit) poisonDevice(fields md.Field, slots int) {
@@ -68,7 +70,8 @@ func (a *audit) verify() {
 	}
 	for field := range atom.Each(a.watching) {
 		if !bytes.Equal(a.before.Get(field), a.contents(field)) {
-			fault.Raisef("audit: step %d: operation %q wrote %v without declaring it", a.mover.Record.Step, a.op.Name, field)
+			fault.Raisef("audit: step %d: operation %q wrote %v without declaring it",
+				a.mover.Record.Step, a.op.Name, field)
 		}
 	}
 	a.watching = 0

@@ -32,7 +32,8 @@ func shaken(b *testing.B, c comm.Comm, simd string, model device.Model) (device.
 	atoms := atom.NewArrays(atom.Carried, benchAtoms)
 	for i := range benchAtoms {
 		record := atom.Record{ID: int32(i + 1), Type: 1, Mask: atom.AllGroup}
-		for axis, cell := range [3]int{i / 4 % benchCells, i / 4 / benchCells % benchCells, i / 4 / benchCells / benchCells} {
+		for axis, cell := range [3]int{i / 4 % benchCells, i / 4 /
+			benchCells % benchCells, i / 4 / benchCells / benchCells} {
 			record.X[axis] = spacing * (float64(cell) + system.Lattices["fcc"].Basis[i%4][axis] + 0.4*random.Float64())
 		}
 		atoms.SetRecord(i, record)
@@ -57,7 +58,9 @@ func BenchmarkKernels(b *testing.B) {
 	lj := device.Model{Skin: 0.3}
 	lj.Pair = potential.Fluid(1, 2.5)
 	eam := device.Model{Skin: 0.46} // copper's proportions
-	eam.Pair = potential.NewPair(potential.SuttonChen(0.01, 1.68, 39, 9, 6, 2.3).EAM([]int{0}).Part(potential.Everywhere))
+	eam.Pair = potential.NewPair(
+		potential.SuttonChen(0.01, 1.68, 39, 9, 6, 2.3).EAM([]int{0}).Part(potential.Everywhere),
+	)
 	step := func(sums md.Sum) func(device.Device, *domain.Exchange) {
 		return func(d device.Device, _ *domain.Exchange) {
 			d.Forces(device.Pass{Needs: md.Needs{Sums: sums}, Leap: device.Leap{Group: atom.AllGroup, Kicks: 1}})

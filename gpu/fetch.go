@@ -56,7 +56,8 @@ func (t *Tracker) Fetch(requests []transfer.Request, parcel *transfer.Parcel) {
 	}
 	if wanted.Sums != 0 {
 		mirror := t.sums.Spare(t.mover)
-		t.outputFiller()(mirror, sums, profile.Label(profile.ForOutput, "sums", t.askers(requests, md.Needs{Sums: wanted.Sums})))
+		label := profile.Label(profile.ForOutput, "sums", t.askers(requests, md.Needs{Sums: wanted.Sums}))
+		t.outputFiller()(mirror, sums, label)
 		parcel.AddSums(mirror)
 	}
 	if wanted.Sums != declared.Sums {
@@ -102,7 +103,8 @@ func (t *Tracker) Unload(purpose profile.Purpose, asker string) (atoms atom.Arra
 	t.audit.verify()
 	for field := range atom.Each((atom.Carried | md.F) &^ md.Payload & t.present) {
 		to := t.mover.Record.Make(t.owned * t.model.Width(field))
-		if atoms.Put(field, to); t.onDevice&field == 0 {
+		atoms.Put(field, to)
+		if t.onDevice&field == 0 {
 			t.mover.Record.Do(profile.Streaming, len(to), func() { copy(to, t.latest[atom.Index(field)].Data) })
 			continue
 		}

@@ -40,7 +40,9 @@ func (t *Tracker) findNear(call *peratom.Call, asker string) {
 		t.mover.Download(to, onDevice.Get(field)[:len(to)], profile.Label(profile.ForFix, field.String(), asker))
 	}
 	record.Enter(previous)
-	record.Do(profile.Pairing, t.owned, func() { call.Near = peratom.NewNear(&t.near, slots, call.Radius, t.model.PairReaches2()) })
+	record.Do(profile.Pairing, t.owned, func() {
+		call.Near = peratom.NewNear(&t.near, slots, call.Radius, t.model.PairReaches2())
+	})
 }
 
 // Total folds a kernel's sums, and brings this rank's share to the host: at once, or as output would.
@@ -60,7 +62,8 @@ func (t *Tracker) Sums(wanted md.Sum, atOnce bool, asker string) *transfer.Share
 func (t *Tracker) share(sums device.Buffer, additive int, atOnce bool, asker string) *transfer.Share {
 	record := t.mover.Record
 	defer record.Enter(record.Enter(profile.Sync))
-	share, label := &transfer.Share{Mirror: t.sums.Spare(t.mover), Additive: additive}, profile.Label(profile.ForFix, "sums", asker)
+	share := &transfer.Share{Mirror: t.sums.Spare(t.mover), Additive: additive}
+	label := profile.Label(profile.ForFix, "sums", asker)
 	if atOnce {
 		share.Mirror.FillBehind(sums, label)
 	} else {

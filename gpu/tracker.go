@@ -51,7 +51,8 @@ func NewTracker(dev device.Device, mover *transfer.Mover, strategy Strategy, aud
 // Start begins a run: on the given atoms, or with nil on those that the last run left.
 func (t *Tracker) Start(model *device.Model, atoms *atom.Arrays) {
 	t.audit.verify()
-	if t.model = model; atoms != nil {
+	t.model = model
+	if atoms != nil {
 		t.load(atoms)
 	}
 	t.device.Start(model, deviceAccess{t})
@@ -140,7 +141,8 @@ func (t *Tracker) Resize(owned, ghosts int) {
 	t.audit.verify()
 	t.owned, t.ghosts = owned, ghosts
 	if owned+ghosts > device.MaxSlots && t.mover.Record.Virtual == nil {
-		fault.Raisef("%d atoms and ghosts on one rank exceed the limit of %d: use more ranks", owned+ghosts, device.MaxSlots)
+		fault.Raisef("%d atoms and ghosts on one rank exceed the limit of %d: use more ranks",
+			owned+ghosts, device.MaxSlots)
 	}
 	// Kernels work on whole vectors, and may touch a few slots past the last atom.
 	const overrun = 16

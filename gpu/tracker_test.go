@@ -43,7 +43,8 @@ func TestOnlyAStaleFieldMoves(t *testing.T) {
 	}{{device.Op{}, 1}, {device.Op{In: md.X, InOut: md.V}, 1}, {device.Op{InOut: md.X}, 2}} {
 		tracker.Declare(step.op)
 		positions(tracker)
-		if bytes := tracker.mover.Record.Totals[profile.Route{Purpose: profile.ForOutput, What: "x", Asker: "test"}].Bytes; bytes != 3*24*step.copies {
+		bytes := tracker.mover.Record.Totals[profile.Route{Purpose: profile.ForOutput, What: "x", Asker: "test"}].Bytes
+		if bytes != 3*24*step.copies {
 			t.Errorf("%d bytes after operation %d", bytes, k)
 		}
 	}
@@ -61,7 +62,8 @@ func TestAuditPoisonsAStaleCopy(t *testing.T) {
 func TestHostWriteGoesUpOnceAndOnlyWhenRead(t *testing.T) {
 	tracker := audited(t)
 	uploaded := func() int64 {
-		return tracker.mover.Record.Totals[profile.Route{Purpose: profile.ForFix, What: "v", Upload: true, Asker: "heater"}].Bytes
+		route := profile.Route{Purpose: profile.ForFix, What: "v", Upload: true, Asker: "heater"}
+		return tracker.mover.Record.Totals[route].Bytes
 	}
 	for range 2 {
 		tracker.OnHost(device.Op{Name: "heater", InOut: md.V}).V()[2][1] += 7
@@ -88,9 +90,15 @@ func TestHostWriteSparesAnOutputUnderWay(t *testing.T) {
 
 func TestMisuseIsNamed(t *testing.T) {
 	for want, misuse := range map[string]func(deviceAccess){
-		`operation "sly" wrote v without declaring it`: func(t deviceAccess) { t.Declare(device.Op{Name: "sly", In: md.V}).V()[1][2] = 1 },
-		`operation "early" reads f, which is not`:      func(t deviceAccess) { t.Declare(device.Op{Name: "early", In: md.F}) },
-		`operation "sly" wrote x without declaring it`: func(t deviceAccess) { t.OnHost(device.Op{Name: "sly", In: md.X}).X()[1][2] = 1 },
+		`operation "sly" wrote v without declaring it`: func(t deviceAccess) {
+			t.Declare(device.Op{Name: "sly", In: md.V}).V()[1][2] = 1
+		},
+		`operation "early" reads f, which is not`: func(t deviceAccess) {
+			t.Declare(device.Op{Name: "early", In: md.F})
+		},
+		`operation "sly" wrote x without declaring it`: func(t deviceAccess) {
+			t.OnHost(device.Op{Name: "sly", In: md.X}).X()[1][2] = 1
+		},
 		`operation "sums" reads an energy or a virial`: func(t deviceAccess) { t.Sums(md.Potential, true, "") },
 		`operation "pairs" reads placed, which is not`: func(t deviceAccess) {
 			t.Declare(device.PlaceOp)

@@ -19,7 +19,10 @@ const (
 )
 
 // The names after payload are those of mdsync's own fields.
-var fieldNames = [...]string{"id", "type", "mask", "image", "x", "v", "f", "pe", "payload", "embedding", "virial", "columns", "computed", "placed", "stack"}
+var fieldNames = [...]string{
+	"id", "type", "mask", "image", "x", "v", "f", "pe", "payload", "embedding", "virial", "columns", "computed",
+	"placed", "stack",
+}
 
 // String returns the fields' names, separated by spaces.
 func (f Field) String() string {

@@ -20,7 +20,8 @@ import (
 // everyExample lists Debian's in.* files, by their paths under its folder.
 func everyExample() (names []string) {
 	_ = fs.WalkDir(os.DirFS(examples), ".", func(name string, entry fs.DirEntry, _ error) error {
-		if info, err := os.Stat(filepath.Join(examples, name)); err == nil && !info.IsDir() && strings.HasPrefix(entry.Name(), "in.") {
+		info, err := os.Stat(filepath.Join(examples, name))
+		if err == nil && !info.IsDir() && strings.HasPrefix(entry.Name(), "in.") {
 			names = append(names, name)
 		}
 		return nil
@@ -29,13 +30,15 @@ func everyExample() (names []string) {
 }
 
 func TestAdviceAnswersEveryExample(t *testing.T) {
+	t.Parallel()
 	names := everyExample()
 	for _, name := range names {
 		if _, err := advise.Script(filepath.Join(examples, name), advise.Options{}); err != nil {
 			t.Error(err)
 		}
 	}
-	if t.Logf("%d examples", len(names)); len(names) < 600 {
+	t.Logf("%d examples", len(names))
+	if len(names) < 600 {
 		t.Error("too few examples")
 	}
 }
@@ -86,6 +89,7 @@ const (
 )
 
 func TestAdviceMatchesRecordedExamples(t *testing.T) {
+	t.Parallel()
 	stored := openRecordings(t, "examples.tsv")
 	names := stored.names()
 	if recorder == "update" {
@@ -116,7 +120,8 @@ func TestAdviceMatchesRecordedExamples(t *testing.T) {
 		got := predicted(advice)
 		lock.Lock()
 		defer lock.Unlock()
-		if counted++; near(got, want, 0.2) {
+		counted++
+		if near(got, want, 0.2) {
 			closeEnough++
 		} else {
 			t.Logf("%s: %.1f bytes, and in LAMMPS %.1f", name, got, want)
@@ -126,18 +131,22 @@ func TestAdviceMatchesRecordedExamples(t *testing.T) {
 		}
 	})
 	maps.DeleteFunc(stored.fresh, func(_, result string) bool { return result == stopped })
-	t.Logf("of %g examples, %g are within 20%% or 3 bytes, and %g on the right side of 20", counted, closeEnough, sameSide)
+	t.Logf("of %g examples, %g are within 20%% or 3 bytes, and %g on the right side of 20",
+		counted, closeEnough, sameSide)
 	if counted < 135 || closeEnough < 0.85*counted || sameSide < 0.97*counted {
 		t.Error("want 135 examples, 85% and 97%")
 	}
 }
 
 func TestPredictionTakesEveryExample(t *testing.T) {
+	t.Parallel()
 	for k, name := range everyExample() {
 		if k%10 != 0 && !full {
 			continue
 		}
-		_, err := predict.Request{Input: filepath.Join(examples, name), Set: []string{"run.steps=5"}, Ranks: 2, Atoms: 10_000}.Run(t.Context())
+		_, err := predict.Request{
+			Input: filepath.Join(examples, name), Set: []string{"run.steps=5"}, Ranks: 2, Atoms: 10_000,
+		}.Run(t.Context())
 		if err != nil && !strings.Contains(err.Error(), "runs no step") {
 			t.Errorf("%s: %v", name, err)
 		}

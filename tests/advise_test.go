@@ -13,8 +13,9 @@ import (
 )
 
 var fluid = []string{
-	"lattice fcc 0.8442", "region box block 0 6 0 6 0 6", "create_box 1 box", "create_atoms 1 box", "mass 1 1", "velocity all create 1 1",
-	"pair_style lj/cut 2.5", "pair_coeff * * 1 1", "neigh_modify every 10 delay 0 check no",
+	"lattice fcc 0.8442", "region box block 0 6 0 6 0 6", "create_box 1 box", "create_atoms 1 box", "mass 1 1",
+	"velocity all create 1 1", "pair_style lj/cut 2.5", "pair_coeff * * 1 1",
+	"neigh_modify every 10 delay 0 check no",
 }
 
 // adviseOn writes in.lmp: the fluid, some lines and a run. A package line comes before them all.
@@ -45,6 +46,7 @@ func each(t *testing.T, names []string, test func(f folder, name string)) {
 }
 
 func TestAdviceMatchesRecordedCases(t *testing.T) {
+	t.Parallel()
 	cases := openRecordings(t, "cases.tsv")
 	if len(cases.names()) < 100 {
 		t.Fatalf("only %d cases", len(cases.names()))
@@ -53,7 +55,8 @@ func TestAdviceMatchesRecordedCases(t *testing.T) {
 		advice := f.adviseOn(strings.Split(name, "; "))
 		want, finished := cases.bytes(f, name)
 		if finished != (len(advice.Refused) == 0) || finished && !near(predicted(advice), want, 0.1) {
-			f.Errorf("%s: %.1f bytes and the refusals %v; LAMMPS copies %.1f, finished %v", name, predicted(advice), advice.Refused, want, finished)
+			f.Errorf("%s: %.1f bytes and the refusals %v; LAMMPS copies %.1f, finished %v",
+				name, predicted(advice), advice.Refused, want, finished)
 		}
 	})
 }
@@ -61,19 +64,26 @@ func TestAdviceMatchesRecordedCases(t *testing.T) {
 // randomMix has an integrator and up to five other lines. Each $ is a line's own name, and each # an interval.
 func randomMix(random *rand.Rand) []string {
 	choices := []string{
-		"fix $ all langevin 1 1 1 5", "fix $ all temp/berendsen 1 1 1", "fix $ all setforce 0 NULL NULL", "fix $ all viscous 0.1", "fix $ all momentum # linear 1 1 1",
-		"fix $ all addforce 0.1 0 0", "fix $ all aveforce 0.1 0 0", "fix $ all temp/csvr 1 1 1 5", "fix $ all temp/csld 1 1 1 5", "fix $ all spring tether 1 0 0 0 1",
-		"fix $ all ave/time # 2 20 c_thermo_temp", "fix $ all ave/time # 1 20 c_thermo_pe", "fix $ all print # text screen no", "fix $ all ave/atom # 1 20 vx",
-		"fix $ all halt # tlimit > 1000", "compute $ all msd", "compute $ all vacf", "compute $ all rdf 10", "dump $ all atom # $.dump", "thermo #",
+		"fix $ all langevin 1 1 1 5", "fix $ all temp/berendsen 1 1 1", "fix $ all setforce 0 NULL NULL",
+		"fix $ all viscous 0.1", "fix $ all momentum # linear 1 1 1", "fix $ all addforce 0.1 0 0",
+		"fix $ all aveforce 0.1 0 0", "fix $ all temp/csvr 1 1 1 5", "fix $ all temp/csld 1 1 1 5",
+		"fix $ all spring tether 1 0 0 0 1", "fix $ all ave/time # 2 20 c_thermo_temp",
+		"fix $ all ave/time # 1 20 c_thermo_pe", "fix $ all print # text screen no", "fix $ all ave/atom # 1 20 vx",
+		"fix $ all halt # tlimit > 1000", "compute $ all msd", "compute $ all vacf", "compute $ all rdf 10",
+		"dump $ all atom # $.dump", "thermo #",
 	}
-	lines := []string{[]string{"fix 1 all nve", "fix 1 all nvt temp 1 1 1", "fix 1 all npt temp 1 1 1 iso 1 1 10"}[random.IntN(3)]}
+	lines := []string{
+		[]string{"fix 1 all nve", "fix 1 all nvt temp 1 1 1", "fix 1 all npt temp 1 1 1 iso 1 1 10"}[random.IntN(3)],
+	}
 	for _, k := range random.Perm(len(choices))[:2+random.IntN(4)] {
-		lines = append(lines, strings.NewReplacer("$", fmt.Sprint("s", k), "#", of("1 2 5")[random.IntN(3)]).Replace(choices[k]))
+		lines = append(lines,
+			strings.NewReplacer("$", fmt.Sprint("s", k), "#", of("1 2 5")[random.IntN(3)]).Replace(choices[k]))
 	}
 	return lines
 }
 
 func TestAdviceSavesWhatItSays(t *testing.T) {
+	t.Parallel()
 	var mixes []string
 	for seed := range uint64(40) {
 		mixes = append(mixes, strings.Join(randomMix(rand.New(rand.NewPCG(seed, 13))), "; "))
@@ -97,10 +107,12 @@ func TestAdviceSavesWhatItSays(t *testing.T) {
 		worst := advice.Runs[0].Causes[0]
 		at := worst.Line - 1 - len(fluid)
 		_, after := measure(slices.Delete(slices.Clone(lines), at, at+1))
-		if removed.Add(1); !near(worst.Alone, before-after, 0.2) {
+		removed.Add(1)
+		if !near(worst.Alone, before-after, 0.2) {
 			f.Errorf("%s: taking out %q saves %.1f bytes, not %.1f", mix, lines[at], before-after, worst.Alone)
 		}
-		if lines[at] = worst.Rewrite; worst.Rewrite != "" {
+		lines[at] = worst.Rewrite
+		if worst.Rewrite != "" {
 			_, after = measure(lines)
 			if after < before {
 				rewritten.Add(1)
@@ -110,7 +122,8 @@ func TestAdviceSavesWhatItSays(t *testing.T) {
 			}
 		}
 	})
-	if t.Logf("%d lines were removed, and %d rewritten with a gain", removed.Load(), rewritten.Load()); removed.Load() < 30 || rewritten.Load() < 15 {
+	t.Logf("%d lines were removed, and %d rewritten with a gain", removed.Load(), rewritten.Load())
+	if removed.Load() < 30 || rewritten.Load() < 15 {
 		t.Error("too few of the mixes test anything")
 	}
 }

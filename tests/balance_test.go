@@ -35,12 +35,16 @@ run 60
 }
 
 func TestRanksShareADropOrASlabEvenly(t *testing.T) {
+	t.Parallel()
 	matrix(t, func(f folder, v []string) {
 		grid := set("processors.grid=[" + strings.ReplaceAll(v[1], "x", ",") + "]")
-		script := f.body(v[0], v[2], "fix b all balance 20 1.02 shift xyz 10 1.02") // it last acts ten steps before the end
-		want, s := f.run(1, script, "--precision", "double").Thermo, f.run(8, append(grid, script, "--precision", "double")...)
+		// It last acts ten steps before the end.
+		script := f.body(v[0], v[2], "fix b all balance 20 1.02 shift xyz 10 1.02")
+		want := f.run(1, script, "--precision", "double").Thermo
+		s := f.run(8, append(grid, script, "--precision", "double")...)
 		_, factor := s.Imbalance()
-		if f.Logf("the fullest rank has %.3f times the mean", factor); factor > 1.15 {
+		f.Logf("the fullest rank has %.3f times the mean", factor)
+		if factor > 1.15 {
 			f.Fail()
 		}
 		agree(f, s.Thermo, want, doubleLJ)
@@ -48,11 +52,14 @@ func TestRanksShareADropOrASlabEvenly(t *testing.T) {
 }
 
 func TestDeviceBalancingHasTheSameBitsUnderEveryStrategy(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	script := f.body("drop", "p", "fix b all balance 0 1.02 shift zx 5 1.1\nthermo_style custom step f_b f_b[*]")
 	var first string
 	for k, strategy := range gpu.Strategies() {
-		s := inProcess(t, comm.Goroutines(4), sim.Options{Strategy: strategy, Fingerprint: true, Audit: k == 3, Threads: 1}, script, "processors.grid=[2,1,2]")
+		s := inProcess(t, comm.Goroutines(4), sim.Options{
+			Strategy: strategy, Fingerprint: true, Audit: k == 3, Threads: 1,
+		}, script, "processors.grid=[2,1,2]")
 		last, state := s.Thermo[len(s.Thermo)-1], fmt.Sprint(s.Thermo[2:])
 		for _, rank := range s.PerRank {
 			state += fmt.Sprint(" ", rank.Fingerprint)
@@ -60,22 +67,26 @@ func TestDeviceBalancingHasTheSameBitsUnderEveryStrategy(t *testing.T) {
 		if k == 0 {
 			first = state
 		}
-		if start := s.Thermo[2]; state != first || start["f_b[3]"] < 2 || start["f_b[2]"] != 2 || !(last["f_b"] >= 1 && last["f_b"] < 1.15) {
+		start := s.Thermo[2]
+		if state != first || start["f_b[3]"] < 2 || start["f_b[2]"] != 2 || !(last["f_b"] >= 1 && last["f_b"] < 1.15) {
 			t.Errorf("%s ends in %s, and full in %s", strategy.Name, state, first)
 		}
 	}
 }
 
 func TestRanksAreToldOfAnUnevenLoad(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	script := f.body("drop", "p", "")
 	examine := func(flags ...string) (compared string, report doctor.Report) {
 		f.exec(onRanks(2, append([]string{"doctor", script, "--json", "doctor.json"}, flags...)...)...)
-		return f.exec(onRanks(2, append([]string{"compare", script, "--repeats", "1"}, flags...)...)...).stdout, decode[doctor.Report](f, "doctor.json")
+		return f.exec(onRanks(2, append([]string{"compare", script, "--repeats", "1"}, flags...)...)...).stdout,
+			decode[doctor.Report](f, "doctor.json")
 	}
 	compared, report := examine()
 	wantText(t, compared, "The load is uneven: rank 0 has 2.00 times the mean", "processors.balance=xyz")
-	if wantText(t, fmt.Sprint(report.Findings), "imbalance rank 0 starts with 2.00 times"); report.Load.Atoms[1] != 0 {
+	wantText(t, fmt.Sprint(report.Findings), "imbalance rank 0 starts with 2.00 times")
+	if report.Load.Atoms[1] != 0 {
 		t.Errorf("the load is %v", report.Load)
 	}
 	// The remedy balances before each run, and the drop then drifts.
@@ -86,6 +97,7 @@ func TestRanksAreToldOfAnUnevenLoad(t *testing.T) {
 }
 
 func TestRanksTakeTheCutsThatTheyAreGiven(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	script := read(filepath.Join(stylesFolder, "mixture.inc")) + "balance 0 z 0.29 0.41 x uniform\nrun 0\n"
 	s := f.run(3, f.write("in.lmp", script), "--set", "processors.grid=[1,1,3]")
@@ -101,6 +113,7 @@ func TestRanksTakeTheCutsThatTheyAreGiven(t *testing.T) {
 		"balance 1.1 z 0.5 0.4":                          "the fractions must rise",
 		"fix b all balance 5 1 shift x 5 1 weight neigh": "\"weight\" is not supported",
 	} {
-		f.try(onRanks(3, "run", f.mixture(line), "--set", "processors.grid=[1,1,3]")...).fails(t, 2, "in.lmp:17: ", want)
+		f.try(onRanks(3, "run", f.mixture(line), "--set", "processors.grid=[1,1,3]")...).fails(t,
+			2, "in.lmp:17: ", want)
 	}
 }

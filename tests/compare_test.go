@@ -17,15 +17,22 @@ import (
 var slowLink = small("run.steps=10", "thermo.every=5", `link={slow=[{ranks=[1],gb_per_s=0.01,latency_us=0}]}`)
 
 func TestRanksCompareStrategies(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
-	o := f.exec(onRanks(2, slices.Concat([]string{"compare", "--repeats", "1", "--json", "c.json", "--csv", "c.csv", "--sweep", "thermo.every=5,10"}, slowLink)...)...)
+	o := f.exec(onRanks(2, slices.Concat(
+		[]string{"compare", "--repeats", "1", "--json", "c.json", "--csv", "c.csv", "--sweep", "thermo.every=5,10"},
+		slowLink,
+	)...)...)
 	wantText(t, o.stdout, "Times are modelled", "thermo.every=10", "Rank 1 copied", "Every run ended in the same state")
-	runs, table := decode[[]summary.Summary](f, "c.json"), must(csv.NewReader(strings.NewReader(f.read("c.csv"))).ReadAll())
+	runs := decode[[]summary.Summary](f, "c.json")
+	table := must(csv.NewReader(strings.NewReader(f.read("c.csv"))).ReadAll())
 	if len(runs) != 8 || len(table) != 9 {
 		t.Fatalf("%d summaries and %d CSV rows", len(runs), len(table))
 	}
 	for k, run := range runs {
-		if sweep := of("thermo.every=5 thermo.every=10")[k/4]; run.Sync != strategies[k%4] || !run.Modelled || !slices.Equal(table[k+1][:3], []string{sweep, run.Sync, "true"}) {
+		sweep := of("thermo.every=5 thermo.every=10")[k/4]
+		if run.Sync != strategies[k%4] || !run.Modelled ||
+			!slices.Equal(table[k+1][:3], []string{sweep, run.Sync, "true"}) {
 			t.Errorf("run %d is %s, with the row %v", k, run.Sync, table[k+1])
 		}
 		if run.Comparison.Fingerprint != runs[0].Comparison.Fingerprint {
@@ -35,6 +42,7 @@ func TestRanksCompareStrategies(t *testing.T) {
 }
 
 func TestDeviceCopiesPayTheLinkModel(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	for memory, bandwidth := range map[string]float64{"pinned": 1e7, "pageable": 5e6} {
 		s := f.run(2, slices.Concat(slowLink, set("link.host_memory="+memory), of("--sync full --trace t.json"))...)
@@ -55,7 +63,8 @@ func TestDeviceCopiesPayTheLinkModel(t *testing.T) {
 			if e.Ph == "M" && e.Pid == 2 {
 				tracks = append(tracks, e.Args.Name)
 			}
-			if bytes[e.Args.Purpose] += int64(e.Args.Bytes); e.Pid == 2 && e.Dur+1 < 1e6*e.Args.Bytes/bandwidth {
+			bytes[e.Args.Purpose] += int64(e.Args.Bytes)
+			if e.Pid == 2 && e.Dur+1 < 1e6*e.Args.Bytes/bandwidth {
 				t.Fatalf("%s: %v bytes of %s took only %v µs", memory, e.Args.Bytes, e.Name, e.Dur)
 			}
 		}
@@ -70,18 +79,23 @@ func TestDeviceCopiesPayTheLinkModel(t *testing.T) {
 }
 
 func TestReportIsOfflineAndKeepsTextAsText(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	const name = `<script>&".toml`
 	f.write(name, read(reference("tiny.toml")))
-	f.exec(binary(), "compare", name, "--ranks", "2", "--repeats", "1", "--html", "r.html", "--sweep", "thermo.every=5,10")
+	f.exec(binary(), "compare", name, "--ranks", "2", "--repeats",
+		"1", "--html", "r.html", "--sweep", "thermo.every=5,10")
 	page := f.read("r.html")
-	wantText(t, page, "&lt;script&gt;&amp;&#34;.toml", "<svg", "rank 1", "selective", "Speed across the sweep", "Bytes copied", "Energy")
-	if strings.Contains(page, "<script") || strings.Count(page, "http") != strings.Count(page, `xmlns="http`) || strings.Contains(page, "ZgotmplZ") {
+	wantText(t, page, "&lt;script&gt;&amp;&#34;.toml", "<svg", "rank 1",
+		"selective", "Speed across the sweep", "Bytes copied", "Energy")
+	if strings.Contains(page, "<script") || strings.Count(page, "http") != strings.Count(page, `xmlns="http`) ||
+		strings.Contains(page, "ZgotmplZ") {
 		t.Errorf("the page has a script, a link or an unsafe value")
 	}
 }
 
 func TestRanksShareOneClock(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	f.run(8, append(small("thermo.every=1", "run.steps=20"), "--sync", "reduce", "--trace", "t.json")...)
 	trace := decode[struct {
@@ -94,7 +108,8 @@ func TestRanksShareOneClock(t *testing.T) {
 	}](f, "t.json")
 	entered, left := map[[2]int]float64{}, map[[2]int]float64{} // by step and rank
 	for _, e := range trace.TraceEvents {
-		if key := [2]int{e.Args.Step, e.Pid}; e.Name == "allreduce" {
+		key := [2]int{e.Args.Step, e.Pid}
+		if e.Name == "allreduce" {
 			entered[key], left[key] = cmp.Or(entered[key], e.Ts), e.Ts+e.Dur
 		}
 	}
@@ -102,7 +117,8 @@ func TestRanksShareOneClock(t *testing.T) {
 	for one, leaving := range left {
 		for other, entering := range entered {
 			if one[0] == other[0] && leaving+slack < entering {
-				t.Fatalf("step %d: rank %d leaves Allreduce %.0f µs before rank %d enters", one[0], one[1]-1, entering-leaving, other[1]-1)
+				t.Fatalf("step %d: rank %d leaves Allreduce %.0f µs before rank %d enters",
+					one[0], one[1]-1, entering-leaving, other[1]-1)
 			}
 		}
 	}
@@ -112,19 +128,23 @@ func TestRanksShareOneClock(t *testing.T) {
 }
 
 func TestAuditNamesAnObserverThatWrites(t *testing.T) {
+	t.Parallel()
 	spoil := observer{md.Needs{Fields: md.ID | md.V}, 5, func(frame md.Frame) {
 		if frame.Step() == 10 {
 			frame.Velocities()[3][1] *= 2
 		}
 	}}
 	for _, ranks := range []int{1, 2} {
-		options := mdsync.Options{Set: []string{"lattice.cells=[4,4,4]"}, Ranks: ranks, Audit: true, Observers: []md.Observer{spoil}}
+		options := mdsync.Options{
+			Set: []string{"lattice.cells=[4,4,4]"}, Ranks: ranks, Audit: true, Observers: []md.Observer{spoil},
+		}
 		_, err := mdsync.Run(t.Context(), "lj", options)
 		wantText(t, fmt.Sprint(err), `audit: step 10: observer "test" wrote to v`)
 	}
 }
 
 func TestLinkModelCanSpareHalos(t *testing.T) {
+	t.Parallel()
 	for spares, slowed := range map[string]bool{"false": true, "true": false} {
 		// The virtual clock makes the times exact.
 		args := slices.Concat(slowLink, set("link.spares_halos="+spares), of("--ranks 2 --gpu-aware off"))

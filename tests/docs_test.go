@@ -10,7 +10,8 @@ import (
 )
 
 func pages() []string {
-	return append([]string{filepath.Join(root, "README.md")}, must(filepath.Glob(filepath.Join(root, "docs", "*.md")))...)
+	return append([]string{filepath.Join(root, "README.md")},
+		must(filepath.Glob(filepath.Join(root, "docs", "*.md")))...)
 }
 
 var fenced = regexp.MustCompile("(?s)```(\\w*)(\n.*?)\n```")
@@ -18,6 +19,7 @@ var fenced = regexp.MustCompile("(?s)```(\\w*)(\n.*?)\n```")
 // TestDocs runs each page's console blocks. A line that starts with "$ " is a command. The others must appear
 // in its output, with … for any text. TestDocsOtherCommands runs those that need more than Go, or more time.
 func TestDocs(t *testing.T) {
+	t.Parallel()
 	commands := 0
 	for _, page := range pages() {
 		var session [][]string
@@ -72,6 +74,7 @@ func (f folder) playCommand(lines []string) {
 }
 
 func TestDocsLinksLeadSomewhere(t *testing.T) {
+	t.Parallel()
 	anchors := func(page string) (names []string) {
 		for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(read(page), -1) {
 			plain := regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading[1]), "")

@@ -15,8 +15,8 @@ import (
 )
 
 // mustAgree are the examples that may never be refused.
-var mustAgree = of(`crack/in.crack flow/in.flow.couette flow/in.flow.pois friction/in.friction indent/in.indent indent/in.indent.min
-	obstacle/in.obstacle shear/in.shear shear/in.shear.void min/in.min`)
+var mustAgree = of(`crack/in.crack flow/in.flow.couette flow/in.flow.pois friction/in.friction
+	indent/in.indent indent/in.indent.min obstacle/in.obstacle shear/in.shear shear/in.shear.void min/in.min`)
 
 var (
 	runLine      = regexp.MustCompile(`(?m)^\s*run\s+\S+`)
@@ -27,7 +27,8 @@ var (
 func shortened(script string) string {
 	const digits = "thermo 10\nthermo_modify format float %.14g\n"
 	iterations := min(100/max(len(minimizeLine.FindAllString(script, -1)), 1), 50)
-	return minimizeLine.ReplaceAllString(runLine.ReplaceAllString(script, digits+"run 100"), fmt.Sprintf("%s$1 %d", digits, iterations))
+	return minimizeLine.ReplaceAllString(runLine.ReplaceAllString(script, digits+"run 100"),
+		fmt.Sprintf("%s$1 %d", digits, iterations))
 }
 
 // agreeOnAverage compares the means of the columns that vary. Rows must be far enough apart to be independent.
@@ -60,7 +61,8 @@ func compareExample(t *testing.T, path string) {
 		f.exec("cp", "-rL", filepath.Dir(path)+"/.", ".")
 		f.write("in.cut", script)
 	}
-	got, want := thermoRows(ours.exec(binary(), "run", "in.cut", "--precision", "double").stdout), thermoRows(theirs.release("in.cut"))
+	got := thermoRows(ours.exec(binary(), "run", "in.cut", "--precision", "double").stdout)
+	want := thermoRows(theirs.release("in.cut"))
 	if random {
 		agreeOnAverage(t, got, want, "temp", "epair", "press")
 	} else {
@@ -69,6 +71,7 @@ func compareExample(t *testing.T, path string) {
 }
 
 func TestEveryExampleAgreesOrIsRefused(t *testing.T) {
+	t.Parallel()
 	var agreed []string
 	refused, refusal := 0, regexp.MustCompile(`^(mdsync: (note: .*|.+:\d+: .+|and \d+ more)\n)+$`)
 	err := filepath.WalkDir(examples, func(path string, entry fs.DirEntry, err error) error {
@@ -76,7 +79,8 @@ func TestEveryExampleAgreesOrIsRefused(t *testing.T) {
 			return err
 		}
 		if o := newFolder(t).try(binary(), "explain", path, "--steps", "1"); o.status != 0 {
-			if refused++; o.status != 2 || !refusal.MatchString(o.stderr) {
+			refused++
+			if o.status != 2 || !refusal.MatchString(o.stderr) {
 				t.Errorf("%s: status %d\n%s", path, o.status, o.stderr)
 			}
 			return nil
@@ -86,7 +90,8 @@ func TestEveryExampleAgreesOrIsRefused(t *testing.T) {
 		t.Run(name, func(t *testing.T) { compareExample(t, path) })
 		return nil
 	})
-	if t.Logf("%d agree and %d are refused", len(agreed), refused); err != nil || len(agreed) < 20 || refused == 0 {
+	t.Logf("%d agree and %d are refused", len(agreed), refused)
+	if err != nil || len(agreed) < 20 || refused == 0 {
 		t.Error(err)
 	}
 	wantText(t, strings.Join(agreed, " "), mustAgree...)

@@ -30,16 +30,20 @@ func launchPlanted(name string) (fresh []int32, err error) {
 	}
 	given, written, stream := must(cu.MemAlloc(bytes)), must(cu.MemAlloc(bytes)), must(cu.MakeStream(cu.NonBlocking))
 	fault.Raise(cu.MemcpyHtoD(given, unsafe.Pointer(&values[0]), bytes))
-	fault.Raise(kernel.Launch(blocks, 1, 1, threads, 1, 1, 0, stream, []unsafe.Pointer{unsafe.Pointer(&given), unsafe.Pointer(&written)}))
+	fault.Raise(kernel.Launch(blocks, 1, 1, threads, 1, 1, 0, stream, []unsafe.Pointer{
+		unsafe.Pointer(&given), unsafe.Pointer(&written),
+	}))
 	return values, cu.MemcpyDtoHAsync(unsafe.Pointer(&values[0]), written, bytes, stream)
 }
 
 // inOwnProcess runs the calling test again, since a finding fails every later call of the driver.
 func inOwnProcess(t *testing.T, env ...string) outcome {
-	return newFolder(t, env...).try("env", "-C", filepath.Join(root, "tests"), must(os.Executable()), "-test.run", "^"+t.Name()+"$")
+	return newFolder(t, env...).try("env", "-C", filepath.Join(root, "tests"),
+		must(os.Executable()), "-test.run", "^"+t.Name()+"$")
 }
 
 func TestExecutorFindsEachPlantedFault(t *testing.T) {
+	t.Parallel()
 	if name := os.Getenv("PLANTED"); name != "" {
 		if _, err := launchPlanted(name); err != nil {
 			t.Fatal(err)
@@ -47,11 +51,12 @@ func TestExecutorFindsEachPlantedFault(t *testing.T) {
 		return
 	}
 	for finding, kernels := range map[string]string{
-		"out of bounds":             "readsPastTheEnd writesBeforeTheStart takesAWildIndex overrunsShared",
-		"misaligned":                "loadsMisaligned",
-		"uninitialised":             "readsUnwritten addsToUnwritten readsAnotherBlocksShared",
-		"divided by zero":           "dividesByZero",
-		"a race":                    "writesTogether readsWhatAnotherWrites readsWhatOthersAdd trustsABarrierAcrossBlocks lacksABarrier",
+		"out of bounds":   "readsPastTheEnd writesBeforeTheStart takesAWildIndex overrunsShared",
+		"misaligned":      "loadsMisaligned",
+		"uninitialised":   "readsUnwritten addsToUnwritten readsAnotherBlocksShared",
+		"divided by zero": "dividesByZero",
+		"a race": "writesTogether readsWhatAnotherWrites " +
+			"readsWhatOthersAdd trustsABarrierAcrossBlocks lacksABarrier",
 		"loads as read-only":        "writesWhatItLoadsAsReadOnly",
 		"misses the barrier":        "missesABarrier",
 		"takes no part":             "shufflesWithTheDeparted",
@@ -61,7 +66,8 @@ func TestExecutorFindsEachPlantedFault(t *testing.T) {
 		for _, name := range of(kernels) {
 			for seed := range 4 {
 				o := inOwnProcess(t, "PLANTED="+name, fmt.Sprint("STANDIN_SEED=", seed))
-				if wantText(t, o.stderr, "stand-in: "+name+", PTX line ", finding); o.status == 0 {
+				wantText(t, o.stderr, "stand-in: "+name+", PTX line ", finding)
+				if o.status == 0 {
 					t.Errorf("%s: the launch did not fail", name)
 				}
 			}
@@ -70,6 +76,7 @@ func TestExecutorFindsEachPlantedFault(t *testing.T) {
 }
 
 func TestExecutorGivesKnownResults(t *testing.T) {
+	t.Parallel()
 	for name, want := range map[string]func(thread int32) int32{
 		"reversesEachBlock":       func(k int32) int32 { return k ^ 63 },
 		"shiftsUpInEights":        func(k int32) int32 { return k - 3*min(k%8/3, 1) },
@@ -88,6 +95,7 @@ func TestExecutorGivesKnownResults(t *testing.T) {
 }
 
 func TestHostCannotReadDeviceMemory(t *testing.T) {
+	t.Parallel()
 	if os.Getenv("PLANTED") != "" {
 		runtime.LockOSThread()
 		must(launchPlanted("swapsFours"))
@@ -97,6 +105,7 @@ func TestHostCannotReadDeviceMemory(t *testing.T) {
 }
 
 func TestOnlyTheTranslatedPTXLoads(t *testing.T) {
+	t.Parallel()
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	must(launchPlanted("swapsFours")) // for its context

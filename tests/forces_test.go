@@ -28,7 +28,9 @@ func init() {
 	if tagged("standin") && !full {
 		checks = "30"
 	}
-	if err := errors.Join(flag.Set("rapid.checks", checks), flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
+	err := errors.Join(flag.Set("rapid.checks", checks),
+		flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true"))
+	if err != nil {
 		panic(err)
 	}
 }
@@ -102,11 +104,16 @@ func (p analytic) eachPair(frame md.Frame, visit func(i, j int, d md.Vec, r floa
 func (p analytic) worstError(frame md.Frame, reciprocalError float64) (worst float64) {
 	types := frame.Types()
 	n := len(types)
-	rho, embedded, energy, force, scale := make([]float64, n), make([]float64, n), make([]float64, n), make([]md.Vec, n), make([]float64, n)
+	rho := make([]float64, n)
+	embedded := make([]float64, n)
+	energy := make([]float64, n)
+	force := make([]md.Vec, n)
+	scale := make([]float64, n)
 	if p.density != nil {
 		p.eachPair(frame, func(i, j int, _ md.Vec, r float64) { rho[i] += p.density(types[j], types[i], r) })
 		for i := range rho {
-			energy[i], embedded[i] = p.embedding(types[i], rho[i]), slope(func(x float64) float64 { return p.embedding(types[i], x) }, rho[i])
+			energy[i] = p.embedding(types[i], rho[i])
+			embedded[i] = slope(func(x float64) float64 { return p.embedding(types[i], x) }, rho[i])
 		}
 	}
 	var virial md.Tensor
@@ -122,7 +129,8 @@ func (p analytic) worstError(frame md.Frame, reciprocalError float64) (worst flo
 		energy[i], scale[i] = energy[i]+p.phi(a, b, r)/2, scale[i]+math.Abs(g*r)
 		explained[i] += reciprocalError * p.leverage(a, b, r, g*r) * max(1, r/2)
 		for k, axes := range [6][2]int{{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}} {
-			if virial[k] += g * d[axes[0]] * d[axes[1]] / 2; k < 3 {
+			virial[k] += g * d[axes[0]] * d[axes[1]] / 2
+			if k < 3 {
 				force[i][k] += g * d[k]
 			}
 		}
@@ -153,29 +161,31 @@ func drawLJ(t *rapid.T, types int) (potential.Pair, analytic) {
 	for a := 1; a <= types; a++ {
 		for b := a; b <= types; b++ {
 			given[[2]int{a, b}] = potential.LJTerm{
-				Epsilon: rapid.Float64Range(0, 2).Draw(t, "epsilon"), Sigma: rapid.Float64Range(0.7, 1).Draw(t, "sigma"),
-				Cutoff: 0.0137 + rapid.Float64Range(1, 3).Draw(t, "cutoff"), // never a box's edge
+				Epsilon: rapid.Float64Range(0, 2).Draw(t, "epsilon"),
+				Sigma:   rapid.Float64Range(0.7, 1).Draw(t, "sigma"),
+				Cutoff:  0.0137 + rapid.Float64Range(1, 3).Draw(t, "cutoff"), // never a box's edge
 			}
 		}
 	}
 	term := func(a, b int32) potential.LJTerm { return given[[2]int{int(min(a, b)), int(max(a, b))}] }
-	return potential.NewPair(potential.LJPart(types, shift, func(a, b int) potential.LJTerm { return given[[2]int{a, b}] })), analytic{
-		cutoff: func(a, b int32) float64 { return term(a, b).Cutoff },
-		phi: func(a, b int32, r float64) float64 {
-			at := func(r float64) float64 {
-				s := term(a, b).Sigma / r
-				s6 := s * s * s * s * s * s
-				return 4 * term(a, b).Epsilon * s6 * (s6 - 1)
-			}
-			if shift {
-				return at(r) - at(term(a, b).Cutoff)
-			}
-			return at(r)
-		},
-		leverage: func(a, b int32, r, force float64) float64 {
-			return 7*math.Abs(force) + 72*term(a, b).Epsilon*math.Pow(term(a, b).Sigma/r, 6)/r
-		},
-	}
+	return potential.NewPair(potential.LJPart(types, shift,
+			func(a, b int) potential.LJTerm { return given[[2]int{a, b}] })), analytic{
+			cutoff: func(a, b int32) float64 { return term(a, b).Cutoff },
+			phi: func(a, b int32, r float64) float64 {
+				at := func(r float64) float64 {
+					s := term(a, b).Sigma / r
+					s6 := s * s * s * s * s * s
+					return 4 * term(a, b).Epsilon * s6 * (s6 - 1)
+				}
+				if shift {
+					return at(r) - at(term(a, b).Cutoff)
+				}
+				return at(r)
+			},
+			leverage: func(a, b int32, r, force float64) float64 {
+				return 7*math.Abs(force) + 72*term(a, b).Epsilon*math.Pow(term(a, b).Sigma/r, 6)/r
+			},
+		}
 }
 
 // drawEAM tabulates made-up functions whose densities depend on both types, as eam/fs's do.
@@ -184,13 +194,15 @@ func drawEAM(t *rapid.T, types int) (potential.Pair, analytic) {
 	cutoff := rapid.Float64Range(1.5, 2.5).Draw(t, "cutoff")
 	fade := func(r float64) float64 { return math.Pow(1-r/cutoff, 4) }
 	form := analytic{
-		cutoff:    func(_, _ int32) float64 { return cutoff },
-		phi:       func(a, b int32, r float64) float64 { return float64(a+b) * fade(r) / r },
-		density:   func(a, b int32, r float64) float64 { return float64(a+2*b) * fade(r) },
-		embedding: func(a int32, rho float64) float64 { return float64(a) * (math.Pow(rho, 4)/2000 - rho) }, // straight at 0, where tables are coarse
+		cutoff:  func(_, _ int32) float64 { return cutoff },
+		phi:     func(a, b int32, r float64) float64 { return float64(a+b) * fade(r) / r },
+		density: func(a, b int32, r float64) float64 { return float64(a+2*b) * fade(r) },
+		// Straight at 0, where tables are coarse.
+		embedding: func(a int32, rho float64) float64 { return float64(a) * (math.Pow(rho, 4)/2000 - rho) },
 	}
 	form.leverage = func(a, b int32, r, force float64) float64 {
-		return math.Abs(force) + math.Abs(slope(func(r float64) float64 { return form.phi(a, b, r) }, r)) + form.phi(a, b, r)/r
+		return math.Abs(force) + math.Abs(slope(func(r float64) float64 { return form.phi(a, b, r) }, r)) +
+			form.phi(a, b, r)/r
 	}
 	tables := potential.Tables{Cutoff: cutoff, Dr: cutoff / (points - 1), Drho: rhoMax / (points - 1), RhoMax: rhoMax}
 	tabulate := func(spacing float64, value func(float64) float64) (values []float64) {
@@ -206,8 +218,12 @@ func drawEAM(t *rapid.T, types int) (potential.Pair, analytic) {
 			densities = append(densities, tabulate(tables.Dr, func(r float64) float64 { return form.density(a, b, r) }))
 			rPhi = append(rPhi, tabulate(tables.Dr, func(r float64) float64 { return r * form.phi(a, b, r) }))
 		}
-		tables.Embedding = append(tables.Embedding, tabulate(tables.Drho, func(rho float64) float64 { return form.embedding(a, rho) }))
-		tables.Density, tables.RPhi, elements = append(tables.Density, densities), append(tables.RPhi, rPhi), append(elements, int(a-1))
+		tables.Embedding = append(tables.Embedding, tabulate(tables.Drho, func(rho float64) float64 {
+			return form.embedding(a, rho)
+		}))
+		tables.Density = append(tables.Density, densities)
+		tables.RPhi = append(tables.RPhi, rPhi)
+		elements = append(elements, int(a-1))
 	}
 	return potential.NewPair(tables.EAM(elements).Part(potential.Everywhere)), form
 }
@@ -216,17 +232,20 @@ func drawEAM(t *rapid.T, types int) (potential.Pair, analytic) {
 func drawAtoms(t *rapid.T, types int) *datafile.Data {
 	const spacing = 1.1
 	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-	data, filled := &datafile.Data{Atoms: &listing.Atoms{}, Masses: []float64{0, 1, 2, 0.5}[:types+1]}, rapid.Float64Range(0.3, 1).Draw(t, "filled")
+	data := &datafile.Data{Atoms: &listing.Atoms{}, Masses: []float64{0, 1, 2, 0.5}[:types+1]}
+	filled := rapid.Float64Range(0.3, 1).Draw(t, "filled")
 	var sites [3]int
 	for axis := range 3 {
 		sites[axis] = 1 + random.IntN(8)
 		data.Box.Lo[axis] = rapid.SampledFrom([]float64{0, -3.3, 1e4}).Draw(t, "origin")
-		data.Box.Hi[axis] = data.Box.Lo[axis] + spacing*float64(sites[axis]) + rapid.SampledFrom([]float64{0, 0, 7, 500}).Draw(t, "vacuum")
+		data.Box.Hi[axis] = data.Box.Lo[axis] + spacing*float64(sites[axis]) +
+			rapid.SampledFrom([]float64{0, 0, 7, 500}).Draw(t, "vacuum")
 	}
 	for k := range sites[0] * sites[1] * sites[2] {
 		record := atom.Record{ID: int32(3*k + 1), Type: int32(1 + random.IntN(types)), Mask: atom.AllGroup}
 		for axis, site := range [3]int{k % sites[0], k / sites[0] % sites[1], k / sites[0] / sites[1]} {
-			record.X[axis], record.V[axis] = data.Box.Lo[axis]+spacing*float64(site)+0.2*random.Float64()-0.1, random.NormFloat64()
+			record.X[axis], record.V[axis] = data.Box.Lo[axis]+
+				spacing*float64(site)+0.2*random.Float64()-0.1, random.NormFloat64()
 		}
 		if k == 0 || random.Float64() < filled {
 			data.Atoms.Add(record, nil)
@@ -236,6 +255,7 @@ func drawAtoms(t *rapid.T, types int) *datafile.Data {
 }
 
 func TestDeviceForcesMatchBruteForce(t *testing.T) {
+	t.Parallel()
 	// EAM's tables stand between it and its formulas.
 	for name, c := range map[string]struct {
 		draw          func(*rapid.T, int) (potential.Pair, analytic)
@@ -247,8 +267,9 @@ func TestDeviceForcesMatchBruteForce(t *testing.T) {
 			data, stage := drawAtoms(t, types), config.Stage{Settings: config.DefaultSettings(), Pair: pair}
 			stage.Run.Steps, stage.Neighbor.Skin = 12, new(rapid.SampledFrom([]float64{0, 0.1, 0.5}).Draw(t, "skin"))
 			options := sim.Options{
-				SIMD: rapid.SampledFrom(kernels()).Draw(t, "simd"), Precision: rapid.SampledFrom(of("mixed double")).Draw(t, "precision"),
-				Threads: rapid.IntRange(1, 3).Draw(t, "threads"), Audit: rapid.Bool().Draw(t, "audit"),
+				SIMD:      rapid.SampledFrom(kernels()).Draw(t, "simd"),
+				Precision: rapid.SampledFrom(of("mixed double")).Draw(t, "precision"),
+				Threads:   rapid.IntRange(1, 3).Draw(t, "threads"), Audit: rapid.Bool().Draw(t, "audit"),
 			}
 			var reciprocalError float64
 			if tagged("cuda") {
@@ -256,10 +277,20 @@ func TestDeviceForcesMatchBruteForce(t *testing.T) {
 				reciprocalError = map[string]float64{"mixed": gpuReciprocalError}[options.Precision]
 			}
 			var worst []float64
-			everything := md.Needs{Fields: md.Type | md.X | md.V | md.F | md.Energy, Sums: md.Kinetic | md.Potential | md.VirialTensor}
-			options.Observers = []md.Observer{observer{everything, 12, func(frame md.Frame) { worst = append(worst, form.worstError(frame, reciprocalError)) }}}
-			_, err := sim.Run(context.Background(), comm.Goroutines(rapid.IntRange(1, 5).Draw(t, "ranks")), programOf(data, stage), options)
-			if limit := map[string]float64{"mixed": c.mixed, "double": c.double}[options.Precision]; err != nil || len(worst) != 2 || !(slices.Max(worst) <= limit) {
+			everything := md.Needs{
+				Fields: md.Type | md.X | md.V | md.F | md.Energy, Sums: md.Kinetic | md.Potential | md.VirialTensor,
+			}
+			options.Observers = []md.Observer{
+				observer{
+					everything,
+					12,
+					func(frame md.Frame) { worst = append(worst, form.worstError(frame, reciprocalError)) },
+				},
+			}
+			_, err := sim.Run(context.Background(),
+				comm.Goroutines(rapid.IntRange(1, 5).Draw(t, "ranks")), programOf(data, stage), options)
+			limit := map[string]float64{"mixed": c.mixed, "double": c.double}[options.Precision]
+			if err != nil || len(worst) != 2 || !(slices.Max(worst) <= limit) {
 				t.Fatalf("errors %v, limit %g: %v", worst, limit, err)
 			}
 		}))
@@ -276,7 +307,10 @@ func programOf(data *datafile.Data, stage config.Stage) *config.Program {
 		if err := stage.Processors.CreateBox(m.System(), data); err != nil {
 			return err
 		}
-		if err := m.Styles().Define(&style.Definition{List: &words.List{}, Kind: style.FixKind, Style: "nve", Group: atom.AllGroup}); err != nil {
+		err := m.Styles().Define(&style.Definition{
+			List: &words.List{}, Kind: style.FixKind, Style: "nve", Group: atom.AllGroup,
+		})
+		if err != nil {
 			return err
 		}
 		return m.Run(stage)

@@ -14,8 +14,10 @@ import (
 )
 
 func TestDeviceForgottenDownloadShowsAnOldValue(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
-	args := slices.Concat(small("run.steps=4", "thermo.every=2", `dump=[{file="a.dump",every=2,columns=["id","vx"],float_format="%.6g"}]`), of("--sync selective"))
+	args := slices.Concat(small("run.steps=4", "thermo.every=2",
+		`dump=[{file="a.dump",every=2,columns=["id","vx"],float_format="%.6g"}]`), of("--sync selective"))
 	right := f.run(1, args...)
 	speeds := dumpRows(f.read("a.dump"))
 	wrong := f.run(1, append(args, "--forget", "v")...)
@@ -41,6 +43,7 @@ func TestDeviceForgottenDownloadShowsAnOldValue(t *testing.T) {
 }
 
 func TestDeviceForgottenUploadSwitchesAFixOff(t *testing.T) {
+	t.Parallel()
 	halve := ownFix{2, md.Access{At: md.EndOfStep, Writes: md.V}, func(_ md.Hook, state md.State) error {
 		for i, v := range state.Velocities() {
 			state.Velocities()[i] = md.Vec{v[0] / 2, v[1] / 2, v[2] / 2}
@@ -61,17 +64,21 @@ func TestDeviceForgottenUploadSwitchesAFixOff(t *testing.T) {
 }
 
 func TestForgetfulRunIsMarkedEverywhereAndRefused(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	lines := []string{
 		"log own.log", "fix 1 all nve", "fix 2 all ave/time 1 1 2 c_thermo_temp file mean.txt",
-		"fix 3 all ave/time 1 1 2 c_thermo_temp ave running file last.txt overwrite", "fix 4 all print 2 hello file print.txt",
-		"dump 1 all atom 2 a.dump", "dump 2 all xyz 2 a.xyz", "run 4", "write_dump all atom last.dump", "write_data a.data",
+		"fix 3 all ave/time 1 1 2 c_thermo_temp ave running file last.txt overwrite",
+		"fix 4 all print 2 hello file print.txt", "dump 1 all atom 2 a.dump", "dump 2 all xyz 2 a.xyz", "run 4",
+		"write_dump all atom last.dump", "write_data a.data",
 	}
 	run := []string{binary(), "run", f.mixture(lines...), "--forget", "x,v"}
 	f.write("screen.log", f.exec(append(run, of("--json s.json --html s.html --trace s.trace")...)...).stdout)
 	f.write("explained.txt", f.exec(binary(), "explain", "in.lmp", "--forget", "x,v").stdout)
 	f.run(1, append(small("run.steps=0", `dump=[{file="extended.xyz",every=1}]`), "--forget", "x,v")...)
-	outputs := slices.DeleteFunc(must(filepath.Glob(f.file("*"))), func(path string) bool { return path == f.file("in.lmp") })
+	outputs := slices.DeleteFunc(must(filepath.Glob(f.file("*"))), func(path string) bool {
+		return path == f.file("in.lmp")
+	})
 	for _, path := range outputs {
 		if !strings.Contains(read(path), "WRONG ON PURPOSE: --forget skips the syncs of x v") {
 			t.Errorf("%s has no mark", filepath.Base(path))
@@ -84,7 +91,8 @@ func TestForgetfulRunIsMarkedEverywhereAndRefused(t *testing.T) {
 		f.try(binary(), "check", name, name).fails(t, 2, name, "--forget made wrong on purpose")
 	}
 	f.try(binary(), "check", reference("tiny.thermo"), "s.json").fails(t, 2, "s.json: it comes from")
-	wantText(t, f.exec(binary(), "run", f.write("next.lmp", "read_data a.data\n")).stderr, "a.data comes from a run that --forget")
+	wantText(t, f.exec(binary(), "run", f.write("next.lmp", "read_data a.data nocoeff\n")).stderr,
+		"a.data comes from a run that --forget")
 
 	for _, line := range []string{"write_restart r", "restart 1 r\nrun 2"} {
 		f.mixture(line)
@@ -94,8 +102,10 @@ func TestForgetfulRunIsMarkedEverywhereAndRefused(t *testing.T) {
 }
 
 func TestForgettingWhatNeverCrossesChangesNothing(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
-	if !reflect.DeepEqual(f.run(1, append(small(), "--forget", "v", "--audit")...).Thermo, f.run(1, small()...).Thermo) {
+	if !reflect.DeepEqual(f.run(1, append(small(), "--forget", "v", "--audit")...).Thermo,
+		f.run(1, small()...).Thermo) {
 		t.Error("the results differ")
 	}
 	o := f.exec(slices.Concat([]string{binary(), "run", "--forget", "v"}, small())...)
@@ -104,6 +114,7 @@ func TestForgettingWhatNeverCrossesChangesNothing(t *testing.T) {
 
 // Stale values may end a run, as any nonsense may, but only with one of our errors.
 func TestForgettingNeverCrashes(t *testing.T) {
+	t.Parallel()
 	matrix(t, func(f folder, v []string) {
 		script := filepath.Join(stylesFolder, v[0]+".lmp")
 		o := f.try(onRanks(3, "run", script, "--forget", v[1], "--sync", v[2], "--set", "payload.bytes=8")...)

@@ -29,7 +29,9 @@ func checkOnly(t *testing.T, program *config.Program) {
 		}
 		return play(m)
 	}
-	_, err := sim.Run(context.Background(), comm.Goroutines(1), program, sim.Options{Device: "cpu", Threads: 1, NoFiles: true, NoExpect: true})
+	_, err := sim.Run(context.Background(), comm.Goroutines(1), program, sim.Options{
+		Device: "cpu", Threads: 1, NoFiles: true, NoExpect: true,
+	})
 	if fault.ExitStatus(err) == 1 {
 		t.Fatalf("not reported as bad input: %v", err)
 	}
@@ -37,7 +39,8 @@ func checkOnly(t *testing.T, program *config.Program) {
 
 // Inputs name files to read, and a fuzzed one must stay in its own folder.
 func leavesFolder(text string) bool {
-	return strings.Contains(text, "..") || strings.Contains(text, `\`) || strings.ContainsAny(strings.NewReplacer("/cut", "", "/atom", "", "/opt", "").Replace(text), "/")
+	return strings.Contains(text, "..") || strings.Contains(text, `\`) ||
+		strings.ContainsAny(strings.NewReplacer("/cut", "", "/atom", "", "/opt", "").Replace(text), "/")
 }
 
 func FuzzScript(f *testing.F) {
@@ -63,7 +66,8 @@ func FuzzTOML(f *testing.F) {
 		f.Add(strings.ReplaceAll(text, "steps/s", ""), "run.steps=3")
 	}
 	f.Fuzz(func(t *testing.T, text, assignment string) {
-		if program, err := config.FromTOML(text, "in.toml", []string{assignment}); err == nil && !leavesFolder(text+assignment) {
+		program, err := config.FromTOML(text, "in.toml", []string{assignment})
+		if err == nil && !leavesFolder(text+assignment) {
 			checkOnly(t, program)
 		}
 	})
@@ -74,7 +78,8 @@ func FuzzAdvice(f *testing.F) {
 	for line := range strings.Lines(read(filepath.Join(copiesFolder, "cases.tsv"))) {
 		commands, _, _ := strings.Cut(line, "\t")
 		// Each is also cut short, as a command that lacks its arguments.
-		for _, text := range []string{commands, commands[:strings.LastIndex(commands, " ")], commands[:len(commands)*3/4]} {
+		for _, text := range []string{commands, commands[:strings.LastIndex(commands,
+			" ")], commands[:len(commands)*3/4]} {
 			f.Add(strings.ReplaceAll(text, "; ", "\n") + "\nrun 10\n")
 		}
 	}

@@ -65,11 +65,13 @@ func (f folder) gate(failures string, args ...string) (outcome, findings) {
 	for k, check := range found.Checks {
 		counts[check.Status]++
 		test := suite.Cases[k]
-		if (test.Failure != nil) != (check.Status == "failed") || (test.Skipped != nil) != (check.Status == "cannot tell") {
+		if (test.Failure != nil) != (check.Status == "failed") ||
+			(test.Skipped != nil) != (check.Status == "cannot tell") {
 			f.Errorf("%v: JUnit has %+v for %+v", args, test, check)
 		}
 	}
-	if suite.Tests != len(found.Checks) || suite.Failures != counts["failed"] || suite.Skipped != counts["cannot tell"] {
+	if suite.Tests != len(found.Checks) || suite.Failures != counts["failed"] ||
+		suite.Skipped != counts["cannot tell"] {
 		f.Errorf("%v: JUnit counts %+v, and JSON %v", args, suite, counts)
 	}
 	return o, found
@@ -84,6 +86,7 @@ func (f folder) store(name string, value any) string {
 var gated = small("run.steps=21", "thermo.every=10")
 
 func TestRanksCountTheirTraffic(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	counts := func(flags string) summary.Traffic {
 		return *f.run(2, slices.Concat(gated, of("--gpu-aware off"), of(flags))...).Traffic
@@ -107,12 +110,14 @@ func TestRanksCountTheirTraffic(t *testing.T) {
 		t.Errorf("reduce counts %+v, want %+v", blocking, async)
 	}
 	// For each of three frames, rank 1 sends its count of atoms and two fields.
-	if dumping := counts(`--set dump=[{file="d",every=10,columns=["id","x"]}]`); dumping.Messages != async.Messages+3*3 {
+	dumping := counts(`--set dump=[{file="d",every=10,columns=["id","x"]}]`)
+	if dumping.Messages != async.Messages+3*3 {
 		t.Errorf("%d messages with a dump, and %d without", dumping.Messages, async.Messages)
 	}
 }
 
 func TestCheckGatesAllTraffic(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	run := func(name, flags string) string {
 		return f.store(name, f.run(2, slices.Concat(gated, of("--precision double"), of(flags))...))
@@ -121,18 +126,22 @@ func TestCheckGatesAllTraffic(t *testing.T) {
 	f.gate("", lean, chatty)
 	f.gate("", chatty, lean, "--traffic")
 	o, found := f.gate("messages", lean, chatty, "--traffic")
-	if !slices.Equal(found.Inputs, []string{"- --halo coalesced", "+ --halo separate"}) || found.with("cannot tell") != "speed" {
+	if !slices.Equal(found.Inputs, []string{"- --halo coalesced", "+ --halo separate"}) ||
+		found.with("cannot tell") != "speed" {
 		t.Errorf("%+v", found)
 	}
 	wantText(t, o.stderr, "messages is ")
 	f.gate("waits", lean, run("new.json", "--sync reduce"), "--traffic")
 	f.gate("reductions, waits", lean, run("new.json", "--barrier"), "--traffic")
-	o, _ = f.gate("bytes_down, bytes_up, message_bytes", lean, run("new.json", "--set neighbor.skin=1"), "--traffic", "--tol", "1")
+	o, _ = f.gate("bytes_down, bytes_up, message_bytes", lean,
+		run("new.json", "--set neighbor.skin=1"), "--traffic", "--tol", "1")
 	wantText(t, o.stderr, "(more of: halo_down", "(more of: halo_up")
-	f.try(binary(), "check", reference("lj.thermo"), lean, "--traffic").fails(t, 2, "lj.thermo: --traffic needs a summary")
+	f.try(binary(), "check", reference("lj.thermo"), lean, "--traffic").fails(t,
+		2, "lj.thermo: --traffic needs a summary")
 }
 
 func TestExpectTakesTrafficBudgets(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	traffic := maps.Collect(f.run(2, gated...).Traffic.All)
 	var exact []string
@@ -142,7 +151,9 @@ func TestExpectTakesTrafficBudgets(t *testing.T) {
 	f.run(2, slices.Concat(gated, set(exact...))...)
 	for _, key := range of("bytes_down bytes_up messages message_bytes reductions waits") {
 		limit := func(budget int64) outcome {
-			return f.try(onRanks(2, slices.Concat(of("run"), gated, set(fmt.Sprintf("expect.%s=%d", key, budget)))...)...)
+			return f.try(
+				onRanks(2, slices.Concat(of("run"), gated, set(fmt.Sprintf("expect.%s=%d", key, budget)))...)...,
+			)
 		}
 		limit(traffic[key]-1).fails(t, 1, fmt.Sprintf("expect.%s: the run had %d, over", key, traffic[key]))
 		limit(-1).fails(t, 2, "expect."+key)
@@ -150,6 +161,7 @@ func TestExpectTakesTrafficBudgets(t *testing.T) {
 }
 
 func TestCheckShowsTheInputsFirst(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	base := f.run(1, gated...)
 	const hostile = `<a href="x">&]]>.json`
@@ -159,7 +171,8 @@ func TestCheckShowsTheInputsFirst(t *testing.T) {
 	if !slices.Equal(found.Inputs, want) || !strings.HasPrefix(o.stdout, "The recorded inputs differ") {
 		t.Errorf("%q\n%s", found.Inputs, o.stdout)
 	}
-	if test := f.junit("found.xml").Suite.Cases[0]; test.Class != hostile || !strings.HasPrefix(*test.Failure, "The recorded") {
+	test := f.junit("found.xml").Suite.Cases[0]
+	if test.Class != hostile || !strings.HasPrefix(*test.Failure, "The recorded") {
 		t.Errorf("%+v", test)
 	}
 	if o, _ := f.gate("", hostile, hostile); strings.Contains(o.stdout, "inputs") {
@@ -186,20 +199,24 @@ func TestCheckShowsTheInputsFirst(t *testing.T) {
 }
 
 func TestCheckHoldsPredictionsExactly(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	runs := f.predict("lj")
 	base := f.store("base.json", runs)
 	o, found := f.gate("", base, f.store("new.json", f.predict("lj")), "--traffic")
-	if wantText(t, o.stdout, "async: the predicted speed is the same"); found.with("cannot tell") != "" {
+	wantText(t, o.stdout, "async: the predicted speed is the same")
+	if found.with("cannot tell") != "" {
 		t.Errorf("%+v", found)
 	}
 	runs[2].FOM *= 1 - 1e-15
 	f.gate("reduce speed", base, f.store("new.json", runs), "--tol", "1")
 	f.gate("", "new.json", base)
 
-	o, _ = f.gate("full speed, selective speed, reduce speed, async speed", base, f.store("new.json", f.predict("lj", "--machine", "a100")))
+	o, _ = f.gate("full speed, selective speed, reduce speed, async speed",
+		base, f.store("new.json", f.predict("lj", "--machine", "a100")))
 	wantText(t, o.stdout, "+ --machine a100")
-	f.gate("full size, selective size, reduce size, async size", f.store("more.json", f.predict("lj", "--atoms", "32001", "--machine", "a100", "--set", "thermo.every=10")), base)
+	f.gate("full size, selective size, reduce size, async size", f.store("more.json",
+		f.predict("lj", "--atoms", "32001", "--machine", "a100", "--set", "thermo.every=10")), base)
 	f.gate("runs", base, f.store("new.json", runs[:2]))
 	f.gate("runs", "new.json", base)
 	f.gate("full runs, selective runs", "new.json", f.store("swapped.json", runs[2:]))
@@ -210,6 +227,7 @@ func TestCheckHoldsPredictionsExactly(t *testing.T) {
 }
 
 func TestCheckTellsMeasuredSpeedsOnlyBeyondTheirSpread(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	f.exec(slices.Concat([]string{binary()}, of("compare --threads 1 --repeats 1 --json c.json"), gated)...)
 	timed := func(name string, change func(*summary.Summary), foms ...float64) string {
@@ -225,15 +243,24 @@ func TestCheckTellsMeasuredSpeedsOnlyBeyondTheirSpread(t *testing.T) {
 		change       func(*summary.Summary)
 		failed, want string
 	}{
-		{[]float64{7.9, 8, 8.1}, asItIs, "async speed", "slower: 8 (7.9 to 8.1) Matom-steps/s in NEW and 10 (9.9 to 10.1)"},
+		{
+			[]float64{7.9, 8, 8.1}, asItIs, "async speed",
+			"slower: 8 (7.9 to 8.1) Matom-steps/s in NEW and 10 (9.9 to 10.1)",
+		},
 		{[]float64{11.9, 12, 12.1}, asItIs, "", "it is faster"},
 		{[]float64{7, 8, 9.5}, asItIs, "", "cannot tell: 8 (7 to 9.5)"},
 		{[]float64{9.6, 9.6, 9.6}, asItIs, "", "cannot tell: 9.6"},
 		{[]float64{5, 5}, asItIs, "", "cannot tell: that takes"},
 		{[]float64{0, 0, 0}, asItIs, "", "cannot tell: no step was timed"},
-		{[]float64{5, 5, 5}, func(s *summary.Summary) { s.Kernel = "other" }, "", "cannot tell: the two ran on different"},
+		{
+			[]float64{5, 5, 5}, func(s *summary.Summary) { s.Kernel = "other" }, "",
+			"cannot tell: the two ran on different",
+		},
 		{[]float64{5, 5, 5}, func(s *summary.Summary) { s.Modelled = true }, "", "cannot tell: a link model"},
-		{[]float64{5, 5, 5}, func(s *summary.Summary) { s.PerRank[0].Placement.Threads = 9999 }, "", "cannot tell: 1 rank(s)"},
+		{
+			[]float64{5, 5, 5}, func(s *summary.Summary) { s.PerRank[0].Placement.Threads = 9999 }, "",
+			"cannot tell: 1 rank(s)",
+		},
 	} {
 		o, _ := f.gate(c.failed, base, timed("new.json", c.change, c.foms...))
 		wantText(t, o.stdout+o.stderr, c.want)

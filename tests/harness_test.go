@@ -76,11 +76,13 @@ var binary = sync.OnceValue(func() string {
 		_, err := os.Stat(path)
 		return err
 	})
-	return build(filepath.Join(binaries, "mdsync"), "-tags", tags, fmt.Sprint("-race=", buildSetting("-race") == "true"))
+	return build(filepath.Join(binaries, "mdsync"), "-tags", tags,
+		fmt.Sprint("-race=", buildSetting("-race") == "true"))
 })
 
 func build(path string, flags ...string) string {
-	command := exec.Command("go", slices.Concat([]string{"-C", root, "build", "-o", path}, flags, []string{"./cmd/mdsync"})...)
+	command := exec.Command("go",
+		slices.Concat([]string{"-C", root, "build", "-o", path}, flags, []string{"./cmd/mdsync"})...)
 	if output, err := command.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v: %v\n%s", command, err, output))
 	}
@@ -169,7 +171,10 @@ func mpirun(mpich bool) []string {
 	if mpich {
 		return []string{"env", "UCX_TLS=self,sm", "mpirun.mpich", "-launcher", "fork", "-iface", "lo"}
 	}
-	return []string{"mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo"}
+	return []string{
+		"mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader",
+		"--mca", "oob_tcp_if_include", "lo",
+	}
 }
 
 // onRanks returns the command line for some ranks: MPI's in an MPI build, else goroutines.
@@ -184,7 +189,8 @@ func (f folder) run(ranks int, args ...string) *summary.Summary {
 	f.Helper()
 	f.exec(onRanks(ranks, slices.Concat([]string{"run", "--json", "summary.json"}, args)...)...)
 	s := decode[*summary.Summary](f, "summary.json")
-	if s.Ranks != ranks || tagged("mpi") && ranks > 1 && s.Comm.Name == "goroutines" || tagged("cuda") != (s.Device == "cuda") {
+	if s.Ranks != ranks || tagged("mpi") && ranks > 1 && s.Comm.Name == "goroutines" ||
+		tagged("cuda") != (s.Device == "cuda") {
 		f.Fatalf("ran on %d ranks over %s with the %s device", s.Ranks, s.Comm.Name, s.Device)
 	}
 	return s

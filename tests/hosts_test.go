@@ -30,25 +30,30 @@ func (f folder) onHosts(hosts, each int, args ...string) []string {
 		names = append(names, fmt.Sprint("host", k+1))
 	}
 	launch := []string{
-		"mpirun.openmpi", "--allow-run-as-root", "--mca", "pml", "ob1", "--mca", "btl", "self,vader,tcp", "--mca", "plm_rsh_agent", f.hostTool("on"), "--mca", "plm_rsh_no_tree_spawn", "1",
-		"--host", strings.Join(slices.Repeat(names, each), ","), "--map-by", "node", "--bind-to", "none", "--mca", "mpi_yield_when_idle", "1",
+		"mpirun.openmpi", "--allow-run-as-root", "--mca", "pml", "ob1", "--mca", "btl", "self,vader,tcp", "--mca",
+		"plm_rsh_agent", f.hostTool("on"), "--mca", "plm_rsh_no_tree_spawn", "1", "--host",
+		strings.Join(slices.Repeat(names, each), ","), "--map-by", "node", "--bind-to", "none", "--mca",
+		"mpi_yield_when_idle", "1",
 	}
 	return slices.Concat(launch, []string{"-n", fmt.Sprint(hosts * each), binary()}, args)
 }
 
 // sent returns the bytes that have left the first host so far.
 func (f folder) sent() int {
-	return atoi(regexp.MustCompile(`"rx":\{"bytes":(\d+)`).FindStringSubmatch(f.exec("ip", "-json", "-stats", "link", "show", "to-host1").stdout)[1])
+	return atoi(regexp.MustCompile(`"rx":\{"bytes":(\d+)`).
+		FindStringSubmatch(f.exec("ip", "-json", "-stats", "link", "show", "to-host1").stdout)[1])
 }
 
 func TestHostsGiveLAMMPSsNumbers(t *testing.T) {
 	matrix(t, func(f folder, v []string) {
 		before := f.sent()
-		log := f.exec(f.onHosts(3, 2, "run", filepath.Join(stylesFolder, v[0]+".lmp"), "--precision", "double", "--json", "s.json")...).stdout
+		log := f.exec(f.onHosts(3, 2, "run", filepath.Join(stylesFolder, v[0]+".lmp"),
+			"--precision", "double", "--json", "s.json")...).stdout
 		agree(f, thermoRows(log), thermoRows(string(recorded(f, v[0])[0].Data)), doubleLJ)
 		s := decode[summary.Summary](f, "s.json")
 		for rank, facts := range s.Placements() {
-			if facts.Host != fmt.Sprint("host", 1+rank%3) || facts.Note != "" { // a note would say that the launcher and MPI differ on its local rank
+			// A note would say that the launcher and MPI differ on its local rank.
+			if facts.Host != fmt.Sprint("host", 1+rank%3) || facts.Note != "" {
 				f.Errorf("rank %d is at %+v", rank, facts)
 			}
 		}
@@ -65,7 +70,10 @@ func TestHostsEachGetACompactBlock(t *testing.T) {
 	f := newFolder(t)
 	crossing := func(mapping string) int {
 		before := f.sent()
-		f.exec(f.onHosts(2, 4, append([]string{"run"}, small("lattice.cells=[40,5,5]", "expect={}", "processors.map="+mapping)...)...)...)
+		f.exec(f.onHosts(
+			2, 4, append([]string{"run"},
+				small("lattice.cells=[40,5,5]", "expect={}", "processors.map="+mapping)...)...,
+		)...)
 		return f.sent() - before
 	}
 	// Of a row of eight slabs, a host then has two faces to the other, and not eight.
@@ -82,7 +90,8 @@ func TestHostsEachShareOutTheirOwnGPUs(t *testing.T) {
 	const own = `export STANDIN_GPUS=4 CUDA_VISIBLE_DEVICES=0,1; [ "$(hostname)" = host1 ] || CUDA_VISIBLE_DEVICES=2,3`
 	header := func(each int) string {
 		f := newFolder(t)
-		return f.exec(afterShellLine(f.onHosts(2, each, append([]string{"run"}, small("run.steps=0")...)...), own)...).stdout
+		return f.exec(afterShellLine(f.onHosts(2, each, append([]string{"run"}, small("run.steps=0")...)...),
+			own)...).stdout
 	}
 	wantText(t, header(2), "GPUs on host1: 2 in use, no sharing", "GPUs on host2: 2 in use, no sharing")
 	wantText(t, header(3), "GPUs on host2: 2 in use, with sharing", "shared by ranks 0,4", "shared by ranks 1,5")
@@ -90,7 +99,8 @@ func TestHostsEachShareOutTheirOwnGPUs(t *testing.T) {
 
 func (f folder) await(what string, done func() bool) {
 	for tries := 0; !done(); tries++ {
-		if time.Sleep(100 * time.Millisecond); tries == 1200 {
+		time.Sleep(100 * time.Millisecond)
+		if tries == 1200 {
 			f.Fatalf("there is no sign of %s", what)
 		}
 	}
@@ -103,7 +113,8 @@ func TestHostThatDiesEndsTheJob(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFolder(t)
-			job := f.command(f.onHosts(2, 2, append([]string{"run"}, small("run.steps=1000000000", "processors.timeout=5", `dump=[{file="a.dump",every=5}]`)...)...)...)
+			job := f.command(f.onHosts(2, 2, append([]string{"run"},
+				small("run.steps=1000000000", "processors.timeout=5", `dump=[{file="a.dump",every=5}]`)...)...)...)
 			if err := job.Start(); err != nil {
 				t.Fatal(err)
 			}
@@ -113,12 +124,14 @@ func TestHostThatDiesEndsTheJob(t *testing.T) {
 			})
 			f.exec("sh", "-c", c.harm)
 			f.await("the end of the other host's ranks", func() bool {
-				return f.try("sh", "-c", "ps -o stat,comm $(ip netns pids host1) 1 | grep -q '^[^Z].* mdsync'").status != 0
+				return f.try("sh", "-c",
+					"ps -o stat,comm $(ip netns pids host1) 1 | grep -q '^[^Z].* mdsync'").status != 0
 			})
 			// The launcher itself would wait for its silent helper until TCP gives up.
 			f.exec("sh", "-c", "ip link set to-host2 up; ip netns pids host2 | xargs -r kill -9")
 			o := f.finish(job, job.Wait())
-			if wantText(t, o.stderr, c.want); o.status <= 0 { // it is -1 if it had to be killed
+			wantText(t, o.stderr, c.want)
+			if o.status <= 0 { // it is -1 if it had to be killed
 				t.Errorf("status %d\n%s", o.status, o.stderr)
 			}
 			if len(dumpRows(f.read("a.dump"))) < 2*500 { // which also checks that each frame is whole
@@ -128,9 +141,11 @@ func TestHostThatDiesEndsTheJob(t *testing.T) {
 	}
 }
 
-// The CPU device runs the page's lines as they are. The stand-in is too slow for their size, and shows which GPUs a host's ranks get.
+// The CPU device runs the page's lines as they are.
+// The stand-in is too slow for their size, and shows which GPUs a host's ranks get.
 func TestSlurmRunsTheDocsLines(t *testing.T) {
-	f := newFolder(t, "SLURM_CONF=/run/slurm/slurm.conf", "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader,tcp", "OMPI_MCA_mpi_yield_when_idle=1", "STANDIN_GPUS=4")
+	f := newFolder(t, "SLURM_CONF=/run/slurm/slurm.conf", "OMPI_MCA_pml=ob1",
+		"OMPI_MCA_btl=self,vader,tcp", "OMPI_MCA_mpi_yield_when_idle=1", "STANDIN_GPUS=4")
 	f.exec("sh", "-c", "mkdir /run/slurm && "+f.hostTool("slurm"))
 	f.exec("ln", "-s", binary(), "mdsync")
 	lines := regexp.MustCompile(`(?m)^srun .*`).FindAllString(read(filepath.Join(root, "docs", "cluster.md")), -1)
@@ -143,7 +158,8 @@ func TestSlurmRunsTheDocsLines(t *testing.T) {
 		f.exec("sh", "-c", line+" --json s.json")
 		s := decode[summary.Summary](f, "s.json")
 		for rank, facts := range s.Placements() {
-			if facts.Host != fmt.Sprint("host", 1+rank/4) || facts.Note != "" { // a note would say that the launcher and MPI differ on its local rank
+			// A note would say that the launcher and MPI differ on its local rank.
+			if facts.Host != fmt.Sprint("host", 1+rank/4) || facts.Note != "" {
 				t.Errorf("rank %d is at %+v", rank, facts)
 			}
 		}

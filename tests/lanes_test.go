@@ -9,6 +9,7 @@ import (
 )
 
 func TestDeviceMatchesLAMMPSWithEachThreadsPerAtom(t *testing.T) {
+	t.Parallel()
 	matrix(t, func(f folder, v []string) {
 		f.runReference(v[0]+".lmp", doubleLJ, 1, "--precision", "double", "--threads-per-atom", v[1])
 	}, of("tiny mixture"), of("1 2 4 8"))
@@ -16,12 +17,15 @@ func TestDeviceMatchesLAMMPSWithEachThreadsPerAtom(t *testing.T) {
 
 // Each choice adds in its own order, so the bits tell which one the rule took.
 func TestDeviceChoosesThreadsPerAtomBySize(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	for cells, want := range map[int]int{5: 8, 13: 4, 16: 2, 20: 1} {
 		thermo := func(threads int) []row {
-			return f.run(1, append(set(fmt.Sprintf("lattice.cells=[%d,%[1]d,%[1]d]", cells), "run.steps=1"), "--threads-per-atom", fmt.Sprint(threads))...).Thermo
+			return f.run(1, append(set(fmt.Sprintf("lattice.cells=[%d,%[1]d,%[1]d]", cells), "run.steps=1"),
+				"--threads-per-atom", fmt.Sprint(threads))...).Thermo
 		}
-		if chosen := thermo(0); !reflect.DeepEqual(chosen, thermo(want)) || reflect.DeepEqual(chosen, thermo(max(2*want%16, 1))) {
+		chosen := thermo(0)
+		if !reflect.DeepEqual(chosen, thermo(want)) || reflect.DeepEqual(chosen, thermo(max(2*want%16, 1))) {
 			t.Errorf("%d atoms do not get %d threads each", 4*cells*cells*cells, want)
 		}
 	}

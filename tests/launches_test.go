@@ -21,6 +21,7 @@ func driverLog(t *testing.T, ranks int, args []string, env ...string) string {
 }
 
 func TestLaunchesAndWaitsOfAStep(t *testing.T) {
+	t.Parallel()
 	const rebuilding, checking = "neighbor.every=1", "neighbor.every=1 neighbor.check=true neighbor.skin=1.5"
 	// A whole step on one rank, the force pass included. EAM has one more pass, and a halo before its second.
 	for _, c := range []struct {
@@ -42,7 +43,8 @@ func TestLaunchesAndWaitsOfAStep(t *testing.T) {
 	} {
 		count := func(steps int) (launches, waits, copies int) {
 			// Atoms that stand still make every step the same, with no buffer to grow.
-			settings := set("lattice.cells=[5,5,5]", "expect={}", "thermo.every=0", "run.timestep=1e-9", fmt.Sprint("run.steps=", steps))
+			settings := set("lattice.cells=[5,5,5]", "expect={}", "thermo.every=0",
+				"run.timestep=1e-9", fmt.Sprint("run.steps=", steps))
 			log := driverLog(t, c.ranks, slices.Concat(of(c.input+" --sync reduce"), settings, set(of(c.settings)...)))
 			return strings.Count(log, "launch "), strings.Count(log, "wait "), strings.Count(log, "copy ")
 		}
@@ -58,6 +60,7 @@ func TestLaunchesAndWaitsOfAStep(t *testing.T) {
 }
 
 func TestListBuildHalvesItsLookups(t *testing.T) {
+	t.Parallel()
 	// Counted in the same way for a build that loads each candidate's three coordinates and its reach one by one.
 	const plainLookups = 10_373_433
 	log := driverLog(t, 1, append([]string{"lj"}, set("expect={}", "run.steps=20")...), "STANDIN_LOOKUPS=buildLists")
@@ -68,12 +71,17 @@ func TestListBuildHalvesItsLookups(t *testing.T) {
 }
 
 func TestEveryKernelRuns(t *testing.T) {
+	t.Parallel()
 	var log string
 	for _, precision := range of("mixed double") {
-		for _, input := range [][]string{small("run.steps=3"), append([]string{"eam"}, set("lattice.cells=[5,5,5]", "run.steps=3")...), {reference("mixture.lmp")}} {
+		for _, input := range [][]string{small("run.steps=3"), append([]string{"eam"},
+			set("lattice.cells=[5,5,5]", "run.steps=3")...), {reference("mixture.lmp")}} {
 			log += driverLog(t, 2, append(input, "--precision", precision))
 		}
-		log += driverLog(t, 2, append(small("run.steps=3", `fix=[{style="langevin",args="1 1 1 1 tally yes"},{style="nph",args="iso 1 1 9"}]`), "--precision", precision))
+		log += driverLog(t, 2, append(
+			small("run.steps=3", `fix=[{style="langevin",args="1 1 1 1 tally yes"},{style="nph",args="iso 1 1 9"}]`),
+			"--precision", precision,
+		))
 	}
 	// One rank has nothing to balance.
 	log += driverLog(t, 2, []string{filepath.Join(stylesFolder, "balance.lmp")})

@@ -36,11 +36,15 @@ run 10`
 
 // alloy is a shaken crystal with the types spread at random.
 func alloy(lattice string, types int, commands string) string {
-	script := fmt.Sprintf("units metal\nlattice %s\nregion b block 0 3 0 3 0 2\ncreate_box %d b\ncreate_atoms 1 box\nmass * 30\n", lattice, types)
+	script := fmt.Sprintf(
+		"units metal\nlattice %s\nregion b block 0 3 0 3 0 2\ncreate_box %d b\ncreate_atoms 1 box\nmass * 30\n",
+		lattice, types,
+	)
 	for k := 2; k <= types; k++ {
 		script += fmt.Sprintf("set group all type/fraction %d %v %d\n", k, 1/float64(k), 100+k)
 	}
-	return script + "displace_atoms all random 0.25 0.25 0.25 7 units box\nvelocity all create 900 1\nfix 1 all nve\n" + commands
+	return script +
+		"displace_atoms all random 0.25 0.25 0.25 7 units box\nvelocity all create 900 1\nfix 1 all nve\n" + commands
 }
 
 func baseNames(pattern string) (names []string) {
@@ -51,6 +55,7 @@ func baseNames(pattern string) (names []string) {
 }
 
 func TestDeviceMatchesEveryTripletFile(t *testing.T) {
+	t.Parallel()
 	files := append(baseNames("*.sw"), baseNames("*.tersoff")...)
 	if len(files) < 15 {
 		t.Fatalf("only %v", files)
@@ -74,7 +79,8 @@ func TestDeviceMatchesEveryTripletFile(t *testing.T) {
 		}
 		f.write("file", text)
 		for _, mixture := range mixtures {
-			commands := fmt.Sprintf("pair_style %s\npair_coeff * * file %s", filepath.Ext(v[0])[1:], strings.Join(mixture, " "))
+			commands := fmt.Sprintf("pair_style %s\npair_coeff * * file %s",
+				filepath.Ext(v[0])[1:], strings.Join(mixture, " "))
 			f.compareAtoms(alloy(fmt.Sprint("diamond ", spacing), len(mixture), commands), atoi(v[1]))
 		}
 	}, files, of("1 4"))
@@ -95,22 +101,29 @@ func symmetricAngles(text string) (symmetric string) {
 
 // As it is, that file has one answer for each compound, where no atom has two kinds of neighbour.
 func TestMatchesEveryCompoundOfTheUnevenFile(t *testing.T) {
+	t.Parallel()
 	matrix(t, func(f folder, v []string) {
-		f.compareAtoms(fmt.Sprintf("units metal\nlattice diamond 6.45\nregion b block 0 3 0 3 0 2\ncreate_box 2 b\ncreate_atoms 1 box basis 5 2 basis 6 2 basis 7 2 basis 8 2\n"+
-			"mass * 100\nvelocity all create 300 1\nfix 1 all nve\npair_style sw\npair_coeff * * CdTeZnSeHgS0.sw %s %s", v[0], v[1]), atoi(v[2]))
+		f.compareAtoms(fmt.Sprintf("units metal\nlattice diamond 6.45\nregion b block 0 3 0 3 0 2\n"+
+			"create_box 2 b\ncreate_atoms 1 box basis 5 2 basis 6 2 basis 7 2 basis 8 2\n"+
+			"mass * 100\nvelocity all create 300 1\nfix 1 all nve\npair_style sw\npair_coeff * * CdTeZnSeHgS0.sw %s %s",
+			v[0], v[1]), atoi(v[2]))
 	}, of("Cd Zn Hg"), of("Te Se S"), of("1 4"))
 }
 
 func TestDeviceMatchesEverySNAPFile(t *testing.T) {
+	t.Parallel()
 	var linear []string
 	for _, name := range baseNames("*.snapparam") {
-		flag := regexp.MustCompile(`(?m)^(quadraticflag|chemflag) 1`).FindStringSubmatch(read(filepath.Join(potentials, name)))
-		if name = strings.TrimSuffix(name, ".snapparam"); flag == nil {
+		flag := regexp.MustCompile(`(?m)^(quadraticflag|chemflag) 1`).
+			FindStringSubmatch(read(filepath.Join(potentials, name)))
+		name = strings.TrimSuffix(name, ".snapparam")
+		if flag == nil {
 			linear = append(linear, name)
 			continue
 		}
 		f := newFolder(t)
-		f.write("in.lmp", alloy("bcc 3.2", 1, fmt.Sprintf("pair_style snap\npair_coeff * * %s.snapcoeff %[1]s.snapparam X", name)))
+		f.write("in.lmp",
+			alloy("bcc 3.2", 1, fmt.Sprintf("pair_style snap\npair_coeff * * %s.snapcoeff %[1]s.snapparam X", name)))
 		f.try(binary(), "run", "in.lmp").fails(t, 2, name+".snapparam:", flag[1]+": it is not supported")
 	}
 	if len(linear) < 10 {
@@ -118,15 +131,18 @@ func TestDeviceMatchesEverySNAPFile(t *testing.T) {
 	}
 	matrix(t, func(f folder, v []string) {
 		var elements []string
-		for _, head := range regexp.MustCompile(`(?m)^([A-Z]\w*) `).FindAllStringSubmatch(read(filepath.Join(potentials, v[0]+".snapcoeff")), -1) {
+		for _, head := range regexp.MustCompile(`(?m)^([A-Z]\w*) `).
+			FindAllStringSubmatch(read(filepath.Join(potentials, v[0]+".snapcoeff")), -1) {
 			elements = append(elements, head[1])
 		}
-		commands := fmt.Sprintf("pair_style snap\npair_coeff * * %s.snapcoeff %[1]s.snapparam %s", v[0], strings.Join(elements, " "))
+		commands := fmt.Sprintf("pair_style snap\npair_coeff * * %s.snapcoeff %[1]s.snapparam %s",
+			v[0], strings.Join(elements, " "))
 		f.compareAtoms(alloy("bcc 3.2", len(elements), commands), atoi(v[1]))
 	}, linear, of("1 4"))
 }
 
 func TestDeviceMatchesEverySNAPExample(t *testing.T) {
+	t.Parallel()
 	matrix(t, func(f folder, v []string) {
 		f.exec("cp", "-rL", filepath.Join(examples, "snap")+"/.", ".")
 		f.compareAtoms(f.read("in.snap."+v[0]), atoi(v[1]))
@@ -134,6 +150,7 @@ func TestDeviceMatchesEverySNAPExample(t *testing.T) {
 }
 
 func TestBundledSNAPMatchesLAMMPS(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	var bundled struct {
 		Pair struct{ Inline map[string]string }
@@ -143,6 +160,9 @@ func TestBundledSNAPMatchesLAMMPS(t *testing.T) {
 	for name, contents := range bundled.Pair.Inline {
 		f.write(name, contents)
 	}
-	want := thermoRows(f.release(f.write("in.lmp", "variable n index 3\nvariable steps index 50\n"+read(reference("snap.lmp")))))
-	agree(t, f.run(1, append(set("lattice.cells=[3,3,3]", "run.steps=50"), "snap", "--precision", "double")...).Thermo, want, doubleLJ)
+	want := thermoRows(
+		f.release(f.write("in.lmp", "variable n index 3\nvariable steps index 50\n"+read(reference("snap.lmp")))),
+	)
+	agree(t, f.run(1, append(set("lattice.cells=[3,3,3]", "run.steps=50"), "snap", "--precision", "double")...).Thermo,
+		want, doubleLJ)
 }

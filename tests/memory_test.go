@@ -21,9 +21,11 @@ func (f folder) peak(line string) int64 {
 }
 
 func TestThermoRowsDoNotPileUp(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	peaks := func(steps int) []int64 {
-		run := fmt.Sprintf("run %s --threads 1 --sync reduce --set thermo.every=1 --set run.steps=%d >log", reference("tiny.toml"), steps)
+		run := fmt.Sprintf("run %s --threads 1 --sync reduce --set thermo.every=1 --set run.steps=%d >log",
+			reference("tiny.toml"), steps)
 		return []int64{f.peak(run), f.peak("check log log")}
 	}
 	// Kept, these rows would take about 50 MB, and twice that in check.
@@ -41,6 +43,7 @@ func (f folder) limited(args ...string) outcome {
 }
 
 func TestAddressSpaceLimitIsKnown(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	f.limited(set("lattice.cells=[130,130,130]", "run.steps=0")...).fails(t, 2, "8788000 atoms need about", "memory")
 	if o := f.limited(set("run.steps=0")...); o.status != 0 {
@@ -49,6 +52,7 @@ func TestAddressSpaceLimitIsKnown(t *testing.T) {
 }
 
 func TestDenseClusterInAHugeBoxIsRefused(t *testing.T) {
+	t.Parallel()
 	const atoms = 100_000
 	f, random := newFolder(t), rand.New(rand.NewPCG(1, 2))
 	f.write("in", "read_data data\nmass 1 1\npair_style lj/cut 2.5\npair_coeff * * 0 1\nrun 0\n")
@@ -70,10 +74,12 @@ func TestDenseClusterInAHugeBoxIsRefused(t *testing.T) {
 
 // From 524,288 atoms on a rank, the CPU device keeps its lists short. Each of two ranks has fewer.
 func TestShortListsSaveMemoryAndChangeNoResult(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	cube := func(cells int) []string {
 		return slices.Concat([]string{"lj", "--precision", "double"},
-			set(fmt.Sprintf("lattice.cells=[%d,%[1]d,%[1]d]", cells), "neighbor.every=3", "thermo.every=2", "run.steps=4"))
+			set(fmt.Sprintf("lattice.cells=[%d,%[1]d,%[1]d]", cells),
+				"neighbor.every=3", "thermo.every=2", "run.steps=4"))
 	}
 	agree(t, f.run(1, cube(51)...).Thermo, f.run(2, cube(51)...).Thermo, tolerance{1e-10, 1e-10})
 	peak := func(cells int) int64 { return f.peak("run " + strings.Join(cube(cells), " ") + " >log") }

@@ -15,14 +15,17 @@ import (
 
 func TestWrongLauncherIsRefused(t *testing.T) {
 	f := newFolder(t)
-	f.try(slices.Concat(mpirun(!tagged("mpich")), []string{"-n", "2", binary(), "run"}, small())...).fails(t, 2, "use the mpirun of the library")
-	f.try(slices.Concat(mpirun(tagged("mpich")), []string{"-n", "2", build(f.file("plain")), "run"}, small())...).fails(t, 2, "a build without MPI")
+	f.try(slices.Concat(mpirun(!tagged("mpich")), []string{"-n", "2", binary(), "run"}, small())...).fails(t,
+		2, "use the mpirun of the library")
+	f.try(slices.Concat(mpirun(tagged("mpich")), []string{"-n", "2", build(f.file("plain")), "run"}, small())...).
+		fails(t, 2, "a build without MPI")
 }
 
 func TestLibraryGetsDeviceBuffersWhenTold(t *testing.T) {
 	f := newFolder(t)
 	o := f.exec(onRanks(2, append(of("run --device cpu --gpu-aware on --json s.json"), small()...)...)...)
-	if wantText(t, o.stderr, "does not say that it takes device buffers"); !decode[summary.Summary](f, "s.json").Halo.GPUAware {
+	wantText(t, o.stderr, "does not say that it takes device buffers")
+	if !decode[summary.Summary](f, "s.json").Halo.GPUAware {
 		t.Error("the halo was staged")
 	}
 }
@@ -51,15 +54,18 @@ func TestLauncherThatGivesNoSize(t *testing.T) {
 }
 
 func TestLauncherIsCheckedAgainstMPI(t *testing.T) {
-	o := newFolder(t, "STANDIN_GPUS=2").disguised("export OMPI_COMM_WORLD_LOCAL_RANK=0 MPI_LOCALRANKID=0", append([]string{"run"}, small()...)...)
-	if wantText(t, o.stderr, "rank 1: the launcher calls this local rank 0, and MPI 1"); tagged("standin") {
+	o := newFolder(t, "STANDIN_GPUS=2").disguised("export OMPI_COMM_WORLD_LOCAL_RANK=0 MPI_LOCALRANKID=0",
+		append([]string{"run"}, small()...)...)
+	wantText(t, o.stderr, "rank 1: the launcher calls this local rank 0, and MPI 1")
+	if tagged("standin") {
 		wantText(t, o.stdout, "2 in use, no sharing")
 	}
 }
 
 func TestLibraryThatIsStricter(t *testing.T) {
 	f := newFolder(t)
-	f.exec(map[bool]string{false: "mpicc.openmpi", true: "mpicc.mpich"}[tagged("mpich")], "-shared", "-fPIC", "-o", "strict.so", filepath.Join(root, "tests/testdata/strict_mpi.c"))
+	f.exec(map[bool]string{false: "mpicc.openmpi", true: "mpicc.mpich"}[tagged("mpich")],
+		"-shared", "-fPIC", "-o", "strict.so", filepath.Join(root, "tests/testdata/strict_mpi.c"))
 	run := append([]string{"run"}, small("run.steps=1")...)
 	if o := f.disguised("export LD_PRELOAD=./strict.so", run...); o.status != 0 {
 		t.Errorf("a cancelled request was left open: %s", o.stderr)
@@ -75,10 +81,14 @@ func TestSmcudaIsExcludedWithoutAGPU(t *testing.T) {
 	}
 	f := newFolder(t, "LD_LIBRARY_PATH="+filepath.Join(prefix, "lib"))
 	launch := func(program string, flags ...string) (inUse []string, stderr string) {
-		o := f.exec(slices.Concat([]string{filepath.Join(prefix, "bin", "mpirun")}, of(`--allow-run-as-root --oversubscribe -n 2 --mca pml ob1
-			--mca oob_tcp_if_include lo --mca btl_tcp_if_include lo --mca opal_cuda_support 1 --mca opal_warn_on_missing_libcuda 0 --mca btl_base_verbose 30`),
+		o := f.exec(slices.Concat([]string{
+			filepath.Join(prefix, "bin", "mpirun"),
+		}, of(`--allow-run-as-root --oversubscribe -n 2 --mca pml ob1
+			--mca oob_tcp_if_include lo --mca btl_tcp_if_include lo --mca opal_cuda_support 1
+			--mca opal_warn_on_missing_libcuda 0 --mca btl_base_verbose 30`),
 			flags, []string{program, "run"}, small("run.steps=1"))...)
-		for _, match := range regexp.MustCompile(`Using (vader|smcuda) btl for send`).FindAllStringSubmatch(o.stderr, -1) {
+		for _, match := range regexp.MustCompile(`Using (vader|smcuda) btl for send`).
+			FindAllStringSubmatch(o.stderr, -1) {
 			inUse = append(inUse, match[1])
 		}
 		slices.Sort(inUse)
@@ -97,7 +107,8 @@ func TestSmcudaIsExcludedWithoutAGPU(t *testing.T) {
 		{binary(), "--mca btl self,smcuda", "smcuda", "asks for smcuda"},
 	} {
 		inUse, stderr := launch(c.program, of(c.flags)...)
-		if wantText(t, stderr, c.note); !slices.Equal(inUse, []string{c.want}) {
+		wantText(t, stderr, c.note)
+		if !slices.Equal(inUse, []string{c.want}) {
 			t.Errorf("%s %s uses %v, want %s", c.program, c.flags, inUse, c.want)
 		}
 	}

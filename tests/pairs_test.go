@@ -32,7 +32,8 @@ var pairCases = map[string]string{
 	"sw":      "sw; * * $/made.sw A B",
 	"tersoff": "tersoff; * * $/made.tersoff A B",
 	"snap":    "hybrid/overlay snap soft 1.5; * * soft 9; * * snap $/low.snapcoeff $/options.snapparam A B",
-	"hybrid":  "hybrid eam/alloy lj/cut 2 tersoff; * * tersoff $/made.tersoff A NULL; * * eam/alloy $/made.eam.alloy NULL B; 1 2 lj/cut 1 1",
+	"hybrid": "hybrid eam/alloy lj/cut 2 tersoff; * * tersoff $/made.tersoff A NULL; " +
+		"* * eam/alloy $/made.eam.alloy NULL B; 1 2 lj/cut 1 1",
 }
 
 var madeUp = filepath.Join(stylesFolder, "potentials")
@@ -53,25 +54,29 @@ const shaken = "displace_atoms all random 0.1 0.1 0.1 5 units box"
 var everyEnergy = observer{md.Needs{Fields: md.Energy}, 1, func(md.Frame) {}}
 
 func TestEveryPairStyleIsComparedWithLAMMPS(t *testing.T) {
+	t.Parallel()
 	var scripts string
 	for _, path := range must(filepath.Glob(filepath.Join(stylesFolder, "pair_*.lmp"))) {
 		scripts += read(path)
 	}
 	for _, name := range (&pair.Context{}).Names() {
-		if name != "eam/fs" && !regexp.MustCompile(`(?m)^pair_style (.* )?`+name+`\s`).MatchString(scripts) { // which every file of Debian's is held to
+		// Which every file of Debian's is held to.
+		if name != "eam/fs" && !regexp.MustCompile(`(?m)^pair_style (.* )?`+name+`\s`).MatchString(scripts) {
 			t.Errorf("no script in styles/ has pair style %s", name)
 		}
 	}
 }
 
 func TestDeviceForcesAreTheSlopeOfTheEnergy(t *testing.T) {
+	t.Parallel()
 	const h = 1e-5
 	matrix(t, func(f folder, v []string) {
 		// One atom of each type moves along a slanted line, and then the box is stretched.
 		lines := []string{
-			"region most block 1.1 INF INF INF 2.9 INF", "delete_atoms region most", shaken, f.pairCommands(v[0]), "pair_modify shift yes",
-			"group moved id 1 2", "compute f moved reduce sum fx fy fz", "compute w all pressure NULL virial",
-			"thermo_style custom step pe c_f[*] c_w[1] vol", "thermo_modify norm no", "run 0",
+			"region most block 1.1 INF INF INF 2.9 INF", "delete_atoms region most", shaken, f.pairCommands(v[0]),
+			"pair_modify shift yes", "group moved id 1 2", "compute f moved reduce sum fx fy fz",
+			"compute w all pressure NULL virial", "thermo_style custom step pe c_f[*] c_w[1] vol",
+			"thermo_modify norm no", "run 0",
 		}
 		for _, by := range []float64{h, -2 * h} {
 			lines = append(lines, fmt.Sprintf("displace_atoms moved move %v %v %v units box", by, -2*by, 3*by), "run 0")
@@ -81,9 +86,15 @@ func TestDeviceForcesAreTheSlopeOfTheEnergy(t *testing.T) {
 			lines = append(lines, fmt.Sprintf("change_box all x scale %v remap", by), "run 0")
 		}
 		rows := f.run(atoi(v[1]), f.mixture(lines...), "--precision", "double").Thermo
-		got := row{"force": rows[0]["c_f[1]"] - 2*rows[0]["c_f[2]"] + 3*rows[0]["c_f[3]"], "virial": rows[0]["c_w[1]"] * rows[0]["vol"]}
-		want := row{"force": (rows[2]["pe"] - rows[1]["pe"]) / (2 * h), "virial": (rows[4]["pe"] - rows[3]["pe"]) / (h / 5)}
-		if agree(f, []row{got}, []row{want}, tolerance{value: 1e-5}); math.Abs(want["force"]) < 0.01 {
+		got := row{
+			"force":  rows[0]["c_f[1]"] - 2*rows[0]["c_f[2]"] + 3*rows[0]["c_f[3]"],
+			"virial": rows[0]["c_w[1]"] * rows[0]["vol"],
+		}
+		want := row{
+			"force": (rows[2]["pe"] - rows[1]["pe"]) / (2 * h), "virial": (rows[4]["pe"] - rows[3]["pe"]) / (h / 5),
+		}
+		agree(f, []row{got}, []row{want}, tolerance{value: 1e-5})
+		if math.Abs(want["force"]) < 0.01 {
 			f.Errorf("a force of %v shows nothing", want["force"])
 		}
 	}, slices.Sorted(maps.Keys(pairCases)), of("2"))
@@ -91,17 +102,23 @@ func TestDeviceForcesAreTheSlopeOfTheEnergy(t *testing.T) {
 
 // The plain Go kernels in double precision are the reference for each of the others.
 func TestEveryKernelGivesAPairStylesForces(t *testing.T) {
+	t.Parallel()
 	matrix(t, func(f folder, v []string) {
-		script := f.mixture(shaken, f.pairCommands(v[0]), "compute e all pe/atom", "compute s all stress/atom NULL virial", "fix 1 all nve",
-			"thermo 2", "dump d all custom 3 a.dump id fx fy fz c_e c_s[*]", "dump_modify d format float %.12g", "run 4")
+		script := f.mixture(shaken, f.pairCommands(v[0]), "compute e all pe/atom",
+			"compute s all stress/atom NULL virial", "fix 1 all nve",
+			"thermo 2", "dump d all custom 3 a.dump id fx fy fz c_e c_s[*]",
+			"dump_modify d format float %.12g", "run 4")
 		results := func(simd, precision string) []row {
-			return append(f.run(1, script, "--simd", simd, "--precision", precision).Thermo, dumpRows(f.read("a.dump"))...)
+			return append(f.run(1, script, "--simd", simd, "--precision", precision).Thermo,
+				dumpRows(f.read("a.dump"))...)
 		}
-		agree(f, results(v[1], v[2]), results("go", "double"), map[string]tolerance{"double": {1e-10, 1e-10}, "mixed": mixed}[v[2]])
+		agree(f, results(v[1], v[2]), results("go", "double"),
+			map[string]tolerance{"double": {1e-10, 1e-10}, "mixed": mixed}[v[2]])
 	}, of("zbl table snap hybrid"), kernels(), of("mixed double"))
 }
 
 func TestDevicePairStylesKeepTheirBitsWithEveryFix(t *testing.T) {
+	t.Parallel()
 	cases, turns := of("born table sw tersoff snap hybrid"), of("0")
 	if full {
 		turns = of("0 1 2 3")
@@ -110,13 +127,21 @@ func TestDevicePairStylesKeepTheirBitsWithEveryFix(t *testing.T) {
 		turn := slices.Index(cases, v[0]) + atoi(v[1])
 		ranks, end, precision := []int{1, 3}[turn%2], of("12 3")[turn%2], of("mixed double")[turn/2%2]
 		script := read(mix(f, slices.Index(cases, v[0])))
-		script = strings.NewReplacer("neighbor 0.05 bin", "neighbor 0.05 bin\n"+f.pairCommands(v[0]), "run 12", "run 7", "run 5", "run 2").Replace(script)
+		script = strings.NewReplacer("neighbor 0.05 bin", "neighbor 0.05 bin\n"+f.pairCommands(v[0]),
+			"run 12", "run 7", "run 5", "run 2").Replace(script)
 		// The longer box has over a thousand atoms, so that threads share its blocks.
-		program := must(sim.Load(f.write("in.lmp", strings.Replace(script, "block -1 3 0 4 0.25 5.25", "block -1 "+end+" 0 4 0.25 5.25", 1)), nil, nil))
+		program := must(sim.Load(
+			f.write("in.lmp", strings.Replace(script, "block -1 3 0 4 0.25 5.25", "block -1 "+end+" 0 4 0.25 5.25", 1)),
+			nil, nil,
+		))
 		var first string
 		for k, strategy := range gpu.Strategies() {
-			options := sim.Options{Strategy: strategy, Threads: 1 + k%3, Precision: precision, Audit: k%2 == 0, Fingerprint: true, Halo: of("coalesced separate")[k/2]}
-			if options.NoOutput = k == 3; k == 1 { // energies and stresses are shared at every step
+			options := sim.Options{
+				Strategy: strategy, Threads: 1 + k%3, Precision: precision, Audit: k%2 == 0, Fingerprint: true,
+				Halo: of("coalesced separate")[k/2],
+			}
+			options.NoOutput = k == 3
+			if k == 1 { // energies and stresses are shared at every step
 				options.Observers = append(options.Observers, everyEnergy)
 			}
 			s := must(sim.Run(context.Background(), comm.Goroutines(ranks), program, options))
@@ -124,7 +149,8 @@ func TestDevicePairStylesKeepTheirBitsWithEveryFix(t *testing.T) {
 			for _, rank := range s.PerRank {
 				state += fmt.Sprint(" ", rank.Fingerprint)
 			}
-			if first = cmp.Or(first, state); state != first || s.PerRank[0].Fingerprint == 0 || s.Steps != 9 {
+			first = cmp.Or(first, state)
+			if state != first || s.PerRank[0].Fingerprint == 0 || s.Steps != 9 {
 				f.Errorf("%s ends in%s after %d steps, and full in%s", strategy.Name, state, s.Steps, first)
 			}
 		}
@@ -132,9 +158,12 @@ func TestDevicePairStylesKeepTheirBitsWithEveryFix(t *testing.T) {
 }
 
 func TestFullCopiesForAPairStyleThatLAMMPSHasOnTheHost(t *testing.T) {
-	rows := regexp.MustCompile(`(?m)^fix 1 all nve; (pair_style (born|hybrid/overlay) .*)\t(.*)\t(.*)$`).FindAllStringSubmatch(read(filepath.Join(copiesFolder, "cases.tsv")), -1)
+	t.Parallel()
+	rows := regexp.MustCompile(`(?m)^fix 1 all nve; (pair_style (born|hybrid/overlay) .*)\t(.*)\t(.*)$`).
+		FindAllStringSubmatch(read(filepath.Join(copiesFolder, "cases.tsv")), -1)
 	for _, cells := range rows {
-		script := newFolder(t).mixture(strings.ReplaceAll(strings.ReplaceAll(cells[1], "; ", "\n"), "1 1 1 1 1", "2 0.2 1 3 1.5"), "fix 1 all nve", "thermo 0", "run 41")
+		script := newFolder(t).mixture(strings.ReplaceAll(strings.ReplaceAll(cells[1], "; ", "\n"),
+			"1 1 1 1 1", "2 0.2 1 3 1.5"), "fix 1 all nve", "thermo 0", "run 41")
 		s := inProcess(t, comm.Goroutines(1), sim.Options{Device: "cpu", Strategy: gpu.Strategies()[0]}, script)
 		each := float64(s.PerRank[0].Slots * int(s.Steps))
 		got := row{"down": float64(s.LinkBytes["fix_down"]) / each, "up": float64(s.LinkBytes["fix_up"]) / each}
@@ -146,27 +175,36 @@ func TestFullCopiesForAPairStyleThatLAMMPSHasOnTheHost(t *testing.T) {
 }
 
 func TestPairCoefficientsGoThroughDataAndRestartFiles(t *testing.T) {
+	t.Parallel()
 	const measure = "thermo_style custom step pe press\nrun 0\n"
 	for _, name := range of("morse yukawa zbl") {
 		f := newFolder(t)
 		style, _, _ := strings.Cut(f.pairCommands(name), "\n")
-		want := f.run(1, f.mixture(shaken, f.pairCommands(name), "pair_modify shift yes", measure, "write_data a.data pair ij", "write_restart a.restart"), "--precision", "double").Thermo
-		for _, start := range []string{style + "\nread_data a.data\npair_modify shift yes\n", "read_restart a.restart\n"} {
-			agree(t, f.run(2, f.write("again.lmp", start+measure), "--precision", "double").Thermo, want, tolerance{1e-12, 1e-12})
+		want := f.run(1, f.mixture(shaken, f.pairCommands(name), "pair_modify shift yes", measure,
+			"write_data a.data pair ij", "write_restart a.restart"), "--precision", "double").Thermo
+		for _, start := range []string{style +
+			"\nread_data a.data\npair_modify shift yes\n", "read_restart a.restart\n"} {
+			agree(t, f.run(2, f.write("again.lmp", start+measure), "--precision", "double").Thermo,
+				want, tolerance{1e-12, 1e-12})
 		}
 	}
 }
 
 func TestTOMLHasTheSamePairStyles(t *testing.T) {
+	t.Parallel()
 	for name, table := range map[string]string{
-		"morse":  `{ style = "morse", cutoff = 2.2, coeff = [{ args = [1, 3, 1.2] }, { types = [2, 1], args = "0.5 4 1.1", cutoff = 1.9 }] }`,
+		"morse": `{ style = "morse", cutoff = 2.2, coeff = [{ args = [1, 3, ` +
+			`1.2] }, { types = [2, 1], args = "0.5 4 1.1", cutoff = 1.9 }] }`,
 		"smooth": `{ style = "lj/smooth/linear", cutoff = 2.2, coeff = [{ epsilon = 1, sigma = 1 }] }`,
-		"hybrid": `{ style = "hybrid", args = "eam/alloy lj/cut 2 tersoff", coeff = [{ args = "tersoff $/made.tersoff A NULL" },
+		"hybrid": `{ style = "hybrid", args = "eam/alloy lj/cut 2 tersoff", coeff = [
+			{ args = "tersoff $/made.tersoff A NULL" },
 			{ args = "eam/alloy $/made.eam.alloy NULL B" }, { types = [1, 2], args = "lj/cut 1 1" }] }`,
-		"sw": fmt.Sprintf("{ style = \"sw\", coeff = [{ args = \"mine A B\" }], inline = { mine = '''\n%s''' } }", read(filepath.Join(madeUp, "made.sw"))),
+		"sw": fmt.Sprintf("{ style = \"sw\", coeff = [{ args = \"mine A B\" }], inline = { mine = '''\n%s''' } }",
+			read(filepath.Join(madeUp, "made.sw"))),
 	} {
 		f := newFolder(t)
-		want := f.run(1, f.mixture(f.pairCommands(name), "mass 2 2.5", "thermo_style custom step pe press", "run 0")).Thermo
+		want := f.run(1,
+			f.mixture(f.pairCommands(name), "mass 2 2.5", "thermo_style custom step pe press", "run 0")).Thermo
 		s := f.run(1, f.write("in.toml", "pair = "+strings.ReplaceAll(table, "$", madeUp)+`
 lattice = { style = "fcc", scale = 0.8, cells = [4, 4, 5], origin = [-1, 0, 0.25], types = [1, 2, 1, 1] }
 type = [{ mass = 1 }, { mass = 2.5 }]

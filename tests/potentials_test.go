@@ -23,11 +23,14 @@ func madeUpAlloy() string {
 }
 
 func TestPotentialFilesAsTheyComeGiveTheCleanResult(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	run := func(units, before, after string, changes ...string) []row {
 		f.write("a.alloy", strings.NewReplacer(append(changes, "MASS", "60")...).Replace(madeUpAlloy()))
-		f.write("in", "units "+units+"\nlattice fcc 3.6\nregion b block 0 3 0 3 0 3\ncreate_box 1 b\ncreate_atoms 1 box\n"+before+
-			"\npair_style eam/alloy\npair_coeff * * a.alloy A\n"+after+"\nvelocity all create 900 1\nfix 1 all nve\nthermo_style custom step temp pe\nrun 5\n")
+		f.write("in", "units "+units+
+			"\nlattice fcc 3.6\nregion b block 0 3 0 3 0 3\ncreate_box 1 b\ncreate_atoms 1 box\n"+before+
+			"\npair_style eam/alloy\npair_coeff * * a.alloy A\n"+after+
+			"\nvelocity all create 900 1\nfix 1 all nve\nthermo_style custom step temp pe\nrun 5\n")
 		return f.run(1, "in", "--precision", "double").Thermo
 	}
 	clean := run("metal", "", "")

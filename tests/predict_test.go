@@ -32,7 +32,9 @@ func within(t testing.TB, what string, got, want, share float64) {
 
 func remedy(t testing.TB, base *summary.Summary, change string) summary.Remedy {
 	t.Helper()
-	at := slices.IndexFunc(base.Comparison.Remedies, func(r summary.Remedy) bool { return strings.Contains(r.Change, change) })
+	at := slices.IndexFunc(base.Comparison.Remedies, func(r summary.Remedy) bool {
+		return strings.Contains(r.Change, change)
+	})
 	if at < 0 {
 		t.Fatalf("no %q among %v", change, base.Comparison.Remedies)
 	}
@@ -40,6 +42,7 @@ func remedy(t testing.TB, base *summary.Summary, change string) summary.Remedy {
 }
 
 func TestPredictionIsTheSameEveryTime(t *testing.T) {
+	t.Parallel()
 	for _, args := range [][]string{{"grace"}, of("dumps --ranks 100 --atoms 1000003 --gpu-aware off")} {
 		var texts []string
 		for _, processors := range of("1 2 7") {
@@ -54,6 +57,7 @@ func TestPredictionIsTheSameEveryTime(t *testing.T) {
 }
 
 func TestPredictionShowsTheReportedStall(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	runs := f.predict("grace")
 	full, bound := runs[0], remedy(t, runs[0], summary.Bind)
@@ -63,15 +67,18 @@ func TestPredictionShowsTheReportedStall(t *testing.T) {
 	within(t, "copying's share", (full.Seconds.Sync-bound.Seconds.Sync)/lost, 0.25, 0.05)
 	within(t, "Allreduce's share", (full.Seconds.Allreduce-bound.Seconds.Allreduce)/lost, 0.75, 0.05)
 	within(t, "reduce's speed", runs[2].FOM, bound.FOM, 0.03)
-	if full.Clock != "virtual" || full.Machine != "gh200" || !full.Modelled || full.PerRank[7].Placement.Host != "node7" {
+	if full.Clock != "virtual" || full.Machine != "gh200" ||
+		!full.Modelled || full.PerRank[7].Placement.Host != "node7" {
 		t.Errorf("it ran on the clock %q and the machine %q", full.Clock, full.Machine)
 	}
 	wantText(t, strings.Join(full.Assumed, "\n"), "is fitted")
-	if !slices.IsSortedFunc(full.Comparison.Remedies, func(a, b summary.Remedy) int { return int(1e6 * (b.Gain - a.Gain)) }) {
+	if !slices.IsSortedFunc(full.Comparison.Remedies,
+		func(a, b summary.Remedy) int { return int(1e6 * (b.Gain - a.Gain)) }) {
 		t.Errorf("the remedies are not in order: %v", full.Comparison.Remedies)
 	}
 	barred := f.predict("grace", "--barrier")[0].Seconds
-	if within(t, "the barrier", barred.Barrier, full.Seconds.Allreduce, 0.05); barred.Allreduce > 0.01*full.Seconds.Allreduce {
+	within(t, "the barrier", barred.Barrier, full.Seconds.Allreduce, 0.05)
+	if barred.Allreduce > 0.01*full.Seconds.Allreduce {
 		t.Errorf("%g s stay in Allreduce", barred.Allreduce)
 	}
 
@@ -82,29 +89,40 @@ func TestPredictionShowsTheReportedStall(t *testing.T) {
 }
 
 func TestPredictionMovesWhatARunDoes(t *testing.T) {
-	plain := []string{"lattice.cells=[12,12,12]", "run.steps=60", "thermo.every=7", "neighbor.every=20", "neighbor.check=false"}
+	t.Parallel()
+	plain := []string{
+		"lattice.cells=[12,12,12]", "run.steps=60", "thermo.every=7", "neighbor.every=20", "neighbor.check=false",
+	}
 	changes := map[string][]string{
 		"lj": nil, "eam": nil,
-		"dumps":      {`dump=[{file="a",every=9,columns=["id","vx","pe"]},{file="b%",every=20}]`, "payload.style=full"},
-		"thermostat": {`compute=[{id="m",style="msd"}]`, `thermo.columns=["step","c_m[4]","f_push[1]"]`, "run.warmup=0"},
+		"dumps": {`dump=[{file="a",every=9,columns=["id","vx","pe"]},{file="b%",every=20}]`, "payload.style=full"},
+		"thermostat": {
+			`compute=[{id="m",style="msd"}]`, `thermo.columns=["step","c_m[4]","f_push[1]"]`, "run.warmup=0",
+		},
 	}
 	matrix(t, func(f folder, v []string) {
 		assignments, ranks := slices.Concat(plain, changes[v[0]], []string{"link={}"}), atoi(v[1])
 		options := sim.Options{Device: "cpu", Threads: 1, Halo: v[2], GPUAware: "off", Scratch: true}
-		for k, got := range must(predict.Request{Input: v[0], Set: assignments, Ranks: ranks, Options: options}.Run(f.Context())) {
+		for k, got := range must(predict.Request{
+			Input: v[0], Set: assignments, Ranks: ranks, Options: options,
+		}.Run(f.Context())) {
 			options.Strategy = gpu.Strategies()[k]
 			want := must(sim.Run(f.Context(), comm.Goroutines(ranks), must(sim.Load(v[0], assignments, nil)), options))
 			slack := map[bool]float64{true: 0.1}[options.Strategy.WholeAllocation] // which holds the ghosts
 			for field, bytes := range want.OutputBytes {
 				within(f, want.Sync+": "+field, float64(got.OutputBytes[field]), float64(bytes), slack)
 			}
-			for route, share := range map[string]float64{"fix_down": slack, "fix_up": slack, "setup_up": 0, "halo_down": 0.1, "halo_up": 0.1} {
+			for route, share := range map[string]float64{
+				"fix_down": slack, "fix_up": slack, "setup_up": 0, "halo_down": 0.1, "halo_up": 0.1,
+			} {
 				within(f, want.Sync+": "+route, float64(got.LinkBytes[route]), float64(want.LinkBytes[route]), share)
 			}
 			within(f, "the halo's bytes", float64(got.Halo.Bytes), float64(want.Halo.Bytes), 0.1)
 			within(f, "its messages", float64(got.Halo.Messages), float64(want.Halo.Messages), 0.1)
-			if got.Rebuilds != want.Rebuilds || got.Grid != want.Grid || got.Atoms != want.Atoms || got.TimedSteps != want.TimedSteps {
-				f.Errorf("%d list builds on the grid %v, want %d on %v", got.Rebuilds, got.Grid, want.Rebuilds, want.Grid)
+			if got.Rebuilds != want.Rebuilds || got.Grid != want.Grid ||
+				got.Atoms != want.Atoms || got.TimedSteps != want.TimedSteps {
+				f.Errorf("%d list builds on the grid %v, want %d on %v",
+					got.Rebuilds, got.Grid, want.Rebuilds, want.Grid)
 			}
 		}
 	}, of("lj eam dumps thermostat"), of("1 2 8 27"), of("coalesced separate"))
@@ -112,44 +130,54 @@ func TestPredictionMovesWhatARunDoes(t *testing.T) {
 
 // A prediction's sums are 0 and its atoms cannot be written, which no style may mind.
 func TestPredictionTakesEveryStyle(t *testing.T) {
+	t.Parallel()
 	for _, name := range styleScripts(false) {
 		standsIn := slices.Contains(of("flat flat_npt minimize order pair_functions pair_hybrid"), name)
 		runs := must(predict.Request{Input: filepath.Join(stylesFolder, name+".lmp"), Ranks: 2}.Run(t.Context()))
-		if assumed := strings.Join(runs[0].Assumed, "\n"); strings.Contains(assumed, "cannot run") != standsIn || !(runs[0].FOM > 0) {
+		assumed := strings.Join(runs[0].Assumed, "\n")
+		if strings.Contains(assumed, "cannot run") != standsIn || !(runs[0].FOM > 0) {
 			t.Errorf("%s runs at %g, given that %s", name, runs[0].FOM, assumed)
 		}
 	}
 }
 
 func TestStandInsCopyWhatAdviceSays(t *testing.T) {
+	t.Parallel()
 	for _, lines := range []string{
-		"fix 1 all nve; fix 2 all spring tether 1 0 0 0 1", "fix 1 all nve; fix 2 all temp/csld 1 1 1 5", "fix 1 all nvt temp 1 1 1; fix 2 all ave/atom 5 1 5 vx",
-		"fix 1 all rigid single", "fix 1 all nve; pair_style born 2.5", "fix 1 all nve; fix 2 all gravity 1 vector 0 0 1; thermo 2",
+		"fix 1 all nve; fix 2 all spring tether 1 0 0 0 1", "fix 1 all nve; fix 2 all temp/csld 1 1 1 5",
+		"fix 1 all nvt temp 1 1 1; fix 2 all ave/atom 5 1 5 vx", "fix 1 all rigid single",
+		"fix 1 all nve; pair_style born 2.5", "fix 1 all nve; fix 2 all gravity 1 vector 0 0 1; thermo 2",
 	} {
 		f := newFolder(t)
 		f.adviseOn(strings.Split(lines, "; "))
 		path := f.write("long.lmp", strings.Replace(f.read("in.lmp"), "run 41", "run 1000", 1))
 		full := must(predict.Request{Input: path, Atoms: 1_000_000}.Run(t.Context()))[0]
 		wantText(t, strings.Join(full.Assumed, "\n"), "cannot run the script")
-		moved := float64(full.TotalFixBytes().Both()+full.TotalOutputBytes()) / float64(full.PerRank[0].Slots) / float64(full.Steps)
+		moved := float64(full.TotalFixBytes().Both()+full.TotalOutputBytes()) /
+			float64(full.PerRank[0].Slots) / float64(full.Steps)
 		within(t, lines, moved, predicted(must(advise.Script(path, advise.Options{}))), 0.25)
 	}
 }
 
 func TestPredictionRanksTheRemedies(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	args := of("thermostat --ranks 8 --atoms 4000000 --gpu-aware off")
 	full := f.predict(args...)[0]
-	if gain := remedy(t, full, "replace fix push aveforce").Gain; gain < 2 || gain < remedy(t, full, "less often").Gain {
+	gain := remedy(t, full, "replace fix push aveforce").Gain
+	if gain < 2 || gain < remedy(t, full, "less often").Gain {
 		t.Errorf("replacing the line gains %g", gain)
 	}
 	aware := f.predict(append(args, "--gpu-aware", "on")...)[0]
 	within(t, "the speed with a GPU-aware MPI", remedy(t, full, "GPU-aware").FOM, aware.FOM, 0)
-	within(t, "the ghosts and migrants that it stages", float64(aware.LinkBytes["halo_down"]+aware.LinkBytes["halo_up"]), 0, 0)
-	within(t, "the speed with less output", remedy(t, full, "less often").FOM, f.predict(append(args, "--set", "thermo.every=600")...)[0].FOM, 0)
+	within(t, "the ghosts and migrants that it stages",
+		float64(aware.LinkBytes["halo_down"]+aware.LinkBytes["halo_up"]), 0, 0)
+	within(t, "the speed with less output", remedy(t, full, "less often").FOM,
+		f.predict(append(args, "--set", "thermo.every=600")...)[0].FOM, 0)
 }
 
 func TestPredictionScales(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	strong := f.predict(of("lj --atoms 8192000 --sweep ranks=1,8,512 --csv p.csv")...)
 	table := must(csv.NewReader(strings.NewReader(f.read("p.csv"))).ReadAll())
@@ -163,40 +191,50 @@ func TestPredictionScales(t *testing.T) {
 	for _, rank := range weak.PerRank {
 		owned += rank.Atoms
 	}
-	if weak.Atoms != 8_192_000_000 || owned != 8_192_000_000 || weak.Comparison.Efficiency < 0.5 || weak.Comparison.Efficiency > 1 {
+	if weak.Atoms != 8_192_000_000 || owned != 8_192_000_000 ||
+		weak.Comparison.Efficiency < 0.5 || weak.Comparison.Efficiency > 1 {
 		t.Errorf("%d atoms, %d on the ranks, and an efficiency of %g", weak.Atoms, owned, weak.Comparison.Efficiency)
 	}
 	// The ranks' times add up to more nanoseconds than an integer holds.
 	largest := f.predict(of("dumps --atoms 1000000000000 --ranks 1024")...)[0]
 	within(t, "the mean rank's time", largest.Seconds.Wall, largest.PerRank[1].Seconds.Wall, 0.01)
 	f.write("slow.toml", "based_on = 'h100'\nhost.format_ns = 1e6\n")
-	f.try(binary(), "predict", "dumps", "--atoms", "1000000000000", "--ranks", "1024", "--machine", "slow.toml").fails(t, 1, "over 30 years")
+	f.try(binary(), "predict", "dumps", "--atoms", "1000000000000", "--ranks", "1024", "--machine", "slow.toml").
+		fails(t, 1, "over 30 years")
 	// Only the fourth node is slow.
-	wantText(t, f.exec(binary(), "predict", "grace", "--weak", "--sweep", "ranks=1,2,4,8").stdout, "sync dominates from 4 rank(s)")
+	wantText(t, f.exec(binary(), "predict", "grace", "--weak", "--sweep", "ranks=1,2,4,8").stdout,
+		"sync dominates from 4 rank(s)")
 }
 
 func TestPredictionFitsALog(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	f.write("log", "Loop time of 40 on 4 procs for 1000 steps with 600000 atoms\nNeighbor list builds = 40\n")
 	f.write("in.lmp", strings.Replace(read(filepath.Join(root, "examples", "water.lmp")), "500000", "1000", 1))
 	full := f.predict("in.lmp", "--log", "log")[0]
-	if within(t, "the loop time", full.Seconds.Wall, 40, 1e-3); full.Ranks != 4 || full.Atoms != 600000 || full.Rebuilds != 41 {
+	within(t, "the loop time", full.Seconds.Wall, 40, 1e-3)
+	if full.Ranks != 4 || full.Atoms != 600000 || full.Rebuilds != 41 {
 		t.Errorf("%d ranks, %d atoms and %d list builds", full.Ranks, full.Atoms, full.Rebuilds)
 	}
-	if more := f.predict("in.lmp", "--log", "log", "--ranks", "8")[0]; more.Seconds.Wall > 30 || more.Seconds.Wall < 20 {
+	more := f.predict("in.lmp", "--log", "log", "--ranks", "8")[0]
+	if more.Seconds.Wall > 30 || more.Seconds.Wall < 20 {
 		t.Errorf("twice the ranks take %g s", more.Seconds.Wall)
 	}
 }
 
 func TestA100HasItsPublishedShare(t *testing.T) {
+	t.Parallel()
 	speed := func(machine string) float64 {
-		return must(predict.Request{Input: "lj", Machine: machine, Atoms: 16_000_000, Set: []string{"thermo.every=0"}}.Run(t.Context()))[2].FOM
+		return must(predict.Request{
+			Input: "lj", Machine: machine, Atoms: 16_000_000, Set: []string{"thermo.every=0"},
+		}.Run(t.Context()))[2].FOM
 	}
 	within(t, "the share", speed("a100")/speed("h100"), 0.54, 0.03)
 }
 
 // A busy host can give the probes any time at all, so how close the times come is for the benchmark.
 func TestLauncherSavesAMachineThatPredictTakes(t *testing.T) {
+	t.Parallel()
 	if tagged("cuda") {
 		t.Skip("the stand-in driver is too slow for the probes")
 	}
@@ -204,16 +242,21 @@ func TestLauncherSavesAMachineThatPredictTakes(t *testing.T) {
 	f.exec(onRanks(2, "doctor", "--save-machine", "here.toml")...)
 	wantText(t, f.read("here.toml"), `kind = "cpu"`, "gpus_per_node = 2", "node_gb_per_s = ", "# fitted")
 	runs := f.predict("stall", "--machine", "here.toml")
-	if full, reduce := runs[0], runs[2]; full.Machine != "here.toml" || full.FOM <= 0 || full.TotalOutputBytes() <= reduce.TotalOutputBytes() {
-		t.Errorf("on %s, full runs at %g and copies %d bytes, and reduce copies %d", full.Machine, full.FOM, full.TotalOutputBytes(), reduce.TotalOutputBytes())
+	full, reduce := runs[0], runs[2]
+	if full.Machine != "here.toml" || full.FOM <= 0 || full.TotalOutputBytes() <= reduce.TotalOutputBytes() {
+		t.Errorf("on %s, full runs at %g and copies %d bytes, and reduce copies %d",
+			full.Machine, full.FOM, full.TotalOutputBytes(), reduce.TotalOutputBytes())
 	}
 }
 
 func TestPredictionForACPUHasTheInputsSlowLink(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
-	f.write("cpu.toml", "based_on = 'h100'\ngpus_per_node = 2\npair.lj.atom_ns = 150\n[device]\nkind = 'cpu'\nlaunch_us = 0\nlist_ns = 900\n")
+	f.write("cpu.toml", "based_on = 'h100'\ngpus_per_node = 2\n"+
+		"pair.lj.atom_ns = 150\n[device]\nkind = 'cpu'\nlaunch_us = 0\nlist_ns = 900\n")
 	runs := f.predict("stall", "--machine", "cpu.toml")
 	if full, reduce := runs[0], runs[2]; full.SlowestCopier().Rank != 1 || full.FOM >= reduce.FOM {
-		t.Errorf("rank %d copies longest, full runs at %g and reduce at %g", full.SlowestCopier().Rank, full.FOM, reduce.FOM)
+		t.Errorf("rank %d copies longest, full runs at %g and reduce at %g",
+			full.SlowestCopier().Rank, full.FOM, reduce.FOM)
 	}
 }

@@ -38,28 +38,45 @@ var (
 	thousands = []int{2, 8, 16, 32, 64, 128, 256, 512, 1024, 2048}
 	nodes     = []int{1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048}
 	published = []series{
-		{"LJ", "h100", "lj/cut", thousands, []float64{26.6, 98.0, 168, 268, 475, 706, 803, 999, 1143, 1250}, 0.15, pairFigures("lj")},
-		{"SNAP", "h100", "snap", thousands, []float64{2.31, 3.34, 3.70, 3.97, 4.02, 4.05, 4.07, 4.07}, 0.15, pairFigures("snap")},
-		{"ReaxFF", "h100", "reaxff", thousands, []float64{0.24, 0.89, 1.64, 2.91, 4.94, 6.75, 8.50, 9.87, 10.8, 11.1}, 0.15, pairFigures("reaxff")},
+		{
+			"LJ", "h100", "lj/cut", thousands, []float64{26.6, 98.0, 168, 268, 475, 706, 803, 999, 1143, 1250}, 0.15,
+			pairFigures("lj"),
+		},
+		{
+			"SNAP", "h100", "snap", thousands, []float64{2.31, 3.34, 3.70, 3.97, 4.02, 4.05, 4.07, 4.07}, 0.15,
+			pairFigures("snap"),
+		},
+		{
+			"ReaxFF", "h100", "reaxff", thousands,
+			[]float64{0.24, 0.89, 1.64, 2.91, 4.94, 6.75, 8.50, 9.87, 10.8, 11.1}, 0.15, pairFigures("reaxff"),
+		},
 		{"Eos", "h100", "", nodes, []float64{535, 879, 1343, 1672, 1872, 2133, 3135, 3720, 4125}, 0.25, networkFigures},
-		{"Alps", "gh200", "", nodes, []float64{517, 848, 1290, 1707, 2281, 2685, 2869, 2957, 3157, 3203, 3521, 3671}, 0.25, networkFigures},
+		{
+			"Alps", "gh200", "", nodes, []float64{517, 848, 1290, 1707, 2281, 2685, 2869, 2957, 3157, 3203, 3521, 3671},
+			0.25, networkFigures,
+		},
 	}
 )
 
 // point returns a series' k-th case, and what gives its predicted rate over the published one.
 func (s series) point(t *testing.T, k int) (*predict.Case, func() float64) {
-	q, want := predict.Request{Input: "lj", Set: []string{"thermo.every=0"}, Machine: s.machine, Atoms: 1000 * int64(s.sizes[k])}, s.rates[k]
+	q := predict.Request{
+		Input: "lj", Set: []string{"thermo.every=0"}, Machine: s.machine, Atoms: 1000 * int64(s.sizes[k]),
+	}
+	want := s.rates[k]
 	switch s.pair {
 	case "":
 		q.Atoms, q.Ranks, want = scaledAtoms, 4*s.sizes[k], want*scaledAtoms/1e6
 	case "snap", "reaxff":
-		q.Input = newFolder(t).write("in.lmp", "pair_style "+s.pair+"\nneigh_modify every 20 check no\nfix 1 all nve\nrun 100\n")
+		q.Input = newFolder(t).write("in.lmp",
+			"pair_style "+s.pair+"\nneigh_modify every 20 check no\nfix 1 all nve\nrun 100\n")
 	}
 	c := must(q.Prepare(t.Context(), lammps.Log{}))
 	return c, func() float64 { return must(c.Run(t.Context())).FOM / want }
 }
 
 func TestPredictionMatchesPublishedRates(t *testing.T) {
+	t.Parallel()
 	for _, s := range published {
 		var worst [2]float64
 		var errors []string
@@ -68,7 +85,8 @@ func TestPredictionMatchesPublishedRates(t *testing.T) {
 			miss := ratio() - 1
 			worst[k%2], errors = max(worst[k%2], math.Abs(miss)), append(errors, fmt.Sprintf("%+.0f", 100*miss))
 		}
-		t.Logf("%s: %.1f%% on the even points and %.1f%% on the odd ones: %v", s.name, 100*worst[0], 100*worst[1], errors)
+		t.Logf("%s: %.1f%% on the even points and %.1f%% on the odd ones: %v",
+			s.name, 100*worst[0], 100*worst[1], errors)
 		if max(worst[0], worst[1]) > s.tolerance {
 			t.Errorf("%s is not within %g", s.name, s.tolerance)
 		}
@@ -77,6 +95,7 @@ func TestPredictionMatchesPublishedRates(t *testing.T) {
 
 // The fit lessens the worst error, as the bound is on that.
 func TestFittedFiguresComeFromTheEvenPoints(t *testing.T) {
+	t.Parallel()
 	for _, s := range published {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
@@ -100,7 +119,8 @@ func TestFittedFiguresComeFromTheEvenPoints(t *testing.T) {
 				return worst
 			}
 			settings := &optimize.Settings{FuncEvaluations: map[bool]int{false: 12, true: 150}[full]}
-			best := must(optimize.Minimize(optimize.Problem{Func: misfit}, start, settings, &optimize.NelderMead{SimplexSize: 0.1}))
+			best := must(optimize.Minimize(optimize.Problem{Func: misfit},
+				start, settings, &optimize.NelderMead{SimplexSize: 0.1}))
 			if misfit(start) > best.F+0.003 {
 				for which := range bundled {
 					bundled[which] *= math.Exp(best.X[which])

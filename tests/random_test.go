@@ -42,49 +42,67 @@ func (a *author) box() {
 	for axis := range a.boundary {
 		a.boundary[axis] = a.pick("p", "p", "f", "s", "m", "fs", "mf")
 	}
-	styles := []string{"fcc 0.8", "bcc 0.8", "hcp 0.8", "diamond 0.55", "sc 0.75", "custom 0.7 a1 1 0 0.1 a2 0.2 1 0 a3 0 0 2 basis 0 0 0 basis 0.5 0.5 0.5"}
+	styles := []string{
+		"fcc 0.8", "bcc 0.8", "hcp 0.8", "diamond 0.55", "sc 0.75",
+		"custom 0.7 a1 1 0 0.1 a2 0.2 1 0 a3 0 0 2 basis 0 0 0 basis 0.5 0.5 0.5",
+	}
 	turn, extent := "orient x 1 1 0 orient y -1 1 1 orient z 1 -1 2", "0 7 0 7 0 7"
 	if a.flat {
 		a.line("dimension 2")
-		a.boundary[2], styles, turn, extent = "p", []string{"sq 0.8", "sq2 0.8", "hex 0.85"}, "orient x 2 1 0 orient y -1 2 0", "0 14 0 13 -0.4 0.4"
+		a.boundary[2] = "p"
+		styles = []string{"sq 0.8", "sq2 0.8", "hex 0.85"}
+		turn = "orient x 2 1 0 orient y -1 2 0"
+		extent = "0 14 0 13 -0.4 0.4"
 	}
 	a.line("boundary %s", strings.Join(a.boundary[:], " "))
-	a.line("lattice %s origin %s %s %s", a.pick(styles...), a.vector(0.05, 0.45), a.pick("", turn), a.pick("", "", "spacing 1 1.1 1.2"))
+	a.line("lattice %s origin %s %s %s",
+		a.pick(styles...), a.vector(0.05, 0.45), a.pick("", turn), a.pick("", "", "spacing 1 1.1 1.2"))
 	a.line("region box block %s units box\ncreate_box 3 box", extent)
 	a.regions()
 }
 
 func (a *author) regions() {
 	a.line("region ball sphere %s %s units box", a.vector(2, 5), a.number(2, 3))
-	a.line("region rod cylinder z %s %s %s INF INF units box side %s", a.number(2, 5), a.number(2, 5), a.number(1, 2), a.pick("in", "out"))
+	a.line("region rod cylinder z %s %s %s INF INF units box side %s",
+		a.number(2, 5), a.number(2, 5), a.number(1, 2), a.pick("in", "out"))
 	a.line("region mix %s 2 ball rod", a.pick("union", "intersect"))
 	a.line("region half block INF %s INF INF INF INF units box", a.number(3, 4))
-	a.line("region hole sphere %s 1.2 units box\nregion solid sphere %s 1.3 units box side out", a.vector(1, 6), a.vector(1, 6))
+	a.line("region hole sphere %s 1.2 units box\nregion solid sphere %s 1.3 units box side out",
+		a.vector(1, 6), a.vector(1, 6))
 }
 
 func (a *author) atoms() {
 	a.line("create_atoms 1 %s", a.pick("box", "region solid"))
-	a.line("mass * 1\nmass 3 2\npair_style lj/cut 2.137\npair_coeff * * 1 1\npair_coeff 2 3 0.6 0.95\npair_modify shift yes")
-	a.some(fmt.Sprintf("create_atoms 2 random 9 %d %s", a.seed(), a.pick("NULL", "ball", "NULL overlap 0.9 maxtry 30 units box")),
-		"create_atoms 3 single "+a.vector(1, 6)+" units box", "delete_atoms region hole", "group gone id 5:90:9\ndelete_atoms group gone\ngroup gone delete",
+	a.line("mass * 1\nmass 3 2\npair_style lj/cut 2.137\n" +
+		"pair_coeff * * 1 1\npair_coeff 2 3 0.6 0.95\npair_modify shift yes")
+	a.some(fmt.Sprintf("create_atoms 2 random 9 %d %s",
+		a.seed(), a.pick("NULL", "ball", "NULL overlap 0.9 maxtry 30 units box")),
+		"create_atoms 3 single "+a.vector(1, 6)+" units box", "delete_atoms region hole",
+		"group gone id 5:90:9\ndelete_atoms group gone\ngroup gone delete",
 		"displace_atoms all move "+a.vector(-0.04, 0.04)+" units box")
 	for axis, boundary := range a.boundary { // so that none is lost before the first step
-		if bounds := of("INF INF INF INF INF INF"); boundary != "p" {
+		bounds := of("INF INF INF INF INF INF")
+		if boundary != "p" {
 			bounds[2*axis], bounds[2*axis+1] = "0.5", map[bool]string{true: "12.5", false: "6.5"}[a.flat]
-			a.line("region rim block %s side out units box\ndelete_atoms region rim\nregion rim delete", strings.Join(bounds, " "))
+			a.line("region rim block %s side out units box\ndelete_atoms region rim\nregion rim delete",
+				strings.Join(bounds, " "))
 		}
 	}
-	a.line("delete_atoms overlap 0.93 all all\ndisplace_atoms all random %s %d units box", a.vector(0.01, 0.04), a.seed())
+	a.line("delete_atoms overlap 0.93 all all\ndisplace_atoms all random %s %d units box",
+		a.vector(0.01, 0.04), a.seed())
 	a.line("set region mix type 2\nset group all type/fraction 3 0.3 %d", a.seed())
 	a.line("group some type 2 3\ngroup some clear\ngroup some region half\ncompute t some temp/partial 1 1 0")
 	a.some("neigh_modify exclude type 2 3", "neigh_modify delay 2",
-		fmt.Sprintf("change_box all %s remap units box", a.pick("x scale 1.03", "y delta -0.1 0.2", "x scale 1.02 y volume")))
+		fmt.Sprintf("change_box all %s remap units box",
+			a.pick("x scale 1.03", "y delta -0.1 0.2", "x scale 1.02 y volume")))
 	if a.IntN(3) == 0 {
 		a.boundary[1] = a.pick("s", "m")
 		a.line("change_box all boundary %s", strings.Join(a.boundary[:], " "))
 	}
-	a.line("velocity all create 0.8 %d loop %s rot %s dist %s", a.seed(), a.pick("all", "local", "geom"), a.pick("yes", "no"), a.pick("uniform", "gaussian"))
-	a.some("velocity some scale 1.1 temp t", "velocity all ramp vx -0.3 0.4 y 1 3 sum yes", "velocity some zero "+a.pick("linear", "angular"))
+	a.line("velocity all create 0.8 %d loop %s rot %s dist %s",
+		a.seed(), a.pick("all", "local", "geom"), a.pick("yes", "no"), a.pick("uniform", "gaussian"))
+	a.some("velocity some scale 1.1 temp t", "velocity all ramp vx -0.3 0.4 y 1 3 sum yes",
+		"velocity some zero "+a.pick("linear", "angular"))
 }
 
 func (a *author) fixes() {
@@ -92,11 +110,13 @@ func (a *author) fixes() {
 	for axis, name := range "xy" {
 		if a.boundary[axis] != "p" {
 			a.some(fmt.Sprintf("fix r%c all wall/reflect %[1]clo -0.1 units box", name),
-				fmt.Sprintf("fix w%c all %s %[1]clo -1.2 1 1 2.5 units box\nfix_modify w%[1]c energy yes", name, a.pick("wall/lj93", "wall/lj126")))
+				fmt.Sprintf("fix w%c all %s %[1]clo -1.2 1 1 2.5 units box\nfix_modify w%[1]c energy yes",
+					name, a.pick("wall/lj93", "wall/lj126")))
 		}
 	}
 	a.line("variable push atom 0.2*sin(y)*(type==3)-0.05*gmask(some)*vx")
-	a.some("fix 2 all indent 4 "+a.pick("sphere "+a.vector(1, 6)+" 1.5", "cylinder z 3 3 1.2", "plane x 1 lo")+" units box\nfix_modify 2 energy yes",
+	a.some("fix 2 all indent 4 "+a.pick("sphere "+a.vector(1, 6)+" 1.5", "cylinder z 3 3 1.2", "plane x 1 lo")+
+		" units box\nfix_modify 2 energy yes",
 		"fix 3 some setforce NULL 0 NULL region "+a.pick("ball", "mix"))
 	if a.flat {
 		a.line("fix 9 all enforce2d")
@@ -104,11 +124,15 @@ func (a *author) fixes() {
 }
 
 func (a *author) output() {
-	a.line("compute g all rdf 6 1 * 2*3 3\ncompute n all coord/atom cutoff 1.6\ncompute c all centro/atom 4\ncompute p some property/atom xu ys iy fx")
-	a.line("compute s all reduce sum c_n c_c v_push\nfix 7 all ave/time 5 1 5 c_g[*] mode vector file g.txt format \" %%.12g\"")
+	a.line("compute g all rdf 6 1 * 2*3 3\ncompute n all coord/atom cutoff 1.6\n" +
+		"compute c all centro/atom 4\ncompute p some property/atom xu ys iy fx")
+	a.line("compute s all reduce sum c_n c_c v_push\n" +
+		"fix 7 all ave/time 5 1 5 c_g[*] mode vector file g.txt format \" %%.12g\"")
 	a.line("variable a equal count(some,mix)+xcm(some,y)+bound(all,xmax)+vcm(all,x,half)")
-	a.line("thermo 5\nthermo_style custom step atoms temp pe etotal press vol xlo yhi c_s[*] v_a\nthermo_modify lost ignore format float %%.14g")
-	a.line("dump d all custom 14 a.dump id type x y z vx c_n c_p[*] v_push\ndump_modify d sort id format float %%.14g first yes thresh c_n > 2")
+	a.line("thermo 5\nthermo_style custom step atoms temp pe etotal press vol xlo yhi c_s[*] v_a\n" +
+		"thermo_modify lost ignore format float %%.14g")
+	a.line("dump d all custom 14 a.dump id type x y z vx c_n c_p[*] v_push\n" +
+		"dump_modify d sort id format float %%.14g first yes thresh c_n > 2")
 }
 
 func randomScript(seed int) string {
@@ -117,12 +141,16 @@ func randomScript(seed int) string {
 	a.atoms()
 	a.some("reset_timestep 3")
 	if a.IntN(3) == 0 {
-		a.line("write_restart a.restart\nclear\ndimension %d\nread_restart a.restart", map[bool]int{true: 2, false: 3}[a.flat])
+		a.line("write_restart a.restart\nclear\ndimension %d\nread_restart a.restart",
+			map[bool]int{true: 2, false: 3}[a.flat])
 		a.regions()
 	}
 	a.fixes()
 	if a.IntN(2) == 0 {
-		a.line("min_style %s\nmin_modify dmax %s\nthermo_modify lost ignore format float %%.14g\nminimize 1e-9 1e-9 6 100", a.pick("cg", "fire"), a.number(0.02, 0.1))
+		a.line(
+			"min_style %s\nmin_modify dmax %s\nthermo_modify lost ignore format float %%.14g\nminimize 1e-9 1e-9 6 100",
+			a.pick("cg", "fire"), a.number(0.02, 0.1),
+		)
 	}
 	a.some("fix 4 all addforce v_push 0.1 0")
 	a.output()
@@ -136,8 +164,12 @@ func randomSeeds(t *testing.T) (seeds []int) {
 	if tagged("cuda") { // the stand-in is slow
 		all, first = 40, 0
 	}
-	missing := []string{"dimension 2", "min_style cg", "min_style fire", "wall/reflect", "wall/lj93", "wall/lj126", "indent", "exclude type", "change_box",
-		"diamond", "hcp", "custom 0.7", "hex", "orient", "spacing", "random 9", "single", "loop local", "rot yes", "ramp", "zero", "read_restart"}
+	missing := []string{
+		"dimension 2", "min_style cg", "min_style fire", "wall/reflect", "wall/lj93", "wall/lj126", "indent",
+		"exclude type", "change_box",
+		"diamond", "hcp", "custom 0.7", "hex", "orient", "spacing", "random 9", "single",
+		"loop local", "rot yes", "ramp", "zero", "read_restart",
+	}
 	for seed := range all {
 		script, before := randomScript(seed), len(missing)
 		missing = slices.DeleteFunc(missing, func(command string) bool { return strings.Contains(script, command) })
@@ -152,6 +184,7 @@ func randomSeeds(t *testing.T) (seeds []int) {
 }
 
 func TestDeviceAgreesOnRandomScripts(t *testing.T) {
+	t.Parallel()
 	for _, seed := range randomSeeds(t) {
 		script, ranks, strategy := randomScript(seed), 1+seed%6, of("async full reduce selective")[seed/3%4]
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
@@ -162,7 +195,8 @@ func TestDeviceAgreesOnRandomScripts(t *testing.T) {
 				}
 			}()
 			want := theirs.release(theirs.write("in", script))
-			got := ours.exec(onRanks(ranks, "run", ours.write("in", script), "--precision", "double", "--sync", strategy)...).stdout
+			got := ours.exec(onRanks(ranks, "run", ours.write("in", script),
+				"--precision", "double", "--sync", strategy)...).stdout
 			agree(t, thermoRows(got), thermoRows(want), doubleLJ)
 			agreeInWords(t, ours.read("a.dump"), theirs.read("a.dump"), doubleLJ.value)
 			agreeInWords(t, ours.read("g.txt"), theirs.read("g.txt"), doubleLJ.value)

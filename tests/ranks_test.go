@@ -73,14 +73,24 @@ func (c lateComm) Library() comm.Library { return comm.Library{Name: "late", GPU
 
 // Under the stand-in driver the streams are late too, and odd seeds take the GPU-aware path.
 func TestDelaysChangeNoBit(t *testing.T) {
+	t.Parallel()
 	runs := map[bool]uint64{true: 50, false: 4}[full]
 	var first []any
 	for seed := range runs {
 		direct := seed%2 == 1 && tagged("cuda") == tagged("standin") // goroutines cannot read a real GPU's memory
 		var gathered [][]md.Vec
-		options := sim.Options{Threads: 1, Fingerprint: true, Halo: of("coalesced separate")[seed/2%2], GPUAware: map[bool]string{false: "off", true: "on"}[direct]}
+		options := sim.Options{
+			Threads: 1, Fingerprint: true, Halo: of("coalesced separate")[seed/2%2],
+			GPUAware: map[bool]string{false: "off", true: "on"}[direct],
+		}
 		options.Strategy = gpu.Strategies()[slices.Index(strategies, of("async async reduce")[seed%3])]
-		options.Observers = []md.Observer{observer{md.Needs{Fields: md.X}, 11, func(f md.Frame) { gathered = append(gathered, slices.Clone(f.Positions())) }}}
+		options.Observers = []md.Observer{
+			observer{
+				md.Needs{Fields: md.X},
+				11,
+				func(f md.Frame) { gathered = append(gathered, slices.Clone(f.Positions())) },
+			},
+		}
 		s := inProcess(t, delaying{8, seed, true}, options, reference("slab.toml"), "processors.grid=[2,1,4]")
 		bits := []any{s.Thermo, gathered}
 		for _, rank := range s.PerRank {
@@ -111,7 +121,8 @@ func (never) Done() bool { return false }
 
 func (c *deaf) Send(peer int, tag comm.Tag, data []byte) comm.Request {
 	if tag == comm.HaloTag && c.Rank() == 1 {
-		if c.sent++; c.sent > 8 {
+		c.sent++
+		if c.sent > 8 {
 			time.Sleep(time.Second) // so that rank 0 runs out of patience first
 			return never{}
 		}
@@ -126,6 +137,7 @@ func (d deafening) Launch(body func(comm.Comm) error) error {
 }
 
 func TestStuckRankIsReported(t *testing.T) {
+	t.Parallel()
 	program := must(sim.Load("lj", []string{"lattice.cells=[5,5,5]", "processors.timeout=0.3"}, nil))
 	_, err := sim.Run(context.Background(), deafening{2}, program, sim.Options{})
 	wantText(t, fmt.Sprint(err), "step ", "rank 0 has waited 300ms for rank 1 in a halo exchange")
@@ -133,12 +145,14 @@ func TestStuckRankIsReported(t *testing.T) {
 
 // The model is the one in docs/cluster.md.
 func TestHaloTrafficFollowsTheCostModel(t *testing.T) {
+	t.Parallel()
 	const cells, density, reach = 6, 0.8442, 2.8
 	for _, grid := range [][3]int{{2, 1, 1}, {2, 2, 1}, {2, 2, 2}, {3, 3, 3}, {4, 4, 4}} {
 		ranks, edge := grid[0]*grid[1]*grid[2], cells*math.Cbrt(4/density)
 		peers, ownImages, ownVolume := 1, 1, 1.0
 		for _, n := range grid {
-			if peers *= min(n, 3); n == 1 {
+			peers *= min(n, 3)
+			if n == 1 {
 				ownImages, ownVolume = 3*ownImages, ownVolume*(edge+2*reach)
 			} else {
 				ownVolume *= edge
@@ -148,20 +162,24 @@ func TestHaloTrafficFollowsTheCostModel(t *testing.T) {
 		for mode, messages := range map[string]int{"coalesced": peers - 1, "separate": 27 - ownImages} {
 			// The difference of two runs is one step without a list build, in a fluid that has melted.
 			traffic := func(steps int) summary.Halo {
-				return inProcess(t, comm.Goroutines(ranks), sim.Options{Device: "cpu", Halo: mode, Threads: 1}, "lj", "velocity.temperature=5", fmt.Sprint("run.steps=", steps),
+				return inProcess(t, comm.Goroutines(ranks), sim.Options{
+					Device: "cpu", Halo: mode, Threads: 1,
+				}, "lj", "velocity.temperature=5", fmt.Sprint("run.steps=", steps),
 					fmt.Sprintf("lattice.cells=[%d,%d,%d]", cells*grid[0], cells*grid[1], cells*grid[2])).Halo
 			}
 			before, after := traffic(61), traffic(62)
 			counted := float64(after.Bytes-before.Bytes) / float64(ranks)
 			t.Logf("%v %s: %d messages, %.0f bytes; model %.0f", grid, mode, messages, counted, bytes)
 			if after.Messages-before.Messages != int64(ranks*messages) || math.Abs(counted/bytes-1) > 0.05 {
-				t.Errorf("%v %s: %d messages and %.0f bytes a rank, want %d and %.0f", grid, mode, (after.Messages-before.Messages)/int64(ranks), counted, messages, bytes)
+				t.Errorf("%v %s: %d messages and %.0f bytes a rank, want %d and %.0f",
+					grid, mode, (after.Messages-before.Messages)/int64(ranks), counted, messages, bytes)
 			}
 		}
 	}
 }
 
 func TestRanksTimesAddUp(t *testing.T) {
+	t.Parallel()
 	matrix(t, func(f folder, v []string) {
 		s := f.run(3, append(small("thermo.every=5"), "--sync", v[0], "--barrier="+v[1])...)
 		var atoms int
@@ -169,11 +187,15 @@ func TestRanksTimesAddUp(t *testing.T) {
 		for _, rank := range s.PerRank {
 			in := rank.Seconds
 			atoms, wall = atoms+rank.Atoms, wall+in.Wall/3
-			agree(f, []row{{"wall": in.Wall, "comm": in.Comm}}, []row{{"wall": in.Comp + in.Comm + in.Sync + in.Output, "comm": in.P2P + in.Coll + in.Barrier}}, tolerance{value: 1e-12})
-			if !(0 < in.Send && in.Send < in.P2P && 0 < in.Allreduce && in.Allreduce < in.Coll) || (in.Barrier > 0) != (v[1] == "true") {
+			agree(f, []row{{"wall": in.Wall, "comm": in.Comm}}, []row{
+				{"wall": in.Comp + in.Comm + in.Sync + in.Output, "comm": in.P2P + in.Coll + in.Barrier},
+			}, tolerance{value: 1e-12})
+			if !(0 < in.Send && in.Send < in.P2P && 0 < in.Allreduce && in.Allreduce < in.Coll) ||
+				(in.Barrier > 0) != (v[1] == "true") {
 				f.Errorf("rank %d: %+v", rank.Rank, in)
 			}
 		}
-		agree(f, []row{{"atoms": float64(atoms), "wall": s.Seconds.Wall, "fom": s.FOM}}, []row{{"atoms": 500, "wall": wall, "fom": 0.05 / wall}}, tolerance{value: 1e-9})
+		agree(f, []row{{"atoms": float64(atoms), "wall": s.Seconds.Wall, "fom": s.FOM}},
+			[]row{{"atoms": 500, "wall": wall, "fom": 0.05 / wall}}, tolerance{value: 1e-9})
 	}, strategies, of("false true"))
 }

@@ -71,7 +71,8 @@ var shownBytes = regexp.MustCompile(`down (\S+) .*\nup (\S+) `)
 func (f folder) record() string {
 	scratch := newFolder(f.T, "OMPI_MCA_ess_singleton_isolated=1")
 	scratch.try("cp", "-rL", f.path+"/.", ".") // some links dangle
-	if scratch.try("timeout", "60", filepath.Join(copiesFolder, "lmp-kokkos"), "-in", "in.lmp", "-log", "none").status != 0 {
+	if scratch.try("timeout", "60", filepath.Join(copiesFolder, "lmp-kokkos"),
+		"-in", "in.lmp", "-log", "none").status != 0 {
 		return stopped
 	}
 	shown := shownBytes.FindStringSubmatch(scratch.try(filepath.Join(copiesFolder, "show")).stdout)

@@ -20,8 +20,10 @@ func (f folder) runReference(input string, within tolerance, ranks int, flags ..
 }
 
 func TestDeviceMatchesLAMMPS(t *testing.T) {
+	t.Parallel()
 	matrix(t, func(f folder, v []string) {
-		f.runReference("lj.toml", map[string]tolerance{"mixed": mixed, "double": doubleLJ}[v[1]], 1, "--simd", v[0], "--precision", v[1])
+		f.runReference("lj.toml", map[string]tolerance{"mixed": mixed, "double": doubleLJ}[v[1]],
+			1, "--simd", v[0], "--precision", v[1])
 		if v[1] == "double" {
 			f.runReference("tiny.toml", doubleLJ, 1, "--simd", v[0], "--precision", v[1], "--audit")
 		}
@@ -29,8 +31,10 @@ func TestDeviceMatchesLAMMPS(t *testing.T) {
 }
 
 func TestRanksMatchLAMMPS(t *testing.T) {
+	t.Parallel()
 	test := func(f folder, v []string) {
-		flags := append(set(`dump=[{file="ids.dump",every=100,columns=["id"]}]`), "--precision", "double", "--halo", v[2])
+		flags := append(set(`dump=[{file="ids.dump",every=100,columns=["id"]}]`),
+			"--precision", "double", "--halo", v[2])
 		if ranks, inLine := strings.CutPrefix(v[1], "1x1x"); inLine {
 			v[1], flags = ranks, append(flags, set("processors.grid=[1,1,"+ranks+"]")...)
 		}
@@ -47,6 +51,7 @@ func TestRanksMatchLAMMPS(t *testing.T) {
 }
 
 func TestDeviceRunsScriptsUnchanged(t *testing.T) {
+	t.Parallel()
 	matrix(t, func(f folder, v []string) {
 		f.runReference(v[0]+".lmp", doubleLJ, atoi(v[1]), "--precision", "double")
 		if v[0] == "mixture" {
@@ -56,33 +61,40 @@ func TestDeviceRunsScriptsUnchanged(t *testing.T) {
 }
 
 func TestDeviceRunsTheStandardScriptInMixedPrecision(t *testing.T) {
+	t.Parallel()
 	newFolder(t).runReference("lj.lmp", mixed, 1)
 }
 
 func TestDeviceConservesEnergy(t *testing.T) {
+	t.Parallel()
 	matrix(t, func(f folder, v []string) {
-		args := small("pair.shift=true", "neighbor.check=true", "neighbor.every=1", "run.steps=10000", "thermo.every=10")
+		args := small("pair.shift=true", "neighbor.check=true",
+			"neighbor.every=1", "run.steps=10000", "thermo.every=10")
 		rows := f.run(1, append(args, "--precision", v[0])...).Thermo
 		worst := 0.0
 		for _, r := range rows {
 			worst = max(worst, math.Abs(r["etotal"]-rows[0]["etotal"]))
 		}
-		if f.Logf("worst drift %.2g", worst); len(rows) != 1001 || !(worst < 1e-3) {
+		f.Logf("worst drift %.2g", worst)
+		if len(rows) != 1001 || !(worst < 1e-3) {
 			f.Errorf("the energy drifted by %g an atom in %d rows", worst, len(rows))
 		}
 	}, of("mixed double"))
 }
 
 func TestRestartContinuesTheRun(t *testing.T) {
+	t.Parallel()
 	f, script := newFolder(t), read(reference("lj.lmp"))
 	f.write("first.lmp", script+"write_data half.data\n")
-	f.write("second.lmp", "read_data half.data nocoeff\nreset_timestep 60\n"+script[strings.Index(script, "pair_style"):])
+	f.write("second.lmp", "read_data half.data nocoeff\nreset_timestep 60\n"+
+		script[strings.Index(script, "pair_style"):])
 	f.run(2, "first.lmp", "--var", "steps=60", "--precision", "double")
 	rows := f.run(1, "second.lmp", "--var", "steps=40", "--precision", "double").Thermo
 	agree(t, rows[1:], thermoRows(read(reference("lj.thermo")))[2:], doubleLJ)
 }
 
 func TestBundledInputsMeetTheirExpectations(t *testing.T) {
+	t.Parallel()
 	matrix(t, func(f folder, v []string) {
 		text, _ := inputs.Text(v[0])
 		wantText(f, text, "[expect]")

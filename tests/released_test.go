@@ -20,6 +20,7 @@ func released(commit, name string) string {
 }
 
 func TestReleasedSummariesOf930897fOpen(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	tiny := []string{released("930897f", "tiny.toml"), "--precision", "double"}
 	stored := released("930897f", "summary.json")
@@ -33,15 +34,18 @@ func TestReleasedSummariesOf930897fOpen(t *testing.T) {
 	}
 	f.write("old.json", read(stored))
 	old := decode[summary.Summary](f, "old.json")
-	agree(t, f.run(1, f.write("resolved.toml", old.Input.Resolved), "--precision", "double").Thermo, old.Thermo, doubleLJ)
+	agree(t, f.run(1, f.write("resolved.toml", old.Input.Resolved), "--precision", "double").Thermo,
+		old.Thermo, doubleLJ)
 
 	compared := released("930897f", "compare.json")
-	if _, found = f.gate("", compared, compared); strings.Count(found.with("passed"), "values") != 4 {
+	_, found = f.gate("", compared, compared)
+	if strings.Count(found.with("passed"), "values") != 4 {
 		t.Errorf("%+v", found)
 	}
 }
 
 func TestReleasedTOMLOf930897fRuns(t *testing.T) {
+	t.Parallel()
 	matrix(t, func(f folder, v []string) {
 		input := released("930897f", v[0]+".toml")
 		wantText(f, read(input), "[expect]") // which the run must meet
@@ -51,6 +55,7 @@ func TestReleasedTOMLOf930897fRuns(t *testing.T) {
 
 // half.data is tiny.toml after 50 steps.
 func TestReleasedDataFileOf930897fOpens(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	script := "read_data " + released("930897f", "half.data") + "\nreset_timestep 50\n" +
 		"pair_style lj/cut 3\npair_coeff 1 1 1 1\nfix 1 all nve\nthermo_style custom step temp pe press\nrun 50\n"
@@ -62,6 +67,7 @@ func TestReleasedDataFileOf930897fOpens(t *testing.T) {
 
 // Three ranks wrote the file after 40 steps of this test's script.
 func TestReleasedRestartOf38c0c40Opens(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	uncut := f.double(1, f.mixture(stateful, "run 60"))
 	script := "read_restart " + released("38c0c40", "format1.restart") + "\n" + stateful + "\nrun 20\n"
@@ -70,6 +76,7 @@ func TestReleasedRestartOf38c0c40Opens(t *testing.T) {
 
 // A line of promised.txt may never go. One is added with each new name, so that none is exported by mistake.
 func TestPromisedNamesStay(t *testing.T) {
+	t.Parallel()
 	config := &packages.Config{Mode: packages.NeedName | packages.NeedTypes, Dir: root}
 	some := map[string][]string{"gpu": of("Strategy Strategies"), "thermo": of("Titles")}
 	var lines []string

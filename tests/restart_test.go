@@ -28,6 +28,7 @@ func (f folder) double(ranks int, input string, flags ...string) []row {
 }
 
 func TestDeviceRestartContinuesOnAnyRanks(t *testing.T) {
+	t.Parallel()
 	matrix(t, func(f folder, v []string) {
 		uncut := f.double(atoi(v[0]), f.mixture(stateful, "restart 40 a.*", "run 140"), "--sync", v[2])
 		if v[3] == "write_restart" {
@@ -39,8 +40,10 @@ func TestDeviceRestartContinuesOnAnyRanks(t *testing.T) {
 }
 
 func TestRestartsChangeNoBit(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
-	plain, saving := f.run(2, f.mixture("fix 1 all nve", "run 30")), f.run(2, f.mixture("fix 1 all nve", "restart 7 a b", "run 30"), "--audit")
+	plain := f.run(2, f.mixture("fix 1 all nve", "run 30"))
+	saving := f.run(2, f.mixture("fix 1 all nve", "restart 7 a b", "run 30"), "--audit")
 	agree(t, saving.Thermo, plain.Thermo, tolerance{})
 	wantText(t, f.read("a"), `"step":21,`)
 	wantText(t, f.read("b"), `"step":28,`)
@@ -62,6 +65,7 @@ dump = [{ file = "a.dump", every = 20, columns = ["id"] }]
 `
 
 func TestTOMLResumesAJob(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	uncut := f.double(1, f.write("job.toml", job), set("restart.file=job.*", "restart.every=60")...)
 	frames := f.read("a.dump")
@@ -71,14 +75,20 @@ func TestTOMLResumesAJob(t *testing.T) {
 		t.Error(diff)
 	}
 	wantText(t, f.read("job.100"), `"step":100,`)
-	for assignment, cause := range map[string]string{"run.steps=50": "is from step 60", "group=[]": "other groups", `boundary=["p","p","f"]`: "boundaries"} {
-		f.try(slices.Concat([]string{binary(), "run", "job.toml"}, set("restart.from=job.60", assignment))...).fails(t, 2, "restart.from", cause)
+	for assignment, cause := range map[string]string{
+		"run.steps=50": "is from step 60", "group=[]": "other groups", `boundary=["p","p","f"]`: "boundaries",
+	} {
+		f.try(slices.Concat([]string{binary(), "run", "job.toml"}, set("restart.from=job.60", assignment))...).fails(t,
+			2, "restart.from", cause)
 	}
 }
 
 func TestOtherFixesResumeTheirState(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
-	for fix, column := range map[string]string{`{id="f",style="temp/berendsen",args="1 2 0.1"}`: "f_f", `{style="deform",args="1 y scale 1.1"}`: "ly"} {
+	for fix, column := range map[string]string{
+		`{id="f",style="temp/berendsen",args="1 2 0.1"}`: "f_f", `{style="deform",args="1 y scale 1.1"}`: "ly",
+	} {
 		flags := set("fix=["+fix+"]", `thermo.columns=["`+column+`"]`, "restart.file=job.*", "restart.every=60")
 		uncut := f.double(1, f.write("job.toml", job), flags...)
 		agree(t, f.double(2, "job.toml", append(flags, set("restart.from=job.60")...)...), uncut[6:], restarted)
@@ -86,21 +96,25 @@ func TestOtherFixesResumeTheirState(t *testing.T) {
 }
 
 func TestInterruptWritesARestart(t *testing.T) {
+	t.Parallel()
 	matrix(t, func(f folder, v []string) {
 		const setUp = "fix 1 all nvt temp 1 1 0.5\nthermo 1000000"
 		script := f.mixture(setUp, "dump d all atom 3 a.dump", "restart 100000000 saved", "run 1000000000")
-		command := f.begin(30_000, binary(), "run", script, "--ranks", v[0], "--precision", "double", "--json", "s.json")
+		command := f.begin(30_000, binary(), "run", script, "--ranks",
+			v[0], "--precision", "double", "--json", "s.json")
 		if err := command.Process.Signal(syscall.SIGTERM); err != nil {
 			f.Fatal(err)
 		}
 		o := f.finish(command, command.Wait())
 		cut := decode[summary.Summary](f, "s.json")
 		o.fails(f, 1, fmt.Sprintf("saved.%d is the restart", cut.Steps))
-		agree(f, f.double(2, f.write("next.lmp", "read_restart saved.*\n"+setUp+"\nrun 0\n")), cut.Thermo[1:], restarted)
+		agree(f, f.double(2, f.write("next.lmp", "read_restart saved.*\n"+setUp+"\nrun 0\n")),
+			cut.Thermo[1:], restarted)
 	}, of("1 3"))
 }
 
 func TestDamagedRestartIsNamed(t *testing.T) {
+	t.Parallel()
 	whole := read(filepath.Join(root, "tests", "testdata", "format1.restart"))
 	flipped := func(at int) string { return whole[:at] + string([]byte{whole[at] ^ 4}) + whole[at+1:] }
 	for contents, cause := range map[string]string{
@@ -116,6 +130,7 @@ func TestDamagedRestartIsNamed(t *testing.T) {
 	} {
 		f := newFolder(t)
 		f.write("a.restart", contents)
-		f.try(binary(), "run", f.write("in", "read_restart a.restart\nrun 0\n"), "--ranks", "2").fails(t, 2, "in:1: read_restart: a.restart", cause)
+		f.try(binary(), "run", f.write("in", "read_restart a.restart\nrun 0\n"), "--ranks", "2").fails(t,
+			2, "in:1: read_restart: a.restart", cause)
 	}
 }

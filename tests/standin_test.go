@@ -60,11 +60,13 @@ func (a arrival) Done() bool {
 }
 
 func TestLoginNodeNeedsNoGPU(t *testing.T) {
+	t.Parallel()
 	stubs := filepath.Dir(must(filepath.Glob(os.Getenv("CUDA_HOME") + "/targets/*/lib/stubs/libcuda.so"))[0])
 	for _, absence := range []string{"STANDIN_GPUS=0", "CUDA_VISIBLE_DEVICES=", "LD_LIBRARY_PATH=."} {
 		f := newFolder(t, absence)
 		f.exec("ln", "-s", filepath.Join(stubs, "libcuda.so"), "libcuda.so.1")
-		if help := f.exec(binary(), "--help"); !strings.HasPrefix(help.stdout, "Molecular dynamics") || help.stderr != "" {
+		help := f.exec(binary(), "--help")
+		if !strings.HasPrefix(help.stdout, "Molecular dynamics") || help.stderr != "" {
 			t.Errorf("%s: %+v", absence, help)
 		}
 		f.exec(slices.Concat([]string{binary(), "run", "--device", "cpu", "--json", "a.json"}, small("run.steps=5"))...)
@@ -72,7 +74,8 @@ func TestLoginNodeNeedsNoGPU(t *testing.T) {
 		wantText(t, f.exec(binary(), "doctor").stdout, "cpu device", "no GPU is visible")
 		for _, words := range []string{"run", "doctor --device cuda"} {
 			o := f.try(append([]string{binary()}, of(words)...)...)
-			if o.fails(t, 1, "no GPU is visible", "cuInit", "--device cpu"); o.stdout != "" {
+			o.fails(t, 1, "no GPU is visible", "cuInit", "--device cpu")
+			if o.stdout != "" {
 				t.Errorf("%s: %s", absence, o.stdout)
 			}
 		}
@@ -80,21 +83,27 @@ func TestLoginNodeNeedsNoGPU(t *testing.T) {
 }
 
 func TestDriverErrorsAreNamed(t *testing.T) {
-	for _, call := range of(`cuDeviceGetCount cuDeviceGet cuDeviceGetName cuDeviceGetUuid cuDeviceGetPCIBusId cuDevicePrimaryCtxRetain
-		cuCtxSetCurrent cuModuleLoadData cuModuleGetFunction cuMemGetInfo cuMemAlloc cuMemFree cuMemHostAlloc cuMemFreeHost cuMemcpyHtoDAsync
-		cuMemcpyDtoHAsync cuMemcpyDtoDAsync cuMemsetD8Async cuLaunchKernel cuStreamCreate cuStreamDestroy cuStreamSynchronize cuStreamWaitEvent
-		cuEventCreate cuEventDestroy cuEventRecord cuEventSynchronize cuEventQuery`) {
+	t.Parallel()
+	const calls = `
+		cuDeviceGetCount cuDeviceGet cuDeviceGetName cuDeviceGetUuid cuDeviceGetPCIBusId cuDevicePrimaryCtxRetain
+		cuCtxSetCurrent cuModuleLoadData cuModuleGetFunction cuMemGetInfo cuMemAlloc cuMemFree cuMemHostAlloc
+		cuMemFreeHost cuMemcpyHtoDAsync cuMemcpyDtoHAsync cuMemcpyDtoDAsync cuMemsetD8Async cuLaunchKernel
+		cuStreamCreate cuStreamDestroy cuStreamSynchronize cuStreamWaitEvent cuEventCreate cuEventDestroy
+		cuEventRecord cuEventSynchronize cuEventQuery`
+	for _, call := range of(calls) {
 		args := slices.Concat([]string{binary(), "run"}, small("run.steps=5"))
 		newFolder(t, "STANDIN_FAIL="+call).try(args...).fails(t, 1, call, "CUDA_ERROR_UNKNOWN")
 	}
 }
 
 func TestSeededStreamsChangeNoBit(t *testing.T) {
+	t.Parallel()
 	var first string
 	for seed := range 6 {
 		f := newFolder(t, fmt.Sprint("STANDIN_SEED=", seed))
 		f.run(3, small("run.steps=25", `dump=[{file="a.dump",every=1,float_format="%.17g"}]`)...)
-		if dump := f.read("a.dump"); seed == 0 {
+		dump := f.read("a.dump")
+		if seed == 0 {
 			first = dump
 		} else if dump != first {
 			t.Errorf("seed %d gives another dump", seed)
@@ -104,6 +113,7 @@ func TestSeededStreamsChangeNoBit(t *testing.T) {
 
 // Each case deletes one wait from the source, and requires a test to fail for it.
 func TestRemovedWaitIsCaught(t *testing.T) {
+	t.Parallel()
 	if tagged("mpi") {
 		t.Skip("the cuda build alone shows it")
 	}
@@ -116,9 +126,13 @@ func TestRemovedWaitIsCaught(t *testing.T) {
 		f, path := newFolder(t), filepath.Join(root, c.file)
 		wantText(t, read(path), c.wait)
 		mutant := f.write("mutant.go", strings.Replace(read(path), c.wait, c.without, 1))
-		overlay := f.write("overlay.json", string(must(json.Marshal(map[string]any{"Replace": map[string]string{path: mutant}}))))
-		f.exec("go", "-C", root, "test", "-c", "-vet=off", "-o", f.file("mutant.test"), "-tags", tags, "-overlay", overlay, "./tests")
-		o := f.try("env", "-C", filepath.Join(root, "tests"), f.file("mutant.test"), "-test.run", "TestDelaysChangeNoBit")
+		overlay := f.write("overlay.json", string(must(json.Marshal(map[string]any{
+			"Replace": map[string]string{path: mutant},
+		}))))
+		f.exec("go", "-C", root, "test", "-c", "-vet=off", "-o",
+			f.file("mutant.test"), "-tags", tags, "-overlay", overlay, "./tests")
+		o := f.try("env", "-C", filepath.Join(root, "tests"),
+			f.file("mutant.test"), "-test.run", "TestDelaysChangeNoBit")
 		if o.status == 0 {
 			t.Errorf("%s: no test fails without %q", c.file, c.wait)
 		}
@@ -127,6 +141,7 @@ func TestRemovedWaitIsCaught(t *testing.T) {
 }
 
 func TestGPUsAreToldApartByUUID(t *testing.T) {
+	t.Parallel()
 	header := func(ranks int, visible string, env ...string) string {
 		// visible lists what each rank sees. Only MPI's processes can differ.
 		words := slices.Concat(onRanks(ranks, "run"), small("run.steps=0"))
@@ -135,7 +150,10 @@ func TestGPUsAreToldApartByUUID(t *testing.T) {
 		}
 		return newFolder(t, append(env, "STANDIN_GPUS=4")...).exec(words...).stdout
 	}
-	pairs := []string{"4 in use, with sharing", "shared by ranks 0,4", "shared by ranks 1,5", "shared by ranks 2,6", "shared by ranks 3,7", "ranks 3,7: mean comp"}
+	pairs := []string{
+		"4 in use, with sharing", "shared by ranks 0,4", "shared by ranks 1,5", "shared by ranks 2,6",
+		"shared by ranks 3,7", "ranks 3,7: mean comp",
+	}
 	wantText(t, header(8, ""), pairs...)
 	wantText(t, header(4, "", "STANDIN_MIG=1"), "4 in use, no sharing")
 	if tagged("mpi") {
@@ -148,10 +166,12 @@ func TestGPUsAreToldApartByUUID(t *testing.T) {
 }
 
 func TestRankIsBoundNearItsGPU(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	cpus := f.twoNodes()
 	f.write("sys/bus/pci/devices/0000:1a:00.0/numa_node", "1\n")
-	if facts := f.run(1, small()...).PerRank[0].Placement; facts.GPUNode != 1 || !slices.Equal(facts.ProcessCPUs, cpus[1:]) {
+	facts := f.run(1, small()...).PerRank[0].Placement
+	if facts.GPUNode != 1 || !slices.Equal(facts.ProcessCPUs, cpus[1:]) {
 		t.Errorf("%+v", facts)
 	}
 }

@@ -20,7 +20,8 @@ var stylesFolder = filepath.Join(root, "tests", "styles")
 // styleScripts lists those of styles/ that use EAM, and so Debian's potentials, or those that do not.
 func styleScripts(eam bool) (names []string) {
 	for _, path := range must(filepath.Glob(filepath.Join(stylesFolder, "*.lmp"))) {
-		if name := strings.TrimSuffix(filepath.Base(path), ".lmp"); strings.HasPrefix(name, "eam") == eam && name != "statistics" {
+		name := strings.TrimSuffix(filepath.Base(path), ".lmp")
+		if strings.HasPrefix(name, "eam") == eam && name != "statistics" {
 			names = append(names, name)
 		}
 	}
@@ -56,16 +57,22 @@ func (f folder) mixture(commands ...string) string {
 // matchRecorded runs a script of styles/, and holds all that it prints and writes to what LAMMPS did.
 func (f folder) matchRecorded(name string, ranks int, within tolerance, flags ...string) {
 	f.Helper()
-	log := f.exec(onRanks(ranks, slices.Concat([]string{"run", filepath.Join(stylesFolder, name+".lmp"), "--precision", "double"}, flags)...)...).stdout
+	log := f.exec(onRanks(ranks, slices.Concat([]string{
+		"run", filepath.Join(stylesFolder, name+".lmp"), "--precision", "double",
+	}, flags)...)...).stdout
 	remarks := regexp.MustCompile(`(?m)^(says|Fix halt).*\n`)
 	for _, file := range recorded(f, name) {
-		switch want := string(file.Data); {
+		want := string(file.Data)
+		switch {
 		case file.Name == "log":
-			rows, wantRows := thermoRows(remarks.ReplaceAllString(log, "")), thermoRows(remarks.ReplaceAllString(want, ""))
-			if agree(f, rows, wantRows, within); !slices.EqualFunc(rows, wantRows, func(a, b row) bool { return len(a) == len(b) }) {
+			rows := thermoRows(remarks.ReplaceAllString(log, ""))
+			wantRows := thermoRows(remarks.ReplaceAllString(want, ""))
+			agree(f, rows, wantRows, within)
+			if !slices.EqualFunc(rows, wantRows, func(a, b row) bool { return len(a) == len(b) }) {
 				f.Error("there are more columns than LAMMPS's")
 			}
-			agreeInWords(f, strings.Join(remarks.FindAllString(log, -1), ""), strings.Join(remarks.FindAllString(want, -1), ""), within.value)
+			agreeInWords(f, strings.Join(remarks.FindAllString(log, -1), ""),
+				strings.Join(remarks.FindAllString(want, -1), ""), within.value)
 		case strings.HasSuffix(file.Name, ".dump"):
 			agree(f, dumpRows(f.read(file.Name)), dumpRows(want), within)
 		default:
@@ -75,17 +82,21 @@ func (f folder) matchRecorded(name string, ranks int, within tolerance, flags ..
 }
 
 func TestDeviceStylesMatchLAMMPSOnRanks(t *testing.T) {
-	matrix(t, func(f folder, v []string) { f.matchRecorded(v[0], atoi(v[1]), doubleLJ) }, styleScripts(false), of("1 4"))
+	t.Parallel()
+	matrix(t, func(f folder, v []string) { f.matchRecorded(v[0], atoi(v[1]), doubleLJ) },
+		styleScripts(false), of("1 4"))
 }
 
 func TestEveryStyleIsComparedWithLAMMPS(t *testing.T) {
+	t.Parallel()
 	var scripts string
 	for _, name := range styleScripts(false) {
 		scripts += read(filepath.Join(stylesFolder, name+".lmp"))
 	}
 	for _, kind := range []style.Kind{style.FixKind, style.ComputeKind} {
 		for _, name := range kind.Styles() {
-			if name != "langevin" && !regexp.MustCompile(fmt.Sprintf(`(?m)^%s \w+ \w+ %s\s`, kind, name)).MatchString(scripts) {
+			if name != "langevin" &&
+				!regexp.MustCompile(fmt.Sprintf(`(?m)^%s \w+ \w+ %s\s`, kind, name)).MatchString(scripts) {
 				t.Errorf("no script in styles/ has %s %s", kind, name)
 			}
 		}
@@ -93,19 +104,30 @@ func TestEveryStyleIsComparedWithLAMMPS(t *testing.T) {
 }
 
 func TestTOMLHasTheSameStyles(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
-	script := f.mixture("pair_modify tail yes", "compute flat all temp/partial 1 1 0", "compute s all stress/atom NULL", "compute m low msd",
-		"fix 1 all nve", "fix 2 heavy temp/berendsen 1 1 0.1", "fix_modify 2 temp flat", "fix push all addforce v_push 0 0.5 region low",
+	script := f.mixture("pair_modify tail yes", "compute flat all temp/partial 1 1 0",
+		"compute s all stress/atom NULL", "compute m low msd",
+		"fix 1 all nve", "fix 2 heavy temp/berendsen 1 1 0.1",
+		"fix_modify 2 temp flat", "fix push all addforce v_push 0 0.5 region low",
 		`fix 4 all print 5 "at $(step:%.0f) ${push}" file a.txt screen no`, "variable push equal time*2",
-		"thermo_style custom step temp pe f_2 f_push[*] c_m[4] v_push", "thermo_modify temp flat", "dump d all custom 10 a.dump id c_s[1*2]", "run 10")
+		"thermo_style custom step temp pe f_2 f_push[*] c_m[4] v_push",
+		"thermo_modify temp flat", "dump d all custom 10 a.dump id c_s[1*2]", "run 10")
 	f.write("in.toml", `
 lattice = { style = "fcc", scale = 0.8, cells = [4, 4, 5], origin = [-1, 0, 0.25], types = [1, 2, 1, 1] }
 type = [{ mass = 1 }, { mass = 2.5 }]
 velocity = { temperature = 1.5, seed = 4711, loop = "all" }
-pair = { cutoff = 2.2, tail = true, coeff = [{ types = [1, 1], epsilon = 1, sigma = 1 }, { types = [2, 2], epsilon = 0.8, sigma = 1.05 }] }
+pair = { cutoff = 2.2, tail = true, coeff = [
+  { types = [1, 1], epsilon = 1, sigma = 1 },
+  { types = [2, 2], epsilon = 0.8, sigma = 1.05 },
+] }
 group = [{ name = "low", block = { lo = [-9, -9, -9], hi = [9, 9, 2.1] } }, { name = "heavy", types = [2] }]
 variable = { push = "time*2" }
-compute = [{ id = "flat", style = "temp/partial", args = [1, 1, 0] }, { id = "s", style = "stress/atom", args = "NULL" }, { id = "m", style = "msd", group = "low" }]
+compute = [
+  { id = "flat", style = "temp/partial", args = [1, 1, 0] },
+  { id = "s", style = "stress/atom", args = "NULL" },
+  { id = "m", style = "msd", group = "low" },
+]
 fix = [
   { id = "2", style = "temp/berendsen", group = "heavy", args = "1 1 0.1", temp = "flat" },
   { id = "push", style = "addforce", args = ["v_push", 0, 0.5, "region", "low"] },
@@ -122,15 +144,18 @@ dump = [{ file = "a.dump", every = 10, columns = ["id", "c_s[1*2]"] }]
 	want, _ := results(script)
 	got, resolved := results("in.toml")
 	again, _ := results(f.write("again.toml", resolved))
-	if wantText(t, want, "f_push[3]:", "at 10 0.1\n", "ATOMS id c_s[1] c_s[2]\n"); got != want || again != want {
+	wantText(t, want, "f_push[3]:", "at 10 0.1\n", "ATOMS id c_s[1] c_s[2]\n")
+	if got != want || again != want {
 		t.Errorf("from TOML:\n%.600s\nresolved:\n%.600s\nfrom the script:\n%.600s", got, again, want)
 	}
 }
 
 // LAMMPS 22 Jul 2025 gives 1e20 for this mode, whatever the values.
 func TestReduceFindsTheSmallestMagnitude(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
-	s := f.run(2, f.mixture("compute r all reduce minabs vx", "thermo_style custom step c_r", "dump d all custom 1 a.dump vx", "dump_modify d format float %.17g", "run 0"))
+	s := f.run(2, f.mixture("compute r all reduce minabs vx", "thermo_style custom step c_r",
+		"dump d all custom 1 a.dump vx", "dump_modify d format float %.17g", "run 0"))
 	want := math.Inf(1)
 	for _, atom := range dumpRows(f.read("a.dump")) {
 		want = min(want, math.Abs(atom["vx"]))
@@ -139,6 +164,7 @@ func TestReduceFindsTheSmallestMagnitude(t *testing.T) {
 }
 
 func TestNewAtomsStartTheirOwnDisplacements(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	s := f.run(2, f.mixture("compute m all msd", "fix 1 all nve", "thermo_style custom step atoms c_m[4]", "run 10",
 		"lattice sc 0.2 origin 0.5 0.5 0.5", "create_atoms 1 box", "run 0"))

@@ -24,7 +24,9 @@ const everyColumn = `["id","type","mass","x","y","z","xs","yu","iz","vx","vy","v
 var strategies = of("full selective reduce async")
 
 // inProcess runs an input inside the test.
-func inProcess(t *testing.T, launcher comm.Launcher, options sim.Options, input string, assignments ...string) *summary.Summary {
+func inProcess(
+	t *testing.T, launcher comm.Launcher, options sim.Options, input string, assignments ...string,
+) *summary.Summary {
 	t.Helper()
 	s, err := sim.Run(context.Background(), launcher, must(sim.Load(input, assignments, nil)), options)
 	if err != nil {
@@ -34,6 +36,7 @@ func inProcess(t *testing.T, launcher comm.Launcher, options sim.Options, input 
 }
 
 func TestDeviceDumpsAreIdentical(t *testing.T) {
+	t.Parallel()
 	matrix(t, func(f folder, v []string) {
 		dump := func(flags ...string) string {
 			f.run(atoi(v[1]), slices.Concat([]string{v[0], "--precision", v[2], "--simd", v[3]}, set(
@@ -46,8 +49,10 @@ func TestDeviceDumpsAreIdentical(t *testing.T) {
 			f.Fatalf("%d rows", rows)
 		}
 		for _, flags := range []string{
-			"--sync full --threads 1", "--sync selective --threads 2 --set thermo.every=1 --audit", "--sync reduce --threads 3 --set thermo.every=0 --halo separate",
-			`--sync async --threads 2 --set thermo.columns=["step","fmax"] --set payload.style=full --barrier`, "--sync async --audit --set link.host_memory=pageable",
+			"--sync full --threads 1", "--sync selective --threads 2 --set thermo.every=1 --audit",
+			"--sync reduce --threads 3 --set thermo.every=0 --halo separate",
+			`--sync async --threads 2 --set thermo.columns=["step","fmax"] --set payload.style=full --barrier`,
+			"--sync async --audit --set link.host_memory=pageable",
 		} {
 			if dump(of(flags)...) != first {
 				f.Errorf("the dump differs with %s", flags)
@@ -57,6 +62,7 @@ func TestDeviceDumpsAreIdentical(t *testing.T) {
 }
 
 func TestDeviceMovesExactBytes(t *testing.T) {
+	t.Parallel()
 	const atoms, outputs, sums = 500, 7, 128 // thermo at 0, 7, … 35 and 40; dumps at 0, 11, 22 and 33
 	const dump = `dump=[{file="a.dump",every=11,columns=["id","x","y","z"]}]`
 	// Ids cross once for each list build that a dump follows: those of steps 0 and 20.
@@ -84,20 +90,24 @@ func TestDeviceMovesExactBytes(t *testing.T) {
 }
 
 func TestDeviceFullCopiesWholeAllocations(t *testing.T) {
+	t.Parallel()
 	for style, extra := range map[string]int64{"atomic": 0, "charge": 8, "full": 80} {
-		s := newFolder(t).run(1, append(small("run.steps=10", "thermo.every=5", "payload.style="+style), "--sync", "full")...)
+		s := newFolder(t).run(1,
+			append(small("run.steps=10", "thermo.every=5", "payload.style="+style), "--sync", "full")...)
 		slots := s.OutputBytes["id"] / 4
 		want := map[string]int64{
 			"id": 4 * slots, "type": 4 * slots, "mask": 4 * slots, "image": 12 * slots, "payload": extra * slots,
 			"x": 3 * 24 * slots, "v": 3 * 24 * slots, "f": 3 * 24 * slots, "pe": 0, "sums": 3 * 128,
 		}
-		if diff := cmp.Diff(want, s.OutputBytes); diff != "" || slots < 2000 || s.UnreadBytes != s.TotalOutputBytes()-3*128 {
+		diff := cmp.Diff(want, s.OutputBytes)
+		if diff != "" || slots < 2000 || s.UnreadBytes != s.TotalOutputBytes()-3*128 {
 			t.Errorf("%s: %d slots, %d bytes unread\n%s", style, slots, s.UnreadBytes, diff)
 		}
 	}
 }
 
 func TestDeviceUploadsAtomsOnce(t *testing.T) {
+	t.Parallel()
 	matrix(t, func(f folder, v []string) {
 		uploads := func(assignments ...string) (atoms, all int64) {
 			for name, bytes := range f.run(1, append(small(assignments...), "--sync", v[0])...).LinkBytes {
@@ -111,13 +121,16 @@ func TestDeviceUploadsAtomsOnce(t *testing.T) {
 			return atoms, all
 		}
 		_, quiet := uploads("run.steps=0")
-		if atoms, all := uploads("run.steps=45", "thermo.every=1", `dump=[{file="a.dump",every=3,columns=`+everyColumn+`}]`); atoms != 500*72 || all != quiet {
+		atoms, all := uploads("run.steps=45", "thermo.every=1",
+			`dump=[{file="a.dump",every=3,columns=`+everyColumn+`}]`)
+		if atoms != 500*72 || all != quiet {
 			f.Errorf("uploaded %d bytes of atoms and %d in all, and %d with no steps", atoms, all, quiet)
 		}
 	}, strategies)
 }
 
 func TestDeviceHostSumsAgree(t *testing.T) {
+	t.Parallel()
 	thermo := func(sync string) []row {
 		return newFolder(t).run(2, reference("mixture.lmp"), "--sync", sync).Thermo
 	}
@@ -134,7 +147,8 @@ func TestPlainStepAllocatesNothing(t *testing.T) {
 				runtime.ReadMemStats(&stats)
 				counts = append(counts, stats.Mallocs)
 			}}
-			inProcess(t, comm.Goroutines(1), options, input, "lattice.cells=[8,8,8]", "run.steps=40", "thermo.every=0", "neighbor={skin=1.5}", "velocity.temperature=0.1")
+			inProcess(t, comm.Goroutines(1), options, input, "lattice.cells=[8,8,8]",
+				"run.steps=40", "thermo.every=0", "neighbor={skin=1.5}", "velocity.temperature=0.1")
 			if allocating := len(slices.Compact(counts[3:])) - 1; len(counts) != 41 || allocating > 3 {
 				t.Errorf("%s on %d threads: %d steps of %d allocated", input, threads, allocating, len(counts))
 			}
@@ -143,17 +157,23 @@ func TestPlainStepAllocatesNothing(t *testing.T) {
 }
 
 func TestThermoKeywordsAreConsistent(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
-	keywords := "step time temp pe ke epair emol etotal enthalpy press pxx pyy pzz pxy pxz pyz vol density lx ly lz atoms fmax fnorm cpu"
+	keywords := "step time temp pe ke epair emol etotal enthalpy press " +
+		"pxx pyy pzz pxy pxz pyz vol density lx ly lz atoms fmax fnorm cpu"
 	last := f.run(2, small("run.steps=10", `thermo.columns=["`+strings.ReplaceAll(keywords, " ", `","`)+`"]`,
 		`dump=[{file="a.dump",every=10,float_format="%.17g",columns=`+everyColumn+`}]`)...).Thermo[1]
 	edge := 5 * math.Cbrt(4/0.8442)
-	want := row{"step": 10, "time": 0.05, "atoms": 500, "density": 0.8442, "lx": edge, "ly": edge, "lz": edge, "vol": edge * edge * edge, "emol": 0}
+	want := row{
+		"step": 10, "time": 0.05, "atoms": 500, "density": 0.8442, "lx": edge, "ly": edge, "lz": edge,
+		"vol": edge * edge * edge, "emol": 0,
+	}
 	for _, atom := range dumpRows(f.read("a.dump"))[500:] {
 		want["pe"] += atom["pe"] / 500
 		for _, axis := range of("x y z") {
 			want["ke"] += atom["v"+axis] * atom["v"+axis] / 1000
-			want["fmax"], want["fnorm"] = max(want["fmax"], math.Abs(atom["f"+axis])), math.Hypot(want["fnorm"], atom["f"+axis])
+			want["fmax"], want["fnorm"] =
+				max(want["fmax"], math.Abs(atom["f"+axis])), math.Hypot(want["fnorm"], atom["f"+axis])
 		}
 	}
 	want["epair"], want["etotal"], want["temp"] = want["pe"], want["pe"]+want["ke"], want["ke"]*1000/1497
@@ -166,6 +186,7 @@ func TestThermoKeywordsAreConsistent(t *testing.T) {
 }
 
 func TestRanksWriteTheirOwnDumps(t *testing.T) {
+	t.Parallel()
 	f := newFolder(t)
 	f.run(3, small("run.steps=20", `dump=[{file="all.dump.gz",every=20},{file="part.%.*.dump",every=20}]`)...)
 	var parts []row

@@ -82,7 +82,8 @@ func agree(t testing.TB, got, want []row, within tolerance) {
 				}
 			}
 			if ours, present := got[k][name]; !present || !(math.Abs(ours-value) <= limit) {
-				t.Fatalf("row %d, step %v: %s is %.12g, want %.12g within %.2g", k, expected["step"], name, ours, value, limit)
+				t.Fatalf("row %d, step %v: %s is %.12g, want %.12g within %.2g",
+					k, expected["step"], name, ours, value, limit)
 			}
 		}
 	}

@@ -16,7 +16,8 @@ import (
 func (f folder) clone() string {
 	f.exec("bash", "-o", "pipefail", "-c", `git -C "$0" ls-files -z --cached --others --exclude-standard |
 		tar -C "$0" --null --ignore-failed-read -T - -c | tar -x`, root)
-	f.exec("sh", "-ec", "git init -q -b main; git add -A; git -c user.name=test -c user.email=test@invalid commit -qm Copy")
+	f.exec("sh", "-ec",
+		"git init -q -b main; git add -A; git -c user.name=test -c user.email=test@invalid commit -qm Copy")
 	return strings.TrimSpace(f.exec("git", "rev-parse", "HEAD").stdout)
 }
 
@@ -24,7 +25,8 @@ func TestInstalledCommandNeedsNoCheckout(t *testing.T) {
 	repository, installed := newFolder(t), t.TempDir()
 	commit := repository.clone()
 	// Our own module comes from that repository, and all others from those that are downloaded already.
-	downloads := filepath.Join(strings.TrimSpace(repository.exec("go", "env", "GOMODCACHE").stdout), "cache", "download")
+	downloads := filepath.Join(strings.TrimSpace(repository.exec("go", "env", "GOMODCACHE").stdout),
+		"cache", "download")
 	f := newFolder(t, onPath(installed), "GOBIN="+installed, "GOMODCACHE="+t.TempDir(), "GOFLAGS=-modcacherw",
 		"GOPROXY=file://"+downloads, "GOSUMDB=off", "GOPRIVATE=github.com/mdsync/mdsync", "GIT_ALLOW_PROTOCOL=file",
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+repository.path+".insteadOf",

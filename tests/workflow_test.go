@@ -12,6 +12,7 @@ import (
 
 // This plays the shipped job's commands as a runner would. .ci/run also gives the file to actionlint.
 func TestWorkflowGatesItsCase(t *testing.T) {
+	t.Parallel()
 	var workflow struct {
 		Jobs map[string]struct{ Steps []struct{ Name, Run string } }
 	}
@@ -43,7 +44,8 @@ func TestWorkflowGatesItsCase(t *testing.T) {
 	play(afterInstalling)
 
 	// This line changes no result, and only costs copies.
-	f.write("case/in.lmp", strings.Replace(f.read("case/in.lmp"), "run 100", "fix mean all ave/time 1 5 5 c_thermo_temp\nrun 100", 1))
+	f.write("case/in.lmp",
+		strings.Replace(f.read("case/in.lmp"), "run 100", "fix mean all ave/time 1 5 5 c_thermo_temp\nrun 100", 1))
 	play(afterInstalling, gates...)
 	for _, report := range of("run.xml predicted.xml") {
 		wantText(t, f.read(report), "<failure", "+ fix mean all ave/time")

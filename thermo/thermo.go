@@ -34,7 +34,8 @@ type Table struct {
 	started                bool
 
 	TotalMass float64
-	// Samples names what each frame must hold from fixes and computes, and Extensive those that may be printed per atom.
+	// Samples names what each frame must hold from fixes and computes, and
+	// Extensive those that may be printed per atom.
 	Samples   []string
 	Extensive map[string]bool
 	// Preamble goes just before the headings.
@@ -44,11 +45,14 @@ type Table struct {
 }
 
 // New checks the columns and makes a table that prints to log.
-func New(settings config.Thermo, scope formula.Scope, units md.Units, totalMass float64, log io.Writer) (t *Table, err error) {
+func New(
+	settings config.Thermo, scope formula.Scope, units md.Units, totalMass float64, log io.Writer,
+) (t *Table, err error) {
 	// The potential energy is always summed, so that a run that has blown up stops.
 	t = &Table{settings: settings, perAtom: settings.PerAtom(units), TotalMass: totalMass, log: log, sums: md.Potential}
 	t.formulas, t.Extensive = map[string]formula.Formula{}, map[string]bool{}
-	if t.format, err = textfile.ParseFormat(settings.Format); err != nil {
+	t.format, err = textfile.ParseFormat(settings.Format)
+	if err != nil {
 		return nil, fmt.Errorf("thermo.float_format: %w", err)
 	}
 	if settings.Temp != "" {
@@ -60,7 +64,8 @@ func New(settings config.Thermo, scope formula.Scope, units md.Units, totalMass 
 	for _, name := range settings.Columns {
 		keywords := []string{name}
 		if strings.HasPrefix(name, "v_") {
-			if t.formulas[name], err = scope.Compile(name); err != nil {
+			t.formulas[name], err = scope.Compile(name)
+			if err != nil {
 				return nil, err
 			}
 			keywords = t.formulas[name].Keywords
@@ -138,7 +143,8 @@ func (t *Table) Observe(frame md.Frame) (err error) {
 	var header, line []byte
 	row := map[string]float64{}
 	for _, name := range t.settings.Columns {
-		if row[name], err = t.cell(name, frame); err != nil {
+		row[name], err = t.cell(name, frame)
+		if err != nil {
 			return err
 		}
 		title, text, width := name, t.format.Append(nil, row[name]), 15

@@ -22,7 +22,8 @@ import (
 
 func (j *job) runCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "run [INPUT]", Short: "Simulate a .toml file, a LAMMPS script or a bundled input (default: lj)", Args: cobra.MaximumNArgs(1),
+		Use: "run [INPUT]", Short: "Simulate a .toml file, a LAMMPS script or a bundled input (default: lj)",
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			program, err := j.startWith(args)
 			if err != nil {
@@ -39,14 +40,16 @@ func (j *job) runCommand() *cobra.Command {
 	}
 	j.simulationFlags(command.Flags())
 	j.syncFlags(command.Flags())
-	command.Flags().StringVar(&j.files.profile, "cpuprofile", "", "write a Go CPU profile of rank 0's process to `FILE`")
+	command.Flags().StringVar(&j.files.profile, "cpuprofile", "",
+		"write a Go CPU profile of rank 0's process to `FILE`")
 	return command
 }
 
 func (j *job) explainCommand() *cobra.Command {
 	var steps int64
 	command := &cobra.Command{
-		Use: "explain [INPUT]", Short: "Say which fields cross at which step, and why (default: lj)", Args: cobra.MaximumNArgs(1),
+		Use: "explain [INPUT]", Short: "Say which fields cross at which step, and why (default: lj)",
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if steps < 1 || steps > explain.MaxSteps {
 				return fault.Inputf("--steps must be from 1 to %d", explain.MaxSteps)
@@ -68,7 +71,8 @@ func (j *job) explainCommand() *cobra.Command {
 
 func (j *job) doctorCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "doctor [INPUT]", Short: "Report GPUs, NUMA placement, links, the MPI transport and an input's load", Args: cobra.MaximumNArgs(1),
+		Use: "doctor [INPUT]", Short: "Report GPUs, NUMA placement, links, the MPI transport and an input's load",
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) (err error) {
 			err = fault.Input(j.files.claim(nil))
 			known, program := doctor.Prepare(&j.options), &config.Program{}
@@ -78,7 +82,8 @@ func (j *job) doctorCommand() *cobra.Command {
 			if err := j.start(cmp.Or(program, &config.Program{}).DefaultRanks(), err); err != nil {
 				return err
 			}
-			if j.launcher.Leads() && len(args) == 0 { // else the run does, once it knows that no file is one of the input's
+			// With an input, its run does this, once it knows that no file is one of the input's.
+			if j.launcher.Leads() && len(args) == 0 {
 				err = j.files.setAside()
 			}
 			if err := comm.Agree(j.launcher, err); err != nil {
@@ -112,7 +117,8 @@ func (j *job) doctorCommand() *cobra.Command {
 	j.placementFlags(command.Flags())
 	inputFlags(command.Flags(), &j.set, &j.variables)
 	command.Flags().StringVar(&j.files.json, "json", "", "write the report to `FILE`")
-	command.Flags().StringVar(&j.files.machine, "save-machine", "", "time short runs, and write a machine `FILE` for predict")
+	command.Flags().StringVar(&j.files.machine, "save-machine", "",
+		"time short runs, and write a machine `FILE` for predict")
 	return command
 }
 

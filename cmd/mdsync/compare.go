@@ -17,9 +17,11 @@ func (j *job) compareCommand() *cobra.Command {
 	var sweep string
 	var c compare.Comparison
 	command := &cobra.Command{
-		Use: "compare [INPUT]", Short: "Run each sync strategy and show the difference (default: stall)", Args: cobra.MaximumNArgs(1),
+		Use: "compare [INPUT]", Short: "Run each sync strategy and show the difference (default: stall)",
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) (err error) {
-			if c.Cases, err = j.loadCases(args, sweep); c.Repeats < 0 {
+			c.Cases, err = j.loadCases(args, sweep)
+			if c.Repeats < 0 {
 				err = fault.Inputf("--repeats must not be negative")
 			}
 			if err := j.startCases(c.Cases, err); err != nil {
@@ -31,7 +33,8 @@ func (j *job) compareCommand() *cobra.Command {
 				c.Progress = bar.updater("runs")
 			}
 			runs, err := c.Run(untilSignal())
-			if bar.clear(); runs == nil {
+			bar.clear()
+			if runs == nil {
 				return err
 			}
 			return errors.Join(show(j.screen(), report.Comparison(runs)), j.files.store(runs, runs...), err)
@@ -39,7 +42,8 @@ func (j *job) compareCommand() *cobra.Command {
 	}
 	j.simulationFlags(command.Flags())
 	command.Flags().StringVar(&sweep, "sweep", "", "repeat for each value of a TOML key: `KEY=A,B,C`")
-	command.Flags().IntVar(&c.Repeats, "repeats", 0, "runs of each strategy (default: 2 to 7, as about 12 seconds allow)")
+	command.Flags().IntVar(&c.Repeats, "repeats", 0,
+		"runs of each strategy (default: 2 to 7, as about 12 seconds allow)")
 	command.Flags().StringVar(&j.files.csv, "csv", "", "write the table to `FILE`")
 	return command
 }
@@ -67,7 +71,8 @@ func (j *job) startCases(cases []compare.Case, earlier error) error {
 		return strings.HasPrefix(cases[0].Sweep, key+"=") || slices.ContainsFunc(cases, differs)
 	}
 	ranksSwept := swept("processors.ranks", func(c compare.Case) bool { return c.Program.Ranks != first.Ranks })
-	if swept("processors.threads", func(c compare.Case) bool { return c.Program.Threads != first.Threads }) && j.options.Threads != 0 {
+	if swept("processors.threads", func(c compare.Case) bool { return c.Program.Threads != first.Threads }) &&
+		j.options.Threads != 0 {
 		earlier = fault.Inputf("--threads would override the swept processors.threads")
 	}
 	most := first.DefaultRanks()
@@ -81,7 +86,8 @@ func (j *job) startCases(cases []compare.Case, earlier error) error {
 		return comm.Agree(j.launcher, fault.Inputf("--ranks or the launcher would override the swept processors.ranks"))
 	}
 	for k := range cases {
-		if cases[k].Launcher = j.launcher; ranksSwept {
+		cases[k].Launcher = j.launcher
+		if ranksSwept {
 			cases[k].Launcher = comm.Goroutines(max(cases[k].Program.Ranks, 1))
 		}
 	}

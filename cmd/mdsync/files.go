@@ -39,7 +39,8 @@ func (f *resultFiles) needRows() bool { return f.json != "" || f.html != "" }
 func (f *resultFiles) setAside() (err error) {
 	f.superseded = map[string]func() error{}
 	for _, path := range f.paths() {
-		if f.superseded[path], err = outfile.SetAside(path); err != nil {
+		f.superseded[path], err = outfile.SetAside(path)
+		if err != nil {
 			return err
 		}
 	}
@@ -64,7 +65,8 @@ func (f *resultFiles) claim(inputs []string) error {
 		}
 	}
 	for _, flag := range config.Names(f.paths()) {
-		if err := cmp.Or(claims.Open(f.paths()[flag], flag), outfile.Writable(f.paths()[flag], flag, false)); err != nil {
+		err := cmp.Or(claims.Open(f.paths()[flag], flag), outfile.Writable(f.paths()[flag], flag, false))
+		if err != nil {
 			return err
 		}
 	}
@@ -112,7 +114,8 @@ func (f *resultFiles) profiled(leads bool, work func() error) error {
 		return err
 	}
 	err := work()
-	if pprof.StopCPUProfile(); fault.ExitStatus(err) == 2 {
+	pprof.StopCPUProfile()
+	if fault.ExitStatus(err) == 2 {
 		return err
 	}
 	return errors.Join(err, f.write(f.profile, func(out io.Writer) error {

@@ -50,7 +50,8 @@ func (j *job) simulationFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Precision, "precision", "mixed", "mixed or double")
 	inputFlags(flags, &j.set, &j.variables)
 	messageFlags(flags, o)
-	flags.IntVar(&o.ThreadsPerAtom, "threads-per-atom", 0, "GPU threads that share an atom's pairs: 1, 2, 4 or 8 (default: by the number of atoms)")
+	flags.IntVar(&o.ThreadsPerAtom, "threads-per-atom", 0,
+		"GPU threads that share an atom's pairs: 1, 2, 4 or 8 (default: by the number of atoms)")
 	flags.BoolVar(&o.Audit, "audit", false, "poison stale copies, and catch writes that were not declared")
 	j.files.flags(flags)
 }
@@ -61,7 +62,8 @@ func inputFlags(flags *pflag.FlagSet, set, variables *[]string) {
 }
 
 func messageFlags(flags *pflag.FlagSet, o *sim.Options) {
-	flags.StringVar(&o.Halo, "halo", "coalesced", "coalesced (a message for each neighbour) or separate (and each image)")
+	flags.StringVar(&o.Halo, "halo", "coalesced",
+		"coalesced (a message for each neighbour) or separate (and each image)")
 	flags.StringVar(&o.GPUAware, "gpu-aware", "auto", "hand device buffers to MPI: auto, on or off")
 	flags.BoolVar(&o.Overlap, "overlap", false, "compute the interior's forces while ghosts travel")
 	flags.BoolVar(&o.Barrier, "barrier", false, "put a timed barrier before each collective")
@@ -75,7 +77,8 @@ func (j *job) syncFlags(flags *pflag.FlagSet) {
 func (j *job) chooseStrategy() (err error) {
 	var names []string
 	for _, strategy := range gpu.Strategies() {
-		if names = append(names, strategy.Name); strategy.Name == j.sync {
+		names = append(names, strategy.Name)
+		if strategy.Name == j.sync {
 			j.options.Strategy = strategy
 		}
 	}
@@ -100,15 +103,20 @@ func (j *job) start(wanted int, earlier error) (err error) {
 	if earlier == nil {
 		earlier = o.Resolve()
 	}
-	o.Warn, o.Outputs, o.Detail, o.DropRows = os.Stderr, j.files.paths(), j.files.needDetail(), !j.files.needRows()
+	o.Warn = os.Stderr
+	o.Outputs = j.files.paths()
+	o.Detail = j.files.needDetail()
+	o.DropRows = !j.files.needRows()
 	o.Checked = sync.OnceValue(j.files.setAside)
 	inside := cmp.Or(j.ranks, wanted, 1)
 	// A whole process can be bound only before MPI starts, so the launcher must have said where it sits.
-	if o.BindRanks = launched.Size == 1 && inside > 1 && !launched.SizeUnknown || launched.SeatUnknown; !o.BindRanks && earlier == nil {
+	o.BindRanks = launched.Size == 1 && inside > 1 && !launched.SizeUnknown || launched.SeatUnknown
+	if !o.BindRanks && earlier == nil {
 		o.BindNote = o.Placement.BindProcess(launched.LocalRank, launched.LocalSize)
 	}
 	if launched.MayHavePeers() {
-		if j.launcher, j.finish, err = comm.Join(launched, o.Device == "cuda"); err != nil {
+		j.launcher, j.finish, err = comm.Join(launched, o.Device == "cuda")
+		if err != nil {
 			return err
 		}
 	}
@@ -126,8 +134,10 @@ func (j *job) noteRanks(program *config.Program) {
 	switch {
 	case program.Ranks == 0 || program.Ranks == j.launcher.Size():
 	case j.ranks == 0 && comm.InProcess(j.launcher):
-		j.options.Notes = append(j.options.Notes, fmt.Sprintf("%s, one for each CPU: --ranks %d insists", note, program.Ranks))
-	case slices.ContainsFunc(j.set, func(assignment string) bool { return strings.HasPrefix(assignment, "processors") }):
+		j.options.Notes = append(j.options.Notes,
+			fmt.Sprintf("%s, one for each CPU: --ranks %d insists", note, program.Ranks))
+	case slices.ContainsFunc(j.set,
+		func(assignment string) bool { return strings.HasPrefix(assignment, "processors") }):
 		j.options.Notes = append(j.options.Notes, note+", as --ranks or the launcher says")
 	}
 }

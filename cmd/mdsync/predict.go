@@ -14,12 +14,15 @@ import (
 func (j *job) predictCommand() *cobra.Command {
 	var q predict.Request
 	command := &cobra.Command{
-		Use: "predict [INPUT]", Short: "Predict compare's table for a machine that you do not have (default: grace)", Args: cobra.MaximumNArgs(1),
+		Use: "predict [INPUT]", Short: "Predict compare's table for a machine that you do not have (default: grace)",
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if q.Ranks < 0 || q.Atoms < 0 {
 				return fault.Inputf("--ranks and --atoms must be numbers from 1 up")
 			}
-			q.Input, q.Options.Outputs, q.Options.Detail = append(args, "grace")[0], j.files.paths(), j.files.needDetail()
+			q.Input = append(args, "grace")[0]
+			q.Options.Outputs = j.files.paths()
+			q.Options.Detail = j.files.needDetail()
 			q.Reads = func(paths []string) error {
 				if err := j.files.claim(paths); err != nil {
 					return err
@@ -34,7 +37,8 @@ func (j *job) predictCommand() *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&q.Machine, "machine", "", "a bundled machine's `NAME`, or a file (default: the input's, or "+config.DefaultMachine+")")
+	flags.StringVar(&q.Machine, "machine", "",
+		"a bundled machine's `NAME`, or a file (default: the input's, or "+config.DefaultMachine+")")
 	flags.IntVar(&q.Ranks, "ranks", 0, "ranks, each with a GPU (default: the log's, the input's or 1)")
 	flags.Int64Var(&q.Atoms, "atoms", 0, "scale the system to this many atoms")
 	flags.StringVar(&q.Log, "log", "", "take the counts from LAMMPS's log `FILE`, and fit the step's cost to it")
@@ -48,5 +52,6 @@ func (j *job) predictCommand() *cobra.Command {
 }
 
 func machinesCommand() *cobra.Command {
-	return catalogueCommand("machines", "List the bundled machines, or print one", config.MachineNames(), config.MachineText)
+	return catalogueCommand("machines", "List the bundled machines, or print one",
+		config.MachineNames(), config.MachineText)
 }

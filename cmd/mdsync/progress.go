@@ -30,8 +30,10 @@ func (p *progress) updater(unit string) func(done, total int64) {
 		}
 		p.lock.Lock()
 		defer p.lock.Unlock()
-		if p.drawn = time.Now(); p.bar == nil || p.bar.GetMax64() != total {
-			p.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(unit),
+		p.drawn = time.Now()
+		if p.bar == nil || p.bar.GetMax64() != total {
+			p.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr),
+				progressbar.OptionSetDescription(unit),
 				progressbar.OptionShowCount(), progressbar.OptionSetWidth(30))
 		}
 		_ = p.bar.Set64(min(done, total-1)) // a finished bar can no longer be cleared

@@ -135,7 +135,9 @@ type Gauges struct {
 func (d *Definition) Gauges(group uint32, pressure bool) *Gauges {
 	gauges := &Gauges{}
 	add := func(id string, group uint32, style string, args ...string) string {
-		d.set.define(&Definition{List: &words.List{Left: args}, Kind: ComputeKind, ID: id, Style: style, Group: group, Where: d.Where})
+		d.set.define(&Definition{
+			List: &words.List{Left: args}, Kind: ComputeKind, ID: id, Style: style, Group: group, Where: d.Where,
+		})
 		d.entry.helpers = append(d.entry.helpers, id)
 		return id
 	}
@@ -161,7 +163,8 @@ func (d *Definition) Thermometer() string {
 
 // References reads the names of values up to the first word that is none.
 func (d *Definition) References(others ...string) (names []string) {
-	for d.More() && (IsReference(d.Left[0]) || strings.HasPrefix(d.Left[0], "v_") || slices.Contains(others, d.Left[0])) {
+	for d.More() &&
+		(IsReference(d.Left[0]) || strings.HasPrefix(d.Left[0], "v_") || slices.Contains(others, d.Left[0])) {
 		names = append(names, d.Word("a value"))
 	}
 	if names == nil {

@@ -28,12 +28,16 @@ func habitOf(kind Kind, name string) habit {
 }
 
 func habitFrom(style kokkos.Style) habit {
-	return habit{onGPU: style.OnGPU, reads: fieldsOf(style.Reads), writes: fieldsOf(style.Writes), migratesOnHost: style.KeepsState && !style.OnGPU}
+	return habit{
+		onGPU: style.OnGPU, reads: fieldsOf(style.Reads), writes: fieldsOf(style.Writes),
+		migratesOnHost: style.KeepsState && !style.OnGPU,
+	}
 }
 
 func fieldsOf(arrays kokkos.Mask) (fields md.Field) {
 	for mask, field := range map[kokkos.Mask]md.Field{
-		kokkos.X: md.X, kokkos.V: md.V, kokkos.F: md.F, kokkos.Tag: md.ID, kokkos.Type: md.Type, kokkos.Group: md.Mask, kokkos.Image: md.Image, kokkos.Other: md.Payload,
+		kokkos.X: md.X, kokkos.V: md.V, kokkos.F: md.F, kokkos.Tag: md.ID, kokkos.Type: md.Type,
+		kokkos.Group: md.Mask, kokkos.Image: md.Image, kokkos.Other: md.Payload,
 	} {
 		if arrays&mask != 0 {
 			fields |= field
@@ -47,7 +51,10 @@ func fieldsOf(arrays kokkos.Mask) (fields md.Field) {
 func HostPair(pair *potential.Pair) (service Service, found bool) {
 	for _, part := range pair.Parts {
 		if h := habitOf("pair", part.Style); !h.onGPU {
-			return Service{Name: "pair " + part.Style, Fix: onlyCopies{}, habit: &habit{reads: h.reads, writes: h.writes, idleHook: md.AfterForces, idleInterval: 1}}, true
+			return Service{
+				Name: "pair " + part.Style, Fix: onlyCopies{},
+				habit: &habit{reads: h.reads, writes: h.writes, idleHook: md.AfterForces, idleInterval: 1},
+			}, true
 		}
 	}
 	return Service{}, false

@@ -65,7 +65,9 @@ func (s *Set) Between(run Run, atoms atom.Arrays) *Step {
 	for field := range atom.Each(atom.Result | atom.Stack) {
 		atoms.Put(field, nil)
 	}
-	step := &Step{Run: run, Number: run.Scene.First, Masses: &peratom.Table{}, set: s, samples: map[sample]any{}, between: &atoms}
+	step := &Step{
+		Run: run, Number: run.Scene.First, Masses: &peratom.Table{}, set: s, samples: map[sample]any{}, between: &atoms,
+	}
 	copy(step.Masses[:], run.Model.Masses)
 	step.enter(s.actorNamed("command", false))
 	return step

@@ -41,7 +41,8 @@ func (n *Number) PerAtom() *Number {
 }
 
 func (n *Number) start(s *Step) {
-	if n.Evaluate = nil; n.perAtom && s.Algebra.PerAtom(s, fault.Must(s.Scope.Compile(n.Variable))) {
+	n.Evaluate = nil
+	if n.perAtom && s.Algebra.PerAtom(s, fault.Must(s.Scope.Compile(n.Variable))) {
 		_, n.Evaluate = s.Column(n.Variable)
 	} else {
 		n.value = s.Value(n.Variable)

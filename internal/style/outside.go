@@ -16,7 +16,9 @@ type outsideFix struct{ fix md.Fix }
 
 // AddOutside adds a library user's fix. Those act in order, after all of the input's.
 func (s *Set) AddOutside(fix md.Fix) {
-	s.outside = append(s.outside, &entry{kind: FixKind, name: fix.Name(), group: atom.AllGroup, habit: habitOf(FixKind, ""), value: &outsideFix{fix}})
+	s.outside = append(s.outside, &entry{
+		kind: FixKind, name: fix.Name(), group: atom.AllGroup, habit: habitOf(FixKind, ""), value: &outsideFix{fix},
+	})
 }
 
 const (

@@ -96,7 +96,8 @@ func (s *Set) start(e *entry) {
 	}
 	e.current, e.starting = true, true
 	defer func() { e.starting = false }()
-	if e.started, e.needs = true, (md.Needs{}); slices.Contains(s.step.Cured, e.name) {
+	e.started, e.needs = true, (md.Needs{})
+	if slices.Contains(s.step.Cured, e.name) {
 		e.habit = habit{onGPU: true}
 	}
 	defer s.step.enter(s.step.enter(e))
@@ -136,13 +137,16 @@ func (s *Set) start(e *entry) {
 func (s *Set) Begin(step int64) {
 	s.step.Number = step
 	for _, e := range s.fixes {
-		if e.hooks = e.value.(Fix).Hooks(step); step == s.step.Scene.First {
+		e.hooks = e.value.(Fix).Hooks(step)
+		if step == s.step.Scene.First {
 			e.hooks &= Setup | Listing
 		} else {
 			e.hooks &^= Setup
 		}
-		if e.copies = 0; s.step.Strategy.Undeclared && s.step.Strategy.HostStyles && !e.onGPU {
-			if e.copies = e.hooks; e.idleInterval > 0 && step%e.idleInterval == 0 {
+		e.copies = 0
+		if s.step.Strategy.Undeclared && s.step.Strategy.HostStyles && !e.onGPU {
+			e.copies = e.hooks
+			if e.idleInterval > 0 && step%e.idleInterval == 0 {
 				e.copies |= e.idleHook
 			}
 		}
@@ -175,7 +179,8 @@ func (s *Set) Plan(output md.Needs, last bool) device.Pass {
 	if s.leaper == nil || s.step.Number == s.step.Scene.First {
 		return pass
 	}
-	s.step.opensEarly = s.leaper.value.(Leaper).OnlyLeaps() && !last && pass.Needs == (md.Needs{}) && now&md.EndOfStep == 0 && next&beforeForces == 0
+	s.step.opensEarly = s.leaper.value.(Leaper).OnlyLeaps() && !last &&
+		pass.Needs == (md.Needs{}) && now&md.EndOfStep == 0 && next&beforeForces == 0
 	if now&md.AfterForces == 0 {
 		pass.Leap = s.step.closing(s.leaper.group)
 		s.step.leapsAhead = pass.Kicks
@@ -219,7 +224,8 @@ func (s *Set) Relists() bool {
 	return slices.ContainsFunc(s.fixes, func(e *entry) bool { return e.relists > 0 && s.step.Number%e.relists == 0 })
 }
 
-// BeforeRebuild calls the fixes that act then, and copies what LAMMPS does when a style's per-atom state takes migration to the host.
+// BeforeRebuild calls the fixes that act then, and copies what LAMMPS does when a
+// style's per-atom state takes migration to the host.
 func (s *Set) BeforeRebuild() {
 	step := &s.step
 	s.Apply(Listing)

@@ -66,8 +66,12 @@ type entry struct {
 // NewSet starts with thermo's three computes.
 func NewSet(owner Owner) *Set {
 	s := &Set{owner: owner, hidden: map[string]*entry{}}
-	for _, line := range [][]string{{"thermo_temp", "temp"}, {"thermo_press", "pressure", "thermo_temp"}, {"thermo_pe", "pe"}} {
-		s.define(&Definition{List: &words.List{Left: line[2:]}, Kind: ComputeKind, ID: line[0], Style: line[1], Group: atom.AllGroup})
+	for _, line := range [][]string{
+		{"thermo_temp", "temp"}, {"thermo_press", "pressure", "thermo_temp"}, {"thermo_pe", "pe"},
+	} {
+		s.define(&Definition{
+			List: &words.List{Left: line[2:]}, Kind: ComputeKind, ID: line[0], Style: line[1], Group: atom.AllGroup,
+		})
 	}
 	return s
 }
@@ -109,7 +113,10 @@ func (s *Set) define(d *Definition) {
 		e = &entry{}
 		s.entries = append(s.entries, e)
 	}
-	*e = entry{kind: d.Kind, id: d.ID, style: d.Style, name: fmt.Sprint(d.Kind, " ", d.ID, " ", d.Style), group: d.Group, habit: habitOf(d.Kind, d.Style)}
+	*e = entry{
+		kind: d.Kind, id: d.ID, style: d.Style, name: fmt.Sprint(d.Kind, " ", d.ID, " ", d.Style), group: d.Group,
+		habit: habitOf(d.Kind, d.Style),
+	}
 	if d.Where != "" {
 		e.name += " (" + d.Where + ")"
 	}
@@ -181,7 +188,8 @@ func (s *Set) Modify(id, keyword, compute string) (err error) {
 		gauges.Press = compute
 	default:
 		s.thermometer(compute)
-		if gauges.Temp = compute; gauges.Press != "" {
+		gauges.Temp = compute
+		if gauges.Press != "" {
 			s.barometer(gauges.Press).UseThermometer(compute)
 		}
 	}

@@ -21,10 +21,13 @@ type StandIn struct {
 
 // AddStandIn adds one, which must never really run.
 func (s *Set) AddStandIn(style StandIn) {
-	s.entries = append(s.entries, &entry{kind: FixKind, name: style.Name, group: atom.AllGroup, habit: habitFrom(style.Style), value: &style})
+	s.entries = append(s.entries, &entry{
+		kind: FixKind, name: style.Name, group: atom.AllGroup, habit: habitFrom(style.Style), value: &style,
+	})
 }
 
-// standInHooks gives each of our hooks the ones of LAMMPS's that it stands for, and what a style typically declares there.
+// standInHooks gives each of our hooks the ones of LAMMPS's that it stands
+// for, and what a style typically declares there.
 var standInHooks = map[md.Hook]struct {
 	theirs kokkos.Hook
 	kernel *peratom.Kernel
@@ -60,7 +63,8 @@ func (f *StandIn) Apply(hook md.Hook, s *Step) {
 		s.Total(totals)
 	}
 	for trip := 0; trip < f.Trips && s.actor.copies != 0; trip++ {
-		s.Tracker.Run(&peratom.Call{Kernel: standInHooks[md.EndOfStep].kernel, Group: atom.AllGroup}, &peratom.Totals{}, false, f.Name)
+		s.Tracker.Run(&peratom.Call{Kernel: standInHooks[md.EndOfStep].kernel, Group: atom.AllGroup},
+			&peratom.Totals{}, false, f.Name)
 		s.copyUndeclared(md.V, md.V)
 	}
 }

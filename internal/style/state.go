@@ -9,7 +9,8 @@ type State struct {
 	Values []float64 `json:"values"`
 }
 
-// Saves names the values that a restart file holds. If one has been read that has them for this id and style, they are set now.
+// Saves names the values that a restart file holds.
+// If one has been read that has them for this id and style, they are set now.
 func (d *Definition) Saves(values ...*float64) {
 	d.entry.state = values
 	at := slices.IndexFunc(d.set.saved, func(state State) bool {

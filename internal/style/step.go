@@ -55,7 +55,8 @@ func once[T any](s *Step, of any, measure func() T) T {
 
 // enter makes a style the actor, and returns the one before: defer s.enter(s.enter(e)).
 func (s *Step) enter(e *entry) (before *entry) {
-	if before, s.actor = s.actor, e; e != nil {
+	before, s.actor = s.actor, e
+	if e != nil {
 		s.Group = e.group
 	}
 	return before
@@ -203,7 +204,8 @@ func (s *Step) reduce(share *transfer.Share) Later {
 
 // Reduce waits for all ranks.
 func (s *Step) Reduce(op comm.Op, values []float64) {
-	if record := s.World.Record; len(values) > 0 && s.World.Size() > 1 {
+	record := s.World.Record
+	if len(values) > 0 && s.World.Size() > 1 {
 		s.World.BeforeCollective()
 		defer record.Enter(record.Enter(profile.Allreduce))
 		s.World.Reduce(op, values)
@@ -212,7 +214,10 @@ func (s *Step) Reduce(op comm.Op, values []float64) {
 
 // Frame returns the box and some of thermo's sums, as they are now.
 func (s *Step) Frame(wanted md.Sum) func() output.Frame {
-	frame := output.Frame{Scene: s.Scene, At: s.Number, Seconds: s.Output.Elapsed(), Bounds: s.Box(), Lost: s.Model.Lost, Declared: md.Needs{Sums: wanted}}
+	frame := output.Frame{
+		Scene: s.Scene, At: s.Number, Seconds: s.Output.Elapsed(), Bounds: s.Box(), Lost: s.Model.Lost,
+		Declared: md.Needs{Sums: wanted},
+	}
 	if wanted == 0 {
 		return func() output.Frame { return frame }
 	}
@@ -242,7 +247,8 @@ func (s *Step) Defer(sample func() (task func() error)) {
 // Sampling runs work with its sums deferred, or not. A deferred sample serves one output only.
 func (s *Step) Sampling(deferred bool, work func()) {
 	defer func(before bool) { s.deferred = before }(s.deferred)
-	if s.deferred = deferred; deferred {
+	s.deferred = deferred
+	if deferred {
 		maps.DeleteFunc(s.samples, func(key sample, _ any) bool { return key.deferred })
 	}
 	work()

@@ -4,7 +4,8 @@ package style
 
 import "github.com/mdsync/mdsync/md"
 
-//go:generate go run ../engine/peratom/gen ../../gpu/internal/cuda/kernels/styles.cu ./algebra ./compute ./fix ./minimize
+//go:generate -command kernels go run ../engine/peratom/gen
+//go:generate kernels ../../gpu/internal/cuda/kernels/styles.cu ./algebra ./compute ./fix ./minimize
 //go:generate go run ../engine/potential/bonds/gen ../../gpu/internal/cuda/kernels/bonds.cuh ../engine/potential/bonds
 //go:generate go run ./gen ../../docs
 //go:generate ../../scripts/build-ptx

@@ -47,10 +47,14 @@ func (s *Step) Value(name string) (value Value) {
 }
 
 func (series Series) value(k int) Value {
-	return Value{Needs: series.Needs, Extensive: series.Extensive || series.Mixed != nil && series.Mixed[k], Sample: func(s *Step) func() float64 {
-		values := series.Sample(s)
-		return func() float64 { return values()[k] }
-	}}
+	return Value{
+		Needs:     series.Needs,
+		Extensive: series.Extensive || series.Mixed != nil && series.Mixed[k],
+		Sample: func(s *Step) func() float64 {
+			values := series.Sample(s)
+			return func() float64 { return values()[k] }
+		},
+	}
 }
 
 // ready starts a compute that another style refers to, since that tells what it needs.

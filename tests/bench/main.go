@@ -48,7 +48,9 @@ func main() {
 		run("go", "-C", root, "build", "-tags", "mpi", "-o", filepath.Join(scratch, "mdsync-mpi"), "./cmd/mdsync")
 	}
 
-	fmt.Println("| Case | Side | Precision, instructions | Median | Range | First side's ratio |\n|---|---|---|---|---|---|")
+	fmt.Println(
+		"| Case | Side | Precision, instructions | Median | Range | First side's ratio |\n|---|---|---|---|---|---|",
+	)
 	for _, r := range slices.Concat(rows(), potentialRows(), predictionRows()) {
 		r.sides = slices.DeleteFunc(r.sides, func(c contender) bool { return c.measure == nil })
 		if regexp.MustCompile(*only).MatchString(r.name) && len(r.sides) > 0 {
@@ -75,6 +77,7 @@ func (r row) print(repeats int) {
 		} else {
 			name, ratio = "", fmt.Sprintf("%.2f", first/median)
 		}
-		fmt.Printf("| %s | %s | %s | %.3g | %.3g–%.3g | %s |\n", name, side.name, setups[k], median, values[k][0], values[k][repeats-1], ratio)
+		fmt.Printf("| %s | %s | %s | %.3g | %.3g–%.3g | %s |\n",
+			name, side.name, setups[k], median, values[k][0], values[k][repeats-1], ratio)
 	}
 }

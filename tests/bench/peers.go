@@ -31,7 +31,9 @@ func installed(program string) bool {
 
 func run(program string, args ...string) outcome {
 	command := exec.Command(program, args...)
-	command.Dir, command.Env = scratch, append(os.Environ(), "OMP_NUM_THREADS=1", "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "GMX_MAXBACKUP=-1")
+	command.Dir = scratch
+	command.Env = append(os.Environ(), "OMP_NUM_THREADS=1",
+		"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "GMX_MAXBACKUP=-1")
 	if os.Getenv("LAMMPS_POTENTIALS") == "" {
 		command.Env = append(command.Env, "LAMMPS_POTENTIALS=/usr/share/lammps/potentials")
 	}
@@ -40,7 +42,9 @@ func run(program string, args ...string) outcome {
 	if err != nil {
 		log.Fatalf("%v: %v\n%s", command, err, output)
 	}
-	return outcome{string(output), time.Since(start).Seconds(), command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss}
+	return outcome{
+		string(output), time.Since(start).Seconds(), command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss,
+	}
 }
 
 func find(text, pattern string) []string {
@@ -78,7 +82,8 @@ type script struct {
 }
 
 func (s script) atoms() float64 {
-	return cmp.Or(map[string]float64{"potentials.lmp sw": 8, "potentials.lmp tersoff": 8, "snap.lmp": 2}[s.file], 4) * math.Pow(float64(s.cells), 3)
+	return cmp.Or(map[string]float64{"potentials.lmp sw": 8, "potentials.lmp tersoff": 8, "snap.lmp": 2}[s.file], 4) *
+		math.Pow(float64(s.cells), 3)
 }
 
 func reference(name string) string {
@@ -88,7 +93,8 @@ func reference(name string) string {
 func (s script) write() string {
 	file, style, _ := strings.Cut(s.file, " ")
 	text := strings.Replace(reference(file), "run ${steps}", s.extra+"\nrun ${steps}", 1)
-	save("in.lmp", fmt.Sprintf("variable n index %d\nvariable steps index %d\nvariable style index %q\n%s", s.cells, s.steps, style, text))
+	save("in.lmp", fmt.Sprintf("variable n index %d\nvariable steps index %d\nvariable style index %q\n%s",
+		s.cells, s.steps, style, text))
 	return "in.lmp"
 }
 
@@ -112,7 +118,8 @@ func (s script) overMPI(name string, ranks int, flags ...string) contender {
 	if !installed(filepath.Join(scratch, "mdsync-mpi")) {
 		return contender{}
 	}
-	return s.launch(name, fom, []string{"mpirun", "--allow-run-as-root", "-n", strconv.Itoa(ranks), "./mdsync-mpi"}, flags)
+	return s.launch(name, fom,
+		[]string{"mpirun", "--allow-run-as-root", "-n", strconv.Itoa(ranks), "./mdsync-mpi"}, flags)
 }
 
 // halves runs half of the cube twice at once, with nothing between the two. The slower one's time counts.
@@ -155,16 +162,21 @@ func (s script) gromacs() contender {
 		for k := range int(s.atoms()) {
 			basis := [4][3]float64{{}, {0.5, 0.5, 0}, {0.5, 0, 0.5}, {0, 0.5, 0.5}}[k%4]
 			at := func(axis, cell int) float64 { return (float64(cell) + basis[axis]) * spacing }
-			fmt.Fprintf(&sites, "%5dAR      AR%5d%8.3f%8.3f%8.3f\n", (k+1)%100000, (k+1)%100000, at(0, k/4%n), at(1, k/4/n%n), at(2, k/4/n/n))
+			fmt.Fprintf(&sites, "%5dAR      AR%5d%8.3f%8.3f%8.3f\n",
+				(k+1)%100000, (k+1)%100000, at(0, k/4%n), at(1, k/4/n%n), at(2, k/4/n/n))
 		}
 		save("conf.gro", fmt.Sprintf("fcc\n%.0f\n%s%[3]f %[3]f %[3]f\n", s.atoms(), sites.String(), spacing*float64(n)))
-		save("topol.top", fmt.Sprintf("[defaults]\n1 2\n[atomtypes]\nAR 1 0 A 1 1\n[moleculetype]\nAR 0\n[atoms]\n1 AR 1 AR AR 1 0\n[system]\nLJ\n[molecules]\nAR %.0f\n", s.atoms()))
-		save("grompp.mdp", fmt.Sprintf("dt=%v\nnsteps=%d\nnstlist=20\nverlet-buffer-tolerance=-1\nrlist=2.8\nrvdw=2.5\nrcoulomb=2.5\nvdw-modifier=none\n"+
+		save("topol.top", fmt.Sprintf("[defaults]\n1 2\n[atomtypes]\nAR 1 0 A 1 1\n[moleculetype]\n"+
+			"AR 0\n[atoms]\n1 AR 1 AR AR 1 0\n[system]\nLJ\n[molecules]\nAR %.0f\n", s.atoms()))
+		save("grompp.mdp", fmt.Sprintf("dt=%v\nnsteps=%d\nnstlist=20\n"+
+			"verlet-buffer-tolerance=-1\nrlist=2.8\nrvdw=2.5\nrcoulomb=2.5\nvdw-modifier=none\n"+
 			"comm-mode=none\nnstcalcenergy=100\ngen-vel=yes\ngen-seed=1\ngen-temp=%v\n", timestep, s.steps, 1.44/kB))
 		run("gmx", "grompp", "-maxwarn", "2")
 		o := run("gmx", "mdrun", "-nt", "1", "-nb", "cpu", "-noconfout")
-		setup := find(string(must(os.ReadFile(filepath.Join(scratch, "md.log")))), `(?s)GROMACS version: +([\d.]+).*?Precision: +(\w+).*?SIMD instructions: +(\w+)`)
+		setup := find(string(must(os.ReadFile(filepath.Join(scratch, "md.log")))),
+			`(?s)GROMACS version: +([\d.]+).*?Precision: +(\w+).*?SIMD instructions: +(\w+)`)
 		nsPerDay := number(find(o.output, `Performance: +(\S+)`)[0])
-		return s.atoms() * nsPerDay * 1000 / 86400 / timestep / 1e6, fmt.Sprintf("%s, %s (%s)", setup[1], setup[2], setup[0])
+		return s.atoms() * nsPerDay * 1000 / 86400 / timestep / 1e6, fmt.Sprintf("%s, %s (%s)",
+			setup[1], setup[2], setup[0])
 	}}
 }

@@ -25,15 +25,25 @@ func potentialRows() []row {
 	snap := script{"snap.lmp", 10, 10, ""}
 	double, narrow := []string{"--precision", "double"}, []string{"--simd", "avx2"}
 	pairs := func(s script) []contender {
-		return []contender{s.ours("mdsync", fom), s.lammps(fom), s.ours("mdsync, double", fom, double...), s.ours("mdsync, AVX2", fom, narrow...)}
+		return []contender{
+			s.ours("mdsync", fom), s.lammps(fom), s.ours("mdsync, double", fom, double...),
+			s.ours("mdsync, AVX2", fom, narrow...),
+		}
 	}
 	return []row{
 		{"Morse, 32,000 atoms, one core", speed, pairs(morse)},
 		{"Table, 32,000 atoms, one core", speed, pairs(table)},
-		{"Stillinger-Weber, 32,768 atoms, one core", speed, []contender{sw.ours("mdsync", fom, double...), sw.lammps(fom)}},
-		{"Tersoff, 32,768 atoms, one core", speed, []contender{tersoff.ours("mdsync", fom, double...), tersoff.lammps(fom)}},
+		{
+			"Stillinger-Weber, 32,768 atoms, one core", speed,
+			[]contender{sw.ours("mdsync", fom, double...), sw.lammps(fom)},
+		},
+		{
+			"Tersoff, 32,768 atoms, one core", speed,
+			[]contender{tersoff.ours("mdsync", fom, double...), tersoff.lammps(fom)},
+		},
 		{"SNAP at 2J = 8, 2,000 atoms, one core", speed, []contender{
-			snap.ours("mdsync", fom, double...), snap.lammps(fom), snap.ours("mdsync, AVX2", fom, append(double, narrow...)...),
+			snap.ours("mdsync", fom, double...), snap.lammps(fom),
+			snap.ours("mdsync, AVX2", fom, append(double, narrow...)...),
 		}},
 	}
 }

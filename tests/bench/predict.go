@@ -8,7 +8,8 @@ func byStrategy(name string, command func() outcome) func(strategy string) conte
 	return func(strategy string) contender {
 		repeat := 0
 		return contender{name, func() (float64, string) {
-			if repeat++; repeat > len(tables) {
+			repeat++
+			if repeat > len(tables) {
 				tables = append(tables, command().output)
 			}
 			return number(find(tables[repeat-1], `(?m)^`+strategy+` +([\d.]+) `)[0]), "mixed"
@@ -18,9 +19,13 @@ func byStrategy(name string, command func() outcome) func(strategy string) conte
 
 func predictionRows() (rows []row) {
 	cost := func(name string, read func(outcome) float64, args ...string) contender {
-		return contender{name, func() (float64, string) { return read(run("./mdsync", append([]string{"predict"}, args...)...)), "" }}
+		return contender{
+			name,
+			func() (float64, string) { return read(run("./mdsync", append([]string{"predict"}, args...)...)), "" },
+		}
 	}
-	seconds, megabytes := func(o outcome) float64 { return o.seconds }, func(o outcome) float64 { return float64(o.peakKiB) / 1024 }
+	seconds := func(o outcome) float64 { return o.seconds }
+	megabytes := func(o outcome) float64 { return float64(o.peakKiB) / 1024 }
 	large := []string{"grace", "--ranks", "8192", "--atoms", "3000000000", "--json", "large.json"}
 	rows = []row{
 		{"Predict grace", "s", []contender{cost("8 ranks", seconds, "grace")}},
@@ -33,7 +38,10 @@ func predictionRows() (rows []row) {
 	})
 	compared := byStrategy("compared", func() outcome { return run("./mdsync", "compare", "stall", "--ranks", "2") })
 	for _, strategy := range []string{"full", "selective", "reduce", "async"} {
-		rows = append(rows, row{fmt.Sprint("Predict stall on this machine, ", strategy), speed, []contender{predicted(strategy), compared(strategy)}})
+		rows = append(rows, row{
+			fmt.Sprint("Predict stall on this machine, ", strategy), speed,
+			[]contender{predicted(strategy), compared(strategy)},
+		})
 	}
 	return rows
 }

@@ -18,23 +18,46 @@ from pathlib import Path
 
 LIBRARY = sys.argv[1]
 EVERYTHING = 0xFFFFFFFF
-KINDS = {"Fix": "fix", "Compute": "compute", "Pair": "pair", "Bond": "bond", "Angle": "angle", "Dihedral": "dihedral",
-         "Improper": "improper", "KSpace": "kspace", "AtomVec": "atom", "Min": "minimize", "Region": "region", "Integrate": "integrate"}
+KINDS = {
+    "Fix": "fix",
+    "Compute": "compute",
+    "Pair": "pair",
+    "Bond": "bond",
+    "Angle": "angle",
+    "Dihedral": "dihedral",
+    "Improper": "improper",
+    "KSpace": "kspace",
+    "AtomVec": "atom",
+    "Min": "minimize",
+    "Region": "region",
+    "Integrate": "integrate",
+}
 # The bits of LAMMPS's FixConst and atom_masks.h, from the lowest.
-HOOKS = "initial_integrate post_integrate pre_exchange pre_neighbor post_neighbor pre_force pre_reverse post_force final_integrate end_of_step".split()
-MASKS = "x v f tag type mask image q molecule rmass bond angle dihedral improper special - - - mu - radius - omega torque".split()
+HOOKS = """initial_integrate post_integrate pre_exchange pre_neighbor post_neighbor
+    pre_force pre_reverse post_force final_integrate end_of_step""".split()
+MASKS = """x v f tag type mask image q molecule rmass
+    bond angle dihedral improper special - - - mu - radius - omega torque""".split()
 # What a host style's set-up refers to if it keeps per-atom state, or makes a temperature or a pressure compute.
-TRAITS = {"state": "add_callback|STORE/ATOM|NEIGH_HISTORY", "thermometer": r"b'(\{\} \{\}|(\{\})? all) temp'", "barometer": "all pressure "}
+TRAITS = {
+    "state": "add_callback|STORE/ATOM|NEIGH_HISTORY",
+    "thermometer": r"b'(\{\} \{\}|(\{\})? all) temp'",
+    "barometer": "all pressure ",
+}
 
 lammps = ctypes.CDLL(LIBRARY, ctypes.RTLD_GLOBAL)
 memory = os.open("/proc/self/mem", os.O_RDONLY)
 
 
 def output(*command: str) -> str:
-    return subprocess.run(command, check=True, capture_output=True, text=True, errors="replace", env={"PATH": os.environ["PATH"]}).stdout
+    return subprocess.run(
+        command, check=True, capture_output=True, text=True, errors="replace", env={"PATH": os.environ["PATH"]}
+    ).stdout
 
 
-symbols = [(int(m[1], 16), int(m[2], 16), m[3]) for m in re.finditer(r"^(\w+) (\w+) \w (.+)$", output("nm", "-CS", LIBRARY).replace("LAMMPS_NS::", ""), re.M)]
+symbols = [
+    (int(m[1], 16), int(m[2], 16), m[3])
+    for m in re.finditer(r"^(\w+) (\w+) \w (.+)$", output("nm", "-CS", LIBRARY).replace("LAMMPS_NS::", ""), re.M)
+]
 address_of = {name: address for address, _, name in symbols}
 base = ctypes.cast(lammps.lammps_close, ctypes.c_void_p).value - address_of["lammps_close"]
 name_at = {base + address: name for address, _, name in symbols}
@@ -121,7 +144,11 @@ def masks_offset(kind: str, style: str) -> int:
 
 
 def names(bits: int, known: list[str]) -> str:
-    return "all" if bits == EVERYTHING else ",".join(name for k, name in enumerate(known) if bits >> k & 1 and name != "-") or "-"
+    return (
+        "all"
+        if bits == EVERYTHING
+        else ",".join(name for k, name in enumerate(known) if bits >> k & 1 and name != "-") or "-"
+    )
 
 
 def lineage(name: str) -> list[str]:
@@ -136,23 +163,34 @@ def lineage(name: str) -> list[str]:
 
 
 def machine_code() -> dict[str, str]:
-    """The code that sets each class up, and that of the GPU's fixes, with the functions and strings that it refers to written out."""
-    classes = {name for (kind, _), (made, _) in styles.items() if kind in ("fix", "compute", "pair") for name in lineage(made)}
+    """The code that sets each class up, and that of the GPU's fixes,
+    with the functions and strings that it refers to written out."""
+    classes = {
+        name for (kind, _), (made, _) in styles.items() if kind in ("fix", "compute", "pair") for name in lineage(made)
+    }
     ranges = {}
     for address, size, name in symbols:
         method = re.match(r"(.+?)::(\w+)\(.*\)$", name)
         if not method or method[1] not in classes:
             continue
-        acts = re.match(r"Fix\w+Kokkos", method[1]) and not re.search(r"init$|setup|exchange|pack|grow|sort|copy_|restart|set_arrays|compute_", method[2])
+        acts = re.match(r"Fix\w+Kokkos", method[1]) and not re.search(
+            r"init$|setup|exchange|pack|grow|sort|copy_|restart|set_arrays|compute_", method[2]
+        )
         if acts or method[2] in (method[1].split("<")[0], "post_constructor", "init_style"):
             ranges[address] = size, method[1]
         elif method[2] == "init":
             ranges[address] = size, method[1] + "::init"
-    commands = [word for address, (size, name) in ranges.items() for word in ("-ex", f"echo @{name}\\n", "-ex", f"disassemble {address},+{size}")]
+    commands = [
+        word
+        for address, (size, name) in ranges.items()
+        for word in ("-ex", f"echo @{name}\\n", "-ex", f"disassemble {address},+{size}")
+    ]
 
     def resolve(reference: re.Match[str]) -> str:
         target = base + int(reference[1], 16)
-        return f"# {name_at.get(words(target, 1)[0], '')} {read(target, 8).hex()} {read(target, 60).split(bytes(1))[0]!r}"
+        return (
+            f"# {name_at.get(words(target, 1)[0], '')} {read(target, 8).hex()} {read(target, 60).split(bytes(1))[0]!r}"
+        )
 
     code: dict[str, str] = {}
     for part in output("gdb", "-q", "-batch", *commands, LIBRARY).split("\n@"):
@@ -166,7 +204,9 @@ def stored(code: str, offset: int) -> int | None:
     result, registers = None, {}
     for line in code.splitlines():
         if loaded := re.search(r"mov\w* +(?:\$0x(\w+)|\S+\(%rip\)),%(\w+)(?: +# .*?(\b[0-9a-f]{16}) b)?", line):
-            registers[loaded[2]] = int(loaded[1], 16) if loaded[1] else int.from_bytes(bytes.fromhex(loaded[3] or ""), "little")
+            registers[loaded[2]] = (
+                int(loaded[1], 16) if loaded[1] else int.from_bytes(bytes.fromhex(loaded[3] or ""), "little")
+            )
         elif changed := re.search(r",%(\w+)$", line):
             registers.pop(changed[1], None)
         if store := re.search(r"(mov\w*) +(?:\$0x(\w+)|%(\w+)),0x(\w+)\(%r(?!sp|ip)", line):
@@ -179,30 +219,64 @@ def stored(code: str, offset: int) -> int | None:
 
 def passed(code: str, function: str) -> list[int]:
     """The constants that the code hands to a method as its second argument."""
-    calls = (re.findall(r"mov +\$0x(\w+),%edx", before.rpartition("\n")[0].rpartition("call")[2]) for before in code.split(function + "(")[:-1])
+    calls = (
+        re.findall(r"mov +\$0x(\w+),%edx", before.rpartition("\n")[0].rpartition("call")[2])
+        for before in code.split(function + "(")[:-1]
+    )
     return [int(constants[-1], 16) for constants in calls if constants and int(constants[-1], 16) != EVERYTHING]
 
 
 def traits(kind: str, made: str, code: dict[str, str]) -> str:
     classes = lineage(made) if kind in ("fix", "compute", "pair") else []
-    found = [trait for trait, pattern in TRAITS.items() if any(re.search(pattern, code.get(name, "")) for name in classes)]
+    found = [
+        trait for trait, pattern in TRAITS.items() if any(re.search(pattern, code.get(name, "")) for name in classes)
+    ]
     # A full list, the lowest flag, is copied from the GPU's.
-    if any(flags & 1 == 0 for name in classes for flags in passed(code.get(name + "::init", ""), "Neighbor::add_request")):
+    if any(
+        flags & 1 == 0 for name in classes for flags in passed(code.get(name + "::init", ""), "Neighbor::add_request")
+    ):
         found.append("list")
     return ",".join(found) or "-"
 
 
 def arrays(style: str) -> str:
-    """An atom style's arrays and their bytes a slot, with room for one bond, angle, dihedral, improper and special neighbour."""
-    tables = {"bond": ["bond"], "angle": ["bond", "angle"]}.get(style, ["bond", "angle", "dihedral", "improper"] * (style in ("full", "molecular")))
-    room = "".join(f" {name}/types 1 extra/{name}/per/atom 1" for name in tables) + " extra/special/per/atom 1" * bool(tables)
-    script = (f"atom_style {style}\nlattice sc 1\nregion box block 0 4 0 4 0 4\ncreate_box 1 box{room}\ncreate_atoms 1 box\n"
-              + "mass 1 1\n" * (style != "sphere") + "pair_style lj/cut 1\npair_coeff * * 1 1\nfix 1 all aveforce 0 0 0\nneigh_modify check no\nrun 3\n")
+    """An atom style's arrays and their bytes a slot,
+    with room for one bond, angle, dihedral, improper and special neighbour."""
+    tables = {"bond": ["bond"], "angle": ["bond", "angle"]}.get(
+        style, ["bond", "angle", "dihedral", "improper"] * (style in ("full", "molecular"))
+    )
+    room = "".join(f" {name}/types 1 extra/{name}/per/atom 1" for name in tables) + " extra/special/per/atom 1" * bool(
+        tables
+    )
+    script = (
+        f"atom_style {style}\nlattice sc 1\nregion box block 0 4 0 4 0 4\ncreate_box 1 box{room}\ncreate_atoms 1 box\n"
+        + "mass 1 1\n" * (style != "sphere")
+        + "pair_style lj/cut 1\npair_coeff * * 1 1\nfix 1 all aveforce 0 0 0\nneigh_modify check no\nrun 3\n"
+    )
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run([Path(__file__).with_name("lmp-kokkos"), "-log", "none"], input=script.encode(), cwd=folder, check=True, capture_output=True,
-                       env={"PATH": os.environ["PATH"], "HOME": os.environ["HOME"], "XDG_CACHE_HOME": str(Path(LIBRARY).parents[3])})
-        sizes = {m[2]: int(m[1]) for m in re.finditer(r"^2\t\w+\t(\d+)\tatom:(\w+?)(?:_mirror)?$", Path(folder, "copies.tsv").read_text(), re.M)}
-    return ",".join(f"{name}:{24 * size // sizes['x']}" for name, size in sorted(sizes.items()) if size >= sizes["x"] // 6 and name != "sametag")
+        subprocess.run(
+            [Path(__file__).with_name("lmp-kokkos"), "-log", "none"],
+            input=script.encode(),
+            cwd=folder,
+            check=True,
+            capture_output=True,
+            env={
+                "PATH": os.environ["PATH"],
+                "HOME": os.environ["HOME"],
+                "XDG_CACHE_HOME": str(Path(LIBRARY).parents[3]),
+            },
+        )
+        sizes = {
+            m[2]: int(m[1])
+            for m in re.finditer(
+                r"^2\t\w+\t(\d+)\tatom:(\w+?)(?:_mirror)?$", Path(folder, "copies.tsv").read_text(), re.M
+            )
+        }
+    return ",".join(
+        f"{name}:{24 * size // sizes['x']}"
+        for name, size in sorted(sizes.items())
+        if size >= sizes["x"] // 6 and name != "sametag"
+    )
 
 
 def vtable(name: str) -> int:
@@ -213,31 +287,44 @@ def main() -> None:
     code, fix_masks = machine_code(), masks_offset("fix", "nve")
     interval = integers(build("fix", "print", "4711 text")).index(4711)
     setmask = [name_at.get(function) for function in words(vtable("FixNVE"), 40)].index("FixNVE::setmask()")
-    force_masks = {kind: masks_offset(kind, style) for kind, style in
-                   dict(pair="lj/cut", bond="morse", angle="charmm", dihedral="helix", improper="cvff", kspace="ewald").items()}
+    force_masks = {
+        kind: masks_offset(kind, style)
+        for kind, style in dict(
+            pair="lj/cut", bond="morse", angle="charmm", dihedral="helix", improper="cvff", kspace="ewald"
+        ).items()
+    }
     print(f"# LAMMPS {lammps.lammps_version(ctypes.c_void_p(handle))}, from tests/copies/styles")
     print("# kind\tstyle\tside\thooks\tinterval\treads\twrites\ttraits")
     for (kind, style), (made, _) in sorted(styles.items()):
         if re.search(r"/(kk(/device|/host)?|omp|opt)$", style):
             continue
         on_gpu = (kind, style + "/kk") in styles
-        own = "".join(code.get(name, "") for name in reversed(lineage(styles[kind, style + "/kk"][0] if on_gpu else made)))
+        own = "".join(
+            code.get(name, "") for name in reversed(lineage(styles[kind, style + "/kk"][0] if on_gpu else made))
+        )
         hooks, every, masks = "-", "-", "-\t-"
         if kind == "fix":
             blank = (ctypes.c_uint32 * 16384)(*struct.unpack("2I", struct.pack("Q", vtable(made))))
             blank[interval] = 1
-            hooks = apart(lambda: names(call(words(vtable(made), setmask + 1)[-1], blank) & 0x3FF, HOOKS)) or "post_force"
+            hooks = (
+                apart(lambda: names(call(words(vtable(made), setmask + 1)[-1], blank) & 0x3FF, HOOKS)) or "post_force"
+            )
             every = "argument" if re.search(rf"mov +%\w+,{4 * interval:#x}\(%r(?!sp)", own) else "-"
             declared = [stored(own, fix_masks + k) for k in (0, 1)]
             if on_gpu:
-                declared = [reduce(or_, passed(own, "AtomKokkos::" + function), bits or 0) for bits, function in zip(declared, ("sync", "modified"))]
+                declared = [
+                    reduce(or_, passed(own, "AtomKokkos::" + function), bits or 0)
+                    for bits, function in zip(declared, ("sync", "modified"))
+                ]
             masks = "\t".join(names(EVERYTHING if bits is None else bits, MASKS) for bits in declared)
         elif kind == "atom" and on_gpu and style != "hybrid":
             masks = arrays(style) + "\t-"
         elif kind in force_masks:
+
             def ask() -> str:
                 values = integers(build(kind, style + "/kk" * on_gpu))
                 return "\t".join(names(value, MASKS) for value in values[force_masks[kind] :][:2])
+
             masks = apart(ask) or "all\tall"
         print(kind, style, "gpu" if on_gpu else "host", hooks, every, masks, traits(kind, made, code), sep="\t")
 

@@ -37,7 +37,8 @@ static std::vector<int> visible() {
   const int physical = count ? atoi(count) : 1;
   std::vector<int> numbers;
   std::istringstream list(chosen ? chosen : "");
-  for (std::string word; getline(list, word, ',') && atoi(word.c_str()) < physical;) numbers.push_back(atoi(word.c_str()));
+  for (std::string word; getline(list, word, ',') && atoi(word.c_str()) < physical;)
+    numbers.push_back(atoi(word.c_str()));
   for (int number = 0; !chosen && number < physical; number++) numbers.push_back(number);
   return numbers;
 }
@@ -73,7 +74,8 @@ CUresult cuDeviceGetPCIBusId(char *address, int size, CUdevice device) {
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
   static char contexts[64];
-  return call("cuDevicePrimaryCtxRetain", false, [&] { *context = reinterpret_cast<CUcontext>(&contexts[physicalNumber(device) % 64]); });
+  return call("cuDevicePrimaryCtxRetain", false,
+              [&] { *context = reinterpret_cast<CUcontext>(&contexts[physicalNumber(device) % 64]); });
 }
 
 CUresult cuCtxSetCurrent(CUcontext context) {
@@ -89,12 +91,15 @@ static std::map<std::string, CUmod_st> &modules() {
   return byText;
 }
 
-bool enrol(const char *ptx, std::vector<Kernel> kernels) { return modules().emplace(ptx, CUmod_st{std::move(kernels)}).second; }
+bool enrol(const char *ptx, std::vector<Kernel> kernels) {
+  return modules().emplace(ptx, CUmod_st{std::move(kernels)}).second;
+}
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
   return call("cuModuleLoadData", true, [&] {
     const auto found = modules().find(static_cast<const char *>(image));
-    if (found == modules().end()) fputs("stand-in: this PTX has not been translated: run scripts/build-standin\n", stderr);
+    if (found == modules().end())
+      fputs("stand-in: this PTX has not been translated: run scripts/build-standin\n", stderr);
     require(found != modules().end(), CUDA_ERROR_INVALID_PTX);
     *module = &found->second;
   });

@@ -26,7 +26,9 @@ inline pred complement(pred a) { return !a; }
 
 // A shift past the width goes on shifting.
 template <class T> inline T shiftLeft(T a, u32 by) { return by < 8 * sizeof a ? a << by : 0; }
-template <class T> inline T shiftRight(T a, u32 by) { return by < 8 * sizeof a ? a >> by : a >> (8 * sizeof a - 1) >> 1; }
+template <class T> inline T shiftRight(T a, u32 by) {
+  return by < 8 * sizeof a ? a >> by : a >> (8 * sizeof a - 1) >> 1;
+}
 
 // A NaN gives 0 or the lowest integer on hardware, by its types. The lowest is the more likely to be noticed.
 template <class Integer, class Real> inline Integer saturated(Real a) {
@@ -44,7 +46,8 @@ template <class Real> inline Real flushed(Real a) {
 // The PTX manual allows 1 ulp. This is always 1 ulp from the rounded result, so up to 1.5 from the true one.
 inline f32 roughReciprocal(f32 a) {
   const f32 rounded = flushed(1 / flushed(a));
-  return std::isnormal(rounded) ? std::bit_cast<f32>(nudged(std::bit_cast<u32>(rounded), std::bit_cast<u32>(a))) : rounded;
+  return std::isnormal(rounded) ? std::bit_cast<f32>(nudged(std::bit_cast<u32>(rounded), std::bit_cast<u32>(a)))
+                                : rounded;
 }
 
 // The instruction reads and writes only the upper 32 bits. The manual gives no bound, so 1 ulp of those is assumed.

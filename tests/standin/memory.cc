@@ -53,7 +53,8 @@ void beginBlock(size_t sharedBytes) { sharedMemory = Allocation(sharedBytes); }
 
 // Only a barrier orders two threads, and only within their block.
 static bool unordered(const Users &users, const Thread &thread) {
-  return users.launch == launch && (users.block != thread.block || (users.barriers == thread.barriers && users.thread != thread.index));
+  return users.launch == launch &&
+         (users.block != thread.block || (users.barriers == thread.barriers && users.thread != thread.index));
 }
 
 static void join(Users &users, const Thread &thread) {
@@ -69,7 +70,8 @@ static void checkRaces(const Thread &thread, int line, Allocation &allocation, U
   for (uint64_t word = offset / 4; word < (offset + bytes) / 4; word++) {
     auto &users = allocation.users[word];
     for (const Use other : {Read, Write, Atomic}) {
-      if ((other != use || use == Write) && unordered(users[other], thread)) thread.fail(line, "a race with another thread");
+      if ((other != use || use == Write) && unordered(users[other], thread))
+        thread.fail(line, "a race with another thread");
     }
     join(users[use], thread);
   }
@@ -86,7 +88,8 @@ char *checkedAccess(const Thread &thread, int line, Space space, Use use, uint64
   if (space == ReadOnly) allocation.readOnly.cover(offset, bytes);
   else checkRaces(thread, line, allocation, use, offset, bytes);
   if (use != Read) allocation.written.cover(offset, bytes);
-  if (allocation.written.overlaps(allocation.readOnly)) thread.fail(line, "the launch writes what it also loads as read-only");
+  if (allocation.written.overlaps(allocation.readOnly))
+    thread.fail(line, "the launch writes what it also loads as read-only");
 
   char *unwritten = &allocation.unwritten[offset];
   if (use == Write) memset(unwritten, 0, bytes);

@@ -70,22 +70,26 @@ template <size_t bytes> inline const char *quickAccess(uint64_t address) {
   const Allocation &allocation = allocations[numberOf(address)];
   const uint64_t offset = offsetOf(address);
   // Within that span, bounds and writes have been checked already.
-  if (offset % bytes != 0 || offset < allocation.readOnly.start || offset + bytes > allocation.readOnly.end) return nullptr;
+  if (offset % bytes != 0 || offset < allocation.readOnly.start || offset + bytes > allocation.readOnly.end)
+    return nullptr;
   return memcmp(&allocation.unwritten[offset], allWritten, bytes) == 0 ? &allocation.data[offset] : nullptr;
 }
 
-template <Space space, class T, size_t n> inline std::array<T, n> load(const Thread &thread, int line, uint64_t address) {
+template <Space space, class T, size_t n>
+inline std::array<T, n> load(const Thread &thread, int line, uint64_t address) {
   std::array<T, n> values;
   const char *at = space == ReadOnly ? quickAccess<sizeof values>(address) : nullptr;
   memcpy(&values, at ? at : checkedAccess(thread, line, space, Read, address, sizeof values), sizeof values);
   return values;
 }
 
-template <Space space, class T, size_t n> inline void store(const Thread &thread, int line, uint64_t address, std::array<T, n> values) {
+template <Space space, class T, size_t n>
+inline void store(const Thread &thread, int line, uint64_t address, std::array<T, n> values) {
   memcpy(checkedAccess(thread, line, space, Write, address, sizeof values), &values, sizeof values);
 }
 
-template <class T, class Update> inline T atomically(const Thread &thread, int line, uint64_t address, T operand, Update update) {
+template <class T, class Update>
+inline T atomically(const Thread &thread, int line, uint64_t address, T operand, Update update) {
   T &word = *reinterpret_cast<T *>(checkedAccess(thread, line, Global, Atomic, address, sizeof(T)));
   const T old = word;
   word = update(old, operand);

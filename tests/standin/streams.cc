@@ -47,7 +47,8 @@ static CUstream known(CUstream stream) {
 static bool advance() {
   std::vector<CUstream> ready;
   for (CUstream stream : streams) {
-    if (!stream->queue.empty() && (!stream->queue.front().after || *stream->queue.front().after)) ready.push_back(stream);
+    if (!stream->queue.empty() && (!stream->queue.front().after || *stream->queue.front().after))
+      ready.push_back(stream);
   }
   if (ready.empty()) return false;
   auto &queue = ready[chance() % ready.size()]->queue;
@@ -120,7 +121,9 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstr
     note("copy", "up");
     requireCopy(from, to, bytes);
     if (pinnedBytesFrom(from)) return enqueuePinnedCopy(stream, from, bytes, [=] { upload(to, from, bytes); });
-    enqueue(stream, [to, staged = std::string(static_cast<const char *>(from), bytes)] { upload(to, staged.data(), staged.size()); });
+    enqueue(stream, [to, staged = std::string(static_cast<const char *>(from), bytes)] {
+      upload(to, staged.data(), staged.size());
+    });
   });
 }
 
@@ -162,7 +165,8 @@ CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUst
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned blocksY, unsigned blocksZ, unsigned threads,
-                        unsigned threadsY, unsigned threadsZ, unsigned sharedBytes, CUstream stream, void **arguments, void **) {
+                        unsigned threadsY, unsigned threadsZ, unsigned sharedBytes, CUstream stream, void **arguments,
+                        void **) {
   return call("cuLaunchKernel", true, [&] {
     const Kernel *kernel = reinterpret_cast<const Kernel *>(function);
     note("launch", kernel->name);
@@ -203,7 +207,8 @@ CUresult cuEventDestroy(CUevent event) {
 }
 
 CUresult cuEventRecord(CUevent event, CUstream stream) {
-  return call("cuEventRecord", true, [&] { enqueue(stream, [mark = event->mark = std::make_shared<bool>(false)] { *mark = true; }); });
+  return call("cuEventRecord", true,
+              [&] { enqueue(stream, [mark = event->mark = std::make_shared<bool>(false)] { *mark = true; }); });
 }
 
 CUresult cuEventSynchronize(CUevent event) {

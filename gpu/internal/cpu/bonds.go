@@ -47,12 +47,16 @@ func (d *Device) listBonds(l *lister, n *near, slot, members int, found []uint32
 
 // findBonds returns an atom's, in space that it reuses.
 func (d *Device) findBonds(i int, form *potential.ManyBody, reuse []bonds.Bond) []bonds.Bond {
-	n, x, types, ids := &d.blocks[i/kernel.BlockAtoms].near, d.atoms.X(), d.atoms.Type(), d.atoms.ID()
+	n := &d.blocks[i/kernel.BlockAtoms].near
+	x := d.atoms.X()
+	types := d.atoms.Type()
+	ids := d.atoms.ID()
 	listed := n.slots[n.starts[i%kernel.BlockAtoms]:n.starts[i%kernel.BlockAtoms+1]]
 	cutoffs2 := d.parts[d.sweep.Part].cutoffs2[int(types[i])*len(d.model.Masses):]
 	own, sharing, closest2 := resized(reuse, len(listed))[:0], d.pass.Sharing(), form.Closest2()
 	for ; len(listed) > 0; listed = listed[min(64, len(listed)):] {
-		for inside := within(&x[i], listed[:min(64, len(listed))], x, types, cutoffs2); inside != 0; inside &= inside - 1 {
+		for inside := within(&x[i], listed[:min(64, len(listed))],
+			x, types, cutoffs2); inside != 0; inside &= inside - 1 {
 			j := listed[bits.TrailingZeros64(inside)]
 			to := bonds.Vector{X: x[j][0] - x[i][0], Y: x[j][1] - x[i][1], Z: x[j][2] - x[i][2]}
 			if r2 := float64(to.X*to.X) + float64(to.Y*to.Y) + float64(to.Z*to.Z); r2 >= closest2 {
@@ -88,7 +92,9 @@ func (d *Device) bondBlock(w *worker, block int) {
 	for i, end := blockRange(block, d.owned); i < end; i++ {
 		if element := form.Element[types[i]]; element != potential.NoElement {
 			w.bonds[0] = d.findBonds(i, form, w.bonds[0])
-			d.book(i, p.centre(bonds.Centre{ID: ids[i], Element: element, Elements: form.Elements, Sharing: d.pass.Sharing()}, w.bonds[0]), w.bonds[0])
+			d.book(i, p.centre(bonds.Centre{
+				ID: ids[i], Element: element, Elements: form.Elements, Sharing: d.pass.Sharing(),
+			}, w.bonds[0]), w.bonds[0])
 		}
 	}
 }
@@ -106,7 +112,8 @@ func (d *Device) book(i int, energy float64, own []bonds.Bond) {
 	}
 	total := bonds.Total(energy, own)
 	swept.Scalar[k] += total.Energy
-	for row, value := range [6]float64{total.XX + total.YY + total.ZZ, total.YY, total.ZZ, total.XY, total.XZ, total.YZ} {
+	for row, value := range [6]float64{total.XX + total.YY +
+		total.ZZ, total.YY, total.ZZ, total.XY, total.XZ, total.YZ} {
 		swept.Virial[row][k] += value
 	}
 }

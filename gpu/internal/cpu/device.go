@@ -87,8 +87,14 @@ func Open(options device.Options) (device.Device, error) {
 	for range options.Threads {
 		d.workers = append(d.workers, &worker{})
 	}
-	d.tasks.leap, d.tasks.place, d.tasks.sweep, d.tasks.forces = d.leapBlock, d.placeBlock, d.sweepBlock, d.forcesBlock
-	d.tasks.sum, d.tasks.call, d.tasks.pack, d.tasks.unpack = d.sumBlock, d.callBlock, d.packPiece, d.unpackBlock
+	d.tasks.leap = d.leapBlock
+	d.tasks.place = d.placeBlock
+	d.tasks.sweep = d.sweepBlock
+	d.tasks.forces = d.forcesBlock
+	d.tasks.sum = d.sumBlock
+	d.tasks.call = d.callBlock
+	d.tasks.pack = d.packPiece
+	d.tasks.unpack = d.unpackBlock
 	d.tasks.settle, d.tasks.clear, d.tasks.returns = d.settlePiece, d.clearReactions, d.returnPiece
 	return d, nil
 }
@@ -104,7 +110,10 @@ func (d *Device) Close() error {
 
 func (d *Device) Start(model *device.Model, fields device.Fields) {
 	before := d.model
-	d.model, d.fields, d.kernels, d.halfKicks = model, fields, d.family.Mixed, model.HalfKicks()
+	d.model = model
+	d.fields = fields
+	d.kernels = d.family.Mixed
+	d.halfKicks = model.HalfKicks()
 	if model.Double {
 		d.kernels = d.family.Double
 	}

@@ -43,7 +43,8 @@ func (d *Device) sweepBlock(worker, block int) {
 func (d *Device) embedBlock(w *worker, block int) {
 	first, end := blockRange(block, d.owned)
 	pairs, eam := &w.pairs, d.parts[d.sweep.Part].form.(*potential.EAM)
-	if !d.open(w, block, device.ScalarTally) || !d.runLists(w, block, d.sweep.Part, d.kernels.Density, device.ScalarTally) {
+	if !d.open(w, block, device.ScalarTally) ||
+		!d.runLists(w, block, d.sweep.Part, d.kernels.Density, device.ScalarTally) {
 		return
 	}
 	types, slopes := d.atoms.Type(), d.atoms.Embedding()
@@ -55,7 +56,8 @@ func (d *Device) embedBlock(w *worker, block int) {
 
 // placeEmbedding puts F′ in the positions' fourth lane, so that one load fetches both.
 func (d *Device) placeEmbedding(first, end int) {
-	if slopes := d.atoms.Embedding()[first:end]; d.model.Double {
+	slopes := d.atoms.Embedding()[first:end]
+	if d.model.Double {
 		setFourth(atom.View[[4]float64](d.positions)[first:end], slopes)
 	} else {
 		setFourth(atom.View[[4]float32](d.positions)[first:end], slopes)
@@ -88,7 +90,8 @@ func (d *Device) open(w *worker, block int, tally device.Tally) bool {
 	return true
 }
 
-// runLists applies a kernel to the pass's zone of a block, and reports whether that completes the block. If not, it keeps the results.
+// runLists applies a kernel to the pass's zone of a block, and reports whether that completes the block.
+// If not, it keeps the results.
 func (d *Device) runLists(w *worker, block, part int, run func(*kernel.Pairs), tally device.Tally) bool {
 	pairs, b := &w.pairs, &d.blocks[block]
 	pairs.Terms, pairs.Tables = b.terms[part], d.parts[part].tables
@@ -139,7 +142,9 @@ func (d *Device) forcesBlock(worker, block int) {
 	w, tally := d.workers[worker], d.pass.Tally()
 	pairs := &w.pairs
 	if d.model.Fused() {
-		pairs.Prefetch = [4]unsafe.Pointer{unsafe.Pointer(&d.atoms.X()[first]), unsafe.Pointer(&d.atoms.V()[first]), d.position(d.next, first)}
+		pairs.Prefetch = [4]unsafe.Pointer{
+			unsafe.Pointer(&d.atoms.X()[first]), unsafe.Pointer(&d.atoms.V()[first]), d.position(d.next, first),
+		}
 		if !d.open(w, block, tally) || !d.pairBlock(w, block, 0) {
 			return
 		}

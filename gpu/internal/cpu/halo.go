@@ -61,10 +61,13 @@ func (d *Device) SelectGhosts() (counts []int, lost int32) {
 	d.pieces, d.local, d.total = d.pieces[:0], 0, 0
 	for region, selected := range d.selected {
 		for first := 0; first < len(selected); first += 4 * kernel.BlockAtoms {
-			d.pieces = append(d.pieces, piece{selected[first:min(first+4*kernel.BlockAtoms, len(selected))], region, d.total + first})
+			d.pieces = append(d.pieces, piece{
+				selected[first:min(first+4*kernel.BlockAtoms, len(selected))], region, d.total + first,
+			})
 		}
 		counts[region] = len(selected)
-		if d.total += len(selected); region < d.model.LocalRegions {
+		d.total += len(selected)
+		if region < d.model.LocalRegions {
 			d.local = d.total
 		}
 	}
@@ -79,7 +82,8 @@ func boundingBox(x []md.Vec) md.Box {
 			rank := inOrder(int64(math.Float64bits(x[i][axis])))
 			lo, hi = min(lo, rank), max(hi, rank)
 		}
-		box.Lo[axis], box.Hi[axis] = math.Float64frombits(uint64(inOrder(lo))), math.Float64frombits(uint64(inOrder(hi)))
+		box.Lo[axis], box.Hi[axis] =
+			math.Float64frombits(uint64(inOrder(lo))), math.Float64frombits(uint64(inOrder(hi)))
 	}
 	return box
 }
@@ -88,7 +92,8 @@ func boundingBox(x []md.Vec) md.Box {
 func inOrder(bits int64) int64 { return bits ^ int64(uint64(bits>>63)>>1) }
 
 func overlap(a, b *md.Box) bool {
-	return a.Lo[0] <= b.Hi[0] && b.Lo[0] <= a.Hi[0] && a.Lo[1] <= b.Hi[1] && b.Lo[1] <= a.Hi[1] && a.Lo[2] <= b.Hi[2] && b.Lo[2] <= a.Hi[2]
+	return a.Lo[0] <= b.Hi[0] && b.Lo[0] <= a.Hi[0] && a.Lo[1] <= b.Hi[1] &&
+		b.Lo[1] <= a.Hi[1] && a.Lo[2] <= b.Hi[2] && b.Lo[2] <= a.Hi[2]
 }
 
 func (d *Device) PackHalo(field md.Field) device.Buffer {

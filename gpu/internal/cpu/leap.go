@@ -24,7 +24,8 @@ func (d *Device) leap(w *worker, block int, forces []md.Vec, positions []byte) {
 	l := &w.leap
 	l.Kicks, l.Drift, l.Timestep = d.pass.Kicks, d.pass.Drift, d.model.Timestep
 	choose := func(from, to int) {
-		if l.V, l.F = d.atoms.V()[from:to], forces[from-first:]; l.Drift {
+		l.V, l.F = d.atoms.V()[from:to], forces[from-first:]
+		if l.Drift {
 			l.X = d.atoms.X()[from:to]
 		}
 	}
@@ -67,7 +68,8 @@ func (d *Device) place(w *worker, positions []byte, first, end int) {
 func anyMoved(now, then []md.Vec, limit float64) bool {
 	for i := range now {
 		x, y, z := now[i][0]-then[i][0], now[i][1]-then[i][1], now[i][2]-then[i][2]
-		if !(float64(x*x)+float64(y*y)+float64(z*z) <= limit*limit) { // true for NaN, so that the rebuild finds the atom
+		// True for NaN, so that the rebuild finds the atom.
+		if !(float64(x*x)+float64(y*y)+float64(z*z) <= limit*limit) {
 			return true
 		}
 	}

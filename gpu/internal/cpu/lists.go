@@ -32,7 +32,8 @@ func (d *Device) BuildLists() {
 	slots, x, cells := d.owned+d.ghosts, d.atoms.X(), &d.cells
 	d.sortByKey(slots, func(keys []int32, x []md.Vec) {
 		for i := range x {
-			keys[i] = int32((cells.Index(1, x[i][1])*cells.Count[0]+cells.Index(0, x[i][0]))*cells.Count[2] + cells.Index(2, x[i][2]))
+			keys[i] = int32((cells.Index(1, x[i][1])*cells.Count[0]+cells.Index(0, x[i][0]))*cells.Count[2] +
+				cells.Index(2, x[i][2]))
 		}
 	})
 
@@ -129,7 +130,9 @@ func (d *Device) addSegment(l *lister, slot int, found []uint32, terms int32) {
 	groups := max((len(plain)+kernel.Group-1)/kernel.Group, kernel.MinGroups)
 
 	list := l.draft
-	list.Segments = append(list.Segments, kernel.Segment{Atom: int32(slot % kernel.BlockAtoms), Groups: int32(groups), Shared: int32(shared), Terms: terms})
+	list.Segments = append(list.Segments, kernel.Segment{
+		Atom: int32(slot % kernel.BlockAtoms), Groups: int32(groups), Shared: int32(shared), Terms: terms,
+	})
 	entries, masks := extend(&list.Entries, kernel.Group*(groups+2*shared)), extend(&list.Masks, groups+shared)
 	clear(masks)
 	d.kernels.Pack(padded(plain, kernel.Group*groups), entries, masks)

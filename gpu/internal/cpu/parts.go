@@ -34,7 +34,8 @@ func (d *Device) loadParts(samePrecision bool) {
 	for k := range d.parts {
 		p := &d.parts[k]
 		p.form = d.model.Parts[k].Form
-		if old := slices.IndexFunc(before, func(old part) bool { return old.form == p.form }); old >= 0 && samePrecision {
+		old := slices.IndexFunc(before, func(old part) bool { return old.form == p.form })
+		if old >= 0 && samePrecision {
 			p.tables = before[old].tables
 		}
 		switch form := p.form.(type) {
@@ -50,7 +51,8 @@ func (d *Device) loadParts(samePrecision bool) {
 			}
 			p.tables.PerDr, p.tables.LastRow = quantum/form.Dr, float64(form.RRows-1)
 			p.kernels, p.lane = d.kernels.EAM, func(t *kernel.Terms, lane int, own, other int32) {
-				t.Incoming[lane], t.Outgoing[lane], t.RPhi[lane] = form.Density[other][own], form.Density[own][other], form.RPhi[own][other]
+				t.Incoming[lane], t.Outgoing[lane], t.RPhi[lane] =
+					form.Density[other][own], form.Density[own][other], form.RPhi[own][other]
 				t.ForceScale[lane], t.EnergyScale[lane] = -1/quantum, 0.5
 			}
 		case *potential.Table:

@@ -85,7 +85,8 @@ func (p *pool) help(worker int, start func()) {
 	for range p.wake {
 		for idle, polls := time.Now(), 1; time.Since(idle) < spinTime; polls++ {
 			if round := p.round.Load(); round != seen {
-				if seen = round; p.gate.TryRLock() {
+				seen = round
+				if p.gate.TryRLock() {
 					p.drain(worker)
 					p.gate.RUnlock()
 				}

@@ -40,7 +40,8 @@ func (d *Device) addTo(word int, amount int64) {
 
 // addForce is addTo for a row's first three words.
 func (d *Device) addForce(slot int, x, y, z int64) {
-	if row := (*[3]int64)(d.rows[slot*d.words:]); len(d.workers) == 1 {
+	row := (*[3]int64)(d.rows[slot*d.words:])
+	if len(d.workers) == 1 {
 		row[0], row[1], row[2] = row[0]+x, row[1]+y, row[2]+z
 	} else {
 		atomic.AddInt64(&row[0], x)
@@ -57,7 +58,10 @@ func (d *Device) react(centre int, own []bonds.Bond) bool {
 		b := &own[k]
 		dx, dy, dz := int64(b.Force.X*d.perUnit), int64(b.Force.Y*d.perUnit), int64(b.Force.Z*d.perUnit)
 		d.addForce(int(b.Slot), dx, dy, dz)
-		x, y, z, size = x+dx, y+dy, z+dz, size+math.Abs(b.Force.X)+math.Abs(b.Force.Y)+math.Abs(b.Force.Z)
+		x += dx
+		y += dy
+		z += dz
+		size = size + math.Abs(b.Force.X) + math.Abs(b.Force.Y) + math.Abs(b.Force.Z)
 		if d.words > 3 {
 			d.share(centre, b)
 		}

@@ -26,7 +26,8 @@ func (d *Device) newSearch(scratch []float32) kernel.Search {
 
 // narrow returns a position as the search sees it: in reaches from the sub-domain's centre.
 func (d *Device) narrow(x *md.Vec) (_, _, _ float32) {
-	return float32((x[0] - d.centre[0]) * d.perReach), float32((x[1] - d.centre[1]) * d.perReach), float32((x[2] - d.centre[2]) * d.perReach)
+	return float32((x[0] - d.centre[0]) * d.perReach),
+		float32((x[1] - d.centre[1]) * d.perReach), float32((x[2] - d.centre[2]) * d.perReach)
 }
 
 // exactly drops the pairs with neighbours of one type that are beyond their own cutoff plus the skin.
@@ -126,7 +127,9 @@ func (s *stencil) around(lo, hi [3]int) []column {
 		for y := firstY; y < endY; y++ {
 			for x := firstX; x < endX; x++ {
 				height := s.heights[gap(x, lo[0], hi[0], size[0])][gap(y, lo[1], hi[1], size[1])]
-				s.columns = append(s.columns, column{(wrapped(y, size[1])*size[0] + wrapped(x, size[0])) * size[2], height})
+				s.columns = append(s.columns, column{
+					(wrapped(y, size[1])*size[0] + wrapped(x, size[0])) * size[2], height,
+				})
 			}
 		}
 	}

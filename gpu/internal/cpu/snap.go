@@ -55,7 +55,10 @@ func (d *Device) snapBatch(w *worker, atoms []int, form *potential.ManyBody, ele
 		for lane := range own {
 			if round < len(own[lane]) {
 				b := &own[lane][round]
-				response := bonds.Response{Sum: batch.Sum[lane], ARe: batch.ByA.Re[lane], AIm: batch.ByA.Im[lane], BRe: batch.ByB.Re[lane], BIm: batch.ByB.Im[lane]}
+				response := bonds.Response{
+					Sum: batch.Sum[lane], ARe: batch.ByA.Re[lane], AIm: batch.ByA.Im[lane], BRe: batch.ByB.Re[lane],
+					BIm: batch.ByB.Im[lane],
+				}
 				terms[b.Element].Respond(b, response, d.pass.Sharing())
 			}
 		}

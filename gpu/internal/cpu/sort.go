@@ -74,7 +74,8 @@ func (d *Device) Sort(arrivals device.Buffer) {
 	cells, size := &d.cells, d.cells.Count
 	d.sortByKey(d.owned, func(keys []int32, x []md.Vec) {
 		for i := range x {
-			if keys[i] = -1; atom.Inside(&d.model.Subdomain, &x[i]) {
+			keys[i] = -1
+			if atom.Inside(&d.model.Subdomain, &x[i]) {
 				cx, cy, cz := cells.Index(0, x[i][0]), cells.Index(1, x[i][1]), cells.Index(2, x[i][2])
 				column := cy*size[0] + cx + cy&1*(size[0]-1-2*cx)
 				keys[i] = int32(column*size[2] + cz + column&1*(size[2]-1-2*cz))

@@ -6,7 +6,8 @@ import (
 	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
 )
 
-// shortFrom is the atoms from which lists are kept short. With fewer, they stay in the caches and the time counts for more than the space.
+// shortFrom is the atoms from which lists are kept short.
+// With fewer, they stay in the caches and the time counts for more than the space.
 const shortFrom = 1 << 19
 
 // storedList has either its Entries, or the short form of them.
@@ -32,7 +33,8 @@ func (d *Device) store(l *lister, list *storedList, draft *kernel.List) {
 
 // load gives a list to a worker's kernels.
 func (d *Device) load(w *worker, list *storedList) {
-	if w.pairs.List = list.List; list.short.Entries != nil {
+	w.pairs.List = list.List
+	if list.short.Entries != nil {
 		w.widened = resized(w.widened, len(list.short.Entries)+kernel.Overrun)
 		d.kernels.Widen(&list.short, w.widened)
 		w.pairs.Entries = w.widened

@@ -48,7 +48,8 @@ func (d *Device) Sums(wanted md.Sum) device.Buffer {
 func (d *Device) sumBlock(_, block int) {
 	first, end := blockRange(block, d.owned)
 	sums := &d.blocks[block].sums
-	if *sums = (atom.Sums{}); d.wanted&atom.Tallied != 0 {
+	*sums = (atom.Sums{})
+	if d.wanted&atom.Tallied != 0 {
 		*sums = d.blocks[block].tallies
 	}
 	if d.wanted&^atom.Tallied == 0 {

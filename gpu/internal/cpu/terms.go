@@ -58,7 +58,8 @@ func (d *Device) addSegmentsByType(l *lister, slot, members int, found []uint32)
 			continue
 		}
 		key.other, l.byType[other] = int32(other), entries[:0]
-		if l.search.Doubtful || slices.ContainsFunc(key.own[:], func(own int32) bool { return d.model.Cutoff(own, key.other) < d.model.MaxCutoff() }) {
+		if l.search.Doubtful || slices.ContainsFunc(key.own[:],
+			func(own int32) bool { return d.model.Cutoff(own, key.other) < d.model.MaxCutoff() }) {
 			entries = d.exactly(entries, slot, members, key.other)
 		}
 		if _, ok := l.known[key]; !ok {

@@ -19,7 +19,10 @@ type leaver struct{ home, slot int }
 
 func (d *Device) Wrap(homes []md.Box) (leavers device.Buffer, counts []int64) {
 	d.declare(device.WrapOp)
-	bounds, x, images, ids := d.model.Bounds(), d.atoms.X(), d.atoms.Image(), d.atoms.ID()
+	bounds := d.model.Bounds()
+	x := d.atoms.X()
+	images := d.atoms.Image()
+	ids := d.atoms.ID()
 	d.eachBlock(d.owned, func(worker, block int) {
 		w := d.workers[worker]
 		for i, end := blockRange(block, d.owned); i < end; i++ {
@@ -41,7 +44,9 @@ func (d *Device) Wrap(homes []md.Box) (leavers device.Buffer, counts []int64) {
 		d.leavers, d.lost, w.leavers = append(d.leavers, w.leavers...), max(d.lost, w.lost), w.leavers[:0]
 	}
 	// The sort keeps the order of arrival within a cell, so that must not depend on the threads.
-	slices.SortFunc(d.leavers, func(a, b leaver) int { return cmp.Or(a.home-b.home, cmp.Compare(ids[a.slot], ids[b.slot])) })
+	slices.SortFunc(d.leavers, func(a, b leaver) int {
+		return cmp.Or(a.home-b.home, cmp.Compare(ids[a.slot], ids[b.slot]))
+	})
 
 	d.records, counts = d.records[:0], make([]int64, len(homes)+1)
 	for _, l := range d.leavers {

@@ -16,7 +16,10 @@ type forceState struct {
 }
 
 func (d *Device) pairs(p *part, zone device.Zone) pairArguments {
-	return pairArguments{listArguments: d.lists(), Terms: p.terms, Rows: p.tables[rowTable], Shape: p.tables[shapeTable], Zone: int(zone), Zones: d.zones}
+	return pairArguments{
+		listArguments: d.lists(), Terms: p.terms, Rows: p.tables[rowTable], Shape: p.tables[shapeTable],
+		Zone: int(zone), Zones: d.zones,
+	}
 }
 
 // talliesFor returns nil for a pass that wants none.
@@ -36,8 +39,9 @@ func (d *Device) Sweep(sweep potential.Sweep, pass device.Pass) {
 	switch sweep.Work {
 	case potential.Densities:
 		embed{
-			Threads: d.owned << d.laneBits, Model: d.modelBuffer, pairArguments: d.pairs(p, pass.Zone), EmbeddingRows: p.tables[embeddingTable],
-			ExactRows: p.tables[exactRowTable], Slopes: atoms.Get(atom.Embedding), Energies: d.resize(&d.embedded, 8*d.owned),
+			Threads: d.owned << d.laneBits, Model: d.modelBuffer, pairArguments: d.pairs(p, pass.Zone),
+			EmbeddingRows: p.tables[embeddingTable], ExactRows: p.tables[exactRowTable],
+			Slopes: atoms.Get(atom.Embedding), Energies: d.resize(&d.embedded, 8*d.owned),
 		}.run(d)
 	case potential.Pairs:
 		d.runPairs(p, atoms, pass, forces{Adding: 1, F: d.swept, leapArguments: d.leaping(device.Leap{}, atoms, nil)})
@@ -47,7 +51,9 @@ func (d *Device) Sweep(sweep potential.Sweep, pass device.Pass) {
 }
 
 func (d *Device) runPairs(p *part, atoms *atom.Arrays, pass device.Pass, launch forces) {
-	launch.Threads, launch.pairArguments, launch.Tallies = d.owned<<d.laneBits, d.pairs(p, pass.Zone), d.talliesFor(pass)
+	launch.Threads = d.owned << d.laneBits
+	launch.pairArguments = d.pairs(p, pass.Zone)
+	launch.Tallies = d.talliesFor(pass)
 	launch.Slopes, launch.Embedded = atoms.Get(atom.Embedding), d.embedded
 	if pass.Tally() == device.NoTally {
 		launch.run(d, p.plain)
@@ -75,8 +81,9 @@ func (d *Device) Forces(pass device.Pass) {
 		}
 	} else {
 		launch := addUpSweeps{
-			Owned: d.owned, Type: atoms.Get(md.Type), Swept: d.swept, Tallies: d.talliesFor(pass), Unit: d.model.ReactionUnit(), Words: pass.ReactionWords(),
-			F: stored(md.F), Energies: stored(md.Energy), Virials: stored(atom.Virial), leapArguments: leap,
+			Owned: d.owned, Type: atoms.Get(md.Type), Swept: d.swept, Tallies: d.talliesFor(pass),
+			Unit: d.model.ReactionUnit(), Words: pass.ReactionWords(), F: stored(md.F), Energies: stored(md.Energy),
+			Virials: stored(atom.Virial), leapArguments: leap,
 		}
 		if d.model.Has(potential.Bonds) {
 			launch.Reactions = d.reactions

@@ -20,7 +20,8 @@ func (d *Device) SelectGhosts() (counts []int, lost int32) {
 	x, regions := d.declare(device.SelectOp).Get(md.X), len(d.model.Regions)
 	choose := func(selected device.Buffer) {
 		selectGhosts{
-			Owned: d.owned, RegionCount: regions, Regions: d.regions, X: x, histogramArguments: d.offsets.arguments(), Counters: d.counters, Ghosts: selected,
+			Owned: d.owned, RegionCount: regions, Regions: d.regions, X: x,
+			histogramArguments: d.offsets.arguments(), Counters: d.counters, Ghosts: selected,
 		}.run(d)
 	}
 	d.listed = false
@@ -32,7 +33,8 @@ func (d *Device) SelectGhosts() (counts []int, lost int32) {
 	d.local, d.total = 0, 0
 	for region, count := range counters[ghostCounts:] {
 		counts = append(counts, int(count))
-		if d.total += int(count); region < d.model.LocalRegions {
+		d.total += int(count)
+		if region < d.model.LocalRegions {
 			d.local = d.total
 		}
 	}
@@ -52,13 +54,16 @@ func (d *Device) PackHalo(field md.Field) device.Buffer {
 	d.resize(&d.next, len(d.positions))
 	d.resize(&d.packed, (d.total-d.local)*atom.Width(field))
 
-	values := pack{N: d.total, Local: d.local, Owned: d.owned, Ghosts: d.selected, Values: atoms.Get(field), Packed: d.packed}
+	values := pack{
+		N: d.total, Local: d.local, Owned: d.owned, Ghosts: d.selected, Values: atoms.Get(field), Packed: d.packed,
+	}
 	switch field {
 	case md.X:
 		edges := d.model.Box.Edges()
 		packPositions{
-			N: d.total, Local: d.local, Owned: d.owned, Ghosts: d.selected, X: atoms.Get(md.X), Packed: d.packed, Regions: d.regions,
-			Model: d.modelBuffer, Type: atoms.Get(md.Type), Positions: d.positions, EdgeX: edges[0], EdgeY: edges[1], EdgeZ: edges[2],
+			N: d.total, Local: d.local, Owned: d.owned, Ghosts: d.selected, X: atoms.Get(md.X), Packed: d.packed,
+			Regions: d.regions, Model: d.modelBuffer, Type: atoms.Get(md.Type), Positions: d.positions,
+			EdgeX: edges[0], EdgeY: edges[1], EdgeZ: edges[2],
 		}.run(d)
 	case md.ID, md.Type, md.Mask:
 		values.run(d, packTypes)
@@ -79,6 +84,7 @@ func (d *Device) UnpackHalo(field md.Field, received device.Buffer) {
 		return
 	}
 	unpackPositions{
-		N: d.ghosts - d.local, First: first, Received: received, X: atoms.Get(md.X), Model: d.modelBuffer, Type: atoms.Get(md.Type), Positions: d.positions,
+		N: d.ghosts - d.local, First: first, Received: received, X: atoms.Get(md.X), Model: d.modelBuffer,
+		Type: atoms.Get(md.Type), Positions: d.positions,
 	}.run(d)
 }

@@ -26,7 +26,8 @@ type kernel [2]string
 // begin starts a launch. Every kernel's first argument is its number of threads.
 func (d *Device) begin(k kernel) *launch {
 	l := &d.launching
-	if l.device, l.name, l.slots = d, k[0], l.slots[:0]; d.model.Double {
+	l.device, l.name, l.slots = d, k[0], l.slots[:0]
+	if d.model.Double {
 		l.name = k[1]
 	}
 	return l
@@ -54,7 +55,9 @@ func (l *launch) run() {
 	for k := range l.slots {
 		l.pointers = append(l.pointers, unsafe.Pointer(&l.slots[k]))
 	}
-	if err := function.Launch(divideUp(threads, blockThreads), 1, 1, blockThreads, 1, 1, 0, d.streams[device.Compute], l.pointers); err != nil {
+	err := function.Launch(divideUp(threads, blockThreads), 1, 1,
+		blockThreads, 1, 1, 0, d.streams[device.Compute], l.pointers)
+	if err != nil {
 		check("cuLaunchKernel "+l.name, err)
 	}
 }

@@ -35,14 +35,17 @@ func (d *Device) lanes() int {
 }
 
 func (d *Device) lists() listArguments {
-	return listArguments{LaneBits: d.laneBits, Stride: d.stride, BatchCounts: d.batchCounts, Batches: d.batches, Positions: d.positions}
+	return listArguments{
+		LaneBits: d.laneBits, Stride: d.stride, BatchCounts: d.batchCounts, Batches: d.batches, Positions: d.positions,
+	}
 }
 
 func (d *Device) BuildLists() {
 	const candidateBytes, batchBytes = 16, 16
 	atoms := d.declare(device.ListsOp)
 	x, types, slots := atoms.Get(md.X), atoms.Get(md.Type), d.owned+d.ghosts
-	if d.listed = true; d.model.Check {
+	d.listed = true
+	if d.model.Check {
 		d.resize(&d.listedAt, d.owned*atom.Width(md.X))
 	} else {
 		d.Free(d.listedAt)
@@ -65,8 +68,9 @@ func (d *Device) BuildLists() {
 	for {
 		d.resize(&d.batches, batchBytes*d.stride*divideUp(d.capacity, lanes))
 		buildLists{
-			Owned: d.owned, Model: d.modelBuffer, Species: d.species, Grid: d.grid, Starts: d.starts.counts, Candidates: candidates, X: x, Type: types,
-			Reach2: d.reach2, LaneBits: d.laneBits, Stride: d.stride, Capacity: d.capacity, BatchCounts: d.batchCounts, Batches: d.batches, Counters: d.counters,
+			Owned: d.owned, Model: d.modelBuffer, Species: d.species, Grid: d.grid, Starts: d.starts.counts,
+			Candidates: candidates, X: x, Type: types, Reach2: d.reach2, LaneBits: d.laneBits, Stride: d.stride,
+			Capacity: d.capacity, BatchCounts: d.batchCounts, Batches: d.batches, Counters: d.counters,
 			FirstRemote: d.owned + d.local, Zones: zones,
 		}.run(d)
 		longest := int(d.readCounters(d.counters)[longestList])

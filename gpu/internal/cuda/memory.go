@@ -63,19 +63,22 @@ func (m *memory) FreePinned(buffer []byte) {
 
 func (m *memory) Upload(to device.Buffer, from []byte) {
 	if len(from) > 0 {
-		check("cuMemcpyHtoDAsync", cu.MemcpyHtoDAsync(address(to[:len(from)]), pointer(from), int64(len(from)), m.streams[device.Compute]))
+		check("cuMemcpyHtoDAsync",
+			cu.MemcpyHtoDAsync(address(to[:len(from)]), pointer(from), int64(len(from)), m.streams[device.Compute]))
 	}
 }
 
 func (m *memory) Download(to []byte, from device.Buffer, on device.Stream) {
 	if len(from) > 0 {
-		check("cuMemcpyDtoHAsync", cu.MemcpyDtoHAsync(pointer(to[:len(from)]), address(from), int64(len(from)), m.streams[on]))
+		check("cuMemcpyDtoHAsync",
+			cu.MemcpyDtoHAsync(pointer(to[:len(from)]), address(from), int64(len(from)), m.streams[on]))
 	}
 }
 
 func (m *memory) Copy(to, from device.Buffer) {
 	if len(from) > 0 {
-		check("cuMemcpyDtoDAsync", cu.MemcpyDtoDAsync(address(to[:len(from)]), address(from), int64(len(from)), m.streams[device.Compute]))
+		check("cuMemcpyDtoDAsync",
+			cu.MemcpyDtoDAsync(address(to[:len(from)]), address(from), int64(len(from)), m.streams[device.Compute]))
 	}
 }
 

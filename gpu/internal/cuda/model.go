@@ -41,7 +41,8 @@ type constants struct {
 
 func (d *Device) Start(m *device.Model, fields device.Fields) {
 	before := d.model
-	if d.model, d.fields = m, fields; before == nil {
+	d.model, d.fields = m, fields
+	if before == nil {
 		d.zero(d.resize(&d.movedAt, 4))
 	}
 	for _, table := range d.tables {

@@ -56,7 +56,8 @@ func (d *Device) loadParts(samePrecision bool) {
 	for k := range d.parts {
 		p := &d.parts[k]
 		p.form = m.Parts[k].Form
-		if old := slices.IndexFunc(before, func(old part) bool { return old.form == p.form }); old >= 0 && samePrecision {
+		old := slices.IndexFunc(before, func(old part) bool { return old.form == p.form })
+		if old >= 0 && samePrecision {
 			*p, before[old] = before[old], part{}
 		} else {
 			d.loadTables(p)
@@ -81,24 +82,34 @@ func (d *Device) loadTables(p *part) {
 	var tables [][]byte
 	switch form := p.form.(type) {
 	case *potential.LJ:
-		if p.plain, p.tallying = forcesLJPlain, forcesLJTally; len(d.model.Masses) == 2 {
+		p.plain, p.tallying = forcesLJPlain, forcesLJTally
+		if len(d.model.Masses) == 2 {
 			p.plain, p.tallying = forcesOneTypeLJPlain, forcesOneTypeLJTally
 		}
 	case *potential.EAM:
 		p.plain, p.tallying = forcesEAMPlain, forcesEAMTally
-		grid := shape{perDr: 1 / form.Dr, lastRow: float64(form.RRows - 1), drho: form.Drho, rhoMax: form.RhoMax, lastRhoRow: float64(form.RhoRows - 1)}
-		tables = [][]byte{potential.RowBytes(form.Rows, d.model.Double), atom.Bytes([]shape{grid}), atom.Bytes(form.Rows), atom.Bytes(form.Embedding)}
+		grid := shape{
+			perDr: 1 / form.Dr, lastRow: float64(form.RRows - 1), drho: form.Drho, rhoMax: form.RhoMax,
+			lastRhoRow: float64(form.RhoRows - 1),
+		}
+		tables = [][]byte{
+			potential.RowBytes(form.Rows, d.model.Double), atom.Bytes([]shape{grid}), atom.Bytes(form.Rows),
+			atom.Bytes(form.Embedding),
+		}
 	case *potential.Table:
 		p.plain, p.tallying = forcesTablePlain, forcesTableTally
 		grid := shape{bits: int64(form.Bits), energyRows: int64(len(form.Force))}
 		if form.Narrow {
 			grid.narrow = 1
 		}
-		tables = [][]byte{potential.RowBytes(slices.Concat(form.Force, form.Energy), d.model.Double), atom.Bytes([]shape{grid})}
+		tables = [][]byte{
+			potential.RowBytes(slices.Concat(form.Force, form.Energy), d.model.Double), atom.Bytes([]shape{grid}),
+		}
 	case *potential.ManyBody:
 		tables = [][]byte{atom.Bytes(form.Element), slices.Concat(atom.Bytes(form.SW), atom.Bytes(form.Tersoff))}
 		if s := form.SNAP; s != nil {
-			tables = append(tables[:termTable], atom.Bytes(s.Terms), atom.Bytes(s.Constants), atom.Bytes(s.Sums), atom.Bytes(s.Factors), atom.Bytes(s.Weights))
+			tables = append(tables[:termTable], atom.Bytes(s.Terms), atom.Bytes(s.Constants),
+				atom.Bytes(s.Sums), atom.Bytes(s.Factors), atom.Bytes(s.Weights))
 		}
 	}
 	p.tables = make([]device.Buffer, weightTable+1)
@@ -116,12 +127,19 @@ func terms[Real float32 | float64](m *device.Model, part int) (table []byte) {
 		switch form := m.Parts[part].Form.(type) {
 		case *potential.LJ:
 			lj := form.Terms[own][other]
-			t.sigma2OrScale, t.forceScale, t.offset, t.energyScaleOrLowest = squared(lj.Sigma), Real(lj.ForceScale()*quantum), Real(lj.Offset), Real(2*lj.Epsilon)
+			t.sigma2OrScale = squared(lj.Sigma)
+			t.forceScale = Real(lj.ForceScale() * quantum)
+			t.offset = Real(lj.Offset)
+			t.energyScaleOrLowest = Real(2 * lj.Epsilon)
 		case *potential.EAM:
-			t.incomingOrBase, t.outgoing, t.rPhi = form.Density[other][own], form.Density[own][other], form.RPhi[own][other]
+			t.incomingOrBase = form.Density[other][own]
+			t.outgoing = form.Density[own][other]
+			t.rPhi = form.RPhi[own][other]
 		case *potential.Table:
 			curve := form.Curves[own][other]
-			t.sigma2OrScale, t.offset, t.energyScaleOrLowest = Real(curve.Scale*quantum*quantum), Real(curve.Offset), Real(curve.Lowest)
+			t.sigma2OrScale = Real(curve.Scale * quantum * quantum)
+			t.offset = Real(curve.Offset)
+			t.energyScaleOrLowest = Real(curve.Lowest)
 			t.forceScale, t.incomingOrBase = Real(quantum), form.Base(curve, m.Double)
 		}
 		return t

@@ -30,5 +30,7 @@ func (h *histogram) arguments() histogramArguments {
 
 // scan replaces each count by the sum of those before it.
 func (d *Device) scan(h *histogram) {
-	scanCounts{Threads: len(h.tileTotals) / 4 * blockThreads, TileBits: h.tileBits, TileTotals: h.tileTotals, Counts: h.counts}.run(d)
+	scanCounts{
+		Threads: len(h.tileTotals) / 4 * blockThreads, TileBits: h.tileBits, TileTotals: h.tileTotals, Counts: h.counts,
+	}.run(d)
 }

@@ -23,8 +23,9 @@ type sortState struct {
 
 func (d *Device) asRecords(records device.Buffer, atoms *atom.Arrays) recordArguments {
 	return recordArguments{
-		PayloadWords: d.model.Payload / 8, KeptWords: d.model.Kept / 8, Records: records, Id: atoms.Get(md.ID), Type: atoms.Get(md.Type),
-		Mask: atoms.Get(md.Mask), Image: atoms.Get(md.Image), X: atoms.Get(md.X), V: atoms.Get(md.V), Payload: atoms.Get(md.Payload), Kept: atoms.Get(atom.Kept),
+		PayloadWords: d.model.Payload / 8, KeptWords: d.model.Kept / 8, Records: records, Id: atoms.Get(md.ID),
+		Type: atoms.Get(md.Type), Mask: atoms.Get(md.Mask), Image: atoms.Get(md.Image), X: atoms.Get(md.X),
+		V: atoms.Get(md.V), Payload: atoms.Get(md.Payload), Kept: atoms.Get(atom.Kept),
 	}
 }
 
@@ -45,12 +46,16 @@ func (d *Device) Wrap(homes []md.Box) (leavers device.Buffer, counts []int64) {
 		d.store(&d.homeBuffer, atom.Bytes(homes))
 	}
 	// The sort's buffers are free until it begins.
-	routes := routeArguments{Routes: d.resize(&d.bins, 8*d.owned), Sources: d.resize(&d.keys, 4*d.owned), Heading: d.heading}
+	routes := routeArguments{
+		Routes: d.resize(&d.bins, 8*d.owned), Sources: d.resize(&d.keys, 4*d.owned), Heading: d.heading,
+	}
 	wrapAtoms{
-		Owned: d.owned, Model: d.modelBuffer, Counters: d.counters, Id: atoms.Get(md.ID), Image: atoms.Get(md.Image), X: atoms.Get(md.X),
-		HomeCount: len(homes), Homes: d.homeBuffer, routeArguments: routes,
+		Owned: d.owned, Model: d.modelBuffer, Counters: d.counters, Id: atoms.Get(md.ID),
+		Image: atoms.Get(md.Image), X: atoms.Get(md.X), HomeCount: len(homes), Homes: d.homeBuffer,
+		routeArguments: routes,
 	}.run(d)
-	if d.leavers = 0; !leaks {
+	d.leavers = 0
+	if !leaks {
 		return nil, nil
 	}
 	for _, count := range d.readCounters(d.heading) {

@@ -15,7 +15,7 @@ const (
 	Virial                               // each atom's share of the virial tensor
 	Kept                                 // the styles' columns
 	Result                               // what the last per-atom compute gave
-	Placed                               // x as pair kernels see it. The device holds it, and the tracker says whether it is current
+	Placed                               // the device's own x, for pair kernels. The tracker says if it is current
 	Stack                                // the intermediate values of a per-atom formula
 )
 

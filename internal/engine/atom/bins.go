@@ -8,7 +8,8 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-// Bins finds the points near a place. Its cells wrap around, so that a sparse cloud takes no more room than a dense one.
+// Bins finds the points near a place.
+// Its cells wrap around, so that a sparse cloud takes no more room than a dense one.
 type Bins struct {
 	perUnit float64
 	counts  [3]int

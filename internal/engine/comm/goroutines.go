@@ -152,7 +152,8 @@ func (m *member) Allreduce(channel Channel, op Op, values []float64) Request {
 		m.reductions[key] = r
 	}
 	r.parts[m.rank] = values
-	if r.joined++; r.joined < m.Size() {
+	r.joined++
+	if r.joined < m.Size() {
 		return r
 	}
 	total := r.parts[0]

@@ -15,14 +15,16 @@ func Join(job Job, usesGPU bool) (launcher Launcher, finish Finish, err error) {
 	defer fault.Catch(&err)
 	finish = Unconnected
 	name, _ := libraryVersion()
-	wrongLauncher := fault.Inputf("the launcher started processes that %s cannot connect: use the mpirun of the library that mdsync was built with", name)
+	wrongLauncher := fault.Inputf("the launcher started processes that %s cannot connect: "+
+		"use the mpirun of the library that mdsync was built with", name)
 	if name != "Open MPI" && os.Getenv("OMPI_COMM_WORLD_SIZE") != "" {
 		return nil, finish, wrongLauncher
 	}
 
 	var note string
 	if !usesGPU && name == "Open MPI" {
-		if note, err = guardTransport(); err != nil {
+		note, err = guardTransport()
+		if err != nil {
 			return nil, finish, err
 		}
 	}
@@ -39,7 +41,8 @@ func Join(job Job, usesGPU bool) (launcher Launcher, finish Finish, err error) {
 	m.library.Note = note
 	m.listen()
 	if !m.funneled {
-		err = fmt.Errorf("%s provides only MPI_THREAD_SINGLE, and a Go program needs MPI_THREAD_FUNNELED: use a build of it with thread support", name)
+		err = fmt.Errorf("%s provides only MPI_THREAD_SINGLE, "+
+			"and a Go program needs MPI_THREAD_FUNNELED: use a build of it with thread support", name)
 	}
 	return m, m.finish, Agree(m, err)
 }

@@ -71,7 +71,8 @@ func (w *World) checkPatience(during string, peer int, waited time.Duration) {
 		if peer == Everyone {
 			awaited = "the other ranks"
 		}
-		fault.Raisef("step %d: rank %d has waited %v for %s in %s (processors.timeout)", w.Record.Step, w.Rank(), w.Timeout, awaited, during)
+		fault.Raisef("step %d: rank %d has waited %v for %s in %s (processors.timeout)",
+			w.Record.Step, w.Rank(), w.Timeout, awaited, during)
 	}
 }
 

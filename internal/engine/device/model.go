@@ -70,7 +70,8 @@ func (m *Model) Width(field md.Field) int {
 	return atom.Width(field)
 }
 
-// Limits says what, besides a real blow-up, makes this potential's forces no numbers. It is empty or starts with a semicolon.
+// Limits says what, besides a real blow-up, makes this potential's forces no numbers.
+// It is empty or starts with a semicolon.
 func (m *Model) Limits() (text string) {
 	for _, part := range m.Parts {
 		switch form := part.Form.(type) {
@@ -79,7 +80,8 @@ func (m *Model) Limits() (text string) {
 				text += fmt.Sprintf("; pair style %s has no value below a distance of %.3g", part.Style, form.Begins)
 			}
 		case *potential.ManyBody:
-			text += fmt.Sprintf("; pair style %s is limited to bond forces of %.3g on an atom", part.Style, LargestReaction*m.ReactionUnit())
+			text += fmt.Sprintf("; pair style %s is limited to bond forces of %.3g on an atom",
+				part.Style, LargestReaction*m.ReactionUnit())
 		}
 	}
 	return text

@@ -6,9 +6,11 @@ import (
 )
 
 // A reaction is what other atoms' bonds do to an atom or a ghost. It is a row of 64-bit integers, so that threads and
-// ranks may add to it in any order and still get the same bits. The force comes first, and then a bonds.Tally if any is shared.
+// ranks may add to it in any order and still get the same bits.
+// The force comes first, and then a bonds.Tally if any is shared.
 
-// LargestReaction limits the sum of the sizes that one centre adds, so that a row has room for many. Past it, the centre's force and energy are no numbers.
+// LargestReaction limits the sum of the sizes that one centre adds, so that a row has room for many.
+// Past it, the centre's force and energy are no numbers.
 const LargestReaction = 1 << 58
 
 // BondScratch is the most bytes that a GPU keeps for the bonds that it is working on.

@@ -32,7 +32,8 @@ func (g *Grid) Span(reach float64) (span Cell, err error) {
 		span[axis], borders = int(crossed), borders*(2*crossed+1)
 	}
 	if borders > MaxBorders {
-		return span, fmt.Errorf("cutoff plus skin (%g) reaches %.3g sub-domains or periodic images, and the limit is %d: enlarge the box or shorten the cutoff", reach, borders, MaxBorders)
+		return span, fmt.Errorf("cutoff plus skin (%g) reaches %.3g sub-domains or periodic images, "+
+			"and the limit is %d: enlarge the box or shorten the cutoff", reach, borders, MaxBorders)
 	}
 	return span, nil
 }
@@ -109,6 +110,9 @@ func (g *Grid) region(rank int, offset Cell, reach float64) (region device.Regio
 func (g *Grid) Fit(model *device.Model, rank int) (peers []int, err error) {
 	g.Box = model.Box
 	borders, err := g.Borders(rank, model.Reach())
-	model.Listed, model.Subdomain, model.Regions, model.LocalRegions = g.Box, g.Subdomain(rank), borders.Regions, borders.Local
+	model.Listed = g.Box
+	model.Subdomain = g.Subdomain(rank)
+	model.Regions = borders.Regions
+	model.LocalRegions = borders.Local
 	return borders.Peers, err
 }

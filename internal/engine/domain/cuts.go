@@ -8,7 +8,8 @@ import (
 	"strings"
 )
 
-// Cuts are where each axis is divided, as rising fractions of the box from 0 to 1. Those of an axis with even slabs are nil.
+// Cuts are where each axis is divided, as rising fractions of the box from 0 to 1.
+// Those of an axis with even slabs are nil.
 type Cuts [3][]float64
 
 // Axes reads a word such as xz.
@@ -79,12 +80,15 @@ func (g *Grid) crossed(axis int, reach float64) float64 {
 	return float64(most)
 }
 
-// heirs lists, in order, the ranks that may own a rank's atoms once the cuts have moved from an earlier grid's. The relation is symmetric.
+// heirs lists, in order, the ranks that may own a rank's atoms once the cuts have moved from an earlier grid's.
+// The relation is symmetric.
 func (g *Grid) heirs(rank int, earlier *Grid, reach float64) (ranks []int) {
 	var hops Cell
 	for axis, slabs := range g.Shape {
 		for k := range slabs {
-			now := sort.Search(slabs, func(slab int) bool { return g.fraction(axis, slab+1) > earlier.fraction(axis, k) })
+			now := sort.Search(slabs, func(slab int) bool {
+				return g.fraction(axis, slab+1) > earlier.fraction(axis, k)
+			})
 			hops[axis] = max(hops[axis], now-k, k-now)
 		}
 		hops[axis] += 1 + int(min(g.crossed(axis, reach), float64(slabs)))

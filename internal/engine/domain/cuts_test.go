@@ -15,7 +15,8 @@ func withRandomCuts(even Grid, random *rand.Rand) *Grid {
 		for range 1 + random.IntN(9) {
 			counts[random.IntN(len(counts))] += float64(1 + random.IntN(50))
 		}
-		if even.Cuts[axis] = even.EvenCuts(axis, counts); len(slices.Compact(slices.Clone(even.Cuts[axis]))) != slabs+1 || !slices.IsSorted(even.Cuts[axis]) {
+		even.Cuts[axis] = even.EvenCuts(axis, counts)
+		if len(slices.Compact(slices.Clone(even.Cuts[axis]))) != slabs+1 || !slices.IsSorted(even.Cuts[axis]) {
 			panic("the cuts do not rise")
 		}
 	}
@@ -28,7 +29,8 @@ func TestUnevenRanksAgreeOnWhoTalksToWhom(t *testing.T) {
 	for range 60 {
 		shape := Cell{1 + random.IntN(12), 1 + random.IntN(3), 1 + random.IntN(2)}
 		ranks, reach := shape[0]*shape[1]*shape[2], 0.1+3*random.Float64()*random.Float64()
-		even, err := NewGrid(md.Box{Lo: md.Vec{-3, 0, 1}, Hi: md.Vec{17, 6, 3}}, atom.Space{}, shape, make([]Seat, ranks), false)
+		even, err := NewGrid(md.Box{Lo: md.Vec{-3, 0, 1}, Hi: md.Vec{17, 6, 3}},
+			atom.Space{}, shape, make([]Seat, ranks), false)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -51,7 +53,8 @@ func TestUnevenRanksAgreeOnWhoTalksToWhom(t *testing.T) {
 			}
 			g.Space.Wrap(&g.Box, &near, &[3]int32{})
 			own, old, other := g.Owner(x), earlier.Owner(x), g.Owner(near)
-			if there, back := regions[[2]int{own, other}], regions[[2]int{other, own}]; own != other && (there == 0 || there != back) {
+			there, back := regions[[2]int{own, other}], regions[[2]int{other, own}]
+			if own != other && (there == 0 || there != back) {
 				t.Fatalf("%v: ranks %d and %d have %d and %d regions for each other", g.Cuts, own, other, there, back)
 			}
 			if old != other && (!inherits[[2]int{old, other}] || !inherits[[2]int{other, old}]) {

@@ -52,7 +52,8 @@ func (e *Exchange) Recut(cuts Cuts, done func()) { e.recut = &recut{cuts, done} 
 // Redistribute moves atoms to their owners, sorts them, and chooses new ghosts.
 func (e *Exchange) Redistribute() {
 	earlier, recut := *e.Grid, e.recut
-	if e.recut = nil; recut != nil {
+	e.recut = nil
+	if recut != nil {
 		e.Grid.Cuts = recut.cuts
 	}
 	if e.Model.Box != e.Model.Listed || recut != nil {
@@ -68,7 +69,8 @@ func (e *Exchange) Redistribute() {
 	}
 	counts, lost := e.Device.SelectGhosts()
 	if lost != 0 {
-		fault.Raisef("step %d: lost atom %d: its position is not finite, or is far outside the box (is the timestep too long?)%s", e.World.Record.Step, lost, e.Model.Limits())
+		fault.Raisef("step %d: lost atom %d: its position is not finite, "+
+			"or is far outside the box (is the timestep too long?)%s", e.World.Record.Step, lost, e.Model.Limits())
 	}
 
 	ghosts := 0

@@ -33,7 +33,8 @@ type Seat struct {
 // chosen to minimise surface. With byNUMA, each host and each NUMA node gets a compact block.
 func NewGrid(box md.Box, space atom.Space, shape Cell, seats []Seat, byNUMA bool) (*Grid, error) {
 	chosen, ok := leastSurface(len(seats), func(axis, n int) (float64, bool) {
-		return box.Edges()[axis] / float64(n), (shape[axis] == 0 || shape[axis] == n) && (n == 1 || axis < space.Dimensions())
+		return box.Edges()[axis] / float64(n), (shape[axis] == 0 || shape[axis] == n) &&
+			(n == 1 || axis < space.Dimensions())
 	})
 	if !ok {
 		return nil, fmt.Errorf("processors.grid %v does not fit %d ranks", shape, len(seats))
@@ -45,7 +46,8 @@ func NewGrid(box md.Box, space atom.Space, shape Cell, seats []Seat, byNUMA bool
 	}
 	var levels []func(rank int) any
 	if byNUMA {
-		levels = append(levels, func(rank int) any { return seats[rank].Host }, func(rank int) any { return seats[rank] })
+		levels = append(levels, func(rank int) any { return seats[rank].Host },
+			func(rank int) any { return seats[rank] })
 	}
 	return g, g.assign(all, Cell{}, chosen, append(levels, func(rank int) any { return rank }))
 }
@@ -70,7 +72,10 @@ func (g *Grid) assign(ranks []int, corner, block Cell, levels []func(rank int) a
 	})
 	for number, group := range groups {
 		if len(group)*len(groups) != len(ranks) {
-			return fmt.Errorf(`processors.map "numa" needs as many ranks on each host and NUMA node, but one has %d of %d`, len(group), len(ranks))
+			return fmt.Errorf(
+				`processors.map "numa" needs as many ranks on each host and NUMA node, but one has %d of %d`,
+				len(group), len(ranks),
+			)
 		}
 		place := Cell{number % parts[0], number / parts[0] % parts[1], number / (parts[0] * parts[1])}
 		var subCorner, subBlock Cell

@@ -20,7 +20,8 @@ func TestGridHasLeastSurface(t *testing.T) {
 		{md.Vec{1, 3, 2}, 48, Cell{}, Cell{2, 6, 4}},
 		{md.Vec{1, 1, 1}, 16, Cell{0, 0, 1}, Cell{4, 4, 1}},
 	} {
-		if g, err := NewGrid(md.Box{Hi: c.edges}, atom.Space{}, c.given, make([]Seat, c.ranks), false); err != nil || g.Shape != c.want {
+		g, err := NewGrid(md.Box{Hi: c.edges}, atom.Space{}, c.given, make([]Seat, c.ranks), false)
+		if err != nil || g.Shape != c.want {
 			t.Errorf("%+v: got %v, %v", c, g, err)
 		}
 	}

@@ -39,9 +39,13 @@ func (e *Exchange) lose(strays device.Buffer) {
 	for _, stray := range e.fetch(strays) {
 		switch {
 		case atom.Inside(&e.Model.Box, &stray.X):
-			fault.Raisef("step %d: lost atom %d: it moved past the neighbouring ranks between list builds (rebuild more often)", record.Step, stray.ID)
+			fault.Raisef(
+				"step %d: lost atom %d: it moved past the neighbouring ranks between list builds (rebuild more often)",
+				record.Step, stray.ID,
+			)
 		case !e.Lenient:
-			fault.Raisef("step %d: lost atom %d: it left through a fixed face (thermo_modify lost ignore lets it go)", record.Step, stray.ID)
+			fault.Raisef("step %d: lost atom %d: it left through a fixed face (thermo_modify lost ignore lets it go)",
+				record.Step, stray.ID)
 		}
 		escaped[0], escaped[1] = escaped[0]+1, escaped[1]+e.Model.Masses[stray.Type]
 	}

@@ -51,13 +51,20 @@ type job struct {
 // newJob takes the next load. Unless the job is observed, that is all that it carries.
 func (p *Pipeline) newJob(observed bool) *job {
 	if len(p.spare) == 0 {
-		p.spare = append(p.spare, &job{counts: make([]int64, p.World.Size()), wholeComputed: map[string][]byte{}, done: make(chan struct{}, 1)})
+		p.spare = append(p.spare, &job{
+			counts: make([]int64, p.World.Size()), wholeComputed: map[string][]byte{}, done: make(chan struct{}, 1),
+		})
 	}
 	j := p.spare[len(p.spare)-1]
 	p.spare = p.spare[:len(p.spare)-1]
-	j.step, j.needs, j.leg, j.sums, j.gathered = p.step, append(j.needs[:0], p.planned...), copying, 0, 0
+	j.step = p.step
+	j.needs = append(j.needs[:0], p.planned...)
+	j.leg = copying
+	j.sums = 0
+	j.gathered = 0
 	j.box, j.lost, j.Load = p.Model.Box, p.Model.Lost, *p.Next()
-	if p.next = (Load{}); !observed {
+	p.next = (Load{})
+	if !observed {
 		clear(j.needs)
 	}
 	for k, needs := range j.needs {
@@ -118,7 +125,8 @@ func (j *job) startReduction(world *comm.World) {
 	j.maxima = append(j.maxima[:0], j.totals.ForceMax)
 	for _, share := range j.Parcel.Shares {
 		share.Collect()
-		j.shared, j.maxima = append(j.shared, share.Values[:share.Additive]...), append(j.maxima, share.Values[share.Additive:]...)
+		j.shared = append(j.shared, share.Values[:share.Additive]...)
+		j.maxima = append(j.maxima, share.Values[share.Additive:]...)
 	}
 	if !j.reduces() || world.Size() == 1 {
 		return
@@ -136,7 +144,8 @@ func (j *job) finishReduction(p *Pipeline) {
 	j.totals.ForceMax = j.maxima[0]
 	shared, maxima := j.shared[atom.AdditiveSums+1:], j.maxima[1:]
 	for _, share := range j.Parcel.Shares {
-		shared, maxima = shared[copy(share.Values[:share.Additive], shared):], maxima[copy(share.Values[share.Additive:], maxima):]
+		shared = shared[copy(share.Values[:share.Additive], shared):]
+		maxima = maxima[copy(share.Values[share.Additive:], maxima):]
 	}
 	if p.poisoned || atom.Finite(j.totals.Additive()...) && culprits == 0 {
 		return
@@ -144,7 +153,8 @@ func (j *job) finishReduction(p *Pipeline) {
 	p.poisoned = true
 	const advice = "do atoms overlap, or is the timestep too long?"
 	if j.totals.Culprit != 0 {
-		fault.Raisef("step %d: the energy is not finite: atom %.0f has a non-finite force or velocity (%s)%s", j.step, j.totals.Culprit, advice, p.Model.Limits())
+		fault.Raisef("step %d: the energy is not finite: atom %.0f has a non-finite force or velocity (%s)%s",
+			j.step, j.totals.Culprit, advice, p.Model.Limits())
 	}
 	if culprits == 0 {
 		fault.Raisef("step %d: the energy is not finite (%s)%s", j.step, advice, p.Model.Limits())

@@ -85,7 +85,8 @@ func (p *Pipeline) Plan(step int64, last bool) md.Needs {
 		if p.Converged {
 			needs = needs.With(sink.Converged)
 		}
-		if p.planned = append(p.planned, needs); needs != (md.Needs{}) {
+		p.planned = append(p.planned, needs)
+		if needs != (md.Needs{}) {
 			all = all.With(needs).With(sink.Sampling)
 		}
 	}
@@ -112,8 +113,10 @@ func (p *Pipeline) Elapsed() float64 {
 func (p *Pipeline) Write() {
 	var requests []transfer.Request
 	for k, needs := range p.planned {
-		if sink := &p.Sinks[k]; needs != (md.Needs{}) {
-			if requests = append(requests, transfer.Request{Asker: sink.Name(), Needs: needs}); sink.Sample != nil {
+		sink := &p.Sinks[k]
+		if needs != (md.Needs{}) {
+			requests = append(requests, transfer.Request{Asker: sink.Name(), Needs: needs})
+			if sink.Sample != nil {
 				sink.Sample()
 			}
 		}

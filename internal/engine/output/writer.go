@@ -121,7 +121,8 @@ func observeAudited(observer md.Observer, frame Frame) error {
 	}
 	for field := range atom.Each(frame.Declared.Fields & atom.Observable) {
 		if crc32.ChecksumIEEE(frame.Arrays.Get(field)) != before[field] {
-			return fmt.Errorf("audit: step %d: observer %q wrote to %v, which it may only read", frame.At, observer.Name(), field)
+			return fmt.Errorf("audit: step %d: observer %q wrote to %v, which it may only read",
+				frame.At, observer.Name(), field)
 		}
 	}
 	return nil

@@ -131,7 +131,8 @@ func (k *Kernel) Fold(partials, scratch []float64) []float64 {
 				scratch = append(scratch, float64(sum))
 			}
 		}
-		if partials = scratch; len(partials) == width {
+		partials = scratch
+		if len(partials) == width {
 			return partials
 		}
 	}

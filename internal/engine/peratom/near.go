@@ -39,7 +39,10 @@ type Near struct {
 // NewNear bins so many slots. reach2 is a square table, by type.
 func NewNear(atoms *atom.Arrays, slots int, radius float64, reach2 []float64) *Near {
 	x := atoms.X()[:slots]
-	return &Near{x, atoms.Type(), atoms.Mask(), atom.BinsOf(x, radius), radius * radius, reach2, int32(math.Sqrt(float64(len(reach2))))}
+	return &Near{
+		x, atoms.Type(), atoms.Mask(), atom.BinsOf(x, radius), radius * radius, reach2,
+		int32(math.Sqrt(float64(len(reach2)))),
+	}
 }
 
 // Around returns an atom's neighbours.
@@ -48,7 +51,8 @@ func (n *Near) Around(i int) Neighbors {
 		own, reach2 := &n.X[i], n.reach2[n.types[i]*n.stride:]
 		for j := range n.bins.Around(own) {
 			r2 := atom.Distance2(own, &n.X[j])
-			if r2 < n.radius2 && r2 <= reach2[n.types[j]] && int(j) != i && !yield(Neighbor{j, n.types[j], uint64(n.masks[j]), r2}) {
+			if r2 < n.radius2 && r2 <= reach2[n.types[j]] && int(j) != i &&
+				!yield(Neighbor{j, n.types[j], uint64(n.masks[j]), r2}) {
 				return
 			}
 		}

@@ -16,7 +16,9 @@ type nodeMask [16]uint64
 
 const maskBits = 64 * len(nodeMask{})
 
-var policyNames = []string{"default", "preferred", "bind", "interleave", "local", "preferred-many", "weighted-interleave"}
+var policyNames = []string{
+	"default", "preferred", "bind", "interleave", "local", "preferred-many", "weighted-interleave",
+}
 
 // statusSet reads a list from a task's status file, and nothing if that is gone.
 func statusSet(path, key string) Set {
@@ -30,11 +32,15 @@ func statusSet(path, key string) Set {
 // CurrentLimits returns the calling thread's.
 func CurrentLimits() Limits {
 	const status = "/proc/thread-self/status"
-	limits := Limits{CPUs: statusSet(status, "Cpus_allowed_list"), Memory: statusSet(status, "Mems_allowed_list"), Policy: "default"}
+	limits := Limits{
+		CPUs: statusSet(status, "Cpus_allowed_list"), Memory: statusSet(status, "Mems_allowed_list"), Policy: "default",
+	}
 	var mode int32
 	var mask nodeMask
-	_, _, errno := unix.Syscall6(unix.SYS_GET_MEMPOLICY, uintptr(unsafe.Pointer(&mode)), uintptr(unsafe.Pointer(&mask)), uintptr(maskBits), 0, 0, 0)
-	if mode &= 0xff; errno == 0 && mode != 0 && int(mode) < len(policyNames) {
+	_, _, errno := unix.Syscall6(unix.SYS_GET_MEMPOLICY, uintptr(unsafe.Pointer(&mode)),
+		uintptr(unsafe.Pointer(&mask)), uintptr(maskBits), 0, 0, 0)
+	mode &= 0xff
+	if errno == 0 && mode != 0 && int(mode) < len(policyNames) {
 		var nodes Set
 		for node := range maskBits {
 			if mask[node/64]>>(node%64)&1 != 0 {
@@ -61,7 +67,8 @@ func (b Binding) Apply() (err error) {
 		for _, node := range b.Memory {
 			mask[node%maskBits/64] |= 1 << (node % 64)
 		}
-		if _, _, errno := unix.Syscall(unix.SYS_SET_MEMPOLICY, bind, uintptr(unsafe.Pointer(&mask)), uintptr(maskBits)); errno != 0 {
+		_, _, errno := unix.Syscall(unix.SYS_SET_MEMPOLICY, bind, uintptr(unsafe.Pointer(&mask)), uintptr(maskBits))
+		if errno != 0 {
 			err = errors.Join(err, os.NewSyscallError("set_mempolicy", errno))
 		}
 	}
@@ -84,7 +91,8 @@ func PageNodes(buffer []byte) (nodes Set) {
 		pages = append(pages, uintptr(unsafe.Pointer(&buffer[at])))
 	}
 	status := make([]int32, len(pages))
-	_, _, errno := unix.Syscall6(unix.SYS_MOVE_PAGES, 0, uintptr(len(pages)), uintptr(unsafe.Pointer(&pages[0])), 0, uintptr(unsafe.Pointer(&status[0])), 0)
+	_, _, errno := unix.Syscall6(unix.SYS_MOVE_PAGES, 0, uintptr(len(pages)),
+		uintptr(unsafe.Pointer(&pages[0])), 0, uintptr(unsafe.Pointer(&status[0])), 0)
 	for _, node := range status {
 		if errno == 0 && node >= 0 {
 			nodes = nodes.Union(Set{int(node)})

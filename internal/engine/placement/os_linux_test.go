@@ -6,7 +6,8 @@ import (
 )
 
 func TestRefusedBindingIsOnlyANote(t *testing.T) {
-	if note := (Binding{Memory: Set{1000}}).BindThread(); !strings.Contains(note, "the run goes on without it: set_mempolicy") {
+	note := (Binding{Memory: Set{1000}}).BindThread()
+	if !strings.Contains(note, "the run goes on without it: set_mempolicy") {
 		t.Errorf("the note is %q", note)
 	}
 }
@@ -18,7 +19,8 @@ func TestPagesFollowTheBinding(t *testing.T) {
 		t.Skip("this system forbids binding: ", note)
 	}
 	facts := Request{}.Observe(0, make([]byte, 64<<20)[32<<20:][:1<<20])
-	if facts.MemoryPolicy != "bind "+last.String() || facts.PageNodes != nil && facts.PageNodes.String() != last.String() {
+	if facts.MemoryPolicy != "bind "+last.String() ||
+		facts.PageNodes != nil && facts.PageNodes.String() != last.String() {
 		t.Errorf("the policy is %q, and the pages are on %v", facts.MemoryPolicy, facts.PageNodes)
 	}
 }

@@ -27,7 +27,8 @@ func TestPlan(t *testing.T) {
 	twoSockets := func(gpu string) Topology { return tree(gpu, "0-7,16-23;10 21", "8-15,24-31;21 10") }
 	// Nodes 4 to 7 are the GPUs' memories.
 	graceHopper := func(gpu string) Topology {
-		return tree(gpu, "0-71;10 40 40 41 80 120 120 120", "72-143;40 10 41 40 120 80 120 120", "144-215;40 41 10 40 120 120 80 120",
+		return tree(gpu, "0-71;10 40 40 41 80 120 120 120",
+			"72-143;40 10 41 40 120 80 120 120", "144-215;40 41 10 40 120 120 80 120",
 			"216-287;41 40 40 10 120 120 120 80", ";80 120 120 120 10 255 255 255", ";120 80 120 120 255 10 255 255",
 			";120 120 80 120 255 255 10 255", ";120 120 120 80 255 255 255 10")
 	}
@@ -52,12 +53,18 @@ func TestPlan(t *testing.T) {
 		{"numactl's policy stays", twoSockets("1"), "auto", 0, 1, "0-31 0-1 bind", "8-15,24-31;", ""},
 		{"Grace Hopper", graceHopper("2"), "auto", 0, 4, "0-287 0-7 default", "144-215;2", ""},
 		{"a GPU on its own memory's node", graceHopper("7"), "auto", 0, 4, "0-287 0-7 default", "216-287;3", ""},
-		{"far, but never without CPUs", graceHopper("0"), "remote", 0, 4, "0-287 0-7 default", "216-287;3", "on purpose"},
+		{
+			"far, but never without CPUs", graceHopper("0"), "remote", 0, 4, "0-287 0-7 default", "216-287;3",
+			"on purpose",
+		},
 		{"spread over nodes with CPUs", graceHopper("-1;"), "auto", 7, 8, "0-287 0-7 default", "216-287;3", ""},
 	} {
 		limits := strings.Fields(c.limits)
-		b := c.host.Plan(c.mode, Seat{c.rank, c.ranks, c.host.NodeOfGPU("00000009:01:00.0")}, Limits{ParseSet(limits[0]), ParseSet(limits[1]), limits[2]})
-		if got := fmt.Sprintf("%v;%v", b.CPUs, b.Memory); got != c.want || !strings.Contains(b.Note, c.wantNote) || (b.Note == "") != (c.wantNote == "") {
+		b := c.host.Plan(c.mode, Seat{c.rank, c.ranks, c.host.NodeOfGPU("00000009:01:00.0")}, Limits{
+			ParseSet(limits[0]), ParseSet(limits[1]), limits[2],
+		})
+		got := fmt.Sprintf("%v;%v", b.CPUs, b.Memory)
+		if got != c.want || !strings.Contains(b.Note, c.wantNote) || (b.Note == "") != (c.wantNote == "") {
 			t.Errorf("%s: %s (%s), want %s (%s)", c.name, got, b.Note, c.want, c.wantNote)
 		}
 	}

@@ -58,7 +58,8 @@ func (r Request) BindProcess(localRank, localRanks int) (note string) {
 		return note
 	}
 	binding := r.Plan(localRank, localRanks)
-	if note = binding.BindThread(); !binding.narrows() {
+	note = binding.BindThread()
+	if !binding.narrows() {
 		return note
 	}
 	err := os.Setenv(boundVariable, note)
@@ -78,7 +79,8 @@ func (b Binding) BindThread() (note string) {
 	}
 	runtime.LockOSThread()
 	if err := b.Apply(); err != nil {
-		return strings.ReplaceAll(fmt.Sprintf("the system refused the binding, and the run goes on without it: %v", err), "\n", ", ")
+		return strings.ReplaceAll(fmt.Sprintf("the system refused the binding, and the run goes on without it: %v",
+			err), "\n", ", ")
 	}
 	return b.Note
 }
@@ -106,7 +108,10 @@ func (r Request) Observe(localRank int, buffer []byte) Facts {
 	for at := range buffer {
 		buffer[at] = 1
 	}
-	facts := Facts{CPUs: limits.CPUs, ProcessCPUs: processCPUs(), MemoryPolicy: limits.Policy, PageNodes: PageNodes(buffer), GPU: r.GPU(localRank), GPUNode: -1, Bind: r.Bind}
+	facts := Facts{
+		CPUs: limits.CPUs, ProcessCPUs: processCPUs(), MemoryPolicy: limits.Policy, PageNodes: PageNodes(buffer),
+		GPU: r.GPU(localRank), GPUNode: -1, Bind: r.Bind,
+	}
 	facts.Host, _ = os.Hostname() // nameless hosts count as one
 	for _, node := range host.WithCPUs(limits.CPUs) {
 		facts.CPUNodes = append(facts.CPUNodes, node.ID)

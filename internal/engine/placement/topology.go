@@ -35,7 +35,8 @@ func (s Set) String() string {
 		for last+1 < len(s) && s[last+1] == s[last]+1 {
 			last++
 		}
-		if parts = append(parts, strconv.Itoa(s[first])); last > first {
+		parts = append(parts, strconv.Itoa(s[first]))
+		if last > first {
 			parts[len(parts)-1] += fmt.Sprint("-", s[last])
 		}
 		first = last + 1
@@ -103,7 +104,8 @@ func (t Topology) read(name string) string {
 // WithCPUs returns the nodes that have any of the given CPUs, cut down to those.
 func (t Topology) WithCPUs(cpus Set) (nodes []Node) {
 	for _, node := range t.Nodes {
-		if node.CPUs = node.CPUs.Intersect(cpus); len(node.CPUs) > 0 {
+		node.CPUs = node.CPUs.Intersect(cpus)
+		if len(node.CPUs) > 0 {
 			nodes = append(nodes, node)
 		}
 	}
@@ -115,7 +117,8 @@ func (t Topology) NodeOfGPU(pci string) int {
 	address := strings.ToLower(pci[max(len(pci)-12, 0):]) // some tools print an 8-digit domain
 	own, err := strconv.Atoi(strings.TrimSpace(t.read(path.Join("bus/pci/devices", address, "numa_node"))))
 	if err != nil || own < 0 {
-		if local := t.WithCPUs(ParseSet(t.read(path.Join("bus/pci/devices", address, "local_cpulist")))); len(local) == 1 {
+		local := t.WithCPUs(ParseSet(t.read(path.Join("bus/pci/devices", address, "local_cpulist"))))
+		if len(local) == 1 {
 			return local[0].ID
 		}
 		return -1

@@ -42,7 +42,8 @@ func (r *tableReader) readSet(densityByTarget bool) {
 	r.Next()
 	words := r.line(2, "the number of elements and their names")
 	count := r.Int(words[0], 1, MaxTypes)
-	if r.Elements = words[1:]; len(r.Elements) != count {
+	r.Elements = words[1:]
+	if len(r.Elements) != count {
 		fault.Raise(r.Errorf("%d elements are announced and %d named", count, len(r.Elements)))
 	}
 	targets := 1

@@ -38,7 +38,8 @@ func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 		{"eam/alloy", strings.Replace(setfl, "2 A B", "3 A B", 1), "f:4: 3 elements are announced and 2 named"},
 		{"eam/fs", setfl, "f:"},
 	} {
-		if _, err := Read(textfile.NewLines(strings.NewReader(c[1]), "f"), c[0]); !strings.HasPrefix(fmt.Sprint(err), c[2]) {
+		_, err := Read(textfile.NewLines(strings.NewReader(c[1]), "f"), c[0])
+		if !strings.HasPrefix(fmt.Sprint(err), c[2]) {
 			t.Errorf("got %v, want %s", err, c[2])
 		}
 	}
@@ -49,7 +50,8 @@ func FuzzRead(f *testing.F) {
 	f.Add(setfl, uint8(1))
 	f.Add(strings.ReplaceAll(setfl, line+"2 4\n", line+line+"2 4\n"+line), uint8(2))
 	f.Fuzz(func(t *testing.T, text string, style uint8) {
-		tables, err := Read(textfile.NewLines(strings.NewReader(text), "f"), []string{"eam", "eam/alloy", "eam/fs"}[style%3])
+		tables, err := Read(textfile.NewLines(strings.NewReader(text), "f"),
+			[]string{"eam", "eam/alloy", "eam/fs"}[style%3])
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), "f:") {
 				t.Fatalf("no line in %q", err)

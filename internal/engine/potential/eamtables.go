@@ -40,17 +40,20 @@ func FromFiles(files []*Tables, names []string) (eam *EAM, masses []float64, err
 		var distinct []*Tables
 		names = nil
 		for _, file := range files {
-			if names = append(names, file.Path); !slices.Contains(known, file.Path) {
+			names = append(names, file.Path)
+			if !slices.Contains(known, file.Path) {
 				known, distinct = append(known, file.Path), append(distinct, file)
 			}
 		}
-		if tables, err = merge(distinct); err != nil {
+		tables, err = merge(distinct)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
 	elements := make([]int, len(names))
 	for k, name := range names {
-		if elements[k] = slices.Index(known, name); elements[k] < 0 {
+		elements[k] = slices.Index(known, name)
+		if elements[k] < 0 {
 			return nil, nil, fmt.Errorf("no element %q in %s, which has %v", name, tables.Path, known)
 		}
 		masses = append(masses, tables.Masses[elements[k]])
@@ -78,7 +81,9 @@ func (t *Tables) EAM(elements []int) *EAM {
 			density = append(density, add(t.Density[a][min(b, len(t.Density[a])-1)]))
 			rPhi = append(rPhi, add(t.RPhi[max(a, b)][min(a, b)]))
 		}
-		e.Embedding, e.Density, e.RPhi = append(e.Embedding, add(t.Embedding[a])), append(e.Density, density), append(e.RPhi, rPhi)
+		e.Embedding = append(e.Embedding, add(t.Embedding[a]))
+		e.Density = append(e.Density, density)
+		e.RPhi = append(e.RPhi, rPhi)
 	}
 	return e
 }
@@ -147,7 +152,9 @@ func SuttonChen(epsilon, a, c, n, m, cutoff float64) *Tables {
 		fade := min(max((cutoff-r)/(0.1*cutoff), 0), 1)
 		return math.Pow(a/max(r, 0.3*a), exponent) * fade * fade * (3 - 2*fade)
 	}
-	t.Embedding = [][]float64{tabulate(points, func(k int) float64 { return -epsilon * c * math.Sqrt(float64(k)*t.Drho) })}
+	t.Embedding = [][]float64{
+		tabulate(points, func(k int) float64 { return -epsilon * c * math.Sqrt(float64(k)*t.Drho) }),
+	}
 	t.Density = [][][]float64{{tabulate(points, func(k int) float64 { return power(k, m) })}}
 	t.RPhi = [][][]float64{{tabulate(points, func(k int) float64 { return float64(k) * t.Dr * epsilon * power(k, n) })}}
 	return t

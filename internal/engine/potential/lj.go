@@ -36,7 +36,10 @@ func LJPart(types int, shift bool, termOf func(a, b int) LJTerm) Part {
 		}
 		return term
 	})
-	return Part{Style: "lj/cut", Form: &LJ{terms}, Cutoffs: ByTypes(types, func(a, b int) float64 { return terms[a][b].Cutoff })}
+	return Part{
+		Style: "lj/cut", Form: &LJ{terms},
+		Cutoffs: ByTypes(types, func(a, b int) float64 { return terms[a][b].Cutoff }),
+	}
 }
 
 // Fluid returns the potential with ε = σ = 1 for all types.

@@ -128,7 +128,8 @@ func (c *coupler) addProducts(owner int, places float64, levels [3]int, row, col
 			}
 			thirdRow, thirdColumn := half-row-secondRow, half-column-secondColumn
 			p, q := c.Entry(levels[1], secondRow, secondColumn), c.Entry(levels[2], thirdRow, thirdColumn)
-			weight := places * byRows * byColumns / (choose(levels[0], column) * choose(levels[1], secondColumn) * choose(levels[2], thirdColumn))
+			weight := places * byRows * byColumns /
+				(choose(levels[0], column) * choose(levels[1], secondColumn) * choose(levels[2], thirdColumn))
 			if levels[1] == levels[2] && p > q { // it is the same product as one before
 				continue
 			} else if levels[1] == levels[2] && p < q {
@@ -145,13 +146,15 @@ func (c *coupler) addProducts(owner int, places float64, levels [3]int, row, col
 func scaledSymbols(levels [3]int) [][]float64 {
 	half := (levels[0] + levels[1] + levels[2]) / 2
 	a, b, c := half-levels[0], half-levels[1], half-levels[2]
-	shared := math.Sqrt(factorial(levels[0]) * factorial(levels[1]) * factorial(levels[2]) / (factorial(a) * factorial(b) * factorial(c) * factorial(half+1)))
+	shared := math.Sqrt(factorial(levels[0]) * factorial(levels[1]) * factorial(levels[2]) /
+		(factorial(a) * factorial(b) * factorial(c) * factorial(half+1)))
 	symbols := make([][]float64, levels[0]+1)
 	for first := range symbols {
 		for second := range levels[1] + 1 {
 			sum := 0.0
 			for k := range c + 1 {
-				sum += float64(1-2*((k+first+second)%2)) * choose(c, k) * choose(b, levels[0]-first-k) * choose(a, second-k)
+				sum += float64(1-2*((k+first+second)%2)) * choose(c, k) *
+					choose(b, levels[0]-first-k) * choose(a, second-k)
 			}
 			symbols[first] = append(symbols[first], sum*shared)
 		}

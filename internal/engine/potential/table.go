@@ -8,7 +8,8 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/atom"
 )
 
-// A table holds F/r and E as cubics in r², so that a kernel needs no root and no division. It finds a row in the bits of
+// A table holds F/r and E as cubics in r², so that a kernel needs no root and no division.
+// It finds a row in the bits of
 //
 //	u = r²·Scale + Offset
 //
@@ -52,7 +53,8 @@ type Curve struct {
 	First         int32
 }
 
-// Base returns what is added to the leading bits of u, in float64 or else in float32, to make a row's number. The sum wraps around.
+// Base returns what is added to the leading bits of u, in float64 or else in float32, to make a row's number.
+// The sum wraps around.
 func (t *Table) Base(c Curve, double bool) int32 {
 	if double {
 		return c.First - int32(math.Float64bits(c.Lowest)>>(52-t.Bits))
@@ -89,7 +91,9 @@ func (t *Table) Add(p Pieces, start, scale, offset float64) (Curve, error) {
 	if len(t.Force)+len(p.Force) > MaxRows {
 		return Curve{}, fmt.Errorf("its tables exceed the limit of %d rows", MaxRows)
 	}
-	curve := Curve{Scale: scale, Offset: offset, Lowest: start - math.Ldexp(start, -t.Bits-1), First: int32(len(t.Force))}
+	curve := Curve{
+		Scale: scale, Offset: offset, Lowest: start - math.Ldexp(start, -t.Bits-1), First: int32(len(t.Force)),
+	}
 	if !p.Level {
 		t.Begins = max(t.Begins, p.Inner)
 	}

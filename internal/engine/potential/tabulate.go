@@ -33,7 +33,8 @@ func Tabulate(formulas []Formula) (table *Table, curves []Curve, err error) {
 	for bits := fewestBits; bits <= mostBits; bits++ {
 		table, curves = NewTable(bits), make([]Curve, len(formulas))
 		for k := 0; k < len(formulas) && (k == 0 || err == nil); k++ {
-			if curves[k], err = table.addFormula(formulas[k]); err != nil {
+			curves[k], err = table.addFormula(formulas[k])
+			if err != nil {
 				err = fmt.Errorf("%s: %w", formulas[k].Name, err)
 			}
 		}
@@ -67,14 +68,20 @@ func (t *Table) addFormula(f Formula) (Curve, error) {
 		if err := octave.check(); err != nil {
 			return Curve{}, err
 		}
-		forces, energies, worst, start = append(forces, octave.forces), append(energies, octave.energies), octave, start/2
+		forces = append(forces, octave.forces)
+		energies = append(energies, octave.energies)
+		worst = octave
+		start /= 2
 	}
 	if forces == nil {
 		return Curve{}, fmt.Errorf("near its cutoff it is no number, or is over the limit of %g", largestValue)
 	}
 	slices.Reverse(forces)
 	slices.Reverse(energies)
-	p := Pieces{Force: slices.Concat(forces...), Energy: slices.Concat(energies...), Inner: anchor * math.Sqrt(start), Outer: f.Cutoff}
+	p := Pieces{
+		Force: slices.Concat(forces...), Energy: slices.Concat(energies...), Inner: anchor * math.Sqrt(start),
+		Outer: f.Cutoff,
+	}
 	p.Level = worst.levelsOff(p)
 	return t.Add(p, start, scale, 0)
 }
@@ -147,7 +154,8 @@ func (f *fit) levelsOff(p Pieces) bool {
 		force.see(r, p.Force[0][3]*r, wantForce)
 		energy.see(r, p.Energy[0][3], wantEnergy)
 	}
-	return force.largest+energy.largest < largestValue && force.worst <= within*f.force.largest && energy.worst <= within*f.energy.largest
+	return force.largest+energy.largest < largestValue &&
+		force.worst <= within*f.force.largest && energy.worst <= within*f.energy.largest
 }
 
 // through returns the cubic through four points, by divided differences.

@@ -8,7 +8,8 @@ type Tail struct {
 	Virial float64 // for each diagonal component
 }
 
-// Tail returns the correction for the given atoms of each type. Each ordered pair of types adds 2π Na Nb times its integrals.
+// Tail returns the correction for the given atoms of each type.
+// Each ordered pair of types adds 2π Na Nb times its integrals.
 func (p Pair) Tail(counts []float64) (tail Tail) {
 	for _, part := range p.Parts {
 		for a, row := range part.Tails {

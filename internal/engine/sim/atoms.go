@@ -53,6 +53,7 @@ func (m *machine) tidy() error {
 
 func (m *machine) noteLost(atoms, step int64) {
 	if atoms > 0 && m.lost == "warn" {
-		m.Note(fmt.Sprintf("by step %d, %d atom(s) were lost through a fixed face, and %d are left", step, atoms, m.system.Count))
+		m.Note(fmt.Sprintf("by step %d, %d atom(s) were lost through a fixed face, and %d are left",
+			step, atoms, m.system.Count))
 	}
 }

@@ -36,7 +36,8 @@ func (m *machine) sinksFor(dumps []config.Dump, last int64, step *style.Step) (s
 			m.dumps[settings.Serial] = &openDump{path: settings.File}
 		}
 		open := m.dumps[settings.Serial]
-		if open.Extra = nil; settings.First && !open.hasFrames {
+		open.Extra = nil
+		if settings.First && !open.hasFrames {
 			open.Extra = new(m.step)
 		}
 		if m.appending {
@@ -47,17 +48,22 @@ func (m *machine) sinksFor(dumps []config.Dump, last int64, step *style.Step) (s
 		if step.Minimizing { // it also writes wherever that stops
 			steps.Every = 1
 		}
-		if settings.Columns, err = m.styles.Expand(settings.Columns, true); err != nil {
+		settings.Columns, err = m.styles.Expand(settings.Columns, true)
+		if err != nil {
 			return nil, fmt.Errorf("dump.columns: %w", err)
 		}
 		if err := m.prepareDump(open, settings, "dump", steps); err != nil {
 			return nil, err
 		}
-		sink := output.Sink{Observer: open, EveryRank: everyRankWrites(open.path), PerAtom: len(settings.Columns), Converged: open.Needs(0)}
+		sink := output.Sink{
+			Observer: open, EveryRank: everyRankWrites(open.path), PerAtom: len(settings.Columns),
+			Converged: open.Needs(0),
+		}
 		if m.options.NoFiles {
 			sink.Observer = unwritten{open}
 		}
-		sampleColumns(&sink, slices.DeleteFunc(settings.Read(), func(name string) bool { return !output.IsComputed(name) }), step)
+		sampleColumns(&sink,
+			slices.DeleteFunc(settings.Read(), func(name string) bool { return !output.IsComputed(name) }), step)
 		sinks = append(sinks, sink)
 	}
 	return sinks, nil
@@ -143,7 +149,8 @@ func (m *machine) closeDump(d *openDump) error {
 func (m *machine) WriteDump(settings config.Dump) (err error) {
 	d := &openDump{path: settings.File}
 	defer func() { err = errors.Join(err, m.closeDump(d)) }()
-	if err := m.prepareDump(d, settings, "write_dump", outfile.Steps{First: m.step, Last: m.step, Every: 1}); err != nil {
+	if err := m.prepareDump(d, settings, "write_dump",
+		outfile.Steps{First: m.step, Last: m.step, Every: 1}); err != nil {
 		return err
 	}
 	needs := d.Needs(0)
@@ -158,7 +165,8 @@ func (m *machine) WriteDump(settings config.Dump) (err error) {
 	}
 	atoms := m.system.WithForces()
 	if !everyRankWrites(d.path) {
-		if atoms = m.system.Gather(); m.world.Rank() != 0 {
+		atoms = m.system.Gather()
+		if m.world.Rank() != 0 {
 			return nil
 		}
 	}

@@ -112,7 +112,8 @@ func (m *machine) WriteData(path string, pairs datafile.Pairs) error {
 		atoms[i] = all.Record(i)
 		m.system.Space.Wrap(&data.Box, &atoms[i].X, &atoms[i].Image)
 	}
-	title := fmt.Sprintf("LAMMPS data file via mdsync %s, timestep = %d, units = %s", summary.Version(), m.step, m.system.Units.Name)
+	title := fmt.Sprintf("LAMMPS data file via mdsync %s, timestep = %d, units = %s",
+		summary.Version(), m.step, m.system.Units.Name)
 	if wrong := m.options.wrong(); wrong != "" {
 		title += ", " + wrong
 	}

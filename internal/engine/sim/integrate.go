@@ -31,11 +31,13 @@ type resident struct {
 
 // canResume reports whether the device still holds what a run of this model would start from.
 func (m *machine) canResume(model *device.Model) bool {
-	if m.resident == nil || !m.system.OnDevice() || m.ended.edits != m.system.Edits || m.styles.Changed() || !m.ended.resumable {
+	if m.resident == nil || !m.system.OnDevice() ||
+		m.ended.edits != m.system.Edits || m.styles.Changed() || !m.ended.resumable {
 		return false
 	}
 	last := m.resident.exchange.Model
-	return last.Double == model.Double && last.Timestep == model.Timestep && last.Skin == model.Skin && last.Check == model.Check && reflect.DeepEqual(last.Pair, model.Pair)
+	return last.Double == model.Double && last.Timestep == model.Timestep && last.Skin == model.Skin &&
+		last.Check == model.Check && reflect.DeepEqual(last.Pair, model.Pair)
 }
 
 // equip gives a run the device, and a pipeline for its output.
@@ -44,16 +46,25 @@ func (m *machine) equip(run *style.Run, stage *config.Stage) {
 	if m.resident == nil {
 		m.site.reopen()
 		dev := m.site.Device
-		mover := &transfer.Mover{Memory: dev, Record: m.world.Record, Link: m.ownLink(stage.Link), Pageable: stage.Link.Memory == "pageable"}
+		mover := &transfer.Mover{
+			Memory: dev, Record: m.world.Record, Link: m.ownLink(stage.Link), Pageable: stage.Link.Memory == "pageable",
+		}
 		tracker := gpu.NewTracker(dev, mover, o.Strategy, o.Audit)
 		tracker.Forget(o.Forget)
 		m.resident = &resident{tracker: tracker, exchange: &domain.Exchange{
-			World: m.world, Device: dev, Slots: tracker, Mover: mover, Separate: o.Halo == "separate", GPUAware: m.gpuAware(), Fits: m.checkBox,
+			World: m.world, Device: dev, Slots: tracker, Mover: mover, Separate: o.Halo == "separate",
+			GPUAware: m.gpuAware(), Fits: m.checkBox,
 		}}
 	}
 	tracker := m.resident.tracker
-	run.Strategy, run.World, run.Device, run.Tracker, run.Exchange = o.Strategy, m.world, m.site.Device, tracker, m.resident.exchange
-	run.Output = &output.Pipeline{World: m.world, Source: tracker, Scene: run.Scene, Model: run.Model, Async: o.Strategy.Async, Audit: o.Audit}
+	run.Strategy = o.Strategy
+	run.World = m.world
+	run.Device = m.site.Device
+	run.Tracker = tracker
+	run.Exchange = m.resident.exchange
+	run.Output = &output.Pipeline{
+		World: m.world, Source: tracker, Scene: run.Scene, Model: run.Model, Async: o.Strategy.Async, Audit: o.Audit,
+	}
 	if o.Watch != nil {
 		run.Output.Fetching = func(requests []transfer.Request, fetch func()) {
 			o.Watch(m.world.Record.Step, tracker, requests, fetch)
@@ -79,11 +90,16 @@ func (m *machine) lend(model *device.Model) *atom.Arrays {
 func (m *machine) integrate(stage *config.Stage, run style.Run, peers []int) (last int64, err error) {
 	m.printHeader()
 	if library := m.world.Library(); m.gpuAware() && !library.GPUAware {
-		m.Note(fmt.Sprintf("--gpu-aware on: %s does not say that it takes device buffers, and gets them all the same", library.Name))
+		m.Note(fmt.Sprintf("--gpu-aware on: %s does not say that it takes device buffers, and gets them all the same",
+			library.Name))
 	}
-	model, record, tracker, exchange := run.Model, m.world.Record, run.Tracker, m.resident.exchange
+	model := run.Model
+	record := m.world.Record
+	tracker := run.Tracker
+	exchange := m.resident.exchange
 	record.Step, model.Lost, exchange.Lenient = m.step, atom.Loss{}, stage.Thermo.Lenient()
-	if atoms := m.lend(model); !run.Resumed {
+	atoms := m.lend(model)
+	if !run.Resumed {
 		tracker.Start(model, atoms)
 		exchange.Grid, exchange.Model, exchange.Peers = m.system.Grid, model, peers
 	}
@@ -91,9 +107,9 @@ func (m *machine) integrate(stage *config.Stage, run style.Run, peers []int) (la
 
 	defer run.Output.Close()
 	r := &integrator.Rank{
-		Context: m.ctx, World: m.world, Model: model, Device: run.Device, Exchange: exchange, Fixes: m.styles, Output: run.Output,
-		First: m.step, Last: m.step + stage.Run.Steps, Warmup: stage.Run.Warmup, Every: stage.Neighbor.Every, Delay: stage.Neighbor.Delay,
-		Resumed: run.Resumed, ListAge: m.resident.listAge,
+		Context: m.ctx, World: m.world, Model: model, Device: run.Device, Exchange: exchange, Fixes: m.styles,
+		Output: run.Output, First: m.step, Last: m.step + stage.Run.Steps, Warmup: stage.Run.Warmup,
+		Every: stage.Neighbor.Every, Delay: stage.Neighbor.Delay, Resumed: run.Resumed, ListAge: m.resident.listAge,
 	}
 	if progress := m.options.Progress; progress != nil {
 		r.Progress = func(step int64) { progress(min(m.steps+step-r.First, m.totalSteps), m.totalSteps) }
@@ -117,12 +133,18 @@ func (m *machine) integrate(stage *config.Stage, run style.Run, peers []int) (la
 		m.system.Recount()
 		m.noteLost(model.Lost.Atoms, last)
 	}
-	if m.owned, m.slots = tracker.Owned(), tracker.Slots(); int64(m.world.ReduceOne(comm.Sum, float64(m.owned))) != run.Scene.Atoms-model.Lost.Atoms && !m.system.Dry {
+	m.owned, m.slots = tracker.Owned(), tracker.Slots()
+	if int64(m.world.ReduceOne(comm.Sum, float64(m.owned))) != run.Scene.Atoms-model.Lost.Atoms && !m.system.Dry {
 		return last, errors.New("the number of atoms changed during the run")
 	}
-	loop := report.Loop{Steps: max(last-r.First-r.Warmup, 0), Atoms: m.system.Count, Ranks: m.world.Size(), Timestep: model.Timestep, Units: model.Units}
+	loop := report.Loop{
+		Steps: max(last-r.First-r.Warmup, 0), Atoms: m.system.Count, Ranks: m.world.Size(), Timestep: model.Timestep,
+		Units: model.Units,
+	}
 	loop.Seconds = m.world.ReduceOne(comm.Sum, (record.Wall()-before).Seconds()) / float64(loop.Ranks)
-	m.rebuilds, m.timedSteps, m.atomSteps = m.rebuilds+r.Rebuilds, m.timedSteps+loop.Steps, m.atomSteps+float64(loop.Steps)*float64(loop.Atoms)
+	m.rebuilds += r.Rebuilds
+	m.timedSteps += loop.Steps
+	m.atomSteps += float64(loop.Steps) * float64(loop.Atoms)
 	if outcome != "" { // no time has passed, so there is no performance in ns/day
 		took, _, _ := strings.Cut(loop.String(), "\n")
 		return last, m.print(took + "\n\n" + outcome)
@@ -140,8 +162,12 @@ func (m *machine) minimize(r *integrator.Rank, stage *config.Stage) (last int64,
 		report = minimize.Run(m.ended.step, &settings, loop)
 		return report.Reason != ""
 	})
-	if report.Iterations = last - r.First; report.Reason == "" {
-		report.Reason = map[bool]string{true: "max iterations", false: "walltime limit reached"}[report.Iterations == stage.Run.Steps]
+	report.Iterations = last - r.First
+	if report.Reason == "" {
+		report.Reason = "walltime limit reached"
+		if report.Iterations == stage.Run.Steps {
+			report.Reason = "max iterations"
+		}
 	}
 	return last, report.String()
 }

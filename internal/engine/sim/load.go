@@ -25,8 +25,10 @@ func read(name string, set, variables []string) (*config.Program, error) {
 	text, bundled := inputs.Text(name)
 	if info, err := os.Stat(name); !bundled || err == nil && !info.IsDir() {
 		bundled = false
-		if text, err = textfile.ReadAll(name, config.MaxBytes); errors.Is(err, fs.ErrNotExist) {
-			return nil, fault.Inputf("%s is neither a file nor a bundled input (%s)", name, strings.Join(inputs.Names(), ", "))
+		text, err = textfile.ReadAll(name, config.MaxBytes)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fault.Inputf("%s is neither a file nor a bundled input (%s)",
+				name, strings.Join(inputs.Names(), ", "))
 		} else if err != nil {
 			return nil, err
 		}

@@ -14,7 +14,8 @@ func (m *machine) Note(text string) {
 	if m.notes[text] || len(m.notes) > fault.MaxListed {
 		return
 	}
-	if m.notes[text] = true; len(m.notes) > fault.MaxListed {
+	m.notes[text] = true
+	if len(m.notes) > fault.MaxListed {
 		text = "further notes are left out"
 	}
 	_, _ = fmt.Fprintln(m.options.Warn, "mdsync: note:", text)
@@ -44,13 +45,15 @@ func (m *machine) Log(path string, keepContents bool) error {
 	if m.logPath != "" {
 		m.claims.Close(m.logPath)
 	}
-	if m.logPath = ""; path == "" {
+	m.logPath = ""
+	if path == "" {
 		return nil
 	}
 	if err := m.claim(path, "log"); err != nil {
 		return err
 	}
-	if m.logPath = path; !m.writesFiles() {
+	m.logPath = path
+	if !m.writesFiles() {
 		return nil
 	}
 	err := m.logFile.Open(m.placed(path), keepContents)

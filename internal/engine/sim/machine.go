@@ -73,24 +73,39 @@ type findings struct {
 var everyTally = md.Needs{Fields: md.Energy | atom.Virial, Sums: atom.Tallied}
 
 // newMachine makes a dry machine if it is given branches to explore, and else a real one.
-func newMachine(ctx context.Context, site *Site, program *config.Program, options Options, found findings, explored *config.Branches) *machine {
-	m := &machine{ctx: ctx, site: site, program: program, options: options, findings: found, branches: explored, claims: outfile.NewClaims(), dumps: map[int]*openDump{}, notes: map[string]bool{}}
-	m.world = &comm.World{Comm: site.World.Comm, Record: profile.NewRecord(options.Detail), TimedBarrier: options.Barrier}
-	if m.checking = explored != nil; site.played == nil {
+func newMachine(
+	ctx context.Context, site *Site, program *config.Program, options Options, found findings,
+	explored *config.Branches,
+) *machine {
+	m := &machine{
+		ctx: ctx, site: site, program: program, options: options, findings: found, branches: explored,
+		claims: outfile.NewClaims(), dumps: map[int]*openDump{}, notes: map[string]bool{},
+	}
+	m.world = &comm.World{
+		Comm: site.World.Comm, Record: profile.NewRecord(options.Detail), TimedBarrier: options.Barrier,
+	}
+	m.checking = explored != nil
+	if site.played == nil {
 		m.world.Record.Epoch = m.world.CommonOrigin(time.Now)
 	} else {
 		m.world.Record.Virtual, m.branches = site.played, cmp.Or(explored, config.FirstWay())
 	}
 	m.start(m.densities)
 	if m.world.Rank() != 0 || m.system.Dry {
-		m.options.Log, m.options.Warn, m.options.Progress, m.options.Watch = io.Discard, io.Discard, nil, nil
+		m.options.Log = io.Discard
+		m.options.Warn = io.Discard
+		m.options.Progress = nil
+		m.options.Watch = nil
 	}
 	return m
 }
 
 // start makes an empty system.
 func (m *machine) start(densities map[int]float64) {
-	m.system = system.System{World: m.world, Memory: m.site.memory, Dry: m.branches != nil, Unlimited: m.site.played != nil, Densities: densities}
+	m.system = system.System{
+		World: m.world, Memory: m.site.memory, Dry: m.branches != nil, Unlimited: m.site.played != nil,
+		Densities: densities,
+	}
 	for _, facts := range m.site.Ranks {
 		seat := domain.Seat{Host: facts.Host, Node: -1}
 		if len(facts.CPUNodes) == 1 {
@@ -106,7 +121,12 @@ func (m *machine) start(densities map[int]float64) {
 
 func (m *machine) Clear() error {
 	err := m.closeFiles()
-	m.step, m.time, m.resident, m.ended, m.halted, m.unforeseen = 0, 0, nil, ending{}, false, false
+	m.step = 0
+	m.time = 0
+	m.resident = nil
+	m.ended = ending{}
+	m.halted = false
+	m.unforeseen = false
 	m.start(map[int]float64{})
 	return err
 }
@@ -134,7 +154,9 @@ func (m *machine) ResetStep(step int64, time float64, openDumps []config.Dump) e
 
 func (m *machine) scene() *output.Scene {
 	s := &m.system
-	return &output.Scene{Units: s.Units, Space: s.Space, Atoms: s.Count, Masses: slices.Clone(s.Masses), First: m.step, Start: m.time}
+	return &output.Scene{
+		Units: s.Units, Space: s.Space, Atoms: s.Count, Masses: slices.Clone(s.Masses), First: m.step, Start: m.time,
+	}
 }
 
 // frame returns one between runs, with no fields or sums.
@@ -146,9 +168,11 @@ func (m *machine) frame() output.Frame {
 func (m *machine) describe() *summary.Summary {
 	info, o, p := m.site.Device.Info(), &m.options, m.program
 	s := &summary.Summary{
-		Schema: summary.Schema, Version: summary.Version(), Input: summary.Input{Name: p.Name, Resolved: p.Resolved, Set: p.Set, Var: p.Var},
-		Clock: summary.Wall, Ranks: m.world.Size(), Device: info.Kind, DeviceName: info.Name, Kernel: info.Kernel, Sync: o.Strategy.Name, Precision: o.Precision,
-		Wrong: o.wrong(), Barrier: o.Barrier, Halo: summary.Halo{Mode: o.Halo, GPUAware: m.gpuAware(), Overlap: o.Overlap}, Comm: m.world.Library(),
+		Schema: summary.Schema, Version: summary.Version(),
+		Input: summary.Input{Name: p.Name, Resolved: p.Resolved, Set: p.Set, Var: p.Var}, Clock: summary.Wall,
+		Ranks: m.world.Size(), Device: info.Kind, DeviceName: info.Name, Kernel: info.Kernel, Sync: o.Strategy.Name,
+		Precision: o.Precision, Wrong: o.wrong(), Barrier: o.Barrier,
+		Halo: summary.Halo{Mode: o.Halo, GPUAware: m.gpuAware(), Overlap: o.Overlap}, Comm: m.world.Library(),
 	}
 	for rank, facts := range m.site.Ranks {
 		s.PerRank = append(s.PerRank, summary.Rank{Rank: rank, Placement: facts})
@@ -159,5 +183,6 @@ func (m *machine) describe() *summary.Summary {
 // gpuAware trusts --gpu-aware on over an MPI library's own answer, since not all of them give one.
 func (m *machine) gpuAware() bool {
 	claimed := m.world.Library().GPUAware
-	return m.options.GPUAware == "on" && (claimed || !m.site.oneProcess) || m.options.GPUAware == "auto" && claimed && m.options.Device == "cuda"
+	return m.options.GPUAware == "on" && (claimed || !m.site.oneProcess) ||
+		m.options.GPUAware == "auto" && claimed && m.options.Device == "cuda"
 }

@@ -16,7 +16,8 @@ import (
 	"github.com/mdsync/mdsync/internal/fault"
 )
 
-// addressSpace returns how much a run can use under ulimit -v and -d. It is read before the first run, whose heap later ones use again.
+// addressSpace returns how much a run can use under ulimit -v and -d.
+// It is read before the first run, whose heap later ones use again.
 var addressSpace = sync.OnceValue(func() int64 {
 	const mappedPerUsed = 1.5 // the collector maps more than is in use
 	var all, data, unused uint64
@@ -47,7 +48,9 @@ func (s *Site) shareMemory() (host, gpu int64) {
 		host = min(host, addressSpace())
 	}
 	if own.GPU != nil {
-		gpu = s.Device.Info().Memory / int64(s.count(func(other placement.Facts) bool { return other.GPU.UUID == own.GPU.UUID }))
+		gpu = s.Device.Info().Memory / int64(s.count(func(other placement.Facts) bool {
+			return other.GPU.UUID == own.GPU.UUID
+		}))
 	}
 	return host, gpu
 }
@@ -81,7 +84,8 @@ func (m *machine) checkMemory(model *device.Model) error {
 	}
 	err := m.system.Fits(m.deviceBytes(model, owned), available, kind)
 	if slots := owned * model.SlotsPerAtom(); err == nil && slots > device.MaxSlots {
-		err = fmt.Errorf("about %.3g atoms and ghosts on each rank exceed the limit of %d: use more ranks", slots, device.MaxSlots)
+		err = fmt.Errorf("about %.3g atoms and ghosts on each rank exceed the limit of %d: use more ranks",
+			slots, device.MaxSlots)
 	}
 	return err
 }
@@ -92,5 +96,6 @@ func (m *machine) memoryLine(model *device.Model, owned int) string {
 	extremes := []float64{-own, own}
 	m.world.Reduce(comm.Max, extremes)
 	mean := m.world.ReduceOne(comm.Sum, own) / float64(m.world.Size())
-	return fmt.Sprintf("Per MPI rank memory allocation (min/avg/max) = %.4g | %.4g | %.4g Mbytes\n", -extremes[0], mean, extremes[1])
+	return fmt.Sprintf("Per MPI rank memory allocation (min/avg/max) = %.4g | %.4g | %.4g Mbytes\n",
+		-extremes[0], mean, extremes[1])
 }

@@ -80,12 +80,14 @@ func (o *Options) Resolve() (err error) {
 		return fault.Inputf("--threads must be from 1 to %d, or 0 to use every CPU", config.MaxThreads)
 	}
 	if n := o.ThreadsPerAtom; n < 0 || n > device.MaxThreadsPerAtom || n&(n-1) != 0 {
-		return fault.Inputf("--threads-per-atom must be a power of two up to %d, or 0 to go by the number of atoms", device.MaxThreadsPerAtom)
+		return fault.Inputf("--threads-per-atom must be a power of two up to %d, or 0 to go by the number of atoms",
+			device.MaxThreadsPerAtom)
 	}
 	if o.Forget&^atom.Observable != 0 {
 		return fault.Inputf("only %v can be forgotten", atom.Observable)
 	}
-	if strategies := gpu.Strategies(); o.Strategy == (gpu.Strategy{}) {
+	strategies := gpu.Strategies()
+	if o.Strategy == (gpu.Strategy{}) {
 		o.Strategy = strategies[len(strategies)-1]
 	}
 	if o.Log == nil {
@@ -108,7 +110,9 @@ func (o *Options) Resolve() (err error) {
 
 // Run plays a program on every rank. The process with rank 0 gets the summary,
 // also when the run was interrupted or did not meet its expectations.
-func Run(ctx context.Context, launcher comm.Launcher, program *config.Program, options Options) (result *summary.Summary, err error) {
+func Run(
+	ctx context.Context, launcher comm.Launcher, program *config.Program, options Options,
+) (result *summary.Summary, err error) {
 	options.Threads = cmp.Or(options.Threads, program.Threads)
 	if err := options.Resolve(); err != nil {
 		return nil, err
@@ -145,7 +149,8 @@ func Launch(launcher comm.Launcher, options Options, body func(*Site) error) err
 	// Messages that a failure left in flight may still use the devices' buffers.
 	for _, site := range sites {
 		if site.Device != nil && (err == nil || oneProcess) {
-			if closing := site.Device.Close(); err == nil {
+			closing := site.Device.Close()
+			if err == nil {
 				err = closing
 			}
 		}

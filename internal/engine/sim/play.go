@@ -17,7 +17,9 @@ import (
 
 // play checks a program, measures what its link model needs, and runs it. Failures
 // are raised. verdict is for a run that ended in good order, but not as it should have.
-func play(ctx context.Context, site *Site, program *config.Program, options Options) (result *summary.Summary, verdict error) {
+func play(
+	ctx context.Context, site *Site, program *config.Program, options Options,
+) (result *summary.Summary, verdict error) {
 	found := fault.Must(check(ctx, site, program, options))
 	if found.scalesLink && options.AtomStepSeconds == 0 {
 		options.AtomStepSeconds = measureStep(ctx, site, program, options, found)
@@ -68,8 +70,15 @@ func check(ctx context.Context, site *Site, program *config.Program, options Opt
 // measureStep returns a rank's time for one atom's step, with no output and no link model.
 func measureStep(ctx context.Context, site *Site, program *config.Program, options Options, found findings) float64 {
 	const steps = 60
-	options.calibrating, options.NoOutput, options.NoFiles, options.MaxSteps = true, true, true, steps
-	options.Log, options.Warn, options.Progress, options.Watch, options.Audit = io.Discard, io.Discard, nil, nil, false
+	options.calibrating = true
+	options.NoOutput = true
+	options.NoFiles = true
+	options.MaxSteps = steps
+	options.Log = io.Discard
+	options.Warn = io.Discard
+	options.Progress = nil
+	options.Watch = nil
+	options.Audit = false
 	m := newMachine(ctx, site, program, options, found, nil)
 	fault.Raise(m.play())
 	computing := summary.Breakdown(m.world.Record.Times).Comp
@@ -78,7 +87,9 @@ func measureStep(ctx context.Context, site *Site, program *config.Program, optio
 
 // AtomStepSeconds measures what Options.AtomStepSeconds takes, so that several runs can share one
 // link scale. It only checks the input, and returns 0, if options has the time or the link model needs none.
-func AtomStepSeconds(ctx context.Context, launcher comm.Launcher, program *config.Program, options Options) (seconds float64, err error) {
+func AtomStepSeconds(
+	ctx context.Context, launcher comm.Launcher, program *config.Program, options Options,
+) (seconds float64, err error) {
 	options.Threads = cmp.Or(options.Threads, program.Threads)
 	if err := options.Resolve(); err != nil {
 		return 0, err
@@ -88,7 +99,8 @@ func AtomStepSeconds(ctx context.Context, launcher comm.Launcher, program *confi
 		if err != nil || !found.scalesLink || options.AtomStepSeconds != 0 {
 			return err
 		}
-		if measured := measureStep(ctx, site, program, options, found); !comm.InProcess(launcher) || site.World.Rank() == 0 {
+		measured := measureStep(ctx, site, program, options, found)
+		if !comm.InProcess(launcher) || site.World.Rank() == 0 {
 			seconds = measured
 		}
 		return nil
@@ -99,7 +111,8 @@ func AtomStepSeconds(ctx context.Context, launcher comm.Launcher, program *confi
 // play runs the program to its end, and closes the files whatever happens.
 func (m *machine) play() (err error) {
 	defer func() {
-		if closing := errors.Join(m.closeFiles(), m.removeScratch()); errors.Is(err, errEnough) || err == nil {
+		closing := errors.Join(m.closeFiles(), m.removeScratch())
+		if errors.Is(err, errEnough) || err == nil {
 			err = closing
 		}
 	}()

@@ -61,18 +61,21 @@ func (r *Rehearsal) Prepare(ctx context.Context) error {
 	for rank := range r.facts {
 		r.facts[rank] = placement.Facts{Host: fmt.Sprint("node", r.Machine.Node(rank)), Threads: 1, GPUNode: -1}
 	}
-	err := virtual.NewCluster(&r.Machine, r.Ranks, func(int) bool { return true }).Run(func(rank *virtual.Rank) (err error) {
+	allAlike := virtual.NewCluster(&r.Machine, r.Ranks, func(int) bool { return true })
+	err := allAlike.Run(func(rank *virtual.Rank) (err error) {
 		r.found, err = check(ctx, r.site(rank), r.Program, r.Options)
 		return err
 	})
 	if r.found.totalSteps == 0 && err == nil {
 		return fault.Inputf("%s runs no step, so there is nothing to predict", r.Program.Name)
 	}
-	r.share = min(min(rankSteps/float64(len(r.cluster().Played)), atomSteps/float64(r.found.mostAtoms))/float64(r.found.totalSteps), 1)
+	played := min(rankSteps/float64(len(r.cluster().Played)), atomSteps/float64(r.found.mostAtoms))
+	r.share = min(played/float64(r.found.totalSteps), 1)
 	return err
 }
 
-// Outline returns what Prepare has found: the largest system, the share of the steps that is played, and whether lists are checked.
+// Outline returns what Prepare has found: the largest system, the share of the
+// steps that is played, and whether lists are checked.
 func (r *Rehearsal) Outline() (atoms int64, share float64, checked bool) {
 	return r.found.mostAtoms, r.share, r.found.checksLists
 }
@@ -116,7 +119,10 @@ func (r *Rehearsal) cluster() *virtual.Cluster {
 }
 
 func (r *Rehearsal) site(rank *virtual.Rank) *Site {
-	return &Site{World: comm.NewWorld(rank), Device: rank.NewDevice(), Ranks: r.facts, memory: math.MaxInt64, rehearsal: r, played: rank}
+	return &Site{
+		World: comm.NewWorld(rank), Device: rank.NewDevice(), Ranks: r.facts, memory: math.MaxInt64, rehearsal: r,
+		played: rank,
+	}
 }
 
 // Run returns a summary with no thermo. Only the ranks that were played have spans and transfers.
@@ -143,12 +149,17 @@ func (r *Rehearsal) Run(ctx context.Context) (*summary.Summary, error) {
 		played[rank.Index].Spans, played[rank.Index].Transfers = nil, nil
 	}
 	s := machines[0].combine(shares)
-	s.Clock, s.Machine, s.Modelled, s.Unmet = summary.Virtual, r.Machine.Name, true, nil
+	s.Clock = summary.Virtual
+	s.Machine = r.Machine.Name
+	s.Modelled = true
+	s.Unmet = nil
 	return s, nil
 }
 
 // HostStyles lists the styles that LAMMPS has only on the host: first those among some names, in their order.
 func (r *Rehearsal) HostStyles(first []string) []string {
 	rank := func(name string) uint { return uint(slices.Index(first, name)) }
-	return slices.SortedStableFunc(slices.Values(config.Names(r.found.hostStyles)), func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
+	return slices.SortedStableFunc(slices.Values(config.Names(r.found.hostStyles)), func(a, b string) int {
+		return cmp.Compare(rank(a), rank(b))
+	})
 }

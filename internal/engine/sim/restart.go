@@ -61,12 +61,15 @@ func (f saver) Apply(_ md.Hook, s *style.Step) {
 	defer func(timeout time.Duration) { s.World.Timeout = timeout }(s.World.Timeout)
 	s.World.Timeout = 0
 	defer s.World.Record.Enter(s.World.Record.Enter(profile.Output))
-	fault.Raise(f.save(f.nextRestart(f.stage.Restart), snapshot, restart.Header{Step: s.Number, Time: frame.Time(), Setup: f.stage.Setup}))
+	fault.Raise(f.save(f.nextRestart(f.stage.Restart), snapshot, restart.Header{
+		Step: s.Number, Time: frame.Time(), Setup: f.stage.Setup,
+	}))
 	s.World.Barrier()
 }
 
 func (m *machine) nextRestart(r config.Restart) string {
-	if m.turns++; r.Other != "" && m.turns%2 == 0 {
+	m.turns++
+	if r.Other != "" && m.turns%2 == 0 {
 		return r.Other
 	}
 	return r.File
@@ -84,7 +87,8 @@ func (m *machine) WriteRestart(pattern string, setup restart.Setup) error {
 	if err := m.tidy(); err != nil {
 		return err
 	}
-	if err := m.save(pattern, &m.system, restart.Header{Step: m.step, Time: m.time, Setup: setup}); err != nil || !m.system.Dry {
+	err := m.save(pattern, &m.system, restart.Header{Step: m.step, Time: m.time, Setup: setup})
+	if err != nil || !m.system.Dry {
 		return err
 	}
 	return m.claimRestart(outfile.Name(pattern, m.step, 0))
@@ -109,7 +113,8 @@ func (m *machine) save(pattern string, s *system.System, header restart.Header) 
 // remember completes a header, and notes that the input may read it again.
 func (m *machine) remember(pattern string, steps outfile.Steps, s *system.System, header *restart.Header) {
 	header.Describe(s)
-	if header.Fixes = m.styles.States(); s.Dry || m.rereads {
+	header.Fixes = m.styles.States()
+	if s.Dry || m.rereads {
 		m.written = append(m.written, writtenRestarts{pattern, steps, *header})
 	}
 }
@@ -135,7 +140,8 @@ func (m *machine) claimRestarts(stage *config.Stage, last int64) (err error) {
 		if _, writes := steps.Start(); writes {
 			m.remember(pattern, steps, &m.system, &restart.Header{Time: m.time, Setup: stage.Setup})
 		}
-		if err = cmp.Or(err, m.claimRestart(outfile.Name(pattern, last, 0))); strings.Contains(pattern, "*") {
+		err = cmp.Or(err, m.claimRestart(outfile.Name(pattern, last, 0)))
+		if strings.Contains(pattern, "*") {
 			series := m.claims.OpenSeries(pattern, "restart", 1)
 			err = cmp.Or(err, m.claims.Extend(series, steps))
 			series.End()

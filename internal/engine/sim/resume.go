@@ -28,11 +28,13 @@ func (m *machine) ReadRestart(path string, on config.Processors, appending bool)
 	if err := s.Space.SetBoundary(h.Boundary); err != nil || !known {
 		return nil, fmt.Errorf("%s: the restart file is damaged: its units or boundaries are unknown", path)
 	}
-	if err := on.CreateBox(s, &datafile.Data{Box: md.Box{Lo: h.Box[0], Hi: h.Box[1]}, Masses: h.Masses, Labels: h.Labels}); err != nil {
+	if err := on.CreateBox(s,
+		&datafile.Data{Box: md.Box{Lo: h.Box[0], Hi: h.Box[1]}, Masses: h.Masses, Labels: h.Labels}); err != nil {
 		return nil, err
 	}
 	// In a script the margins are new, as in LAMMPS.
-	if s.Space.Least = (md.Box{Lo: h.Least[0], Hi: h.Least[1]}); appending {
+	s.Space.Least = md.Box{Lo: h.Least[0], Hi: h.Least[1]}
+	if appending {
 		s.Space.Start(s.Space.Least)
 	}
 	if err := s.SetBox(s.Grid.Box); err != nil {

@@ -20,26 +20,32 @@ func (m *machine) recordRow(row map[string]float64) {
 	if !m.options.DropRows {
 		m.thermo = append(m.thermo, row)
 	}
-	if m.last = row; m.first == nil {
+	m.last = row
+	if m.first == nil {
 		m.first = row
 	}
-	if drift, limit := math.Abs(row["etotal"]-m.first["etotal"]), m.expect.EnergyDrift; limit != nil && m.drifted == "" && !(drift <= *limit) {
-		m.drifted = fmt.Sprintf("expect.energy_drift: etotal had drifted by %.4g at step %.0f, over the limit of %g", drift, row["step"], *limit)
+	drift, limit := math.Abs(row["etotal"]-m.first["etotal"]), m.expect.EnergyDrift
+	if limit != nil && m.drifted == "" && !(drift <= *limit) {
+		m.drifted = fmt.Sprintf("expect.energy_drift: etotal had drifted by %.4g at step %.0f, over the limit of %g",
+			drift, row["step"], *limit)
 	}
 }
 
 func (r *rows) unmet(s *summary.Summary) (unmet []string) {
 	expect, outputBytes := r.expect, s.TotalOutputBytes()
 	for _, keyword := range config.Names(expect.Final) {
-		if got, want := r.last[keyword], expect.Final[keyword]; !(math.Abs(got-want) <= expect.Tolerance*max(1, math.Abs(want))) {
-			unmet = append(unmet, fmt.Sprintf("expect.final.%s: the run ended with %.10g, not %.10g (tolerance %g)", keyword, got, want, expect.Tolerance))
+		got, want := r.last[keyword], expect.Final[keyword]
+		if !(math.Abs(got-want) <= expect.Tolerance*max(1, math.Abs(want))) {
+			unmet = append(unmet, fmt.Sprintf("expect.final.%s: the run ended with %.10g, not %.10g (tolerance %g)",
+				keyword, got, want, expect.Tolerance))
 		}
 	}
 	if r.drifted != "" {
 		unmet = append(unmet, r.drifted)
 	}
 	if budget := expect.OutputBytes; budget != nil && outputBytes > *budget {
-		unmet = append(unmet, fmt.Sprintf("expect.output_bytes: output copied %d bytes, over the budget of %d", outputBytes, *budget))
+		unmet = append(unmet, fmt.Sprintf("expect.output_bytes: output copied %d bytes, over the budget of %d",
+			outputBytes, *budget))
 	}
 	budgets := expect.Budgets()
 	for name, count := range s.Traffic.All {

@@ -36,8 +36,12 @@ func (s *Site) enter(c comm.Comm, options Options, oneProcess bool) (leave func(
 	s.World, s.note = comm.NewWorld(c), options.BindNote
 	s.localRank, s.localRanks = c.Local()
 	s.oneProcess = oneProcess
-	if job := comm.LaunchedJob(); !oneProcess && !options.BindRanks && !job.SeatUnknown && job.LocalRank != s.localRank {
-		s.note = fmt.Sprintf("the launcher calls this local rank %d, and MPI %d: the GPU follows MPI, and any binding the launcher", job.LocalRank, s.localRank)
+	job := comm.LaunchedJob()
+	if !oneProcess && !options.BindRanks && !job.SeatUnknown && job.LocalRank != s.localRank {
+		s.note = fmt.Sprintf(
+			"the launcher calls this local rank %d, and MPI %d: the GPU follows MPI, and any binding the launcher",
+			job.LocalRank, s.localRank,
+		)
 	}
 	if options.BindRanks {
 		s.binding = options.Placement.Plan(s.localRank, s.localRanks)
@@ -66,7 +70,8 @@ func (s *Site) settle(options Options) {
 
 	for rank := range s.Ranks {
 		facts := &s.Ranks[rank]
-		if facts.Threads = options.Threads; options.Device == "cuda" {
+		facts.Threads = options.Threads
+		if options.Device == "cuda" {
 			facts.Threads = 1
 		} else if facts.Threads == 0 {
 			facts.Threads = max(min(len(facts.CPUs), runtime.GOMAXPROCS(0))/s.count(func(other placement.Facts) bool {
@@ -105,7 +110,8 @@ func (s *Site) reopen() {
 // Notes lists what the user should know about the placement and the transport.
 func (s *Site) Notes() (notes []string) {
 	for rank, facts := range s.Ranks {
-		if facts.Note != "" && slices.IndexFunc(s.Ranks, func(f placement.Facts) bool { return f.Note == facts.Note }) == rank {
+		if facts.Note != "" &&
+			slices.IndexFunc(s.Ranks, func(f placement.Facts) bool { return f.Note == facts.Note }) == rank {
 			notes = append(notes, fmt.Sprintf("rank %d: %s", rank, facts.Note))
 		}
 	}

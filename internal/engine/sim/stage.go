@@ -34,7 +34,8 @@ func (m *machine) Run(stage config.Stage) (err error) {
 			return fmt.Errorf("LAMMPS has %s only on the host", service.Name)
 		}
 		defer m.resize()()
-		if cured = r.Cured; !m.checking {
+		cured = r.Cured
+		if !m.checking {
 			defer func(skipped int64) { m.step += skipped }(r.rehearse(&stage))
 		}
 	}
@@ -48,12 +49,16 @@ func (m *machine) Run(stage config.Stage) (err error) {
 	if resumed {
 		model = m.resident.exchange.Model
 	}
-	m.ended = ending{table: fault.Must(m.newTable(&stage)), edits: m.system.Edits, resumable: stage.Minimize == nil, restart: stage.Restart}
+	m.ended = ending{
+		table: fault.Must(m.newTable(&stage)), edits: m.system.Edits, resumable: stage.Minimize == nil,
+		restart: stage.Restart,
+	}
 	m.ended.table.Record = m.recordRow
 
 	run := style.Run{
-		Scene: m.scene(), Model: model, Ramp: ramp, Resumed: resumed, Late: m.lateNeeds, Minimizing: stage.Minimize != nil, Services: m.services(&stage, model),
-		Scope: stage.Scope, Names: stage.Names, Algebra: algebra.Formulas{}, Keyword: m.keyword, Members: m.system.Census().Groups,
+		Scene: m.scene(), Model: model, Ramp: ramp, Resumed: resumed, Late: m.lateNeeds,
+		Minimizing: stage.Minimize != nil, Services: m.services(&stage, model), Scope: stage.Scope,
+		Names: stage.Names, Algebra: algebra.Formulas{}, Keyword: m.keyword, Members: m.system.Census().Groups,
 		Thermometer: stage.Thermo.PressureTemp(), Cured: cured,
 	}
 	run.Scene.Timestep, run.Scene.Tail = model.Timestep, model.Tail(m.system.Census().Types)
@@ -66,7 +71,8 @@ func (m *machine) Run(stage config.Stage) (err error) {
 	}
 	step := fault.Must(m.styles.Start(run))
 	m.ended.step = step
-	sinks := append([]output.Sink{thermoSink(m.ended.table, len(stage.Thermo.Columns), step)}, fault.Must(m.sinksFor(stage.Dump, last, step))...)
+	sinks := append([]output.Sink{thermoSink(m.ended.table, len(stage.Thermo.Columns), step)},
+		fault.Must(m.sinksFor(stage.Dump, last, step))...)
 	for _, observer := range m.options.Observers {
 		sinks = append(sinks, output.Sink{Observer: observer})
 	}
@@ -113,7 +119,10 @@ func (m *machine) services(stage *config.Stage, model *device.Model) (services [
 // adjust applies the options that change what a stage does.
 func (m *machine) adjust(stage *config.Stage) {
 	if stage.Minimize != nil { // a line search moves atoms far at a time
-		stage.Neighbor.Every, stage.Neighbor.Delay, stage.Neighbor.Check, stage.Run.Warmup = 1, 0, true, 0
+		stage.Neighbor.Every = 1
+		stage.Neighbor.Delay = 0
+		stage.Neighbor.Check = true
+		stage.Run.Warmup = 0
 	}
 	if m.checking {
 		return
@@ -126,7 +135,8 @@ func (m *machine) adjust(stage *config.Stage) {
 	}
 	if left := m.options.MaxSteps - m.steps; m.options.MaxSteps > 0 && left < stage.Run.Steps {
 		stage.Expect.Final = nil // it is for the whole run
-		stage.Run.Steps, stage.Run.Warmup = left, int64(float64(stage.Run.Warmup)/float64(stage.Run.Steps)*float64(left))
+		stage.Run.Steps, stage.Run.Warmup =
+			left, int64(float64(stage.Run.Warmup)/float64(stage.Run.Steps)*float64(left))
 	}
 	if m.options.calibrating {
 		stage.Run.Warmup, stage.Link = stage.Run.Steps/3, config.DefaultSettings().Link
@@ -136,10 +146,12 @@ func (m *machine) adjust(stage *config.Stage) {
 func (m *machine) model(stage *config.Stage) (model *device.Model, peers []int, err error) {
 	s := &m.system
 	model = &device.Model{
-		Pair: stage.Pair, Box: s.Grid.Box, Space: s.Grid.Space, Masses: slices.Clone(s.Masses), Units: s.Units, Timestep: *stage.Run.Timestep,
+		Pair: stage.Pair, Box: s.Grid.Box, Space: s.Grid.Space,
+		Masses: slices.Clone(s.Masses), Units: s.Units, Timestep: *stage.Run.Timestep,
 		Skin: *stage.Neighbor.Skin, Check: stage.Neighbor.Check, Payload: stage.Payload.Width(), Kept: s.KeptBytes(),
 		Overlap: m.options.Overlap && stage.Pair.Fused() && m.world.Size() > 1,
-		Double:  m.options.Precision == "double" || stage.Minimize != nil, // a line search compares energies that differ in their last digits
+		// A line search compares energies that differ in their last digits.
+		Double: m.options.Precision == "double" || stage.Minimize != nil,
 	}
 	if model.Reach() < 1e-12 {
 		return nil, nil, errors.New("every cutoff is 0, and so is the skin")
@@ -175,7 +187,8 @@ func (m *machine) checkBox(model *device.Model) error {
 	const farthest = 1e7 // reaches from the origin; past it, float64 blurs the ghost regions
 	for axis := range 3 {
 		if max(-model.Box.Lo[axis], model.Box.Hi[axis]) > farthest*model.Reach() {
-			return fmt.Errorf("the box reaches more than the limit of %g times cutoff plus skin from the origin", farthest)
+			return fmt.Errorf("the box reaches more than the limit of %g times cutoff plus skin from the origin",
+				farthest)
 		}
 	}
 	return m.checkMemory(model)
@@ -197,7 +210,8 @@ func (m *machine) ownLink(settings config.Link) transfer.Link {
 		model = r.link(settings, m.world.Rank())
 	}
 	if m.modelled(settings) {
-		if m.linkScale = 1; settings.GPURate > 0 && m.options.AtomStepSeconds > 0 {
+		m.linkScale = 1
+		if settings.GPURate > 0 && m.options.AtomStepSeconds > 0 {
 			m.linkScale = m.options.AtomStepSeconds * settings.GPURate * 1e6
 		}
 		model.Scale = m.linkScale

@@ -81,7 +81,10 @@ func (m *machine) Between(names style.Names) *style.Step {
 		return m.ended.step
 	}
 	model := &device.Model{Box: s.Grid.Box, Space: s.Space, Masses: s.Masses, Units: s.Units}
-	return m.styles.Between(style.Run{Scene: m.scene(), Model: model, Names: names, Algebra: algebra.Formulas{}, Members: s.Census().Groups, World: m.world}, s.WithForces())
+	return m.styles.Between(style.Run{
+		Scene: m.scene(), Model: model, Names: names, Algebra: algebra.Formulas{}, Members: s.Census().Groups,
+		World: m.world,
+	}, s.WithForces())
 }
 
 func (m *machine) PairFunctions() []md.PairFunction { return m.options.PairFunctions }

@@ -66,7 +66,11 @@ func (m *machine) summarise() *summary.Summary {
 
 func (m *machine) combine(shares []share) *summary.Summary {
 	s := m.describe()
-	s.Atoms, s.Steps, s.TimedSteps, s.Rebuilds, s.Interrupted = cmp.Or(m.rehearsedAtoms, m.system.Count), m.steps, m.timedSteps, m.rebuilds, m.interrupted
+	s.Atoms = cmp.Or(m.rehearsedAtoms, m.system.Count)
+	s.Steps = m.steps
+	s.TimedSteps = m.timedSteps
+	s.Rebuilds = m.rebuilds
+	s.Interrupted = m.interrupted
 	s.Thermo, s.Modelled, s.LinkScale = append([]map[string]float64{}, m.thermo...), m.linkScale > 0, m.linkScale
 	s.OutputBytes, s.LinkBytes = map[string]int64{"sums": 0}, map[string]int64{"fix_down": 0, "fix_up": 0}
 	s.FixBytes, s.Traffic = map[string]summary.BothWays{}, &summary.Traffic{}
@@ -79,7 +83,11 @@ func (m *machine) combine(shares []share) *summary.Summary {
 	var times [][profile.Phases]time.Duration
 	for rank, part := range shares {
 		r := &s.PerRank[rank]
-		r.Atoms, r.Seconds, r.Spans, r.Transfers, r.Fingerprint = part.Atoms, summary.Breakdown(part.Times), part.Spans, part.Transfers, part.Fingerprint
+		r.Atoms = part.Atoms
+		r.Seconds = summary.Breakdown(part.Times)
+		r.Spans = part.Spans
+		r.Transfers = part.Transfers
+		r.Fingerprint = part.Fingerprint
 		r.Slots, r.Lapses = part.Slots, part.Lapses
 		times = append(times, part.Times)
 		s.Traffic.Add(part.Counts)
@@ -87,17 +95,23 @@ func (m *machine) combine(shares []share) *summary.Summary {
 		for _, route := range part.Routes {
 			s.LinkBytes[string(route.Purpose)+"_"+route.Way()] += route.Bytes
 			if route.Purpose == profile.ForFix {
-				s.FixBytes[route.Asker], r.FixBytes = s.FixBytes[route.Asker].With(route.Upload, route.Bytes), r.FixBytes.With(route.Upload, route.Bytes)
+				s.FixBytes[route.Asker] = s.FixBytes[route.Asker].With(route.Upload, route.Bytes)
+				r.FixBytes = r.FixBytes.With(route.Upload, route.Bytes)
 			}
 			if route.Purpose == profile.ForOutput {
 				copying += route.Time
 				s.OutputBytes[route.What] += route.Bytes
-				r.OutputBytes, r.UnreadBytes, r.CopySeconds = r.OutputBytes+route.Bytes, r.UnreadBytes+route.Unread, copying.Seconds()
+				r.OutputBytes += route.Bytes
+				r.UnreadBytes += route.Unread
+				r.CopySeconds = copying.Seconds()
 			}
 		}
-		s.UnreadBytes, s.Halo.Messages, s.Halo.Bytes = s.UnreadBytes+r.UnreadBytes, s.Halo.Messages+part.Messages, s.Halo.Bytes+part.HaloBytes
+		s.UnreadBytes += r.UnreadBytes
+		s.Halo.Messages += part.Messages
+		s.Halo.Bytes += part.HaloBytes
 	}
-	if s.Seconds = summary.Breakdown(times...); s.Seconds.Wall > 0 {
+	s.Seconds = summary.Breakdown(times...)
+	if s.Seconds.Wall > 0 {
 		s.FOM = m.atomSteps / s.Seconds.Wall / 1e6
 	}
 	s.Traffic.BytesDown, s.Traffic.BytesUp = s.TotalLinkBytes("down"), s.TotalLinkBytes("up")

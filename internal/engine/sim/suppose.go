@@ -22,10 +22,12 @@ func (m *machine) resize() (restore func()) {
 	s, r := &m.system, m.site.rehearsal
 	grid, count, atoms := s.Grid, s.Count, cmp.Or(r.Atoms, s.Count)
 	if ranks := int64(r.Ranks); atoms < ranks || atoms > MaxRehearsedAtoms || atoms/ranks > maxRankAtoms {
-		fault.Raise(fault.Inputf("%d atoms on %d rank(s): the limits are 1 to %d on each, and %d in all", atoms, ranks, int64(maxRankAtoms), int64(MaxRehearsedAtoms)))
+		fault.Raise(fault.Inputf("%d atoms on %d rank(s): the limits are 1 to %d on each, and %d in all",
+			atoms, ranks, int64(maxRankAtoms), int64(MaxRehearsedAtoms)))
 	}
 	// Every rank is to have as many atoms and ghosts as any other, so all faces are taken to be periodic.
-	if m.mostAtoms = max(m.mostAtoms, atoms); atoms != count || grid.Space.Faces != [3][2]atom.Face{} {
+	m.mostAtoms = max(m.mostAtoms, atoms)
+	if atoms != count || grid.Space.Faces != [3][2]atom.Face{} {
 		var box md.Box
 		for axis, edge := range grid.Box.Edges() {
 			box.Hi[axis] = edge * math.Cbrt(float64(atoms)/float64(count))
@@ -59,7 +61,8 @@ func (m *machine) supposeAtoms(model *device.Model, pageable bool) *atom.Arrays 
 	s, r, dev := &m.system, m.site.rehearsal, m.site.Device.(*virtual.Device)
 	pair := cmp.Or(r.Pair, nearestCost(model))
 	dev.Pageable, dev.Load = pageable, virtual.Load{
-		Pair: *r.Machine.Pair.ByName()[pair], Density: float64(s.Count) / model.Box.Volume(), Crowding: s.Density(model.Reach()), Rebuilds: r.Rebuilds, Scale: r.Scale,
+		Pair: *r.Machine.Pair.ByName()[pair], Density: float64(s.Count) / model.Box.Volume(),
+		Crowding: s.Density(model.Reach()), Rebuilds: r.Rebuilds, Scale: r.Scale,
 	}
 	owned := int((s.Count + int64(r.Ranks-1-m.world.Rank())) / int64(r.Ranks))
 	var atoms atom.Arrays

@@ -30,7 +30,8 @@ type ending struct {
 func (m *machine) newTable(stage *config.Stage) (table *thermo.Table, err error) {
 	settings := stage.Thermo
 	settings.FixEnergy = m.styles.AddsEnergy()
-	if settings.Columns, err = m.styles.Expand(settings.Columns, false); err != nil {
+	settings.Columns, err = m.styles.Expand(settings.Columns, false)
+	if err != nil {
 		return nil, fmt.Errorf("thermo.columns: %w", err)
 	}
 	if settings.Temp != "" {
@@ -55,14 +56,17 @@ func (m *machine) keyword(step *style.Step, name string) style.Value {
 		fault.Raisef("%.40q is not supported in a formula", name)
 	}
 	needs, sample := step.Values(names)
-	return style.Value{Needs: needs.With(md.Needs{Sums: sums & atom.Tallied}), Sample: func(step *style.Step) func() float64 {
-		later, values := step.Frame(sums), sample(step)
-		return func() float64 {
-			frame := later()
-			frame.Values = values
-			return table.Value(name, frame)
-		}
-	}}
+	return style.Value{
+		Needs: needs.With(md.Needs{Sums: sums & atom.Tallied}),
+		Sample: func(step *style.Step) func() float64 {
+			later, values := step.Frame(sums), sample(step)
+			return func() float64 {
+				frame := later()
+				frame.Values = values
+				return table.Value(name, frame)
+			}
+		},
+	}
 }
 
 // thermoSink serves the table, with what it reads from fixes and computes.
@@ -71,7 +75,8 @@ func thermoSink(table *thermo.Table, columns int, step *style.Step) output.Sink 
 	for _, name := range table.Samples {
 		table.Extensive[name] = step.Value(name).Extensive
 	}
-	if needs, sample := step.Values(table.Samples); table.Samples != nil {
+	needs, sample := step.Values(table.Samples)
+	if table.Samples != nil {
 		sink.Sampling, sink.Sample = needs, func() {
 			step.Sampling(true, func() { step.Output.Next().Values = sample(step) })
 		}

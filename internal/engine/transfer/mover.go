@@ -79,7 +79,8 @@ func (m *Mover) finish(t profile.Transfer, bytes int, start time.Duration) {
 
 func (m *Mover) schedule(t profile.Transfer, stream device.Stream, bytes int, start time.Duration) profile.Transfer {
 	t.Step, t.Bytes, t.Overlapped = m.Record.Step, int64(bytes), stream == device.Side
-	if t.Start, t.End = start, start; t.Purpose != profile.ForHalo || !m.Link.SparesHalos {
+	t.Start, t.End = start, start
+	if t.Purpose != profile.ForHalo || !m.Link.SparesHalos {
 		t.Start, t.End = m.Link.Schedule(int(stream), start, bytes)
 	}
 	return t

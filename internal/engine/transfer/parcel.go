@@ -51,7 +51,8 @@ func (p *Parcel) AddField(field md.Field, mirror *Mirror, width int) {
 
 // AddComputed puts a per-atom compute's result in the parcel.
 func (p *Parcel) AddComputed(name string, mirror *Mirror, owned int) {
-	if p.hold(mirror); p.Computed == nil {
+	p.hold(mirror)
+	if p.Computed == nil {
 		p.Computed = map[string][]byte{}
 	}
 	p.Computed[name] = mirror.Data[:owned*atom.Width(atom.Result)]
@@ -59,7 +60,8 @@ func (p *Parcel) AddComputed(name string, mirror *Mirror, owned int) {
 
 // AddShare puts a style's sums in the parcel.
 func (p *Parcel) AddShare(share *Share) {
-	if p.Shares = append(p.Shares, share); share.Mirror != nil {
+	p.Shares = append(p.Shares, share)
+	if share.Mirror != nil {
 		p.hold(share.Mirror)
 	}
 }
@@ -98,7 +100,9 @@ func (p *Parcel) Sums(record *profile.Record) (sums atom.Sums) {
 		sums = atom.View[atom.Sums](p.sums.Data)[0]
 	}
 	if p.Masses != nil {
-		record.Do(profile.Streaming, len(p.Arrays.Get(md.V)), func() { sums.Kinetic = atom.KineticTensor(p.Arrays.V(), p.Arrays.Type(), p.Masses) })
+		record.Do(profile.Streaming, len(p.Arrays.Get(md.V)), func() {
+			sums.Kinetic = atom.KineticTensor(p.Arrays.V(), p.Arrays.Type(), p.Masses)
+		})
 	}
 	return sums
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/mdsync/mdsync/internal/fault"
 )
 
-// Cluster is the ranks of one prediction. Ranks that are alike do the same at the same time, so one is played for them all.
+// Cluster is the ranks of one prediction.
+// Ranks that are alike do the same at the same time, so one is played for them all.
 type Cluster struct {
 	machine    *Machine
 	Played     []*Rank
@@ -50,13 +51,15 @@ func NewCluster[Kind comparable](machine *Machine, ranks int, kindOf func(rank i
 
 var errAbandoned = errors.New("another rank has failed")
 
-// Run plays body on each played rank. They take turns, the earliest clock first, so that nothing outside decides the order.
+// Run plays body on each played rank.
+// They take turns, the earliest clock first, so that nothing outside decides the order.
 func (c *Cluster) Run(body func(*Rank) error) (err error) {
 	for _, r := range c.Played {
 		var stop func()
 		r.resume, stop = iter.Pull(func(yield func(struct{}) bool) {
 			r.yield = yield
-			if failed := fault.Try(func() { fault.Raise(body(r)) }); err == nil {
+			failed := fault.Try(func() { fault.Raise(body(r)) })
+			if err == nil {
 				err = failed
 			}
 		})
@@ -81,7 +84,8 @@ func (c *Cluster) Run(body func(*Rank) error) (err error) {
 
 // pause lets every rank with an earlier clock go first, and then returns once until holds, if it is given.
 func (r *Rank) pause(until func() bool) {
-	if r.awaits = until; !r.yield(struct{}{}) {
+	r.awaits = until
+	if !r.yield(struct{}{}) {
 		fault.Raise(errAbandoned)
 	}
 }

@@ -49,7 +49,8 @@ func (d *Device) Start(model *device.Model, fields device.Fields) {
 
 // crowded scales a cost that was found for so many listed neighbours, unless that is 0.
 func (d *Device) crowded(cost, neighbors float64) float64 {
-	if reach := d.model.Reach(); neighbors > 0 {
+	reach := d.model.Reach()
+	if neighbors > 0 {
 		return cost * 4 / 3 * math.Pi * reach * reach * reach * d.Crowding / neighbors
 	}
 	return cost
@@ -149,7 +150,8 @@ func (d *Device) Run(call *peratom.Call, _ device.Buffer) {
 
 // search takes the time of finding every atom's neighbours.
 func (d *Device) search() {
-	d.enqueue(device.Compute, 5, each(d.owned(), d.crowded(d.Scale*d.machine.Device.ListNS, d.machine.Pair.LJ.Neighbors)))
+	d.enqueue(device.Compute, 5,
+		each(d.owned(), d.crowded(d.Scale*d.machine.Device.ListNS, d.machine.Pair.LJ.Neighbors)))
 }
 
 func (d *Device) SettleGhosts() {}
@@ -203,7 +205,8 @@ func (d *Device) SelectGhosts() (counts []int, lost int32) {
 	d.listed, d.remoteGhosts, d.allGhosts = false, 0, 0
 	for k, region := range d.model.Regions {
 		counts = append(counts, d.within(region.Box))
-		if d.allGhosts += counts[k]; k >= d.model.LocalRegions {
+		d.allGhosts += counts[k]
+		if k >= d.model.LocalRegions {
 			d.remoteGhosts += counts[k]
 		}
 	}

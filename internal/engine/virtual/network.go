@@ -60,7 +60,8 @@ func (q *request) Wait() {
 
 // Send is eager: the receiver pays for the bytes.
 func (r *Rank) Send(_ int, tag comm.Tag, _ []byte) comm.Request {
-	if r.now += micro(r.machine.Network.MessageUS); tag == comm.HaloTag {
+	r.now += micro(r.machine.Network.MessageUS)
+	if tag == comm.HaloTag {
 		r.halosSent = append(r.halosSent, r.now)
 	} else {
 		r.othersSent = append(r.othersSent, r.now)
@@ -68,7 +69,8 @@ func (r *Rank) Send(_ int, tag comm.Tag, _ []byte) comm.Request {
 	return &request{Rank: r}
 }
 
-// Recv takes one message at a time off the wire. It leaves data as it is, which suits a count: the peer's is like the rank's own.
+// Recv takes one message at a time off the wire.
+// It leaves data as it is, which suits a count: the peer's is like the rank's own.
 func (r *Rank) Recv(peer int, tag comm.Tag, data []byte) comm.Request {
 	network := &r.machine.Network
 	log, number, delay := &r.PlayedAs[peer].halosSent, r.halosReceived, micro(network.HaloUS)
@@ -99,7 +101,8 @@ type reduction struct {
 
 // Allreduce takes log₂ of the ranks in rounds, from when the last one joins.
 func (r *Rank) Allreduce(channel comm.Channel, op comm.Op, values []float64) comm.Request {
-	if r.reductionsStarted[channel]++; len(r.reductions[channel]) < r.reductionsStarted[channel] {
+	r.reductionsStarted[channel]++
+	if len(r.reductions[channel]) < r.reductionsStarted[channel] {
 		r.reductions[channel] = append(r.reductions[channel], &reduction{parts: make([][]float64, len(r.Played))})
 	}
 	joint := r.reductions[channel][r.reductionsStarted[channel]-1]
@@ -122,7 +125,8 @@ func (c *Cluster) combine(op comm.Op, parts [][]float64) {
 			sum, most = sum+float64(c.Played[index].weight*part[k]), max(most, part[k])
 		}
 		for _, part := range parts {
-			if part[k] = most; op == comm.Sum {
+			part[k] = most
+			if op == comm.Sum {
 				part[k] = sum
 			}
 		}

@@ -15,7 +15,8 @@ type queue struct {
 
 func (q *queue) enqueue(stream device.Stream, launches int, cost time.Duration) {
 	q.now += time.Duration(launches) * micro(q.machine.Device.LaunchUS)
-	if q.busyUntil[stream] = max(q.busyUntil[stream], q.now) + cost; q.machine.Device.Kind == "cpu" {
+	q.busyUntil[stream] = max(q.busyUntil[stream], q.now) + cost
+	if q.machine.Device.Kind == "cpu" {
 		q.now = q.busyUntil[stream]
 	}
 	span(float64(q.busyUntil[stream]))

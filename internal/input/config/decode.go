@@ -50,7 +50,10 @@ func unknownKey(key string, schema reflect.Type) error {
 	known := keysOf(schema, "")
 	// The right word in the wrong table is likelier than a distant spelling.
 	word := key[strings.LastIndex(key, ".")+1:]
-	if elsewhere := slices.DeleteFunc(slices.Clone(known), func(k string) bool { return !strings.HasSuffix("."+k, "."+word) }); len(elsewhere) > 0 {
+	elsewhere := slices.DeleteFunc(slices.Clone(known), func(k string) bool {
+		return !strings.HasSuffix("."+k, "."+word)
+	})
+	if len(elsewhere) > 0 {
 		known = elsewhere
 	}
 	return fmt.Errorf("unknown key %.80q: did you mean %q?", key, words.Nearest(key, known))
@@ -158,7 +161,9 @@ func assignValue(target reflect.Value, value string) error {
 	if list, ok := target.Addr().Interface().(*Words); ok && strings.IndexAny(value, `"'[`) != 0 {
 		return list.UnmarshalTOML(value)
 	}
-	holder := reflect.New(reflect.StructOf([]reflect.StructField{{Name: "Value", Type: target.Type(), Tag: `toml:"value"`}}))
+	holder := reflect.New(reflect.StructOf([]reflect.StructField{
+		{Name: "Value", Type: target.Type(), Tag: `toml:"value"`},
+	}))
 	if target.Kind() == reflect.Struct {
 		holder.Elem().Field(0).Set(defaultTable(target.Type()))
 	}

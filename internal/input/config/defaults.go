@@ -20,9 +20,21 @@ const gramsPerCC = 1 / 0.602214129
 
 // UnitStyles holds the supported styles.
 var UnitStyles = map[string]UnitStyle{
-	"lj":    {md.Units{Name: "lj", Boltzmann: 1, ToEnergy: 1, ToPressure: 1, ToDensity: 1}, 0.005, 0.3},
-	"metal": {md.Units{Name: "metal", Boltzmann: 8.617343e-5, ToEnergy: 1.0364269e-4, ToPressure: 1.6021765e6, ToDensity: gramsPerCC}, 0.001, 2},
-	"real":  {md.Units{Name: "real", Boltzmann: 0.0019872067, ToEnergy: 48.88821291 * 48.88821291, ToPressure: 68568.415, ToDensity: gramsPerCC}, 1, 2},
+	"lj": {md.Units{Name: "lj", Boltzmann: 1, ToEnergy: 1, ToPressure: 1, ToDensity: 1}, 0.005, 0.3},
+	"metal": {
+		md.Units{
+			Name: "metal", Boltzmann: 8.617343e-5, ToEnergy: 1.0364269e-4, ToPressure: 1.6021765e6,
+			ToDensity: gramsPerCC,
+		},
+		0.001, 2,
+	},
+	"real": {
+		md.Units{
+			Name: "real", Boltzmann: 0.0019872067, ToEnergy: 48.88821291 * 48.88821291, ToPressure: 68568.415,
+			ToDensity: gramsPerCC,
+		},
+		1, 2,
+	},
 }
 
 // payloadBytes is what each LAMMPS atom style adds to a slot: a charge, or also water's topology.
@@ -49,7 +61,9 @@ func (s *Settings) fillDefaults(units UnitStyle) {
 		if dump.Style == "" && strings.HasSuffix(strings.TrimSuffix(dump.File, ".gz"), "xyz") {
 			dump.Style = "extxyz"
 		}
-		dump.Style, dump.Format, dump.Serial = cmp.Or(dump.Style, "lammps"), cmp.Or(dump.Format, "%g"), cmp.Or(dump.Serial, -1-k)
+		dump.Style = cmp.Or(dump.Style, "lammps")
+		dump.Format = cmp.Or(dump.Format, "%g")
+		dump.Serial = cmp.Or(dump.Serial, -1-k)
 		if dump.Columns == nil {
 			dump.Columns = []string{"id", "type", "x", "y", "z"}
 		}
@@ -95,7 +109,10 @@ func (l Link) Of(deviceKind string, rank, ranks int) transfer.Link {
 	if l.Memory == "pageable" {
 		bandwidth = cmp.Or(speed.Pageable, bandwidth/2)
 	}
-	return transfer.Link{Bandwidth: bandwidth * 1e9, Latency: *cmp.Or(speed.Latency, new(10.0)) * 1e-6, Scale: 1, SparesHalos: l.SparesHalos}
+	return transfer.Link{
+		Bandwidth: bandwidth * 1e9, Latency: *cmp.Or(speed.Latency, new(10.0)) * 1e-6, Scale: 1,
+		SparesHalos: l.SparesHalos,
+	}
 }
 
 // Names returns a map's keys in order.

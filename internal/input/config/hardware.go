@@ -38,8 +38,10 @@ func MachineText(name string) (text string, found bool) {
 func LoadMachine(name string) (*virtual.Machine, error) {
 	text, bundled := MachineText(name)
 	if info, err := os.Stat(name); !bundled || err == nil && !info.IsDir() {
-		if text, err = textfile.ReadAll(name, MaxBytes); errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("%s is neither a file nor a bundled machine (%s)", name, strings.Join(MachineNames(), ", "))
+		text, err = textfile.ReadAll(name, MaxBytes)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%s is neither a file nor a bundled machine (%s)",
+				name, strings.Join(MachineNames(), ", "))
 		} else if err != nil {
 			return nil, err
 		}
@@ -54,7 +56,8 @@ func parseMachine(text, name string) (*virtual.Machine, error) {
 		return nil, err
 	}
 	if m.BasedOn != "" {
-		if c.oneOf("based_on", m.BasedOn, MachineNames()...); c.err == nil {
+		c.oneOf("based_on", m.BasedOn, MachineNames()...)
+		if c.err == nil {
 			base, _ := MachineText(m.BasedOn)
 			m, _ = parseMachine(base, m.BasedOn)
 			m.Description = "based on " + m.Name
@@ -69,7 +72,8 @@ func parseMachine(text, name string) (*virtual.Machine, error) {
 		checkFigures(c, strings.ToLower(table), reflect.ValueOf(m).Elem().FieldByName(table))
 	}
 	checkSlow(c, "slow.", m.Slow)
-	if m.Name = name; c.err != nil {
+	m.Name = name
+	if c.err != nil {
 		return nil, fmt.Errorf("%s: %w", name, c.err)
 	}
 	return m, nil
@@ -91,7 +95,8 @@ func checkFigures(c *checker, key string, value reflect.Value) {
 }
 
 func checkSlow(c *checker, table string, slow virtual.Slow) {
-	if between(c, table+"one_in", 0, 1<<20, slow.OneIn); slow.OneIn > 0 {
+	between(c, table+"one_in", 0, 1<<20, slow.OneIn)
+	if slow.OneIn > 0 {
 		between(c, table+"gb_per_s", 1e-3, 1e6, slow.Bandwidth)
 	}
 }
@@ -100,7 +105,8 @@ func (h *Hardware) validate(c *checker) {
 	if h == nil {
 		return
 	}
-	if between(c, "machine.gpus_per_node", 0, 1024, h.GPUsPerNode); h.Slow != nil {
+	between(c, "machine.gpus_per_node", 0, 1024, h.GPUsPerNode)
+	if h.Slow != nil {
 		checkSlow(c, "machine.slow.", *h.Slow)
 	}
 }

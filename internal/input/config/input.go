@@ -21,7 +21,10 @@ import (
 const MaxBytes = 4 << 20
 
 func defaultInput() Input {
-	return Input{Units: "lj", Replicate: [3]int{1, 1, 1}, Pair: Pair{Style: "lj/cut", Mix: "geometric"}, Settings: DefaultSettings()}
+	return Input{
+		Units: "lj", Replicate: [3]int{1, 1, 1}, Pair: Pair{Style: "lj/cut", Mix: "geometric"},
+		Settings: DefaultSettings(),
+	}
 }
 
 // FromTOML checks an input and makes it a program.
@@ -46,20 +49,24 @@ func FromTOML(text, name string, overrides []string) (*Program, error) {
 	var loaded *parts
 	var failure error
 	dataFiles := &datafile.Cache{}
-	return &Program{Name: name, Resolved: resolved.String(), Set: overrides, Ranks: in.Processors.Ranks, Threads: in.Processors.Threads, Hardware: in.Machine, Play: func(m Machine) error {
-		data, err := in.readData(m.System(), name, dataFiles)
-		if err == nil {
-			once.Do(func() { loaded, failure = in.load(name, data, m.PairFunctions()) })
-			err = failure
-		}
-		if err == nil {
-			err = in.run(m, loaded, data, name)
-		}
-		if err != nil && m.System().Dry {
-			err = fmt.Errorf("%s: %w", name, err)
-		}
-		return err
-	}}, nil
+	return &Program{
+		Name: name, Resolved: resolved.String(), Set: overrides, Ranks: in.Processors.Ranks,
+		Threads: in.Processors.Threads, Hardware: in.Machine,
+		Play: func(m Machine) error {
+			data, err := in.readData(m.System(), name, dataFiles)
+			if err == nil {
+				once.Do(func() { loaded, failure = in.load(name, data, m.PairFunctions()) })
+				err = failure
+			}
+			if err == nil {
+				err = in.run(m, loaded, data, name)
+			}
+			if err != nil && m.System().Dry {
+				err = fmt.Errorf("%s: %w", name, err)
+			}
+			return err
+		},
+	}, nil
 }
 
 // parts is what all ranks share: the files' contents and the potential.
@@ -84,7 +91,8 @@ func (in *Input) readData(s *system.System, name string, files *datafile.Cache) 
 func (in *Input) load(name string, data *datafile.Data, outside []md.PairFunction) (p *parts, err error) {
 	p = &parts{Data: *data, lattice: system.Lattice{Spacing: md.Vec{1, 1, 1}}}
 	if l := in.Lattice; l != nil {
-		if p.lattice, err = system.Lattices[l.Style].Scaled(l.Scale, UnitStyles[in.Units].Units, fault.Must(in.space())); err != nil {
+		p.lattice, err = system.Lattices[l.Style].Scaled(l.Scale, UnitStyles[in.Units].Units, fault.Must(in.space()))
+		if err != nil {
 			return nil, fmt.Errorf("lattice.style: %w", err)
 		}
 		for axis, spacing := range p.lattice.Spacing {
@@ -94,7 +102,8 @@ func (in *Input) load(name string, data *datafile.Data, outside []md.PairFunctio
 		p.files = []Source{{textfile.Beside(name, in.Data.File), DataFile, p.Notes}}
 	}
 	if in.Type != nil && len(in.Type) != len(p.Masses)-1 {
-		return nil, fmt.Errorf("type: there are %d [[type]] tables, and the data file has %d types", len(in.Type), len(p.Masses)-1)
+		return nil, fmt.Errorf("type: there are %d [[type]] tables, and the data file has %d types",
+			len(in.Type), len(p.Masses)-1)
 	}
 	err = in.loadPair(name, p, outside)
 	for k, t := range in.Type {

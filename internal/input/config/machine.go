@@ -40,7 +40,8 @@ type Machine interface {
 	// Reads notes an input file, so that no output overwrites it.
 	Reads(Source) error
 	Run(Stage) error
-	// Thermo returns the present value of a keyword, a compute or a fix, as the last run would print it. Dry, a result of a run is NaN.
+	// Thermo returns the present value of a keyword, a compute or a fix, as the last run would print it.
+	// Dry, a result of a run is NaN.
 	Thermo(keyword string) (float64, error)
 	// ResetStep renumbers the present step. openDumps are the dumps that go on.
 	ResetStep(step int64, time float64, openDumps []Dump) error

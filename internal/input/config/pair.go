@@ -23,16 +23,21 @@ func (p *Pair) validate(c *checker) {
 	}
 	if p.embeds() && p.SuttonChen == nil {
 		c.require(p.Cutoff == 0, "pair.cutoff", "comes from the potential file")
-		c.require(len(p.Files) == 1 || p.Style == "eam" && len(p.Files) > 1, "pair.files", "needs one file, or for style eam one for each type")
+		c.require(len(p.Files) == 1 || p.Style == "eam" && len(p.Files) > 1,
+			"pair.files", "needs one file, or for style eam one for each type")
 	} else {
-		c.require(p.Files == nil, "pair.files", "is only for a tabulated EAM: other styles name their files in pair.coeff.args")
+		c.require(p.Files == nil, "pair.files",
+			"is only for a tabulated EAM: other styles name their files in pair.coeff.args")
 	}
-	c.require(!p.embeds() || p.Coeff == nil && p.Args == nil && !p.Shift && !p.Tail, "pair", "args, coeff, shift and tail are not for EAM")
+	c.require(!p.embeds() || p.Coeff == nil && p.Args == nil && !p.Shift && !p.Tail,
+		"pair", "args, coeff, shift and tail are not for EAM")
 	c.require(!p.Shift || !p.Tail, "pair.tail", "shift and tail cannot both be on")
 	for _, coeff := range p.Coeff {
 		well := coeff.Epsilon != nil && coeff.Sigma != nil
-		c.require(well || p.Style != "lj/cut" || coeff.Args != nil, "pair.coeff", "types %v need both epsilon and sigma", coeff.types())
-		c.require(well && strings.HasPrefix(p.Style, "lj/") || coeff.Epsilon == nil && coeff.Sigma == nil, "pair.coeff", "epsilon and sigma go together, in a Lennard-Jones style: use args")
+		c.require(well || p.Style != "lj/cut" || coeff.Args != nil,
+			"pair.coeff", "types %v need both epsilon and sigma", coeff.types())
+		c.require(well && strings.HasPrefix(p.Style, "lj/") || coeff.Epsilon == nil && coeff.Sigma == nil,
+			"pair.coeff", "epsilon and sigma go together, in a Lennard-Jones style: use args")
 	}
 	if form := p.SuttonChen; form != nil {
 		c.require(p.Style == "eam", "pair.sutton_chen", `needs style = "eam"`)
@@ -83,7 +88,9 @@ func (in *Input) loadPair(name string, p *parts, outside []md.PairFunction) erro
 	}
 	c.oneOf("pair.style", table.Style, context.Names()...)
 	play("pair.args", []string{"pair_style", table.Style}, table.Args, cutoff)
-	play("pair", []string{"pair_modify", "mix", table.Mix, "shift", fmt.Sprint(table.Shift), "tail", fmt.Sprint(table.Tail)})
+	play("pair", []string{
+		"pair_modify", "mix", table.Mix, "shift", fmt.Sprint(table.Shift), "tail", fmt.Sprint(table.Tail),
+	})
 	if c.err == nil && in.Data != nil && setup.TakesStored() {
 		c.err = PlayStored(&setup, context, textfile.Beside(name, in.Data.File), p.Pairs)
 	}
@@ -96,9 +103,11 @@ func (in *Input) loadPair(name string, p *parts, outside []md.PairFunction) erro
 		key := fmt.Sprint(coeff.types())
 		c.require(!named[key] || strings.HasPrefix(table.Style, "hybrid"), "pair.coeff.types", "%s is given twice", key)
 		named[key] = true
-		play("pair.coeff", []string{"pair_coeff"}, coeff.types(), given(coeff.Epsilon, coeff.Sigma), coeff.Args, given(coeff.Cutoff))
+		play("pair.coeff", []string{"pair_coeff"}, coeff.types(),
+			given(coeff.Epsilon, coeff.Sigma), coeff.Args, given(coeff.Cutoff))
 	}
-	c.require(table.Style != "eam" || len(table.Files) == types, "pair.files", "style eam needs a file for each of the %d types", types)
+	c.require(table.Style != "eam" || len(table.Files) == types, "pair.files",
+		"style eam needs a file for each of the %d types", types)
 	for k, file := range table.Files {
 		if table.Style == "eam" {
 			play("pair.files", []string{"pair_coeff", fmt.Sprint(k + 1), fmt.Sprint(k + 1), file})
@@ -118,7 +127,8 @@ func (in *Input) loadPair(name string, p *parts, outside []md.PairFunction) erro
 
 // PlayStored gives a pair style the coefficients of a data file.
 func PlayStored(setup *pair.Setup, context *pair.Context, path string, stored datafile.Pairs) error {
-	namesStyle := strings.Contains(stored.Style, "/") || slices.Contains(context.Names(), stored.Style) // and is no other remark
+	// And is no other remark.
+	namesStyle := strings.Contains(stored.Style, "/") || slices.Contains(context.Names(), stored.Style)
 	for _, line := range stored.Lines {
 		err := setup.Play(context, append([]string{"pair_coeff"}, line.Words...)...)
 		if namesStyle && stored.Style != setup.Name && setup.Name != "zero" {

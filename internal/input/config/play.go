@@ -48,7 +48,10 @@ func (in *Input) build(s *system.System, p *parts, atoms *listing.Atoms) error {
 	}
 	v := in.Velocity
 	if v.Temperature > 0 {
-		heat := system.Heat{Group: atom.AllGroup, Temperature: v.Temperature, Seed: v.Seed, Gaussian: v.Distribution == "gaussian", Loop: v.Loop}
+		heat := system.Heat{
+			Group: atom.AllGroup, Temperature: v.Temperature, Seed: v.Seed, Gaussian: v.Distribution == "gaussian",
+			Loop: v.Loop,
+		}
 		if err := s.CreateVelocities(heat); err != nil {
 			return fmt.Errorf("velocity: %w", err)
 		}
@@ -66,7 +69,8 @@ func (in *Input) resume(m Machine, p *parts, name string) (int64, error) {
 	switch {
 	case err != nil:
 		return 0, err
-	case header.Units != in.Units || len(header.Masses) != len(p.Masses) || s.Space.Faces != space.Faces || s.Space.Flat != space.Flat:
+	case header.Units != in.Units || len(header.Masses) != len(p.Masses) ||
+		s.Space.Faces != space.Faces || s.Space.Flat != space.Flat:
 		return 0, errors.New("the file has other units, types, dimensions or boundaries than the input")
 	case !maps.Equal(header.Groups, in.groups()):
 		return 0, errors.New("the file has other groups than the input")
@@ -79,7 +83,8 @@ func (in *Input) resume(m Machine, p *parts, name string) (int64, error) {
 
 func (in *Input) run(m Machine, p *parts, data *datafile.Data, name string) error {
 	stage := Stage{Settings: in.Settings, Pair: p.pair, Names: in.names(p.lattice.Spacing), Scope: in.scope()}
-	stage.Setup, stage.Restart.AtEnd = restart.Setup{Timestep: *in.Run.Timestep, Groups: in.groups(), Pair: p.commands}, true
+	stage.Setup = restart.Setup{Timestep: *in.Run.Timestep, Groups: in.groups(), Pair: p.commands}
+	stage.Restart.AtEnd = true
 	if in.Restart.From != "" {
 		step, err := in.resume(m, p, name)
 		if err != nil {

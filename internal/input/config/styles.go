@@ -45,14 +45,16 @@ func (in *Input) validateStyles(c *checker) {
 	between(c, "group", 0, MaxGroups-1, len(in.Group))
 	names := []string{"all"}
 	for _, g := range in.Group {
-		c.require(words.Identifier.MatchString(g.Name), "group.name", "%q is not a name of letters, digits and underscores", g.Name)
+		c.require(words.Identifier.MatchString(g.Name), "group.name",
+			"%q is not a name of letters, digits and underscores", g.Name)
 		c.require(!slices.Contains(names, g.Name), "group.name", "%q exists already", g.Name)
 		c.require(g.Types != nil || g.Block != nil, "group", "%s needs types or a block", g.Name)
 		g.Block.validate(c, "group.block")
 		names = append(names, g.Name)
 	}
 	for _, name := range Names(in.Variable) {
-		c.require(words.Identifier.MatchString(name), "variable", "%q is not a name of letters, digits and underscores", name)
+		c.require(words.Identifier.MatchString(name), "variable",
+			"%q is not a name of letters, digits and underscores", name)
 	}
 }
 
@@ -110,7 +112,9 @@ func (in *Input) defineStyles(set *style.Set, names style.Names, file string) er
 		}
 		group := names.NamedGroup(&words.List{Left: []string{cmp.Or(s.Group, "all")}})
 		args := &words.List{Left: slices.Clone(s.Args)}
-		return set.Define(&style.Definition{List: args, Kind: kind, ID: s.ID, Style: s.Name, Group: group, Where: file + ": " + key, Names: names})
+		return set.Define(&style.Definition{
+			List: args, Kind: kind, ID: s.ID, Style: s.Name, Group: group, Where: file + ": " + key, Names: names,
+		})
 	}
 	for k, compute := range in.Compute {
 		key := fmt.Sprint("compute.", k+1)
@@ -133,11 +137,16 @@ func (in *Input) defineStyles(set *style.Set, names style.Names, file string) er
 	if set.Integrates() {
 		return nil
 	}
-	return set.Define(&style.Definition{List: &words.List{}, Kind: style.FixKind, ID: "(default)", Style: "nve", Group: atom.AllGroup})
+	return set.Define(&style.Definition{
+		List: &words.List{}, Kind: style.FixKind, ID: "(default)", Style: "nve", Group: atom.AllGroup,
+	})
 }
 
 func (in *Input) scope() formula.Scope {
-	return formula.Scope{Constants: map[string]float64{"dt": *in.Run.Timestep}, Variable: func(name string) formula.Variable {
-		return formula.Variable{Text: lookUp(in.Variable, name, "variable"), Equal: true}
-	}}
+	return formula.Scope{
+		Constants: map[string]float64{"dt": *in.Run.Timestep},
+		Variable: func(name string) formula.Variable {
+			return formula.Variable{Text: lookUp(in.Variable, name, "variable"), Equal: true}
+		},
+	}
 }

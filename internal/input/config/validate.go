@@ -123,19 +123,22 @@ func (s Speed) validate(c *checker, table string) {
 	between(c, table+"gb_per_s", 1e-3, 1e6, cmp.Or(s.Bandwidth, 1))
 	between(c, table+"pageable_gb_per_s", 1e-3, 1e6, cmp.Or(s.Pageable, 1))
 	between(c, table+"latency_us", 0, 1e6, *cmp.Or(s.Latency, new(float64)))
-	c.require(table != "link." || s.Latency == nil || s.Preset != "" || s.Bandwidth > 0, "link.latency_us", "needs link.preset or link.gb_per_s")
+	c.require(table != "link." || s.Latency == nil || s.Preset != "" ||
+		s.Bandwidth > 0, "link.latency_us", "needs link.preset or link.gb_per_s")
 }
 
 // CheckRestartName refuses a name that asks for a file from each rank.
 func CheckRestartName(path string) error {
 	if strings.Contains(path, "%") || strings.Contains(filepath.Dir(path), "*") {
-		return fmt.Errorf("%.60q is not supported: one file holds all ranks' atoms, and only its own name may have a *", path)
+		return fmt.Errorf("%.60q is not supported: one file holds all ranks' atoms, and only its own name may have a *",
+			path)
 	}
 	return nil
 }
 
 func (in *Input) space() (space atom.Space, err error) {
-	if space.Flat = in.Dimension == 2; in.Boundary == nil {
+	space.Flat = in.Dimension == 2
+	if in.Boundary == nil {
 		return space, nil
 	}
 	if len(in.Boundary) != 3 {
@@ -170,7 +173,8 @@ func (in *Input) complete() error {
 		if l.Types == nil {
 			l.Types = slices.Repeat([]int32{1}, len(system.Lattices[l.Style].Basis))
 		}
-		c.require(len(l.Types) == len(system.Lattices[l.Style].Basis), "lattice.types", "needs one type for each of the %d sites in a cell", len(system.Lattices[l.Style].Basis))
+		c.require(len(l.Types) == len(system.Lattices[l.Style].Basis), "lattice.types",
+			"needs one type for each of the %d sites in a cell", len(system.Lattices[l.Style].Basis))
 		between(c, "lattice.types", 1, int32(len(in.Type)), l.Types...)
 		l.Block.validate(c, "lattice.block")
 	}

@@ -57,7 +57,8 @@ func read(text string) (*contents, error) {
 	c := &contents{*data, slices.Collect(data.Atoms.Records())}
 	for batch := range data.Atoms.VelocityBatches() {
 		for _, given := range atom.View[listing.Velocity](batch) {
-			c.Records[slices.IndexFunc(c.Records, func(r atom.Record) bool { return int64(r.ID) == given.ID })].V = given.V
+			c.Records[slices.IndexFunc(c.Records,
+				func(r atom.Record) bool { return int64(r.ID) == given.ID })].V = given.V
 		}
 	}
 	c.Atoms = nil
@@ -67,7 +68,10 @@ func read(text string) (*contents, error) {
 func sampleData() *contents {
 	return &contents{Data{
 		Box: md.Box{Lo: md.Vec{-1, 0, 0}, Hi: md.Vec{1, 2, 3}}, Masses: []float64{0, 1.5, 4},
-		Pairs: Pairs{Style: "lj/cut", Lines: []PairLine{{Words: strings.Fields("1 1 1 1")}, {Words: strings.Fields("2 2 0.5 0.9")}}},
+		Pairs: Pairs{
+			Style: "lj/cut",
+			Lines: []PairLine{{Words: strings.Fields("1 1 1 1")}, {Words: strings.Fields("2 2 0.5 0.9")}},
+		},
 	}, []atom.Record{
 		{ID: 9, Type: 2, X: md.Vec{0.1, 0.2, 0.3}, V: md.Vec{4, 5, 6}, Image: [3]int32{1, 0, -1}, Mask: 1},
 		{ID: 4, Type: 1, X: md.Vec{-0.5, 1, 2}, V: md.Vec{1, 2, 3}, Mask: 1},
@@ -91,7 +95,8 @@ func TestReadsWhatWritersWrite(t *testing.T) {
 		"ASE's sections":     {"Atoms # atomic", "Atoms ", "2 atoms", "2 \t atoms "},
 	} {
 		got, err := read(strings.NewReplacer(changes...).Replace(sample))
-		if diff := cmp.Diff(sampleData(), got, cmpopts.IgnoreFields(Data{}, "Labels"), anyLine); err != nil || diff != "" {
+		diff := cmp.Diff(sampleData(), got, cmpopts.IgnoreFields(Data{}, "Labels"), anyLine)
+		if err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", name, err, diff)
 		}
 	}

@@ -15,7 +15,8 @@ type Header struct {
 	AtomStyle string           // if the Atoms section says
 }
 
-// ReadHeader gives up on the atom style after so many lines, and takes any line that it does not know for none of its business.
+// ReadHeader gives up on the atom style after so many lines, and takes any
+// line that it does not know for none of its business.
 func ReadHeader(text io.Reader, name string) (Header, error) {
 	const mostLines = 20_000
 	header, lines := Header{Counts: map[string]int64{}}, textfile.NewLines(text, name)

@@ -67,7 +67,9 @@ type Cache struct{ files sync.Map }
 func (c *Cache) Load(world *comm.World, path string, space atom.Space) (*Data, error) {
 	return comm.Share(world, func() (*Data, error) {
 		read, _ := c.files.LoadOrStore(fmt.Sprint(space, path), sync.OnceValues(func() (*Data, error) {
-			return textfile.Parse(path, func(text io.Reader, name string) (*Data, error) { return Read(text, name, space) })
+			return textfile.Parse(path, func(text io.Reader, name string) (*Data, error) {
+				return Read(text, name, space)
+			})
 		}))
 		return read.(func() (*Data, error))()
 	})
@@ -76,7 +78,10 @@ func (c *Cache) Load(world *comm.World, path string, space atom.Space) (*Data, e
 // Read parses a data file for a box with the given faces.
 func Read(text io.Reader, name string, space atom.Space) (data *Data, err error) {
 	defer fault.Catch(&err)
-	r := &reader{Lines: textfile.NewLines(text, name), space: space, Data: Data{Atoms: &listing.Atoms{}}, seen: map[string]bool{}}
+	r := &reader{
+		Lines: textfile.NewLines(text, name), space: space, Data: Data{Atoms: &listing.Atoms{}},
+		seen: map[string]bool{},
+	}
 	r.Box = md.Box{Lo: md.Vec{-0.5, -0.5, -0.5}, Hi: md.Vec{0.5, 0.5, 0.5}}
 	if title, _ := r.Next(); strings.Contains(title, summary.WrongMark) {
 		r.Notes = append(r.Notes, name+" comes from a run that --forget made wrong on purpose")
@@ -120,14 +125,18 @@ func (r *reader) headerLine(words []string) {
 	case keyword == "atom types" && values == 1:
 		r.types = r.Int(words[0], 1, potential.MaxTypes)
 	case axis >= 0 && values == 2:
-		if r.Box.Lo[axis], r.Box.Hi[axis] = r.Float(words[0]), r.Float(words[1]); r.Box.Lo[axis] >= r.Box.Hi[axis] {
+		r.Box.Lo[axis], r.Box.Hi[axis] = r.Float(words[0]), r.Float(words[1])
+		if r.Box.Lo[axis] >= r.Box.Hi[axis] {
 			r.fail("%s: the lower bound must be below the upper", keyword)
 		}
 	case keyword == "xy xz yz" && values == 3:
-		r.tilt, r.tiltLine = max(math.Abs(r.Float(words[0])), math.Abs(r.Float(words[1])), math.Abs(r.Float(words[2]))), r.Number
-	case values == 1 && strings.HasPrefix(keyword, "extra ") && strings.HasSuffix(keyword, " per atom"): // it only reserves memory
+		r.tilt = max(math.Abs(r.Float(words[0])), math.Abs(r.Float(words[1])), math.Abs(r.Float(words[2])))
+		r.tiltLine = r.Number
+		// It only reserves memory.
+	case values == 1 && strings.HasPrefix(keyword, "extra ") && strings.HasSuffix(keyword, " per atom"):
 	case values != 1 || words[0] != "0": // writers list "0 bonds" and the like
-		r.fail("unsupported header line %.60q: only atom_style atomic in an orthogonal box is supported"+Elsewhere, strings.Join(words, " "))
+		r.fail("unsupported header line %.60q: only atom_style atomic in an orthogonal box is supported"+Elsewhere,
+			strings.Join(words, " "))
 	}
 }
 
@@ -151,7 +160,8 @@ func (r *reader) section(name, style string) (next []string, comment string) {
 		r.fail("a second %s section", name)
 	case name == "Velocities" && !r.seen["Atoms"]:
 		r.fail("Velocities must come after Atoms")
-	case name == "Atoms" && slices.Contains([]string{"charge", "full", "molecular", "bond", "angle", "sphere", "dipole"}, style):
+	case name == "Atoms" &&
+		slices.Contains([]string{"charge", "full", "molecular", "bond", "angle", "sphere", "dipole"}, style):
 		r.fail("the atoms are of style %s, and only atomic is supported"+Elsewhere, style)
 	case strings.HasPrefix(name, "Pair"):
 		r.Pairs.Style, r.Pairs.Every = potential.WithoutSuffix(style), name == "PairIJ Coeffs"
@@ -165,7 +175,8 @@ func (r *reader) section(name, style string) (next []string, comment string) {
 		section.read(words)
 	}
 	r.Notes = append(r.Notes, r.CutShort()...)
-	if next, comment = r.Words(); len(next) > 0 && !isSection(next) {
+	next, comment = r.Words()
+	if len(next) > 0 && !isSection(next) {
 		r.fail("%s has more than the %d lines that the header announces", name, section.rows)
 	}
 	return next, comment
@@ -186,9 +197,12 @@ func (r *reader) atomType(word string) int {
 
 func (r *reader) atom(words []string) {
 	r.expect(words, "id, type, x, y, z and optionally three image flags", 5, 8)
-	record := atom.Record{ID: int32(r.Int(words[0], 1, math.MaxInt32)), Type: int32(r.atomType(words[1])), Mask: atom.AllGroup}
+	record := atom.Record{
+		ID: int32(r.Int(words[0], 1, math.MaxInt32)), Type: int32(r.atomType(words[1])), Mask: atom.AllGroup,
+	}
 	for axis, edge := range r.Box.Edges() {
-		if record.X[axis] = r.Float(words[2+axis]); math.Abs(record.X[axis]-r.Box.Lo[axis]) > MaxImage*edge {
+		record.X[axis] = r.Float(words[2+axis])
+		if math.Abs(record.X[axis]-r.Box.Lo[axis]) > MaxImage*edge {
 			r.fail("atom %d is more than %d box lengths outside the box", record.ID, MaxImage)
 		}
 		if len(words) == 8 {

@@ -77,8 +77,10 @@ func (s *script) createRandom(args *words.List, r system.Scatter) {
 
 func (s *script) expectAtoms(wanted int64, create func() error) {
 	before := s.system.Count
-	if fault.Raise(create()); s.system.Count-before < wanted {
-		s.machine.Note(fmt.Sprintf("%s: only %d of the %d atoms found a place in the box", s.line.place(), s.system.Count-before, wanted))
+	fault.Raise(create())
+	if s.system.Count-before < wanted {
+		s.machine.Note(fmt.Sprintf("%s: only %d of the %d atoms found a place in the box",
+			s.line.place(), s.system.Count-before, wanted))
 	}
 }
 
@@ -94,7 +96,10 @@ func (s *script) deleteAtoms(args *words.List) {
 		selected = s.system.InRegion(s.namedRegion(args))
 	default:
 		pair := s.interaction()
-		overlap = system.Overlap{Distance: args.Positive("a distance"), Doomed: s.namedGroup(args), Near: s.namedGroup(args), Excludes: pair.Excludes}
+		overlap = system.Overlap{
+			Distance: args.Positive("a distance"), Doomed: s.namedGroup(args), Near: s.namedGroup(args),
+			Excludes: pair.Excludes,
+		}
 		skin := *cmp.Or(s.settings.Neighbor.Skin, new(config.UnitStyles[s.system.Units.Name].Skin))
 		if reach := pair.MaxCutoff() + skin; overlap.Distance > reach {
 			fault.Raisef("the distance is beyond the cutoff plus the skin, %v", reach)
@@ -115,7 +120,9 @@ func (s *script) deleteAtoms(args *words.List) {
 // noteOrder is for a command whose result depends on how LAMMPS stores its atoms.
 func (s *script) noteOrder() {
 	if s.system.Sorted {
-		s.machine.Note(s.line.place() + ": after a run, LAMMPS holds its atoms in another order, so the ids or draws that this line gives are not its own")
+		s.machine.Note(s.line.place() +
+			": after a run, LAMMPS holds its atoms in another order, " +
+			"so the ids or draws that this line gives are not its own")
 	}
 }
 
@@ -126,7 +133,8 @@ func (s *script) displaceAtoms(args *words.List) {
 	if random {
 		seed = readSeed(args)
 	}
-	if by = times(by, s.withUnits(args, nil)); s.system.Space.Flat && by[2] != 0 {
+	by = times(by, s.withUnits(args, nil))
+	if s.system.Space.Flat && by[2] != 0 {
 		fault.Raisef("two dimensions have no distance along z")
 	}
 	if random {
@@ -149,7 +157,8 @@ func (s *script) labelmap(args *words.List) {
 	args.OneOf("atom")
 	for first := true; first || args.More(); first = false {
 		atomType, label := int(args.Int("a type", 1, int64(s.types()))), args.Word("a label")
-		if label == "" || strings.ContainsAny(label[:1], "0123456789*#") || strings.ContainsFunc(label, unicode.IsSpace) {
+		if label == "" || strings.ContainsAny(label[:1], "0123456789*#") ||
+			strings.ContainsFunc(label, unicode.IsSpace) {
 			fault.Raisef("%.40q is not a label: it must be one word that starts with no digit, * or #", label)
 		}
 		if other := s.system.Labels[label]; other != 0 && other != atomType {

@@ -12,11 +12,15 @@ func (s *script) balance(args *words.List) {
 	threshold := args.Float("a threshold")
 	var shifted []int
 	given := map[int][]float64{}
-	options := map[string]func(){"shift": func() { shifted = fix.ReadShift(args, &s.system.Space) }, "sort": func() { args.Yes() }}
+	options := map[string]func(){
+		"shift": func() { shifted = fix.ReadShift(args, &s.system.Space) },
+		"sort":  func() { args.Yes() },
+	}
 	for axis, name := range []string{"x", "y", "z"} {
 		options[name] = func() { given[axis] = readCuts(args, s.system.Grid.Shape[axis]) }
 	}
-	if args.Options(options); (shifted == nil) == (len(given) == 0) {
+	args.Options(options)
+	if (shifted == nil) == (len(given) == 0) {
 		fault.Raisef("expected either shift, or some of x, y and z")
 	}
 
@@ -30,7 +34,8 @@ func (s *script) balance(args *words.List) {
 		s.system.Recut(axis, cuts)
 	}
 	fault.Raise(s.system.Balance(shifted))
-	fault.Raise(s.machine.Print(fmt.Sprintf("Balancing ...\n  initial/final imbalance factor = %.8g %.8g", before, s.system.Imbalance())))
+	fault.Raise(s.machine.Print(fmt.Sprintf("Balancing ...\n  initial/final imbalance factor = %.8g %.8g",
+		before, s.system.Imbalance())))
 }
 
 // readCuts returns nil for even ones.
@@ -40,7 +45,8 @@ func readCuts(args *words.List, slabs int) []float64 {
 	}
 	cuts := []float64{0}
 	for k := 1; k < slabs; k++ {
-		cuts = append(cuts, args.Float(fmt.Sprintf("uniform, or the %d fraction(s) between this axis's %d ranks", slabs-1, slabs)))
+		cuts = append(cuts,
+			args.Float(fmt.Sprintf("uniform, or the %d fraction(s) between this axis's %d ranks", slabs-1, slabs)))
 		if cuts[k] < cuts[k-1]+1e-6 || cuts[k] > 1-1e-6 {
 			fault.Raisef("the fractions must rise, from above 0 to below 1")
 		}

@@ -38,16 +38,23 @@ func (s *script) withoutSuffix(args *words.List, choices []string) *words.List {
 func (s *script) atomStyle(args *words.List) { s.style(args, "atomic") }
 
 func (s *script) accelerator(args *words.List) {
-	s.machine.Note(fmt.Sprintf("package and suffix settings (%s) are ignored: --device chooses the accelerator", args.Word("a name")))
+	s.machine.Note(fmt.Sprintf("package and suffix settings (%s) are ignored: --device chooses the accelerator",
+		args.Word("a name")))
 	args.Rest()
 }
 
 func (s *script) atomModify(args *words.List) {
-	args.Options(map[string]func(){"map": args.Skip(1), "sort": args.Skip(2), "first": args.Skip(1), "id": func() { args.OneOf("yes") }})
+	args.Options(map[string]func(){
+		"map":   args.Skip(1),
+		"sort":  args.Skip(2),
+		"first": args.Skip(1),
+		"id":    func() { args.OneOf("yes") },
+	})
 }
 
 func (s *script) newton(args *words.List) {
-	if args.Yes(); args.More() {
+	args.Yes()
+	if args.More() {
 		args.Yes()
 	}
 }
@@ -55,7 +62,8 @@ func (s *script) newton(args *words.List) {
 func (s *script) processors(args *words.List) {
 	processors := &s.settings.Processors
 	for axis := range processors.Grid {
-		if processors.Grid[axis] = 0; !args.Take("*") {
+		processors.Grid[axis] = 0
+		if !args.Take("*") {
 			processors.Grid[axis] = int(args.Int("a count or *", 1, 1<<20))
 		}
 	}
@@ -72,7 +80,9 @@ func (s *script) dimension(args *words.List) {
 }
 
 func readBoundary(args *words.List, space atom.Space) atom.Space {
-	fault.Raise(space.SetBoundary([3]string{args.Word("a boundary for x"), args.Word("a boundary for y"), args.Word("a boundary for z")}))
+	fault.Raise(space.SetBoundary([3]string{
+		args.Word("a boundary for x"), args.Word("a boundary for y"), args.Word("a boundary for z"),
+	}))
 	return space
 }
 
@@ -101,7 +111,8 @@ func (s *script) readData(args *words.List) {
 		return
 	}
 	if !s.pair.TakesStored() {
-		s.missing("%s has pair coefficients, so pair_style %s must come first", path, cmp.Or(data.Pairs.Style, "lj/cut"))
+		s.missing("%s has pair coefficients, so pair_style %s must come first",
+			path, cmp.Or(data.Pairs.Style, "lj/cut"))
 	}
 	fault.Raise(config.PlayStored(&s.pair, s.pairContext(), path, data.Pairs))
 }

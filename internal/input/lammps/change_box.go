@@ -57,7 +57,8 @@ func (c *boxChange) readLength(args *words.List, axis int) func(unit md.Vec) {
 	axes := []int{axis}
 	for len(args.Left) > 1 && args.Left[1] == "volume" {
 		other := readAxis(args)
-		if args.Take("volume"); slices.Contains(axes, other) {
+		args.Take("volume")
+		if slices.Contains(axes, other) {
 			fault.Raisef("volume must follow a change along another axis")
 		}
 		axes = append(axes, other)
@@ -75,7 +76,8 @@ func (c *boxChange) readLength(args *words.List, axis int) func(unit md.Vec) {
 		default:
 			c.stretch(axis, first)
 		}
-		if c.box = c.system.Space.Start(c.box); len(axes) == 1 {
+		c.box = c.system.Space.Start(c.box)
+		if len(axes) == 1 {
 			return
 		}
 		factor := volume / c.system.Space.Volume(c.box)

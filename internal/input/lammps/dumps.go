@@ -22,7 +22,8 @@ func (s *script) readDump(args *words.List, repeated bool) config.Dump {
 	if repeated {
 		d.Every = args.Int("an interval", 1, config.MaxStep)
 	}
-	if d.File = args.Word("a file"); strings.HasSuffix(d.File, ".bin") || strings.HasSuffix(d.File, ".zst") {
+	d.File = args.Word("a file")
+	if strings.HasSuffix(d.File, ".bin") || strings.HasSuffix(d.File, ".zst") {
 		fault.Raisef("%.40q is not supported: dumps are text, optionally .gz", d.File)
 	}
 	switch kind {
@@ -70,7 +71,8 @@ func (s *script) dump(args *words.List) {
 	if slices.Contains(s.dumpIDs, id) || s.pictures[id] {
 		s.conflict("dump %.40q exists already", id)
 	}
-	if s.pictures[id] = s.skipsPicture(args); s.pictures[id] {
+	s.pictures[id] = s.skipsPicture(args)
+	if s.pictures[id] {
 		return
 	}
 	s.settings.Dump = append(s.settings.Dump, s.readDump(args, true))
@@ -92,7 +94,8 @@ func (s *script) undump(args *words.List) {
 		return
 	}
 	index := s.dumpIndex(args)
-	s.dumpIDs, s.settings.Dump = slices.Delete(s.dumpIDs, index, index+1), slices.Delete(s.settings.Dump, index, index+1)
+	s.dumpIDs = slices.Delete(s.dumpIDs, index, index+1)
+	s.settings.Dump = slices.Delete(s.settings.Dump, index, index+1)
 }
 
 func (s *script) dumpModify(args *words.List) {
@@ -106,7 +109,8 @@ func (s *script) dumpModify(args *words.List) {
 func (s *script) modifyDump(d *config.Dump, args *words.List) {
 	atomStyleColumns := func(change func(yes bool, columns []string) []string) func() {
 		return func() {
-			if yes := args.Yes(); d.Labels == nil && d.Style == "lammps" {
+			yes := args.Yes()
+			if d.Labels == nil && d.Style == "lammps" {
 				d.Columns = change(yes, slices.Clone(d.Columns))
 			}
 		}
@@ -122,8 +126,13 @@ func (s *script) modifyDump(d *config.Dump, args *words.List) {
 				return
 			}
 			column := s.expanded([]string{args.Word("a column")}, true)[0]
-			threshold := config.Threshold{Column: s.column(column), Operator: args.OneOf("<", "<=", ">", ">=", "==", "!=", "|^"), Bound: args.Float("a number")}
-			fault.Raise(new(dump.Writer).Configure(config.Dump{Format: d.Format, Thresholds: []config.Threshold{threshold}}, 0))
+			threshold := config.Threshold{
+				Column: s.column(column), Operator: args.OneOf("<", "<=", ">", ">=", "==", "!=", "|^"),
+				Bound: args.Float("a number"),
+			}
+			fault.Raise(
+				new(dump.Writer).Configure(config.Dump{Format: d.Format, Thresholds: []config.Threshold{threshold}}, 0),
+			)
 			d.Thresholds = append(slices.Clip(d.Thresholds), threshold)
 		},
 		"append": func() { d.Append = args.Yes() },

@@ -47,14 +47,16 @@ type flow struct {
 	place
 	jumped    bool // the present line has, so the rest of its commands are skipped
 	skipsJump bool // next has used up a variable
-	// guessedWay is set once a dry play has chosen a branch. The two may then part, so what a line lacks proves nothing.
+	// guessedWay is set once a dry play has chosen a branch.
+	// The two may then part, so what a line lacks proves nothing.
 	guessedWay bool
 	depth      int
 }
 
 var (
-	errTooDeep = fmt.Errorf("includes nest deeper than the limit of %d, with the commands within if and run", MaxIncludeDepth)
-	errQuit    = errors.New("quit")
+	errTooDeep = fmt.Errorf("includes nest deeper than the limit of %d, with the commands within if and run",
+		MaxIncludeDepth)
+	errQuit = errors.New("quit")
 )
 
 // playFile plays commands to the end of a file, or of the last one that it jumps to.
@@ -73,7 +75,8 @@ func (s *script) playFile(file *source) error {
 // nested runs work for a command that plays others.
 func (s *script) nested(work func() error) {
 	defer func() { s.depth-- }()
-	if s.depth++; s.depth > MaxIncludeDepth {
+	s.depth++
+	if s.depth > MaxIncludeDepth {
 		fault.Raise(errTooDeep)
 	}
 	fault.Raise(work())
@@ -83,7 +86,8 @@ func (s *script) nested(work func() error) {
 func (s *script) playWithin(outer line, commands []string) {
 	s.nested(func() (err error) {
 		for k := 0; k < len(commands) && !s.jumped && err == nil; k++ {
-			if outer.text = strings.TrimSpace(withoutComment(commands[k])); outer.text != "" {
+			outer.text = strings.TrimSpace(withoutComment(commands[k]))
+			if outer.text != "" {
 				err = s.play(outer)
 			}
 		}
@@ -104,7 +108,8 @@ func (s *script) open(name string) *source {
 		return newSource(text, path)
 	})
 	if !s.opened[path] {
-		if s.opened[path], s.bytes = true, s.bytes+len(file.text); s.reader != nil {
+		s.opened[path], s.bytes = true, s.bytes+len(file.text)
+		if s.reader != nil {
 			s.reader.Opened(path, file.text)
 		}
 	}
@@ -123,7 +128,8 @@ func (s *script) jump(args *words.List) {
 	if args.More() {
 		label = args.Word("a label")
 	}
-	if args.End(); s.skipsJump {
+	args.End()
+	if s.skipsJump {
 		s.skipsJump = false
 		return
 	}
@@ -142,7 +148,8 @@ func (s *script) quit(args *words.List) {
 	if args.More() {
 		status = args.Int("a status", 0, 255)
 	}
-	if args.End(); status != 0 && !s.system.Dry {
+	args.End()
+	if status != 0 && !s.system.Dry {
 		fault.Raisef("the script gives up, with status %d", status)
 	}
 	fault.Raise(errQuit)

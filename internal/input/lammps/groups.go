@@ -32,7 +32,8 @@ func number(kind string) func(atom.Record) int {
 func (s *script) group(args *words.List) {
 	id := args.Word("an id")
 	var selected system.Selector
-	switch kind := args.OneOf("type", "id", "region", "union", "subtract", "intersect", "empty", "clear", "delete"); kind {
+	kind := args.OneOf("type", "id", "region", "union", "subtract", "intersect", "empty", "clear", "delete")
+	switch kind {
 	case "clear", "delete":
 		s.emptyGroup(id, kind == "delete")
 		return
@@ -114,12 +115,15 @@ func byNumber(args *words.List, of func(atom.Record) int) system.Selector {
 		for k, part := range parts {
 			bounds[k] = int(fault.Must(textfile.Int(part, 1, system.MaxID)))
 		}
-		if singles[bounds[0]] = singles[bounds[0]] || len(parts) == 1; len(parts) > 1 {
+		singles[bounds[0]] = singles[bounds[0]] || len(parts) == 1
+		if len(parts) > 1 {
 			ranges = append(ranges, bounds)
 		}
 	}
 	return func(r atom.Record) bool {
 		n := of(r)
-		return singles[n] || slices.ContainsFunc(ranges, func(b [3]int) bool { return b[0] <= n && n <= b[1] && (n-b[0])%b[2] == 0 })
+		return singles[n] || slices.ContainsFunc(ranges, func(b [3]int) bool {
+			return b[0] <= n && n <= b[1] && (n-b[0])%b[2] == 0
+		})
 	}
 }

@@ -35,7 +35,10 @@ func (s *script) setLattice(args *words.List) {
 		"spacing": func() { lattice.Spacing = readVec("three spacings", args.Positive) },
 		"orient": func() {
 			direction := &lattice.Orient[readAxis(args)]
-			if *direction = readVec("a direction", func(what string) float64 { return float64(args.Int(what, -steepest, steepest)) }); *direction == (md.Vec{}) {
+			*direction = readVec("a direction", func(what string) float64 {
+				return float64(args.Int(what, -steepest, steepest))
+			})
+			if *direction == (md.Vec{}) {
 				fault.Raisef("0 0 0 is no direction")
 			}
 		},
@@ -49,7 +52,8 @@ func (s *script) setLattice(args *words.List) {
 			options[name] = func() { lattice.Cell[k] = readVec("an edge", args.Float) }
 		}
 	}
-	if args.Options(options); style == "custom" && (lattice.Basis == nil || len(lattice.Basis) > mostSites) {
+	args.Options(options)
+	if style == "custom" && (lattice.Basis == nil || len(lattice.Basis) > mostSites) {
 		fault.Raisef("a custom lattice needs a basis of 1 to %d sites", mostSites)
 	}
 	s.lattice = fault.Must(lattice.Scaled(scale, s.system.Units, s.system.Space))

@@ -40,8 +40,10 @@ func ReadLog(text io.Reader, name string) (log Log, err error) {
 		log.Unaware = log.Unaware || strings.Contains(line, "Turning off GPU-aware MPI")
 		run, mean := LoggedRun{Builds: -1}, 0.0
 		if strings.HasPrefix(line, "Loop time of") {
-			_, err := fmt.Sscanf(line, "Loop time of %g on %d procs for %d steps with %d atoms", &run.Seconds, &run.Ranks, &run.Steps, &run.Atoms)
-			if err != nil || !(run.Seconds >= 0 && run.Seconds < 1e12) || run.Ranks < 1 || run.Steps < 0 || run.Atoms < 0 || max(run.Steps, run.Atoms) > 1<<50 {
+			_, err := fmt.Sscanf(line, "Loop time of %g on %d procs for %d steps with %d atoms",
+				&run.Seconds, &run.Ranks, &run.Steps, &run.Atoms)
+			if err != nil || !(run.Seconds >= 0 && run.Seconds < 1e12) || run.Ranks < 1 ||
+				run.Steps < 0 || run.Atoms < 0 || max(run.Steps, run.Atoms) > 1<<50 {
 				return log, lines.Errorf("expected a run's time, ranks, steps and atoms")
 			}
 			log.Runs = append(log.Runs, run)

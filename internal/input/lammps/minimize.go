@@ -18,19 +18,25 @@ func (s *script) minModify(args *words.List) {
 	fire := &s.descent.Fire
 	within := func(value *float64, lo, hi float64) func() {
 		return func() {
-			if *value = args.Float("a number"); *value < lo || *value > hi {
+			*value = args.Float("a number")
+			if *value < lo || *value > hi {
 				fault.Raisef("it must be from %v to %v", lo, hi)
 			}
 		}
 	}
 	args.Options(map[string]func(){
-		"dmax": func() { s.descent.Farthest = args.Positive("a distance") },
-		"line": func() { args.OneOf("quadratic") }, "norm": func() { args.OneOf("two") }, "integrator": func() { args.OneOf("eulerimplicit") },
-		"delaystep": func() { fire.Delay = args.Int("a count", 0, config.MaxStep) },
-		"vdfmax":    func() { fire.MostUphill = args.Int("a count", 0, config.MaxStep) },
-		"dtgrow":    within(&fire.Growth, 1, 1e6), "dtshrink": within(&fire.Shrinkage, 0, 1),
-		"tmax": within(&fire.Longest, 0, 1e6), "tmin": within(&fire.Shortest, 0, 1e6),
-		"alpha0": within(&fire.Mixing, 0, 1), "alphashrink": within(&fire.MixingDecay, 0, 1),
+		"dmax":         func() { s.descent.Farthest = args.Positive("a distance") },
+		"line":         func() { args.OneOf("quadratic") },
+		"norm":         func() { args.OneOf("two") },
+		"integrator":   func() { args.OneOf("eulerimplicit") },
+		"delaystep":    func() { fire.Delay = args.Int("a count", 0, config.MaxStep) },
+		"vdfmax":       func() { fire.MostUphill = args.Int("a count", 0, config.MaxStep) },
+		"dtgrow":       within(&fire.Growth, 1, 1e6),
+		"dtshrink":     within(&fire.Shrinkage, 0, 1),
+		"tmax":         within(&fire.Longest, 0, 1e6),
+		"tmin":         within(&fire.Shortest, 0, 1e6),
+		"alpha0":       within(&fire.Mixing, 0, 1),
+		"alphashrink":  within(&fire.MixingDecay, 0, 1),
 		"halfstepback": func() { fire.StepBack = args.Yes() },
 		"initialdelay": func() { fire.InitialDelay = args.Yes() },
 	})
@@ -38,7 +44,8 @@ func (s *script) minModify(args *words.List) {
 
 func (s *script) minimize(args *words.List) {
 	settings := s.descent
-	settings.EnergyTolerance, settings.ForceTolerance = args.NonNegative("an energy tolerance"), args.NonNegative("a force tolerance")
+	settings.EnergyTolerance = args.NonNegative("an energy tolerance")
+	settings.ForceTolerance = args.NonNegative("a force tolerance")
 	iterations := args.Int("the most iterations", 0, math.MaxInt32)
 	settings.Evaluations = args.Int("the most evaluations", 0, math.MaxInt32)
 	args.End()

@@ -27,12 +27,17 @@ func (s *script) thermoStyle(args *words.List) {
 	switch kind {
 	case "multi":
 		s.machine.Note("thermo_style multi is printed as a table")
-		table.Columns = []string{"step", "etotal", "ke", "temp", "pe", "ebond", "eangle", "edihed", "eimp", "evdwl", "ecoul", "elong", "press"}
+		table.Columns = []string{
+			"step", "etotal", "ke", "temp", "pe", "ebond", "eangle", "edihed", "eimp", "evdwl", "ecoul", "elong",
+			"press",
+		}
 	case "custom":
 		table.Columns = append([]string{args.Word("a keyword")}, args.Rest()...)
 	}
 	for _, column := range table.Columns {
-		if _, known := thermoTitles[column]; !known && !style.IsReference(column) && !(strings.HasPrefix(column, "v_") && words.Identifier.MatchString(column)) {
+		_, known := thermoTitles[column]
+		if !known && !style.IsReference(column) &&
+			!(strings.HasPrefix(column, "v_") && words.Identifier.MatchString(column)) {
 			fault.Raisef("keyword %.40q is not supported", column)
 		}
 	}
@@ -65,7 +70,10 @@ func (s *script) thermoModify(args *words.List) {
 func (s *script) writeData(args *words.List) {
 	path := strings.Replace(args.Word("a file"), "*", strconv.FormatInt(s.step, 10), 1)
 	stored, everyPair := true, false
-	args.Options(map[string]func(){"nocoeff": func() { stored = false }, "pair": func() { everyPair = args.OneOf("ii", "ij") == "ij" }})
+	args.Options(map[string]func(){
+		"nocoeff": func() { stored = false },
+		"pair":    func() { everyPair = args.OneOf("ii", "ij") == "ij" },
+	})
 	if !stored {
 		fault.Raise(s.machine.WriteData(path, datafile.Pairs{}))
 		return
@@ -82,7 +90,8 @@ func (s *script) print(args *words.List) {
 		"screen":   func() { screen = args.Yes() },
 		"universe": func() { args.Yes() }, // there is one partition
 	})
-	if s.bytes += len(text); screen {
+	s.bytes += len(text)
+	if screen {
 		fault.Raise(s.machine.Print(text))
 	}
 	if path != "" {

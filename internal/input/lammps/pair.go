@@ -11,7 +11,8 @@ import (
 
 func (s *script) pairContext() *pair.Context {
 	return &pair.Context{
-		Units: s.system.Units.Name, Masses: s.system.Masses, Outside: s.machine.PairFunctions(), Input: s.name, Cache: &s.files.entries, Note: s.machine.Note,
+		Units: s.system.Units.Name, Masses: s.system.Masses, Outside: s.machine.PairFunctions(),
+		Input: s.name, Cache: &s.files.entries, Note: s.machine.Note,
 		Reads: func(path string, notes []string) {
 			fault.Raise(s.machine.Reads(config.Source{Path: path, Kind: config.Potential, Notes: notes}))
 		},

@@ -25,7 +25,8 @@ func (s *script) region(args *words.List) {
 	for range map[string]int{"block": 6, "sphere": 4, "cylinder": 6}[kind] {
 		lengths.Left = append(lengths.Left, args.Word("more of the "+kind+"'s values"))
 	}
-	if r.Union = kind == "union"; !lengths.More() {
+	r.Union = kind == "union"
+	if !lengths.More() {
 		for range args.Int("a number of regions", 2, algebra.MaxShapes) {
 			r.Parts = append(r.Parts, s.namedRegion(args))
 		}

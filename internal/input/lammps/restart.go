@@ -21,7 +21,8 @@ func restartName(args *words.List) string {
 func (s *script) restart(args *words.List) {
 	r := config.Restart{Every: args.Int("an interval", 0, config.MaxStep)}
 	if r.Every > 0 {
-		if r.File = restartName(args); args.More() {
+		r.File = restartName(args)
+		if args.More() {
 			r.Other = restartName(args)
 		} else if !strings.Contains(r.File, "*") {
 			r.File += ".*"

@@ -51,7 +51,9 @@ func (s *script) runStyle(args *words.List) { s.style(args, "verlet") }
 // commModify takes the keywords that change no result.
 func (s *script) commModify(args *words.List) {
 	args.Options(map[string]func(){
-		"mode": func() { args.OneOf("single", "multi") }, "vel": func() { args.Yes() }, "cutoff": func() { args.NonNegative("a distance") },
+		"mode":   func() { args.OneOf("single", "multi") },
+		"vel":    func() { args.Yes() },
+		"cutoff": func() { args.NonNegative("a distance") },
 	})
 }
 
@@ -67,7 +69,8 @@ func (s *script) run(args *words.List) {
 		"pre":   func() { part.Resumes = !args.Yes() },
 		"post":  func() { args.Yes() },
 		"every": func() {
-			if interval = args.Int("an interval", 1, config.MaxStep); !args.Take("NULL") {
+			interval = args.Int("an interval", 1, config.MaxStep)
+			if !args.Take("NULL") {
 				commands = append([]string{args.Word("a command or NULL")}, args.Rest()...)
 			}
 		},
@@ -87,7 +90,8 @@ func (s *script) run(args *words.List) {
 	}
 	// As in LAMMPS, the first part is always set up.
 	for resumes, first := part.Resumes, true; steps > 0; steps, first = steps-interval, false {
-		if s.commands++; s.commands > MaxCommands {
+		s.commands++
+		if s.commands > MaxCommands {
 			fault.Raise(errTooLong)
 		}
 		part.Resumes = resumes && !first
@@ -98,7 +102,8 @@ func (s *script) run(args *words.List) {
 
 func (s *script) runPart(steps int64, part config.Part) {
 	s.settings.Run.Steps = steps
-	if columns := s.settings.Thermo.Columns; s.presetThermo && (s.machine.Styles().Resizes() || s.system.Space.Shrinks()) {
+	columns := s.settings.Thermo.Columns
+	if s.presetThermo && (s.machine.Styles().Resizes() || s.system.Space.Shrinks()) {
 		s.settings.Thermo.Columns = append(slices.Clip(columns), "vol")
 		defer func() { s.settings.Thermo.Columns = columns }()
 	}

@@ -30,12 +30,16 @@ const (
 	MaxScriptBytes  = 64 << 20 // after substitution
 )
 
-var errTooLong = fmt.Errorf("the script exceeds the limit of %d commands, %d formula terms or %d bytes: does a loop never end?", MaxCommands, MaxScriptTokens, MaxScriptBytes)
+var errTooLong = fmt.Errorf(
+	"the script exceeds the limit of %d commands, %d formula terms or %d bytes: does a loop never end?", MaxCommands,
+	MaxScriptTokens, MaxScriptBytes,
+)
 
 // Program makes a script a program. set overrides the settings of each of its runs.
 func Program(text, name string, set, variables []string) (*config.Program, error) {
 	overridden := config.DefaultSettings()
-	if err := config.Override(&overridden, slices.DeleteFunc(slices.Clone(set), func(a string) bool { return strings.HasPrefix(a, "dump.") })); err != nil {
+	if err := config.Override(&overridden, slices.DeleteFunc(slices.Clone(set),
+		func(a string) bool { return strings.HasPrefix(a, "dump.") })); err != nil {
 		return nil, err
 	}
 	if overridden.Restart.From != "" {
@@ -46,26 +50,30 @@ func Program(text, name string, set, variables []string) (*config.Program, error
 		return nil, err
 	}
 	files, parsed := &fileCache{}, sync.OnceValues(func() (*source, error) { return newSource(text, name) })
-	return &config.Program{Name: name, Resolved: text, Set: set, Var: variables, Ranks: overridden.Processors.Ranks, Threads: overridden.Processors.Threads, Hardware: overridden.Machine, Play: func(machine config.Machine) error {
-		s := newScript(name, files, machine, given)
-		s.overrides = set
-		file, err := parsed()
-		if err == nil {
-			err = s.playFile(file)
-		}
-		if err != nil && !errors.Is(err, errQuit) {
-			s.refusals = append(s.refusals, err)
-		}
-		for _, key := range config.Names(given) {
-			if !s.named[key] {
-				machine.Note(fmt.Sprintf("--var %s: the script does not use that variable", key))
+	return &config.Program{
+		Name: name, Resolved: text, Set: set, Var: variables, Ranks: overridden.Processors.Ranks,
+		Threads: overridden.Processors.Threads, Hardware: overridden.Machine,
+		Play: func(machine config.Machine) error {
+			s := newScript(name, files, machine, given)
+			s.overrides = set
+			file, err := parsed()
+			if err == nil {
+				err = s.playFile(file)
 			}
-		}
-		if s.commands == 0 && s.refusals == nil {
-			return fmt.Errorf("%s: there are no commands", name)
-		}
-		return fault.List(s.refusals)
-	}}, nil
+			if err != nil && !errors.Is(err, errQuit) {
+				s.refusals = append(s.refusals, err)
+			}
+			for _, key := range config.Names(given) {
+				if !s.named[key] {
+					machine.Note(fmt.Sprintf("--var %s: the script does not use that variable", key))
+				}
+			}
+			if s.commands == 0 && s.refusals == nil {
+				return fmt.Errorf("%s: there are no commands", name)
+			}
+			return fault.List(s.refusals)
+		},
+	}, nil
 }
 
 func newScript(name string, files *fileCache, machine config.Machine, variables map[string]variable) *script {
@@ -133,9 +141,10 @@ type setup struct {
 
 func (s *script) start() {
 	s.setup = setup{
-		settings: config.DefaultSettings(), regions: map[string]*atom.Region{}, groups: map[string]uint32{"all": atom.AllGroup},
-		dumpColumns: map[string]string{}, presetThermo: true, lattice: system.Lattice{Spacing: md.Vec{1, 1, 1}},
-		pictures: map[string]bool{}, descent: minimize.Defaults(),
+		settings: config.DefaultSettings(), regions: map[string]*atom.Region{},
+		groups: map[string]uint32{"all": atom.AllGroup}, dumpColumns: map[string]string{}, presetThermo: true,
+		lattice: system.Lattice{Spacing: md.Vec{1, 1, 1}}, pictures: map[string]bool{},
+		descent: minimize.Defaults(),
 	}
 	s.system.Units = config.UnitStyles["lj"].Units
 }
@@ -152,7 +161,8 @@ func (s *script) play(l line) error {
 		return s.refuse(err)
 	}
 	if s.guessed && word != "include" {
-		if word, err = s.playLine(l, true); err == nil {
+		word, err = s.playLine(l, true)
+		if err == nil {
 			return nil
 		}
 	}
@@ -169,7 +179,8 @@ func (s *script) play(l line) error {
 
 // refuse returns an error that ends the play, and notes any other, once.
 func (s *script) refuse(err error) error {
-	if err == nil || !s.system.Dry || errors.Is(err, errQuit) || errors.Is(err, errTooLong) || errors.Is(err, errTooDeep) {
+	if err == nil || !s.system.Dry || errors.Is(err, errQuit) ||
+		errors.Is(err, errTooLong) || errors.Is(err, errTooDeep) {
 		return err
 	}
 	if !errors.Is(err, errKnockOn) && !s.refused[err.Error()] {
@@ -188,7 +199,8 @@ func (s *script) playLine(l line, guessAgain bool) (word string, err error) {
 	s.guessed, s.guessAgain = false, guessAgain
 	word, s.line = strings.Fields(l.text)[0], l
 	text, err := s.substitute(l.text, false)
-	if s.commands, s.bytes = s.commands+1, s.bytes+len(text)+len(l.text); s.commands > MaxCommands || s.bytes > MaxScriptBytes {
+	s.commands, s.bytes = s.commands+1, s.bytes+len(text)+len(l.text)
+	if s.commands > MaxCommands || s.bytes > MaxScriptBytes {
 		return word, errTooLong
 	}
 	fault.Raise(err)
@@ -196,7 +208,8 @@ func (s *script) playLine(l line, guessAgain bool) (word string, err error) {
 	if err != nil || len(given) == 0 {
 		return word, err
 	}
-	if word = given[0]; s.reader != nil && s.survey(given) {
+	word = given[0]
+	if s.reader != nil && s.survey(given) {
 		return word, nil
 	}
 	command, known := commands[word]

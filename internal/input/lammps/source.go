@@ -32,14 +32,17 @@ func splitLines(text, file string) (lines []line, err error) {
 		tripleQuotes += strings.Count(physical, `"""`)
 		if start, continued := strings.CutSuffix(strings.TrimRightFunc(physical, unicode.IsSpace), "&"); continued {
 			joined.WriteString(start)
-		} else if joined.WriteString(physical); tripleQuotes%2 == 1 && more {
-			joined.WriteByte('\n')
-		} else {
-			if command := strings.TrimSpace(withoutComment(joined.String())); command != "" {
-				lines = append(lines, line{file, first, command})
-			}
-			joined.Reset()
+			continue
 		}
+		joined.WriteString(physical)
+		if tripleQuotes%2 == 1 && more {
+			joined.WriteByte('\n')
+			continue
+		}
+		if command := strings.TrimSpace(withoutComment(joined.String())); command != "" {
+			lines = append(lines, line{file, first, command})
+		}
+		joined.Reset()
 	}
 	return lines, source.Err()
 }
@@ -73,7 +76,8 @@ func (s *script) substitute(text string, inQuotes bool) (string, error) {
 			return "", err
 		}
 		out.WriteString(value)
-		if text = rest; out.Len() > textfile.MaxLine {
+		text = rest
+		if out.Len() > textfile.MaxLine {
 			return "", fmt.Errorf("the line grows past the limit of %d bytes", textfile.MaxLine)
 		}
 	}

@@ -21,14 +21,18 @@ func (s *script) compute(args *words.List) {
 	d := s.define(style.ComputeKind, id, args)
 	// A dump has columns of its own for these, which need no kernel.
 	column := map[string]string{"pe/atom": "pe", "ke/atom": "ke"}[d.Style]
-	if terms := given[2:]; column != "" && d.Group == atom.AllGroup && (len(terms) == 0 || slices.Contains(terms, "pair")) {
+	terms := given[2:]
+	if column != "" && d.Group == atom.AllGroup && (len(terms) == 0 || slices.Contains(terms, "pair")) {
 		s.dumpColumns[id] = column
 	}
 }
 
 func (s *script) define(kind style.Kind, id string, args *words.List) *style.Definition {
 	group := &words.List{Left: []string{args.Word("a group")}}
-	d := &style.Definition{List: args, Kind: kind, ID: id, Style: s.withoutSuffix(args, kind.Styles()).Word("a style"), Where: s.line.place()}
+	d := &style.Definition{
+		List: args, Kind: kind, ID: id, Style: s.withoutSuffix(args, kind.Styles()).Word("a style"),
+		Where: s.line.place(),
+	}
 	d.Names = s.names()
 	fault.Raise(kind.Check(d.Style))
 	d.Group = s.namedGroup(group)

@@ -20,7 +20,8 @@ type Command struct {
 	Words []string
 }
 
-// A Reader takes the commands of a script that is surveyed. The language's own, such as if and variable, it does not get.
+// A Reader takes the commands of a script that is surveyed.
+// The language's own, such as if and variable, it does not get.
 type Reader interface {
 	// Read may raise a fault for a command that it cannot make out. variable gives a variable's style and text.
 	Read(command Command, variable func(name string) (style, text string))
@@ -46,10 +47,12 @@ func Survey(text, name string, variables []string, start func() Reader) error {
 	return config.Explore(func(branches *config.Branches) error {
 		reader := start()
 		reader.Opened(name, text)
-		s := newScript(name, files, surveyor{reader: reader, branches: branches, system: &system.System{Dry: true}}, given)
+		s := newScript(name, files,
+			surveyor{reader: reader, branches: branches, system: &system.System{Dry: true}}, given)
 		s.reader, s.commands, s.tokens = reader, commands, tokens // the limits are for all plays together
 		err := s.playFile(file)
-		switch commands, tokens = s.commands, s.tokens; {
+		commands, tokens = s.commands, s.tokens
+		switch {
 		case errors.Is(err, errTooLong) || errors.Is(err, errTooDeep):
 			reader.Assume(fmt.Sprintf("the rest is like what came before %v", err))
 		case err != nil && !errors.Is(err, errQuit):
@@ -93,14 +96,18 @@ func (s *script) survey(given []string) (taken bool) {
 		return false
 	}
 	at := s.line
-	s.reader.Read(Command{at.file, at.number, given}, func(name string) (style, text string) { return s.variables[name].style, s.variables[name].text })
-	if every := slices.Index(given, "every"); given[0] == "run" && every > 0 && every+2 < len(given) && given[every+2] != "NULL" {
+	s.reader.Read(Command{at.file, at.number, given}, func(name string) (style, text string) {
+		return s.variables[name].style, s.variables[name].text
+	})
+	every := slices.Index(given, "every")
+	if given[0] == "run" && every > 0 && every+2 < len(given) && given[every+2] != "NULL" {
 		s.playWithin(at, given[every+2:])
 	}
 	return true
 }
 
-// surveyVariable takes the styles that have no one value, or that a run does not take. One partition has a world's first value, and all of a universe's.
+// surveyVariable takes the styles that have no one value, or that a run does not take.
+// One partition has a world's first value, and all of a universe's.
 func (s *script) surveyVariable(name, style string, values []string) {
 	v := variable{style: style, text: strings.Join(values, " "), opaque: true}
 	if (style == "world" || style == "universe") && len(values) > 0 {

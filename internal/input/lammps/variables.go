@@ -76,7 +76,8 @@ func (s *script) advance(args *words.List) {
 			fault.Raisef("%s is of style %s, which has one value", name, v.style)
 		}
 		var more bool
-		if s.variables[name], more = v.next(); !more {
+		s.variables[name], more = v.next()
+		if !more {
 			delete(s.variables, name)
 			s.skipsJump = true
 		}
@@ -85,11 +86,14 @@ func (s *script) advance(args *words.List) {
 
 func (s *script) variable(name string) variable {
 	v, defined := s.variables[name]
-	if s.named[name] = true; !defined && s.reader == nil {
+	s.named[name] = true
+	if !defined && s.reader == nil {
 		s.missing("variable %.40q is not defined", name)
 	}
 	if !defined {
-		s.reader.Assume(fmt.Sprintf("the variable %.40s, which is not defined, may have any value: --var gives it one", name))
+		s.reader.Assume(
+			fmt.Sprintf("the variable %.40s, which is not defined, may have any value: --var gives it one", name),
+		)
 	}
 	if !defined || v.opaque {
 		v.text, v.guessed = Unknown, true
@@ -110,7 +114,8 @@ func (s *script) scope() formula.Scope {
 			return formula.Variable{Text: v.text, Equal: v.style == "equal" || v.style == "atom" && !v.opaque}
 		},
 		Spend: func(tokens int) {
-			if s.tokens += tokens; s.tokens > MaxScriptTokens {
+			s.tokens += tokens
+			if s.tokens > MaxScriptTokens {
 				fault.Raise(errTooLong)
 			}
 		},
@@ -120,7 +125,8 @@ func (s *script) scope() formula.Scope {
 // keyword is Machine.Thermo with the group functions.
 func (s *script) keyword(name string) (value float64, err error) {
 	if !formula.IsCall(name) || s.reader != nil {
-		if value, err = s.machine.Thermo(name); errors.Is(err, config.ErrNoBox) && len(s.refusals) > 0 {
+		value, err = s.machine.Thermo(name)
+		if errors.Is(err, config.ErrNoBox) && len(s.refusals) > 0 {
 			err = errKnockOn
 		}
 		return value, err
@@ -128,13 +134,15 @@ func (s *script) keyword(name string) (value float64, err error) {
 	defer fault.Catch(&err)
 	s.needBox()
 	step := s.machine.Between(s.names())
-	if function := step.Value(name); !s.system.Dry {
+	function := step.Value(name)
+	if !s.system.Dry {
 		return step.Now(function), nil
 	}
 	return math.NaN(), nil
 }
 
-// formulaText evaluates a formula now. A dry play guesses that each result of a run is 1, and to a survey it is unknown.
+// formulaText evaluates a formula now.
+// A dry play guesses that each result of a run is 1, and to a survey it is unknown.
 func (s *script) formulaText(text, format string) (result string, err error) {
 	earlier := s.guessed
 	defer func() { s.guessed = s.guessed || earlier }()
@@ -152,7 +160,8 @@ func (s *script) formulaText(text, format string) (result string, err error) {
 	}
 	values := map[string]float64{}
 	for _, keyword := range compiled.Keywords {
-		if values[keyword], err = s.keyword(keyword); err != nil {
+		values[keyword], err = s.keyword(keyword)
+		if err != nil {
 			return "", err
 		}
 		if s.system.Dry && math.IsNaN(values[keyword]) {
@@ -179,11 +188,13 @@ func (s *script) setVariable(args *words.List) {
 	case style == "delete":
 		delete(s.variables, name)
 	case style == "index":
-		if v := (variable{style: style, text: args.Word("a value"), guessed: s.guessed, later: args.Rest()}); !defined {
+		v := variable{style: style, text: args.Word("a value"), guessed: s.guessed, later: args.Rest()}
+		if !defined {
 			s.variables[name] = v
 		}
 	case style == "loop" || style == "uloop":
-		if v := readLoop(args, style); !defined {
+		v := readLoop(args, style)
+		if !defined {
 			v.guessed = s.guessed
 			s.variables[name] = v
 		}

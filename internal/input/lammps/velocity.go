@@ -44,7 +44,8 @@ func (s *script) velocity(args *words.List) {
 		linear := args.OneOf("linear", "angular") == "linear"
 		act = func(md.Vec) {
 			s.needs(s.system.Complete())
-			if s.system.Change(system.InGroup(0), nil); !s.system.Dry {
+			s.system.Change(system.InGroup(0), nil)
+			if !s.system.Dry {
 				still(linear, !linear)
 			}
 		}
@@ -56,7 +57,8 @@ func (s *script) velocity(args *words.List) {
 		"sum":  func() { heat.Add = args.Yes() },
 		"bias": args.No,
 		"rot": func() {
-			if heat.StopRotation = nil; args.Yes() {
+			heat.StopRotation = nil
+			if args.Yes() {
 				heat.StopRotation = func() { still(false, true) }
 			}
 		},
@@ -79,7 +81,10 @@ func (s *script) readRamp(args *words.List, heat *system.Heat) func(unit md.Vec)
 		fault.Raisef("a ramp needs two positions that differ, and a component that the system has")
 	}
 	return func(unit md.Vec) {
-		slow, fast, from, to = slow*unit[component], fast*unit[component], from*unit[axis], to*unit[axis]
+		slow *= unit[component]
+		fast *= unit[component]
+		from *= unit[axis]
+		to *= unit[axis]
 		s.system.Change(system.InGroup(heat.Group), func(r *atom.Record) {
 			if !heat.Add {
 				r.V[component] = 0

@@ -93,7 +93,8 @@ type spool struct {
 
 func (s *spool) add(item, more []byte) {
 	const enough = 4 << 20
-	if s.last = append(append(s.last, item...), more...); len(s.last) < enough {
+	s.last = append(append(s.last, item...), more...)
+	if len(s.last) < enough {
 		return
 	}
 	if s.file == nil {
@@ -111,7 +112,8 @@ func (s *spool) batches(yield func([]byte) bool) {
 	batch := make([]byte, s.batchBytes)
 	for number := range s.full {
 		_, err := s.file.ReadAt(batch, int64(number)*int64(len(batch)))
-		if check(err); !yield(batch) {
+		check(err)
+		if !yield(batch) {
 			return
 		}
 	}

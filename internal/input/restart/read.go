@@ -67,7 +67,8 @@ func (r *reader) recognise() error {
 	case err != nil && !errors.Is(err, io.EOF):
 		return fmt.Errorf("cannot be read: %w", err)
 	case strings.HasPrefix(line, "LammpS RestartT"):
-		return errors.New("is one of LAMMPS's own restart files, which only LAMMPS reads: turn it into a data file with lmp -restart2data")
+		return errors.New("is one of LAMMPS's own restart files, " +
+			"which only LAMMPS reads: turn it into a data file with lmp -restart2data")
 	case !ours:
 		return errors.New("is not a restart file of mdsync's")
 	case strings.HasSuffix(version, "\r") || !ended:
@@ -113,7 +114,8 @@ func (r *reader) header(h *Header) {
 
 func (h *Header) valid() bool {
 	types := len(h.Masses) - 1
-	valid := types >= 1 && types <= potential.MaxTypes && slices.Min(h.Masses) >= 0 && h.Atoms >= 0 && h.Atoms <= system.MaxID
+	valid := types >= 1 && types <= potential.MaxTypes &&
+		slices.Min(h.Masses) >= 0 && h.Atoms >= 0 && h.Atoms <= system.MaxID
 	valid = valid && h.Step >= 0 && h.Step <= style.MaxInterval && h.Timestep > 0 && h.Groups["all"] == atom.AllGroup
 	for _, group := range h.Groups {
 		valid = valid && bits.OnesCount32(group) == 1
@@ -141,7 +143,8 @@ func (r *reader) atoms(h *Header) *listing.Atoms {
 	row := make([]byte, listed.RowBytes())
 	for range h.Atoms {
 		a := atom.View[atom.Record](r.read(row))[0]
-		valid = valid && a.ID > 0 && a.Type > 0 && int(a.Type) < len(h.Masses) && a.Mask&atom.AllGroup != 0 && atom.Finite(a.X[:]...)
+		valid = valid && a.ID > 0 && a.Type > 0 && int(a.Type) < len(h.Masses) &&
+			a.Mask&atom.AllGroup != 0 && atom.Finite(a.X[:]...)
 		valid = valid && listed.Add(a, row[atom.RecordBytes:])
 	}
 	r.verify("atoms")

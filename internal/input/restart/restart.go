@@ -75,7 +75,8 @@ func (lj *LJ) commands() [][]string {
 		{"pair_modify", "mix", lj.Mix, "shift", fmt.Sprint(lj.Shift), "tail", fmt.Sprint(lj.Tail)},
 	}
 	for _, t := range lj.Terms {
-		commands = append(commands, append([]string{"pair_coeff"}, pair.Words(t.Types[0], t.Types[1], t.Epsilon, t.Sigma, t.Cutoff)...))
+		commands = append(commands,
+			append([]string{"pair_coeff"}, pair.Words(t.Types[0], t.Types[1], t.Epsilon, t.Sigma, t.Cutoff)...))
 	}
 	return commands
 }
@@ -101,7 +102,8 @@ func (h *Header) Write(out io.Writer, each func(func(rows []byte))) error {
 	header, err := json.Marshal(h)
 	sum := crc32.NewIEEE()
 	write := func(data []byte) {
-		if sum.Write(data); err == nil {
+		sum.Write(data)
+		if err == nil {
 			_, err = out.Write(data)
 		}
 	}

@@ -21,7 +21,8 @@ func (s *System) Recut(axis int, cuts []float64) {
 	}
 }
 
-// Balance moves the cuts along some axes so that the slabs hold the same number of atoms, and gives each atom to its owner.
+// Balance moves the cuts along some axes so that the slabs hold the same
+// number of atoms, and gives each atom to its owner.
 func (s *System) Balance(axes []int) error {
 	if err := s.Settle(); err != nil || s.Dry {
 		return err

@@ -9,7 +9,8 @@ import (
 
 // site is one coordinate of an aligned lattice's position.
 func (l *Lattice) site(axis, cell, basis int) float64 {
-	return float64((float64(cell)+l.Basis[basis][axis])*l.Cell[axis][axis]*l.scale) + float64(l.Offset[axis]*l.Spacing[axis])
+	return float64((float64(cell)+l.Basis[basis][axis])*l.Cell[axis][axis]*l.scale) +
+		float64(l.Offset[axis]*l.Spacing[axis])
 }
 
 // cellRange is the cells from first up to end.
@@ -67,7 +68,8 @@ func (s *System) fillBlock(lattice *Lattice, window md.Box, types []int32) error
 				for x := cells[0].first; x < cells[0].end; x++ {
 					s.atoms.SetRecord(slot, atom.Record{
 						X:  md.Vec{lattice.site(0, x, basis), lattice.site(1, y, basis), lattice.site(2, z, basis)},
-						ID: int32(int(highest) + 1 + sitesBefore(whole, x, y, z, basis)), Type: types[basis], Mask: atom.AllGroup,
+						ID: int32(int(highest) + 1 + sitesBefore(whole, x, y, z, basis)), Type: types[basis],
+						Mask: atom.AllGroup,
 					})
 					slot++
 				}

@@ -15,14 +15,18 @@ import (
 
 // CreateBox splits an empty box over the ranks. See domain.NewGrid for shape and byNUMA.
 func (s *System) CreateBox(box md.Box, types int, shape domain.Cell, byNUMA bool) error {
-	s.Masses, s.Labels, s.shape, s.byNUMA = make([]float64, types+1), map[string]int{}, shape, byNUMA
+	s.Masses = make([]float64, types+1)
+	s.Labels = map[string]int{}
+	s.shape = shape
+	s.byNUMA = byNUMA
 	return s.split(s.Space.Start(box))
 }
 
 func (s *System) checkBox(box md.Box) error {
 	for axis, edge := range box.Edges() {
 		if !(edge > 1e-12 && math.Abs(box.Lo[axis]) < 1e15 && math.Abs(box.Hi[axis]) < 1e15) {
-			return fmt.Errorf("the box from %v to %v along %c is empty, or reaches past 1e15", box.Lo[axis], box.Hi[axis], 'x'+axis)
+			return fmt.Errorf("the box from %v to %v along %c is empty, or reaches past 1e15",
+				box.Lo[axis], box.Hi[axis], 'x'+axis)
 		}
 	}
 	if s.Space.Flat && (box.Lo[2] > 0 || box.Hi[2] <= 0) {
@@ -92,14 +96,18 @@ func (s *System) images(x md.Vec, distance float64) iter.Seq2[md.Vec, bool] {
 	periods := s.Space.Periods(box)
 	for axis, period := range periods {
 		if period > 0 {
-			lo[axis], hi[axis] = int(math.Ceil((box.Lo[axis]-distance-x[axis])/period)), int(math.Floor((box.Hi[axis]+distance-x[axis])/period))
+			lo[axis] = int(math.Ceil((box.Lo[axis] - distance - x[axis]) / period))
+			hi[axis] = int(math.Floor((box.Hi[axis] + distance - x[axis]) / period))
 		}
 	}
 	return func(yield func(md.Vec, bool) bool) {
 		for a := lo[0]; a <= hi[0]; a++ {
 			for b := lo[1]; b <= hi[1]; b++ {
 				for c := lo[2]; c <= hi[2]; c++ {
-					image := md.Vec{x[0] + float64(float64(a)*periods[0]), x[1] + float64(float64(b)*periods[1]), x[2] + float64(float64(c)*periods[2])}
+					image := md.Vec{
+						x[0] + float64(float64(a)*periods[0]), x[1] + float64(float64(b)*periods[1]),
+						x[2] + float64(float64(c)*periods[2]),
+					}
 					if !yield(image, a == 0 && b == 0 && c == 0) {
 						return
 					}
@@ -114,7 +122,8 @@ func (s *System) Replicate(copies [3]int) error {
 	if s.Space.Flat && copies[2] != 1 {
 		return errors.New("two dimensions cannot have copies along z")
 	}
-	if s.DropUnclaimed(); len(s.columns) > 0 {
+	s.DropUnclaimed()
+	if len(s.columns) > 0 {
 		return fmt.Errorf("the copies would lack %s: replicate before that is defined", s.columns[0].Name)
 	}
 	old, box, stride := s.Grid.Box, s.Grid.Box, s.highest
@@ -150,7 +159,8 @@ func (s *System) Replicate(copies [3]int) error {
 			}
 			// LAMMPS numbers the copies with x fastest, and stores them with z fastest.
 			if s.keepOwn(record) {
-				s.places = append(s.places, int32((tiles[0]*copies[1]+tiles[1])*copies[2]+tiles[2])*int32(count)+places[k])
+				s.places = append(s.places,
+					int32((tiles[0]*copies[1]+tiles[1])*copies[2]+tiles[2])*int32(count)+places[k])
 			}
 		}
 	}

@@ -22,8 +22,11 @@ func (s *System) create(estimate float64, each iter.Seq2[md.Vec, int32]) error {
 	s.edit()
 	made := int64(0)
 	for x, atomType := range each {
-		if made++; highest+made <= MaxID && s.Grid.Owner(x) == s.World.Rank() {
-			s.atoms.SetRecord(s.extend(1), atom.Record{X: x, ID: int32(highest + made), Type: atomType, Mask: atom.AllGroup})
+		made++
+		if highest+made <= MaxID && s.Grid.Owner(x) == s.World.Rank() {
+			s.atoms.SetRecord(s.extend(1), atom.Record{
+				X: x, ID: int32(highest + made), Type: atomType, Mask: atom.AllGroup,
+			})
 		}
 	}
 	s.Count, s.highest = count, highest
@@ -78,7 +81,8 @@ func (s *System) CreateRandom(r Scatter) (err error) {
 		for made, tries, misses := int64(0), int64(0), int64(0); made < r.Count; {
 			var x md.Vec
 			for axis, edge := range bounds.Edges() {
-				if x[axis] = bounds.Lo[axis] + float64(stream.uniform()*edge); axis == s.Space.Dimensions() {
+				x[axis] = bounds.Lo[axis] + float64(stream.uniform()*edge)
+				if axis == s.Space.Dimensions() {
 					x[axis] = 0
 				}
 			}
@@ -86,7 +90,8 @@ func (s *System) CreateRandom(r Scatter) (err error) {
 			if found && !yield(x, r.Type) {
 				return
 			}
-			if tries++; found || tries == r.Tries {
+			tries++
+			if found || tries == r.Tries {
 				made, misses, tries = made+1, misses+tries, 0
 			}
 			if misses > mostMisses {
@@ -98,7 +103,8 @@ func (s *System) CreateRandom(r Scatter) (err error) {
 	return cmp.Or(refusal, err)
 }
 
-// spacer returns a test that a position keeps its distance from the atoms, and from the positions that passed before it.
+// spacer returns a test that a position keeps its distance from the atoms,
+// and from the positions that passed before it.
 func (s *System) spacer(r Scatter) func(md.Vec) bool {
 	if r.Apart == 0 {
 		return func(md.Vec) bool { return true }

@@ -28,7 +28,8 @@ func (s *System) placesNow() []int32 {
 	}
 	places := make([]int32, len(ids))
 	for i, id := range ids {
-		if places[i] = id - 1; all != nil {
+		places[i] = id - 1
+		if all != nil {
 			at, _ := slices.BinarySearch(all, id)
 			places[i] = int32(at)
 		}
@@ -38,8 +39,10 @@ func (s *System) placesNow() []int32 {
 
 // Delete removes the chosen atoms, and moves the last ones into their places. renumber then gives ids in that order.
 func (s *System) Delete(chosen func(i int) bool, renumber bool) {
-	if s.edit(); s.Dry {
-		if s.Estimated = true; renumber {
+	s.edit()
+	if s.Dry {
+		s.Estimated = true
+		if renumber {
 			s.highest = s.Count
 		}
 		return
@@ -64,7 +67,8 @@ func (s *System) Delete(chosen func(i int) bool, renumber bool) {
 			s.atoms.ID()[i] = s.places[i] + 1
 		}
 	}
-	if s.Recount(); renumber {
+	s.Recount()
+	if renumber {
 		s.places, s.shuffled = nil, false
 	}
 }
@@ -113,7 +117,8 @@ func (s *System) DeleteOverlaps(o Overlap, renumber bool) error {
 	for place, i := range inOrder {
 		for image, direct := range s.images(x[i], o.Distance) {
 			for j := range bins.Around(&image) {
-				if masks[i]&o.Doomed != 0 && atom.Distance2(&image, &x[j]) < o.Distance*o.Distance && counts(i, int(j), direct) {
+				if masks[i]&o.Doomed != 0 && atom.Distance2(&image, &x[j]) < o.Distance*o.Distance &&
+					counts(i, int(j), direct) {
 					deleted[place] = 1
 				}
 			}

@@ -22,7 +22,9 @@ func (s *System) Density(reach float64) float64 {
 	// Scales are powers of two, so that a script with many cutoffs still bins only a few times.
 	_, scale := math.Frexp(reach * math.Sqrt2)
 	if _, known := s.Densities[scale]; !known && s.listed != nil {
-		s.Densities[scale] = fault.Must(comm.Share(s.World, func() (float64, error) { return s.listedDensity(math.Ldexp(0.5, scale)), nil }))
+		s.Densities[scale] = fault.Must(comm.Share(s.World, func() (float64, error) {
+			return s.listedDensity(math.Ldexp(0.5, scale)), nil
+		}))
 	}
 	thickness := 4.0 / 3 * reach // of a layer whose disc holds what a sphere does
 	even, built := float64(s.Count), s.density
@@ -37,9 +39,13 @@ func (s *System) Density(reach float64) float64 {
 	return max(even, built, s.Densities[scale])
 }
 
-// listedDensity counts the pairs that share a cell. Of a large file it takes only some cells, so that its memory is bounded.
+// listedDensity counts the pairs that share a cell.
+// Of a large file it takes only some cells, so that its memory is bounded.
 func (s *System) listedDensity(edge float64) float64 {
-	counts, atoms, pairs, oneIn := map[md.Vec]int{}, 0, 0, uint32(s.listed.Count>>17+1)
+	counts := map[md.Vec]int{}
+	atoms := 0
+	pairs := 0
+	oneIn := uint32(s.listed.Count>>17 + 1)
 	for record := range s.listed.Records() {
 		s.Space.Wrap(&s.Grid.Box, &record.X, &record.Image)
 		cell := md.Vec{math.Floor(record.X[0] / edge), math.Floor(record.X[1] / edge), math.Floor(record.X[2] / edge)}

@@ -54,7 +54,10 @@ func (s *System) Lend(fetch func() atom.Arrays) (atoms *atom.Arrays) {
 	for _, c := range s.columns {
 		c.values = nil
 	}
-	s.atoms, s.fetch, s.onDevice, s.order = atom.Arrays{}, fetch, true, order{Sorted: true}
+	s.atoms = atom.Arrays{}
+	s.fetch = fetch
+	s.onDevice = true
+	s.order = order{Sorted: true}
 	return atoms
 }
 
@@ -104,11 +107,15 @@ func (s *System) columnBytes() (bytes int) {
 	return bytes
 }
 
-// Keep adds a column of up to three values. With a nil initial, it starts from 0. A restart file's of the same name comes before either.
+// Keep adds a column of up to three values. With a nil initial, it starts from 0.
+// A restart file's of the same name comes before either.
 func (s *System) Keep(c *atom.Column, initial func(atom.Record, md.Box) md.Vec) {
 	s.Atoms()
 	added := &column{Column: c, initial: initial}
-	if at := slices.IndexFunc(s.columns, func(old *column) bool { return old.unclaimed && old.Name == c.Name && old.Width == c.Width }); at >= 0 {
+	at := slices.IndexFunc(s.columns, func(old *column) bool {
+		return old.unclaimed && old.Name == c.Name && old.Width == c.Width
+	})
+	if at >= 0 {
 		added.values = s.columns[at].values
 		s.columns = slices.Delete(s.columns, at, at+1)
 	}
@@ -137,7 +144,8 @@ func (s *System) DropUnclaimed() (names []string) {
 func (s *System) fillColumns() {
 	for _, c := range s.columns {
 		for i := len(c.values); i < len(s.atoms.ID()); i++ {
-			if c.values = append(c.values, md.Vec{}); c.initial != nil {
+			c.values = append(c.values, md.Vec{})
+			if c.initial != nil {
 				c.values[i] = c.initial(s.atoms.Record(i), s.Grid.Box)
 			}
 		}

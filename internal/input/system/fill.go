@@ -27,10 +27,12 @@ func (s *System) Fill(lattice Lattice, region *atom.Region, types []int32) error
 		window.Lo[axis], window.Hi[axis] = box.Lo[axis]-1e-6*edge, box.Hi[axis]-2e-6*edge
 		if extent.Lo[axis] <= box.Lo[axis] {
 			extent.Lo[axis] = window.Lo[axis]
-			countable = countable && (extent.Hi[axis] > box.Hi[axis] || !lattice.hasSite(axis, window.Lo[axis], box.Lo[axis]))
+			countable = countable &&
+				(extent.Hi[axis] > box.Hi[axis] || !lattice.hasSite(axis, window.Lo[axis], box.Lo[axis]))
 		}
 	}
-	if window = atom.Overlap(window, extent); s.Space.Flat {
+	window = atom.Overlap(window, extent)
+	if s.Space.Flat {
 		window.Lo[2], window.Hi[2] = max(window.Lo[2], 0), min(window.Hi[2], math.SmallestNonzeroFloat64)
 	}
 	if edges := window.Edges(); slices.Min(edges[:]) <= 0 {
@@ -42,7 +44,8 @@ func (s *System) Fill(lattice Lattice, region *atom.Region, types []int32) error
 	}
 	cells := atom.Grown(atom.Extent(mapped(corners(window), lattice.multiples)), 1)
 	sites := lattice.density(s.Space) * s.Space.Volume(window)
-	if tried := max(sites, 100*cells.Edges()[1]*cells.Edges()[2]); !s.Unlimited && !(tried <= maxSites) || max(-slices.Min(cells.Lo[:]), slices.Max(cells.Hi[:])) > 1e15 {
+	tried := max(sites, 100*cells.Edges()[1]*cells.Edges()[2])
+	if !s.Unlimited && !(tried <= maxSites) || max(-slices.Min(cells.Lo[:]), slices.Max(cells.Hi[:])) > 1e15 {
 		return fmt.Errorf("the lattice has too many sites around the region to try each: the limit is %g", maxSites)
 	}
 	return s.create(max(math.Round(sites*share(region, window)), 2), func(yield func(md.Vec, int32) bool) {
@@ -71,7 +74,8 @@ func (l *Lattice) sites(window, cells md.Box) iter.Seq2[md.Vec, int] {
 				}
 				for a := math.Floor(first); a <= last; a++ {
 					for k, basis := range l.Basis {
-						if x := l.position(md.Vec{a + basis[0], b + basis[1], c + basis[2]}); atom.Inside(&window, &x) && !yield(x, k) {
+						x := l.position(md.Vec{a + basis[0], b + basis[1], c + basis[2]})
+						if atom.Inside(&window, &x) && !yield(x, k) {
 							return
 						}
 					}

@@ -25,9 +25,12 @@ var Lattices = map[string]Lattice{
 	"sc":  {dimensions: 3, Cell: cube, Basis: []md.Vec{{0, 0, 0}}},
 	"bcc": {dimensions: 3, Cell: cube, Basis: []md.Vec{{0, 0, 0}, {0.5, 0.5, 0.5}}},
 	"fcc": {dimensions: 3, Cell: cube, Basis: []md.Vec{{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 0, 0.5}, {0, 0.5, 0.5}}},
-	"hcp": {dimensions: 3, Cell: stacked, Basis: []md.Vec{{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 5.0 / 6, 0.5}, {0, 1.0 / 3, 0.5}}},
+	"hcp": {
+		dimensions: 3, Cell: stacked, Basis: []md.Vec{{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 5.0 / 6, 0.5}, {0, 1.0 / 3, 0.5}},
+	},
 	"diamond": {dimensions: 3, Cell: cube, Basis: []md.Vec{
-		{0, 0, 0}, {0, 0.5, 0.5}, {0.5, 0, 0.5}, {0.5, 0.5, 0}, {0.25, 0.25, 0.25}, {0.25, 0.75, 0.75}, {0.75, 0.25, 0.75}, {0.75, 0.75, 0.25},
+		{0, 0, 0}, {0, 0.5, 0.5}, {0.5, 0, 0.5}, {0.5, 0.5, 0}, {0.25, 0.25, 0.25}, {0.25, 0.75, 0.75},
+		{0.75, 0.25, 0.75}, {0.75, 0.75, 0.25},
 	}},
 	"sq":  {dimensions: 2, Cell: cube, Basis: []md.Vec{{0, 0, 0}}},
 	"sq2": {dimensions: 2, Cell: cube, Basis: []md.Vec{{0, 0, 0}, {0.5, 0.5, 0}}},
@@ -61,7 +64,8 @@ func (l Lattice) Scaled(scale float64, units md.Units, space atom.Space) (Lattic
 	if err := l.check(space); err != nil {
 		return l, err
 	}
-	if l.scale = scale; units.Name == "lj" && l.Basis != nil {
+	l.scale = scale
+	if units.Name == "lj" && l.Basis != nil {
 		root := map[bool]func(float64) float64{true: math.Sqrt, false: powThird}[space.Flat]
 		l.scale = root(float64(len(l.Basis)) / math.Abs(triple(l.Cell)) / scale)
 	}
@@ -90,13 +94,15 @@ func (l Lattice) check(space atom.Space) error {
 		return nil
 	}
 	leaves := func(v md.Vec) bool { return v[2] != 0 }
-	if slices.ContainsFunc(append([]md.Vec{x, y, l.Cell[0], l.Cell[1], l.Offset}, l.Basis...), leaves) || l.Cell[2][0] != 0 || l.Cell[2][1] != 0 {
+	if slices.ContainsFunc(append([]md.Vec{x, y, l.Cell[0], l.Cell[1], l.Offset}, l.Basis...), leaves) ||
+		l.Cell[2][0] != 0 || l.Cell[2][1] != 0 {
 		return errors.New("in two dimensions, the lattice must stay in the xy plane")
 	}
 	return nil
 }
 
-// position turns multiples of the cell's edges into a place in the box. It rounds as LAMMPS does, since seeds come from the bits.
+// position turns multiples of the cell's edges into a place in the box.
+// It rounds as LAMMPS does, since seeds come from the bits.
 func (l Lattice) position(multiples md.Vec) (x md.Vec) {
 	var own md.Vec
 	for axis := range own {

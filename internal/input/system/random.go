@@ -31,7 +31,8 @@ func warmedUp(seed int32, draws int) parkMiller {
 
 // gaussian draws by the polar method, which gives two at a time.
 func (r *parkMiller) gaussian() float64 {
-	if r.hasSpare = !r.hasSpare; !r.hasSpare {
+	r.hasSpare = !r.hasSpare
+	if !r.hasSpare {
 		return r.spare
 	}
 	for {

@@ -94,7 +94,8 @@ func (s *System) scatter() {
 		if owner == s.World.Rank() {
 			return true
 		}
-		if rows[owner], leavers = s.appendRow(rows[owner], i), leavers+1; s.shuffled {
+		rows[owner], leavers = s.appendRow(rows[owner], i), leavers+1
+		if s.shuffled {
 			places[owner] = append(places[owner], atom.Bytes(s.places[i:i+1])...)
 		}
 		return false
@@ -130,7 +131,10 @@ func (s *System) Add(listed *listing.Atoms) error {
 	slices.SortFunc(byID, func(a, b int32) int { return cmp.Compare(ids[a], ids[b]) })
 	s.handOut(listed.VelocityBatches(), listed.Velocities*int64(unsafe.Sizeof(listing.Velocity{})), func(batch []byte) {
 		for _, given := range atom.View[listing.Velocity](batch) {
-			if at, own := slices.BinarySearchFunc(byID, int32(given.ID), func(i, id int32) int { return cmp.Compare(ids[i], id) }); own {
+			at, own := slices.BinarySearchFunc(byID, int32(given.ID), func(i, id int32) int {
+				return cmp.Compare(ids[i], id)
+			})
+			if own {
 				s.atoms.V()[byID[at]] = given.V
 			}
 		}

@@ -139,7 +139,8 @@ func (s *System) Change(selected Selector, change func(*atom.Record)) {
 	atoms := s.edit()
 	var record atom.Record
 	for i := range atoms.ID() {
-		if record = atoms.Record(i); selected(record) {
+		record = atoms.Record(i)
+		if selected(record) {
 			change(&record)
 			atoms.SetRecord(i, record)
 		}

@@ -20,7 +20,8 @@ type Heat struct {
 	Temperature float64
 	Seed        int32
 	Gaussian    bool
-	// Loop is geom for a stream for each atom, all for one in the order of the ids, or local for one in LAMMPS's order of the group.
+	// Loop is geom for a stream for each atom, all for one in the order of the ids,
+	// or local for one in LAMMPS's order of the group.
 	Loop      string
 	KeepDrift bool // leave the centre of mass moving
 	Add       bool // add to the present velocities
@@ -112,7 +113,9 @@ func (s *System) ScaleVelocities(heat Heat) error {
 	v, types := atoms.V(), atoms.Type()
 	sums := []float64{0, float64(len(members))}
 	for _, i := range members {
-		sums[0] += float64(s.Masses[types[i]] * (float64(v[i][0]*v[i][0]) + float64(v[i][1]*v[i][1]) + float64(v[i][2]*v[i][2])))
+		sums[0] += float64(
+			s.Masses[types[i]] * (float64(v[i][0]*v[i][0]) + float64(v[i][1]*v[i][1]) + float64(v[i][2]*v[i][2])),
+		)
 	}
 	s.addUp(sums)
 	present := sums[0] * s.Units.ToEnergy / (float64(s.Space.Dimensions()) * (sums[1] - 1) * s.Units.Boltzmann)

@@ -59,7 +59,9 @@ type builder struct {
 }
 
 func (Formulas) Column(s *style.Step, f formula.Formula) (md.Needs, func(*style.Step)) {
-	needs, sample := s.Values(slices.DeleteFunc(slices.Clone(f.Keywords), func(keyword string) bool { return isPerAtom(s, keyword) }))
+	needs, sample := s.Values(slices.DeleteFunc(slices.Clone(f.Keywords), func(keyword string) bool {
+		return isPerAtom(s, keyword)
+	}))
 	b := &builder{Step: s, needs: needs, shared: map[*float64]*formula.Term{}}
 	root := b.part(f.Root)
 	if root.depth > maxDepth {
@@ -135,7 +137,8 @@ func membership(s *style.Step, name string, given []string) part {
 // combined does the deeper operand first, so that the other's value never waits for it.
 func combined(operator string, left, right part) part {
 	k, first, second := operators[operator], left, right
-	if k.swapped = left.each != nil && (right.each == nil || right.depth > left.depth); k.swapped {
+	k.swapped = left.each != nil && (right.each == nil || right.depth > left.depth)
+	if k.swapped {
 		first, second = right, left
 	}
 	if first.each == nil {

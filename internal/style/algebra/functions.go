@@ -9,7 +9,8 @@ import (
 	"github.com/mdsync/mdsync/internal/style"
 )
 
-// Go's library and CUDA's round these functions differently, and a strategy must not change a bit. So each is a series here.
+// Go's library and CUDA's round these functions differently, and a strategy must not change a bit.
+// So each is a series here.
 
 // apply replaces the Result by a function of it.
 func apply(s *style.Step, name string) {
@@ -156,7 +157,8 @@ func (k circular) Atom(r *peratom.Operand) {
 	}
 }
 
-// arc is the inverse of the tangent, unless it is the sine's or the cosine's. Halving the angle twice shortens the series.
+// arc is the inverse of the tangent, unless it is the sine's or the cosine's.
+// Halving the angle twice shortens the series.
 type arc struct{ sine, cosine bool }
 
 //mdsync:kernel

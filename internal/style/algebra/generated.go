@@ -17,9 +17,10 @@ var _, _ = math.Inf, md.X
 var exactKernel = peratom.Kernel{Name: "algebra_exact", In: 0, Out: 0, InOut: atom.Result, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: exactTile}
 
 func (k exact) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &exactKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		uint64(k.function),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &exactKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			uint64(k.function),
+		}})
 }
 
 func exactTile(c *peratom.Call, first, end int, totals []float64) {
@@ -97,7 +98,8 @@ func exactTile(c *peratom.Call, first, end int, totals []float64) {
 var exponentialKernel = peratom.Kernel{Name: "algebra_exponential", In: 0, Out: 0, InOut: atom.Result, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: exponentialTile}
 
 func (k exponential) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &exponentialKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{}})
+	return s.Launch(&peratom.Call{Kernel: &exponentialKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{}})
 }
 
 func exponentialTile(c *peratom.Call, first, end int, totals []float64) {
@@ -236,9 +238,10 @@ func exponentialTile(c *peratom.Call, first, end int, totals []float64) {
 var logarithmKernel = peratom.Kernel{Name: "algebra_logarithm", In: 0, Out: 0, InOut: atom.Result, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: logarithmTile}
 
 func (k logarithm) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &logarithmKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		math.Float64bits(k.divisor),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &logarithmKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.divisor),
+		}})
 }
 
 func logarithmTile(c *peratom.Call, first, end int, totals []float64) {
@@ -380,10 +383,11 @@ func logarithmTile(c *peratom.Call, first, end int, totals []float64) {
 var circularKernel = peratom.Kernel{Name: "algebra_circular", In: 0, Out: 0, InOut: atom.Result, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: circularTile}
 
 func (k circular) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &circularKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		peratom.Flag(k.cosine),
-		peratom.Flag(k.tangent),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &circularKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			peratom.Flag(k.cosine),
+			peratom.Flag(k.tangent),
+		}})
 }
 
 func circularTile(c *peratom.Call, first, end int, totals []float64) {
@@ -550,10 +554,11 @@ func circularTile(c *peratom.Call, first, end int, totals []float64) {
 var arcKernel = peratom.Kernel{Name: "algebra_arc", In: 0, Out: 0, InOut: atom.Result, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: arcTile}
 
 func (k arc) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &arcKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		peratom.Flag(k.sine),
-		peratom.Flag(k.cosine),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &arcKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			peratom.Flag(k.sine),
+			peratom.Flag(k.cosine),
+		}})
 }
 
 func arcTile(c *peratom.Call, first, end int, totals []float64) {
@@ -706,10 +711,11 @@ func arcTile(c *peratom.Call, first, end int, totals []float64) {
 var sumPropertyKernel = peratom.Kernel{Name: "algebra_sumProperty", In: md.Type | atom.Stack, Out: 0, InOut: 0, Bounded: true, Social: false, Counts: false, Sums: 3, Maxima: 2, Tile: sumPropertyTile}
 
 func (k sumProperty) run(s *style.Step, group uint32, within bool) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumPropertyKernel, Group: group, Marked: within, Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
-		uint64(k.slot),
-		peratom.Flag(k.weighted),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &sumPropertyKernel, Group: group, Marked: within,
+		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
+			uint64(k.slot),
+			peratom.Flag(k.weighted),
+		}})
 }
 
 func sumPropertyTile(c *peratom.Call, first, end int, totals []float64) {
@@ -858,7 +864,8 @@ func sumPropertyTile(c *peratom.Call, first, end int, totals []float64) {
 var idOfKernel = peratom.Kernel{Name: "algebra_idOf", In: md.ID, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: idOfTile}
 
 func (k idOf) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &idOfKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{}})
+	return s.Launch(&peratom.Call{Kernel: &idOfKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{}})
 }
 
 func idOfTile(c *peratom.Call, first, end int, totals []float64) {
@@ -883,7 +890,8 @@ func idOfTile(c *peratom.Call, first, end int, totals []float64) {
 var typeOfKernel = peratom.Kernel{Name: "algebra_typeOf", In: md.Type, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: typeOfTile}
 
 func (k typeOf) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &typeOfKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{}})
+	return s.Launch(&peratom.Call{Kernel: &typeOfKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{}})
 }
 
 func typeOfTile(c *peratom.Call, first, end int, totals []float64) {
@@ -908,7 +916,8 @@ func typeOfTile(c *peratom.Call, first, end int, totals []float64) {
 var massOfKernel = peratom.Kernel{Name: "algebra_massOf", In: md.Type, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: massOfTile}
 
 func (k massOf) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &massOfKernel, Group: group, Tables: []*peratom.Table{s.Masses}, Constants: []uint64{}})
+	return s.Launch(&peratom.Call{Kernel: &massOfKernel, Group: group,
+		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{}})
 }
 
 func massOfTile(c *peratom.Call, first, end int, totals []float64) {
@@ -934,9 +943,10 @@ func massOfTile(c *peratom.Call, first, end int, totals []float64) {
 var velocityOfKernel = peratom.Kernel{Name: "algebra_velocityOf", In: md.V, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: velocityOfTile}
 
 func (k velocityOf) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &velocityOfKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		uint64(k.axis),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &velocityOfKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			uint64(k.axis),
+		}})
 }
 
 func velocityOfTile(c *peratom.Call, first, end int, totals []float64) {
@@ -990,9 +1000,10 @@ func velocityOfTile(c *peratom.Call, first, end int, totals []float64) {
 var forceOfKernel = peratom.Kernel{Name: "algebra_forceOf", In: md.F, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: forceOfTile}
 
 func (k forceOf) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &forceOfKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		uint64(k.axis),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &forceOfKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			uint64(k.axis),
+		}})
 }
 
 func forceOfTile(c *peratom.Call, first, end int, totals []float64) {
@@ -1046,11 +1057,12 @@ func forceOfTile(c *peratom.Call, first, end int, totals []float64) {
 var positionOfKernel = peratom.Kernel{Name: "algebra_positionOf", In: md.X, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: positionOfTile}
 
 func (k positionOf) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &positionOfKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		uint64(k.axis),
-		math.Float64bits(k.origin),
-		math.Float64bits(k.scale),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &positionOfKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			uint64(k.axis),
+			math.Float64bits(k.origin),
+			math.Float64bits(k.scale),
+		}})
 }
 
 func positionOfTile(c *peratom.Call, first, end int, totals []float64) {
@@ -1106,11 +1118,12 @@ func positionOfTile(c *peratom.Call, first, end int, totals []float64) {
 var imageOfKernel = peratom.Kernel{Name: "algebra_imageOf", In: md.Image | md.X, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: imageOfTile}
 
 func (k imageOf) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &imageOfKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		uint64(k.axis),
-		math.Float64bits(k.position),
-		math.Float64bits(k.image),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &imageOfKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			uint64(k.axis),
+			math.Float64bits(k.position),
+			math.Float64bits(k.image),
+		}})
 }
 
 func imageOfTile(c *peratom.Call, first, end int, totals []float64) {
@@ -1167,31 +1180,32 @@ func imageOfTile(c *peratom.Call, first, end int, totals []float64) {
 var shapeKernel = peratom.Kernel{Name: "algebra_shape", In: md.X, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: shapeTile}
 
 func (k shape) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &shapeKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		math.Float64bits(k.lo[0]),
-		math.Float64bits(k.lo[1]),
-		math.Float64bits(k.lo[2]),
-		math.Float64bits(k.hi[0]),
-		math.Float64bits(k.hi[1]),
-		math.Float64bits(k.hi[2]),
-		math.Float64bits(k.centre[0]),
-		math.Float64bits(k.centre[1]),
-		math.Float64bits(k.centre[2]),
-		math.Float64bits(k.weight[0]),
-		math.Float64bits(k.weight[1]),
-		math.Float64bits(k.weight[2]),
-		math.Float64bits(k.radius),
-		peratom.Flag(k.outside),
-		math.Float64bits(k.boxLo[0]),
-		math.Float64bits(k.boxLo[1]),
-		math.Float64bits(k.boxLo[2]),
-		math.Float64bits(k.boxHi[0]),
-		math.Float64bits(k.boxHi[1]),
-		math.Float64bits(k.boxHi[2]),
-		math.Float64bits(k.periods[0]),
-		math.Float64bits(k.periods[1]),
-		math.Float64bits(k.periods[2]),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &shapeKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.lo[0]),
+			math.Float64bits(k.lo[1]),
+			math.Float64bits(k.lo[2]),
+			math.Float64bits(k.hi[0]),
+			math.Float64bits(k.hi[1]),
+			math.Float64bits(k.hi[2]),
+			math.Float64bits(k.centre[0]),
+			math.Float64bits(k.centre[1]),
+			math.Float64bits(k.centre[2]),
+			math.Float64bits(k.weight[0]),
+			math.Float64bits(k.weight[1]),
+			math.Float64bits(k.weight[2]),
+			math.Float64bits(k.radius),
+			peratom.Flag(k.outside),
+			math.Float64bits(k.boxLo[0]),
+			math.Float64bits(k.boxLo[1]),
+			math.Float64bits(k.boxLo[2]),
+			math.Float64bits(k.boxHi[0]),
+			math.Float64bits(k.boxHi[1]),
+			math.Float64bits(k.boxHi[2]),
+			math.Float64bits(k.periods[0]),
+			math.Float64bits(k.periods[1]),
+			math.Float64bits(k.periods[2]),
+		}})
 }
 
 func shapeTile(c *peratom.Call, first, end int, totals []float64) {
@@ -1319,7 +1333,8 @@ func shapeTile(c *peratom.Call, first, end int, totals []float64) {
 var startKernel = peratom.Kernel{Name: "algebra_start", In: 0, Out: atom.Stack, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: startTile}
 
 func (k start) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &startKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{}})
+	return s.Launch(&peratom.Call{Kernel: &startKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{}})
 }
 
 func startTile(c *peratom.Call, first, end int, totals []float64) {
@@ -1342,9 +1357,10 @@ func startTile(c *peratom.Call, first, end int, totals []float64) {
 var storeKernel = peratom.Kernel{Name: "algebra_store", In: atom.Result, Out: 0, InOut: atom.Stack, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: storeTile}
 
 func (k store) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &storeKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		uint64(k.slot),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &storeKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			uint64(k.slot),
+		}})
 }
 
 func storeTile(c *peratom.Call, first, end int, totals []float64) {
@@ -1447,9 +1463,10 @@ func storeTile(c *peratom.Call, first, end int, totals []float64) {
 var fillKernel = peratom.Kernel{Name: "algebra_fill", In: 0, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: fillTile}
 
 func (k fill) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &fillKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		math.Float64bits(k.value),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &fillKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.value),
+		}})
 }
 
 func fillTile(c *peratom.Call, first, end int, totals []float64) {
@@ -1474,13 +1491,14 @@ func fillTile(c *peratom.Call, first, end int, totals []float64) {
 var combineKernel = peratom.Kernel{Name: "algebra_combine", In: atom.Stack, Out: 0, InOut: atom.Result, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: combineTile}
 
 func (k combine) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &combineKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		uint64(k.operator),
-		uint64(k.slot),
-		uint64(k.holds),
-		math.Float64bits(k.constant),
-		peratom.Flag(k.swapped),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &combineKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			uint64(k.operator),
+			uint64(k.slot),
+			uint64(k.holds),
+			math.Float64bits(k.constant),
+			peratom.Flag(k.swapped),
+		}})
 }
 
 func combineTile(c *peratom.Call, first, end int, totals []float64) {
@@ -1693,9 +1711,10 @@ func combineTile(c *peratom.Call, first, end int, totals []float64) {
 var magnitudeKernel = peratom.Kernel{Name: "algebra_magnitude", In: atom.Stack, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: magnitudeTile}
 
 func (k magnitude) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &magnitudeKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		uint64(k.slot),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &magnitudeKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			uint64(k.slot),
+		}})
 }
 
 func magnitudeTile(c *peratom.Call, first, end int, totals []float64) {
@@ -1799,9 +1818,10 @@ func magnitudeTile(c *peratom.Call, first, end int, totals []float64) {
 var raiseKernel = peratom.Kernel{Name: "algebra_raise", In: atom.Stack, Out: 0, InOut: atom.Result, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: raiseTile}
 
 func (k raise) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &raiseKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		uint64(k.slot),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &raiseKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			uint64(k.slot),
+		}})
 }
 
 func raiseTile(c *peratom.Call, first, end int, totals []float64) {

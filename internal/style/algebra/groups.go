@@ -64,7 +64,9 @@ const (
 	lowest
 )
 
-func sampleGroup(name, direction string, units md.Units, sums func(property string, weighted bool) style.Later) func() float64 {
+func sampleGroup(
+	name, direction string, units md.Units, sums func(property string, weighted bool) style.Later,
+) func() float64 {
 	axis := direction[:1]
 	one := func(later style.Later, place int) func() float64 { return func() float64 { return later()[place] } }
 	mean := func(later style.Later) func() float64 {
@@ -107,7 +109,9 @@ type sumProperty struct {
 }
 
 //mdsync:kernel
-func (k sumProperty) Atom(within peratom.Within, m peratom.Mass, stack peratom.Stack, moments *[3]peratom.Sum, extremes *[2]peratom.Max) {
+func (k sumProperty) Atom(
+	within peratom.Within, m peratom.Mass, stack peratom.Stack, moments *[3]peratom.Sum, extremes *[2]peratom.Max,
+) {
 	if !within {
 		return
 	}

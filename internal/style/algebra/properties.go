@@ -23,7 +23,9 @@ func init() {
 		properties[name+"s"] = func(s *style.Step, group uint32) {
 			positionOf{axis, s.Box().Lo[axis], 1 / s.Box().Edges()[axis]}.run(s, group)
 		}
-		properties[name+"u"] = func(s *style.Step, group uint32) { imageOf{axis, 1, s.Box().Edges()[axis]}.run(s, group) }
+		properties[name+"u"] = func(s *style.Step, group uint32) {
+			imageOf{axis, 1, s.Box().Edges()[axis]}.run(s, group)
+		}
 		properties["i"+name] = func(s *style.Step, group uint32) { imageOf{axis, 0, 1}.run(s, group) }
 		properties["v"+name] = func(s *style.Step, group uint32) { velocityOf{axis}.run(s, group) }
 		properties["f"+name] = func(s *style.Step, group uint32) { forceOf{axis}.run(s, group) }

@@ -30,7 +30,9 @@ func regionPart(r *atom.Region) part {
 	if r.Parts == nil {
 		return part{each: func(s *style.Step) {
 			box := s.Box()
-			shape{r.Block.Lo, r.Block.Hi, r.Centre, r.Weight, r.Radius, r.Outside, box.Lo, box.Hi, s.Space().Periods(box)}.run(s, atom.AllGroup)
+			shape{
+				r.Block.Lo, r.Block.Hi, r.Centre, r.Weight, r.Radius, r.Outside, box.Lo, box.Hi, s.Space().Periods(box),
+			}.run(s, atom.AllGroup)
 		}}
 	}
 	whole := regionPart(r.Parts[0])
@@ -46,7 +48,8 @@ func regionPart(r *atom.Region) part {
 	}}
 }
 
-// shape is an atom.Region without parts. As in LAMMPS, an atom that has crossed a periodic face counts where its image is.
+// shape is an atom.Region without parts.
+// As in LAMMPS, an atom that has crossed a periodic face counts where its image is.
 type shape struct {
 	lo, hi, centre, weight md.Vec
 	radius                 float64

@@ -62,10 +62,20 @@ type combine struct {
 }
 
 var operators = map[string]combine{
-	"+": {operator: plus}, "-": {operator: minus}, "*": {operator: times}, "/": {operator: over}, "%": {operator: modulo},
-	"<": {operator: comparison, holds: 0b0001}, "<=": {operator: comparison, holds: 0b0011}, "==": {operator: comparison, holds: 0b0010},
-	">": {operator: comparison, holds: 0b0100}, ">=": {operator: comparison, holds: 0b0110}, "!=": {operator: comparison, holds: 0b1101},
-	"&&": {operator: logic, holds: 0b100}, "||": {operator: logic, holds: 0b110}, "|^": {operator: logic, holds: 0b010},
+	"+":  {operator: plus},
+	"-":  {operator: minus},
+	"*":  {operator: times},
+	"/":  {operator: over},
+	"%":  {operator: modulo},
+	"<":  {operator: comparison, holds: 0b0001},
+	"<=": {operator: comparison, holds: 0b0011},
+	"==": {operator: comparison, holds: 0b0010},
+	">":  {operator: comparison, holds: 0b0100},
+	">=": {operator: comparison, holds: 0b0110},
+	"!=": {operator: comparison, holds: 0b1101},
+	"&&": {operator: logic, holds: 0b100},
+	"||": {operator: logic, holds: 0b110},
+	"|^": {operator: logic, holds: 0b010},
 }
 
 //mdsync:kernel

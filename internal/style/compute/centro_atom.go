@@ -33,8 +33,9 @@ func init() {
 	})
 }
 
-// centroAtom is Kelchner, Plimpton and Hamilton's centro-symmetry, Phys. Rev. B 58, 11085 (1998). Among the pairs of an atom's
-// N nearest neighbours, it adds up the N/2 least |Rᵢ + Rⱼ|². It is 0 for an atom with fewer than N within the cutoff.
+// centroAtom is Kelchner, Plimpton and Hamilton's centro-symmetry, Phys. Rev. B 58, 11085
+// (1998). Among the pairs of an atom's N nearest neighbours, it adds up the N/2 least |Rᵢ +
+// Rⱼ|². It is 0 for an atom with fewer than N within the cutoff.
 type centroAtom struct{ partners int }
 
 func (centroAtom) Columns() (int, md.Needs) { return 1, md.Needs{} }

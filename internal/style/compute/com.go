@@ -34,7 +34,9 @@ func perMass(sums style.Later) style.Later {
 type sumMoments struct{ edges md.Vec }
 
 //mdsync:kernel
-func (k sumMoments) Atom(m peratom.Mass, x peratom.Position, image peratom.Image, moment *[3]peratom.Sum, mass *peratom.Sum) {
+func (k sumMoments) Atom(
+	m peratom.Mass, x peratom.Position, image peratom.Image, moment *[3]peratom.Sum, mass *peratom.Sum,
+) {
 	for a := range 3 {
 		moment[a].Add(m * (x[a] + float64(image[a])*k.edges[a]))
 	}

@@ -17,9 +17,10 @@ var _, _ = math.Inf, md.X
 var centroAtomKernel = peratom.Kernel{Name: "compute_centroAtom", In: md.X, Out: atom.Result, InOut: 0, Bounded: false, Social: true, Counts: false, Sums: 0, Maxima: 0, Tile: centroAtomTile}
 
 func (k centroAtom) run(s *style.Step, group uint32, near float64) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &centroAtomKernel, Group: group, Radius: near, Tables: []*peratom.Table{}, Constants: []uint64{
-		uint64(k.partners),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &centroAtomKernel, Group: group, Radius: near,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			uint64(k.partners),
+		}})
 }
 
 func centroAtomTile(c *peratom.Call, first, end int, totals []float64) {
@@ -2877,11 +2878,12 @@ func centroAtomTile(c *peratom.Call, first, end int, totals []float64) {
 var sumMomentsKernel = peratom.Kernel{Name: "compute_sumMoments", In: md.Type | md.Image | md.X, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 4, Maxima: 0, Tile: sumMomentsTile}
 
 func (k sumMoments) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumMomentsKernel, Group: group, Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
-		math.Float64bits(k.edges[0]),
-		math.Float64bits(k.edges[1]),
-		math.Float64bits(k.edges[2]),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &sumMomentsKernel, Group: group,
+		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
+			math.Float64bits(k.edges[0]),
+			math.Float64bits(k.edges[1]),
+			math.Float64bits(k.edges[2]),
+		}})
 }
 
 func sumMomentsTile(c *peratom.Call, first, end int, totals []float64) {
@@ -2936,11 +2938,12 @@ func sumMomentsTile(c *peratom.Call, first, end int, totals []float64) {
 var countNearKernel = peratom.Kernel{Name: "compute_countNear", In: 0, Out: atom.Result, InOut: 0, Bounded: false, Social: true, Counts: false, Sums: 0, Maxima: 0, Tile: countNearTile}
 
 func (k countNear) run(s *style.Step, group uint32, near float64) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &countNearKernel, Group: group, Radius: near, Tables: []*peratom.Table{}, Constants: []uint64{
-		k.among,
-		uint64(k.lo),
-		uint64(k.hi),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &countNearKernel, Group: group, Radius: near,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			k.among,
+			uint64(k.lo),
+			uint64(k.hi),
+		}})
 }
 
 func countNearTile(c *peratom.Call, first, end int, totals []float64) {
@@ -2979,13 +2982,14 @@ func countNearTile(c *peratom.Call, first, end int, totals []float64) {
 var displacementKernel = peratom.Kernel{Name: "compute_displacement", In: md.Image | md.X | atom.Kept, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: displacementTile}
 
 func (k displacement) run(s *style.Step, group uint32, origin *atom.Column) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &displacementKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		math.Float64bits(k.edges[0]),
-		math.Float64bits(k.edges[1]),
-		math.Float64bits(k.edges[2]),
-		uint64(k.column),
-		uint64(origin.Offset),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &displacementKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.edges[0]),
+			math.Float64bits(k.edges[1]),
+			math.Float64bits(k.edges[2]),
+			uint64(k.column),
+			uint64(origin.Offset),
+		}})
 }
 
 func displacementTile(c *peratom.Call, first, end int, totals []float64) {
@@ -3066,9 +3070,10 @@ func displacementTile(c *peratom.Call, first, end int, totals []float64) {
 var kineticOfKernel = peratom.Kernel{Name: "compute_kineticOf", In: md.Type | md.V, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: kineticOfTile}
 
 func (k kineticOf) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &kineticOfKernel, Group: group, Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
-		math.Float64bits(k.scale),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &kineticOfKernel, Group: group,
+		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
+			math.Float64bits(k.scale),
+		}})
 }
 
 func kineticOfTile(c *peratom.Call, first, end int, totals []float64) {
@@ -3096,12 +3101,13 @@ func kineticOfTile(c *peratom.Call, first, end int, totals []float64) {
 var sumDisplacementsKernel = peratom.Kernel{Name: "compute_sumDisplacements", In: md.Type | md.Image | md.X | atom.Kept, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 11, Maxima: 0, Tile: sumDisplacementsTile}
 
 func (k sumDisplacements) run(s *style.Step, group uint32, origin *atom.Column) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumDisplacementsKernel, Group: group, Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
-		math.Float64bits(k.edges[0]),
-		math.Float64bits(k.edges[1]),
-		math.Float64bits(k.edges[2]),
-		uint64(origin.Offset),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &sumDisplacementsKernel, Group: group,
+		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
+			math.Float64bits(k.edges[0]),
+			math.Float64bits(k.edges[1]),
+			math.Float64bits(k.edges[2]),
+			uint64(origin.Offset),
+		}})
 }
 
 func sumDisplacementsTile(c *peratom.Call, first, end int, totals []float64) {
@@ -3193,9 +3199,10 @@ func sumDisplacementsTile(c *peratom.Call, first, end int, totals []float64) {
 var potentialOfKernel = peratom.Kernel{Name: "compute_potentialOf", In: md.Energy, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: potentialOfTile}
 
 func (k potentialOf) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &potentialOfKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		math.Float64bits(k.weight),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &potentialOfKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.weight),
+		}})
 }
 
 func potentialOfTile(c *peratom.Call, first, end int, totals []float64) {
@@ -3221,15 +3228,16 @@ func potentialOfTile(c *peratom.Call, first, end int, totals []float64) {
 var binDistancesKernel = peratom.Kernel{Name: "compute_binDistances", In: md.Type, Out: 0, InOut: 0, Bounded: false, Social: true, Counts: true, Sums: 0, Maxima: 0, Tile: binDistancesTile}
 
 func (k binDistances) run(s *style.Step, group uint32, near float64, histogram int) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &binDistancesKernel, Group: group, Radius: near, Bins: histogram, Tables: []*peratom.Table{}, Constants: []uint64{
-		k.group,
-		uint64(k.lo[0]),
-		uint64(k.lo[1]),
-		uint64(k.hi[0]),
-		uint64(k.hi[1]),
-		math.Float64bits(k.perWidth),
-		uint64(k.bins),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &binDistancesKernel, Group: group, Radius: near, Bins: histogram,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			k.group,
+			uint64(k.lo[0]),
+			uint64(k.lo[1]),
+			uint64(k.hi[0]),
+			uint64(k.hi[1]),
+			math.Float64bits(k.perWidth),
+			uint64(k.bins),
+		}})
 }
 
 func binDistancesTile(c *peratom.Call, first, end int, totals []float64) {
@@ -3275,12 +3283,13 @@ func binDistancesTile(c *peratom.Call, first, end int, totals []float64) {
 var countTypesKernel = peratom.Kernel{Name: "compute_countTypes", In: md.Type, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 3, Maxima: 0, Tile: countTypesTile}
 
 func (k countTypes) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &countTypesKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		uint64(k.lo[0]),
-		uint64(k.lo[1]),
-		uint64(k.hi[0]),
-		uint64(k.hi[1]),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &countTypesKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			uint64(k.lo[0]),
+			uint64(k.lo[1]),
+			uint64(k.hi[0]),
+			uint64(k.hi[1]),
+		}})
 }
 
 func countTypesTile(c *peratom.Call, first, end int, totals []float64) {
@@ -3341,7 +3350,8 @@ func countTypesTile(c *peratom.Call, first, end int, totals []float64) {
 var sumResultsKernel = peratom.Kernel{Name: "compute_sumResults", In: atom.Result, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 4, Maxima: 4, Tile: sumResultsTile}
 
 func (k sumResults) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumResultsKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{}})
+	return s.Launch(&peratom.Call{Kernel: &sumResultsKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{}})
 }
 
 func sumResultsTile(c *peratom.Call, first, end int, totals []float64) {
@@ -3412,16 +3422,17 @@ func sumResultsTile(c *peratom.Call, first, end int, totals []float64) {
 var stressKernel = peratom.Kernel{Name: "compute_stress", In: md.Type | md.V | atom.Virial, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: stressTile}
 
 func (k stress) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &stressKernel, Group: group, Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
-		uint64(k.column),
-		uint64(k.axes[0]),
-		uint64(k.axes[1]),
-		math.Float64bits(k.drift[0]),
-		math.Float64bits(k.drift[1]),
-		math.Float64bits(k.drift[2]),
-		math.Float64bits(k.kinetic),
-		math.Float64bits(k.pair),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &stressKernel, Group: group,
+		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
+			uint64(k.column),
+			uint64(k.axes[0]),
+			uint64(k.axes[1]),
+			math.Float64bits(k.drift[0]),
+			math.Float64bits(k.drift[1]),
+			math.Float64bits(k.drift[2]),
+			math.Float64bits(k.kinetic),
+			math.Float64bits(k.pair),
+		}})
 }
 
 func stressTile(c *peratom.Call, first, end int, totals []float64) {
@@ -3585,7 +3596,8 @@ func stressTile(c *peratom.Call, first, end int, totals []float64) {
 var sumKineticKernel = peratom.Kernel{Name: "compute_sumKinetic", In: md.Type | md.V, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 6, Maxima: 0, Tile: sumKineticTile}
 
 func (k sumKinetic) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumKineticKernel, Group: group, Tables: []*peratom.Table{s.Masses}, Constants: []uint64{}})
+	return s.Launch(&peratom.Call{Kernel: &sumKineticKernel, Group: group,
+		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{}})
 }
 
 func sumKineticTile(c *peratom.Call, first, end int, totals []float64) {
@@ -3638,7 +3650,8 @@ func sumKineticTile(c *peratom.Call, first, end int, totals []float64) {
 var sumMomentumKernel = peratom.Kernel{Name: "compute_sumMomentum", In: md.Type | md.V, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 4, Maxima: 0, Tile: sumMomentumTile}
 
 func (k sumMomentum) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumMomentumKernel, Group: group, Tables: []*peratom.Table{s.Masses}, Constants: []uint64{}})
+	return s.Launch(&peratom.Call{Kernel: &sumMomentumKernel, Group: group,
+		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{}})
 }
 
 func sumMomentumTile(c *peratom.Call, first, end int, totals []float64) {
@@ -3689,9 +3702,10 @@ func sumMomentumTile(c *peratom.Call, first, end int, totals []float64) {
 var sumProductsKernel = peratom.Kernel{Name: "compute_sumProducts", In: md.V | atom.Kept, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 4, Maxima: 0, Tile: sumProductsTile}
 
 func (k sumProducts) run(s *style.Step, group uint32, first *atom.Column) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumProductsKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		uint64(first.Offset),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &sumProductsKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			uint64(first.Offset),
+		}})
 }
 
 func sumProductsTile(c *peratom.Call, first, end int, totals []float64) {

@@ -38,7 +38,9 @@ func (c *pressure) Start(s *style.Step) {
 }
 
 func (c *pressure) Results() (scalar, vector style.Series) {
-	series := func(length int, virial md.Sum, parts func(style.Heat, output.Frame) (kinetic, pair md.Tensor)) style.Series {
+	series := func(
+		length int, virial md.Sum, parts func(style.Heat, output.Frame) (kinetic, pair md.Tensor),
+	) style.Series {
 		return style.Series{Length: length, Needs: md.Needs{Sums: virial}, Sample: func(s *style.Step) style.Later {
 			heat, frame := func() style.Heat { return style.Heat{} }, s.Frame(virial)
 			if c.kinetic {
@@ -58,5 +60,7 @@ func (c *pressure) Results() (scalar, vector style.Series) {
 		dimensions := float64(f.Scene.Space.Dimensions())
 		return md.Tensor{h.Energy() / dimensions}, md.Tensor{f.Virial() / dimensions}
 	})
-	return scalar, series(6, md.VirialTensor, func(h style.Heat, f output.Frame) (_, _ md.Tensor) { return h.Kinetic, f.VirialTensor() })
+	return scalar, series(6, md.VirialTensor, func(h style.Heat, f output.Frame) (_, _ md.Tensor) {
+		return h.Kinetic, f.VirialTensor()
+	})
 }

@@ -53,7 +53,9 @@ func (c *rdf) Table() (int, style.Series) {
 		}
 		var histograms, counts []style.Later
 		for _, pair := range c.pairs {
-			k := binDistances{uint64(s.Group), [2]int32{pair[0].lo, pair[1].lo}, [2]int32{pair[0].hi, pair[1].hi}, 1 / width, c.bins}
+			k := binDistances{
+				uint64(s.Group), [2]int32{pair[0].lo, pair[1].lo}, [2]int32{pair[0].hi, pair[1].hi}, 1 / width, c.bins,
+			}
 			histograms = append(histograms, s.Total(k.run(s, s.Group, radius, c.bins)))
 			counts = append(counts, s.Total(countTypes{k.lo, k.hi}.run(s, s.Group)))
 		}
@@ -64,7 +66,8 @@ func (c *rdf) Table() (int, style.Series) {
 				pairs, within := float64(central*around)-shared, 0.0
 				for bin, found := range later() {
 					row := table[bin*columns:]
-					if row[0] = (float64(bin) + 0.5) * width; pairs > 0 {
+					row[0] = (float64(bin) + 0.5) * width
+					if pairs > 0 {
 						within += found
 						row[1+2*k], row[2+2*k] = found/pairs/(filled(bin+1)-filled(bin)), within/central
 					}

@@ -33,7 +33,9 @@ func init() {
 		Values: "One value, or several",
 	}
 	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
-		return &reduce{mode: d.OneOf(slices.Sorted(maps.Keys(reductions))...), names: d.Expand(d.References(components...), true)}
+		return &reduce{
+			mode: d.OneOf(slices.Sorted(maps.Keys(reductions))...), names: d.Expand(d.References(components...), true),
+		}
 	})
 }
 
@@ -57,7 +59,9 @@ func (c *reduce) Start(s *style.Step) {
 }
 
 func (c *reduce) Results() (scalar, vector style.Series) {
-	series := style.Series{Length: len(c.names), Extensive: strings.HasPrefix(c.mode, "sum"), Needs: c.needs, Sample: c.sample}
+	series := style.Series{
+		Length: len(c.names), Extensive: strings.HasPrefix(c.mode, "sum"), Needs: c.needs, Sample: c.sample,
+	}
 	if series.Length == 1 {
 		return series, vector
 	}

@@ -35,7 +35,10 @@ func (c stressAtom) Evaluate(s *style.Step, column int) {
 	}
 	axes, units := style.Axes[column], s.Units()
 	thermal := c.kinetic && !heat.Ignored[axes[0]] && !heat.Ignored[axes[1]]
-	stress{column, axes, heat.Drift, -weight(thermal) * units.ToEnergy * units.ToPressure, -weight(c.pair) * units.ToPressure}.run(s, s.Group)
+	stress{
+		column, axes, heat.Drift, -weight(thermal) * units.ToEnergy * units.ToPressure,
+		-weight(c.pair) * units.ToPressure,
+	}.run(s, s.Group)
 }
 
 type stress struct {

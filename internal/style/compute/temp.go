@@ -48,5 +48,9 @@ func (t thermometer) Results() (scalar, vector style.Series) {
 			return append([]float64{h.Temperature(units)}, h.Kinetic[:]...)
 		}
 	}
-	return style.Series{Length: 1, Sample: sample}, style.Series{Length: 6, Extensive: true, Sample: func(s *style.Step) style.Later { return sample(s).From(1) }}
+	return style.Series{Length: 1, Sample: sample}, style.Series{
+		Length:    6,
+		Extensive: true,
+		Sample:    func(s *style.Step) style.Later { return sample(s).From(1) },
+	}
 }

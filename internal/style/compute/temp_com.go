@@ -21,7 +21,8 @@ func (c tempCOM) Measure(s *style.Step) func() style.Heat {
 		heat, means := whole(), momentum()
 		heat.Drift = md.Vec(means)
 		for k, axes := range style.Axes {
-			if heat.Kinetic[k] -= float64(toEnergy * means[3] * means[axes[0]] * means[axes[1]]); k < 3 {
+			heat.Kinetic[k] -= float64(toEnergy * means[3] * means[axes[0]] * means[axes[1]])
+			if k < 3 {
 				heat.Kinetic[k] = max(heat.Kinetic[k], 0) // of rounding
 			}
 		}

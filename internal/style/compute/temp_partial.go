@@ -37,7 +37,8 @@ func (c tempPartial) Measure(s *style.Step) func() style.Heat {
 		}
 		perAxis := heat.Freedom / float64(dimensions)
 		for axis, ignored := range c.ignored {
-			if heat.Ignored[axis] = ignored; ignored && axis < dimensions {
+			heat.Ignored[axis] = ignored
+			if ignored && axis < dimensions {
 				heat.Freedom -= perAxis
 			}
 		}

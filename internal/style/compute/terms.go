@@ -10,7 +10,8 @@ import (
 // terms is which parts of an energy or a stress count.
 type terms struct{ kinetic, pair, fixes bool }
 
-// readTerms reads the keywords to the end. With none, all count. There are no bonds or charges, and fixes add only to the whole system's energy.
+// readTerms reads the keywords to the end. With none, all count.
+// There are no bonds or charges, and fixes add only to the whole system's energy.
 func readTerms(d *style.Definition, ofStress bool) terms {
 	t := terms{kinetic: !d.More(), pair: !d.More(), fixes: !d.More()}
 	options := map[string]func(){"pair": func() { t.pair = true }, "fix": func() { t.fixes = true }}

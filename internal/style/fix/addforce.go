@@ -32,13 +32,20 @@ func (f addForce) Apply(_ md.Hook, s *style.Step) {
 
 func (f addForce) Results() (scalar, vector style.Series) {
 	_, vector = f.forcing.Results()
-	return style.Series{Length: 1, Extensive: true, Sample: func(s *style.Step) style.Later { return vector.Sample(s).From(3) }}, vector
+	return style.Series{
+		Length:    1,
+		Extensive: true,
+		Sample:    func(s *style.Step) style.Later { return vector.Sample(s).From(3) },
+	}, vector
 }
 
 type pull struct{ force, edges md.Vec }
 
 //mdsync:kernel
-func (k pull) Atom(within peratom.Within, x peratom.Position, image peratom.Image, f *peratom.Force, before *[3]peratom.Sum, energy *peratom.Sum) {
+func (k pull) Atom(
+	within peratom.Within, x peratom.Position, image peratom.Image, f *peratom.Force, before *[3]peratom.Sum,
+	energy *peratom.Sum,
+) {
 	if !within {
 		return
 	}

@@ -68,7 +68,8 @@ func newAveTime(d *style.Definition) style.Fix {
 		"title2":    func() { titles[1] = new(d.Word("a title")) },
 		"title3":    func() { titles[2] = new(d.Word("a title")) },
 		"ave": func() {
-			if f.window = map[string]int{"one": 1, "window": -1}[d.OneOf("one", "running", "window")]; f.window < 0 {
+			f.window = map[string]int{"one": 1, "window": -1}[d.OneOf("one", "running", "window")]
+			if f.window < 0 {
 				f.window = int(d.Int("a count", 1, widest))
 			}
 		},
@@ -114,7 +115,10 @@ func (f *aveTime) layOut(d *style.Definition, given []string, vector bool, off [
 	headings[len(headings)-1] += strings.Join(columns, " ")
 	n := len(f.names)
 	f.extensive = make([]bool, n)
-	f.latest, f.sums, f.totals, f.results = make([]bool, n), make([]float64, n), make([]float64, n), make([]float64, n)
+	f.latest = make([]bool, n)
+	f.sums = make([]float64, n)
+	f.totals = make([]float64, n)
+	f.results = make([]float64, n)
 	for _, column := range off {
 		if int(column) > len(columns) {
 			fault.Raisef("off: there are only %d values", len(columns))
@@ -143,7 +147,8 @@ func (f *aveTime) Start(s *style.Step) {
 func (f *aveTime) left(step int64) int64 { return (f.period - step%f.period) % f.period }
 
 func (f *aveTime) Hooks(step int64) md.Hook {
-	if left := f.left(step); step%f.spacing != 0 || left/f.spacing >= f.repeats || step+left < f.earliest || step+1 == f.sampled {
+	left := f.left(step)
+	if step%f.spacing != 0 || left/f.spacing >= f.repeats || step+left < f.earliest || step+1 == f.sampled {
 		return 0
 	}
 	return style.Setup | md.EndOfStep
@@ -163,7 +168,8 @@ func (f *aveTime) Apply(_ md.Hook, s *style.Step) {
 
 func (f *aveTime) add(step int64, samples []func() float64) error {
 	for k, sample := range samples {
-		if f.sums[k] += sample(); f.latest[k] {
+		f.sums[k] += sample()
+		if f.latest[k] {
 			f.results[k] = sample()
 		}
 	}
@@ -195,14 +201,16 @@ func (f *aveTime) average() {
 	if f.window == 1 {
 		clear(f.totals)
 	} else if f.window > 1 {
-		if f.history = append(f.history, slices.Clone(f.sums)); len(f.history) > f.window {
+		f.history = append(f.history, slices.Clone(f.sums))
+		if len(f.history) > f.window {
 			floats.Sub(f.totals, f.history[0])
 			f.history = f.history[1:]
 		}
 	}
 	floats.Add(f.totals, f.sums)
 	clear(f.sums)
-	if f.averages++; f.window > 0 {
+	f.averages++
+	if f.window > 0 {
 		f.averages = min(f.averages, f.window)
 	}
 	for k, total := range f.totals {

@@ -22,7 +22,10 @@ func init() {
 		Minimizes: true,
 	}
 	style.RegisterFix(about, func(d *style.Definition) style.Fix {
-		f := &balance{every: every{1, style.Listing}, interval: d.Int("an interval", 0, style.MaxInterval), threshold: d.Float("a threshold")}
+		f := &balance{
+			every: every{1, style.Listing}, interval: d.Int("an interval", 0, style.MaxInterval),
+			threshold: d.Float("a threshold"),
+		}
 		d.OneOf("shift")
 		f.axes = ReadShift(d.List, d.Space())
 		d.Options(map[string]func(){"sort": func() { d.Yes() }})
@@ -31,10 +34,12 @@ func init() {
 	})
 }
 
-// ReadShift reads the words after shift. One count of the atoms finds an axis's cuts, so the limits on iterating are not needed.
+// ReadShift reads the words after shift.
+// One count of the atoms finds an axis's cuts, so the limits on iterating are not needed.
 func ReadShift(args *words.List, space *atom.Space) (axes []int) {
 	for _, axis := range fault.Must(domain.Axes(args.Word("the axes"))) {
-		if axes = append(axes, axis); axis >= space.Dimensions() {
+		axes = append(axes, axis)
+		if axis >= space.Dimensions() {
 			fault.Raisef("two dimensions cannot be balanced along z")
 		}
 	}
@@ -43,7 +48,8 @@ func ReadShift(args *words.List, space *atom.Space) (axes []int) {
 	return axes
 }
 
-// balance moves the cuts between the ranks when the fullest has too many atoms. With an interval of 0 it looks at every list build.
+// balance moves the cuts between the ranks when the fullest has too many atoms.
+// With an interval of 0 it looks at every list build.
 type balance struct {
 	every
 	interval  int64
@@ -67,7 +73,9 @@ func (f *balance) Apply(_ md.Hook, s *style.Step) {
 	f.before, f.cutAxes = imbalance, 0
 	for _, axis := range f.axes {
 		if grid.Shape[axis] > 1 {
-			k := binPlaces{offset: box.Lo[axis] / box.Edges()[axis], periodic: s.Space().Periodic(axis), bins: grid.Bins(axis)}
+			k := binPlaces{
+				offset: box.Lo[axis] / box.Edges()[axis], periodic: s.Space().Periodic(axis), bins: grid.Bins(axis),
+			}
 			k.scale[axis] = 1 / box.Edges()[axis]
 			cuts[axis] = grid.EvenCuts(axis, s.Total(k.run(s, atom.AllGroup, k.bins))())
 			f.cutAxes++
@@ -86,7 +94,10 @@ func (f *balance) measure(s *style.Step) float64 {
 
 func (f *balance) Results() (scalar, vector style.Series) {
 	return style.Series{Length: 1, Sample: func(*style.Step) style.Later { return style.Known(f.after) }},
-		style.Series{Length: 3, Sample: func(*style.Step) style.Later { return style.Known(f.fullest, f.cutAxes, f.before) }}
+		style.Series{
+			Length: 3,
+			Sample: func(*style.Step) style.Later { return style.Known(f.fullest, f.cutAxes, f.before) },
+		}
 }
 
 // binPlaces counts the atoms along the one axis that has a scale.

@@ -47,7 +47,8 @@ func (b *barostat) options(d *style.Definition) map[string]func() {
 
 // check comes after the options. It returns the number of axes.
 func (b *barostat) check(d *style.Definition) (count int) {
-	if b.flat = d.Space().Flat; b.flat {
+	b.flat = d.Space().Flat
+	if b.flat {
 		if b.separate && b.axes[2].on || b.coupled == "yz" || b.coupled == "xz" {
 			fault.Raisef("two dimensions have no pressure along z")
 		}
@@ -60,7 +61,8 @@ func (b *barostat) check(d *style.Definition) (count int) {
 	}
 	for axis := range b.axes {
 		if b.axes[axis].on {
-			if d.Resizes(axis); !d.Space().Periodic(axis) {
+			d.Resizes(axis)
+			if !d.Space().Periodic(axis) {
 				fault.Raisef("%c is not periodic, so it cannot have a pressure", 'x'+axis)
 			}
 			count++

@@ -61,7 +61,8 @@ func (c *chain) advance(timestep, energy, freedom, kT float64) (factor float64) 
 		factor *= math.Exp(-part * c.links[0].rate)
 		pressFirst()
 		for j := range c.links {
-			if c.links[j].position += float64(part * c.links[j].rate); j > 0 {
+			c.links[j].position += float64(part * c.links[j].rate)
+			if j > 0 {
 				c.press(j, kT)
 			}
 			kick(j, 1)

@@ -24,13 +24,16 @@ func init() {
 		for axis, name := range []string{"x", "y", "z"} {
 			options[name] = func() {
 				d.Resizes(axis)
-				f.axes[axis] = deformation{kind: d.OneOf("final", "delta", "scale", "vel", "erate", "trate"), first: d.Float("a value")}
+				f.axes[axis] = deformation{
+					kind: d.OneOf("final", "delta", "scale", "vel", "erate", "trate"), first: d.Float("a value"),
+				}
 				if kind := f.axes[axis].kind; kind == "final" || kind == "delta" {
 					f.axes[axis].second = d.Float("a second value")
 				}
 			}
 		}
-		if d.Options(options); f.axes == [3]deformation{} {
+		d.Options(options)
+		if f.axes == [3]deformation{} {
 			fault.Raisef("expected x, y or z")
 		}
 		d.Saves(corners(&f.initial)...)

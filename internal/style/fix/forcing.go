@@ -44,7 +44,8 @@ func (f *forcing) perAtom() *forcing {
 // now returns the components that all atoms share, and which are given.
 func (f *forcing) now(s *style.Step) (k impose) {
 	for axis, component := range f.components {
-		if k.replace[axis] = component != nil; component != nil && component.Evaluate == nil {
+		k.replace[axis] = component != nil
+		if component != nil && component.Evaluate == nil {
 			k.force[axis] = component.Now(s)
 		}
 	}
@@ -68,7 +69,11 @@ func (f *forcing) varied(s *style.Step, shared impose) bool {
 }
 
 func (f *forcing) Results() (scalar, vector style.Series) {
-	return scalar, style.Series{Length: 3, Extensive: true, Sample: func(s *style.Step) style.Later { return s.Recall(f.totals, 4) }}
+	return scalar, style.Series{
+		Length:    3,
+		Extensive: true,
+		Sample:    func(s *style.Step) style.Later { return s.Recall(f.totals, 4) },
+	}
 }
 
 // impose replaces or adds to each component. It totals the force before that, and the atoms.
@@ -100,7 +105,10 @@ type imposeEach struct {
 }
 
 //mdsync:kernel
-func (k imposeEach) Atom(within peratom.Within, stack peratom.Stack, x peratom.Position, image peratom.Image, f *peratom.Force, before *[4]peratom.Sum) {
+func (k imposeEach) Atom(
+	within peratom.Within, stack peratom.Stack, x peratom.Position, image peratom.Image, f *peratom.Force,
+	before *[4]peratom.Sum,
+) {
 	if !within {
 		return
 	}

@@ -17,14 +17,15 @@ var _, _ = math.Inf, md.X
 var pullKernel = peratom.Kernel{Name: "fix_pull", In: md.Image | md.X, Out: 0, InOut: md.F, Bounded: true, Social: false, Counts: false, Sums: 4, Maxima: 0, Tile: pullTile}
 
 func (k pull) run(s *style.Step, group uint32, within bool) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &pullKernel, Group: group, Marked: within, Tables: []*peratom.Table{}, Constants: []uint64{
-		math.Float64bits(k.force[0]),
-		math.Float64bits(k.force[1]),
-		math.Float64bits(k.force[2]),
-		math.Float64bits(k.edges[0]),
-		math.Float64bits(k.edges[1]),
-		math.Float64bits(k.edges[2]),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &pullKernel, Group: group, Marked: within,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.force[0]),
+			math.Float64bits(k.force[1]),
+			math.Float64bits(k.force[2]),
+			math.Float64bits(k.edges[0]),
+			math.Float64bits(k.edges[1]),
+			math.Float64bits(k.edges[2]),
+		}})
 }
 
 func pullTile(c *peratom.Call, first, end int, totals []float64) {
@@ -101,7 +102,8 @@ func pullTile(c *peratom.Call, first, end int, totals []float64) {
 var sumForcesKernel = peratom.Kernel{Name: "fix_sumForces", In: md.F, Out: 0, InOut: 0, Bounded: true, Social: false, Counts: false, Sums: 4, Maxima: 0, Tile: sumForcesTile}
 
 func (k sumForces) run(s *style.Step, group uint32, within bool) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumForcesKernel, Group: group, Marked: within, Tables: []*peratom.Table{}, Constants: []uint64{}})
+	return s.Launch(&peratom.Call{Kernel: &sumForcesKernel, Group: group, Marked: within,
+		Tables: []*peratom.Table{}, Constants: []uint64{}})
 }
 
 func sumForcesTile(c *peratom.Call, first, end int, totals []float64) {
@@ -154,14 +156,15 @@ func sumForcesTile(c *peratom.Call, first, end int, totals []float64) {
 var binPlacesKernel = peratom.Kernel{Name: "fix_binPlaces", In: md.X, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: true, Sums: 0, Maxima: 0, Tile: binPlacesTile}
 
 func (k binPlaces) run(s *style.Step, group uint32, histogram int) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &binPlacesKernel, Group: group, Bins: histogram, Tables: []*peratom.Table{}, Constants: []uint64{
-		math.Float64bits(k.scale[0]),
-		math.Float64bits(k.scale[1]),
-		math.Float64bits(k.scale[2]),
-		math.Float64bits(k.offset),
-		peratom.Flag(k.periodic),
-		uint64(k.bins),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &binPlacesKernel, Group: group, Bins: histogram,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.scale[0]),
+			math.Float64bits(k.scale[1]),
+			math.Float64bits(k.scale[2]),
+			math.Float64bits(k.offset),
+			peratom.Flag(k.periodic),
+			uint64(k.bins),
+		}})
 }
 
 func binPlacesTile(c *peratom.Call, first, end int, totals []float64) {
@@ -214,7 +217,8 @@ func binPlacesTile(c *peratom.Call, first, end int, totals []float64) {
 var flattenKernel = peratom.Kernel{Name: "fix_flatten", In: 0, Out: 0, InOut: md.V | md.F, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: flattenTile}
 
 func (k flatten) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &flattenKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{}})
+	return s.Launch(&peratom.Call{Kernel: &flattenKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{}})
 }
 
 func flattenTile(c *peratom.Call, first, end int, totals []float64) {
@@ -240,14 +244,15 @@ func flattenTile(c *peratom.Call, first, end int, totals []float64) {
 var imposeKernel = peratom.Kernel{Name: "fix_impose", In: 0, Out: 0, InOut: md.F, Bounded: true, Social: false, Counts: false, Sums: 4, Maxima: 0, Tile: imposeTile}
 
 func (k impose) run(s *style.Step, group uint32, within bool) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &imposeKernel, Group: group, Marked: within, Tables: []*peratom.Table{}, Constants: []uint64{
-		math.Float64bits(k.force[0]),
-		math.Float64bits(k.force[1]),
-		math.Float64bits(k.force[2]),
-		peratom.Flag(k.replace[0]),
-		peratom.Flag(k.replace[1]),
-		peratom.Flag(k.replace[2]),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &imposeKernel, Group: group, Marked: within,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.force[0]),
+			math.Float64bits(k.force[1]),
+			math.Float64bits(k.force[2]),
+			peratom.Flag(k.replace[0]),
+			peratom.Flag(k.replace[1]),
+			peratom.Flag(k.replace[2]),
+		}})
 }
 
 func imposeTile(c *peratom.Call, first, end int, totals []float64) {
@@ -332,20 +337,21 @@ func imposeTile(c *peratom.Call, first, end int, totals []float64) {
 var imposeEachKernel = peratom.Kernel{Name: "fix_imposeEach", In: md.Image | md.X | atom.Stack, Out: 0, InOut: md.F, Bounded: true, Social: false, Counts: false, Sums: 4, Maxima: 0, Tile: imposeEachTile}
 
 func (k imposeEach) run(s *style.Step, group uint32, within bool) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &imposeEachKernel, Group: group, Marked: within, Tables: []*peratom.Table{}, Constants: []uint64{
-		math.Float64bits(k.force[0]),
-		math.Float64bits(k.force[1]),
-		math.Float64bits(k.force[2]),
-		math.Float64bits(k.edges[0]),
-		math.Float64bits(k.edges[1]),
-		math.Float64bits(k.edges[2]),
-		peratom.Flag(k.replace[0]),
-		peratom.Flag(k.replace[1]),
-		peratom.Flag(k.replace[2]),
-		uint64(k.slots[0]),
-		uint64(k.slots[1]),
-		uint64(k.slots[2]),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &imposeEachKernel, Group: group, Marked: within,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.force[0]),
+			math.Float64bits(k.force[1]),
+			math.Float64bits(k.force[2]),
+			math.Float64bits(k.edges[0]),
+			math.Float64bits(k.edges[1]),
+			math.Float64bits(k.edges[2]),
+			peratom.Flag(k.replace[0]),
+			peratom.Flag(k.replace[1]),
+			peratom.Flag(k.replace[2]),
+			uint64(k.slots[0]),
+			uint64(k.slots[1]),
+			uint64(k.slots[2]),
+		}})
 }
 
 func imposeEachTile(c *peratom.Call, first, end int, totals []float64) {
@@ -543,21 +549,22 @@ func imposeEachTile(c *peratom.Call, first, end int, totals []float64) {
 var dentKernel = peratom.Kernel{Name: "fix_dent", In: md.X, Out: 0, InOut: md.F, Bounded: false, Social: false, Counts: false, Sums: 4, Maxima: 0, Tile: dentTile}
 
 func (k dent) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &dentKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		math.Float64bits(k.stiffness),
-		math.Float64bits(k.radius),
-		math.Float64bits(k.side),
-		peratom.Flag(k.plane),
-		math.Float64bits(k.centre[0]),
-		math.Float64bits(k.centre[1]),
-		math.Float64bits(k.centre[2]),
-		math.Float64bits(k.weight[0]),
-		math.Float64bits(k.weight[1]),
-		math.Float64bits(k.weight[2]),
-		math.Float64bits(k.periods[0]),
-		math.Float64bits(k.periods[1]),
-		math.Float64bits(k.periods[2]),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &dentKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.stiffness),
+			math.Float64bits(k.radius),
+			math.Float64bits(k.side),
+			peratom.Flag(k.plane),
+			math.Float64bits(k.centre[0]),
+			math.Float64bits(k.centre[1]),
+			math.Float64bits(k.centre[2]),
+			math.Float64bits(k.weight[0]),
+			math.Float64bits(k.weight[1]),
+			math.Float64bits(k.weight[2]),
+			math.Float64bits(k.periods[0]),
+			math.Float64bits(k.periods[1]),
+			math.Float64bits(k.periods[2]),
+		}})
 }
 
 func dentTile(c *peratom.Call, first, end int, totals []float64) {
@@ -690,18 +697,19 @@ func dentTile(c *peratom.Call, first, end int, totals []float64) {
 var buffetKernel = peratom.Kernel{Name: "fix_buffet", In: md.ID | md.Type | md.V, Out: 0, InOut: md.F, Bounded: false, Social: false, Counts: false, Sums: 4, Maxima: 0, Tile: buffetTile}
 
 func (k buffet) run(s *style.Step, group uint32, friction *peratom.Table, noise *peratom.Table) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &buffetKernel, Group: group, Tables: []*peratom.Table{friction, noise}, Constants: []uint64{
-		k.stream,
-		math.Float64bits(k.warmth),
-		peratom.Flag(k.summed),
-		peratom.Flag(k.biased),
-		math.Float64bits(k.drift[0]),
-		math.Float64bits(k.drift[1]),
-		math.Float64bits(k.drift[2]),
-		math.Float64bits(k.thermal[0]),
-		math.Float64bits(k.thermal[1]),
-		math.Float64bits(k.thermal[2]),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &buffetKernel, Group: group,
+		Tables: []*peratom.Table{friction, noise}, Constants: []uint64{
+			k.stream,
+			math.Float64bits(k.warmth),
+			peratom.Flag(k.summed),
+			peratom.Flag(k.biased),
+			math.Float64bits(k.drift[0]),
+			math.Float64bits(k.drift[1]),
+			math.Float64bits(k.drift[2]),
+			math.Float64bits(k.thermal[0]),
+			math.Float64bits(k.thermal[1]),
+			math.Float64bits(k.thermal[2]),
+		}})
 }
 
 func buffetTile(c *peratom.Call, first, end int, totals []float64) {
@@ -859,10 +867,11 @@ func buffetTile(c *peratom.Call, first, end int, totals []float64) {
 var noteChangeKernel = peratom.Kernel{Name: "fix_noteChange", In: md.F, Out: 0, InOut: atom.Kept, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: noteChangeTile}
 
 func (k noteChange) run(s *style.Step, group uint32, change *atom.Column) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &noteChangeKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		peratom.Flag(k.after),
-		uint64(change.Offset),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &noteChangeKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			peratom.Flag(k.after),
+			uint64(change.Offset),
+		}})
 }
 
 func noteChangeTile(c *peratom.Call, first, end int, totals []float64) {
@@ -929,12 +938,13 @@ func noteChangeTile(c *peratom.Call, first, end int, totals []float64) {
 var addWorkKernel = peratom.Kernel{Name: "fix_addWork", In: md.V | atom.Kept, Out: 0, InOut: atom.Kept, Bounded: false, Social: false, Counts: false, Sums: 1, Maxima: 0, Tile: addWorkTile}
 
 func (k addWork) run(s *style.Step, group uint32, force *atom.Column, work *atom.Column) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &addWorkKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		math.Float64bits(k.timestep),
-		peratom.Flag(k.restart),
-		uint64(force.Offset),
-		uint64(work.Offset),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &addWorkKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.timestep),
+			peratom.Flag(k.restart),
+			uint64(force.Offset),
+			uint64(work.Offset),
+		}})
 }
 
 func addWorkTile(c *peratom.Call, first, end int, totals []float64) {
@@ -975,7 +985,8 @@ func addWorkTile(c *peratom.Call, first, end int, totals []float64) {
 var sumMotionKernel = peratom.Kernel{Name: "fix_sumMotion", In: md.Type | md.V, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 5, Maxima: 0, Tile: sumMotionTile}
 
 func (k sumMotion) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumMotionKernel, Group: group, Tables: []*peratom.Table{s.Masses}, Constants: []uint64{}})
+	return s.Launch(&peratom.Call{Kernel: &sumMotionKernel, Group: group,
+		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{}})
 }
 
 func sumMotionTile(c *peratom.Call, first, end int, totals []float64) {
@@ -1030,14 +1041,15 @@ func sumMotionTile(c *peratom.Call, first, end int, totals []float64) {
 var sumRotationKernel = peratom.Kernel{Name: "fix_sumRotation", In: md.Type | md.Image | md.X | md.V, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 12, Maxima: 0, Tile: sumRotationTile}
 
 func (k sumRotation) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumRotationKernel, Group: group, Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
-		math.Float64bits(k.edges[0]),
-		math.Float64bits(k.edges[1]),
-		math.Float64bits(k.edges[2]),
-		math.Float64bits(k.centre[0]),
-		math.Float64bits(k.centre[1]),
-		math.Float64bits(k.centre[2]),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &sumRotationKernel, Group: group,
+		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
+			math.Float64bits(k.edges[0]),
+			math.Float64bits(k.edges[1]),
+			math.Float64bits(k.edges[2]),
+			math.Float64bits(k.centre[0]),
+			math.Float64bits(k.centre[1]),
+			math.Float64bits(k.centre[2]),
+		}})
 }
 
 func sumRotationTile(c *peratom.Call, first, end int, totals []float64) {
@@ -1152,17 +1164,18 @@ func sumRotationTile(c *peratom.Call, first, end int, totals []float64) {
 var unspinKernel = peratom.Kernel{Name: "fix_unspin", In: md.Image | md.X, Out: 0, InOut: md.V, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: unspinTile}
 
 func (k unspin) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &unspinKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		math.Float64bits(k.edges[0]),
-		math.Float64bits(k.edges[1]),
-		math.Float64bits(k.edges[2]),
-		math.Float64bits(k.centre[0]),
-		math.Float64bits(k.centre[1]),
-		math.Float64bits(k.centre[2]),
-		math.Float64bits(k.omega[0]),
-		math.Float64bits(k.omega[1]),
-		math.Float64bits(k.omega[2]),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &unspinKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.edges[0]),
+			math.Float64bits(k.edges[1]),
+			math.Float64bits(k.edges[2]),
+			math.Float64bits(k.centre[0]),
+			math.Float64bits(k.centre[1]),
+			math.Float64bits(k.centre[2]),
+			math.Float64bits(k.omega[0]),
+			math.Float64bits(k.omega[1]),
+			math.Float64bits(k.omega[2]),
+		}})
 }
 
 func unspinTile(c *peratom.Call, first, end int, totals []float64) {
@@ -1236,20 +1249,21 @@ func unspinTile(c *peratom.Call, first, end int, totals []float64) {
 var moveKernel = peratom.Kernel{Name: "fix_move", In: md.V, Out: 0, InOut: md.X, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: moveTile}
 
 func (k move) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &moveKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		math.Float64bits(k.from[0]),
-		math.Float64bits(k.from[1]),
-		math.Float64bits(k.from[2]),
-		math.Float64bits(k.factor[0]),
-		math.Float64bits(k.factor[1]),
-		math.Float64bits(k.factor[2]),
-		math.Float64bits(k.to[0]),
-		math.Float64bits(k.to[1]),
-		math.Float64bits(k.to[2]),
-		math.Float64bits(k.time[0]),
-		math.Float64bits(k.time[1]),
-		math.Float64bits(k.time[2]),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &moveKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.from[0]),
+			math.Float64bits(k.from[1]),
+			math.Float64bits(k.from[2]),
+			math.Float64bits(k.factor[0]),
+			math.Float64bits(k.factor[1]),
+			math.Float64bits(k.factor[2]),
+			math.Float64bits(k.to[0]),
+			math.Float64bits(k.to[1]),
+			math.Float64bits(k.to[2]),
+			math.Float64bits(k.time[0]),
+			math.Float64bits(k.time[1]),
+			math.Float64bits(k.time[2]),
+		}})
 }
 
 func moveTile(c *peratom.Call, first, end int, totals []float64) {
@@ -1301,17 +1315,18 @@ func moveTile(c *peratom.Call, first, end int, totals []float64) {
 var remapKernel = peratom.Kernel{Name: "fix_remap", In: 0, Out: 0, InOut: md.X, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: remapTile}
 
 func (k remap) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &remapKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		math.Float64bits(k.from[0]),
-		math.Float64bits(k.from[1]),
-		math.Float64bits(k.from[2]),
-		math.Float64bits(k.factor[0]),
-		math.Float64bits(k.factor[1]),
-		math.Float64bits(k.factor[2]),
-		math.Float64bits(k.to[0]),
-		math.Float64bits(k.to[1]),
-		math.Float64bits(k.to[2]),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &remapKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.from[0]),
+			math.Float64bits(k.from[1]),
+			math.Float64bits(k.from[2]),
+			math.Float64bits(k.factor[0]),
+			math.Float64bits(k.factor[1]),
+			math.Float64bits(k.factor[2]),
+			math.Float64bits(k.to[0]),
+			math.Float64bits(k.to[1]),
+			math.Float64bits(k.to[2]),
+		}})
 }
 
 func remapTile(c *peratom.Call, first, end int, totals []float64) {
@@ -1359,14 +1374,15 @@ func remapTile(c *peratom.Call, first, end int, totals []float64) {
 var rescaleKernel = peratom.Kernel{Name: "fix_rescale", In: 0, Out: 0, InOut: md.V, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: rescaleTile}
 
 func (k rescale) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &rescaleKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		math.Float64bits(k.factor[0]),
-		math.Float64bits(k.factor[1]),
-		math.Float64bits(k.factor[2]),
-		math.Float64bits(k.offset[0]),
-		math.Float64bits(k.offset[1]),
-		math.Float64bits(k.offset[2]),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &rescaleKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.factor[0]),
+			math.Float64bits(k.factor[1]),
+			math.Float64bits(k.factor[2]),
+			math.Float64bits(k.offset[0]),
+			math.Float64bits(k.offset[1]),
+			math.Float64bits(k.offset[2]),
+		}})
 }
 
 func rescaleTile(c *peratom.Call, first, end int, totals []float64) {
@@ -1411,11 +1427,12 @@ func rescaleTile(c *peratom.Call, first, end int, totals []float64) {
 var brakeKernel = peratom.Kernel{Name: "fix_brake", In: 0, Out: 0, InOut: md.V | atom.Kept, Bounded: false, Social: false, Counts: false, Sums: 1, Maxima: 0, Tile: brakeTile}
 
 func (k brake) run(s *style.Step, group uint32, count *atom.Column) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &brakeKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		math.Float64bits(k.fastest2),
-		peratom.Flag(k.restart),
-		uint64(count.Offset),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &brakeKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.fastest2),
+			peratom.Flag(k.restart),
+			uint64(count.Offset),
+		}})
 }
 
 func brakeTile(c *peratom.Call, first, end int, totals []float64) {
@@ -1481,7 +1498,8 @@ func brakeTile(c *peratom.Call, first, end int, totals []float64) {
 var findExtentKernel = peratom.Kernel{Name: "fix_findExtent", In: md.X, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 6, Tile: findExtentTile}
 
 func (k findExtent) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &findExtentKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{}})
+	return s.Launch(&peratom.Call{Kernel: &findExtentKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{}})
 }
 
 func findExtentTile(c *peratom.Call, first, end int, totals []float64) {
@@ -1562,7 +1580,8 @@ func findExtentTile(c *peratom.Call, first, end int, totals []float64) {
 var dampKernel = peratom.Kernel{Name: "fix_damp", In: md.Type | md.V, Out: 0, InOut: md.F, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: dampTile}
 
 func (k damp) run(s *style.Step, group uint32, friction *peratom.Table) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &dampKernel, Group: group, Tables: []*peratom.Table{friction}, Constants: []uint64{}})
+	return s.Launch(&peratom.Call{Kernel: &dampKernel, Group: group,
+		Tables: []*peratom.Table{friction}, Constants: []uint64{}})
 }
 
 func dampTile(c *peratom.Call, first, end int, totals []float64) {
@@ -1604,45 +1623,46 @@ func dampTile(c *peratom.Call, first, end int, totals []float64) {
 var repelKernel = peratom.Kernel{Name: "fix_repel", In: md.ID | md.X, Out: 0, InOut: md.F, Bounded: false, Social: false, Counts: false, Sums: 7, Maxima: 1, Tile: repelTile}
 
 func (k repel) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &repelKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		peratom.Flag(k.steep),
-		uint64(k.axis[0]),
-		uint64(k.axis[1]),
-		uint64(k.axis[2]),
-		uint64(k.axis[3]),
-		uint64(k.axis[4]),
-		uint64(k.axis[5]),
-		math.Float64bits(k.inward[0]),
-		math.Float64bits(k.inward[1]),
-		math.Float64bits(k.inward[2]),
-		math.Float64bits(k.inward[3]),
-		math.Float64bits(k.inward[4]),
-		math.Float64bits(k.inward[5]),
-		math.Float64bits(k.position[0]),
-		math.Float64bits(k.position[1]),
-		math.Float64bits(k.position[2]),
-		math.Float64bits(k.position[3]),
-		math.Float64bits(k.position[4]),
-		math.Float64bits(k.position[5]),
-		math.Float64bits(k.epsilon[0]),
-		math.Float64bits(k.epsilon[1]),
-		math.Float64bits(k.epsilon[2]),
-		math.Float64bits(k.epsilon[3]),
-		math.Float64bits(k.epsilon[4]),
-		math.Float64bits(k.epsilon[5]),
-		math.Float64bits(k.sigma[0]),
-		math.Float64bits(k.sigma[1]),
-		math.Float64bits(k.sigma[2]),
-		math.Float64bits(k.sigma[3]),
-		math.Float64bits(k.sigma[4]),
-		math.Float64bits(k.sigma[5]),
-		math.Float64bits(k.cutoff[0]),
-		math.Float64bits(k.cutoff[1]),
-		math.Float64bits(k.cutoff[2]),
-		math.Float64bits(k.cutoff[3]),
-		math.Float64bits(k.cutoff[4]),
-		math.Float64bits(k.cutoff[5]),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &repelKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			peratom.Flag(k.steep),
+			uint64(k.axis[0]),
+			uint64(k.axis[1]),
+			uint64(k.axis[2]),
+			uint64(k.axis[3]),
+			uint64(k.axis[4]),
+			uint64(k.axis[5]),
+			math.Float64bits(k.inward[0]),
+			math.Float64bits(k.inward[1]),
+			math.Float64bits(k.inward[2]),
+			math.Float64bits(k.inward[3]),
+			math.Float64bits(k.inward[4]),
+			math.Float64bits(k.inward[5]),
+			math.Float64bits(k.position[0]),
+			math.Float64bits(k.position[1]),
+			math.Float64bits(k.position[2]),
+			math.Float64bits(k.position[3]),
+			math.Float64bits(k.position[4]),
+			math.Float64bits(k.position[5]),
+			math.Float64bits(k.epsilon[0]),
+			math.Float64bits(k.epsilon[1]),
+			math.Float64bits(k.epsilon[2]),
+			math.Float64bits(k.epsilon[3]),
+			math.Float64bits(k.epsilon[4]),
+			math.Float64bits(k.epsilon[5]),
+			math.Float64bits(k.sigma[0]),
+			math.Float64bits(k.sigma[1]),
+			math.Float64bits(k.sigma[2]),
+			math.Float64bits(k.sigma[3]),
+			math.Float64bits(k.sigma[4]),
+			math.Float64bits(k.sigma[5]),
+			math.Float64bits(k.cutoff[0]),
+			math.Float64bits(k.cutoff[1]),
+			math.Float64bits(k.cutoff[2]),
+			math.Float64bits(k.cutoff[3]),
+			math.Float64bits(k.cutoff[4]),
+			math.Float64bits(k.cutoff[5]),
+		}})
 }
 
 func repelTile(c *peratom.Call, first, end int, totals []float64) {
@@ -2310,14 +2330,15 @@ func repelTile(c *peratom.Call, first, end int, totals []float64) {
 var reflectKernel = peratom.Kernel{Name: "fix_reflect", In: 0, Out: 0, InOut: md.X | md.V, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: reflectTile}
 
 func (k reflect) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &reflectKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		math.Float64bits(k.lo[0]),
-		math.Float64bits(k.lo[1]),
-		math.Float64bits(k.lo[2]),
-		math.Float64bits(k.hi[0]),
-		math.Float64bits(k.hi[1]),
-		math.Float64bits(k.hi[2]),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &reflectKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.lo[0]),
+			math.Float64bits(k.lo[1]),
+			math.Float64bits(k.lo[2]),
+			math.Float64bits(k.hi[0]),
+			math.Float64bits(k.hi[1]),
+			math.Float64bits(k.hi[2]),
+		}})
 }
 
 func reflectTile(c *peratom.Call, first, end int, totals []float64) {

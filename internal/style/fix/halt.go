@@ -15,7 +15,8 @@ func init() {
 	about := style.About{Name: "halt", Arguments: "`tlimit` or `v_name`; `error`, `message`", Minimizes: true}
 	style.RegisterFix(about, func(d *style.Definition) style.Fix {
 		f := &halt{every: every{d.Interval(), md.EndOfStep}, id: d.ID, severity: "soft", announces: true}
-		if f.watched = d.Name("tlimit or a variable"); f.watched == "tlimit" {
+		f.watched = d.Name("tlimit or a variable")
+		if f.watched == "tlimit" {
 			f.watched = "cpu"
 		} else if !strings.HasPrefix(f.watched, "v_") {
 			fault.Raisef("%.40q is not supported (only tlimit, v_name)", f.watched)
@@ -56,7 +57,8 @@ func (f *halt) Apply(_ md.Hook, s *style.Step) {
 		s.Failf("its condition is met, with the value %v", value[0])
 	}
 	s.Halt(map[string]style.Halt{"soft": style.HaltEveryRun, "continue": style.HaltRun}[f.severity])
-	if message := fmt.Sprintf("Fix halt condition for fix-id %s met on step %d with value %v", f.id, s.Number, value[0]); f.announces {
+	message := fmt.Sprintf("Fix halt condition for fix-id %s met on step %d with value %v", f.id, s.Number, value[0])
+	if f.announces {
 		s.Defer(func() func() error { return func() error { return s.Print(message) } })
 	}
 }

@@ -17,7 +17,8 @@ func init() {
 		Minimizes: true,
 	}
 	style.RegisterFix(about, func(d *style.Definition) style.Fix {
-		f, unit := &indent{every: every{1, style.Forcing}, stiffness: d.NonNegative("a force constant"), side: 1}, d.Spacing
+		f := &indent{every: every{1, style.Forcing}, stiffness: d.NonNegative("a force constant"), side: 1}
+		unit := d.Spacing
 		round := func(along int) {
 			f.plane, f.centre = false, [3]*style.Number{}
 			for axis := range f.centre {
@@ -66,7 +67,10 @@ type indent struct {
 }
 
 func (f *indent) Apply(_ md.Hook, s *style.Step) {
-	k := dent{stiffness: f.stiffness, radius: f.radius.Now(s), side: f.side, plane: f.plane, periods: s.Space().Periods(s.Box())}
+	k := dent{
+		stiffness: f.stiffness, radius: f.radius.Now(s), side: f.side, plane: f.plane,
+		periods: s.Space().Periods(s.Box()),
+	}
 	if f.plane {
 		k.side, k.periods = f.facing, md.Vec{}
 	}

@@ -71,11 +71,16 @@ func (f *langevin) Apply(hook md.Hook, s *style.Step) {
 }
 
 func (f *langevin) push(s *style.Step) {
-	k := buffet{stream: mix(mix(f.seed) + uint64(s.Number)), thermal: alike(1), warmth: math.Sqrt(f.now(s)) / (2 << bits), summed: f.zero}
-	if k.biased = f.gauges.Temp != ""; k.biased {
+	k := buffet{
+		stream: mix(mix(f.seed) + uint64(s.Number)), thermal: alike(1), warmth: math.Sqrt(f.now(s)) / (2 << bits),
+		summed: f.zero,
+	}
+	k.biased = f.gauges.Temp != ""
+	if k.biased {
 		heat := measure(s, f.gauges)
 		for axis, ignored := range heat.Ignored {
-			if k.drift[axis] = heat.Drift[axis]; ignored {
+			k.drift[axis] = heat.Drift[axis]
+			if ignored {
 				k.thermal[axis] = 0
 			}
 		}
@@ -97,7 +102,10 @@ func (f *langevin) push(s *style.Step) {
 }
 
 func (f *langevin) Results() (scalar, vector style.Series) {
-	return style.Series{Length: 1, Extensive: true, Reservoir: true, Sample: func(s *style.Step) style.Later { return s.Recall(f.taken, 1) }}, vector
+	return style.Series{
+		Length: 1, Extensive: true, Reservoir: true,
+		Sample: func(s *style.Step) style.Later { return s.Recall(f.taken, 1) },
+	}, vector
 }
 
 // The constants of the generator SplitMix64, whose n-th output needs no earlier one.
@@ -120,7 +128,9 @@ type buffet struct {
 }
 
 //mdsync:kernel
-func (k buffet) Atom(id peratom.ID, v peratom.Velocity, friction, noise peratom.ByType, f *peratom.Force, total *[4]peratom.Sum) {
+func (k buffet) Atom(
+	id peratom.ID, v peratom.Velocity, friction, noise peratom.ByType, f *peratom.Force, total *[4]peratom.Sum,
+) {
 	z := k.stream + uint64(id)*golden
 	z = (z ^ z>>30) * scramble1
 	z = (z ^ z>>27) * scramble2

@@ -102,7 +102,10 @@ func (sumMotion) Atom(m peratom.Mass, v peratom.Velocity, momentum *[3]peratom.S
 type sumRotation struct{ edges, centre md.Vec }
 
 //mdsync:kernel
-func (k sumRotation) Atom(m peratom.Mass, x peratom.Position, image peratom.Image, v peratom.Velocity, first, angular, square, cross *[3]peratom.Sum) {
+func (k sumRotation) Atom(
+	m peratom.Mass, x peratom.Position, image peratom.Image, v peratom.Velocity,
+	first, angular, square, cross *[3]peratom.Sum,
+) {
 	var d md.Vec
 	for a := range 3 {
 		d[a] = x[a] + float64(image[a])*k.edges[a] - k.centre[a]

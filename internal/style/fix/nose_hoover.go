@@ -51,12 +51,15 @@ type noseHoover struct {
 
 func newNoseHoover(d *style.Definition, thermostat, barostat bool) *noseHoover {
 	const longest, mostLoops = 100, 1000
-	f, p := &noseHoover{chain: chain{loops: 1}, owed: alike(1)}, &piston{mtk: true, fixed: centre(d.Box()), chain: chain{loops: 1}}
+	f := &noseHoover{chain: chain{loops: 1}, owed: alike(1)}
+	p := &piston{mtk: true, fixed: centre(d.Box()), chain: chain{loops: 1}}
 	links, pistonLinks, pistonTemperature := int64(3), int64(3), 0.0
 	options := p.options(d)
 	maps.Copy(options, map[string]func(){
 		"temp": func() {
-			f.start, f.stop, f.period = d.Positive("a temperature"), d.Positive("a final temperature"), d.Positive("a damping time")
+			f.start = d.Positive("a temperature")
+			f.stop = d.Positive("a final temperature")
+			f.period = d.Positive("a damping time")
 		},
 		"tchain":     func() { links = d.Int("a length", 1, longest) },
 		"pchain":     func() { pistonLinks = d.Int("a length", 0, longest) },
@@ -72,7 +75,8 @@ func newNoseHoover(d *style.Definition, thermostat, barostat bool) *noseHoover {
 	})
 	d.Options(options)
 	p.count = float64(p.check(d))
-	if takes := map[bool]string{true: "needs", false: "does not take"}; thermostat != (f.period > 0) {
+	takes := map[bool]string{true: "needs", false: "does not take"}
+	if thermostat != (f.period > 0) {
 		fault.Raisef("%s %s temp", d.Style, takes[thermostat])
 	} else if barostat != (p.count > 0) {
 		fault.Raisef("%s %s iso, aniso, x, y or z", d.Style, takes[barostat])
@@ -88,7 +92,8 @@ func newNoseHoover(d *style.Definition, thermostat, barostat bool) *noseHoover {
 	} else {
 		f.gauges = d.Gauges(d.Group, false)
 	}
-	saved := slices.Concat(f.chain.saved(), p.chain.saved(), parts(&p.strain, &p.rate), corners(&p.reference), []*float64{&p.kT})
+	saved := slices.Concat(f.chain.saved(), p.chain.saved(),
+		parts(&p.strain, &p.rate), corners(&p.reference), []*float64{&p.kT})
 	if !thermostat {
 		saved = append(saved, &f.start, &f.stop)
 	}
@@ -123,8 +128,10 @@ func (f *noseHoover) aim(s *style.Step) {
 }
 
 func (f *noseHoover) setUp(s *style.Step) {
-	if f.heat = measure(s, f.gauges); f.start == 0 {
-		if f.start = f.heat.Temperature(s.Units()); f.start < 1e-6 {
+	f.heat = measure(s, f.gauges)
+	if f.start == 0 {
+		f.start = f.heat.Temperature(s.Units())
+		if f.start < 1e-6 {
 			s.Failf("the temperature is too near 0 to weigh the barostat by: give ptemp")
 		}
 		f.stop = f.start
@@ -143,7 +150,8 @@ func (f *noseHoover) open(s *style.Step) {
 		p.warm(s, f.kT)
 	}
 	f.aim(s)
-	if f.thermostat(s); p == nil {
+	f.thermostat(s)
+	if p == nil {
 		f.settle(s)
 		s.Leap(true)
 		return
@@ -160,17 +168,21 @@ func (f *noseHoover) open(s *style.Step) {
 
 func (f *noseHoover) close(s *style.Step) {
 	p := f.piston
-	if s.Leap(false); p != nil {
+	s.Leap(false)
+	if p != nil {
 		f.scale(p.slowing(s))
 	}
-	if f.heat = f.measureScaled(s); p != nil {
+	f.heat = f.measureScaled(s)
+	if p != nil {
 		p.accelerate(s, f.heat)
 	}
 	f.thermostat(s)
-	if f.settle(s); p == nil {
+	f.settle(s)
+	if p == nil {
 		return
 	}
-	if p.warm(s, f.kT); f.predictable(s) {
+	p.warm(s, f.kT)
+	if f.predictable(s) {
 		s.Suppose(f.gauges.Temp, f.heat)
 	}
 }
@@ -219,9 +231,13 @@ func (f *noseHoover) state(s *style.Step) style.Later {
 }
 
 func (f *noseHoover) Results() (scalar, vector style.Series) {
-	vector = style.Series{Length: 4 * len(f.chain.links), Sample: func(s *style.Step) style.Later { return f.state(s).From(1) }}
+	vector = style.Series{
+		Length: 4 * len(f.chain.links),
+		Sample: func(s *style.Step) style.Later { return f.state(s).From(1) },
+	}
 	if p := f.piston; p != nil {
-		if vector.Length += 4 * (p.shown() + len(p.chain.links)); p.separate {
+		vector.Length += 4 * (p.shown() + len(p.chain.links))
+		if p.separate {
 			vector.Length++
 		}
 	}

@@ -16,7 +16,8 @@ func init() {
 	})
 }
 
-// nveLimit is nve with a limit on how far an atom moves in a step. Its scalar counts how often that applied in this run.
+// nveLimit is nve with a limit on how far an atom moves in a step.
+// Its scalar counts how often that applied in this run.
 type nveLimit struct {
 	distance float64
 	counts   *atom.Column
@@ -41,7 +42,11 @@ func (f *nveLimit) Apply(hook md.Hook, s *style.Step) {
 }
 
 func (f *nveLimit) Results() (scalar, vector style.Series) {
-	return style.Series{Length: 1, Extensive: true, Sample: func(s *style.Step) style.Later { return s.Recall(f.count, 1) }}, vector
+	return style.Series{
+		Length:    1,
+		Extensive: true,
+		Sample:    func(s *style.Step) style.Later { return s.Recall(f.count, 1) },
+	}, vector
 }
 
 type brake struct {

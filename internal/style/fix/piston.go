@@ -149,7 +149,8 @@ func (p *piston) warm(s *style.Step, kT float64) {
 }
 
 // state is as a chain's: for the strains, then for their chain, and last the stress's energy if there is one.
-// As in LAMMPS, axes that are all coupled are listed as one, and only total counts the chain's first link once for each axis.
+// As in LAMMPS, axes that are all coupled are listed as one, and only total
+// counts the chain's first link once for each axis.
 func (p *piston) state(s *style.Step, kT float64) (coordinates, energies []float64, total float64) {
 	var potential, kinetic md.Vec
 	var stored float64

@@ -21,7 +21,8 @@ func init() {
 		options["dilate"] = func() {
 			f.dilated = map[string]uint32{"all": atom.AllGroup, "partial": d.Group}[d.OneOf("all", "partial")]
 		}
-		if d.Options(options); f.check(d) == 0 {
+		d.Options(options)
+		if f.check(d) == 0 {
 			fault.Raisef("expected iso, aniso, x, y or z")
 		}
 		f.gauges = d.Gauges(atom.AllGroup, true)

@@ -49,7 +49,8 @@ func (f *printer) Start(s *style.Step) {
 	f.pieces = nil
 	for rest, more := f.text, true; more; {
 		var p piece
-		if p.text, rest, more = strings.Cut(rest, "$"); more {
+		p.text, rest, more = strings.Cut(rest, "$")
+		if more {
 			reference, after, err := formula.CutReference(rest)
 			fault.Raise(err)
 			if text, format := s.Scope.Resolve(reference); format == "" {
@@ -74,7 +75,8 @@ func (f *printer) Apply(_ md.Hook, s *style.Step) {
 		return func() (err error) {
 			var line []byte
 			for k, p := range f.pieces {
-				if line = append(line, p.text...); p.value != nil {
+				line = append(line, p.text...)
+				if p.value != nil {
 					line = p.format.Append(line, samples[k]())
 				}
 			}

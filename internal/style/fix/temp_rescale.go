@@ -14,7 +14,10 @@ func init() {
 		Values:    "The energy taken",
 	}
 	style.RegisterFix(about, func(d *style.Definition) style.Fix {
-		interval, wanted, window, fraction := d.Interval(), readTarget(d), d.Float("a window"), d.Float("a fraction")
+		interval := d.Interval()
+		wanted := readTarget(d)
+		window := d.Float("a window")
+		fraction := d.Float("a fraction")
 		return newRescaler(d, interval, wanted, func(_ *style.Step, present, wanted float64) float64 {
 			if math.Abs(present-wanted) <= window {
 				return present

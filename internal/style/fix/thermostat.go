@@ -46,7 +46,8 @@ func measure(s *style.Step, gauges *style.Gauges) style.Heat {
 func scaleHeat(s *style.Step, heat style.Heat, factor md.Vec) {
 	k := rescale{factor: factor}
 	for axis, ignored := range heat.Ignored {
-		if k.offset[axis] = heat.Drift[axis] * (1 - factor[axis]); ignored {
+		k.offset[axis] = heat.Drift[axis] * (1 - factor[axis])
+		if ignored {
 			k.factor[axis] = 1
 		}
 	}
@@ -63,7 +64,9 @@ type rescaler struct {
 	taken float64
 }
 
-func newRescaler(d *style.Definition, interval int64, wanted target, next func(s *style.Step, present, wanted float64) float64) *rescaler {
+func newRescaler(
+	d *style.Definition, interval int64, wanted target, next func(s *style.Step, present, wanted float64) float64,
+) *rescaler {
 	f := &rescaler{every: every{interval, md.EndOfStep}, target: wanted, gauges: d.Gauges(d.Group, false), next: next}
 	d.Saves(&f.taken)
 	return f
@@ -89,5 +92,8 @@ func (f *rescaler) Apply(_ md.Hook, s *style.Step) {
 }
 
 func (f *rescaler) Results() (scalar, vector style.Series) {
-	return style.Series{Length: 1, Extensive: true, Reservoir: true, Sample: func(*style.Step) style.Later { return style.Known(f.taken) }}, vector
+	return style.Series{
+		Length: 1, Extensive: true, Reservoir: true,
+		Sample: func(*style.Step) style.Later { return style.Known(f.taken) },
+	}, vector
 }

@@ -23,7 +23,9 @@ func init() {
 		style.RegisterFix(about, func(d *style.Definition) style.Fix {
 			f := &wallLJ{every: every{1, style.Forcing}, steep: steep}
 			f.walls = readWalls(d, func() {
-				f.terms = append(f.terms, wallTerm{d.Number("epsilon", d.NonNegative), d.Number("sigma", d.NonNegative), d.Positive("a cutoff")})
+				f.terms = append(f.terms, wallTerm{
+					d.Number("epsilon", d.NonNegative), d.Number("sigma", d.NonNegative), d.Positive("a cutoff"),
+				})
 			}, map[string]func(){"fld": d.No})
 			d.HasEnergy()
 			return f
@@ -69,7 +71,11 @@ func (f *wallLJ) Apply(_ md.Hook, s *style.Step) {
 func (f *wallLJ) Results() (scalar, vector style.Series) {
 	sample := func(s *style.Step) style.Later { return s.Recall(f.totals, 1+faces) }
 	return style.Series{Length: 1, Extensive: true, Sample: sample},
-		style.Series{Length: len(f.walls), Extensive: true, Sample: func(s *style.Step) style.Later { return sample(s).From(1) }}
+		style.Series{
+			Length:    len(f.walls),
+			Extensive: true,
+			Sample:    func(s *style.Step) style.Later { return sample(s).From(1) },
+		}
 }
 
 // repel has 0 for inward where there is no wall.
@@ -80,7 +86,10 @@ type repel struct {
 }
 
 //mdsync:kernel
-func (k repel) Atom(id peratom.ID, x peratom.Position, f *peratom.Force, energy *peratom.Sum, push *[faces]peratom.Sum, behind *peratom.Max) {
+func (k repel) Atom(
+	id peratom.ID, x peratom.Position, f *peratom.Force, energy *peratom.Sum, push *[faces]peratom.Sum,
+	behind *peratom.Max,
+) {
 	total, crossed := 0.0, false
 	for n := range faces {
 		r := 0.0

@@ -29,7 +29,8 @@ func readWalls(d *style.Definition, more func(), keywords map[string]func()) (wa
 	for face, name := range []string{"xlo", "xhi", "ylo", "yhi", "zlo", "zhi"} {
 		options[name] = func() {
 			w := &wall{axis: face / 2, inward: float64(1 - 2*(face%2))}
-			if slices.ContainsFunc(walls, func(other *wall) bool { return other.axis == w.axis && other.inward == w.inward }) {
+			if slices.ContainsFunc(walls,
+				func(other *wall) bool { return other.axis == w.axis && other.inward == w.inward }) {
 				fault.Raisef("that face is given twice")
 			}
 			if d.Take("EDGE") {
@@ -37,16 +38,19 @@ func readWalls(d *style.Definition, more func(), keywords map[string]func()) (wa
 			} else {
 				w.position = d.Number("a position", d.Float)
 			}
-			if walls = append(walls, w); more != nil {
+			walls = append(walls, w)
+			if more != nil {
 				more()
 			}
 		}
 	}
-	if d.Options(options); walls == nil {
+	d.Options(options)
+	if walls == nil {
 		fault.Raisef("expected a face, such as xlo")
 	}
 	for _, w := range walls {
-		if w.unit = cmp.Or(w.unit, unit[w.axis]); w.axis >= d.Space().Dimensions() || d.Space().Periodic(w.axis) && !anywhere {
+		w.unit = cmp.Or(w.unit, unit[w.axis])
+		if w.axis >= d.Space().Dimensions() || d.Space().Periodic(w.axis) && !anywhere {
 			fault.Raisef("%c is periodic, so it cannot have a wall", 'x'+w.axis)
 		}
 	}

@@ -48,7 +48,9 @@ const (
 	All = Other<<1 - 1
 )
 
-var maskNames = strings.Fields("x v f tag type mask image q molecule rmass bond angle dihedral improper special radius mu omega torque other")
+var maskNames = strings.Fields(
+	"x v f tag type mask image q molecule rmass bond angle dihedral improper special radius mu omega torque other",
+)
 
 func (m Mask) String() string {
 	var names []string
@@ -76,7 +78,8 @@ const (
 	EndOfStep
 )
 
-var hookNames = strings.Fields("initial_integrate post_integrate pre_exchange pre_neighbor post_neighbor pre_force pre_reverse post_force final_integrate end_of_step")
+var hookNames = strings.Fields("initial_integrate post_integrate pre_exchange " +
+	"pre_neighbor post_neighbor pre_force pre_reverse post_force final_integrate end_of_step")
 
 // Style is one row of the table.
 type Style struct {
@@ -147,9 +150,11 @@ var styles = sync.OnceValue(func() map[string]map[string]Style {
 	return kinds
 })
 
-// Lookup takes a style that it does not know to be on the host, to act at every step, and to declare nothing, which in LAMMPS means everything.
+// Lookup takes a style that it does not know to be on the host, to act at every step,
+// and to declare nothing, which in LAMMPS means everything.
 func Lookup(kind, name string) (style Style, known bool) {
-	if style, known = styles()[kind][name]; !known {
+	style, known = styles()[kind][name]
+	if !known {
 		style = Style{Hooks: PostForce, Reads: All, Writes: All}
 	}
 	return style, known

@@ -41,7 +41,8 @@ func conjugateGradients(d *descent) string {
 		if (d.Number-d.Scene.First+1)%(3*d.Scene.Atoms) == 0 { // there are no more conjugate directions than that
 			beta = 0
 		}
-		if gg, longest = c.turn(beta); c.fh <= 0 {
+		gg, longest = c.turn(beta)
+		if c.fh <= 0 {
 			gg, longest = c.turn(0)
 		}
 		d.Write()
@@ -85,7 +86,8 @@ func (c *gradients) search(longest float64) (failure string) {
 		}
 		misfit := math.Abs(1 - (float64(0.5*stride*(now.slope+before.slope))+now.energy)/before.energy)
 		if zero := now.alpha - stride*now.slope/change; misfit <= parabolic && zero > 0 && zero < farthest {
-			if c.moveTo(zero); c.Final.Energy-start.energy < noise {
+			c.moveTo(zero)
+			if c.Final.Energy-start.energy < noise {
 				return ""
 			}
 		}
@@ -94,7 +96,8 @@ func (c *gradients) search(longest float64) (failure string) {
 			return ""
 		}
 		before = point{now.alpha, c.Final.Energy, now.slope}
-		if c.Alpha /= 2; wanted >= -noise {
+		c.Alpha /= 2
+		if wanted >= -noise {
 			c.moveTo(0)
 			return "linesearch alpha is zero"
 		}

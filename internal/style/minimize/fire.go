@@ -21,10 +21,12 @@ type Fire struct {
 }
 
 var defaultFire = Fire{
-	Delay: 20, Growth: 1.1, Shrinkage: 0.5, Longest: 10, Shortest: 0.02, Mixing: 0.25, MixingDecay: 0.99, MostUphill: 2000, StepBack: true, InitialDelay: true,
+	Delay: 20, Growth: 1.1, Shrinkage: 0.5, Longest: 10, Shortest: 0.02, Mixing: 0.25, MixingDecay: 0.99,
+	MostUphill: 2000, StepBack: true, InitialDelay: true,
 }
 
-// fire is damped dynamics. While the atoms go downhill it speeds up and steers them, and when they go uphill it stops them:
+// fire is damped dynamics.
+// While the atoms go downhill it speeds up and steers them, and when they go uphill it stops them:
 //
 //	v ← (1 − α) v + α |v| f/|f|
 func fire(d *descent) string {
@@ -35,19 +37,23 @@ func fire(d *descent) string {
 	for d.Next() {
 		k, fastest := coast{keep: 1}, m.fastest
 		if m.vf > 0 {
-			if k.keep, uphill = 1-mixing, 0; m.ff > 1e-20 {
+			k.keep, uphill = 1-mixing, 0
+			if m.ff > 1e-20 {
 				k.steer = mixing * math.Sqrt(m.vv/m.ff)
 			}
 			if s.Number-lastUphill > f.Delay {
 				dt, mixing = min(dt*f.Growth, f.Longest*s.Timestep()), mixing*f.MixingDecay
 			}
 		} else {
-			if lastUphill = s.Number; !f.InitialDelay || s.Number-s.Scene.First >= f.Delay {
-				if mixing = f.Mixing; dt*f.Shrinkage >= f.Shortest*s.Timestep() {
+			lastUphill = s.Number
+			if !f.InitialDelay || s.Number-s.Scene.First >= f.Delay {
+				mixing = f.Mixing
+				if dt*f.Shrinkage >= f.Shortest*s.Timestep() {
 					dt *= f.Shrinkage
 				}
 			}
-			if uphill++; f.MostUphill > 0 && uphill > f.MostUphill {
+			uphill++
+			if f.MostUphill > 0 && uphill > f.MostUphill {
 				return "max iterations with v.f negative"
 			}
 			halt{dt / 2 * float64(peratom.Flag(f.StepBack))}.run(s, atom.AllGroup)
@@ -55,7 +61,8 @@ func fire(d *descent) string {
 			d.Evaluated++
 			fastest = dt * perMass * measureMotion(s).hardest
 		}
-		if k.dt = dt; dt*fastest > d.Farthest {
+		k.dt = dt
+		if dt*fastest > d.Farthest {
 			k.dt = d.Farthest / fastest
 		}
 		k.kick = k.dt * perMass
@@ -85,7 +92,9 @@ func measureMotion(s *style.Step) motion {
 type sumMotion struct{}
 
 //mdsync:kernel
-func (sumMotion) Atom(m peratom.Mass, v peratom.Velocity, f peratom.Force, vf, vv, ff *peratom.Sum, fastest, hardest *peratom.Max) {
+func (sumMotion) Atom(
+	m peratom.Mass, v peratom.Velocity, f peratom.Force, vf, vv, ff *peratom.Sum, fastest, hardest *peratom.Max,
+) {
 	vf.Add(v[0]*f[0] + v[1]*f[1] + v[2]*f[2])
 	vv.Add(v[0]*v[0] + v[1]*v[1] + v[2]*v[2])
 	ff.Add(f[0]*f[0] + f[1]*f[1] + f[2]*f[2])

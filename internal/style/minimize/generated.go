@@ -17,11 +17,12 @@ var _, _ = math.Inf, md.X
 var aimKernel = peratom.Kernel{Name: "minimize_aim", In: md.F, Out: 0, InOut: atom.Kept, Bounded: false, Social: false, Counts: false, Sums: 2, Maxima: 1, Tile: aimTile}
 
 func (k aim) run(s *style.Step, group uint32, g *atom.Column, h *atom.Column) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &aimKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		math.Float64bits(k.beta),
-		uint64(g.Offset),
-		uint64(h.Offset),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &aimKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.beta),
+			uint64(g.Offset),
+			uint64(h.Offset),
+		}})
 }
 
 func aimTile(c *peratom.Call, first, end int, totals []float64) {
@@ -107,10 +108,11 @@ func aimTile(c *peratom.Call, first, end int, totals []float64) {
 var slideKernel = peratom.Kernel{Name: "minimize_slide", In: atom.Kept, Out: 0, InOut: md.X, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: slideTile}
 
 func (k slide) run(s *style.Step, group uint32, h *atom.Column) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &slideKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		math.Float64bits(k.by),
-		uint64(h.Offset),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &slideKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.by),
+			uint64(h.Offset),
+		}})
 }
 
 func slideTile(c *peratom.Call, first, end int, totals []float64) {
@@ -153,10 +155,11 @@ func slideTile(c *peratom.Call, first, end int, totals []float64) {
 var projectKernel = peratom.Kernel{Name: "minimize_project", In: md.F | atom.Kept, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 3, Maxima: 0, Tile: projectTile}
 
 func (k project) run(s *style.Step, group uint32, g *atom.Column, h *atom.Column) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &projectKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		uint64(g.Offset),
-		uint64(h.Offset),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &projectKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			uint64(g.Offset),
+			uint64(h.Offset),
+		}})
 }
 
 func projectTile(c *peratom.Call, first, end int, totals []float64) {
@@ -193,7 +196,8 @@ func projectTile(c *peratom.Call, first, end int, totals []float64) {
 var sumMotionKernel = peratom.Kernel{Name: "minimize_sumMotion", In: md.Type | md.V | md.F, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 3, Maxima: 2, Tile: sumMotionTile}
 
 func (k sumMotion) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumMotionKernel, Group: group, Tables: []*peratom.Table{s.Masses}, Constants: []uint64{}})
+	return s.Launch(&peratom.Call{Kernel: &sumMotionKernel, Group: group,
+		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{}})
 }
 
 func sumMotionTile(c *peratom.Call, first, end int, totals []float64) {
@@ -297,9 +301,10 @@ func sumMotionTile(c *peratom.Call, first, end int, totals []float64) {
 var haltKernel = peratom.Kernel{Name: "minimize_halt", In: 0, Out: 0, InOut: md.X | md.V, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: haltTile}
 
 func (k halt) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &haltKernel, Group: group, Tables: []*peratom.Table{}, Constants: []uint64{
-		math.Float64bits(k.back),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &haltKernel, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.back),
+		}})
 }
 
 func haltTile(c *peratom.Call, first, end int, totals []float64) {
@@ -346,12 +351,13 @@ func haltTile(c *peratom.Call, first, end int, totals []float64) {
 var coastKernel = peratom.Kernel{Name: "minimize_coast", In: md.Type | md.F, Out: 0, InOut: md.X | md.V, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: coastTile}
 
 func (k coast) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &coastKernel, Group: group, Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
-		math.Float64bits(k.dt),
-		math.Float64bits(k.kick),
-		math.Float64bits(k.keep),
-		math.Float64bits(k.steer),
-	}})
+	return s.Launch(&peratom.Call{Kernel: &coastKernel, Group: group,
+		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
+			math.Float64bits(k.dt),
+			math.Float64bits(k.kick),
+			math.Float64bits(k.keep),
+			math.Float64bits(k.steer),
+		}})
 }
 
 func coastTile(c *peratom.Call, first, end int, totals []float64) {

@@ -26,6 +26,7 @@ func (r Report) String() string {
   Iterations, force evaluations = %d %d
 
 `
-	return fmt.Sprintf(layout, r.Reason, r.Initial.Energy, r.Previous, r.Final.Energy, r.Initial.ForceNorm, r.Final.ForceNorm,
+	return fmt.Sprintf(layout, r.Reason, r.Initial.Energy, r.Previous,
+		r.Final.Energy, r.Initial.ForceNorm, r.Final.ForceNorm,
 		r.Initial.ForceMax, r.Final.ForceMax, r.Alpha, r.Alpha*r.Final.ForceMax, r.Iterations, r.Evaluated)
 }

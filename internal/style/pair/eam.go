@@ -32,7 +32,8 @@ type eam struct{ files map[int]*potential.Tables }
 func (*eam) settings(*words.List) {}
 
 func (e *eam) coeff(c *Context, pairs []Types, args *words.List) []Types {
-	pairs, file := slices.DeleteFunc(pairs, func(pair Types) bool { return pair[0] != pair[1] }), loadEAM(c, args, "eam")
+	pairs = slices.DeleteFunc(pairs, func(pair Types) bool { return pair[0] != pair[1] })
+	file := loadEAM(c, args, "eam")
 	for _, pair := range pairs {
 		e.files[pair[0]], c.Masses[pair[0]] = file, cmp.Or(file.Masses[0], c.Masses[pair[0]])
 	}

@@ -60,7 +60,9 @@ func load[T any](c *Context, name, use string, parse func(file) T) T {
 		return fault.Must(read(strings.NewReader(text), name)).value
 	}
 	path := c.locate(name)
-	r := cached(c, fmt.Sprintf("%q", []string{path, use, c.Units}), func() result { return fault.Must(textfile.Parse(path, read)) })
+	r := cached(c, fmt.Sprintf("%q", []string{path, use, c.Units}), func() result {
+		return fault.Must(textfile.Parse(path, read))
+	})
 	c.Reads(path, r.notes)
 	return r.value
 }
@@ -76,11 +78,16 @@ func open(text io.Reader, path, units string) (f file, notes []string) {
 		fault.Raisef("%s: %w", path, err)
 	}
 	tag := unitsTag.FindStringSubmatch(string(start))
-	if f = (file{textfile.NewLines(buffered, path), 1}); tag == nil || tag[1] == units {
+	f = (file{textfile.NewLines(buffered, path), 1})
+	if tag == nil || tag[1] == units {
 		return f, nil
 	}
-	if f.energy = map[[2]string]float64{{"metal", "real"}: kcalPerMolPerEV, {"real", "metal"}: 1 / kcalPerMolPerEV}[[2]string{tag[1], units}]; f.energy == 0 {
-		fault.Raisef("%s:1: the potential is in %s units, and the input in %s units", path, textfile.Printable(tag[1]), units)
+	f.energy = map[[2]string]float64{
+		{"metal", "real"}: kcalPerMolPerEV, {"real", "metal"}: 1 / kcalPerMolPerEV,
+	}[[2]string{tag[1], units}]
+	if f.energy == 0 {
+		fault.Raisef("%s:1: the potential is in %s units, and the input in %s units",
+			path, textfile.Printable(tag[1]), units)
 	}
 	return f, []string{fmt.Sprintf("%s is converted from %s to %s units", path, tag[1], units)}
 }

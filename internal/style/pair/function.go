@@ -155,7 +155,8 @@ func (f *functionStyle) part(c *Context, m modifiers, acts func(a, b int) bool) 
 	chosen := potential.ByTypes(c.types(), func(a, b int) int {
 		t := terms[a][b]
 		if key := fmt.Sprint(t); t.cutoff > 0 && numbers[key] == 0 {
-			formulas = append(formulas, f.shifted(parameters{c.Units, f.given, t}, m.shift, fmt.Sprintf("%s between types %d and %d", f.name, a, b)))
+			formulas = append(formulas, f.shifted(parameters{c.Units, f.given, t},
+				m.shift, fmt.Sprintf("%s between types %d and %d", f.name, a, b)))
 			numbers[key] = len(formulas)
 		}
 		return numbers[fmt.Sprint(t)]
@@ -164,7 +165,10 @@ func (f *functionStyle) part(c *Context, m modifiers, acts func(a, b int) bool) 
 	fault.Raise(err)
 	curves = append([]potential.Curve{{}}, curves...)
 	table.Curves = potential.ByTypes(c.types(), func(a, b int) potential.Curve { return curves[chosen[a][b]] })
-	return potential.Part{Form: table, Cutoffs: potential.ByTypes(c.types(), func(a, b int) float64 { return terms[a][b].cutoff }), Tails: f.tails(c, m, terms)}
+	return potential.Part{
+		Form: table, Cutoffs: potential.ByTypes(c.types(), func(a, b int) float64 { return terms[a][b].cutoff }),
+		Tails: f.tails(c, m, terms),
+	}
 }
 
 func (f *functionStyle) shifted(p parameters, shift bool, name string) potential.Formula {
@@ -172,10 +176,13 @@ func (f *functionStyle) shifted(p parameters, shift bool, name string) potential
 	if shift && f.shifts {
 		offset, _ = form.at(p.cutoff)
 	}
-	return potential.Formula{Name: name, Cutoff: p.cutoff, Joint: form.joint, At: func(r float64) (energy, force float64) {
-		energy, force = form.at(r)
-		return energy - offset, force
-	}}
+	return potential.Formula{
+		Name: name, Cutoff: p.cutoff, Joint: form.joint,
+		At: func(r float64) (energy, force float64) {
+			energy, force = form.at(r)
+			return energy - offset, force
+		},
+	}
 }
 
 // positive returns a check of one coefficient.

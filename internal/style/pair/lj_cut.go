@@ -9,7 +9,10 @@ import (
 
 // E = 4ε [(σ/r)¹² − (σ/r)⁶]. It is read as any function is, and then has kernels of its own.
 func init() {
-	well := function{name: "lj/cut", coefficients: []string{"epsilon", "sigma"}, check: checkWell, mix: mixWell, formula: lennardJones}
+	well := function{
+		name: "lj/cut", coefficients: []string{"epsilon", "sigma"}, check: checkWell, mix: mixWell,
+		formula: lennardJones,
+	}
 	about := well.about()
 	about.Shifts = true // in its own kernel
 	register(about, func() style { return ljCut{well.start()} })
@@ -20,7 +23,8 @@ type ljCut struct{ *functionStyle }
 func (l ljCut) part(c *Context, m modifiers, acts func(a, b int) bool) potential.Part {
 	terms := l.actingTerms(c, m, acts)
 	part := potential.LJPart(c.types(), m.shift, func(a, b int) (term potential.LJTerm) {
-		if t := terms[a][b]; acts(a, b) {
+		t := terms[a][b]
+		if acts(a, b) {
 			term = potential.LJTerm{Epsilon: t.values[0], Sigma: t.values[1], Cutoff: t.cutoff}
 		}
 		return term

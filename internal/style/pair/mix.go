@@ -16,7 +16,10 @@ type mixRule struct {
 var mixRules = map[string]mixRule{
 	"geometric":  {distance: func(a, b float64) float64 { return math.Sqrt(a * b) }},
 	"arithmetic": {distance: func(a, b float64) float64 { return (a + b) / 2 }},
-	"sixthpower": {distance: func(a, b float64) float64 { return math.Pow((math.Pow(a, 6)+math.Pow(b, 6))/2, 1.0/6) }, volumes: true},
+	"sixthpower": {
+		distance: func(a, b float64) float64 { return math.Pow((math.Pow(a, 6)+math.Pow(b, 6))/2, 1.0/6) },
+		volumes:  true,
+	},
 }
 
 // MixRules lists their names.

@@ -63,7 +63,8 @@ func (s *Setup) Style(c *Context, args *words.List) {
 	switch {
 	case next.isHybrid():
 		for len(next.members) == 0 || args.More() {
-			if add(c.readName(args, names)); len(next.members) > MaxMembers {
+			add(c.readName(args, names))
+			if len(next.members) > MaxMembers {
 				fault.Raisef("a hybrid is limited to %d styles", MaxMembers)
 			}
 			next.members[len(next.members)-1].settings(args)
@@ -98,7 +99,8 @@ func (s *Setup) readMember(c *Context, args *words.List) *member {
 // Modify plays pair_modify.
 func (s *Setup) Modify(c *Context, args *words.List) {
 	chosen := s.members
-	if s.built = nil; s.isHybrid() && args.Take("pair") {
+	s.built = nil
+	if s.isHybrid() && args.Take("pair") {
 		chosen = []*member{s.readMember(c, args)}
 	}
 	each := func(change func(*member)) {
@@ -147,7 +149,8 @@ func (s *Setup) Coeff(c *Context, args *words.List) {
 		}
 		s.unassign(chosen)
 	}
-	if pairs = chosen.coeff(c, pairs, args); len(pairs) == 0 {
+	pairs = chosen.coeff(c, pairs, args)
+	if len(pairs) == 0 {
 		fault.Raisef("those types name no pair that this style takes")
 	}
 	for _, pair := range pairs {
@@ -184,7 +187,8 @@ func (s *Setup) unassign(m *member) {
 	}
 }
 
-// acting returns a pair's styles. As in LAMMPS, an unnamed pair of a hybrid is mixed if its two types have the same one, and no other.
+// acting returns a pair's styles.
+// As in LAMMPS, an unnamed pair of a hybrid is mixed if its two types have the same one, and no other.
 func (s *Setup) acting(pair Types) []*member {
 	if !s.isHybrid() {
 		return s.members

@@ -29,8 +29,11 @@ func (s *snap) coeff(c *Context, pairs []Types, args *words.List) []Types {
 	if len(given.names) > MaxElements {
 		fault.Raisef("%d elements exceed the limit of %d", len(given.names), MaxElements)
 	}
-	settings := load(c, settingsFile, fmt.Sprint("snapparam", len(given.names)), func(f file) snapSettings { return readSNAPSettings(f, len(given.names)) })
-	elements := load(c, coefficientFile, fmt.Sprint("snapcoeff", settings.levels, given.names), func(f file) []snapElement {
+	settings := load(c, settingsFile, fmt.Sprint("snapparam", len(given.names)), func(f file) snapSettings {
+		return readSNAPSettings(f, len(given.names))
+	})
+	elements := load(c, coefficientFile, fmt.Sprint("snapcoeff",
+		settings.levels, given.names), func(f file) []snapElement {
 		return readSNAPElements(f, settings.levels, given.names)
 	})
 	s.form = cached(c, fmt.Sprint(settings, elements), func() *potential.SNAP { return settings.form(elements) })
@@ -55,7 +58,8 @@ func (s snapSettings) form(elements []snapElement) *potential.SNAP {
 			if !s.normalised {
 				coefficient *= float64(levels[2] + 1)
 			}
-			if coefficients[own] = append(coefficients[own], coefficient); s.fromZero {
+			coefficients[own] = append(coefficients[own], coefficient)
+			if s.fromZero {
 				constants[own] -= coefficient
 			}
 		}

@@ -40,12 +40,18 @@ func readSNAPSettings(f file, elements int) snapSettings {
 		"sinner":  func() { s.riseMiddles = each(args.Float) },
 		"dinner":  func() { s.riseHalves = each(args.Positive) },
 
-		"switchflag": func() { s.fades = flag() }, "switchinnerflag": func() { s.rises = flag() },
-		"bzeroflag": func() { s.fromZero = flag() }, "bnormflag": func() { s.normalised = flag() },
-		"quadraticflag": linearOnly, "chemflag": linearOnly,
+		"switchflag":      func() { s.fades = flag() },
+		"switchinnerflag": func() { s.rises = flag() },
+		"bzeroflag":       func() { s.fromZero = flag() },
+		"bnormflag":       func() { s.normalised = flag() },
+		"quadraticflag":   linearOnly,
+		"chemflag":        linearOnly,
 
 		// These change no result here.
-		"wselfallflag": func() { flag() }, "chunksize": args.Skip(1), "parallelthresh": args.Skip(1), "diagonalstyle": func() { args.OneOf("3") },
+		"wselfallflag":   func() { flag() },
+		"chunksize":      args.Skip(1),
+		"parallelthresh": args.Skip(1),
+		"diagonalstyle":  func() { args.OneOf("3") },
 	}
 	for args.Left, _ = f.Words(); args.More(); args.Left, _ = f.Words() {
 		f.Check(fault.Try(func() { args.Options(keywords) }))
@@ -82,7 +88,8 @@ func readSNAPElements(f file, levels int, names []string) []snapElement {
 			f.fail("%s comes a second time", head[0])
 		}
 		for k := range each {
-			element.coefficients = append(element.coefficients, f.Float(f.line(1, fmt.Sprintf("coefficient %d of %.40s", k+1, head[0]))[0]))
+			element.coefficients = append(element.coefficients,
+				f.Float(f.line(1, fmt.Sprintf("coefficient %d of %.40s", k+1, head[0]))[0]))
 		}
 		if place >= 0 {
 			elements[place] = element

@@ -12,7 +12,8 @@ type spline struct{ x, y, slopes []float64 }
 // newSpline finds the inner slopes that make the curvature continuous. That system has three diagonals.
 func newSpline(x, y []float64, first, last float64) spline {
 	end := len(x) - 1
-	slopes, leaning := make([]float64, len(x)), make([]float64, len(x)) // leaning: how far each still depends on the next
+	// Leaning: how far each still depends on the next.
+	slopes, leaning := make([]float64, len(x)), make([]float64, len(x))
 	slopes[0], slopes[end] = first, last
 	for k := 1; k < end; k++ {
 		left, right := 1/(x[k]-x[k-1]), 1/(x[k+1]-x[k])

@@ -39,7 +39,8 @@ func (s *Setup) TakesStored() bool { return s.isHybrid() || s.only() != nil }
 // Stores reports whether write_data keeps any.
 func (s *Setup) Stores() bool { return s.only() != nil }
 
-// Coefficients returns pair_coeff's words as write_data stores them: for the like pairs, or for every pair with its cutoff.
+// Coefficients returns pair_coeff's words as write_data stores them: for the
+// like pairs, or for every pair with its cutoff.
 // The commands must be complete.
 func (s *Setup) Coefficients(c *Context, everyPair bool) (lines [][]string) {
 	f := s.only()
@@ -59,7 +60,8 @@ func (f *functionStyle) words(pair Types, t term, withCutoff bool) []string {
 	return spelt
 }
 
-// Commands returns those that a restart file keeps. As in LAMMPS, a hybrid's coefficients and any potential file must be named again.
+// Commands returns those that a restart file keeps.
+// As in LAMMPS, a hybrid's coefficients and any potential file must be named again.
 func (s *Setup) Commands() (commands [][]string) {
 	if s.Name == "" || slices.ContainsFunc(s.members, func(m *member) bool { return registry[m.name] == nil }) {
 		return nil // the next program may not have an outside function
@@ -71,13 +73,16 @@ func (s *Setup) Commands() (commands [][]string) {
 		if s.isHybrid() {
 			modify = append(modify, "pair", m.name)
 		}
-		if seen[m.name]++; slices.ContainsFunc(s.members, func(other *member) bool { return other != m && other.name == m.name }) {
+		seen[m.name]++
+		if slices.ContainsFunc(s.members, func(other *member) bool { return other != m && other.name == m.name }) {
 			modify = append(modify, fmt.Sprint(seen[m.name]))
 		}
-		commands = append(commands, append(modify, "mix", m.mix, "shift", fmt.Sprint(m.shift), "tail", fmt.Sprint(m.tail)))
+		commands = append(commands,
+			append(modify, "mix", m.mix, "shift", fmt.Sprint(m.shift), "tail", fmt.Sprint(m.tail)))
 	}
 	if f := s.only(); f != nil {
-		for _, pair := range slices.SortedFunc(maps.Keys(f.terms), func(a, b Types) int { return slices.Compare(a[:], b[:]) }) {
+		for _, pair := range slices.SortedFunc(maps.Keys(f.terms),
+			func(a, b Types) int { return slices.Compare(a[:], b[:]) }) {
 			commands = append(commands, append([]string{"pair_coeff"}, f.words(pair, f.terms[pair], true)...))
 		}
 	}

@@ -1,4 +1,5 @@
-// Package pair reads the pair commands, and makes a potential of them. Each style is one file, and is found by its name.
+// Package pair reads the pair commands, and makes a potential of them.
+// Each style is one file, and is found by its name.
 package pair
 
 import (
@@ -83,12 +84,16 @@ func (c *Context) Names() []string {
 func (c *Context) known() map[string]func() style {
 	styles := maps.Clone(registry)
 	for _, f := range c.Outside {
-		if styles[f.Name] != nil || slices.Contains(hybrids, f.Name) || !styleName.MatchString(f.Name) || f.Name == "none" || f.At == nil {
+		if styles[f.Name] != nil || slices.Contains(hybrids, f.Name) ||
+			!styleName.MatchString(f.Name) || f.Name == "none" || f.At == nil {
 			fault.Raisef("the pair function %q needs a name of its own, in one word, and an At", f.Name)
 		}
-		styles[f.Name] = function{name: f.Name, coefficients: f.Coefficients, shifts: true, formula: func(p parameters) formula {
-			return formula{at: func(r float64) (energy, force float64) { return f.At(p.values, r) }}
-		}}.style
+		styles[f.Name] = function{
+			name: f.Name, coefficients: f.Coefficients, shifts: true,
+			formula: func(p parameters) formula {
+				return formula{at: func(r float64) (energy, force float64) { return f.At(p.values, r) }}
+			},
+		}.style
 	}
 	return styles
 }
@@ -125,7 +130,9 @@ func (e *byElement) readElements(c *Context, pairs []Types, args *words.List) []
 func (e *byElement) has(t int) bool { return t < len(e.element) && e.element[t] != potential.NoElement }
 
 // cutoffs also checks that each type that acts has an element.
-func (e *byElement) cutoffs(c *Context, acts func(a, b int) bool, cutoff func(first, second int32) float64) [][]float64 {
+func (e *byElement) cutoffs(
+	c *Context, acts func(a, b int) bool, cutoff func(first, second int32) float64,
+) [][]float64 {
 	return potential.ByTypes(c.types(), func(a, b int) float64 {
 		if !acts(a, b) {
 			return 0

@@ -29,8 +29,8 @@ func (s *sw) coeff(c *Context, pairs []Types, args *words.List) []Types {
 		refuseNegative(f, columns, v, "costheta0")
 		epsilon, sigma, gamma, tolerance := v[0]*f.energy, v[1], v[4], v[10]
 		term := bonds.SWTerm{
-			Cutoff: v[2] * sigma, Range: v[2] * sigma, Sigma: sigma, Gamma: gamma, Stiffness: epsilon * v[3], RestingCosine: v[5],
-			Attraction: epsilon * v[6], Repulsion: epsilon * v[6] * v[7], P: v[8], Q: v[9],
+			Cutoff: v[2] * sigma, Range: v[2] * sigma, Sigma: sigma, Gamma: gamma, Stiffness: epsilon * v[3],
+			RestingCosine: v[5], Attraction: epsilon * v[6], Repulsion: epsilon * v[6] * v[7], P: v[8], Q: v[9],
 		}
 		if tolerance > 0 { // it stops where the slower of its two exponentials has fallen that far
 			term.Cutoff = max(term.Cutoff+min(gamma, 1)*sigma/math.Log(min(tolerance, 0.01)), 0)
@@ -45,10 +45,12 @@ func (s *sw) part(c *Context, _ modifiers, acts func(a, b int) bool) potential.P
 	terms, count := slices.Clone(s.terms), len(s.names)
 	for place := range terms {
 		own, swapped := s.terms[place], s.terms[place-place%(count*count)+place%count*count+place/count%count]
-		terms[place].Stiffness, terms[place].RestingCosine = (own.Stiffness+swapped.Stiffness)/2, (own.RestingCosine+swapped.RestingCosine)/2
+		terms[place].Stiffness, terms[place].RestingCosine =
+			(own.Stiffness+swapped.Stiffness)/2, (own.RestingCosine+swapped.RestingCosine)/2
 		if s.pairsOnly {
 			terms[place].Stiffness = 0
 		}
 	}
-	return s.manyBody(potential.ManyBody{SW: terms}, s.longest(c, acts, func(t bonds.SWTerm) float64 { return t.Cutoff }))
+	return s.manyBody(potential.ManyBody{SW: terms},
+		s.longest(c, acts, func(t bonds.SWTerm) float64 { return t.Cutoff }))
 }

@@ -29,7 +29,8 @@ type tableUse struct {
 
 func (t *table) settings(args *words.List) {
 	*t = table{between: args.OneOf("lookup", "linear", "spline", "bitmap"), uses: map[Types]tableUse{}}
-	t.points = int(args.Int("the table's size", 2, map[bool]int64{false: MaxPoints, true: maxBitmapBits}[t.between == "bitmap"]))
+	t.points = int(args.Int("the table's size", 2,
+		map[bool]int64{false: MaxPoints, true: maxBitmapBits}[t.between == "bitmap"]))
 }
 
 func (t *table) coeff(c *Context, pairs []Types, args *words.List) []Types {
@@ -103,7 +104,8 @@ func (t *table) pieces(use tableUse) potential.Pieces {
 	energyRow, forceRow := row(energies), row(forces)
 	if t.between == "spline" {
 		first, last := use.endSlopes(width)
-		energyRow, forceRow = newSpline(squares, energies, -forces[0]/2, -forces[t.points-1]/2).row, newSpline(squares, forces, first, last).row
+		energyRow = newSpline(squares, energies, -forces[0]/2, -forces[t.points-1]/2).row
+		forceRow = newSpline(squares, forces, first, last).row
 	}
 	for k := range t.points - 1 {
 		p.Energy, p.Force = append(p.Energy, energyRow(k)), append(p.Force, forceRow(k))

@@ -35,7 +35,8 @@ func readSection(f file, keyword string) *section {
 	var grid string
 	readEnds := func(keyword string) func() {
 		return func() {
-			if grid, ends = keyword, []float64{args.Positive("two distances"), args.Positive("two distances")}; ends[0] >= ends[1] {
+			grid, ends = keyword, []float64{args.Positive("two distances"), args.Positive("two distances")}
+			if ends[0] >= ends[1] {
 				fault.Raisef("the distances must rise")
 			}
 		}
@@ -44,14 +45,18 @@ func readSection(f file, keyword string) *section {
 	args.Left, _ = f.Words()
 	f.Check(fault.Try(func() {
 		args.Options(map[string]func(){
-			"N": func() { points = int(args.Int("a count", 2, MaxPoints)) }, "R": readEnds("R"), "RSQ": readEnds("RSQ"), "BITMAP": readEnds("BITMAP"),
+			"N":      func() { points = int(args.Int("a count", 2, MaxPoints)) },
+			"R":      readEnds("R"),
+			"RSQ":    readEnds("RSQ"),
+			"BITMAP": readEnds("BITMAP"),
 			"FPRIME": func() { s.forceSlopes = &[2]float64{args.Float("two slopes"), args.Float("two slopes")} },
 		})
 		if points == 0 {
 			fault.Raisef("expected N and the number of points")
 		}
 		if grid == "BITMAP" {
-			if s.bits = bits.TrailingZeros(uint(points)); points != 1<<s.bits {
+			s.bits = bits.TrailingZeros(uint(points))
+			if points != 1<<s.bits {
 				fault.Raisef("a bitmap's N must be a power of two")
 			}
 			mapped = newBitmap(s.bits, ends[0], ends[1])
@@ -76,14 +81,17 @@ func readSection(f file, keyword string) *section {
 		if distance <= 0 || distance > 1e12 || k > 0 && distance <= r[k-1] {
 			f.fail("the distances must rise, from above 0 to at most 1e12")
 		}
-		r, energy, force = append(r, distance), append(energy, f.Float(words[2])*f.energy), append(force, f.Float(words[3])*f.energy)
+		r = append(r, distance)
+		energy = append(energy, f.Float(words[2])*f.energy)
+		force = append(force, f.Float(words[3])*f.energy)
 	}
 	if grid == "BITMAP" {
 		first := mapped.firstLine(points)
 		energy, force = slices.Concat(energy[first:], energy[:first]), slices.Concat(force[first:], force[:first])
 	}
 	last := points - 1
-	if s.inner, s.outer = r[0], r[last]; ends != nil {
+	s.inner, s.outer = r[0], r[last]
+	if ends != nil {
 		s.inner, s.outer = ends[0], ends[1]
 	}
 	slopes := [2]float64{(force[1] - force[0]) / (r[1] - r[0]), (force[last] - force[last-1]) / (r[last] - r[last-1])}

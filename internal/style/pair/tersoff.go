@@ -41,5 +41,7 @@ func (t *tersoff) coeff(c *Context, pairs []Types, args *words.List) []Types {
 }
 
 func (t *tersoff) part(c *Context, _ modifiers, acts func(a, b int) bool) potential.Part {
-	return t.manyBody(potential.ManyBody{Tersoff: t.terms}, t.longest(c, acts, func(term bonds.TersoffTerm) float64 { return term.Middle + term.HalfWidth }))
+	return t.manyBody(potential.ManyBody{Tersoff: t.terms}, t.longest(c, acts, func(term bonds.TersoffTerm) float64 {
+		return term.Middle + term.HalfWidth
+	}))
 }

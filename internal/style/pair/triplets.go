@@ -20,7 +20,10 @@ type triplets[Term any] struct {
 
 // read takes pair_coeff's words. An entry is three elements and then the columns, over any number of lines.
 // makeTerm is also told whether the entry names one neighbour twice, and so has that pair's own values.
-func (t *triplets[Term]) read(c *Context, pairs []Types, args *words.List, columns []string, makeTerm func(f file, values []float64, paired bool) Term) []Types {
+func (t *triplets[Term]) read(
+	c *Context, pairs []Types, args *words.List, columns []string,
+	makeTerm func(f file, values []float64, paired bool) Term,
+) []Types {
 	name := args.Word("a potential file")
 	var given byElement
 	pairs = given.readElements(c, pairs, args)
@@ -31,7 +34,9 @@ func (t *triplets[Term]) read(c *Context, pairs []Types, args *words.List, colum
 	t.terms = load(c, name, fmt.Sprint(columns, given.names), func(f file) []Term {
 		terms, lines := make([]Term, count*count*count), make([]int, count*count*count)
 		for elements, values := readEntry(f, columns); elements != nil; elements, values = readEntry(f, columns) {
-			i, j, k := slices.Index(given.names, elements[0]), slices.Index(given.names, elements[1]), slices.Index(given.names, elements[2])
+			i := slices.Index(given.names, elements[0])
+			j := slices.Index(given.names, elements[1])
+			k := slices.Index(given.names, elements[2])
 			if min(i, j, k) < 0 {
 				continue
 			}
@@ -42,7 +47,8 @@ func (t *triplets[Term]) read(c *Context, pairs []Types, args *words.List, colum
 			terms[place], lines[place] = makeTerm(f, values, j == k), f.Number
 		}
 		if place := slices.Index(lines, 0); place >= 0 {
-			f.fail("the file ends with no entry for %s %s %s", given.names[place/count/count], given.names[place/count%count], given.names[place%count])
+			f.fail("the file ends with no entry for %s %s %s",
+				given.names[place/count/count], given.names[place/count%count], given.names[place%count])
 		}
 		return terms
 	})

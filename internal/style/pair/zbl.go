@@ -6,12 +6,14 @@ import (
 	"github.com/mdsync/mdsync/internal/fault"
 )
 
-// Ziegler, Biersack and Littmark's screened nuclei. A polynomial from the inner distance on brings E, E′ and E″ to 0 at the cutoff.
+// Ziegler, Biersack and Littmark's screened nuclei.
+// A polynomial from the inner distance on brings E, E′ and E″ to 0 at the cutoff.
 //
 //	E = (Z₁Z₂e²/r) Σ cₖ exp(−dₖr/a),  a = 0.4685 Å / (Z₁^0.23 + Z₂^0.23)
 func init() {
 	function{
-		name: "zbl", settings: []string{"the inner cutoff"}, coefficients: []string{"Z1", "Z2"}, oneCutoff: true, check: checkZBL, formula: zbl,
+		name: "zbl", settings: []string{"the inner cutoff"}, coefficients: []string{"Z1", "Z2"}, oneCutoff: true,
+		check: checkZBL, formula: zbl,
 		mix: func(_ mixRule, a, b []float64) []float64 { return []float64{a[0], b[0]} },
 	}.register()
 }
@@ -29,9 +31,12 @@ func checkZBL(p parameters, pair Types) {
 
 func zbl(p parameters) formula {
 	coulomb := map[string]float64{"lj": 1, "metal": 14.399645, "real": 332.06371}[p.units] // as LAMMPS has it
-	charges, perLength := coulomb*p.values[0]*p.values[1], (math.Pow(p.values[0], 0.23)+math.Pow(p.values[1], 0.23))/0.46850
+	charges := coulomb * p.values[0] * p.values[1]
+	perLength := (math.Pow(p.values[0], 0.23) + math.Pow(p.values[1], 0.23)) / 0.46850
 	bare := func(r float64) (energy, slope, curvature float64) {
-		for _, shell := range [4]struct{ c, d float64 }{{0.02817, 0.20162}, {0.28022, 0.40290}, {0.50986, 0.94229}, {0.18175, 3.19980}} {
+		for _, shell := range [4]struct{ c, d float64 }{
+			{0.02817, 0.20162}, {0.28022, 0.40290}, {0.50986, 0.94229}, {0.18175, 3.19980},
+		} {
 			share, rate := charges*shell.c*math.Exp(-shell.d*perLength*r)/r, shell.d*perLength+1/r
 			energy, slope, curvature = energy+share, slope-share*rate, curvature+share*(rate*rate+1/(r*r))
 		}
@@ -43,7 +48,8 @@ func zbl(p parameters) formula {
 	square, cube := width*lastCurvature-3*lastSlope, 2*lastSlope-width*lastCurvature // of the way along, in the slope
 	return formula{joint: inner, at: func(r float64) (energy, force float64) {
 		energy, slope, _ := bare(r)
-		if t := (r - inner) / width; r > inner && width > 0 {
+		t := (r - inner) / width
+		if r > inner && width > 0 {
 			energy, slope = energy+width*t*t*t*(square/3+cube*t/4), slope+t*t*(square+cube*t)
 		}
 		return energy + offset, -slope

@@ -10,7 +10,8 @@ import (
 // wordsCompared matches a comparison of two words, after the sign or space that sets it apart.
 var wordsCompared = regexp.MustCompile(`(^|[\s(&|^!])([A-Za-z_][\w./+-]*)\s*([=!]=)\s*([A-Za-z_][\w./+-]*)`)
 
-// Holds evaluates the condition of an if, in which each $ has been replaced. It compares numbers, or words for equality.
+// Holds evaluates the condition of an if, in which each $ has been replaced.
+// It compares numbers, or words for equality.
 func Holds(condition string) (bool, error) {
 	numeric := wordsCompared.ReplaceAllStringFunc(condition, func(match string) string {
 		parts := wordsCompared.FindStringSubmatch(match)
@@ -19,7 +20,9 @@ func Holds(condition string) (bool, error) {
 	refuse := func(word string) error {
 		return fmt.Errorf("%.40q is not a number, and words can only be tested for equality with words", word)
 	}
-	compiled, err := Scope{Variable: func(name string) Variable { fault.Raise(refuse("v_" + name)); return Variable{} }}.Compile(numeric)
+	compiled, err := Scope{
+		Variable: func(name string) Variable { fault.Raise(refuse("v_" + name)); return Variable{} },
+	}.Compile(numeric)
 	if err != nil {
 		return false, err
 	}

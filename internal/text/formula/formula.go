@@ -65,7 +65,8 @@ func (s Scope) Compile(text string) (formula Formula, err error) {
 func (c *compiler) whole(text string, depth int) *Term {
 	outer := c.tokens
 	c.tokens = token.FindAllString(textfile.PlainSigns(text), MaxTokens+1)
-	if c.seen += len(c.tokens); c.seen > MaxTokens {
+	c.seen += len(c.tokens)
+	if c.seen > MaxTokens {
 		fault.Raisef("the formula has more than the limit of %d terms", MaxTokens)
 	}
 	if c.scope.Spend != nil {
@@ -137,7 +138,8 @@ func (c *compiler) groupFunction(name string) *Term {
 		fault.Raisef("%s( is not closed", name)
 	}
 	call := name + strings.Join(c.tokens[:end+1], "")
-	if c.tokens = c.tokens[end+1:]; call == "count(all)" {
+	c.tokens = c.tokens[end+1:]
+	if call == "count(all)" {
 		return c.keyword("atoms")
 	}
 	return c.keyword(call)

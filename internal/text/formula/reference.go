@@ -31,7 +31,8 @@ func CutReference(text string) (reference Reference, rest string, err error) {
 		if text[at] == '(' {
 			depth++
 		} else if text[at] == ')' {
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				formula, format, formatted := strings.Cut(text[1:at], ":")
 				if !formatted {
 					format = "%.20g"

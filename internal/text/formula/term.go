@@ -74,7 +74,9 @@ var functions = map[string]func(float64) float64{
 func roundHalfUp(x float64) float64 { return math.Floor(x) + truth(x-math.Floor(x) >= 0.5) }
 
 // groupFunctions take names, not numbers. A call of one is a keyword.
-var groupFunctions = []string{"count", "mass", "xcm", "vcm", "fcm", "bound", "gyration", "ke", "gmask", "rmask", "grmask"}
+var groupFunctions = []string{
+	"count", "mass", "xcm", "vcm", "fcm", "bound", "gyration", "ke", "gmask", "rmask", "grmask",
+}
 
 // CutCall splits a keyword such as xcm(top,z). It returns no arguments for any other.
 func CutCall(keyword string) (name string, args []string) {

@@ -83,7 +83,8 @@ func (c *Claims) write(path, use, replaceable string, own *Series) error {
 
 // OpenSeries starts the claim of a pattern with a *. Extend adds each run's files.
 func (c *Claims) OpenSeries(pattern, use string, ranks int) *Series {
-	c.series = append(slices.DeleteFunc(c.series, func(s *Series) bool { return s.ended }), newSeries(pattern, use, ranks))
+	c.series = append(slices.DeleteFunc(c.series, func(s *Series) bool { return s.ended }),
+		newSeries(pattern, use, ranks))
 	return c.series[len(c.series)-1]
 }
 
@@ -118,8 +119,11 @@ func Writable(path, use string, inPlace bool) error {
 	_, err := os.Stat(path)
 	if err == nil && inPlace {
 		file, err = os.OpenFile(path, os.O_WRONLY, 0)
-	} else if file, err = os.CreateTemp(filepath.Dir(resolve(path)), ".mdsync"); err == nil {
-		defer func() { _ = os.Remove(file.Name()) }() // what could be made can be removed
+	} else {
+		file, err = os.CreateTemp(filepath.Dir(resolve(path)), ".mdsync")
+		if err == nil {
+			defer func() { _ = os.Remove(file.Name()) }() // what could be made can be removed
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("%s: cannot write %s: %w", use, path, errors.Unwrap(err))

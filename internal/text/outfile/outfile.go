@@ -66,7 +66,8 @@ func (f *Frames) Write(path string, keepContents bool, frame func(io.Writer) err
 // Close closes the file, if one is open.
 func (f *Frames) Close() error {
 	file := f.file
-	if f.file = nil; file == nil {
+	f.file = nil
+	if file == nil {
 		return nil
 	}
 	info, err := file.Stat()
@@ -83,7 +84,8 @@ func Replace(path string, contents func(io.Writer) error) error {
 		return errors.Join(stream.Write(path, false, contents), stream.Close())
 	}
 	target := resolve(path)
-	pending, err := renameio.NewPendingFile(target, renameio.WithTempDir(filepath.Dir(target)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+	pending, err := renameio.NewPendingFile(target, renameio.WithTempDir(filepath.Dir(target)),
+		renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
 	if err != nil {
 		return err
 	}

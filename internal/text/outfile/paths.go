@@ -26,7 +26,8 @@ func resolve(path string) string {
 		if err != nil || descriptorPath.MatchString(path) {
 			break
 		}
-		if path = target; !filepath.IsAbs(target) {
+		path = target
+		if !filepath.IsAbs(target) {
 			path = folder + "/" + target
 		}
 	}
@@ -51,7 +52,8 @@ var descriptorPath = regexp.MustCompile(`^/(dev|proc/\d+)/fd/(\d+)$`)
 type destination struct {
 	// stream is a descriptor, a pipe or a device, which is written to and never replaced.
 	stream bool
-	// fd is this process's open descriptor, or -1. Opening its path anew would erase what the shell has redirected it to.
+	// fd is this process's open descriptor, or -1.
+	// Opening its path anew would erase what the shell has redirected it to.
 	fd int
 }
 

@@ -64,9 +64,13 @@ type member struct {
 func newSeries(pattern, use string, ranks int) *Series {
 	const number = `(?P<name>0|[1-9]\d*)`
 	folder, name := filepath.Split(pattern)
-	expression := strings.Replace(regexp.QuoteMeta(strings.ToValidUTF8(name, "\uFFFD")), "%", strings.Replace(number, "name", "rank", 1), 1)
+	expression := strings.Replace(regexp.QuoteMeta(strings.ToValidUTF8(name, "\uFFFD")), "%",
+		strings.Replace(number, "name", "rank", 1), 1)
 	expression = strings.Replace(expression, `\*`, strings.Replace(number, "name", "step", 1), 1)
-	s := &Series{pattern: pattern, use: use, folder: filepath.Dir(resolve(pattern)), names: regexp.MustCompile("^" + expression + "$"), ranks: ranks}
+	s := &Series{
+		pattern: pattern, use: use, folder: filepath.Dir(resolve(pattern)),
+		names: regexp.MustCompile("^" + expression + "$"), ranks: ranks,
+	}
 	entries, _ := os.ReadDir(folder + ".") // in a folder that cannot be listed, only names can clash
 	for _, entry := range entries {
 		if step, fits := s.stepOf(entry.Name()); fits {
@@ -95,7 +99,8 @@ func (s *Series) stepOf(name string) (step int64, fits bool) {
 // writes reports whether a resolved path is among the files so far.
 func (s *Series) writes(resolved string) bool {
 	step, fits := s.stepOf(filepath.Base(resolved))
-	return fits && filepath.Dir(resolved) == s.folder && slices.ContainsFunc(s.runs, func(run Steps) bool { return run.Has(step) })
+	return fits && filepath.Dir(resolved) == s.folder &&
+		slices.ContainsFunc(s.runs, func(run Steps) bool { return run.Has(step) })
 }
 
 // add notes a run's steps, and returns the files of those steps that exist already.
@@ -105,7 +110,9 @@ func (s *Series) add(run Steps) (paths []string) {
 	} else {
 		s.runs = append(s.runs, run)
 	}
-	first, _ := slices.BinarySearchFunc(s.existing, run.First, func(m member, step int64) int { return int(m.step - step) })
+	first, _ := slices.BinarySearchFunc(s.existing, run.First, func(m member, step int64) int {
+		return int(m.step - step)
+	})
 	for _, m := range s.existing[first:] {
 		if m.step > run.Last {
 			break
@@ -124,7 +131,8 @@ func (s *Series) firstShared(run Steps) (step int64, found bool) {
 	}
 	a, b := s.runs[len(s.runs)-1].Every, run.Every
 	divisor := new(big.Int).GCD(nil, nil, big.NewInt(a), big.NewInt(b)).Int64()
-	if run.Every = math.MaxInt64 / 2; a/divisor <= run.Every/b {
+	run.Every = math.MaxInt64 / 2
+	if a/divisor <= run.Every/b {
 		run.Every = a / divisor * b
 	}
 	return run.Start()

@@ -58,7 +58,8 @@ func (l *Lines) Words() (words []string, comment string) {
 	for {
 		line, ok := l.Next()
 		line, comment, _ = strings.Cut(line, "#")
-		if words = strings.Fields(line); len(words) > 0 || !ok {
+		words = strings.Fields(line)
+		if len(words) > 0 || !ok {
 			return words, strings.TrimSpace(comment)
 		}
 	}
@@ -90,5 +91,8 @@ func (l *Lines) CutShort() (warnings []string) {
 	if !l.unended || strings.Contains(line, "#") || strings.TrimRight(line, " \t") != line {
 		return nil
 	}
-	return []string{fmt.Sprintf("%s:%d: the last line has no end: if the file was cut off, its last number is wrong", l.Name, l.Number)}
+	return []string{
+		fmt.Sprintf("%s:%d: the last line has no end: if the file was cut off, its last number is wrong",
+			l.Name, l.Number),
+	}
 }

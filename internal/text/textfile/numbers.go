@@ -10,7 +10,8 @@ import (
 	"github.com/mdsync/mdsync/internal/fault"
 )
 
-var typesetSigns = strings.NewReplacer("\u2212", "-", "\u2010", "-", "\u2011", "-", "\u2012", "-", "\u2013", "-", "\u02d7", "-", "\u02d6", "+")
+var typesetSigns = strings.NewReplacer("\u2212", "-", "\u2010", "-",
+	"\u2011", "-", "\u2012", "-", "\u2013", "-", "\u02d7", "-", "\u02d6", "+")
 
 // PlainSigns replaces the minus signs and dashes that come with a number pasted from a paper.
 func PlainSigns(text string) string {

@@ -25,7 +25,8 @@ func Open(path string) (io.ReadCloser, error) {
 	buffered := bufio.NewReader(file)
 	var raw io.Reader = buffered
 	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" { // a failed read shows again later
-		if raw, err = gzip.NewReader(buffered); err != nil {
+		raw, err = gzip.NewReader(buffered)
+		if err != nil {
 			return nil, errors.Join(fmt.Errorf("%s: %w", path, err), file.Close())
 		}
 	}
@@ -45,7 +46,8 @@ func ReadAll(path string, limit int64) (string, error) {
 		case err != nil:
 			return "", fmt.Errorf("%s: %w", path, err)
 		case int64(len(data)) > limit:
-			return "", cmp.Or(Mistaken(path, string(data)), fmt.Errorf("%s: larger than the limit of %d bytes", path, limit))
+			return "", cmp.Or(Mistaken(path, string(data)),
+				fmt.Errorf("%s: larger than the limit of %d bytes", path, limit))
 		}
 		return lineEnds.Replace(string(data)), nil
 	})

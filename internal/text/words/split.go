@@ -23,7 +23,8 @@ func Quoted(text string) (inside string, length int, err error) {
 // Split cuts a command at white space outside quotes.
 func Split(text string) (words []string, err error) {
 	for {
-		if text = strings.TrimLeftFunc(text, unicode.IsSpace); text == "" {
+		text = strings.TrimLeftFunc(text, unicode.IsSpace)
+		if text == "" {
 			return words, nil
 		}
 		word, length, err := Quoted(text)
@@ -31,7 +32,8 @@ func Split(text string) (words []string, err error) {
 			return nil, err
 		}
 		if length == 0 {
-			if length = strings.IndexFunc(text, unicode.IsSpace); length < 0 {
+			length = strings.IndexFunc(text, unicode.IsSpace)
+			if length < 0 {
 				length = len(text)
 			}
 			word = text[:length]

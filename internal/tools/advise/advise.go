@@ -100,7 +100,9 @@ func Script(path string, options Options) (advice *Advice, err error) {
 func outlineScript(path string, options Options) (s *survey, shapes []*shape) {
 	text := fault.Must(textfile.ReadAll(path, config.MaxBytes))
 	s = &survey{
-		Advice:  &Advice{Schema: 1, LAMMPS: kokkos.Release, Runs: []Run{}, Refused: []Refusal{}, Assumed: []string{}, name: path},
+		Advice: &Advice{
+			Schema: 1, LAMMPS: kokkos.Release, Runs: []Run{}, Refused: []Refusal{}, Assumed: []string{}, name: path,
+		},
 		options: options, machine: fault.Must(config.LoadMachine(cmp.Or(options.Machine, config.DefaultMachine))),
 		headers: map[string]datafile.Header{}, said: map[string]bool{},
 	}
@@ -119,7 +121,9 @@ func outlineScript(path string, options Options) (s *survey, shapes []*shape) {
 	// A later play adds only the runs that differ from those before it.
 	seen := map[string]bool{}
 	for _, play := range plays {
-		shapes = append(shapes, slices.DeleteFunc(slices.Clone(play.runs), func(run *shape) bool { return seen[run.key] })...)
+		shapes = append(shapes, slices.DeleteFunc(slices.Clone(play.runs), func(run *shape) bool {
+			return seen[run.key]
+		})...)
 		for _, run := range play.runs {
 			seen[run.key] = true
 		}
@@ -177,7 +181,8 @@ func (a *Advice) Over(limit float64) error {
 	}
 	for _, group := range a.grouped() {
 		if run := group.Run; run.Bytes.both() > limit && group.weight > 0 {
-			over = append(over, fmt.Errorf("%v: this run copies %.4g bytes a slot and step, over the limit of %g", run.Place, run.Bytes.both(), limit))
+			over = append(over, fmt.Errorf("%v: this run copies %.4g bytes a slot and step, over the limit of %g",
+				run.Place, run.Bytes.both(), limit))
 		}
 	}
 	return fault.List(over)

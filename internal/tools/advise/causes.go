@@ -28,7 +28,10 @@ func (s *survey) explain(shapes []*shape) {
 			run.Bytes, run.Causes = s.causes(shape, min(max(budget/work, 1), mostSteps))
 		}
 		own := *run
-		own.Place, own.Steps, own.weight, own.Time = shape.Place, max(shape.steps, 0), float64(shape.steps), s.time(shape, run.Bytes, k)
+		own.Place = shape.Place
+		own.Steps = max(shape.steps, 0)
+		own.weight = float64(shape.steps)
+		own.Time = s.time(shape, run.Bytes, k)
 		if shape.steps < 0 {
 			own.weight = guessedSteps
 		}
@@ -36,7 +39,8 @@ func (s *survey) explain(shapes []*shape) {
 	}
 }
 
-// cured returns the actors as they would be if some lines copied nothing. A force style or an integrator is still needed, on the GPU.
+// cured returns the actors as they would be if some lines copied nothing.
+// A force style or an integrator is still needed, on the GPU.
 func cured(actors []actor, lines func(Place) bool) (rest []actor) {
 	for _, a := range actors {
 		switch {
@@ -55,7 +59,8 @@ func cured(actors []actor, lines func(Place) bool) (rest []actor) {
 
 func (a *actor) blamed() bool { return !a.OnGPU }
 
-// causes gives each line what its removal would save. What lines hide of each other, they share by how much of their own is hidden.
+// causes gives each line what its removal would save.
+// What lines hide of each other, they share by how much of their own is hidden.
 func (s *survey) causes(shape *shape, steps int64) (Traffic, []Cause) {
 	total, causes := shape.play(shape.actors, steps), []Cause{}
 	var hidden []float64
@@ -65,13 +70,18 @@ func (s *survey) causes(shape *shape, steps int64) (Traffic, []Cause) {
 			continue
 		}
 		alone := shape.play(cured(shape.actors, func(p Place) bool { return p != a.Place }), steps)
-		saved := max(total.both()-shape.play(cured(shape.actors, func(p Place) bool { return p == a.Place }), steps).both(), 0)
+		saved := max(total.both()-
+			shape.play(cured(shape.actors, func(p Place) bool { return p == a.Place }), steps).both(), 0)
 		cause := Cause{Place: a.Place, Style: a.name, Bytes: saved, Alone: saved, Why: why(&a, shape, alone)}
 		cure := remedyFor(&a)
-		if cause.Instead = cure.instead; cure.rewrite != "" {
-			cause.Rewrite, cause.RewriteSaves = cure.rewrite, max(total.both()-shape.play(cure.apply(shape.actors, a.Place), steps).both(), 0)
+		cause.Instead = cure.instead
+		if cure.rewrite != "" {
+			cause.Rewrite = cure.rewrite
+			cause.RewriteSaves = max(total.both()-shape.play(cure.apply(shape.actors, a.Place), steps).both(), 0)
 		}
-		causes, hidden, unexplained = append(causes, cause), append(hidden, max(alone.both()-saved, 0)), unexplained-saved
+		causes = append(causes, cause)
+		hidden = append(hidden, max(alone.both()-saved, 0))
+		unexplained -= saved
 	}
 	for k := range causes {
 		if all := floats.Sum(hidden); all > 0 && unexplained > 0 {
@@ -79,7 +89,9 @@ func (s *survey) causes(shape *shape, steps int64) (Traffic, []Cause) {
 		}
 	}
 	causes = slices.DeleteFunc(causes, func(c Cause) bool { return c.Bytes < 1e-9 })
-	slices.SortStableFunc(causes, func(a, b Cause) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(b.Alone, a.Alone)) })
+	slices.SortStableFunc(causes, func(a, b Cause) int {
+		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(b.Alone, a.Alone))
+	})
 	return total, causes
 }
 
@@ -119,5 +131,6 @@ func why(a *actor, shape *shape, alone Traffic) string {
 	case a.Reads != 0 && a.Reads != all:
 		what = fmt.Sprintf("what is stale of %v comes down, and %v goes back up", a.Reads, a.Writes)
 	}
-	return fmt.Sprintf("%s, so %s %s. Alone, it would copy %.3g bytes down and %.3g up.", cmp.Or(a.because, "It has no /kk form"), what, when, alone.Down, alone.Up)
+	return fmt.Sprintf("%s, so %s %s. Alone, it would copy %.3g bytes down and %.3g up.",
+		cmp.Or(a.because, "It has no /kk form"), what, when, alone.Down, alone.Up)
 }

@@ -34,7 +34,11 @@ func (a *Advice) HTML(out io.Writer) error {
 	for _, g := range a.grouped() {
 		for _, c := range g.notable() {
 			if shade := math.Sqrt(min(c.Bytes/saturated, 1)); shade > marks[c.Place].Shade {
-				marks[c.Place] = listedLine{Shade: shade, Notes: []string{fmt.Sprintf("%.3g bytes a slot and step. %s", c.Bytes, c.Why), c.Instead}, Rewrite: c.Rewrite}
+				marks[c.Place] = listedLine{
+					Shade:   shade,
+					Notes:   []string{fmt.Sprintf("%.3g bytes a slot and step. %s", c.Bytes, c.Why), c.Instead},
+					Rewrite: c.Rewrite,
+				}
 			}
 		}
 	}
@@ -45,7 +49,8 @@ func (a *Advice) HTML(out io.Writer) error {
 		}
 	}
 	for _, g := range a.grouped() {
-		if note(g.Place, 0, strings.TrimPrefix(g.heading(), g.Place.String()+": ")); g.Time != nil {
+		note(g.Place, 0, strings.TrimPrefix(g.heading(), g.Place.String()+": "))
+		if g.Time != nil {
 			note(g.Place, 0, g.Time.String())
 		}
 	}
@@ -62,5 +67,7 @@ func (a *Advice) HTML(out io.Writer) error {
 		}
 		files = append(files, l)
 	}
-	return template.Must(template.New("page").Parse(pageText)).Execute(out, map[string]any{"Name": a.name, "Lead": a.lead(), "Listings": files, "Advice": a})
+	return template.Must(template.New("page").Parse(pageText)).Execute(out, map[string]any{
+		"Name": a.name, "Lead": a.lead(), "Listings": files, "Advice": a,
+	})
 }

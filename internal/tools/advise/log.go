@@ -30,9 +30,12 @@ func (s *survey) takeFromLog(shape *shape, k int) {
 	}
 	logged := s.log.Runs[k]
 	if shape.steps >= 0 && shape.steps != logged.Steps {
-		s.Assume(fmt.Sprintf("%v: the log's run %d is this one, though it has %d steps", shape.Place, k+1, logged.Steps))
+		s.Assume(fmt.Sprintf("%v: the log's run %d is this one, though it has %d steps",
+			shape.Place, k+1, logged.Steps))
 	}
-	shape.steps, shape.atoms, shape.rebuilds = logged.Steps, cmp.Or(s.options.Atoms, logged.Atoms), cmp.Or(logged.Rebuilds(), shape.rebuilds)
+	shape.steps = logged.Steps
+	shape.atoms = cmp.Or(s.options.Atoms, logged.Atoms)
+	shape.rebuilds = cmp.Or(logged.Rebuilds(), shape.rebuilds)
 	shape.key = fmt.Sprint(shape.key, shape.steps, shape.rebuilds)
 }
 
@@ -67,9 +70,11 @@ func (s *survey) time(shape *shape, bytes Traffic, k int) *Time {
 		s.Assume("each rank has a cube of atoms, with a typical shell of ghosts")
 	}
 	link := s.machine.Link.Pageable
-	s.Assume(fmt.Sprintf("copies reach %g GB/s down and %g up, as on the machine %s: --machine takes yours", link.Down, link.Up, s.machine.Name))
+	s.Assume(fmt.Sprintf("copies reach %g GB/s down and %g up, as on the machine %s: --machine takes yours",
+		link.Down, link.Up, s.machine.Name))
 	t := &Time{Slots: int64(max(math.Ceil(float64(shape.atoms)/float64(s.ranks())/growth)*growth, held))}
-	if t.CopySeconds = float64(t.Slots) * (bytes.Down/link.Down + bytes.Up/link.Up) / 1e9; logged.Steps > 0 && logged.Seconds > 0 {
+	t.CopySeconds = float64(t.Slots) * (bytes.Down/link.Down + bytes.Up/link.Up) / 1e9
+	if logged.Steps > 0 && logged.Seconds > 0 {
 		t.StepSeconds = logged.Seconds / float64(logged.Steps)
 		t.Share = t.CopySeconds / t.StepSeconds
 	}

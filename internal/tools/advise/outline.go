@@ -65,7 +65,9 @@ func newOutline(s *survey) *outline {
 
 func (o *outline) clear() {
 	o.setup = setup{
-		timestep: config.UnitStyles["lj"].Timestep, topology: topology{styles: []string{"atomic"}, counts: map[string]int64{}}, minimize: "cg", every: 1, checked: true,
+		timestep: config.UnitStyles["lj"].Timestep, topology: topology{
+			styles: []string{"atomic"}, counts: map[string]int64{},
+		}, minimize: "cg", every: 1, checked: true,
 		forces: map[string]actor{}, regions: map[string][]string{}, thermometers: map[string]setting{}, sortEvery: 1000,
 		computes: map[string]actor{
 			"thermo_temp":  {words: strings.Fields("compute thermo_temp all temp"), Style: kokkos.Style{OnGPU: true}},
@@ -187,7 +189,8 @@ func (o *outline) Read(command lammps.Command, variable func(string) (string, st
 		if every := after(command.Words[1:], "every"); every != "" {
 			o.set("dump "+id, o.only(writing, o.interval(every, guessed), writes))
 		}
-	case "neighbor", "neigh_modify", "comm_modify", "comm_style", "run_style", "min_style", "compute_modify", "atom_modify", "balance":
+	case "neighbor", "neigh_modify", "comm_modify", "comm_style",
+		"run_style", "min_style", "compute_modify", "atom_modify", "balance":
 		o.readSettings()
 	case "run", "minimize", "neb", "prd", "tad", "hyper", "temper", "temper/npt", "temper/grem":
 		o.run()
@@ -205,21 +208,27 @@ func number(word string) float64 {
 func (o *outline) run() {
 	const mostRuns, mostOfALine = 5000, 1000
 	first, steps := max(o.step, 0), int64(-1)
-	if given, err := textfile.Int(o.word(1), 0, config.MaxStep); err == nil && o.word(0) != "minimize" && o.word(0) != "neb" {
-		if steps = given; slices.Contains(o.at.Words, "upto") {
+	given, err := textfile.Int(o.word(1), 0, config.MaxStep)
+	if err == nil && o.word(0) != "minimize" && o.word(0) != "neb" {
+		steps = given
+		if slices.Contains(o.at.Words, "upto") {
 			steps = max(steps-first, 0)
 		}
 	}
-	if o.step += steps; steps < 0 || o.step < steps || o.step > config.MaxStep {
+	o.step += steps
+	if steps < 0 || o.step < steps || o.step > config.MaxStep {
 		o.step = -1
 	}
-	if o.plays[o.place()]++; o.plays[o.place()] > mostOfALine || o.listed == mostRuns {
-		o.Assume(fmt.Sprintf("runs past the first %d, or the first %d of one line, are like those before", mostRuns, mostOfALine))
+	o.plays[o.place()]++
+	if o.plays[o.place()] > mostOfALine || o.listed == mostRuns {
+		o.Assume(fmt.Sprintf("runs past the first %d, or the first %d of one line, are like those before",
+			mostRuns, mostOfALine))
 		return
 	}
 	run := &shape{
-		Place: o.place(), first: first, steps: steps, atoms: o.atoms(), actors: o.actors(), widths: o.widths(), rebuilds: o.rebuildInterval(),
-		neighbor: config.Neighbor{Every: o.every, Delay: o.delay, Check: o.checked}, newton: o.newton || o.kokkos["newton"].value == "on",
+		Place: o.place(), first: first, steps: steps, atoms: o.atoms(), actors: o.actors(), widths: o.widths(),
+		rebuilds: o.rebuildInterval(), neighbor: config.Neighbor{Every: o.every, Delay: o.delay, Check: o.checked},
+		newton: o.newton || o.kokkos["newton"].value == "on",
 	}
 	if style := o.search.value; style != "" && style != "bin" && o.forces["pair"].OnGPU {
 		o.refuse(o.search.Place, "a pair style on the GPU needs its list by bin, not by %.40s", style)
@@ -230,7 +239,9 @@ func (o *outline) run() {
 	key := fmt.Append(nil, run.Place, run.steps, run.bytes(all), run.rebuilds, run.newton)
 	for _, a := range run.actors {
 		key = append(key, a.name...)
-		for _, number := range [...]int64{int64(a.Line), a.interval, int64(a.role), int64(a.Hooks), int64(a.Reads), int64(len(a.trips))} {
+		for _, number := range [...]int64{
+			int64(a.Line), a.interval, int64(a.role), int64(a.Hooks), int64(a.Reads), int64(len(a.trips)),
+		} {
 			key = binary.AppendVarint(key, number)
 		}
 	}
@@ -255,7 +266,8 @@ func (o *outline) asMinimization(run *shape) {
 	if style, _ := o.lookUp("minimize", o.minimize); !style.OnGPU {
 		o.refuse(o.place(), "min_style %s has no /kk form, and Kokkos needs one: use cg", o.minimize)
 	}
-	o.Assume(fmt.Sprintf("%v: an iteration of minimize copies what a step does, with only the fixes that change forces", o.place()))
+	o.Assume(fmt.Sprintf("%v: an iteration of minimize copies what a step does, with only the fixes that change forces",
+		o.place()))
 	for k := range run.actors {
 		run.actors[k].Hooks &= kokkos.PreForce | kokkos.PostForce
 	}

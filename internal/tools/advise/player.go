@@ -86,7 +86,8 @@ func newPlayer(run shape, actors []actor) *player {
 		p.roles[a.role] = true
 		p.pairClears = p.pairClears || a.role == pairing && a.OnGPU && !run.newton
 	}
-	p.pairClears = p.pairClears && !slices.ContainsFunc(actors, func(a actor) bool { return a.Hooks&kokkos.PreForce != 0 })
+	p.pairClears = p.pairClears &&
+		!slices.ContainsFunc(actors, func(a actor) bool { return a.Hooks&kokkos.PreForce != 0 })
 	return p
 }
 
@@ -145,7 +146,8 @@ func (p *player) hook(hook kokkos.Hook, step int64) {
 func (p *player) step(step int64) {
 	p.hook(kokkos.InitialIntegrate, step)
 	p.hook(kokkos.PostIntegrate, step)
-	if step-p.built >= p.rebuilds || slices.ContainsFunc(p.actors, func(a actor) bool { return a.forcesBuilds && (step-p.first-1)%a.interval == 0 }) {
+	if step-p.built >= p.rebuilds || slices.ContainsFunc(p.actors,
+		func(a actor) bool { return a.forcesBuilds && (step-p.first-1)%a.interval == 0 }) {
 		p.rebuild(step)
 	} else {
 		p.on(!p.roles[relaying], positions, positions)
@@ -173,7 +175,8 @@ func (p *player) rebuild(step int64) {
 	p.built = step
 	p.hook(kokkos.PreExchange, step)
 	p.on(!p.roles[keeping], all, all)
-	if slices.ContainsFunc(p.actors, func(a actor) bool { return a.role == sorting && step/a.interval > p.sorted/a.interval }) {
+	if slices.ContainsFunc(p.actors,
+		func(a actor) bool { return a.role == sorting && step/a.interval > p.sorted/a.interval }) {
 		p.sorted = step
 		p.host(all, all)
 		p.on(!p.roles[keeping], all, all)
@@ -181,7 +184,8 @@ func (p *player) rebuild(step int64) {
 	p.hook(kokkos.PreNeighbor, step)
 	listed := positions | kokkos.Type | kokkos.Group
 	if p.bytes(kokkos.Special) > 0 {
-		listed |= kokkos.Tag | kokkos.Molecule | kokkos.Special | kokkos.Bonds | kokkos.Angles | kokkos.Dihedrals | kokkos.Impropers
+		listed |= kokkos.Tag | kokkos.Molecule | kokkos.Special |
+			kokkos.Bonds | kokkos.Angles | kokkos.Dihedrals | kokkos.Impropers
 	}
 	p.device(listed, 0)
 	if p.roles[listing] {
@@ -210,7 +214,8 @@ func (p *player) forces() {
 	}
 }
 
-// play returns a step's mean over the run's first steps. It leaves out the first and the last, which hold the run's set-up and its end.
+// play returns a step's mean over the run's first steps.
+// It leaves out the first and the last, which hold the run's set-up and its end.
 func (s *shape) play(actors []actor, most int64) Traffic {
 	p, inner := newPlayer(*s, actors), most
 	if s.steps >= 0 {

@@ -15,11 +15,14 @@ import (
 
 // buildIntervals gives the fixes that force a list build, and the place among their words that says how often.
 var buildIntervals = map[string]int{
-	"atom/swap": 4, "balance": 4, "deposit": 6, "evaporate": 4, "gcmc": 4, "mol/swap": 4, "neighbor/swap": 4, "widom": 4,
+	"atom/swap": 4, "balance": 4, "deposit": 6, "evaporate": 4, "gcmc": 4, "mol/swap": 4, "neighbor/swap": 4,
+	"widom": 4,
 }
 
 // temperatureCalls is how often a step of a host fix asks its thermometer, where that is not once.
-var temperatureCalls = map[string]float64{"grem": 0, "msst": 6, "nphug": 5, "npt/cauchy": 2, "rigid/nph": 2, "rigid/npt": 2, "temp/csld": 3}
+var temperatureCalls = map[string]float64{
+	"grem": 0, "msst": 6, "nphug": 5, "npt/cauchy": 2, "rigid/nph": 2, "rigid/npt": 2, "temp/csld": 3,
+}
 
 // biasCalls is how often each hook of a GPU thermostat goes to a thermometer on the host, where that is not once.
 var biasCalls = map[string]float64{"langevin": 2, "nph": 3, "npt": 5, "nvt": 2.5, "nvt/sllod": 2.5}
@@ -49,7 +52,9 @@ func (o *outline) deviceVisits(a actor, chosen setting, suffix bool) (trips []tr
 		thermometer = compute.OnGPU
 	}
 	if thermometer || slices.ContainsFunc(a.words[min(4, len(a.words)):], o.readsVelocities) {
-		trips = append(trips, trip{lastHook(a.Hooks), 0, kokkos.V | kokkos.Type | kokkos.Group, callsOf(temperatureCalls, a.style())})
+		trips = append(trips, trip{
+			lastHook(a.Hooks), 0, kokkos.V | kokkos.Type | kokkos.Group, callsOf(temperatureCalls, a.style()),
+		})
 	}
 	const integrates = kokkos.InitialIntegrate | kokkos.FinalIntegrate
 	wrap := trip{kokkos.PreExchange, moving, moving | kokkos.Group, 1}
@@ -60,8 +65,11 @@ func (o *outline) deviceVisits(a actor, chosen setting, suffix bool) (trips []tr
 		const passes = 12 // two for each face
 		perBuild := ghostBuilds[a.style()] * min(float64(o.rebuildInterval())/float64(a.interval), 1)
 		wrap.times = perBuild
-		trips = append(trips, wrap, trip{wrap.hook, all, all, perBuild}, trip{wrap.hook, positions | kokkos.Tag | kokkos.Type | kokkos.Group, 0, passes * perBuild})
-		o.Assume(fmt.Sprintf("%v: %s evaluates no full energy, which would copy as much again for each attempt", a.Place, a.name))
+		trips = append(trips, wrap, trip{wrap.hook, all, all, perBuild}, trip{
+			wrap.hook, positions | kokkos.Tag | kokkos.Type | kokkos.Group, 0, passes * perBuild,
+		})
+		o.Assume(fmt.Sprintf("%v: %s evaluates no full energy, which would copy as much again for each attempt",
+			a.Place, a.name))
 	case a.Barometer && a.Hooks&integrates == integrates:
 		trips = append(trips, trip{kokkos.InitialIntegrate, positions, positions, 4})
 	case a.Barometer:
@@ -80,7 +88,8 @@ func (o *outline) readsVelocities(word string) bool {
 	if reference, isCompute := strings.CutPrefix(word, "c_"); isCompute {
 		id, _, _ := strings.Cut(reference, "[")
 		compute := o.computes[id]
-		return compute.OnGPU && compute.style() == "temp" || compute.style() == "pressure" && wordOf(compute.words, 4) != "NULL"
+		return compute.OnGPU && compute.style() == "temp" ||
+			compute.style() == "pressure" && wordOf(compute.words, 4) != "NULL"
 	}
 	return slices.ContainsFunc(mention.FindAllStringSubmatch(word, -1), func(parts []string) bool {
 		_, formula := o.variable(parts[1] + parts[2] + parts[3])
@@ -94,11 +103,14 @@ func (o *outline) hostVisits(a actor, chosen setting) (visits []actor) {
 	for _, word := range args {
 		name, isVariable := strings.CutPrefix(word, "v_")
 		if kind, _ := o.variable(name); isVariable && (style == "setforce" || style == "efield" && kind == "atom") {
-			visits = []actor{a.visit(kokkos.PostForce, 0, fmt.Sprintf("Its variable %s is evaluated on the host", name))}
+			visits = []actor{
+				a.visit(kokkos.PostForce, 0, fmt.Sprintf("Its variable %s is evaluated on the host", name)),
+			}
 		}
 	}
 	if compute, given := o.computes[chosen.value]; given && !compute.OnGPU {
-		bias := a.visit(a.Hooks, 0, fmt.Sprintf("It makes fix %s call compute %s, which is on the host", style, compute.style()))
+		bias := a.visit(a.Hooks, 0,
+			fmt.Sprintf("It makes fix %s call compute %s, which is on the host", style, compute.style()))
 		bias.Place, bias.name, bias.words = chosen.Place, "fix_modify temp", nil
 		for hook := kokkos.Hook(1); hook <= a.Hooks; hook <<= 1 {
 			calls := callsOf(biasCalls, style)
@@ -118,7 +130,8 @@ func (o *outline) hostVisits(a actor, chosen setting) (visits []actor) {
 	}
 	if shape := wordOf(o.regions[region], 2); shape != "" {
 		if known, _ := o.lookUp("region", shape); !known.OnGPU {
-			o.refuse(a.Place, "%s on the GPU cannot use region %s, since the style %s has no /kk form", a.name, region, shape)
+			o.refuse(a.Place, "%s on the GPU cannot use region %s, since the style %s has no /kk form",
+				a.name, region, shape)
 		}
 	}
 	return visits
@@ -126,7 +139,8 @@ func (o *outline) hostVisits(a actor, chosen setting) (visits []actor) {
 
 // stateByArguments returns the per-atom state that only some uses of a host style keep.
 func stateByArguments(a actor) []actor {
-	if a.style() == "chunk/atom" && after(a.words, "ids") == "once" || a.style() == "ave/chunk" && wordOf(a.words, 5) != "1" ||
+	if a.style() == "chunk/atom" && after(a.words, "ids") == "once" ||
+		a.style() == "ave/chunk" && wordOf(a.words, 5) != "1" ||
 		a.style() == "balance" && slices.Contains(a.words, "weight") {
 		return []actor{a.as(keeping, keepsState)}
 	}
@@ -142,7 +156,8 @@ func forceQuirks(a actor) []actor {
 	return nil
 }
 
-// hostLoop is a run_style with no /kk form, which takes each level's steps on the host and calls the GPU's styles from there.
+// hostLoop is a run_style with no /kk form, which takes each level's steps on
+// the host and calls the GPU's styles from there.
 func (o *outline) hostLoop() actor {
 	levelSteps, inner := 1.0, 1.0
 	for level := o.interval(cmp.Or(o.word(2), "1"), 1); level > 1 && level <= 16; level-- {
@@ -150,7 +165,15 @@ func (o *outline) hostLoop() actor {
 		levelSteps += inner
 	}
 	const calls = 4
-	loop := actor{Place: o.place(), name: "run_style " + o.word(1), words: o.at.Words, interval: 1}.visit(kokkos.PostForce, 0, "Its loop is on the host, and calls the GPU at each level")
-	loop.Reads, loop.trips = 0, []trip{{kokkos.PostForce, positions | kokkos.V, positions | kokkos.V | forces | kokkos.Type | kokkos.Group, calls * levelSteps}}
+	loop := actor{
+		Place: o.place(), name: "run_style " + o.word(1), words: o.at.Words, interval: 1,
+	}.visit(kokkos.PostForce, 0, "Its loop is on the host, and calls the GPU at each level")
+	loop.Reads = 0
+	loop.trips = []trip{
+		{
+			kokkos.PostForce, positions | kokkos.V, positions | kokkos.V | forces | kokkos.Type | kokkos.Group,
+			calls * levelSteps,
+		},
+	}
 	return loop
 }

@@ -26,22 +26,42 @@ const (
 
 // substitutes is by kind and name.
 var substitutes = map[string]substitute{
-	"fix temp/csvr":       {"temp/berendsen", noFluctuations, "$1 $2 $3"},
-	"fix temp/csld":       {"langevin", "It adds friction and noise to the forces, and does not mix the velocities.", "$1 $2 $3 $4"},
-	"fix press/berendsen": {"nph", "It integrates, so drop fix nve, or use npt with its thermostat. The volume then swings, which drag damps.", ""},
-	"fix press/langevin":  {"nph", "It integrates, so drop fix nve. Its piston is damped by a chain and not by noise.", ""},
-	"fix addforce":        {"gravity", "It gives an acceleration, so divide the force by the mass, with a fix for each mass.", ""},
-	"fix aveforce":        {"setforce", "It fixes each atom's force and not the group's mean, so a layer moves at the speed that you give it, and no longer yields.", ""},
-	"fix spring":          {"spring/self", "It ties each atom to its own place, and not the centre of mass to one.", ""},
-	"fix lineforce":       {"setforce", "With 0 for two components it is the same, if the line is along an axis.", ""},
-	"fix planeforce":      {"setforce", "With 0 for one component it is the same, if the plane's normal is along an axis.", ""},
-	"fix nve/noforce":     {"nve", "With setforce 0 0 0 on the same group it is the same.", "$*"},
-	"fix move":            {"nve", "With velocity set and setforce 0 0 0, it gives the same steady motion.", ""},
-	"fix wall/lj126":      {"wall/lj93", steeperWall, "$*"},
-	"fix wall/lj1043":     {"wall/lj93", steeperWall, "$*"},
-	"fix wall/harmonic":   {"wall/lj93", "Its wall is 9-3 and attracts, unless it is cut at its minimum.", ""},
-	"fix rattle":          {"shake", "It constrains the positions and not the velocities.", "$*"},
-	"fix rigid/small":     {"shake", "It holds bonds and one angle, which makes water rigid but no larger molecule.", ""},
+	"fix temp/csvr": {"temp/berendsen", noFluctuations, "$1 $2 $3"},
+	"fix temp/csld": {
+		"langevin", "It adds friction and noise to the forces, and does not mix the velocities.", "$1 $2 $3 $4",
+	},
+	"fix press/berendsen": {
+		"nph",
+		"It integrates, so drop fix nve, or use npt with its thermostat. The volume then swings, which drag damps.", "",
+	},
+	"fix press/langevin": {
+		"nph", "It integrates, so drop fix nve. Its piston is damped by a chain and not by noise.", "",
+	},
+	"fix addforce": {
+		"gravity", "It gives an acceleration, so divide the force by the mass, with a fix for each mass.", "",
+	},
+	"fix aveforce": {
+		"setforce",
+		"It fixes each atom's force and not the group's mean, " +
+			"so a layer moves at the speed that you give it, and no longer yields.",
+		"",
+	},
+	"fix spring": {
+		"spring/self", "It ties each atom to its own place, and not the centre of mass to one.", "",
+	},
+	"fix lineforce": {"setforce", "With 0 for two components it is the same, if the line is along an axis.", ""},
+	"fix planeforce": {
+		"setforce", "With 0 for one component it is the same, if the plane's normal is along an axis.", "",
+	},
+	"fix nve/noforce":   {"nve", "With setforce 0 0 0 on the same group it is the same.", "$*"},
+	"fix move":          {"nve", "With velocity set and setforce 0 0 0, it gives the same steady motion.", ""},
+	"fix wall/lj126":    {"wall/lj93", steeperWall, "$*"},
+	"fix wall/lj1043":   {"wall/lj93", steeperWall, "$*"},
+	"fix wall/harmonic": {"wall/lj93", "Its wall is 9-3 and attracts, unless it is cut at its minimum.", ""},
+	"fix rattle":        {"shake", "It constrains the positions and not the velocities.", "$*"},
+	"fix rigid/small": {
+		"shake", "It holds bonds and one angle, which makes water rigid but no larger molecule.", "",
+	},
 	"fix deform/pressure": {"deform", "Let npt hold the other axes.", ""},
 	"pair reax/c":         {"reaxff", "That is its name now.", "$*"},
 	"kspace ewald":        {"pppm", "It meets the same accuracy on a mesh.", "$*"},
@@ -86,7 +106,10 @@ func remedyFor(a *actor) remedy {
 	}
 	plain := accelerator.ReplaceAllString(style, "")
 	if known, _ := kokkos.Lookup(kind, plain); known.OnGPU && strings.Contains(a.because, "suffix") {
-		return remedy{fmt.Sprintf("Ask for %s/kk, which is the same physics.", plain), with(at, slices.Concat([]string{plain + "/kk"}, a.words[at+1:])...), kind, plain}
+		return remedy{
+			fmt.Sprintf("Ask for %s/kk, which is the same physics.", plain),
+			with(at, slices.Concat([]string{plain + "/kk"}, a.words[at+1:])...), kind, plain,
+		}
 	}
 	if other, found := substitutes[kind+" "+plain]; found {
 		rewrite := ""
@@ -99,9 +122,12 @@ func remedyFor(a *actor) remedy {
 			})
 			rewrite = strings.TrimSpace(with(at, other.style) + " " + arguments)
 		}
-		return remedy{fmt.Sprintf("Use %s, which has a /kk form. %s", other.style, other.differs), rewrite, kind, other.style}
+		return remedy{
+			fmt.Sprintf("Use %s, which has a /kk form. %s", other.style, other.differs), rewrite, kind, other.style,
+		}
 	}
-	if a.role == fixing && (a.Hooks == kokkos.EndOfStep && a.HasInterval && !a.KeepsState || a.forcesBuilds) || a.role == writing {
+	if a.role == fixing && (a.Hooks == kokkos.EndOfStep && a.HasInterval && !a.KeepsState || a.forcesBuilds) ||
+		a.role == writing {
 		instead, rewrite := rarer(a, plain)
 		return remedy{instead: instead, rewrite: rewrite}
 	}
@@ -118,7 +144,8 @@ func rarer(a *actor, style string) (instead, rewrite string) {
 	words[at] = fmt.Sprint(rarerBy * a.interval)
 	switch {
 	case strings.HasPrefix(style, "ave/"):
-		instead = "Sample less often, since steps that close are hardly independent, or write the values out and average them afterwards. " +
+		instead = "Sample less often, since steps that close are hardly independent, " +
+			"or write the values out and average them afterwards. " +
 			"LAMMPS copies at every multiple of the first interval, even where it takes no sample."
 		repeats, _ := textfile.Int(wordOf(words, at+1), 1, config.MaxStep)
 		period, _ := textfile.Int(wordOf(words, at+2), 1, config.MaxStep)
@@ -147,13 +174,16 @@ func lastResort(a *actor, kind, style string) string {
 	case kind == "group":
 		return "Make the group static, and define it again between shorter runs."
 	case kind == "fix_modify":
-		return "Let the fix use a plain compute temp. To keep a flow out of it, apply it to a group that is at rest; to stop a drift, add fix momentum. Both have /kk forms."
+		return "Let the fix use a plain compute temp. To keep a flow out of it, " +
+			"apply it to a group that is at rest; to stop a drift, add fix momentum. Both have /kk forms."
 	case kind == "run":
 		return "Use run_style verlet with the innermost timestep. Fix shake, which has a /kk form, allows a longer one."
 	case style == "ave/atom" || style == "store/state":
-		return "Dump the values now and then, and work on them afterwards. A longer interval helps less, since its state also costs at every list build."
+		return "Dump the values now and then, and work on them afterwards. " +
+			"A longer interval helps less, since its state also costs at every list build."
 	case kind == "compute":
-		return "Dump unwrapped positions or velocities now and then, and compute it afterwards. A thicker skin also makes list builds rarer."
+		return "Dump unwrapped positions or velocities now and then, " +
+			"and compute it afterwards. A thicker skin also makes list builds rarer."
 	case strings.Contains(a.because, "variable"):
 		return "Give it constants, and change them between shorter runs."
 	case a.role == keeping:
@@ -161,19 +191,26 @@ func lastResort(a *actor, kind, style string) string {
 	case a.because == unknownStyle:
 		return "Give --styles the output of your lmp -h, to see whether your build has it on the GPU."
 	case a.role == pairing:
-		return fmt.Sprintf("This release has no GPU form of it, so the forces are computed on the host too. The nearest by name is %s; table takes any pair function. "+
-			"Or run on CPUs, or see with --styles whether a newer build has one.", words.Nearest(style, kokkos.OnGPU(kind)))
+		return fmt.Sprintf("This release has no GPU form of it, so the forces are computed on the host too. "+
+			"The nearest by name is %s; table takes any pair function. "+
+			"Or run on CPUs, or see with --styles whether a newer build has one.",
+			words.Nearest(style, kokkos.OnGPU(kind)))
 	case a.role == forcing:
-		return fmt.Sprintf("The %s styles with a /kk form are %s. See with --styles whether a newer build has this one.", kind, strings.Join(kokkos.OnGPU(kind), ", "))
+		return fmt.Sprintf(
+			"The %s styles with a /kk form are %s. See with --styles whether a newer build has this one.", kind,
+			strings.Join(kokkos.OnGPU(kind), ", "),
+		)
 	}
-	return "No style with a /kk form does this job. Keep it to the runs that need it, or see with --styles whether a newer build has one."
+	return "No style with a /kk form does this job. Keep it to the runs that need it, " +
+		"or see with --styles whether a newer build has one."
 }
 
 // join quotes the words that need it.
 func join(words []string) string {
 	quoted := slices.Clone(words)
 	for k, word := range quoted {
-		if quote := `"`; word == "" || strings.ContainsAny(word, " \t\n#$'\"") {
+		quote := `"`
+		if word == "" || strings.ContainsAny(word, " \t\n#$'\"") {
 			if strings.ContainsAny(word, "\"\n") {
 				quote = `"""`
 			}

@@ -33,11 +33,13 @@ func (o *outline) readSettings() {
 			o.set("balance", o.only(keeping, 1, "It keeps its weights on the host, and atoms must migrate with those"))
 		}
 	case "comm_modify":
-		if after(words, "mode") == "multi" || after(words, "group") != "" || after(words, "vel") == "yes" && !o.has("sphere") {
+		if after(words, "mode") == "multi" || after(words, "group") != "" ||
+			after(words, "vel") == "yes" && !o.has("sphere") {
 			o.set("comm_modify", o.only(keeping, 1, "The GPU cannot choose or fill ghosts that way"))
 		}
 	case "comm_style":
-		if o.set("comm_style", nil); o.word(1) == "tiled" {
+		o.set("comm_style", nil)
+		if o.word(1) == "tiled" {
 			o.set("comm_style", o.only(keeping, 1, "Tiles are exchanged on the host"))
 		}
 	case "run_style":
@@ -75,7 +77,11 @@ var (
 	messages = []role{relaying, keeping, returning}
 	// packageRoles is what each keyword of package kokkos can take to the host.
 	packageRoles = map[string][]role{
-		"comm": messages, "comm/forward": {relaying}, "comm/exchange": {keeping}, "comm/reverse": {returning}, "sort": {sorting},
+		"comm":          messages,
+		"comm/forward":  {relaying},
+		"comm/exchange": {keeping},
+		"comm/reverse":  {returning},
+		"sort":          {sorting},
 	}
 )
 
@@ -84,13 +90,16 @@ func (o *outline) communication() (actors []actor) {
 	add := func(at Place, name string, roles []role, because string) {
 		for _, role := range roles {
 			if role != sorting || o.sortEvery > 0 {
-				actors = append(actors, actor{Place: at, name: name, role: role, interval: o.sortEvery, because: because})
+				actors = append(actors, actor{
+					Place: at, name: name, role: role, interval: o.sortEvery, because: because,
+				})
 			}
 		}
 	}
 	for _, keyword := range config.Names(o.kokkos) {
 		if set := o.kokkos[keyword]; set.value != "device" {
-			add(set.Place, "package kokkos", packageRoles[keyword], fmt.Sprintf("With %s %s, that is done on the host", keyword, set.value))
+			add(set.Place, "package kokkos", packageRoles[keyword],
+				fmt.Sprintf("With %s %s, that is done on the host", keyword, set.value))
 		}
 	}
 	aware, given := o.kokkos["gpu/aware"]

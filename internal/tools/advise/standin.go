@@ -34,7 +34,8 @@ func NewStandIn(path string, set []string, options Options) (standIn *StandIn, e
 	settings := config.DefaultSettings()
 	fault.Raise(config.Override(&settings, set))
 	standIn = &StandIn{Pair: "lj", Program: &config.Program{
-		Name: path, Resolved: s.scripts[0].text, Set: set, Var: options.Variables, Ranks: settings.Processors.Ranks, Hardware: settings.Machine,
+		Name: path, Resolved: s.scripts[0].text, Set: set, Var: options.Variables, Ranks: settings.Processors.Ranks,
+		Hardware: settings.Machine,
 	}}
 	for _, run := range shapes {
 		if run.atoms == 0 {
@@ -64,7 +65,10 @@ func NewStandIn(path string, set []string, options Options) (standIn *StandIn, e
 
 // pairKind returns "" for a style that costs about what Lennard-Jones does.
 func (s *shape) pairKind() string {
-	kinds := map[string]string{"snap": "snap", "mliap": "snap", "pace": "snap", "pod": "snap", "reax": "reaxff", "reaxff": "reaxff", "eam": "eam", "adp": "eam", "meam": "eam", "sw": "eam", "tersoff": "eam"}
+	kinds := map[string]string{
+		"snap": "snap", "mliap": "snap", "pace": "snap", "pod": "snap", "reax": "reaxff", "reaxff": "reaxff",
+		"eam": "eam", "adp": "eam", "meam": "eam", "sw": "eam", "tersoff": "eam",
+	}
 	for _, a := range s.actors {
 		for _, word := range a.words {
 			if family, _, _ := strings.Cut(word, "/"); a.role == pairing && kinds[family] != "" {
@@ -77,7 +81,8 @@ func (s *shape) pairKind() string {
 
 func (s *shape) standIn(m config.Machine, set []string) {
 	const density, atomicBytes = 0.8442, 88
-	// Charged systems have about the neighbours of water with a cutoff of 10 Å, and the rest those of the standard fluid.
+	// Charged systems have about the neighbours of water with a cutoff of 10
+	// Å, and the rest those of the standard fluid.
 	cutoff := map[bool]float64{false: 2.5, true: 5.6}[s.bytes(kokkos.Charge) > 0]
 	system, edge := m.System(), math.Cbrt(float64(s.atoms)/density)
 	stage := config.Stage{Settings: config.DefaultSettings()}
@@ -91,8 +96,11 @@ func (s *shape) standIn(m config.Machine, set []string) {
 		case a.role == writing:
 			stage.Dump = append(stage.Dump, a.dump(k))
 		case a.role == fixing && a.OnGPU && a.Hooks&kokkos.InitialIntegrate != 0 && !m.Styles().Integrates():
-			fault.Raise(m.Styles().Define(&style.Definition{List: &words.List{}, Kind: style.FixKind, ID: "move", Style: "nve", Group: atom.AllGroup}))
-			if a.Hooks = kokkos.FinalIntegrate; a.Thermometer {
+			fault.Raise(m.Styles().Define(&style.Definition{
+				List: &words.List{}, Kind: style.FixKind, ID: "move", Style: "nve", Group: atom.AllGroup,
+			}))
+			a.Hooks = kokkos.FinalIntegrate
+			if a.Thermometer {
 				m.Styles().AddStandIn(s.styleOf(a))
 			}
 		case a.role == fixing || !a.OnGPU && a.role != relaying && a.role != returning:
@@ -110,7 +118,9 @@ func (s *shape) standIn(m config.Machine, set []string) {
 
 // dump has the positions, and the velocities and forces if the line names them.
 func (a *actor) dump(serial int) config.Dump {
-	dump := config.Dump{File: fmt.Sprint("dump", serial), Every: a.interval, Columns: []string{"id", "type", "x", "y", "z"}}
+	dump := config.Dump{
+		File: fmt.Sprint("dump", serial), Every: a.interval, Columns: []string{"id", "type", "x", "y", "z"},
+	}
 	for _, column := range strings.Fields("vx vy vz fx fy fz") {
 		if slices.Contains(a.words, column) {
 			dump.Columns = append(dump.Columns, column)
@@ -123,7 +133,10 @@ func (a *actor) dump(serial int) config.Dump {
 }
 
 func (s *shape) styleOf(a actor) style.StandIn {
-	standIn := style.StandIn{Name: fmt.Sprintf("%s (%v)", a.name, a.Place), Style: a.Style, Interval: max(a.interval, 1), Pair: a.role == pairing, Feeds: a.Thermometer}
+	standIn := style.StandIn{
+		Name: fmt.Sprintf("%s (%v)", a.name, a.Place), Style: a.Style, Interval: max(a.interval, 1),
+		Pair: a.role == pairing, Feeds: a.Thermometer,
+	}
 	const atRebuilds = kokkos.PreExchange | kokkos.PreNeighbor | kokkos.PostNeighbor
 	switch {
 	case a.role == pairing || a.role == forcing:

@@ -16,7 +16,8 @@ var (
 	accelerator = regexp.MustCompile(`/(kk|kk/device|kk/host|omp|opt|gpu|intel)$`)
 )
 
-// onGPU is what a style of the GPU's reads and writes at least. It is also all that is known of one that the table has only on the host.
+// onGPU is what a style of the GPU's reads and writes at least.
+// It is also all that is known of one that the table has only on the host.
 func onGPU(role role, hooks kokkos.Hook) kokkos.Style {
 	style := kokkos.Style{OnGPU: true, Hooks: hooks, Reads: kokkos.X | kokkos.F | kokkos.Type, Writes: kokkos.F}
 	if role == fixing {
@@ -46,7 +47,9 @@ func (o *outline) lookUp(kind, written string) (style kokkos.Style, because stri
 		available = o.build[kind][name+"/kk"]
 	}
 	if !known && !available {
-		o.Assume(fmt.Sprintf("%s %.40s, which is not in the build that was measured, is on the host and acts at every step", kind, name))
+		o.Assume(fmt.Sprintf(
+			"%s %.40s, which is not in the build that was measured, is on the host and acts at every step", kind, name,
+		))
 		if o.build == nil {
 			because = unknownStyle
 		}
@@ -71,8 +74,12 @@ func (o *outline) lookUp(kind, written string) (style kokkos.Style, because stri
 }
 
 func (o *outline) actorOf(kind, written string, role role) actor {
-	a := actor{Place: o.place(), name: strings.TrimSpace(o.word(0) + " " + written), words: o.at.Words, role: role, interval: 1}
-	if a.Style, a.because = o.lookUp(kind, written); a.OnGPU {
+	a := actor{
+		Place: o.place(), name: strings.TrimSpace(o.word(0) + " " + written), words: o.at.Words, role: role,
+		interval: 1,
+	}
+	a.Style, a.because = o.lookUp(kind, written)
+	if a.OnGPU {
 		a.moveToGPU(a.Style)
 	}
 	return a
@@ -114,13 +121,15 @@ func (a actor) visit(hooks kokkos.Hook, spoils kokkos.Mask, because string) acto
 
 func (o *outline) forceStyle(kind string) {
 	written := o.word(1)
-	if o.set(kind+" style", nil); written == "none" || written == "" {
+	o.set(kind+" style", nil)
+	if written == "none" || written == "" {
 		delete(o.forces, kind)
 		return
 	}
 	a := o.actorOf(kind, written, map[bool]role{true: pairing, false: forcing}[kind == "pair"])
 	for k := 2; strings.HasPrefix(written, "hybrid") && k < len(o.at.Words); k++ {
-		if _, isStyle := kokkos.Lookup(kind, accelerator.ReplaceAllString(o.word(k), "")); !isStyle && !strings.Contains(o.word(k), "/") {
+		_, isStyle := kokkos.Lookup(kind, accelerator.ReplaceAllString(o.word(k), ""))
+		if !isStyle && !strings.Contains(o.word(k), "/") {
 			continue
 		}
 		part := o.actorOf(kind, o.word(k), a.role)
@@ -137,7 +146,8 @@ func (o *outline) forceStyle(kind string) {
 func (o *outline) fix() {
 	a, id := o.actorOf("fix", o.word(3), fixing), o.word(1)
 	if a.HasInterval && a.Hooks&kokkos.EndOfStep != 0 {
-		if a.interval = o.interval(o.word(4), 1); a.interval == 0 {
+		a.interval = o.interval(o.word(4), 1)
+		if a.interval == 0 {
 			a.interval, a.Hooks = 1, a.Hooks&^kokkos.EndOfStep
 		}
 	}
@@ -177,11 +187,15 @@ func (o *outline) compute() {
 }
 
 func (o *outline) group() {
-	switch name := "group " + o.word(1); o.word(2) {
+	name := "group " + o.word(1)
+	switch o.word(2) {
 	case "static", "delete":
 		o.set(name, nil)
 	case "dynamic":
-		a := actor{Place: o.place(), name: "group dynamic", words: o.at.Words, interval: 1, because: "A dynamic group is a fix on the host, which is called whatever its interval"}
+		a := actor{
+			Place: o.place(), name: "group dynamic", words: o.at.Words, interval: 1,
+			because: "A dynamic group is a fix on the host, which is called whatever its interval",
+		}
 		a.Style, _ = kokkos.Lookup("fix", "")
 		o.set(name, func() []actor { return []actor{a} })
 	}

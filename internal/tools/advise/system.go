@@ -37,21 +37,26 @@ func (o *outline) readSystem() {
 	case "create_box":
 		o.box = o.word(2)
 		for k, word := range o.at.Words {
-			if count, err := textfile.Int(o.word(k+1), 0, system.MaxID); err == nil && strings.HasPrefix(word, "extra/") {
+			count, err := textfile.Int(o.word(k+1), 0, system.MaxID)
+			if err == nil && strings.HasPrefix(word, "extra/") {
 				o.counts[strings.ReplaceAll(word, "/", " ")] = count
 			}
 		}
 	case "read_restart":
 		o.step = -1
 		if !o.named {
-			o.Assume(fmt.Sprintf("%v: the restart file has atomic atoms, and no styles but those that the script sets", o.place()))
+			o.Assume(fmt.Sprintf("%v: the restart file has atomic atoms, and no styles but those that the script sets",
+				o.place()))
 		}
 	case "lattice":
-		o.basis = map[string]float64{"sc": 1, "sq": 1, "bcc": 2, "sq2": 2, "hex": 2, "fcc": 4, "hcp": 4, "diamond": 8}[o.word(1)]
+		o.basis = map[string]float64{
+			"sc": 1, "sq": 1, "bcc": 2, "sq2": 2, "hex": 2, "fcc": 4, "hcp": 4, "diamond": 8,
+		}[o.word(1)]
 	case "create_atoms":
 		o.createAtoms()
 	case "replicate":
-		o.copies = max(o.copies, 1) * min(o.interval(o.word(1), 1), 1<<10) * min(o.interval(o.word(2), 1), 1<<10) * min(o.interval(o.word(3), 1), 1<<10) % (1 << 31)
+		o.copies = max(o.copies, 1) * min(o.interval(o.word(1), 1), 1<<10) *
+			min(o.interval(o.word(2), 1), 1<<10) * min(o.interval(o.word(3), 1), 1<<10) % (1 << 31)
 	}
 }
 
@@ -84,7 +89,8 @@ func (o *outline) atomStyle(words []string) {
 			continue
 		}
 		if _, known := kokkos.Lookup("atom", name); !known && o.build == nil {
-			o.Assume(fmt.Sprintf("atom_style %.40s, which is not in the build that was measured, has a /kk form and the arrays of atomic", name))
+			o.Assume(fmt.Sprintf("atom_style %.40s, which is not in the build that was measured, "+
+				"has a /kk form and the arrays of atomic", name))
 		} else if style, _ := o.lookUp("atom", name+"/kk"); !style.OnGPU && name != lammps.Unknown {
 			o.refuse(o.place(), "atom_style %.40s has no /kk form, and Kokkos needs one", name)
 		}
@@ -96,8 +102,10 @@ func (o *outline) readData(path string) {
 	header, read := o.headers[path]
 	if !read {
 		var err error
-		if header, err = textfile.Parse(path, datafile.ReadHeader); err != nil {
-			o.Assume(fmt.Sprintf("%v: the data file, which cannot be read, has a typical topology for its atom style", o.place()))
+		header, err = textfile.Parse(path, datafile.ReadHeader)
+		if err != nil {
+			o.Assume(fmt.Sprintf("%v: the data file, which cannot be read, has a typical topology for its atom style",
+				o.place()))
 		} else {
 			o.dataFiles = append(o.dataFiles, path)
 		}
@@ -158,7 +166,9 @@ func (o *outline) widths() (widths [32]float64) {
 			bytes := float64(array.Bytes)
 			if array.Listed {
 				bytes *= o.most(array.Mask)
-				o.Assume("the fullest atom has as many bonds, angles and the like as is typical for the data file's counts")
+				o.Assume(
+					"the fullest atom has as many bonds, angles and the like as is typical for the data file's counts",
+				)
 			}
 			own[bits.TrailingZeros32(uint32(array.Mask))] += bytes
 		}

@@ -10,7 +10,8 @@ import (
 	"github.com/mdsync/mdsync/internal/text/words"
 )
 
-// Harmless is the bytes a slot and step under which copies are not worth a change: thermo every 20 steps stays below it.
+// Harmless is the bytes a slot and step under which copies are not worth a
+// change: thermo every 20 steps stays below it.
 const Harmless = 5
 
 // group is the plays of one run command that copy alike.
@@ -40,11 +41,13 @@ func (a *Advice) grouped() (groups []group) {
 	return groups
 }
 
-// totals returns each line's bytes a slot over all runs, from the worst, and their sum. It also finds the most that any run's step copies.
+// totals returns each line's bytes a slot over all runs, from the worst, and their sum.
+// It also finds the most that any run's step copies.
 func (a *Advice) totals() (lines []Cause, sum, busiest float64) {
 	at := map[Place]int{}
 	for _, g := range a.grouped() {
-		if sum += g.weight * g.Bytes.both(); g.weight > 0 {
+		sum += g.weight * g.Bytes.both()
+		if g.weight > 0 {
 			busiest = max(busiest, g.Bytes.both())
 		}
 		for _, cause := range g.Causes {
@@ -67,9 +70,13 @@ func (a *Advice) lead() string {
 	case len(a.Runs) == 0:
 		return a.name + ": no run or minimize is reached, so there is nothing to copy."
 	case busiest < Harmless || len(lines) == 0:
-		return fmt.Sprintf("%s: nothing here stalls the GPU: no run copies more than %.2g bytes a slot and step.", a.name, busiest)
+		return fmt.Sprintf("%s: nothing here stalls the GPU: no run copies more than %.2g bytes a slot and step.",
+			a.name, busiest)
 	}
-	return fmt.Sprintf("%v: %s causes %.0f%% of the copies between host and GPU, which reach %.3g bytes a slot and step.", lines[0].Place, lines[0].Style, 100*lines[0].Bytes/sum, busiest)
+	return fmt.Sprintf(
+		"%v: %s causes %.0f%% of the copies between host and GPU, which reach %.3g bytes a slot and step.",
+		lines[0].Place, lines[0].Style, 100*lines[0].Bytes/sum, busiest,
+	)
 }
 
 func (g group) heading() string {
@@ -80,14 +87,16 @@ func (g group) heading() string {
 	if g.count > 1 {
 		steps += fmt.Sprintf(", played %d times,", g.count)
 	}
-	return fmt.Sprintf("%v: a run of %s copies %.3g bytes down and %.3g up for each slot and step", g.Place, steps, g.Bytes.Down, g.Bytes.Up)
+	return fmt.Sprintf("%v: a run of %s copies %.3g bytes down and %.3g up for each slot and step",
+		g.Place, steps, g.Bytes.Down, g.Bytes.Up)
 }
 
 func (t *Time) String() string {
 	text := fmt.Sprintf("modelled: %.3g ms a step for a rank's %d slots", 1e3*t.CopySeconds, t.Slots)
 	switch {
 	case t.Share > 1:
-		text += fmt.Sprintf(", more than the %.3g ms in the log: its link is faster, or it ran with no GPU", 1e3*t.StepSeconds)
+		text += fmt.Sprintf(", more than the %.3g ms in the log: its link is faster, or it ran with no GPU",
+			1e3*t.StepSeconds)
 	case t.StepSeconds > 0:
 		text += fmt.Sprintf(", which explains %.0f%% of the %.3g ms in the log", 100*t.Share, 1e3*t.StepSeconds)
 	}
@@ -114,7 +123,8 @@ func (a *Advice) String() string {
 	}
 	groups, advised := slices.DeleteFunc(a.grouped(), func(g group) bool { return g.weight == 0 }), map[string]bool{}
 	for _, g := range groups[:min(len(groups), fault.MaxListed)] {
-		if linef("\n%s", g.heading()); g.Time != nil {
+		linef("\n%s", g.heading())
+		if g.Time != nil {
 			linef("  %v", g.Time)
 		}
 		for _, c := range g.notable() {
@@ -122,11 +132,13 @@ func (a *Advice) String() string {
 			if c.Alone < 0.9*c.Bytes {
 				hidden = fmt.Sprintf(" (%.3g if only this line is cured)", c.Alone)
 			}
-			if linef("%v: %s: %.3g bytes%s", c.Place, c.Style, c.Bytes, hidden); advised[c.Place.String()+c.Style] {
+			linef("%v: %s: %.3g bytes%s", c.Place, c.Style, c.Bytes, hidden)
+			if advised[c.Place.String()+c.Style] {
 				continue
 			}
 			advised[c.Place.String()+c.Style] = true
-			if linef("  %s\n  %s", c.Why, c.Instead); c.Rewrite != "" {
+			linef("  %s\n  %s", c.Why, c.Instead)
+			if c.Rewrite != "" {
 				linef("  Write this, which by itself saves %.3g:  %s", c.RewriteSaves, c.Rewrite)
 			}
 		}

@@ -19,12 +19,16 @@ import (
 )
 
 // strategyColours are none of the phases'.
-var strategyColours = []color.RGBA{{0x1c, 0x23, 0x2b, 0xff}, {0x8c, 0x6d, 0x31, 0xff}, {0xcc, 0x79, 0xa7, 0xff}, {0x7b, 0x32, 0x94, 0xff}}
+var strategyColours = []color.RGBA{
+	{0x1c, 0x23, 0x2b, 0xff}, {0x8c, 0x6d, 0x31, 0xff}, {0xcc, 0x79, 0xa7, 0xff}, {0x7b, 0x32, 0x94, 0xff},
+}
 
 func newPlot(x, y string) *plot.Plot {
 	p := plot.New()
 	p.X.Label.Text, p.Y.Label.Text, p.X.Label.Padding, p.Y.Label.Padding = x, y, 6, 6
-	for _, style := range []*plottext.Style{&p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label, &p.Legend.TextStyle} {
+	for _, style := range []*plottext.Style{
+		&p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label, &p.Legend.TextStyle,
+	} {
 		style.Font.Variant, style.Font.Size = "Sans", 11
 	}
 	p.Y.Tick.Marker, p.Legend.Padding = plot.TickerFunc(roundTicks), 4
@@ -56,14 +60,19 @@ func SVG(c report.Chart) string {
 		}
 		line, marks, err := plotter.NewLinePoints(points)
 		fault.Raise(err)
-		line.Color, line.Width, marks.Color, marks.Shape = strategyColours[k], 2, strategyColours[k], plotutil.Shape(k)
-		if p.Add(line); curve.Name != "" {
+		line.Color = strategyColours[k]
+		line.Width = 2
+		marks.Color = strategyColours[k]
+		marks.Shape = plotutil.Shape(k)
+		p.Add(line)
+		if curve.Name != "" {
 			line.Width = 1.5
 			p.Add(marks)
 			p.Legend.Add(curve.Name+"\u2003", line, marks)
 		}
 	}
-	if p.Y.Min, p.Y.Max = p.Y.Min-c.Headroom, p.Y.Max+c.Headroom; c.Ticks != nil {
+	p.Y.Min, p.Y.Max = p.Y.Min-c.Headroom, p.Y.Max+c.Headroom
+	if c.Ticks != nil {
 		var ticks plot.ConstantTicks
 		for k, label := range c.Ticks {
 			ticks = append(ticks, plot.Tick{Value: c.Curves[0].Points[k][0], Label: label})

@@ -13,7 +13,8 @@ import (
 func FuzzCompare(f *testing.F) {
 	samples := []string{
 		"LAMMPS\nStep Temp PotEng\n0 1 2\nWARNING: x\n5 1 -nan\nLoop time of 1\nStep Press\n5 3\n",
-		`{"schema": 1, "thermo": [{"step": 0, "temp": 1}], "output_bytes": {"v": 3}, "per_rank": [{"placement": {"cpus": "0-3"}}]}`,
+		`{"schema": 1, "thermo": [{"step": 0, "temp": 1}], "output_bytes": ` +
+			`{"v": 3}, "per_rank": [{"placement": {"cpus": "0-3"}}]}`,
 		"ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n1\nITEM: BOX BOUNDS\n0 1\n0 1\n0 1\nITEM: ATOMS id x\n4 1\n",
 		"Per MPI rank memory\n----- Step 0 ----- CPU = 0\nTemp = 1 v_a = 2\nLoop time of 1\n",
 		`[{"schema": 1, "clock": "virtual", "fom": 2, "traffic": {"waits": 3}, "input": {"resolved": "[a]\nb = 1"}}]`,

@@ -36,7 +36,8 @@ type occurrences struct {
 }
 
 func (o *occurrences) add(describe func() string) {
-	if o.count++; o.count == 1 {
+	o.count++
+	if o.count == 1 {
 		o.first = describe()
 	}
 }
@@ -58,7 +59,10 @@ type comparer struct {
 
 func newComparer(options Options) *comparer {
 	c := &comparer{Options: options, missing: map[string]*occurrences{"REF": {}, "NEW": {}}}
-	c.inRef, c.inNew, c.checked, c.lacking = map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
+	c.inRef = map[string]bool{}
+	c.inNew = map[string]bool{}
+	c.checked = map[string]bool{}
+	c.lacking = map[string]bool{}
 	c.Columns = slices.Clone(c.Columns)
 	for k, name := range c.Columns {
 		c.Columns[k] = keywordOf(strings.TrimSpace(name))
@@ -102,12 +106,14 @@ func (c *comparer) finite(at place, side string, what func() string, value float
 func (c *comparer) values(at place, what func() string, a, b float64) {
 	c.compared++
 	// How many times over the kinder bound the difference is. finite has dealt with NaN.
-	excess := math.Abs(a-b) / max(c.Absolute, c.Relative*(math.Abs(a)/2+math.Abs(b)/2), math.SmallestNonzeroFloat64*(1<<60))
+	excess := math.Abs(a-b) /
+		max(c.Absolute, c.Relative*(math.Abs(a)/2+math.Abs(b)/2), math.SmallestNonzeroFloat64*(1<<60))
 	if !(excess > 1) {
 		return
 	}
 	describe := func() string { return fmt.Sprintf("%v: %s is %.12g in REF and %.12g in NEW", at, what(), a, b) }
-	if c.differ.add(describe); excess > c.worstExcess {
+	c.differ.add(describe)
+	if excess > c.worstExcess {
 		c.worst, c.worstExcess = describe(), excess
 	}
 }
@@ -132,7 +138,8 @@ func inStep[T placed](c *comparer, nextA, nextB func() (T, bool), both func(a, b
 			order = 1
 		case a.where().hasStep && b.where().hasStep:
 			stepA, stepB := a.where().step, b.where().step
-			if order = cmp.Compare(stepA, stepB); min(stepA, stepB) < last && max(stepA, stepB) >= last {
+			order = cmp.Compare(stepA, stepB)
+			if min(stepA, stepB) < last && max(stepA, stepB) >= last {
 				order = -order // the one that has been reset is ahead
 			}
 		}
@@ -156,7 +163,9 @@ func inStep[T placed](c *comparer, nextA, nextB func() (T, bool), both func(a, b
 
 // list names some columns, in order.
 func list(columns map[string]bool, keep func(string) bool) string {
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(columns)), func(name string) bool { return keep != nil && !keep(name) })
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(columns)), func(name string) bool {
+		return keep != nil && !keep(name)
+	})
 	for k, name := range names {
 		names[k] = textfile.Printable(name)
 	}
@@ -186,7 +195,8 @@ func (c *comparer) verdict() (report string, err error) {
 		c.problem("%d value(s) are not finite\n  first: %s", c.notFinite.count, c.notFinite.first)
 	}
 	if c.differ.count > 0 {
-		c.problem("%d of %d values differ\n  first: %s\n  worst: %s", c.differ.count, c.compared, c.differ.first, c.worst)
+		c.problem("%d of %d values differ\n  first: %s\n  worst: %s",
+			c.differ.count, c.compared, c.differ.first, c.worst)
 	}
 	if c.compared == 0 {
 		c.problem("the files have no value in common")

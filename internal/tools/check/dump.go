@@ -21,7 +21,9 @@ func (c *comparer) framesOf(lines *textfile.Lines, side string) func() (*frame, 
 		for _, atom := range f.atoms {
 			for k, word := range atom.words {
 				if value, numeric := number(word); numeric && f.columns[k] != "element" {
-					c.finite(f.place, side, func() string { return fmt.Sprintf("%s of atom %d", f.columns[k], atom.id) }, value)
+					c.finite(f.place, side, func() string {
+						return fmt.Sprintf("%s of atom %d", f.columns[k], atom.id)
+					}, value)
 				}
 			}
 		}
@@ -37,7 +39,8 @@ func (c *comparer) dumps(a, b *textfile.Lines) {
 	})
 }
 
-// sameAtoms matches by id. Where a file has none, as in plain XYZ, its atoms are taken to be in the order of the other's.
+// sameAtoms matches by id.
+// Where a file has none, as in plain XYZ, its atoms are taken to be in the order of the other's.
 func (c *comparer) sameAtoms(a, b *frame) bool {
 	if len(a.atoms) != len(b.atoms) {
 		c.problem("%v: REF has %d atoms and NEW %d", a.place, len(a.atoms), len(b.atoms))
@@ -45,7 +48,8 @@ func (c *comparer) sameAtoms(a, b *frame) bool {
 	}
 	for k := 0; k < len(a.atoms) && a.hasIDs && b.hasIDs; k++ {
 		if idA, idB := a.atoms[k].id, b.atoms[k].id; idA != idB {
-			c.problem("%v: %s has no atom %d", a.place, map[bool]string{true: "NEW", false: "REF"}[idA < idB], min(idA, idB))
+			c.problem("%v: %s has no atom %d",
+				a.place, map[bool]string{true: "NEW", false: "REF"}[idA < idB], min(idA, idB))
 			return false
 		}
 	}
@@ -64,7 +68,8 @@ func (c *comparer) frames(a, b *frame) {
 		columnB, inNew := places[name]
 		lengthA, lengthB := same, same
 		if twin, axis, scaled := twinOf(name); !inNew && twin != "" {
-			if lengthB = b.unscaled(axis, a); scaled {
+			lengthB = b.unscaled(axis, a)
+			if scaled {
 				lengthA, lengthB = a.unscaled(axis, b), same
 			}
 			columnB, inNew = places[twin]
@@ -119,7 +124,10 @@ func (c *comparer) column(a, b *frame, columnA, columnB int, lengthA, lengthB fu
 		// No tolerance makes one type another.
 		if numericA && numericB && !slices.Contains([]string{"type", "element", "ix", "iy", "iz"}, a.columns[columnA]) {
 			c.values(a.place, what, lengthA(valueA), lengthB(valueB))
-		} else if c.compared++; wordA != wordB && (!numericA || !numericB || valueA != valueB) {
+			continue
+		}
+		c.compared++
+		if wordA != wordB && (!numericA || !numericB || valueA != valueB) {
 			c.problem("%v: %s is %.40q in REF and %.40q in NEW", a.place, what(), wordA, wordB)
 			return
 		}

@@ -91,7 +91,8 @@ func (f *frame) readItems(lines *textfile.Lines, words []string) (atoms int) {
 		case "ITEM: UNITS", "ITEM: TIME":
 			expect(lines, 1)
 		case "ITEM: ATOMS":
-			if f.columns = words[2:]; !slices.Contains(f.columns, "id") {
+			f.columns = words[2:]
+			if !slices.Contains(f.columns, "id") {
 				fault.Raise(lines.Errorf("there is no id column to match atoms by"))
 			}
 			return atoms
@@ -119,7 +120,8 @@ var (
 	xyzOrigin   = regexp.MustCompile(`\bOrigin="([^"]*)"`)
 	// xyzNames gives extended XYZ's properties the names that they have in a LAMMPS dump.
 	xyzNames = map[string]string{
-		"pos": "x y z", "velo": "vx vy vz", "forces": "fx fy fz", "image": "ix iy iz", "species": "element", "masses": "mass", "energies": "pe",
+		"pos": "x y z", "velo": "vx vy vz", "forces": "fx fy fz", "image": "ix iy iz", "species": "element",
+		"masses": "mass", "energies": "pe",
 	}
 )
 

@@ -31,7 +31,8 @@ func looksLikeHeadings(words []string) bool {
 	if slices.ContainsFunc(words, func(word string) bool { _, numeric := number(word); return numeric }) {
 		return false
 	}
-	return isTitle(words[0]) && slices.Contains(words, "Step") || !slices.ContainsFunc(words, func(word string) bool { return !isTitle(word) })
+	return isTitle(words[0]) && slices.Contains(words, "Step") ||
+		!slices.ContainsFunc(words, func(word string) bool { return !isTitle(word) })
 }
 
 // logReader finds the tables in a log, and the blocks of thermo_style multi.
@@ -54,7 +55,8 @@ func readLog(lines *textfile.Lines) iter.Seq[row] {
 				return
 			}
 		}
-		if fault.Raise(r.Err()); r.block != nil {
+		fault.Raise(r.Err())
+		if r.block != nil {
 			yield(r.block)
 		}
 	}

@@ -46,7 +46,10 @@ type Comparison struct {
 // With them comes an error if the default strategy's run does not meet the input's expectations.
 func (c *Comparison) Run(ctx context.Context) (medians []*summary.Summary, err error) {
 	defer fault.Catch(&err)
-	c.Options.Fingerprint, c.Options.NoExpect, c.Options.Scratch, c.Options.Log = true, true, true, nil
+	c.Options.Fingerprint = true
+	c.Options.NoExpect = true
+	c.Options.Scratch = true
+	c.Options.Log = nil
 	// One measurement serves every run, so that all have the same link. It also warms up.
 	for _, sweep := range slices.Backward(c.Cases) {
 		perAtom, err := sim.AtomStepSeconds(ctx, sweep.Launcher, sweep.Program, c.Options)
@@ -70,7 +73,8 @@ func (c *Comparison) Run(ctx context.Context) (medians []*summary.Summary, err e
 			}
 			result, err := sim.Run(ctx, c.Cases[k/variants].Launcher, c.Cases[k/variants].Program, options)
 			fault.Raise(err)
-			if runs[k] = append(runs[k], result); c.Progress != nil {
+			runs[k] = append(runs[k], result)
+			if c.Progress != nil {
 				c.Progress(int64(repeat*len(runs)+k+1), int64(repeats*len(runs)))
 			}
 		}
@@ -126,12 +130,15 @@ func condense(sweep string, variants [][]*summary.Summary) (medians []*summary.S
 			comparison.FOMs = append(comparison.FOMs, run.FOM)
 			comparison.SlowestCopiers = append(comparison.SlowestCopiers, run.SlowestCopier().Rank)
 		}
-		median := slices.SortedFunc(slices.Values(runs), func(a, b *summary.Summary) int { return cmp.Compare(a.FOM, b.FOM) })[len(runs)/2]
+		median := slices.SortedFunc(slices.Values(runs),
+			func(a, b *summary.Summary) int { return cmp.Compare(a.FOM, b.FOM) })[len(runs)/2]
 		median.Comparison, medians = comparison, append(medians, median)
 	}
 	quiet := medians[len(medians)-1]
 	for _, median := range medians {
-		median.Comparison.QuietFOM, median.Comparison.QuietFOMs, median.Comparison.QuietWall = quiet.FOM, quiet.Comparison.FOMs, quiet.Seconds.Wall
+		median.Comparison.QuietFOM = quiet.FOM
+		median.Comparison.QuietFOMs = quiet.Comparison.FOMs
+		median.Comparison.QuietWall = quiet.Seconds.Wall
 	}
 	return medians[:len(medians)-1]
 }

@@ -85,8 +85,9 @@ func Run(launcher comm.Launcher, options sim.Options, known []Finding) (report *
 		allreduce := median(200, func() { world.Barrier() })
 		if ranks := comm.Gather(world, own); ranks != nil {
 			report = &Report{
-				Schema: summary.Schema, Version: summary.Version(), Device: options.Device, Kernel: site.Device.Info().Kernel,
-				Comm: world.Library(), AllreduceUS: 1e6 * allreduce, Ranks: ranks,
+				Schema: summary.Schema, Version: summary.Version(), Device: options.Device,
+				Kernel: site.Device.Info().Kernel, Comm: world.Library(), AllreduceUS: 1e6 * allreduce,
+				Ranks: ranks,
 			}
 			report.Findings, report.LinkTOML = append(report.diagnose(), known...), report.linkTOML()
 		}

@@ -26,7 +26,9 @@ func (r *Report) placements() (facts []placement.Facts) {
 
 // typical returns the link of median bandwidth, or of two the faster.
 func (r *Report) typical() Link {
-	ranks := slices.SortedFunc(slices.Values(r.Ranks), func(a, b Rank) int { return cmp.Compare(a.Link.Pinned.GBPerS, b.Link.Pinned.GBPerS) })
+	ranks := slices.SortedFunc(slices.Values(r.Ranks), func(a, b Rank) int {
+		return cmp.Compare(a.Link.Pinned.GBPerS, b.Link.Pinned.GBPerS)
+	})
 	return ranks[len(ranks)/2].Link
 }
 
@@ -51,18 +53,29 @@ func (r *Report) diagnose() []Finding {
 		findings = append(findings, Finding{kind, fmt.Sprintf(format, args...), remedy})
 	}
 	for _, rank := range r.Ranks {
-		if rank.GPUNode >= 0 && slices.ContainsFunc(rank.PageNodes, func(node int) bool { return node != rank.GPUNode }) {
-			found("far-memory", numactl(rank.GPUNode), "rank %d's host memory is on NUMA node %v, and its GPU is next to node %d", rank.Rank, rank.PageNodes, rank.GPUNode)
+		if rank.GPUNode >= 0 &&
+			slices.ContainsFunc(rank.PageNodes, func(node int) bool { return node != rank.GPUNode }) {
+			found(
+				"far-memory", numactl(rank.GPUNode),
+				"rank %d's host memory is on NUMA node %v, and its GPU is next to node %d", rank.Rank, rank.PageNodes,
+				rank.GPUNode,
+			)
 		}
 	}
 	for _, rank := range r.slowRanks() {
-		remedy, best := "nvidia-smi --id="+rank.GPU.PCI+" --query-gpu=pcie.link.gen.current,pcie.link.width.current --format=csv", 1.4*rank.Link.Pinned.GBPerS
+		remedy := "nvidia-smi --id=" + rank.GPU.PCI +
+			" --query-gpu=pcie.link.gen.current,pcie.link.width.current --format=csv"
+		best := 1.4 * rank.Link.Pinned.GBPerS
 		for _, link := range rank.ByNode {
 			if !rank.isOn(link.Node) && link.Pinned.GBPerS > best {
 				remedy, best = numactl(link.Node), link.Pinned.GBPerS
 			}
 		}
-		found("slow-link", remedy, "rank %d copies at %.3g GB/s and the typical rank at %.3g, so the others will wait for it", rank.Rank, rank.Link.Pinned.GBPerS, r.typical().Pinned.GBPerS)
+		found(
+			"slow-link", remedy,
+			"rank %d copies at %.3g GB/s and the typical rank at %.3g, so the others will wait for it", rank.Rank,
+			rank.Link.Pinned.GBPerS, r.typical().Pinned.GBPerS,
+		)
 	}
 	for _, host := range placement.ByHost(r.placements()) {
 		findings = append(findings, r.sharing(host)...)
@@ -73,7 +86,8 @@ func (r *Report) diagnose() []Finding {
 		}
 	}
 	if r.Device != "cuda" && slices.Contains(r.Comm.Loaded, "btl/smcuda") {
-		found("smcuda", "mpirun --mca btl ^smcuda mdsync run INPUT", "Open MPI has loaded smcuda, which is slower than vader when no GPU is used")
+		found("smcuda", "mpirun --mca btl ^smcuda mdsync run INPUT",
+			"Open MPI has loaded smcuda, which is slower than vader when no GPU is used")
 	}
 	return findings
 }
@@ -81,10 +95,12 @@ func (r *Report) diagnose() []Finding {
 // isOn reports whether the rank's host memory is all on a node already.
 func (r Rank) isOn(node int) bool {
 	// Where the pages cannot be seen, they are by default beside the CPUs.
-	return slices.Equal(r.PageNodes, placement.Set{node}) || len(r.PageNodes) == 0 && slices.Equal(r.CPUNodes, placement.Set{node})
+	return slices.Equal(r.PageNodes, placement.Set{node}) ||
+		len(r.PageNodes) == 0 && slices.Equal(r.CPUNodes, placement.Set{node})
 }
 
-// sharing finds ranks that share a GPU without need. A GPU that no rank sees may be another job's, so it is never advised.
+// sharing finds ranks that share a GPU without need.
+// A GPU that no rank sees may be another job's, so it is never advised.
 func (r *Report) sharing(host placement.Group) []Finding {
 	used, visible, first := map[string]bool{}, map[string]bool{}, r.Ranks[host.Ranks[0]]
 	seeAlike := true
@@ -113,7 +129,9 @@ func (r *Report) sharing(host placement.Group) []Finding {
 		return []Finding{{"idle-gpus", fmt.Sprintf("%s while %d stay idle", problem, len(visible)-len(used)), remedy}}
 	case len(used) < first.HostGPUs:
 		return []Finding{{
-			"idle-gpus", fmt.Sprintf("%s, and the host has %d more that this job was not given: ask the scheduler for them", problem, first.HostGPUs-len(used)),
+			"idle-gpus",
+			fmt.Sprintf("%s, and the host has %d more that this job was not given: ask the scheduler for them",
+				problem, first.HostGPUs-len(used)),
 			fmt.Sprintf("srun --gpus-per-node %d mdsync run INPUT", min(len(host.Ranks), first.HostGPUs)),
 		}}
 	}

@@ -17,9 +17,15 @@ type Load struct {
 	Imbalance float64 `json:"imbalance"` // the fullest over the mean
 }
 
-// Weigh runs an input for one step, and writes none of its files. Every process must call it, and the one with the report gets the result.
-func (r *Report) Weigh(ctx context.Context, launcher comm.Launcher, program *config.Program, options sim.Options) error {
-	options.MaxSteps, options.NoOutput, options.Scratch, options.NoExpect = 1, true, true, true
+// Weigh runs an input for one step, and writes none of its files.
+// Every process must call it, and the one with the report gets the result.
+func (r *Report) Weigh(
+	ctx context.Context, launcher comm.Launcher, program *config.Program, options sim.Options,
+) error {
+	options.MaxSteps = 1
+	options.NoOutput = true
+	options.Scratch = true
+	options.NoExpect = true
 	s, err := sim.Run(ctx, launcher, program, options)
 	if s == nil || err != nil {
 		return err
@@ -31,7 +37,9 @@ func (r *Report) Weigh(ctx context.Context, launcher comm.Launcher, program *con
 	}
 	if factor > summary.Balanced {
 		r.Findings = append(r.Findings, Finding{
-			"imbalance", fmt.Sprintf("rank %d starts with %.2f times the mean number of atoms, so the others will wait for its computing, whatever its link", fullest.Rank, factor),
+			"imbalance",
+			fmt.Sprintf("rank %d starts with %.2f times the mean number of atoms, "+
+				"so the others will wait for its computing, whatever its link", fullest.Rank, factor),
 			"mdsync run INPUT --set processors.balance=xyz",
 		})
 	}

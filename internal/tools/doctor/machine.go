@@ -43,7 +43,10 @@ var probes = []probe{
 	{"lj", 14, "", func(m *virtual.Machine) *float64 { return &m.Pair.LJ.AtomNS }, false},
 	{"lj", 6, "", func(m *virtual.Machine) *float64 { return &m.Pair.LJ.FixedUS }, false},
 	{"lj", 14, "neighbor.every=2", func(m *virtual.Machine) *float64 { return &m.Device.ListNS }, false},
-	{"lj", 14, "fix=[" + strings.Repeat(`{style="viscous",args="0.1"},`, 8) + "]", func(m *virtual.Machine) *float64 { return &m.Device.Bandwidth }, true},
+	{
+		"lj", 14, "fix=[" + strings.Repeat(`{style="viscous",args="0.1"},`, 8) + "]",
+		func(m *virtual.Machine) *float64 { return &m.Device.Bandwidth }, true,
+	},
 	{"lj", 14, "thermo.every=1", func(m *virtual.Machine) *float64 { return &m.Device.Tally }, false},
 	{"lj", 10, `dump=[{file="atoms%",every=4}]`, func(m *virtual.Machine) *float64 { return &m.Host.FormatNS }, false},
 	{"eam", 10, "", func(m *virtual.Machine) *float64 { return &m.Pair.EAM.AtomNS }, false},
@@ -61,7 +64,8 @@ func (p probe) program(ranks int, device string) *config.Program {
 	}, strings.Fields(p.set)...)))
 }
 
-// Machine times short runs on the launcher's ranks, and returns a machine file that predicts them. Only the process with rank 0 gets one.
+// Machine times short runs on the launcher's ranks, and returns a machine file that predicts them.
+// Only the process with rank 0 gets one.
 func (r *Report) Machine(ctx context.Context, launcher comm.Launcher, options sim.Options) (text []byte, err error) {
 	defer fault.Catch(&err)
 	const rounds = 4
@@ -70,7 +74,10 @@ func (r *Report) Machine(ctx context.Context, launcher comm.Launcher, options si
 	if options.Device == "cpu" && comm.InProcess(launcher) && launcher.Size() == 1 && options.Threads == 0 {
 		launcher = comm.Goroutines(min(runtime.GOMAXPROCS(0), 2))
 	}
-	options = sim.Options{Device: options.Device, SIMD: options.SIMD, Threads: cmp.Or(options.Threads, 1), Placement: options.Placement, BindRanks: options.BindRanks, Scratch: true, Strategy: blocking}
+	options = sim.Options{
+		Device: options.Device, SIMD: options.SIMD, Threads: cmp.Or(options.Threads, 1), Placement: options.Placement,
+		BindRanks: options.BindRanks, Scratch: true, Strategy: blocking,
+	}
 	network := measureNetwork(launcher, options)
 	seconds := timeProbes(ctx, launcher, options)
 	if r == nil {
@@ -85,14 +92,18 @@ func (r *Report) Machine(ctx context.Context, launcher comm.Launcher, options si
 	}
 	base := fault.Must(config.LoadMachine(config.DefaultMachine))
 	slower := m.Pair.LJ.AtomNS / base.Pair.LJ.AtomNS
-	m.Pair.SNAP.AtomNS, m.Pair.ReaxFF.AtomNS = min(slower*base.Pair.SNAP.AtomNS, 1e6), min(slower*base.Pair.ReaxFF.AtomNS, 1e6)
+	m.Pair.SNAP.AtomNS, m.Pair.ReaxFF.AtomNS =
+		min(slower*base.Pair.SNAP.AtomNS, 1e6), min(slower*base.Pair.ReaxFF.AtomNS, 1e6)
 	var file bytes.Buffer
 	figure := template.FuncMap{"f": func(value float64) string { return fmt.Sprintf("%.4g", value) }}
-	err = template.Must(template.New("").Funcs(figure).Parse(machineText)).Execute(&file, map[string]any{"M": m, "Report": r, "Network": network, "Ranks": launcher.Size()})
+	err = template.Must(template.New("").Funcs(figure).Parse(machineText)).Execute(&file, map[string]any{
+		"M": m, "Report": r, "Network": network, "Ranks": launcher.Size(),
+	})
 	return file.Bytes(), err
 }
 
-// timeProbes returns each one's seconds a step. A shared machine's speed drifts, so each is timed against the first, just before it.
+// timeProbes returns each one's seconds a step.
+// A shared machine's speed drifts, so each is timed against the first, just before it.
 func timeProbes(ctx context.Context, launcher comm.Launcher, options sim.Options) (seconds []float64) {
 	const repeats = 7
 	time := func(p probe) float64 {
@@ -126,23 +137,32 @@ func (r *Report) draft(ranks int, network network) *virtual.Machine {
 	}
 	m.Link = virtual.Link{
 		LatencyUS: link.Pinned.LatencyUS, FullMemory: "pinned",
-		Pinned: virtual.Speeds{Down: link.Pinned.GBPerS, Up: link.Pinned.GBPerS}, Pageable: virtual.Speeds{Down: link.Pageable.GBPerS, Up: link.Pageable.GBPerS},
+		Pinned:   virtual.Speeds{Down: link.Pinned.GBPerS, Up: link.Pinned.GBPerS},
+		Pageable: virtual.Speeds{Down: link.Pageable.GBPerS, Up: link.Pageable.GBPerS},
 	}
 	velocities := slices.Repeat([]md.Vec{{1, 1, 1}}, 1<<15)
-	m.Host.Bandwidth = float64(len(atom.Bytes(velocities))) / median(21, func() { atom.KineticTensor(velocities, nil, []float64{0, 1}) }) / 1e9
+	m.Host.Bandwidth = float64(len(atom.Bytes(velocities))) /
+		median(21, func() { atom.KineticTensor(velocities, nil, []float64{0, 1}) }) / 1e9
 	if slow := r.slowRanks(); len(slow) > 0 {
 		m.Slow = virtual.Slow{OneIn: len(r.Ranks) / len(slow), Bandwidth: slow[0].Link.Pinned.GBPerS}
 	}
-	if m.Network.GPUAware = r.Comm.GPUAware && r.Device == "cuda"; ranks > 1 {
-		m.Network.HaloUS, m.Network.MessageUS, m.Network.AllreduceUS = network.HaloUS, 0, network.allreduceUS/float64(bits.Len(uint(ranks-1)))
-		m.Network.Bandwidth, m.Network.NodeBandwidth = cmp.Or(network.Between, m.Network.Bandwidth), cmp.Or(network.Within, m.Network.NodeBandwidth)
+	m.Network.GPUAware = r.Comm.GPUAware && r.Device == "cuda"
+	if ranks > 1 {
+		m.Network.HaloUS = network.HaloUS
+		m.Network.MessageUS = 0
+		m.Network.AllreduceUS = network.allreduceUS / float64(bits.Len(uint(ranks-1)))
+		m.Network.Bandwidth = cmp.Or(network.Between, m.Network.Bandwidth)
+		m.Network.NodeBandwidth = cmp.Or(network.Within, m.Network.NodeBandwidth)
 	}
 	return m
 }
 
 func (p probe) fit(ctx context.Context, m *virtual.Machine, ranks int, seconds float64) {
 	const least = 1e-3
-	rehearsal := sim.Rehearsal{Program: p.program(ranks, m.Device.Kind), Options: sim.Options{Strategy: blocking}, Machine: *m, Ranks: ranks, Scale: 1}
+	rehearsal := sim.Rehearsal{
+		Program: p.program(ranks, m.Device.Kind), Options: sim.Options{Strategy: blocking}, Machine: *m, Ranks: ranks,
+		Scale: 1,
+	}
 	fault.Raise(rehearsal.Prepare(ctx))
 	figure, guess := p.cost(&rehearsal.Machine), max(*p.cost(m), least)
 	set := func(cost float64) { *figure = max(cost, least) }

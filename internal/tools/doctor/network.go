@@ -21,13 +21,17 @@ func measureNetwork(launcher comm.Launcher, options sim.Options) (n network) {
 	fault.Raise(sim.Launch(launcher, options, func(site *sim.Site) error {
 		world, own := site.World, network{}
 		for sameHost, speed := range []*float64{&own.Between, &own.Within} {
-			peer := 1 + slices.IndexFunc(site.Ranks[1:], func(f placement.Facts) bool { return (f.Host == site.Ranks[0].Host) == (sameHost == 1) })
-			if world.Barrier(); peer > 0 && (world.Rank() == 0 || world.Rank() == peer) {
+			peer := 1 + slices.IndexFunc(site.Ranks[1:], func(f placement.Facts) bool {
+				return (f.Host == site.Ranks[0].Host) == (sameHost == 1)
+			})
+			world.Barrier()
+			if peer > 0 && (world.Rank() == 0 || world.Rank() == peer) {
 				own.HaloUS = cmp.Or(own.HaloUS, 1e6*exchange(world, peer-world.Rank(), small))
 				*speed = large / exchange(world, peer-world.Rank(), large) / 1e9
 			}
 		}
-		if own.allreduceUS = 1e6 * median(200, world.Barrier); world.Rank() == 0 {
+		own.allreduceUS = 1e6 * median(200, world.Barrier)
+		if world.Rank() == 0 {
 			n = own
 		}
 		return nil
@@ -39,6 +43,8 @@ func measureNetwork(launcher comm.Launcher, options sim.Options) (n network) {
 func exchange(world *comm.World, peer, bytes int) float64 {
 	out, in := slices.Repeat([]byte{1}, bytes), make([]byte, bytes)
 	return median(51, func() {
-		world.Wait("a measurement", comm.Pending{Request: world.Recv(peer, comm.HaloTag, in), Peer: peer}, comm.Pending{Request: world.Send(peer, comm.HaloTag, out), Peer: peer})
+		world.Wait("a measurement", comm.Pending{Request: world.Recv(peer, comm.HaloTag, in), Peer: peer}, comm.Pending{
+			Request: world.Send(peer, comm.HaloTag, out), Peer: peer,
+		})
 	})
 }

@@ -17,7 +17,8 @@ func (r *Report) linkTOML() string {
 		return ""
 	}
 	speed := func(l Link) string {
-		return fmt.Sprintf("gb_per_s = %.2f\npageable_gb_per_s = %.2f\nlatency_us = %.2f\n", max(l.Pinned.GBPerS, 0.01), max(l.Pageable.GBPerS, 0.01), l.Pinned.LatencyUS)
+		return fmt.Sprintf("gb_per_s = %.2f\npageable_gb_per_s = %.2f\nlatency_us = %.2f\n",
+			max(l.Pinned.GBPerS, 0.01), max(l.Pageable.GBPerS, 0.01), l.Pinned.LatencyUS)
 	}
 	text := "[link]\n" + speed(r.typical()) + "# gpu_rate = the fom of a run on this node, divided by its ranks\n"
 	for _, rank := range r.slowRanks() {
@@ -36,8 +37,10 @@ func nodeName(node int, unknown string) string {
 func (r *Report) String() string {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	line := func(format string, args ...any) { _, _ = fmt.Fprintf(table, format+"\n", args...) } // a Builder cannot fail
-	line("mdsync %s: %s device (%s kernels), %d rank(s) over %s", r.Version, r.Device, r.Kernel, len(r.Ranks), report.Library(r.Comm))
+	// A Builder cannot fail.
+	line := func(format string, args ...any) { _, _ = fmt.Fprintf(table, format+"\n", args...) }
+	line("mdsync %s: %s device (%s kernels), %d rank(s) over %s",
+		r.Version, r.Device, r.Kernel, len(r.Ranks), report.Library(r.Comm))
 	line("%s%s", report.GPUs(r.placements()), r.Comm.Note)
 
 	line("rank\thost\tCPUs\tthreads\tmemory policy\tpages on node\tGPU\tUUID\tPCI\tGPU's node")
@@ -55,18 +58,21 @@ func (r *Report) String() string {
 		}
 	}
 
-	line("\nDevice-to-host copies, measured%s:", map[string]string{"cpu": " (with the CPU device, copies within memory)"}[r.Device])
+	line("\nDevice-to-host copies, measured%s:",
+		map[string]string{"cpu": " (with the CPU device, copies within memory)"}[r.Device])
 	line("rank\tmemory on node\tpinned GB/s\tpinned µs\tpageable GB/s\tpageable µs")
 	for _, rank := range r.Ranks {
 		for _, l := range append([]Link{rank.Link}, rank.ByNode...) {
-			line("%d\t%s\t%.1f\t%.2f\t%.1f\t%.2f", rank.Rank, nodeName(l.Node, "as placed"), l.Pinned.GBPerS, l.Pinned.LatencyUS, l.Pageable.GBPerS, l.Pageable.LatencyUS)
+			line("%d\t%s\t%.1f\t%.2f\t%.1f\t%.2f", rank.Rank, nodeName(l.Node, "as placed"),
+				l.Pinned.GBPerS, l.Pinned.LatencyUS, l.Pageable.GBPerS, l.Pageable.LatencyUS)
 		}
 	}
 	if len(r.Ranks) > 1 {
 		line("\nAllreduce of one value: %.2f µs", r.AllreduceUS)
 	}
 	if r.Load != nil {
-		line("Load of %s: the fullest rank starts with %.2f times the mean number of atoms", r.Load.Input, r.Load.Imbalance)
+		line("Load of %s: the fullest rank starts with %.2f times the mean number of atoms",
+			r.Load.Input, r.Load.Imbalance)
 	} else if len(r.Ranks) > 1 {
 		line("Ranks also wait for one that has more atoms: mdsync doctor INPUT checks that.")
 	}

@@ -30,13 +30,17 @@ func validityOf(tracker *gpu.Tracker) (v validity) {
 }
 
 func (v validity) of(field md.Field) string {
-	return map[[2]bool]string{{true, true}: "both", {true, false}: "host", {false, true}: "device", {}: "not computed"}[[2]bool{v.onHost&field != 0, v.onDevice&field != 0}]
+	return map[[2]bool]string{
+		{true, true}: "both", {true, false}: "host", {false, true}: "device", {}: "not computed",
+	}[[2]bool{v.onHost&field != 0, v.onDevice&field != 0}]
 }
 
 func (v validity) String() string {
 	var parts []string
-	for _, fields := range []md.Field{v.onHost & v.onDevice, v.onHost &^ v.onDevice, v.onDevice &^ v.onHost, ^(v.onHost | v.onDevice)} {
-		if fields &= v.present; fields != 0 {
+	for _, fields := range []md.Field{v.onHost & v.onDevice, v.onHost &^
+		v.onDevice, v.onDevice &^ v.onHost, ^(v.onHost | v.onDevice)} {
+		fields &= v.present
+		if fields != 0 {
 			parts = append(parts, fmt.Sprintf("%s: %v", v.of(fields), fields))
 		}
 	}
@@ -52,9 +56,14 @@ type moment struct {
 }
 
 // Run plays a program without writing its files. The process with rank 0 gets the text.
-func Run(ctx context.Context, launcher comm.Launcher, program *config.Program, options sim.Options) (string, *summary.Summary, error) {
+func Run(
+	ctx context.Context, launcher comm.Launcher, program *config.Program, options sim.Options,
+) (string, *summary.Summary, error) {
 	var moments []moment
-	options.Detail, options.NoFiles, options.NoExpect, options.Log = true, true, true, nil
+	options.Detail = true
+	options.NoFiles = true
+	options.NoExpect = true
+	options.Log = nil
 	options.Watch = func(step int64, tracker *gpu.Tracker, requests []transfer.Request, fetch func()) {
 		now := moment{first: step, last: step, before: validityOf(tracker), requests: requests}
 		fetch()
@@ -76,7 +85,8 @@ func Run(ctx context.Context, launcher comm.Launcher, program *config.Program, o
 			forFixes[move.Step] = append(forFixes[move.Step], move)
 		}
 	}
-	text := fmt.Sprintf("%s under %s: rank 0 of %d, %d steps.\n", result.Input.Name, result.Sync, result.Ranks, result.Steps) +
+	text := fmt.Sprintf("%s under %s: rank 0 of %d, %d steps.\n",
+		result.Input.Name, result.Sync, result.Ranks, result.Steps) +
 		"A field is valid on the host, the device or both, or is not computed. Only a stale one moves.\n" +
 		"Drifting makes x and v stale on the host, and a list build, which sorts the atoms, every field.\n"
 	var out strings.Builder
@@ -91,9 +101,14 @@ func Run(ctx context.Context, launcher comm.Launcher, program *config.Program, o
 		moves = m.describe(&out, moves, options.Forget)
 	}
 	own := result.PerRank[0]
-	fmt.Fprintf(&out, "\nIn all, rank 0 copied %d bytes for output, and no observer read %d of them.\n", own.OutputBytes, own.UnreadBytes)
+	fmt.Fprintf(&out, "\nIn all, rank 0 copied %d bytes for output, and no observer read %d of them.\n",
+		own.OutputBytes, own.UnreadBytes)
 	if own.FixBytes.Both() > 0 {
-		fmt.Fprintf(&out, "For fixes and computes it copied %d down and %d up. A field goes up only when the device next reads it.\n", own.FixBytes.Down, own.FixBytes.Up)
+		fmt.Fprintf(
+			&out,
+			"For fixes and computes it copied %d down and %d up. A field goes up only when the device next reads it.\n",
+			own.FixBytes.Down, own.FixBytes.Up,
+		)
 	}
 	return text + out.String(), result, err
 }
@@ -103,7 +118,9 @@ func merged(moments []moment, forFixes map[int64][]profile.Transfer, skipped map
 		now.fixes = describeFixes(forFixes[now.first]) + skipped[now.first]
 		delete(forFixes, now.first) // a later run may start on the same step
 		delete(skipped, now.first)
-		if n := len(fewer) - 1; n >= 0 && now.requests == nil && fewer[n].requests == nil && fewer[n].before == now.before && fewer[n].fixes == now.fixes {
+		n := len(fewer) - 1
+		if n >= 0 && now.requests == nil && fewer[n].requests == nil &&
+			fewer[n].before == now.before && fewer[n].fixes == now.fixes {
 			fewer[n].last = now.first
 		} else {
 			fewer = append(fewer, now)
@@ -151,11 +168,13 @@ func (m moment) describe(out *strings.Builder, moves []profile.Transfer, forgott
 	}
 	row := func(what, before, after string, moved bool, otherwise string) {
 		var move profile.Transfer
-		if at := slices.IndexFunc(moves, func(t profile.Transfer) bool { return t.Step == m.first && t.What == what }); moved && at >= 0 {
+		at := slices.IndexFunc(moves, func(t profile.Transfer) bool { return t.Step == m.first && t.What == what })
+		if moved && at >= 0 {
 			move = moves[at]
 			otherwise, moves = move.Asker, slices.Delete(moves, at, at+1)
 		}
-		out.WriteString(strings.TrimRight(fmt.Sprintf("  %-8s %-13s %-13s %10d %10d  %s", what, before, after, move.Bytes, move.Unread, otherwise), " ") + "\n")
+		out.WriteString(strings.TrimRight(fmt.Sprintf("  %-8s %-13s %-13s %10d %10d  %s",
+			what, before, after, move.Bytes, move.Unread, otherwise), " ") + "\n")
 	}
 	fmt.Fprintf(out, "  %-8s %-13s %-13s %10s %10s  %s\n", "field", "before", "after", "bytes", "unread", "asked by")
 	for field := range atom.Each(m.before.present) {

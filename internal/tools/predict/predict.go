@@ -44,7 +44,8 @@ func (q Request) cases(ctx context.Context) (sweeps []string, cases []*Case) {
 	if q.Log != "" {
 		log = fault.Must(textfile.Parse(q.Log, lammps.ReadLog))
 	}
-	if sweeps = []string{""}; q.Sweep != "" {
+	sweeps = []string{""}
+	if q.Sweep != "" {
 		sweeps = fault.Must(compare.Sweep(strings.Replace(q.Sweep, "processors.ranks=", "ranks=", 1)))
 	}
 	switch {
@@ -110,9 +111,13 @@ func (q Request) fit(ctx context.Context, log lammps.Log) (scale float64, note s
 	c.Options.Detail = false
 	scale = fault.Must(c.Fit(ctx, seconds/steps, func(value float64) { c.Scale = value }, 1))
 	if scale == 0 {
-		return 0, fmt.Sprintf("forces cost nothing, since copies and messages alone take longer than the log's %.3g ms a step: it is from another machine", 1e3*seconds/steps)
+		return 0, fmt.Sprintf("forces cost nothing, since copies and messages alone take "+
+			"longer than the log's %.3g ms a step: it is from another machine", 1e3*seconds/steps)
 	}
-	return scale, fmt.Sprintf("the forces' cost is fitted, at %.3g times the machine's, so that a step takes the log's %.3g ms", scale, 1e3*seconds/steps)
+	return scale, fmt.Sprintf(
+		"the forces' cost is fitted, at %.3g times the machine's, so that a step takes the log's %.3g ms", scale,
+		1e3*seconds/steps,
+	)
 }
 
 // variant runs the case with a change.
@@ -145,7 +150,9 @@ func (c *Case) remedies(ctx context.Context, runs []*summary.Summary) (remedies 
 	const mostLines, rarer = 3, 10
 	base := runs[0]
 	add := func(change string, result *summary.Summary) {
-		remedies = append(remedies, summary.Remedy{Change: change, FOM: result.FOM, Gain: result.FOM / base.FOM, Seconds: result.Seconds})
+		remedies = append(remedies, summary.Remedy{
+			Change: change, FOM: result.FOM, Gain: result.FOM / base.FOM, Seconds: result.Seconds,
+		})
 	}
 	try := func(change string, apply func(*sim.Rehearsal)) { add(change, c.variant(ctx, apply)) }
 	if c.HasSlowRanks() {

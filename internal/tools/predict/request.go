@@ -48,14 +48,17 @@ const typicalRebuilds = 10
 
 // longest returns the log's longest run, or none.
 func longest(log lammps.Log) lammps.LoggedRun {
-	return slices.MaxFunc(append(log.Runs, lammps.LoggedRun{Builds: -1}), func(a, b lammps.LoggedRun) int { return cmp.Compare(a.Seconds, b.Seconds) })
+	return slices.MaxFunc(append(log.Runs, lammps.LoggedRun{Builds: -1}), func(a, b lammps.LoggedRun) int {
+		return cmp.Compare(a.Seconds, b.Seconds)
+	})
 }
 
 // Prepare reads the input and the machine. A script that cannot run here takes part through a stand-in.
 func (q Request) Prepare(ctx context.Context, log lammps.Log) (c *Case, err error) {
 	defer fault.Catch(&err)
 	q.Ranks, q.Atoms = cmp.Or(q.Ranks, longest(log).Ranks), cmp.Or(q.Atoms, longest(log).Atoms)
-	if q.Options.Strategy = gpu.Strategies()[0]; log.Unaware && cmp.Or(q.Options.GPUAware, "auto") == "auto" {
+	q.Options.Strategy = gpu.Strategies()[0]
+	if log.Unaware && cmp.Or(q.Options.GPUAware, "auto") == "auto" {
 		q.Options.GPUAware = "off"
 	}
 	_, bundled := inputs.Text(q.Input)
@@ -74,35 +77,49 @@ func (q Request) Prepare(ctx context.Context, log lammps.Log) (c *Case, err erro
 		return nil, err
 	} else if err != nil {
 		reason, _, _ := strings.Cut(err.Error(), "\n")
-		standIn := fault.Must(advise.NewStandIn(q.Input, q.Set, advise.Options{Variables: q.Variables, Ranks: q.Ranks, Atoms: q.Atoms, Log: q.Log}))
+		standIn := fault.Must(advise.NewStandIn(q.Input, q.Set, advise.Options{
+			Variables: q.Variables, Ranks: q.Ranks, Atoms: q.Atoms, Log: q.Log,
+		}))
 		c = q.newCase(standIn.Program, log)
-		c.assume("mdsync cannot run the script (%s), so its styles copy what advise's table says under full, and what is typical for their hooks under selective", reason)
-		c.assume("its atoms fill a cube, its pair style costs what pair.%s does, and bonds and k-space cost nothing more", standIn.Pair)
-		c.Pair, c.assumed, c.files = standIn.Pair, append(c.assumed, standIn.Assumed...), append(c.files, standIn.Inputs...)
+		c.assume("mdsync cannot run the script (%s), so its styles copy what advise's table says under full, "+
+			"and what is typical for their hooks under selective", reason)
+		c.assume(
+			"its atoms fill a cube, its pair style costs what pair.%s does, and bonds and k-space cost nothing more",
+			standIn.Pair,
+		)
+		c.Pair = standIn.Pair
+		c.assumed = append(c.assumed, standIn.Assumed...)
+		c.files = append(c.files, standIn.Inputs...)
 	}
 	fault.Raise(c.Prepare(ctx))
 	_, share, checked := c.Outline()
 	if checked && q.Log == "" && c.Pair == "" {
-		c.assume("a check finds an atom too far %d steps after a list build: --log gives the real rate", typicalRebuilds)
+		c.assume("a check finds an atom too far %d steps after a list build: --log gives the real rate",
+			typicalRebuilds)
 	}
 	if share < 1 {
-		c.assume("about %.2g%% of each long run stands for the whole, and the times and bytes are that part's", 100*share)
+		c.assume("about %.2g%% of each long run stands for the whole, and the times and bytes are that part's",
+			100*share)
 	}
 	return c, nil
 }
 
 func (q Request) newCase(program *config.Program, log lammps.Log) *Case {
 	hardware := cmp.Or(program.Hardware, &config.Hardware{})
-	machine := fault.Must(config.LoadMachine(cmp.Or(q.Machine, besideInput(q.Input, hardware.Name), config.DefaultMachine)))
-	machine.GPUsPerNode, machine.Slow = cmp.Or(hardware.GPUsPerNode, machine.GPUsPerNode), *cmp.Or(hardware.Slow, &machine.Slow)
+	machine := fault.Must(
+		config.LoadMachine(cmp.Or(q.Machine, besideInput(q.Input, hardware.Name), config.DefaultMachine)),
+	)
+	machine.GPUsPerNode = cmp.Or(hardware.GPUsPerNode, machine.GPUsPerNode)
+	machine.Slow = *cmp.Or(hardware.Slow, &machine.Slow)
 	c := &Case{files: []string{machine.Name, q.Log}, Rehearsal: sim.Rehearsal{
-		Program: program, Options: q.Options, Machine: *machine, Ranks: cmp.Or(q.Ranks, program.Ranks, 1), Atoms: q.Atoms,
-		Scale: 1, Rebuilds: cmp.Or(longest(log).Rebuilds(), typicalRebuilds),
+		Program: program, Options: q.Options, Machine: *machine, Ranks: cmp.Or(q.Ranks, program.Ranks, 1),
+		Atoms: q.Atoms, Scale: 1, Rebuilds: cmp.Or(longest(log).Rebuilds(), typicalRebuilds),
 	}}
 	if c.Ranks > sim.MaxRehearsedRanks {
 		fault.Raisef("%d ranks exceed the limit of %d", c.Ranks, sim.MaxRehearsedRanks)
 	}
-	c.assume("each operation costs what the machine %s says (%s), with %d GPU(s) a node", machine.Name, machine.Description, machine.GPUsPerNode)
+	c.assume("each operation costs what the machine %s says (%s), with %d GPU(s) a node",
+		machine.Name, machine.Description, machine.GPUsPerNode)
 	c.assume("the atoms are spread evenly over the ranks, and nothing else disturbs them")
 	if machine.Slow.OneIn > 0 {
 		c.assume("one host in %d copies for output and fixes at %g GB/s", machine.Slow.OneIn, machine.Slow.Bandwidth)

@@ -82,7 +82,9 @@ func (d *drawing) bars(rows []bar, colour, partColour string) {
 		d.text(gutter, row.caption, "normal", "start")
 		d.Shapes = append(d.Shapes, shape{gutter, max(scale*row.value, 0.15), d.Height + 19, 14, colour, row.caption})
 		if row.part > 0 {
-			d.Shapes = append(d.Shapes, shape{gutter + scale*(row.value-row.part), scale * row.part, d.Height + 19, 14, partColour, row.caption})
+			d.Shapes = append(d.Shapes, shape{
+				gutter + scale*(row.value-row.part), scale * row.part, d.Height + 19, 14, partColour, row.caption,
+			})
 		}
 		d.Height += 40
 	}
@@ -105,7 +107,9 @@ func svgURL(svg string) template.URL {
 func (d *drawing) figure(caption string) *figure {
 	var svg strings.Builder
 	fault.Raise(template.Must(template.New("drawing").Parse(drawingText)).Execute(&svg, d))
-	return &figure{Name: d.Name, Title: d.Title, Caption: caption, Inline: template.HTML(svg.String()), File: svgURL(svg.String())}
+	return &figure{
+		Name: d.Name, Title: d.Title, Caption: caption, Inline: template.HTML(svg.String()), File: svgURL(svg.String()),
+	}
 }
 
 func (s shape) Place() string { return fmt.Sprintf("%.2f%%", s.X) }

@@ -34,18 +34,30 @@ type section struct {
 func HTML(out io.Writer, runs []*summary.Summary, paint Painter) (err error) {
 	defer fault.Catch(&err)
 	first, groups := runs[0], cases(runs)
-	p := page{First: first, Site: site(first), Note: ModelNote(first), Wrong: WrongNote(first), Assumed: assumptions(runs)}
+	p := page{
+		First: first, Site: site(first), Note: ModelNote(first), Wrong: WrongNote(first), Assumed: assumptions(runs),
+	}
 	if scales(first) {
-		p.Sections = []section{{Verdict: scalingVerdict(groups), Figures: paint.scalingPlots(groups), Tables: map[string]grid{"Scaling, in Matom-steps/s": scalingTable(groups)}}}
+		p.Sections = []section{
+			{
+				Verdict: scalingVerdict(groups), Figures: paint.scalingPlots(groups),
+				Tables: map[string]grid{"Scaling, in Matom-steps/s": scalingTable(groups)},
+			},
+		}
 		groups = groups[len(groups)-1:]
 	} else if len(groups) > 1 {
 		p.Sections = []section{{Figures: []*figure{paint.sweepPlot(groups)}}}
 	}
 	for _, group := range groups {
-		s := section{Heading: sweepOf(group[0]), Size: size(group[0]), Tables: map[string]grid{"Times, in seconds": secondsTable(group[0])}}
+		s := section{
+			Heading: sweepOf(group[0]), Size: size(group[0]),
+			Tables: map[string]grid{"Times, in seconds": secondsTable(group[0])},
+		}
 		if group[0].Comparison != nil {
 			s.Verdict, s.Figures = verdict(group), []*figure{speedBars(group)}
-			s.Tables = map[string]grid{"Times, in the mean rank's seconds": table(group), "Remedies": remediesTable(group[0])}
+			s.Tables = map[string]grid{
+				"Times, in the mean rank's seconds": table(group), "Remedies": remediesTable(group[0]),
+			}
 		}
 		s.Figures = append(s.Figures, timeline(group), bytesBars(group), fixBars(group))
 		p.Sections = append(p.Sections, s)
@@ -62,7 +74,10 @@ func qualified(title string, s *summary.Summary) string {
 func speedBars(runs []*summary.Summary) *figure {
 	var rows []bar
 	add := func(name string, fom float64) {
-		rows = append(rows, bar{label: name, caption: fmt.Sprintf("%s Matom-steps/s (%.2f×)", speed(fom), fom/max(runs[0].FOM, 1e-300)), value: fom})
+		rows = append(rows, bar{
+			label: name, caption: fmt.Sprintf("%s Matom-steps/s (%.2f×)", speed(fom), fom/max(runs[0].FOM, 1e-300)),
+			value: fom,
+		})
 	}
 	for _, run := range runs {
 		add(run.Sync, run.FOM)
@@ -78,7 +93,9 @@ func bytesBars(runs []*summary.Summary) *figure {
 	var rows []bar
 	var fields []string
 	for _, run := range runs {
-		rows = append(rows, bar{run.Sync, Bytes(run.TotalOutputBytes()), float64(run.TotalOutputBytes()), float64(run.UnreadBytes)})
+		rows = append(rows, bar{
+			run.Sync, Bytes(run.TotalOutputBytes()), float64(run.TotalOutputBytes()), float64(run.UnreadBytes),
+		})
 	}
 	for _, name := range slices.Sorted(maps.Keys(runs[0].OutputBytes)) {
 		if bytes := runs[0].OutputBytes[name]; bytes > 0 {
@@ -96,7 +113,9 @@ func fixBars(runs []*summary.Summary) *figure {
 	var rows []bar
 	var askers []string
 	for _, run := range runs {
-		rows = append(rows, bar{label: run.Sync, caption: bothWays(run.TotalFixBytes()), value: float64(run.TotalFixBytes().Both())})
+		rows = append(rows, bar{
+			label: run.Sync, caption: bothWays(run.TotalFixBytes()), value: float64(run.TotalFixBytes().Both()),
+		})
 	}
 	if !slices.ContainsFunc(rows, func(row bar) bool { return row.value > 0 }) {
 		return nil

@@ -57,7 +57,8 @@ func Library(l comm.Library) string {
 	}
 	description := fmt.Sprintf("%s %s (GPU-aware: %v)", l.Name, l.Version, l.GPUAware)
 	if l.Loaded != nil {
-		description += fmt.Sprintf("\nTransports requested: %s\nTransports loaded: %s", l.Requested, strings.Join(l.Loaded, " "))
+		description += fmt.Sprintf("\nTransports requested: %s\nTransports loaded: %s",
+			l.Requested, strings.Join(l.Loaded, " "))
 	}
 	return description + "\nTransport in use: " + l.InUse
 }
@@ -67,7 +68,9 @@ func GPUs(ranks []placement.Facts) string {
 	var t text
 	gpus := placement.ByGPU(ranks)
 	for _, host := range placement.ByHost(ranks) {
-		own := slices.DeleteFunc(slices.Clone(gpus), func(g placement.Group) bool { return ranks[g.Ranks[0]].Host != host.Name })
+		own := slices.DeleteFunc(slices.Clone(gpus), func(g placement.Group) bool {
+			return ranks[g.Ranks[0]].Host != host.Name
+		})
 		if len(own) == 0 {
 			continue
 		}
@@ -123,7 +126,8 @@ func ModelNote(s *summary.Summary) string {
 	if !s.Modelled {
 		return ""
 	}
-	return fmt.Sprintf("Times are modelled: copies wait for a link model, scaled by %.3g to this device's step time.\n", s.LinkScale)
+	return fmt.Sprintf("Times are modelled: copies wait for a link model, scaled by %.3g to this device's step time.\n",
+		s.LinkScale)
 }
 
 // secondsTable leaves out the phases that took no rank a thousandth of the time.
@@ -132,8 +136,10 @@ func secondsTable(s *summary.Summary) grid {
 	for k, name := range summary.SecondsNames {
 		byTime := func(a, b summary.Rank) int { return cmp.Compare(a.Seconds.Values()[k], b.Seconds.Values()[k]) }
 		least, most, mean := slices.MinFunc(s.PerRank, byTime), slices.MaxFunc(s.PerRank, byTime), s.Seconds.Values()[k]
-		if longest := most.Seconds.Values()[k]; s.Seconds.Wall > 0 && (name == "wall" || longest >= max(s.Seconds.Wall/1000, 0.00005)) {
-			figures := fmt.Sprintf("%.4f %.4f %.4f %.1f %d", least.Seconds.Values()[k], mean, longest, 100*mean/s.Seconds.Wall, most.Rank)
+		longest := most.Seconds.Values()[k]
+		if s.Seconds.Wall > 0 && (name == "wall" || longest >= max(s.Seconds.Wall/1000, 0.00005)) {
+			figures := fmt.Sprintf("%.4f %.4f %.4f %.1f %d",
+				least.Seconds.Values()[k], mean, longest, 100*mean/s.Seconds.Wall, most.Rank)
 			rows = append(rows, append([]string{name}, strings.Fields(figures)...))
 		}
 	}
@@ -162,10 +168,12 @@ func Footer(s *summary.Summary) string {
 		for _, rank := range gpu.Ranks {
 			comp, sync = comp+s.PerRank[rank].Seconds.Comp, sync+s.PerRank[rank].Seconds.Sync
 		}
-		t.linef("%s, ranks %v: mean comp %.4f s, mean sync %.4f s", gpu.Name, gpu.Ranks, comp/float64(len(gpu.Ranks)), sync/float64(len(gpu.Ranks)))
+		t.linef("%s, ranks %v: mean comp %.4f s, mean sync %.4f s",
+			gpu.Name, gpu.Ranks, comp/float64(len(gpu.Ranks)), sync/float64(len(gpu.Ranks)))
 	}
 
-	t.linef("\nBytes copied to the host for output: %d, of which no observer read %d", s.TotalOutputBytes(), s.UnreadBytes)
+	t.linef("\nBytes copied to the host for output: %d, of which no observer read %d",
+		s.TotalOutputBytes(), s.UnreadBytes)
 	for _, name := range slices.Sorted(maps.Keys(s.OutputBytes)) {
 		if s.OutputBytes[name] > 0 {
 			t.linef("  %-8s %14d", name, s.OutputBytes[name])

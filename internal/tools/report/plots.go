@@ -30,14 +30,17 @@ func (paint Painter) figure(c Chart, name, title, caption string) *figure {
 	return &figure{Name: name, Title: title, Caption: caption, File: svgURL(paint(c))}
 }
 
-// energyPlot draws the total energy, or else the first energy or temperature that thermo has. It returns nil if there is none.
+// energyPlot draws the total energy, or else the first energy or temperature that thermo has.
+// It returns nil if there is none.
 func (paint Painter) energyPlot(run *summary.Summary) *figure {
 	for _, keyword := range []string{"etotal", "pe", "epair", "temp"} {
 		var curve Curve
 		lo, hi := math.Inf(1), math.Inf(-1)
 		for _, row := range run.Thermo {
 			if value, ok := row[keyword]; ok {
-				curve.Points, lo, hi = append(curve.Points, [2]float64{row["step"], value}), min(lo, value), max(hi, value)
+				curve.Points = append(curve.Points, [2]float64{row["step"], value})
+				lo = min(lo, value)
+				hi = max(hi, value)
 			}
 		}
 		if curve.Points == nil {
@@ -45,14 +48,18 @@ func (paint Painter) energyPlot(run *summary.Summary) *figure {
 		}
 		// An axis that fitted the last digits would make a conserved energy look wild.
 		size := max(math.Abs(lo), math.Abs(hi), 1e-300)
-		caption := fmt.Sprintf("%s varies by %.2g%% of its size, and is the same under every strategy.", keyword, 100*(hi-lo)/size)
-		return paint.figure(Chart{X: "step", Y: keyword, Curves: []Curve{curve}, Headroom: 0.1 * size}, "energy", "Energy", caption)
+		caption := fmt.Sprintf("%s varies by %.2g%% of its size, and is the same under every strategy.",
+			keyword, 100*(hi-lo)/size)
+		return paint.figure(Chart{X: "step", Y: keyword, Curves: []Curve{curve}, Headroom: 0.1 * size},
+			"energy", "Energy", caption)
 	}
 	return nil
 }
 
 // strategyChart has a curve for each strategy over the swept values, which at places.
-func strategyChart(groups [][]*summary.Summary, y string, at func(k int) float64, value func(*summary.Summary) float64) Chart {
+func strategyChart(
+	groups [][]*summary.Summary, y string, at func(k int) float64, value func(*summary.Summary) float64,
+) Chart {
 	key, _, _ := strings.Cut(sweepOf(groups[0][0]), "=")
 	c := Chart{X: key, Y: qualified(y, groups[0][0])}
 	for _, group := range groups {
@@ -72,15 +79,19 @@ func strategyChart(groups [][]*summary.Summary, y string, at func(k int) float64
 func speedOf(s *summary.Summary) float64 { return s.FOM }
 
 func (paint Painter) sweepPlot(groups [][]*summary.Summary) *figure {
-	return paint.figure(strategyChart(groups, "Matom-steps/s", func(k int) float64 { return float64(k) }, speedOf), "sweep", "Speed across the sweep", "")
+	return paint.figure(strategyChart(groups, "Matom-steps/s", func(k int) float64 { return float64(k) }, speedOf),
+		"sweep", "Speed across the sweep", "")
 }
 
 func (paint Painter) scalingPlots(groups [][]*summary.Summary) []*figure {
 	at := func(k int) float64 { return math.Log2(float64(groups[k][0].Ranks)) }
 	speed := strategyChart(groups, "Matom-steps/s", at, speedOf)
-	efficiency := strategyChart(groups, "efficiency, %", at, func(s *summary.Summary) float64 { return 100 * s.Comparison.Efficiency })
+	efficiency := strategyChart(groups, "efficiency, %", at, func(s *summary.Summary) float64 {
+		return 100 * s.Comparison.Efficiency
+	})
 	return []*figure{
 		paint.figure(speed, "scaling", "Speed across the sweep", ""),
-		paint.figure(efficiency, "efficiency", "Efficiency", "Each strategy's speed for each rank, against its own at the first count."),
+		paint.figure(efficiency, "efficiency", "Efficiency",
+			"Each strategy's speed for each rank, against its own at the first count."),
 	}
 }

@@ -48,7 +48,8 @@ func scalingTable(groups [][]*summary.Summary) grid {
 func where(groups [][]*summary.Summary, holds func(*summary.Summary) bool) string {
 	least, most, largest := math.MaxInt, 0, 0
 	for _, group := range groups {
-		if largest = max(largest, group[0].Ranks); holds(group[0]) {
+		largest = max(largest, group[0].Ranks)
+		if holds(group[0]) {
 			least, most = min(least, group[0].Ranks), max(most, group[0].Ranks)
 		}
 	}
@@ -63,9 +64,14 @@ func where(groups [][]*summary.Summary, holds func(*summary.Summary) bool) strin
 
 func scalingVerdict(groups [][]*summary.Summary) []string {
 	name := groups[0][0].Sync
-	lines := []string{fmt.Sprintf("Under %s, sync never dominates: copies and the waiting for them take under half of the time.", name)}
+	lines := []string{
+		fmt.Sprintf("Under %s, sync never dominates: copies and the waiting for them take under half of the time.",
+			name),
+	}
 	if ranks := where(groups, func(s *summary.Summary) bool { return syncShare(s) > 0.5 }); ranks != "" {
-		lines[0] = fmt.Sprintf("Under %s, sync dominates %s: copies and the waiting for them take over half of the time.", name, ranks)
+		lines[0] = fmt.Sprintf(
+			"Under %s, sync dominates %s: copies and the waiting for them take over half of the time.", name, ranks,
+		)
 	}
 	if ranks := where(groups, func(s *summary.Summary) bool { return s.Seconds.P2P > s.Seconds.Comp }); ranks != "" {
 		lines = append(lines, fmt.Sprintf("Halos take longer than computing %s, which no strategy changes.", ranks))
@@ -93,6 +99,10 @@ func slowHosts(base *summary.Summary) []string {
 	}
 	bound := base.Comparison.Remedies[at]
 	lost := base.Seconds.Wall - bound.Seconds.Wall
-	return []string{fmt.Sprintf("The slow hosts take the speed from %s to %s. Of the time lost, %s is their copying and %s the others' waiting.",
-		speed(bound.FOM), speed(base.FOM), percent((base.Seconds.Sync-bound.Seconds.Sync)/lost), percent((base.Seconds.Comm-bound.Seconds.Comm)/lost))}
+	return []string{
+		fmt.Sprintf("The slow hosts take the speed from %s to %s. "+
+			"Of the time lost, %s is their copying and %s the others' waiting.",
+			speed(bound.FOM), speed(base.FOM), percent((base.Seconds.Sync-bound.Seconds.Sync)/lost),
+			percent((base.Seconds.Comm-bound.Seconds.Comm)/lost)),
+	}
 }

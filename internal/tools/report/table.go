@@ -42,7 +42,8 @@ func size(s *summary.Summary) string {
 	return fmt.Sprintf("%d atoms, %d timed steps, %d rank(s)", s.Atoms, s.TimedSteps, s.Ranks)
 }
 
-// Comparison prints a table and a verdict for each case. A sweep of ranks gets one table, and the verdict of its last case.
+// Comparison prints a table and a verdict for each case.
+// A sweep of ranks gets one table, and the verdict of its last case.
 func Comparison(runs []*summary.Summary) string {
 	var t text
 	first, groups := runs[0], cases(runs)
@@ -58,7 +59,8 @@ func Comparison(runs []*summary.Summary) string {
 		if modelled := slices.IndexFunc(runs, func(s *summary.Summary) bool { return s.Modelled }); modelled >= 0 {
 			t.WriteString(ModelNote(runs[modelled]))
 		}
-		t.linef("Medians of %d interleaved runs. fom is in Matom-steps/s; times are the mean rank's seconds.", len(first.Comparison.FOMs))
+		t.linef("Medians of %d interleaved runs. fom is in Matom-steps/s; times are the mean rank's seconds.",
+			len(first.Comparison.FOMs))
 	}
 	if scales(first) {
 		t.linef("\n%v\n%s", scalingTable(groups), strings.Join(scalingVerdict(groups), "\n"))
@@ -109,20 +111,28 @@ func (g grid) String() string {
 
 func table(runs []*summary.Summary) grid {
 	first, c := runs[0], runs[0].Comparison
-	rows := grid{slices.Concat([]string{"strategy", "fom", "spread"}, summary.SecondsNames, []string{"bytes", "fix down", "fix up"})}
+	rows := grid{
+		slices.Concat([]string{"strategy", "fom", "spread"},
+			summary.SecondsNames, []string{"bytes", "fix down", "fix up"}),
+	}
 	for _, run := range runs {
 		row := []string{run.Sync, fmt.Sprintf("%.2f", run.FOM), spread(run.Comparison.FOMs, run.FOM)}
 		for _, seconds := range run.Seconds.Values() {
 			row = append(row, fmt.Sprintf("%.4f", seconds))
 		}
-		rows = append(rows, append(row, fmt.Sprint(run.TotalOutputBytes()), fmt.Sprint(run.TotalFixBytes().Down), fmt.Sprint(run.TotalFixBytes().Up)))
+		rows = append(rows, append(row, fmt.Sprint(run.TotalOutputBytes()),
+			fmt.Sprint(run.TotalFixBytes().Down), fmt.Sprint(run.TotalFixBytes().Up)))
 	}
 	quiet := make([]string, len(rows[0]))
-	copy(quiet, []string{"no output", fmt.Sprintf("%.2f", c.QuietFOM), spread(c.QuietFOMs, c.QuietFOM), fmt.Sprintf("%.4f", c.QuietWall)})
+	copy(quiet, []string{
+		"no output", fmt.Sprintf("%.2f", c.QuietFOM), spread(c.QuietFOMs, c.QuietFOM), fmt.Sprintf("%.4f", c.QuietWall),
+	})
 	rows = append(rows, quiet)
 
 	noFixes := !slices.ContainsFunc(runs, func(s *summary.Summary) bool { return s.TotalFixBytes().Both() > 0 })
-	hidden := map[string]bool{"spread": first.Predicted(), "barrier": !first.Barrier, "fix down": noFixes, "fix up": noFixes}
+	hidden := map[string]bool{
+		"spread": first.Predicted(), "barrier": !first.Barrier, "fix down": noFixes, "fix up": noFixes,
+	}
 	for column, heading := range slices.Backward(slices.Clone(rows[0])) {
 		for k := 0; hidden[heading] && k < len(rows); k++ {
 			rows[k] = slices.Delete(rows[k], column, column+1)
@@ -134,7 +144,9 @@ func table(runs []*summary.Summary) grid {
 // CSV writes a row for each run of a comparison.
 func CSV(out io.Writer, runs []*summary.Summary) error {
 	rows := [][]string{slices.Concat(
-		[]string{"sweep", "strategy", "modelled", "fom", "fom_min", "fom_max", "fom_without_output"}, summary.SecondsNames,
+		[]string{
+			"sweep", "strategy", "modelled", "fom", "fom_min", "fom_max", "fom_without_output",
+		}, summary.SecondsNames,
 		[]string{"bytes", "fix_down", "fix_up", "ranks", "atoms", "efficiency", "clock", "machine", "assumed"},
 	)}
 	for _, run := range runs {
@@ -143,13 +155,17 @@ func CSV(out io.Writer, runs []*summary.Summary) error {
 			efficiency = fmt.Sprint(c.Efficiency)
 		}
 		row := []string{inert(c.Sweep), run.Sync, fmt.Sprint(run.Modelled)}
-		for _, value := range append([]float64{run.FOM, slices.Min(c.FOMs), slices.Max(c.FOMs), c.QuietFOM}, run.Seconds.Values()...) {
+		for _, value := range append([]float64{run.FOM, slices.Min(c.FOMs), slices.Max(c.FOMs), c.QuietFOM},
+			run.Seconds.Values()...) {
 			row = append(row, fmt.Sprint(value))
 		}
-		for _, count := range []int64{run.TotalOutputBytes(), run.TotalFixBytes().Down, run.TotalFixBytes().Up, int64(run.Ranks), run.Atoms} {
+		for _, count := range []int64{
+			run.TotalOutputBytes(), run.TotalFixBytes().Down, run.TotalFixBytes().Up, int64(run.Ranks), run.Atoms,
+		} {
 			row = append(row, fmt.Sprint(count))
 		}
-		rows = append(rows, append(row, efficiency, run.Clock, inert(run.Machine), inert(strings.Join(run.Assumed, "; "))))
+		rows = append(rows,
+			append(row, efficiency, run.Clock, inert(run.Machine), inert(strings.Join(run.Assumed, "; "))))
 	}
 	return csv.NewWriter(out).WriteAll(rows)
 }

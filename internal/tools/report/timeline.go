@@ -12,8 +12,9 @@ import (
 )
 
 var phaseColours = [profile.Phases]string{
-	profile.Comp: computeColour, profile.Exchange: haloColour, profile.Send: haloColour, profile.Sync: copyColour, profile.Output: writeColour,
-	profile.Vote: waitColour, profile.Allreduce: waitColour, profile.Barrier: waitColour,
+	profile.Comp: computeColour, profile.Exchange: haloColour, profile.Send: haloColour, profile.Sync: copyColour,
+	profile.Output: writeColour, profile.Vote: waitColour, profile.Allreduce: waitColour,
+	profile.Barrier: waitColour,
 }
 
 // mostLanes is the ranks up to which each has a lane.
@@ -67,7 +68,8 @@ func timeline(runs []*summary.Summary) *figure {
 	before, window := 2*stepTime, longest+4*stepTime+1
 
 	d := &drawing{Name: "timeline", Title: "What the ranks do around one output", Height: 4}
-	d.legend(computeColour, "compute", haloColour, "halo", writeColour, "write", copyColour, "copy", waitColour, map[bool]string{false: "Allreduce", true: "barrier, Allreduce"}[runs[0].Barrier])
+	d.legend(computeColour, "compute", haloColour, "halo", writeColour, "write", copyColour, "copy",
+		waitColour, map[bool]string{false: "Allreduce", true: "barrier, Allreduce"}[runs[0].Barrier])
 	lanes := lanesOf(runs[0])
 	for _, run := range runs {
 		start, _ := outputAt(run, step)
@@ -86,7 +88,8 @@ func timeline(runs []*summary.Summary) *figure {
 	caption := "A thin bar is a copy on the side stream. Point at any bar to see what it is."
 	if runs[0].Ranks > mostLanes {
 		d.heatStrips(runs)
-		caption += " A strip has a cell for each rank, or for the slowest of several: the deeper its colour, the longer that rank copied."
+		caption += " A strip has a cell for each rank, or for the slowest of several: " +
+			"the deeper its colour, the longer that rank copied."
 	}
 	return d.figure(caption)
 }
@@ -104,9 +107,13 @@ func lanesOf(run *summary.Summary) (lanes []lane) {
 		}
 		return lanes
 	}
-	sorted := slices.SortedStableFunc(slices.Values(run.PerRank), func(a, b summary.Rank) int { return cmp.Compare(a.Seconds.Sync, b.Seconds.Sync) })
+	sorted := slices.SortedStableFunc(slices.Values(run.PerRank), func(a, b summary.Rank) int {
+		return cmp.Compare(a.Seconds.Sync, b.Seconds.Sync)
+	})
 	// In a prediction, only the first of those that are alike has spans.
-	median := slices.IndexFunc(run.PerRank, func(r summary.Rank) bool { return r.Seconds == sorted[run.Ranks/2].Seconds })
+	median := slices.IndexFunc(run.PerRank, func(r summary.Rank) bool {
+		return r.Seconds == sorted[run.Ranks/2].Seconds
+	})
 	return []lane{{"slowest", run.SlowestCopier().Rank}, {"median", median}}
 }
 
@@ -125,18 +132,25 @@ func merged(spans []profile.Span, shortest time.Duration) (long []profile.Span) 
 func (d *drawing) lane(rank summary.Rank, from, window time.Duration) {
 	bar := func(start, end time.Duration, y, height int, colour, tip string) {
 		left, right := max(start-from, 0), min(end-from, window)
-		if scale := (99 - gutter) / float64(window); right > left {
-			d.Shapes = append(d.Shapes, shape{gutter + scale*float64(left), scale * float64(right-left), y, height, colour, fmt.Sprintf("%s, %v", tip, end-start)})
+		scale := (99 - gutter) / float64(window)
+		if right > left {
+			d.Shapes = append(d.Shapes, shape{
+				gutter + scale*float64(left), scale * float64(right-left), y, height, colour,
+				fmt.Sprintf("%s, %v", tip, end-start),
+			})
 		}
 	}
 	for _, span := range merged(rank.Spans, window/1000) {
-		bar(span.Start, span.End, d.Height, 18, phaseColours[span.Phase], fmt.Sprintf("rank %d, step %d: %v", rank.Rank, span.Step, span.Phase))
+		bar(span.Start, span.End, d.Height, 18, phaseColours[span.Phase],
+			fmt.Sprintf("rank %d, step %d: %v", rank.Rank, span.Step, span.Phase))
 	}
 	for _, move := range rank.Transfers {
 		if move.Overlapped {
-			bar(move.Start, move.End, d.Height+19, 3, copyColour, fmt.Sprintf("side stream: %s, %s", move.What, Bytes(move.Bytes)))
+			bar(move.Start, move.End, d.Height+19, 3, copyColour,
+				fmt.Sprintf("side stream: %s, %s", move.What, Bytes(move.Bytes)))
 		} else if move.Purpose == profile.ForFix {
-			bar(move.Start, move.End, d.Height, 18, copyColour, fmt.Sprintf("%s %s for %s, %s", move.What, move.Way(), move.Asker, Bytes(move.Bytes)))
+			bar(move.Start, move.End, d.Height, 18, copyColour,
+				fmt.Sprintf("%s %s for %s, %s", move.What, move.Way(), move.Asker, Bytes(move.Bytes)))
 		}
 	}
 	d.Height += 24
@@ -156,10 +170,14 @@ func (d *drawing) heatStrips(runs []*summary.Summary) {
 	for _, run := range runs {
 		d.text(1, run.Sync, "normal", "start")
 		for cell := range slices.Chunk(run.PerRank, (ranks+mostCells-1)/mostCells) {
-			slowest := slices.MaxFunc(cell, func(a, b summary.Rank) int { return cmp.Compare(a.Seconds.Sync, b.Seconds.Sync) })
+			slowest := slices.MaxFunc(cell, func(a, b summary.Rank) int {
+				return cmp.Compare(a.Seconds.Sync, b.Seconds.Sync)
+			})
 			shade := fmt.Sprintf("%s%02x", copyColour, 20+int(235*slowest.Seconds.Sync/most))
 			tip := fmt.Sprintf("rank %d copied for %.3g s", slowest.Rank, slowest.Seconds.Sync)
-			d.Shapes = append(d.Shapes, shape{gutter + width*float64(cell[0].Rank), 0.94 * width * float64(len(cell)), d.Height + 3, 13, shade, tip})
+			d.Shapes = append(d.Shapes, shape{
+				gutter + width*float64(cell[0].Rank), 0.94 * width * float64(len(cell)), d.Height + 3, 13, shade, tip,
+			})
 		}
 		d.Height += 16
 	}

@@ -40,7 +40,9 @@ func Trace(out io.Writer, runs []*summary.Summary) error {
 	var events []traceEvent
 	process := 0
 	add := func(name string, track int, start, end time.Duration, args map[string]any) {
-		events = append(events, traceEvent{name, "X", process, 4*process + track, float64(start) / 1e3, float64(end-start) / 1e3, args})
+		events = append(events, traceEvent{
+			name, "X", process, 4*process + track, float64(start) / 1e3, float64(end-start) / 1e3, args,
+		})
 	}
 	for _, run := range runs {
 		for _, rank := range run.PerRank {
@@ -52,9 +54,15 @@ func Trace(out io.Writer, runs []*summary.Summary) error {
 			if gpu := rank.Placement.GPU; gpu != nil {
 				name += ", " + gpu.UUID
 			}
-			events = append(events, traceEvent{Name: "process_name", Kind: "M", Process: process, Args: map[string]any{"name": fmt.Sprint(name, ", rank ", rank.Rank)}})
+			events = append(events, traceEvent{
+				Name: "process_name", Kind: "M", Process: process,
+				Args: map[string]any{"name": fmt.Sprint(name, ", rank ", rank.Rank)},
+			})
 			for track, name := range []string{"host", "compute stream", "side stream"} {
-				events = append(events, traceEvent{Name: "thread_name", Kind: "M", Process: process, Thread: 4*process + track, Args: map[string]any{"name": name}})
+				events = append(events, traceEvent{
+					Name: "thread_name", Kind: "M", Process: process, Thread: 4*process + track,
+					Args: map[string]any{"name": name},
+				})
 			}
 			for _, span := range rank.Spans {
 				add(span.Phase.String(), 0, span.Start, span.End, map[string]any{"step": span.Step})
@@ -72,7 +80,8 @@ func Trace(out io.Writer, runs []*summary.Summary) error {
 					name += " " + t.Way()
 				}
 				add(name, track, start, busyUntil[track], map[string]any{
-					"step": t.Step, "bytes": t.Bytes, "unread": t.Unread, "asker": t.Asker, "purpose": t.Purpose, "upload": t.Upload,
+					"step": t.Step, "bytes": t.Bytes, "unread": t.Unread, "asker": t.Asker, "purpose": t.Purpose,
+					"upload": t.Upload,
 				})
 			}
 		}
@@ -81,5 +90,7 @@ func Trace(out io.Writer, runs []*summary.Summary) error {
 	if runs[0].Wrong != "" {
 		about["wrong"] = runs[0].Wrong
 	}
-	return json.NewEncoder(out).Encode(map[string]any{"traceEvents": events, "displayTimeUnit": "ms", "otherData": about})
+	return json.NewEncoder(out).Encode(map[string]any{
+		"traceEvents": events, "displayTimeUnit": "ms", "otherData": about,
+	})
 }

@@ -33,27 +33,33 @@ func doubt(s *summary.Summary) string {
 func verdict(runs []*summary.Summary) (lines []string) {
 	base, slow := runs[0], runs[0].SlowestCopier()
 	if slices.ContainsFunc(base.Placements(), placement.Facts.MissedRemote) {
-		lines = append(lines, "--bind remote could not bind every rank, so nothing here confirms or rules out a stall from placement.")
+		lines = append(lines,
+			"--bind remote could not bind every rank, so nothing here confirms or rules out a stall from placement.")
 	}
 	copied := fmt.Sprintf("Rank %d copied %s, and nobody read %s of it (%.1f%%).",
-		slow.Rank, Bytes(slow.OutputBytes), Bytes(slow.UnreadBytes), 100*float64(slow.UnreadBytes)/float64(max(slow.OutputBytes, 1)))
+		slow.Rank, Bytes(slow.OutputBytes), Bytes(slow.UnreadBytes),
+		100*float64(slow.UnreadBytes)/float64(max(slow.OutputBytes, 1)))
 	if fixesDominate(base) {
 		worst := base.Copiers()[0]
-		copied = fmt.Sprintf("Most was copied for %s: %s, against %s for all output.", worst, bothWays(base.FixBytes[worst]), Bytes(base.TotalOutputBytes()))
+		copied = fmt.Sprintf("Most was copied for %s: %s, against %s for all output.",
+			worst, bothWays(base.FixBytes[worst]), Bytes(base.TotalOutputBytes()))
 	}
 	if reason := doubt(base); reason != "" {
 		lines = slices.Concat(lines, []string{reason, copied}, imbalance(base, false))
 	} else {
 		cause, stalled := blame(base)
-		lines = slices.Concat(lines, []string{cause, copied}, imbalance(base, true), slowHosts(base), writing(base), gains(runs, stalled))
+		lines = slices.Concat(lines, []string{cause, copied}, imbalance(base, true),
+			slowHosts(base), writing(base), gains(runs, stalled))
 	}
 	if base.Predicted() {
 		return lines
 	}
-	return append(lines, fmt.Sprintf("Every run ended in the same state, bit for bit (%s).", base.Comparison.Fingerprint))
+	return append(lines, fmt.Sprintf("Every run ended in the same state, bit for bit (%s).",
+		base.Comparison.Fingerprint))
 }
 
-// imbalance names the other cause of time in Allreduce. The atoms are counted, so it is sure even where the times are not.
+// imbalance names the other cause of time in Allreduce.
+// The atoms are counted, so it is sure even where the times are not.
 func imbalance(base *summary.Summary, timed bool) []string {
 	fullest, factor := base.Imbalance()
 	if factor <= summary.Balanced || base.Predicted() {
@@ -64,13 +70,20 @@ func imbalance(base *summary.Summary, timed bool) []string {
 	if extra := fullest.Seconds.Comp - others; timed && extra > runTiming(base).Spread {
 		line += fmt.Sprintf(", and computed %.3f s longer than the others", extra)
 	}
-	return []string{line + ". Waiting for that is no copy's doing, and no strategy wins it back: try --set processors.balance=xyz, or fix balance."}
+	return []string{
+		line + ". Waiting for that is no copy's doing, and no strategy wins it back: " +
+			"try --set processors.balance=xyz, or fix balance.",
+	}
 }
 
 // writing says so if it, and no copy, is what holds a run up.
 func writing(base *summary.Summary) []string {
-	if seconds := base.PerRank[0].Seconds.Output; seconds > base.SlowestCopier().Seconds.Sync && seconds > 0.25*base.Seconds.Wall {
-		return []string{fmt.Sprintf("Rank 0 spent longer than any copy took, %.3f s, in gathering and writing. With %% in a dump's name, each rank writes its own.", seconds)}
+	seconds := base.PerRank[0].Seconds.Output
+	if seconds > base.SlowestCopier().Seconds.Sync && seconds > 0.25*base.Seconds.Wall {
+		return []string{
+			fmt.Sprintf("Rank 0 spent longer than any copy took, %.3f s, in gathering and writing. "+
+				"With %% in a dump's name, each rank writes its own.", seconds),
+		}
 	}
 	return nil
 }
@@ -119,14 +132,16 @@ func blame(base *summary.Summary) (line string, stalled bool) {
 		copies = "copies"
 	}
 	if base.Ranks == 1 {
-		return fmt.Sprintf("Under %s, %s blocked the one rank for %.3f s. Use --ranks to see others wait for it.", base.Sync, copies, slow.Seconds.Sync), false
+		return fmt.Sprintf("Under %s, %s blocked the one rank for %.3f s. Use --ranks to see others wait for it.",
+			base.Sync, copies, slow.Seconds.Sync), false
 	}
 	alike := slowRanks(base)
 	extra := slow.Seconds.Sync - othersMean(base, alike, func(s summary.Seconds) float64 { return s.Sync })
 	waited := othersMean(base, alike, waiting)
 	always := !slices.ContainsFunc(base.Comparison.SlowestCopiers, func(rank int) bool { return rank != slow.Rank })
 	if !always || extra <= max(0.02*base.Seconds.Wall, waited/3, runTiming(base).Spread) {
-		return fmt.Sprintf("Under %s, no rank's %s held up the others%s: the longest took %.3f s.", base.Sync, copies, bySpread(base, " by more than the spread"), slow.Seconds.Sync), false
+		return fmt.Sprintf("Under %s, no rank's %s held up the others%s: the longest took %.3f s.",
+			base.Sync, copies, bySpread(base, " by more than the spread"), slow.Seconds.Sync), false
 	}
 	where, link := "Allreduce", ""
 	if base.Barrier {
@@ -138,10 +153,12 @@ func blame(base *summary.Summary) (line string, stalled bool) {
 	if len(alike) > 1 {
 		link = fmt.Sprintf(" %d of the %d ranks are as slow.", len(alike), base.Ranks) + link
 	}
-	if fullest, factor := base.Imbalance(); factor > summary.Balanced && fullest.Rank == slow.Rank && !base.Predicted() {
+	fullest, factor := base.Imbalance()
+	if factor > summary.Balanced && fullest.Rank == slow.Rank && !base.Predicted() {
 		link += " It also has the most atoms to copy."
 	}
-	return fmt.Sprintf("Under %s, rank %d's %s took %.3f s longer than the others', who waited %.3f s for it in %s.%s", base.Sync, slow.Rank, copies, extra, waited, where, link), true
+	return fmt.Sprintf("Under %s, rank %d's %s took %.3f s longer than the others', who waited %.3f s for it in %s.%s",
+		base.Sync, slow.Rank, copies, extra, waited, where, link), true
 }
 
 func gains(runs []*summary.Summary, stalled bool) []string {
@@ -152,7 +169,10 @@ func gains(runs []*summary.Summary, stalled bool) []string {
 		ideal += " and the input's fixes on the device"
 	}
 	if !base.SlowerThan(quiet) || lost < 0.05*base.Median {
-		return []string{fmt.Sprintf("%s is within %s of %s, so these runs show nothing to win back.", first.Sync, cmp.Or(bySpread(first, "the spread, or 5%,"), "5%"), ideal)}
+		return []string{
+			fmt.Sprintf("%s is within %s of %s, so these runs show nothing to win back.",
+				first.Sync, cmp.Or(bySpread(first, "the spread, or 5%,"), "5%"), ideal),
+		}
 	}
 	lines := []string{fmt.Sprintf("%s loses %.0f%% of the speed of %s.", first.Sync, 100*lost/base.Median, ideal)}
 	for _, run := range runs[1:] {

@@ -9,7 +9,8 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/summary"
 )
 
-// stall is a comparison in which rank 1 holds up rank 0. Each variant's times are in order: three strategies, and no output.
+// stall is a comparison in which rank 1 holds up rank 0.
+// Each variant's times are in order: three strategies, and no output.
 func stall(walls ...[]float64) (runs []*summary.Summary) {
 	foms := func(seconds []float64) (rates []float64) {
 		for _, wall := range seconds {
@@ -22,11 +23,18 @@ func stall(walls ...[]float64) (runs []*summary.Summary) {
 		runs = append(runs, &summary.Summary{
 			Sync: name, Ranks: 2, TimedSteps: 10, FOM: 1 / walls[k][0], Seconds: summary.Seconds{Wall: walls[k][0]},
 			PerRank: []summary.Rank{
-				{Rank: 0, Seconds: summary.Seconds{Allreduce: 2}, Placement: placement.Facts{Threads: 1, CPUs: placement.Set{0, 1}}},
-				{Rank: 1, Seconds: summary.Seconds{Sync: 2}, Placement: placement.Facts{Threads: 1, CPUs: placement.Set{0, 1}}},
+				{
+					Rank: 0, Seconds: summary.Seconds{Allreduce: 2},
+					Placement: placement.Facts{Threads: 1, CPUs: placement.Set{0, 1}},
+				},
+				{
+					Rank: 1, Seconds: summary.Seconds{Sync: 2},
+					Placement: placement.Facts{Threads: 1, CPUs: placement.Set{0, 1}},
+				},
 			},
 			Comparison: &summary.Comparison{
-				FOMs: foms(walls[k]), SlowestCopiers: slices.Repeat([]int{1}, len(quiet)), QuietFOM: 1 / quiet[0], QuietFOMs: foms(quiet), QuietWall: quiet[0],
+				FOMs: foms(walls[k]), SlowestCopiers: slices.Repeat([]int{1}, len(quiet)), QuietFOM: 1 / quiet[0],
+				QuietFOMs: foms(quiet), QuietWall: quiet[0],
 			},
 		})
 	}
@@ -42,19 +50,40 @@ func TestVerdictSaysOnlyWhatTheRunsShow(t *testing.T) {
 	wavering[0].Comparison.SlowestCopiers = []int{1, 0}
 	uneven, both := plain(), plain()
 	for _, runs := range [][]*summary.Summary{uneven, both} {
-		runs[0].Atoms, runs[0].PerRank[0].Atoms, runs[0].PerRank[1].Atoms, runs[0].PerRank[1].Seconds.Comp = 100, 10, 90, 1.5
+		runs[0].Atoms, runs[0].PerRank[0].Atoms, runs[0].PerRank[1].Atoms, runs[0].PerRank[1].Seconds.Comp =
+			100, 10, 90, 1.5
 	}
 	uneven[0].PerRank[1].Seconds.Sync = 0.01
 	for name, c := range map[string]struct {
 		runs       []*summary.Summary
 		want, deny string
 	}{
-		"a plain stall":         {plain(), "rank 1's output copies took 2.000 s longer|loses 67%|selective wins back 50%|reduce    wins back all", "125%|uneven"},
-		"an uneven load":        {uneven, "no rank's output copies held up|rank 1 has 1.80 times the mean number of atoms, and computed 1.500 s longer", "rank 1's"},
-		"both causes":           {both, "rank 1's output copies took 2.000 s longer|also has the most atoms|The load is uneven", "no rank's"},
-		"one repeat":            {stall([]float64{3}, []float64{2}, []float64{1}, []float64{1}), "cannot tell a difference from noise|unknown", "wins back|±|took"},
-		"a wide spread":         {stall([]float64{3, 6}, []float64{2, 2}, []float64{1, 1}, []float64{1, 1}), "full is within the spread|no rank's", "wins back|loses"},
-		"a noisy cure":          {stall([]float64{3, 3}, []float64{2, 4}, []float64{4, 4}, []float64{1, 1}), "selective is within the spread of full|reduce    is slower still", "wins back"},
+		"a plain stall": {
+			plain(),
+			"rank 1's output copies took 2.000 s longer|loses 67%|selective wins back 50%|reduce    wins back all",
+			"125%|uneven",
+		},
+		"an uneven load": {
+			uneven,
+			"no rank's output copies held up|rank 1 has 1.80 times the mean number of atoms, " +
+				"and computed 1.500 s longer",
+			"rank 1's",
+		},
+		"both causes": {
+			both, "rank 1's output copies took 2.000 s longer|also has the most atoms|The load is uneven", "no rank's",
+		},
+		"one repeat": {
+			stall([]float64{3}, []float64{2}, []float64{1}, []float64{1}),
+			"cannot tell a difference from noise|unknown", "wins back|±|took",
+		},
+		"a wide spread": {
+			stall([]float64{3, 6}, []float64{2, 2}, []float64{1, 1}, []float64{1, 1}),
+			"full is within the spread|no rank's", "wins back|loses",
+		},
+		"a noisy cure": {
+			stall([]float64{3, 3}, []float64{2, 4}, []float64{4, 4}, []float64{1, 1}),
+			"selective is within the spread of full|reduce    is slower still", "wins back",
+		},
 		"too few cores":         {crowded, "3 threads in all share 2 CPU(s)", "wins back|took"},
 		"another rank at times": {wavering, "no rank's output copies held up", "rank 1's"},
 	} {

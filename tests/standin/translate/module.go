@@ -26,7 +26,8 @@ func translate(ptx string) (string, error) {
 		functions.WriteString(k.function(body))
 		fmt.Fprintf(&table, "  {%q, %d, %d, %d, ptx::%[1]s},\n", k.name, len(k.parameters), k.maxThreads, k.sharedBytes)
 	}
-	const layout = "#include \"instructions.h\"\nnamespace ptx {\n%s}\nstatic const bool %sEnrolled = enrol(R\"ptx(%s)ptx\", {\n%s});\n"
+	const layout = "#include \"instructions.h\"\nnamespace ptx {\n%s}\n" +
+		"static const bool %sEnrolled = enrol(R\"ptx(%s)ptx\", {\n%s});\n"
 	return fmt.Sprintf(layout, &functions, kernels[0].name, ptx, &table), nil
 }
 
@@ -55,7 +56,8 @@ func (k *kernel) function(body []*statement) string {
 		}
 		fmt.Fprintf(&code, "  %s\n", s.text)
 	}
-	const layout = "static void %s(Thread &thread) {\n  struct Kept { %s};\n  Kept &kept = thread.registers<Kept>();\n%s  switch (thread.waitsAt) { %s}\n%s}\n"
+	const layout = "static void %s(Thread &thread) {\n  struct Kept { %s};\n" +
+		"  Kept &kept = thread.registers<Kept>();\n%s  switch (thread.waitsAt) { %s}\n%s}\n"
 	return fmt.Sprintf(layout, k.name, &kept, &declarations, &resumptions, &code)
 }
 

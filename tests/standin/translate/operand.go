@@ -8,10 +8,12 @@ import (
 )
 
 var (
-	specialRegisters = map[string]string{"%tid.x": "thread.index", "%ctaid.x": "thread.block", "%ntid.x": "thread.blockThreads"}
-	integerPattern   = regexp.MustCompile(`^-?(0|[1-9]\d*)$`)
-	floatPattern     = regexp.MustCompile(`^0(f[0-9A-F]{8}|d[0-9A-F]{16})$`)
-	addressPattern   = regexp.MustCompile(`^\[([%\w]+)(?:\+(-?\d+))?\]$`)
+	specialRegisters = map[string]string{
+		"%tid.x": "thread.index", "%ctaid.x": "thread.block", "%ntid.x": "thread.blockThreads",
+	}
+	integerPattern = regexp.MustCompile(`^-?(0|[1-9]\d*)$`)
+	floatPattern   = regexp.MustCompile(`^0(f[0-9A-F]{8}|d[0-9A-F]{16})$`)
+	addressPattern = regexp.MustCompile(`^\[([%\w]+)(?:\+(-?\d+))?\]$`)
 )
 
 func (s *statement) fail(format string, args ...any) {

@@ -27,7 +27,9 @@ type instruction struct {
 }
 
 var (
-	ignoredLine     = regexp.MustCompile(`^(|[{})]|\.version .*|\.target .*|\.address_size 64|\.minnctapersm \d+|\.pragma "nounroll";)$`)
+	ignoredLine = regexp.MustCompile(
+		`^(|[{})]|\.version .*|\.target .*|\.address_size 64|\.minnctapersm \d+|\.pragma "nounroll";)$`,
+	)
 	entryLine       = regexp.MustCompile(`^\.visible \.entry (\w+)\($`)
 	parameterLine   = regexp.MustCompile(`^\.param \.[uf]64 (\w+),?$`)
 	maxThreadsLine  = regexp.MustCompile(`^\.maxntid (\d+), 1, 1$`)
@@ -58,8 +60,8 @@ func parse(ptx string) ([]*kernel, error) {
 
 func newKernel(name string) *kernel {
 	return &kernel{
-		name: name, maxThreads: 1024,
-		parameters: map[string]int{}, registers: map[string]string{}, shared: map[string]int{}, labels: map[string]int{},
+		name: name, maxThreads: 1024, parameters: map[string]int{}, registers: map[string]string{},
+		shared: map[string]int{}, labels: map[string]int{},
 	}
 }
 

@@ -108,7 +108,8 @@ func (s *statement) halves() bool {
 		whole := s.value("b64", from[0])
 		s.text = s.assign("b32", to[0], whole) + s.assign("b32", to[1], whole+" >> 32")
 	case len(to) == 1 && len(from) == 2:
-		s.text = s.assign("b64", to[0], fmt.Sprintf("%s | b64(%s) << 32", s.value("b32", from[0]), s.value("b32", from[1])))
+		s.text = s.assign("b64", to[0],
+			fmt.Sprintf("%s | b64(%s) << 32", s.value("b32", from[0]), s.value("b32", from[1])))
 	}
 	return s.text != ""
 }
@@ -124,7 +125,8 @@ func (s *statement) exchange() bool {
 		values = append(values, s.value(types[k], operand))
 	}
 	last := len(values) - 1 // the mask, which comes first in an Offer
-	s.text = fmt.Sprintf("return thread.waitForWarp(%d, {%s, %s, %s}); resume%[1]d: ", s.line, form.kind, values[last], strings.Join(values[:last], ", "))
+	s.text = fmt.Sprintf("return thread.waitForWarp(%d, {%s, %s, %s}); resume%[1]d: ",
+		s.line, form.kind, values[last], strings.Join(values[:last], ", "))
 	result, inRange, both := strings.Cut(s.operands[0], "|")
 	s.text, s.yields = s.text+s.assign("b32", result, "thread.received"), true
 	if both {
@@ -144,7 +146,8 @@ func (s *statement) access(parts []string, suffix string) bool {
 	if len(registers) != map[string]int{"": 1, "2": 2, "4": 4}[parts[2]] {
 		return false
 	}
-	call := fmt.Sprintf("<%s, %s, %d>(thread, %d, %s", space, suffix, len(registers), s.line, s.address(address, space == "Shared"))
+	call := fmt.Sprintf("<%s, %s, %d>(thread, %d, %s",
+		space, suffix, len(registers), s.line, s.address(address, space == "Shared"))
 	var each []string
 	for k, register := range registers {
 		if verb == "st" {
@@ -168,8 +171,10 @@ func (s *statement) atomic(parts []string, suffix string) bool {
 		return false
 	}
 	call := fmt.Sprintf("atomically(thread, %d, %s, %s, %s)",
-		s.line, s.address(s.operands[results], false), s.value(suffix, s.operands[results+1]), strings.ReplaceAll(update.function, "T", suffix))
-	if s.text = call + ";"; results == 1 {
+		s.line, s.address(s.operands[results], false), s.value(suffix,
+			s.operands[results+1]), strings.ReplaceAll(update.function, "T", suffix))
+	s.text = call + ";"
+	if results == 1 {
 		s.text = s.assign(suffix, s.operands[0], call)
 	}
 	return true

@@ -8,7 +8,8 @@ import (
 
 // around puts statements on line 7 and on.
 func around(statements string) string {
-	return ".visible .entry k(\n.param .u64 k_param_0\n)\n{\n.reg .b32 %r<9>;\n.reg .f32 %f<9>;\n" + statements + "\nret;\n}\n"
+	return ".visible .entry k(\n.param .u64 k_param_0\n)\n{\n.reg .b32 %r<9>;\n.reg .f32 %f<9>;\n" +
+		statements + "\nret;\n}\n"
 }
 
 func TestWhatIsNotKnownIsRefused(t *testing.T) {

@@ -22,7 +22,10 @@ func leapsAlike(t *testing.T, leap, twin func(*Leap), random *rand.Rand) {
 			start := randomVecs(3*(n+1), random)
 			after := func(leap func(*Leap)) []md.Vec {
 				all := slices.Clone(start)
-				leap(&Leap{X: all[:n], V: all[n+1:][:n], F: all[2*n+2:], HalfKick: 0.013, Timestep: 0.07, Kicks: 1 + mode%2, Drift: mode >= 2})
+				leap(&Leap{
+					X: all[:n], V: all[n+1:][:n], F: all[2*n+2:], HalfKick: 0.013, Timestep: 0.07, Kicks: 1 + mode%2,
+					Drift: mode >= 2,
+				})
 				return all
 			}
 			if !slices.Equal(after(leap), after(twin)) {
@@ -55,7 +58,9 @@ func TestPlaceGivesItsTwinsBits(t *testing.T) {
 			x := randomVecs(n+1, random)[:n]
 			placed := func(place func(*Place)) []byte {
 				positions := make([]byte, 4*lane*(n+1))
-				place(&Place{X: x, Positions: unsafe.Pointer(&positions[0]), Origin: Quad{0.1, -0.2, 0.3}, PerQuantum: 1.7e9}) // enough to wrap around
+				place(&Place{
+					X: x, Positions: unsafe.Pointer(&positions[0]), Origin: Quad{0.1, -0.2, 0.3}, PerQuantum: 1.7e9,
+				}) // enough to wrap around
 				for i := range n {
 					clear(positions[(4*i+3)*lane:][:lane])
 				}

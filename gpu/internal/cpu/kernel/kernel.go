@@ -65,7 +65,8 @@ type Pairs struct {
 	// Positions are x, y, z and EAM's F′: int32 and a float32 in mixed precision, else float64.
 	Positions unsafe.Pointer
 	Own       unsafe.Pointer // the block's first position
-	// Prefetch is where the block's x, v and next positions start, and the next block's short list. They are only brought into the cache.
+	// Prefetch is where the block's x, v and next positions start, and the next block's short list.
+	// They are only brought into the cache.
 	Prefetch [4]unsafe.Pointer
 
 	Tables
@@ -151,7 +152,9 @@ type Family struct {
 
 // Available returns the families that this processor runs, fastest first.
 func Available() []Family {
-	return append(vectorFamilies(), Family{"go", plainSet[int32, float32](placeFixed), plainSet[float64, float64](placeDouble), plainSNAP})
+	return append(vectorFamilies(), Family{
+		"go", plainSet[int32, float32](placeFixed), plainSet[float64, float64](placeDouble), plainSNAP,
+	})
 }
 
 // Choose returns the named family, or the fastest for "auto".

@@ -17,7 +17,10 @@ type (
 )
 
 func plainSet[C coordinate, N number](place func(*Place)) Set {
-	set := Set{Density: density[C, N], Search: search, Sift: sift, Pack: pack[C], Narrow: narrow[C], Widen: widen[C], Leap: leapPlain, Place: place}
+	set := Set{
+		Density: density[C, N], Search: search, Sift: sift, Pack: pack[C], Narrow: narrow[C], Widen: widen[C],
+		Leap: leapPlain, Place: place,
+	}
 	for tally := range device.TensorTally + 1 {
 		set.LJ[tally] = func(p *Pairs) { lennardJones[C, N](p, tally) }
 		set.EAM[tally] = func(p *Pairs) { embeddedAtom[C, N](p, tally) }

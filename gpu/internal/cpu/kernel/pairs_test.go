@@ -51,14 +51,18 @@ func randomList(double bool, terms int, random *rand.Rand) (list List) {
 	for k := range 200 {
 		total := [...]int{MinGroups, MaxGroups, MinGroups + random.IntN(MaxGroups-MinGroups)}[k%3]
 		shared, first := random.IntN(total-MinGroups+1)*(k%2), Cluster*random.IntN(BlockAtoms/Cluster)
-		list.Segments = append(list.Segments, Segment{int32(first), int32(total - shared), int32(shared), int32(random.IntN(terms))})
+		list.Segments = append(list.Segments, Segment{
+			int32(first), int32(total - shared), int32(shared), int32(random.IntN(terms)),
+		})
 		entries := extended(&list.Entries, Group*(total+shared))
 		for e := range entries {
 			entries[e] = uint32(BlockAtoms+random.IntN(shellAtoms)) * size
 		}
 		masks := extended(&list.Masks, total)
 		for group := range masks {
-			masks[group] = [...]uint16{0, 0xffff, uint16(random.Uint32()), uint16(random.Uint32()), uint16(random.Uint32() & random.Uint32())}[k%5]
+			masks[group] = [...]uint16{
+				0, 0xffff, uint16(random.Uint32()), uint16(random.Uint32()), uint16(random.Uint32() & random.Uint32()),
+			}[k%5]
 		}
 		if k%7 == 0 {
 			entries[0], masks[0] = uint32(first)*size, masks[0]&^0xf
@@ -84,7 +88,10 @@ func randomRows(double bool, random *rand.Rand) unsafe.Pointer {
 func randomPairs(double bool, random *rand.Rand) *Pairs {
 	p := &Pairs{Positions: shell(double, random), Terms: make([]Terms, 8), PerQuantum: 1.5}
 	p.Own, p.List = p.Positions, randomList(double, len(p.Terms), random)
-	p.Tables = Tables{Rows: randomRows(double, random), EnergyRows: randomRows(double, random), PerDr: 3.7, LastRow: eamRows - 1, Bits: 4}
+	p.Tables = Tables{
+		Rows: randomRows(double, random), EnergyRows: randomRows(double, random), PerDr: 3.7, LastRow: eamRows - 1,
+		Bits: 4,
+	}
 	table := potential.Table{Bits: int(p.Bits), Narrow: random.IntN(2) == 0}
 	p.Half, p.Kept = table.Rounding(double)
 	for k := range p.Terms {
@@ -93,14 +100,16 @@ func randomPairs(double bool, random *rand.Rand) *Pairs {
 			fill(quad[:], random)
 		}
 		for lane := range Cluster {
-			terms.Cutoff2[lane], terms.Sigma2[lane], terms.Offset[lane] = float64(600+random.IntN(800)), 300+50*random.Float64(), random.Float64()
+			terms.Cutoff2[lane], terms.Sigma2[lane], terms.Offset[lane] =
+				float64(600+random.IntN(800)), 300+50*random.Float64(), random.Float64()
 			for _, first := range []*[Cluster]int32{&terms.Incoming, &terms.Outgoing, &terms.RPhi} {
 				first[lane] = random.Int32N(tableRows - eamRows)
 			}
 			curve := potential.Curve{Lowest: 4, First: 1 + random.Int32N(tableRows/2)}
 			terms.Scale[lane], terms.Lowest[lane], terms.Base[lane] = 0x1p-7, curve.Lowest, table.Base(curve, double)
 		}
-		if terms.Symmetric = k%2 == 0; terms.Symmetric {
+		terms.Symmetric = k%2 == 0
+		if terms.Symmetric {
 			terms.Outgoing = terms.Incoming
 		}
 	}
@@ -130,7 +139,8 @@ func TestPairKernelsMatchTheirTwins(t *testing.T) {
 				if want.Results == start.Results {
 					t.Fatalf("%s found nothing", name)
 				}
-				near(t, name+", force", atom.View[float64](atom.Bytes(got.Force[:])), atom.View[float64](atom.Bytes(want.Force[:])), tolerance)
+				near(t, name+", force", atom.View[float64](atom.Bytes(got.Force[:])),
+					atom.View[float64](atom.Bytes(want.Force[:])), tolerance)
 				near(t, name+", scalar", got.Scalar[:], want.Scalar[:], tolerance)
 				for k := range want.Virial {
 					near(t, fmt.Sprint(name, ", virial ", k), got.Virial[k][:], want.Virial[k][:], tolerance)

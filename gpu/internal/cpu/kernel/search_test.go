@@ -16,7 +16,10 @@ func randomSearch(random *rand.Rand) Search {
 		}
 		return values
 	}
-	s := Search{X: coordinates(candidates + Overrun), Y: coordinates(candidates + Overrun), Z: coordinates(candidates + Overrun), Reach2: 1 + 0x1p-9, Doubt: 0x1p-10}
+	s := Search{
+		X: coordinates(candidates + Overrun), Y: coordinates(candidates + Overrun),
+		Z: coordinates(candidates + Overrun), Reach2: 1 + 0x1p-9, Doubt: 0x1p-10,
+	}
 	for _, slot := range random.Perm(candidates + Overrun) {
 		s.Slots = append(s.Slots, int32(slot))
 	}
@@ -76,7 +79,10 @@ func TestSiftMatchesItsTwin(t *testing.T) {
 		for n := Overrun; n <= Group*MaxGroups; n += Overrun {
 			found := randomEntries(n, random)
 			heaps := func(sift func(*Sift)) [3][]uint32 {
-				s := Sift{Found: found, Heaps: [3][]uint32{make([]uint32, n+Overrun), make([]uint32, n+Overrun), make([]uint32, n+Overrun)}}
+				s := Sift{
+					Found: found,
+					Heaps: [3][]uint32{make([]uint32, n+Overrun), make([]uint32, n+Overrun), make([]uint32, n+Overrun)},
+				}
 				sift(&s)
 				return s.Heaps
 			}
@@ -92,12 +98,14 @@ func TestPackMatchesItsTwin(t *testing.T) {
 		for groups := range MaxGroups + 1 {
 			found := randomEntries(Group*groups, random)
 			packed := func(pack func(found, entries []uint32, masks []uint16)) ([]uint32, []uint16) {
-				entries, masks := slices.Repeat([]uint32{7}, Group*(groups+2)), slices.Repeat([]uint16{0x1248}, groups+2)
+				entries := slices.Repeat([]uint32{7}, Group*(groups+2))
+				masks := slices.Repeat([]uint16{0x1248}, groups+2)
 				pack(found, entries, masks)
 				return entries, masks
 			}
 			entries, masks := packed(vector.Pack)
-			if wantEntries, wantMasks := packed(plain.Pack); !slices.Equal(entries, wantEntries) || !slices.Equal(masks, wantMasks) {
+			wantEntries, wantMasks := packed(plain.Pack)
+			if !slices.Equal(entries, wantEntries) || !slices.Equal(masks, wantMasks) {
 				t.Fatalf("the assembly gives %x and %x, and Go %x and %x", entries, masks, wantEntries, wantMasks)
 			}
 		}

@@ -16,16 +16,19 @@ func TestShortListsKeepEveryEntryOrSaySo(t *testing.T) {
 				var entries []uint32
 				for _, page := range random.Perm(device.MaxSlots >> PageBits)[:pages] {
 					for _, within := range []int{0, random.IntN(1 << PageBits), 1<<PageBits - 1} {
-						entries = append(entries, uint32(page<<PageBits+within)*[...]uint32{words[int32](), words[float64]()}[k])
+						entries = append(entries,
+							uint32(page<<PageBits+within)*[...]uint32{words[int32](), words[float64]()}[k])
 					}
 				}
 				random.Shuffle(len(entries), func(a, b int) { entries[a], entries[b] = entries[b], entries[a] })
-				short, widened := Short{Entries: make([]uint16, len(entries), len(entries)+Overrun)}, make([]uint32, len(entries)+Overrun)
+				short := Short{Entries: make([]uint16, len(entries), len(entries)+Overrun)}
+				widened := make([]uint32, len(entries)+Overrun)
 				fits := set.Narrow(scratch, entries, &short)
 				if fits != (pages <= len(short.Gaps)) || *scratch != (Narrower{}) {
 					t.Fatalf("%s, %d pages: fits is %v, or the scratch space is not clear", family.Name, pages, fits)
 				}
-				if set.Widen(&short, widened); fits && !slices.Equal(widened[:len(entries)], entries) {
+				set.Widen(&short, widened)
+				if fits && !slices.Equal(widened[:len(entries)], entries) {
 					t.Fatalf("%s: %x came back as %x", family.Name, entries, widened)
 				}
 			}

@@ -45,7 +45,10 @@ type SNAP struct {
 
 // Start makes V the unit matrix, for atoms of one element.
 func (b *Batch) Start(snap *potential.SNAP, element int32) {
-	b.Levels, b.Sums, b.Factors, b.entries = snap.Levels, snap.Sums, snap.Factors, snap.Entries()
+	b.Levels = snap.Levels
+	b.Sums = snap.Sums
+	b.Factors = snap.Factors
+	b.entries = snap.Entries()
 	b.Weights = snap.Weights[int(element)*len(snap.Factors):]
 	clear(b.V[:b.entries])
 	for level := range snap.Levels + 1 {
@@ -156,7 +159,8 @@ func contract(b *Batch) {
 	}
 }
 
-// respond uses that a row's derivative by A is the row before it, times the power of A + Bt. That by B is the same, moved up by one.
+// respond uses that a row's derivative by A is the row before it, times the power of A + Bt.
+// That by B is the same, moved up by one.
 func respond(b *Batch) {
 	for lane := range Lanes {
 		var sum, byA, byB number2

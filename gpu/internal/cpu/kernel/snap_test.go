@@ -23,7 +23,10 @@ func TestSNAPKernelsMatchTheirTwins(t *testing.T) {
 				fill(bond.Im[:], random)
 			}
 			fill(start.Weight[:], random)
-			for k, twin := range [][2]func(*Batch){{vector.SNAP.Spread, plain.SNAP.Spread}, {vector.SNAP.Contract, plain.SNAP.Contract}, {vector.SNAP.Respond, plain.SNAP.Respond}} {
+			for k, twin := range [][2]func(*Batch){
+				{vector.SNAP.Spread, plain.SNAP.Spread}, {vector.SNAP.Contract, plain.SNAP.Contract},
+				{vector.SNAP.Respond, plain.SNAP.Respond},
+			} {
 				fill(reals(start.V[:]...), random)
 				fill(reals(start.G[:]...), random)
 				got, want, what := start, start, fmt.Sprintf("2J = %d, kernel %d: ", levels, k)

@@ -13,7 +13,9 @@ func eachFamily(t *testing.T, test func(t *testing.T, vector, plain Family, rand
 		t.Skip("this build has no assembly")
 	}
 	for _, family := range families[:len(families)-1] {
-		t.Run(family.Name, func(t *testing.T) { test(t, family, families[len(families)-1], rand.New(rand.NewPCG(1, 2))) })
+		t.Run(family.Name, func(t *testing.T) {
+			test(t, family, families[len(families)-1], rand.New(rand.NewPCG(1, 2)))
+		})
 	}
 }
 

@@ -60,7 +60,8 @@ func generate() {
 	text := head
 	for _, group := range groupPattern.FindAllStringSubmatch(source, -1) {
 		fields, adds := parameters(group[2])
-		text += fmt.Sprintf("\ntype %s struct {\n%s}\n\nfunc (a *%[1]s) add(l *launch) {\n%[3]s}\n", groupName(group[1]), fields, adds)
+		text += fmt.Sprintf("\ntype %s struct {\n%s}\n\nfunc (a *%[1]s) add(l *launch) {\n%[3]s}\n",
+			groupName(group[1]), fields, adds)
 	}
 	for _, kernel := range kernels {
 		text += launcher(kernel[1], kernel[3], entries[kernel[1]])
@@ -79,7 +80,9 @@ func parameters(list string) (fields, adds string) {
 		}
 		words := strings.Fields(parameter)
 		kind, _, _ := strings.Cut(words[0], "<")
-		as, known := map[string][2]string{"Count": {"int", "count"}, "double": {"float64", "real"}, "Array": {"device.Buffer", "array"}}[kind]
+		as, known := map[string][2]string{
+			"Count": {"int", "count"}, "double": {"float64", "real"}, "Array": {"device.Buffer", "array"},
+		}[kind]
 		if !known || len(words) < 2 {
 			fault.Raisef("%q is not a named Count, double or Array", parameter)
 		}
@@ -102,17 +105,23 @@ func launcher(family, list string, entries []string) (text string) {
 		variants = append(variants, precision.ReplaceAllString(entry, ""))
 	}
 	slices.Sort(variants)
-	if variants = slices.Compact(variants); variants == nil {
+	variants = slices.Compact(variants)
+	if variants == nil {
 		fault.Raisef("kernels.ptx has no %s: run scripts/build-ptx", family)
 	}
 	choice, chosen := "", "kernel"+names(variants[0])
 	if len(variants) > 1 {
-		choice, chosen, text = ", variant "+family+"Kernel", "kernel(variant)", "\ntype "+family+"Kernel kernel\n\nvar (\n"
+		choice = ", variant " + family + "Kernel"
+		chosen = "kernel(variant)"
+		text = "\ntype " + family + "Kernel kernel\n\nvar (\n"
 		for _, variant := range variants {
 			text += fmt.Sprintf("%s = %sKernel%s\n", variant, family, names(variant))
 		}
 		text += ")\n"
 	}
 	fields, adds := parameters(list)
-	return text + fmt.Sprintf("\ntype %s struct {\n%s}\n\nfunc (a %[1]s) run(d *Device%[3]s) {\nl := d.begin(%s)\n%sl.run()\n}\n", family, fields, choice, chosen, adds)
+	return text + fmt.Sprintf(
+		"\ntype %s struct {\n%s}\n\nfunc (a %[1]s) run(d *Device%[3]s) {\nl := d.begin(%s)\n%sl.run()\n}\n", family,
+		fields, choice, chosen, adds,
+	)
 }

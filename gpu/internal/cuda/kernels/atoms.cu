@@ -32,8 +32,8 @@ struct alignas(8) Route {
 
 #define ROUTE_ARGUMENTS Array<Route> routes, Array<int> sources, Array<int> heading
 
-KERNEL(wrapAtoms, Count owned, Array<const Model> model, Array<Counters> counters, Array<const int> id, Array<Image> image,
-       Array<Vec> x, Count homeCount, Array<const Box> homes, ROUTE_ARGUMENTS) {
+KERNEL(wrapAtoms, Count owned, Array<const Model> model, Array<Counters> counters, Array<const int> id,
+       Array<Image> image, Array<Vec> x, Count homeCount, Array<const Box> homes, ROUTE_ARGUMENTS) {
   const Count i = threadIndex();
   if (i >= owned) return;
   Vec position = x[i];
@@ -82,7 +82,8 @@ KERNEL(unpackRecords, Count n, Count firstSlot, Array<const int> sorted, RECORD_
   for (Count w = 0; w < recordWords; w++) words[w] = records[first + w];
   Record record;
   memcpy(&record, words, sizeof record);
-  x[i] = record.x, v[i] = record.v, id[i] = record.id, type[i] = record.type, mask[i] = record.mask, image[i] = record.image;
+  x[i] = record.x, v[i] = record.v, id[i] = record.id, type[i] = record.type, mask[i] = record.mask,
+  image[i] = record.image;
   for (Count w = 0; w < payloadWords; w++) payload[i * payloadWords + w] = records[first + recordWords + w];
   for (Count w = 0; w < keptWords; w++) kept[i * keptWords + w] = records[first + recordWords + payloadWords + w];
 }

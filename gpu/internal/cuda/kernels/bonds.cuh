@@ -375,11 +375,9 @@ HELPER double Tersoff(Slice<TersoffTerm> terms_, Centre centre_, Slice<Bond> bon
     double byZeta_ = (order_.slope_ * attraction_.value_);
     #pragma unroll 1
     for (int k_ = 0, end = length(bonds_); k_ < end; k_++) {
-      {
-        angular * n_ = (&bonds_[k_].tersoff_);
-        if ((k_ != j_)) {
-          bend(b_, (&bonds_[k_]), (0e+00), angular{n_->cosine_, (byZeta_ * n_->byCosine_), (byZeta_ * n_->byFirst_), (byZeta_ * n_->bySecond_)}, centre_.Sharing_);
-        }
+      angular * n_ = (&bonds_[k_].tersoff_);
+      if ((k_ != j_)) {
+        bend(b_, (&bonds_[k_]), (0e+00), angular{n_->cosine_, (byZeta_ * n_->byCosine_), (byZeta_ * n_->byFirst_), (byZeta_ * n_->bySecond_)}, centre_.Sharing_);
       }
     }
   }

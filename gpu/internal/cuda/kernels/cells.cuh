@@ -19,7 +19,8 @@ struct alignas(8) Bin {
 };
 
 // A null model keeps the atoms outside the sub-domain, which are then ghosts.
-KERNEL(countCells, Count n, Array<const Cells> grid, Array<const Model> model, Array<const Vec> x, Array<Bin> bins, HISTOGRAM_ARGUMENTS) {
+KERNEL(countCells, Count n, Array<const Cells> grid, Array<const Model> model, Array<const Vec> x, Array<Bin> bins,
+       HISTOGRAM_ARGUMENTS) {
   const Count i = threadIndex();
   if (i >= n) return;
   const Vec position = x[i];

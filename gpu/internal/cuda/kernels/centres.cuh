@@ -12,7 +12,8 @@ HELPER bonds::phase bonds::halfTurns(double x) {
 }
 
 // A launch takes the atoms from first on. Its atom t keeps its bond k at scratch[k * atoms + t].
-#define CHUNK_ARGUMENTS Count first, Count atoms, Array<bonds::Bond> scratch, Array<const int> type, Array<const int> element, Count sharing
+#define CHUNK_ARGUMENTS                                                                                                \
+  Count first, Count atoms, Array<bonds::Bond> scratch, Array<const int> type, Array<const int> element, Count sharing
 #define CHUNK_PARAMETERS first, atoms, scratch, type, element, sharing
 
 #define FIND_ARGUMENTS                                                                                                 \
@@ -21,7 +22,8 @@ HELPER bonds::phase bonds::halfTurns(double x) {
 #define FIND_PARAMETERS laneBits, stride, batchCounts, listed, x, id, types, cutoffs2, closest2
 
 // A null tallies means that none are wanted.
-#define BOOK_ARGUMENTS Count owned, double perUnit, Count words, Array<Word> reactions, Array<Vec> swept, Array<double> tallies
+#define BOOK_ARGUMENTS                                                                                                 \
+  Count owned, double perUnit, Count words, Array<Word> reactions, Array<Vec> swept, Array<double> tallies
 #define BOOK_PARAMETERS owned, perUnit, words, reactions, swept, tallies
 
 // One thread walks the whole list, whatever lanes pairs.cuh has dealt it to.

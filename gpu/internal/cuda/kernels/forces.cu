@@ -29,7 +29,8 @@ template <class Real> struct alignas(16) Row {
   HELPER Real at(Real t) const { return fma(fma(fma(c3, t, c2), t, c1), t, c0); }
 };
 
-#define PAIR_ARGUMENTS(P) LIST_ARGUMENTS(P), Array<const Term<P::Real>> terms, Array<const Row<P::Real>> rows, Array<const Shape> shape, \
+#define PAIR_ARGUMENTS(P)                                                                                              \
+  LIST_ARGUMENTS(P), Array<const Term<P::Real>> terms, Array<const Row<P::Real>> rows, Array<const Shape> shape,       \
       Count zone, Array<const int> zones
 #define PAIR_PARAMETERS LIST_PARAMETERS, terms, rows, shape, zone, zones
 
@@ -37,7 +38,8 @@ template <class Real> struct alignas(16) Row {
 template <class Real> struct Interval {
   int row;
   Real t;
-  HELPER Interval(Real position, Real lastRow) : row(int(fmax(fmin(position, lastRow), Real(0)))), t(fmin(position - Real(row), Real(1))) {}
+  HELPER Interval(Real position, Real lastRow)
+      : row(int(fmax(fmin(position, lastRow), Real(0)))), t(fmin(position - Real(row), Real(1))) {}
   HELPER Real value(const Row<Real> c) const { return c.at(t); }
   HELPER Real slope(const Row<Real> c) const { return fma(fma(3 * c.c3, t, 2 * c.c2), t, c.c1); }
 };
@@ -77,8 +79,9 @@ enum Potential { OneTypeLJ, LJ, EAM, Table };
 // tallies holds seven arrays with a value for each atom: the virial's components, then the energy.
 // With adding, the results go on top of what f and tallies hold.
 template <class P, Potential potential, bool tally>
-HELPER void forces(Count threads, Count adding, PAIR_ARGUMENTS(typename P), Array<const double> slopes, Array<const double> embedded,
-                   Array<Vec> f, Array<double> tallies, Array<Tensor> virials, LEAP_ARGUMENTS(typename P)) {
+HELPER void forces(Count threads, Count adding, PAIR_ARGUMENTS(typename P), Array<const double> slopes,
+                   Array<const double> embedded, Array<Vec> f, Array<double> tallies, Array<Tensor> virials,
+                   LEAP_ARGUMENTS(typename P)) {
   using Real = typename P::Real;
   if (threadIndex() >= threads) return;
   const Count i = threadIndex() >> laneBits, owned = threads >> laneBits;
@@ -86,7 +89,8 @@ HELPER void forces(Count threads, Count adding, PAIR_ARGUMENTS(typename P), Arra
   const auto own = positions[i];
   const Count firstTerm = own.type * model[0].types;
   const Term<Real> onlyTerm = terms[firstTerm + 1];
-  const Real perDr = potential == EAM ? shape[0].perDr * model[0].quantum : 0, lastRow = potential == EAM ? shape[0].lastRow : 0;
+  const Real perDr = potential == EAM ? shape[0].perDr * model[0].quantum : 0,
+             lastRow = potential == EAM ? shape[0].lastRow : 0;
   const Real perQuantum = model[0].perQuantum;
   const int bits = potential == Table ? shape[0].bits : 0;
   const Real ownSlope = potential == EAM ? slopes[i] : 0;
@@ -99,7 +103,8 @@ HELPER void forces(Count threads, Count adding, PAIR_ARGUMENTS(typename P), Arra
     if (potential == Table) {
       Real t;
       const Real u = fmax(fma(d.r2, term.scale, term.offset), term.lowest);
-      const int leading = P::split(shape[0].narrow ? Real(float(u)) : u, bits, t), row = within ? term.base + leading : 0;
+      const int leading = P::split(shape[0].narrow ? Real(float(u)) : u, bits, t),
+                row = within ? term.base + leading : 0;
       g = Row<Real>(rows[row]).at(t) * term.forceScale;
       if (tally) energy = Row<Real>(rows[shape[0].energyRows + row]).at(t) / 2;
     } else if (potential != EAM) {
@@ -143,8 +148,9 @@ HELPER void forces(Count threads, Count adding, PAIR_ARGUMENTS(typename P), Arra
 
 // The force pass of a potential whose sweeps have done the work. Any array but swept may be null.
 template <class P>
-HELPER void addUpSweeps(Count owned, Array<const int> type, Array<const Vec> swept, Array<const double> tallies, Array<const Count> reactions,
-                        Count words, double unit, Array<Vec> f, Array<double> energies, Array<Tensor> virials, LEAP_ARGUMENTS(typename P)) {
+HELPER void addUpSweeps(Count owned, Array<const int> type, Array<const Vec> swept, Array<const double> tallies,
+                        Array<const Count> reactions, Count words, double unit, Array<Vec> f, Array<double> energies,
+                        Array<Tensor> virials, LEAP_ARGUMENTS(typename P)) {
   const Count i = threadIndex();
   if (i >= owned) return;
   auto reaction = [&](int word) { return reactions ? double(reactions[i * words + word]) * unit : 0; };

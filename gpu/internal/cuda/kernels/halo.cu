@@ -11,8 +11,8 @@ struct Ghost {
 };
 
 // Each region has a count for each warp. With null ghosts this counts; else it lists, from the scanned counts.
-KERNEL(selectGhosts, Count owned, Count regionCount, Array<const Region> regions, Array<const Vec> x, HISTOGRAM_ARGUMENTS,
-       Array<Counters> counters, Array<Ghost> ghosts) {
+KERNEL(selectGhosts, Count owned, Count regionCount, Array<const Region> regions, Array<const Vec> x,
+       HISTOGRAM_ARGUMENTS, Array<Counters> counters, Array<Ghost> ghosts) {
   const Count i = threadIndex(), warps = (owned + warpThreads - 1) / warpThreads;
   if (i >= owned) return;
   const Vec position = x[i];
@@ -42,7 +42,8 @@ PACK_KERNEL(Types, int)
 PACK_KERNEL(Embedding, double)
 
 // Adds what bonds did to some ghosts to their owners. A thread takes one word.
-KERNEL(returnReactions, Count threads, Count words, Count first, Array<const Ghost> ghosts, Array<const Word> rows, Array<Word> reactions) {
+KERNEL(returnReactions, Count threads, Count words, Count first, Array<const Ghost> ghosts, Array<const Word> rows,
+       Array<Word> reactions) {
   const Count t = threadIndex();
   if (t < threads) atomicAdd(&reactions[ghosts[first + t / words].source * words + t % words], rows[t]);
 }

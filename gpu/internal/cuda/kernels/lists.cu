@@ -14,7 +14,7 @@ HELPER Candidate candidate(const Model &model, const Vec &x, Count slot) {
 
 // This also shows the pair kernels, and the displacement check, where the owned atoms are.
 #define SORT_CANDIDATES(P)                                                                                             \
-  KERNEL(sortCandidates##P, Count n, Count owned, BIN_ARGUMENTS, Array<const Model> model, Array<const Vec> x,                \
+  KERNEL(sortCandidates##P, Count n, Count owned, BIN_ARGUMENTS, Array<const Model> model, Array<const Vec> x,         \
          Array<const int> type, Array<Candidate> candidates, Array<P::Position> positions, Array<Vec> listedAt) {      \
     const Count i = threadIndex();                                                                                     \
     if (i >= n) return;                                                                                                \
@@ -49,13 +49,15 @@ KERNEL(buildLists, Count owned, Array<const Model> model, Array<const Species> s
     highest = max(highest, slot);
     batch = {{batch.slot[1], batch.slot[2], batch.slot[3], slot}};
     const unsigned n = listed++ / batchSlots, row = n >> laneBits;
-    if (listed % batchSlots == 0 && n < capacity) batches[row * stride + (i << laneBits) + (n - (row << laneBits))] = batch;
+    if (listed % batchSlots == 0 && n < capacity)
+      batches[row * stride + (i << laneBits) + (n - (row << laneBits))] = batch;
   };
   auto search = [&](int firstCell, int endCell) {
 #pragma unroll 1
     for (int k = starts[firstCell], end = starts[endCell]; k < end; k++) {
       const Candidate other = candidates[k];
-      const float dx = own.x - other.x, dy = own.y - other.y, dz = own.z - other.z, r2 = fma(dz, dz, fma(dy, dy, dx * dx));
+      const float dx = own.x - other.x, dy = own.y - other.y, dz = own.z - other.z,
+                  r2 = fma(dz, dz, fma(dy, dy, dx * dx));
       if (r2 > surelyUnlisted2 || other.slot == own.slot) continue;
       if (r2 < surelyListed2 || withinReach(other.slot)) add(other.slot);
     }

@@ -9,12 +9,14 @@ struct Neighbor {
   double R2;
 };
 
-#define NEAR_ARGUMENTS \
-  double radius2, Count types, Array<const double> reach2, Array<const Cells> grid, Array<const int> starts, Array<const int> slots
+#define NEAR_ARGUMENTS                                                                                                 \
+  double radius2, Count types, Array<const double> reach2, Array<const Cells> grid, Array<const int> starts,           \
+      Array<const int> slots
 #define NEAR_PARAMETERS radius2, types, reach2, grid, starts, slots
 
 template <class Visit>
-HELPER void eachNeighbor(Count i, NEAR_ARGUMENTS, Array<const Vec> x, Array<const int> type, Array<const unsigned> mask, Visit visit) {
+HELPER void eachNeighbor(Count i, NEAR_ARGUMENTS, Array<const Vec> x, Array<const int> type, Array<const unsigned> mask,
+                         Visit visit) {
   const Vec own = x[i];
   const Cells &cells = grid[0];
   const int stencil = cells.stencil[0], side = 2 * stencil + 1;
@@ -28,7 +30,8 @@ HELPER void eachNeighbor(Count i, NEAR_ARGUMENTS, Array<const Vec> x, Array<cons
 #pragma unroll 1
     for (int k = starts[cell]; k < starts[cell + 1]; k++) {
       const int j = slots[k];
-      const double dx = own.at[0] - x[j].at[0], dy = own.at[1] - x[j].at[1], dz = own.at[2] - x[j].at[2], r2 = dx * dx + dy * dy + dz * dz;
+      const double dx = own.at[0] - x[j].at[0], dy = own.at[1] - x[j].at[1], dz = own.at[2] - x[j].at[2],
+                   r2 = dx * dx + dy * dy + dz * dz;
       if (r2 < radius2 && r2 <= reach2[type[i] * types + type[j]] && j != i) visit(Neighbor{j, type[j], mask[j], r2});
     }
   }

@@ -4,7 +4,8 @@
 #include "types.cuh"
 
 #define LIST_ARGUMENTS(P)                                                                                              \
-  Count laneBits, Count stride, Array<const int> batchCounts, Array<const Batch> batches, Array<const P::Position> positions
+  Count laneBits, Count stride, Array<const int> batchCounts, Array<const Batch> batches,                              \
+      Array<const P::Position> positions
 #define LIST_PARAMETERS laneBits, stride, batchCounts, batches, positions
 
 HELPER int laneOf(Count laneBits) { return threadIdx.x & ((1 << laneBits) - 1); }
@@ -32,7 +33,8 @@ HELPER void eachPair(Count i, const typename P::Position &own, LIST_ARGUMENTS(ty
 #pragma unroll
     for (int k = 0; k < batchSlots; k++) {
       const auto x = P::minus(own.x, others[k].x), y = P::minus(own.y, others[k].y), z = P::minus(own.z, others[k].z);
-      visit(Pair<typename P::Real>{batch.slot[k], others[k].type, x, y, z, fma(z, z, fma(y, y, x * x)), batch.slot[k] == int(i)});
+      visit(Pair<typename P::Real>{batch.slot[k], others[k].type, x, y, z, fma(z, z, fma(y, y, x * x)),
+                                   batch.slot[k] == int(i)});
     }
     batch = next;
   }

@@ -16,9 +16,11 @@ struct alignas(16) Adjoint {
   int entry, mirror, sign, end;
 };
 
-#define SNAP_ARGUMENTS Count levels, Count entries, Count elements, Array<const bonds::SNAPTerm> terms, Array<int> bondCounts
+#define SNAP_ARGUMENTS                                                                                                 \
+  Count levels, Count entries, Count elements, Array<const bonds::SNAPTerm> terms, Array<int> bondCounts
 
-// Piece is a thread's atom and its piece of that atom's work. Adjacent warps have the same atoms, and so share their loads.
+// Piece is a thread's atom and its piece of that atom's work. Adjacent warps have the same atoms, and so share their
+// loads.
 struct Piece {
   Count atom, firstEntry; // the atom's entries of V and of G lie a warp apart
   int number;
@@ -38,7 +40,8 @@ template <class Visit> HELPER void eachValue(const bonds::Point &p, double start
 #pragma unroll 1
   for (int level = 1; level <= levels; level++) {
     const bool seeding = level <= number;
-    const Complex x = {seeding ? -p.BRe_ : p.ARe_, seeding ? p.BIm_ : p.AIm_}, y = {seeding ? p.ARe_ : p.BRe_, seeding ? -p.AIm_ : p.BIm_};
+    const Complex x = {seeding ? -p.BRe_ : p.ARe_, seeding ? p.BIm_ : p.AIm_},
+                  y = {seeding ? p.ARe_ : p.BRe_, seeding ? -p.AIm_ : p.BIm_};
     Complex lower = {};
 #pragma unroll
     for (int k = 0; k <= maxLevel; k++) {
@@ -58,7 +61,8 @@ KERNEL(snapBonds, Count threads, SNAP_ARGUMENTS, CHUNK_ARGUMENTS, FIND_ARGUMENTS
   const Slice<bonds::Bond> own = findBonds(t, CHUNK_PARAMETERS, FIND_PARAMETERS);
   bondCounts[t] = own.count;
 #pragma unroll 1
-  for (int k = 0; k < own.count; k++) bonds::SNAPTerm_Project(&table(terms)[element[type[first + t]] * elements + own[k].Element_], &own[k]);
+  for (int k = 0; k < own.count; k++)
+    bonds::SNAPTerm_Project(&table(terms)[element[type[first + t]] * elements + own[k].Element_], &own[k]);
 }
 
 // A row at the highest level takes so many registers that fewer blocks fit.
@@ -69,7 +73,8 @@ constexpr int residentBlocks = 2;
 KERNEL(snapSpread, Count threads, SNAP_ARGUMENTS, CHUNK_ARGUMENTS, Array<Complex> v) {
   const Piece piece(levels + 1, entries);
   if (threadIndex() >= threads || piece.atom >= atoms) return;
-  const int number = piece.number, before = number * int((levels + 1) * (levels + 2) >> 1) - (number - 1) * number * (number + 1) / 6;
+  const int number = piece.number,
+            before = number * int((levels + 1) * (levels + 2) >> 1) - (number - 1) * number * (number + 1) / 6;
   Complex *rows = v + piece.firstEntry + before * warpThreads;
 #pragma unroll 1
   for (int level = number, place = 0; level <= levels; level++) {
@@ -110,8 +115,9 @@ KERNEL(snapRespond, Count threads, Count mostBonds, SNAP_ARGUMENTS, CHUNK_ARGUME
 } // namespace roomy
 
 // A piece is one sum. Each of its factors holds two places in V.
-KERNEL(snapContract, Count threads, Count entries, Count sumCount, Array<const Adjoint> sums, Count products, Array<const unsigned> factors,
-       Array<const double> weights, CHUNK_ARGUMENTS, Array<const Complex> v, Array<Complex> g) {
+KERNEL(snapContract, Count threads, Count entries, Count sumCount, Array<const Adjoint> sums, Count products,
+       Array<const unsigned> factors, Array<const double> weights, CHUNK_ARGUMENTS, Array<const Complex> v,
+       Array<Complex> g) {
   const Piece piece(sumCount, entries);
   if (threadIndex() >= threads || piece.atom >= atoms) return;
   const Adjoint sum = sums[piece.number];
@@ -127,13 +133,15 @@ KERNEL(snapContract, Count threads, Count entries, Count sumCount, Array<const A
   g[piece.firstEntry + sum.mirror * warpThreads] = {sum.sign * total.re, -sum.sign * total.im};
 }
 
-KERNEL(snapBook, Count threads, SNAP_ARGUMENTS, Array<const double> constants, CHUNK_ARGUMENTS, Array<const Complex> v, Array<const Complex> g,
-       BOOK_ARGUMENTS) {
+KERNEL(snapBook, Count threads, SNAP_ARGUMENTS, Array<const double> constants, CHUNK_ARGUMENTS, Array<const Complex> v,
+       Array<const Complex> g, BOOK_ARGUMENTS) {
   const Piece piece(1, entries);
   if (piece.atom >= threads || element[type[first + piece.atom]] < 0) return;
   Complex cubic = {};
 #pragma unroll 1
-  for (int k = 0; tallies && k < entries; k++) cubic = plusProduct(cubic, g[piece.firstEntry + k * warpThreads], v[piece.firstEntry + k * warpThreads]);
+  for (int k = 0; tallies && k < entries; k++)
+    cubic = plusProduct(cubic, g[piece.firstEntry + k * warpThreads], v[piece.firstEntry + k * warpThreads]);
   const Count i = first + piece.atom;
-  book(i, constants[element[type[i]]] + cubic.re / 3, {scratch + piece.atom, bondCounts[piece.atom], atoms}, BOOK_PARAMETERS);
+  book(i, constants[element[type[i]]] + cubic.re / 3, {scratch + piece.atom, bondCounts[piece.atom], atoms},
+       BOOK_PARAMETERS);
 }

@@ -33,10 +33,12 @@ HELPER double join(const double *values, int n, Count stride, bool isSum) {
 }
 
 // Stores a block's totals: its first threads each join one. Every thread must call it.
-template <int width> HELPER void sumTile(const double (&own)[width], int sums, TileRow (&tile)[width], Array<double> partials) {
+template <int width>
+HELPER void sumTile(const double (&own)[width], int sums, TileRow (&tile)[width], Array<double> partials) {
   for (int value = 0; value < width; value++) tile[value][threadIdx.x] = own[value];
   __syncthreads();
-  if (threadIdx.x < width) partials[Count(blockIdx.x) * width + threadIdx.x] = join(tile[threadIdx.x], tileAtoms, 1, threadIdx.x < sums);
+  if (threadIdx.x < width)
+    partials[Count(blockIdx.x) * width + threadIdx.x] = join(tile[threadIdx.x], tileAtoms, 1, threadIdx.x < sums);
 }
 
 // Joins each value's many parts, a tile of them at a time.

@@ -102,7 +102,9 @@ struct Mixed {
     return bits >> (23 - digits);
   }
   static HELPER Fixed place(const Model &model, const Vec &x, int type) {
-    auto quanta = [&](int axis) { return unsigned(__double2ll_rn((x.at[axis] - model.subdomain.lo.at[axis]) * model.perQuantum)); };
+    auto quanta = [&](int axis) {
+      return unsigned(__double2ll_rn((x.at[axis] - model.subdomain.lo.at[axis]) * model.perQuantum));
+    };
     return {quanta(0), quanta(1), quanta(2), type};
   }
 };

@@ -134,7 +134,8 @@ func (t *translator) variables(declaration *ast.GenDecl) {
 			indexes, element := elements(t.info.TypeOf(names.Names[k]))
 			goType := t.scalarType(spec, element)
 			for _, index := range indexes {
-				t.line(t.declare(scalarName(names.Names[k].Name, index), goType, map[bool]string{true: "false", false: "0"}[goType == "bool"]) + ";")
+				t.line(t.declare(scalarName(names.Names[k].Name, index), goType,
+					map[bool]string{true: "false", false: "0"}[goType == "bool"]) + ";")
 			}
 		}
 	}
@@ -146,20 +147,24 @@ func (t *translator) assign(s *ast.AssignStmt) {
 		switch {
 		case s.Tok == token.DEFINE && t.info.Defs[name] != nil && len(s.Lhs) == len(s.Rhs):
 			t.refuseHiding(name)
-			t.line(t.declare(scalarName(name.Name, -1), t.scalarType(name, t.info.TypeOf(name)), t.value(s.Rhs[k])) + ";")
+			t.line(
+				t.declare(scalarName(name.Name, -1), t.scalarType(name, t.info.TypeOf(name)), t.value(s.Rhs[k])) + ";",
+			)
 		case len(s.Lhs) > 1:
 			t.refuse(s, "a kernel assigns one value at a time")
 		case s.Tok == token.ASSIGN:
 			t.line(t.place(target, writing) + " = " + t.value(s.Rhs[0]) + ";")
 		default:
-			t.line(t.place(target, writing) + " = " + t.binary(target, s.Tok-token.ADD_ASSIGN+token.ADD, s.Rhs[0]) + ";")
+			t.line(t.place(target, writing) + " = " +
+				t.binary(target, s.Tok-token.ADD_ASSIGN+token.ADD, s.Rhs[0]) + ";")
 		}
 	}
 }
 
 // refuseHiding keeps the scopes alike: in C++, a variable is visible in its own initial value.
 func (t *translator) refuseHiding(name *ast.Ident) {
-	if _, outer := t.info.Defs[name].Parent().Parent().LookupParent(name.Name, name.Pos()); outer != nil && outer.Pos() > t.Pos() && outer.Pos() < t.End() {
+	_, outer := t.info.Defs[name].Parent().Parent().LookupParent(name.Name, name.Pos())
+	if outer != nil && outer.Pos() > t.Pos() && outer.Pos() < t.End() {
 		t.refuse(name, "%s hides another variable", name.Name)
 	}
 }

@@ -9,8 +9,13 @@ import (
 )
 
 var (
-	cudaTypes     = map[string]string{"float64": "double", "int": "Count", "int32": "int", "uint64": "Word", "bool": "bool"}
-	cudaFunctions = map[string]string{"math.Sqrt": "sqrt", "math.Abs": "fabs", "math.Floor": "floor", "math.Float64bits": "bitsOf", "math.Float64frombits": "fromBits"}
+	cudaTypes = map[string]string{
+		"float64": "double", "int": "Count", "int32": "int", "uint64": "Word", "bool": "bool",
+	}
+	cudaFunctions = map[string]string{
+		"math.Sqrt": "sqrt", "math.Abs": "fabs", "math.Floor": "floor", "math.Float64bits": "bitsOf",
+		"math.Float64frombits": "fromBits",
+	}
 )
 
 type cuda struct{}
@@ -72,9 +77,12 @@ func (k *kernel) cudaParameters() string {
 	for _, p := range k.tables {
 		parameters = append(parameters, "Array<const double> "+p.name+"_table")
 	}
-	for one := range atom.Each((&peratom.Kernel{In: k.in, Out: k.out, InOut: k.inOut, Bounded: k.bounded, Social: k.social}).Fields()) {
+	for one := range atom.Each(
+		(&peratom.Kernel{In: k.in, Out: k.out, InOut: k.inOut, Bounded: k.bounded, Social: k.social}).Fields(),
+	) {
 		constness := map[bool]string{true: "const "}[(k.out|k.inOut)&one == 0]
-		parameters = append(parameters, fmt.Sprintf("Array<%s%s> all%s", constness, fields[one].cudaType, fields[one].accessor))
+		parameters = append(parameters,
+			fmt.Sprintf("Array<%s%s> all%s", constness, fields[one].cudaType, fields[one].accessor))
 	}
 	return strings.Join(append(parameters, "Array<double> partials"), ",\n       ")
 }
@@ -82,7 +90,8 @@ func (k *kernel) cudaParameters() string {
 func (k *kernel) cudaSource() string {
 	lines := []string{"const Count i = threadIndex();"}
 	for place, total := range k.totals() {
-		lines = append(lines, fmt.Sprintf("double %s = %s;", total, map[bool]string{true: "0", false: "-INFINITY"}[place < len(k.sums)]))
+		lines = append(lines, fmt.Sprintf("double %s = %s;",
+			total, map[bool]string{true: "0", false: "-INFINITY"}[place < len(k.sums)]))
 	}
 	lines = append(lines, "[&] {", "if (i >= owned) return;")
 	if k.out&atom.Result != 0 {
@@ -91,7 +100,8 @@ func (k *kernel) cudaSource() string {
 	lines = append(lines, "if (allMask && !(allMask[i] & group)) return;")
 	lines = append(append(lines, strings.Split(strings.TrimSpace(k.body(cuda{})), "\n")...), "}();")
 	if totals := k.totals(); totals != nil {
-		lines = append(lines, fmt.Sprintf("__shared__ TileRow tile[%d];", len(totals)), fmt.Sprintf("sumTile({%s}, %d, tile, partials);", strings.Join(totals, ", "), len(k.sums)))
+		lines = append(lines, fmt.Sprintf("__shared__ TileRow tile[%d];", len(totals)),
+			fmt.Sprintf("sumTile({%s}, %d, tile, partials);", strings.Join(totals, ", "), len(k.sums)))
 	}
 
 	text, depth := fmt.Sprintf("\nKERNEL(%s, %s) {\n", k.cudaName(), k.cudaParameters()), 1
@@ -99,7 +109,8 @@ func (k *kernel) cudaSource() string {
 		if strings.HasPrefix(line, "}") {
 			depth--
 		}
-		if text += strings.Repeat("  ", depth) + line + "\n"; strings.HasSuffix(line, "{") {
+		text += strings.Repeat("  ", depth) + line + "\n"
+		if strings.HasSuffix(line, "{") {
 			depth++
 		}
 	}

@@ -32,13 +32,15 @@ func (t *translator) place(e ast.Expr, how use) string {
 	if row, ok := e.(*ast.IndexExpr); ok && how == reading && t.kindOf(row.X) == "Slots" && t.social {
 		return t.slot(t.value(row.Index), index)
 	}
-	if member, ok := e.(*ast.SelectorExpr); ok && how == reading && strings.HasSuffix(fmt.Sprint(t.info.TypeOf(member.X)), "peratom.Neighbor") {
+	member, ok := e.(*ast.SelectorExpr)
+	if ok && how == reading && strings.HasSuffix(fmt.Sprint(t.info.TypeOf(member.X)), "peratom.Neighbor") {
 		return scalarName(types.ExprString(member.X), -1) + "." + member.Sel.Name
 	}
 	if star, ok := e.(*ast.StarExpr); ok {
 		e = star.X
 	}
-	if member, ok := e.(*ast.SelectorExpr); ok && how == reading && t.info.Selections[member] != nil && t.info.TypeOf(member.X) == t.info.TypeOf(t.Recv.List[0].Type) {
+	if member, ok := e.(*ast.SelectorExpr); ok && how == reading && t.info.Selections[member] != nil &&
+		t.info.TypeOf(member.X) == t.info.TypeOf(t.Recv.List[0].Type) {
 		return scalarName("k_"+member.Sel.Name, index)
 	}
 	name, _ := e.(*ast.Ident)
@@ -80,7 +82,10 @@ func (t *translator) integer(e ast.Expr) int {
 		}
 	case *ast.BinaryExpr:
 		a, b := t.integer(e.X), t.integer(e.Y)
-		if value, ok := map[token.Token]int{token.ADD: a + b, token.SUB: a - b, token.MUL: a * b, token.QUO: a / max(b, 1), token.REM: a % max(b, 1)}[e.Op]; ok {
+		value, ok := map[token.Token]int{
+			token.ADD: a + b, token.SUB: a - b, token.MUL: a * b, token.QUO: a / max(b, 1), token.REM: a % max(b, 1),
+		}[e.Op]
+		if ok {
 			return value
 		}
 	}

@@ -22,14 +22,19 @@ func (known importer) Import(path string) (*types.Package, error) { return known
 func translations() func(parameters, body string) (string, error) {
 	const path = "github.com/mdsync/mdsync/internal/engine/peratom"
 	known := importer{}
-	for _, pkg := range fault.Must(packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes}, path, "math")) {
+	for _, pkg := range fault.Must(packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes},
+		path, "math")) {
 		known[pkg.PkgPath] = pkg
 	}
 	return func(parameters, body string) (text string, err error) {
-		source := fmt.Sprintf("package p; import (%q; \"math\"); var global = math.Pi; type t struct{ n int; c [3]float64 }\n//mdsync:kernel\nfunc (k t) Atom(%s) { %s }", path, parameters, body)
+		source := fmt.Sprintf("package p; import (%q; \"math\"); var global = math.Pi; type t struct{ n int; "+
+			"c [3]float64 }\n//mdsync:kernel\nfunc (k t) Atom(%s) { %s }", path, parameters, body)
 		positions := token.NewFileSet()
 		file := fault.Must(parser.ParseFile(positions, "p.go", source, parser.ParseComments))
-		info := &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}, Selections: map[*ast.SelectorExpr]*types.Selection{}}
+		info := &types.Info{
+			Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{},
+			Uses: map[*ast.Ident]types.Object{}, Selections: map[*ast.SelectorExpr]*types.Selection{},
+		}
 		fault.Must((&types.Config{Importer: known}).Check("p", positions, []*ast.File{file}, info))
 		defer fault.Catch(&err)
 		k := kernelsIn(file, positions, info)[0]
@@ -38,7 +43,10 @@ func translations() func(parameters, body string) (string, error) {
 }
 
 func TestParametersAreTheDeclaration(t *testing.T) {
-	text, err := translations()("m peratom.Mass, v peratom.Velocity, f *peratom.Force, s *[2]peratom.Sum, top *peratom.Max", "f[1] *= m; f[2] += k.c[2] * v[0]; s[1].Add(1); top.Add(m)")
+	text, err := translations()(
+		"m peratom.Mass, v peratom.Velocity, f *peratom.Force, s *[2]peratom.Sum, top *peratom.Max",
+		"f[1] *= m; f[2] += k.c[2] * v[0]; s[1].Add(1); top.Add(m)",
+	)
 	for _, want := range []string{
 		"In: md.Type | md.V, Out: 0, InOut: md.F, Bounded: false, Social: false, Counts: false, Sums: 2, Maxima: 1",
 		"Array<const Vec> allV", "Array<Vec> allF", "sumTile({s_0, s_1, top_}, 2,",
@@ -76,7 +84,8 @@ func TestWhatCannotRunAlikeIsRefusedByLine(t *testing.T) {
 		{"r *peratom.Result", "*r = math.Exp(*r)", "cannot reach math.Exp"},
 		{"r *peratom.Result", "*r = float64(float32(*r))", "cannot use the type float32"},
 	} {
-		if _, err := translate(c[0], c[1]); !strings.Contains(fmt.Sprint(err), c[2]) || !strings.HasPrefix(fmt.Sprint(err), "p.go:3:") {
+		_, err := translate(c[0], c[1])
+		if !strings.Contains(fmt.Sprint(err), c[2]) || !strings.HasPrefix(fmt.Sprint(err), "p.go:3:") {
 			t.Errorf("%s: got %v, want %s", c[1], err, c[2])
 		}
 	}

@@ -26,7 +26,10 @@ var _, _ = math.Inf, md.X
 `
 
 // launcherTypes gives the argument that a launcher takes for a kind of parameter.
-var launcherTypes = map[string]string{"ByType": "*peratom.Table", "Within": "bool", "Neighbors": "float64", "Histogram": "int", "Kept": "*atom.Column", "KeptScalar": "*atom.Column"}
+var launcherTypes = map[string]string{
+	"ByType": "*peratom.Table", "Within": "bool", "Neighbors": "float64", "Histogram": "int", "Kept": "*atom.Column",
+	"KeptScalar": "*atom.Column",
+}
 
 // coding says how a constant of each type goes into a word, and comes out.
 var coding = map[string][2]string{
@@ -84,15 +87,18 @@ func goFields(set md.Field) string {
 }
 
 func (k *kernel) goSource() string {
-	return fmt.Sprintf("\nvar %sKernel = peratom.Kernel{Name: %q, In: %s, Out: %s, InOut: %s, Bounded: %t, Social: %t, Counts: %t, Sums: %d, Maxima: %d, Tile: %[1]sTile}\n",
-		k.name, k.cudaName(), goFields(k.in), goFields(k.out), goFields(k.inOut), k.bounded, k.social, k.counts, len(k.sums), len(k.maxima)) + k.goLauncher() + k.goTile()
+	return fmt.Sprintf("\nvar %sKernel = peratom.Kernel{Name: %q, In: %s, Out: %s, InOut: "+
+		"%s, Bounded: %t, Social: %t, Counts: %t, Sums: %d, Maxima: %d, Tile: %[1]sTile}\n",
+		k.name, k.cudaName(), goFields(k.in), goFields(k.out), goFields(k.inOut), k.bounded,
+		k.social, k.counts, len(k.sums), len(k.maxima)) + k.goLauncher() + k.goTile()
 }
 
 func (k *kernel) goLauncher() string {
 	var arguments, members, constants, tables string
 	for _, p := range k.extras {
 		arguments += ", " + p.name + " " + launcherTypes[p.kind]
-		if member := map[string]string{"Within": "Marked", "Neighbors": "Radius", "Histogram": "Bins"}[p.kind]; member != "" {
+		member := map[string]string{"Within": "Marked", "Neighbors": "Radius", "Histogram": "Bins"}[p.kind]
+		if member != "" {
 			members += member + ": " + p.name + ", "
 		}
 	}
@@ -104,7 +110,8 @@ func (k *kernel) goLauncher() string {
 	}
 	return fmt.Sprintf(`
 func (k %s) run(s *style.Step, group uint32%s) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &%[1]sKernel, Group: group, %[3]sTables: []*peratom.Table{%s}, Constants: []uint64{%s
+	return s.Launch(&peratom.Call{Kernel: &%[1]sKernel, Group: group, %[3]s
+		Tables: []*peratom.Table{%s}, Constants: []uint64{%s
 	}})
 }
 `, k.name, arguments, members, tables, constants)
@@ -133,7 +140,8 @@ func (k *kernel) goTile() string {
 		declare("all"+fields[one].accessor, "c.Atoms."+fields[one].accessor+"()"+extent)
 	}
 	for place, total := range k.totals() {
-		fmt.Fprintf(&before, "%s := %s\n", total, map[bool]string{true: "0.0", false: "math.Inf(-1)"}[place < len(k.sums)])
+		fmt.Fprintf(&before, "%s := %s\n",
+			total, map[bool]string{true: "0.0", false: "math.Inf(-1)"}[place < len(k.sums)])
 		fmt.Fprintf(&after, "totals[%d] = %s\n", place, total)
 	}
 	// The group all has a loop of its own, which leaves three more registers for the body.

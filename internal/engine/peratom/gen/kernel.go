@@ -19,18 +19,25 @@ type field struct {
 }
 
 var fields = map[md.Field]field{
-	md.ID: {"md.ID", "ID", "int", false}, md.Type: {"md.Type", "Type", "int", false}, md.Mask: {"md.Mask", "Mask", "unsigned", false},
-	md.Image: {"md.Image", "Image", "Image", false}, md.X: {"md.X", "X", "Vec", true}, md.V: {"md.V", "V", "Vec", true},
-	md.F: {"md.F", "F", "Vec", true}, md.Energy: {"md.Energy", "Energy", "double", false}, atom.Virial: {"atom.Virial", "Virial", "Tensor", false},
-	atom.Kept: {"atom.Kept", "Kept", "double", true}, atom.Result: {"atom.Result", "Result", "double", true},
-	atom.Stack: {"atom.Stack", "Stack", "Stack", true},
+	md.ID:       {"md.ID", "ID", "int", false},
+	md.Type:     {"md.Type", "Type", "int", false},
+	md.Mask:     {"md.Mask", "Mask", "unsigned", false},
+	md.Image:    {"md.Image", "Image", "Image", false},
+	md.X:        {"md.X", "X", "Vec", true},
+	md.V:        {"md.V", "V", "Vec", true},
+	md.F:        {"md.F", "F", "Vec", true},
+	md.Energy:   {"md.Energy", "Energy", "double", false},
+	atom.Virial: {"atom.Virial", "Virial", "Tensor", false},
+	atom.Kept:   {"atom.Kept", "Kept", "double", true},
+	atom.Result: {"atom.Result", "Result", "double", true},
+	atom.Stack:  {"atom.Stack", "Stack", "Stack", true},
 }
 
 // fieldOf gives the field behind each of peratom's parameter types.
 var fieldOf = map[string]md.Field{
-	"ID": md.ID, "Image": md.Image, "Position": md.X, "Velocity": md.V, "Force": md.F, "Energy": md.Energy, "Virial": atom.Virial,
-	"Result": atom.Result, "Mass": md.Type, "ByType": md.Type, "Kept": atom.Kept, "KeptScalar": atom.Kept,
-	"Type": md.Type, "Operand": atom.Result, "Stack": atom.Stack, "NewStack": atom.Stack,
+	"ID": md.ID, "Image": md.Image, "Position": md.X, "Velocity": md.V, "Force": md.F, "Energy": md.Energy,
+	"Virial": atom.Virial, "Result": atom.Result, "Mass": md.Type, "ByType": md.Type, "Kept": atom.Kept,
+	"KeptScalar": atom.Kept, "Type": md.Type, "Operand": atom.Result, "Stack": atom.Stack, "NewStack": atom.Stack,
 }
 
 // parameter is one of a kernel's.
@@ -64,7 +71,10 @@ type kernel struct {
 func kernelsIn(file *ast.File, positions *token.FileSet, info *types.Info) (kernels []*kernel) {
 	for _, declaration := range file.Decls {
 		if function, ok := declaration.(*ast.FuncDecl); ok && isKernel(function) {
-			k := &kernel{FuncDecl: function, positions: positions, info: info, pkg: file.Name.Name, parameters: map[types.Object]parameter{}}
+			k := &kernel{
+				FuncDecl: function, positions: positions, info: info, pkg: file.Name.Name,
+				parameters: map[types.Object]parameter{},
+			}
 			k.readReceiver()
 			for _, group := range function.Type.Params.List {
 				for _, name := range group.Names {
@@ -132,7 +142,9 @@ func (k *kernel) readReceiver() {
 			if index >= 0 {
 				source += fmt.Sprintf("[%d]", index)
 			}
-			k.constants = append(k.constants, constant{scalarName("k_"+member.Name(), index), k.scalarType(k.Recv, element), source})
+			k.constants = append(k.constants, constant{
+				scalarName("k_"+member.Name(), index), k.scalarType(k.Recv, element), source,
+			})
 		}
 	}
 }
@@ -158,7 +170,8 @@ func (k *kernel) readParameter(name *ast.Ident, written ast.Expr) {
 		for _, index := range indexes {
 			*totals = append(*totals, scalarName(p.name, index))
 		}
-	case isArray || field == 0 && launcherTypes[p.kind] == "" && p.kind != "Slots" || p.pointer && !fields[field].writable:
+	case isArray || field == 0 && launcherTypes[p.kind] == "" && p.kind != "Slots" ||
+		p.pointer && !fields[field].writable:
 		k.refuse(name, "a kernel cannot take %s like that: see package peratom", p.name)
 	case p.pointer && (p.kind == "Result" || p.kind == "NewStack"):
 		k.out |= field

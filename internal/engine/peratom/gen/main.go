@@ -33,7 +33,8 @@ func main() {
 func generate(cudaFile string, patterns []string) (err error) {
 	defer fault.Catch(&err)
 	// A new kernel's caller does not compile until this has run, so type errors are left to the compiler.
-	const mode = packages.NeedName | packages.NeedFiles | packages.NeedSyntax | packages.NeedTypes | packages.NeedTypesInfo | packages.NeedImports | packages.NeedDeps
+	const mode = packages.NeedName | packages.NeedFiles | packages.NeedSyntax |
+		packages.NeedTypes | packages.NeedTypesInfo | packages.NeedImports | packages.NeedDeps
 	loaded := fault.Must(packages.Load(&packages.Config{Mode: mode}, patterns...))
 	slices.SortFunc(loaded, func(a, b *packages.Package) int { return strings.Compare(a.Name, b.Name) })
 	cuda := notice + "#include \"near.cuh\"\n#include \"tiles.cuh\"\n"
@@ -47,11 +48,13 @@ func generate(cudaFile string, patterns []string) (err error) {
 				source, cuda = source+k.goSource(), cuda+k.cudaSource()
 			}
 		}
-		fault.Raise(os.WriteFile(filepath.Join(pkg.Dir, "generated.go"), fault.Must(format.Source([]byte(source))), 0o666))
+		fault.Raise(os.WriteFile(filepath.Join(pkg.Dir, "generated.go"),
+			fault.Must(format.Source([]byte(source))), 0o666))
 	}
 	return os.WriteFile(cudaFile, []byte(cuda), 0o666)
 }
 
 func isKernel(function *ast.FuncDecl) bool {
-	return function.Doc != nil && slices.ContainsFunc(function.Doc.List, func(c *ast.Comment) bool { return c.Text == "//mdsync:kernel" })
+	return function.Doc != nil &&
+		slices.ContainsFunc(function.Doc.List, func(c *ast.Comment) bool { return c.Text == "//mdsync:kernel" })
 }

@@ -18,7 +18,8 @@ func TestFastFunctionsMatchTheLibrary(t *testing.T) {
 			t.Fatalf("log(%v) = %v, want %v", want, got, math.Log(want))
 		}
 	}
-	if !math.IsNaN(fastExp(math.NaN())) || !math.IsNaN(fastLog(-1)) || fastExp(-800) != 0 || !math.IsInf(fastExp(800), 1) || !math.IsInf(fastLog(0), -1) {
+	if !math.IsNaN(fastExp(math.NaN())) || !math.IsNaN(fastLog(-1)) ||
+		fastExp(-800) != 0 || !math.IsInf(fastExp(800), 1) || !math.IsInf(fastLog(0), -1) {
 		t.Error("a value out of range is not the library's")
 	}
 }

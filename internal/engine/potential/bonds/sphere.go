@@ -34,7 +34,10 @@ func (t *SNAPTerm) Project(b *Bond) {
 		rest := fade(b.R, t.RiseStart, t.RiseWidth)
 		weight = weight.times(curve{1 - rest.value, -rest.slope})
 	}
-	b.Point = Point{at.cosine, at.sine * b.Unit.Z, -at.sine * b.Unit.Y, -at.sine * b.Unit.X, t.Weight * weight.value, t.Weight * weight.slope, at.sine}
+	b.Point = Point{
+		at.cosine, at.sine * b.Unit.Z, -at.sine * b.Unit.Y, -at.sine * b.Unit.X, t.Weight * weight.value,
+		t.Weight * weight.slope, at.sine,
+	}
 }
 
 // Response is Σ G·V for one bond at weight 1, and its derivatives by A and B with their conjugates held.

@@ -43,7 +43,8 @@ func SW(terms []SWTerm, centre Centre, bonds []Bond) float64 {
 			half := t.Stiffness * first.sw.factor * second.sw.factor * strain
 			term := half * strain
 			energy += term
-			bend(first, second, term, angular{cosine, 2 * half, term * first.sw.slope, term * second.sw.slope}, centre.Sharing)
+			bend(first, second, term,
+				angular{cosine, 2 * half, term * first.sw.slope, term * second.sw.slope}, centre.Sharing)
 		}
 	}
 	return energy
@@ -52,7 +53,9 @@ func SW(terms []SWTerm, centre Centre, bonds []Bond) float64 {
 func (t *SWTerm) pair(b *Bond) curve {
 	ratio, near := t.Sigma*b.Inverse, 1/(b.R-t.Range)
 	repulsion, attraction, cut := t.Repulsion*power(ratio, t.P), t.Attraction*power(ratio, t.Q), decay(t.Sigma*near)
-	return curve{repulsion - attraction, (t.Q*attraction - t.P*repulsion) * b.Inverse}.times(curve{cut, -cut * t.Sigma * near * near})
+	return curve{
+		repulsion - attraction, (t.Q*attraction - t.P*repulsion) * b.Inverse,
+	}.times(curve{cut, -cut * t.Sigma * near * near})
 }
 
 // decay drops what could only become subnormal, since processors are slow with those.

@@ -42,8 +42,10 @@ func Tersoff(terms []TersoffTerm, centre Centre, bonds []Bond) float64 {
 
 		byZeta := order.slope * attraction.value
 		for k := range len(bonds) {
-			if n := &bonds[k].tersoff; k != j {
-				bend(b, &bonds[k], 0, angular{n.cosine, byZeta * n.byCosine, byZeta * n.byFirst, byZeta * n.bySecond}, centre.Sharing)
+			n := &bonds[k].tersoff
+			if k != j {
+				bend(b, &bonds[k], 0, angular{n.cosine, byZeta * n.byCosine, byZeta * n.byFirst, byZeta * n.bySecond},
+					centre.Sharing)
 			}
 		}
 	}
@@ -69,7 +71,9 @@ func (t *TersoffTerm) crowding(b, other *Bond) float64 {
 	angle := curve{t.Gamma * (1 + c2*strain*strain*narrow), 2 * t.Gamma * c2 * strain * (d2 * narrow) * (d2 * narrow)}
 	near, lag := t.fade(other.R), t.lag(b.R-other.R)
 	byLag := near.value * angle.value * lag.slope
-	other.tersoff = angular{cosine, near.value * angle.slope * lag.value, byLag, near.slope*angle.value*lag.value - byLag}
+	other.tersoff = angular{
+		cosine, near.value * angle.slope * lag.value, byLag, near.slope*angle.value*lag.value - byLag,
+	}
 	return near.value * angle.value * lag.value
 }
 

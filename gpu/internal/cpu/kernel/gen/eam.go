@@ -49,7 +49,8 @@ func (t *tables) locate(l lanes, place Mem, functions []lookup) {
 	const towardsZero = U8(0b1011)
 	position := t.mul(l.get(distance), t.perDr)
 	var row, whole vec
-	if limited := t.min(position, t.lastRow); t.double {
+	limited := t.min(position, t.lastRow)
+	if t.double {
 		whole = t.vector()
 		if t.wide {
 			VRNDSCALEPD(towardsZero, limited, whole)
@@ -84,7 +85,12 @@ func density(set isa) {
 			t.workThrough(t.one, [...]queueStage{
 				{t.root, []value{distance}},
 				{func(l lanes, place Mem) { t.locate(l, place, incoming) }, []value{fraction}},
-				{func(l lanes, place Mem) { VMOVUPS(t.horner(t.rows, incoming[0].indexes, l)[3], t.column(place, 0)) }, nil},
+				{
+					func(l lanes, place Mem) {
+						VMOVUPS(t.horner(t.rows, incoming[0].indexes, l)[3], t.column(place, 0))
+					},
+					nil,
+				},
 			})
 			t.scalar = t.zero()
 			t.handBack(func(_ lanes, column func(int) vec) { t.addScalar(column(0)) })
@@ -101,7 +107,8 @@ func embeddedAtom(set isa, name string, tally device.Tally) {
 	perQuantum := t.hold(t.broadcast(field(t.args, unsafe.Offsetof(pairs.PerQuantum))))
 	t.eachSegment(func() pipeline {
 		return t.fill(func() {
-			functions := t.lookups(unsafe.Offsetof(terms.Incoming), unsafe.Offsetof(terms.Outgoing), unsafe.Offsetof(terms.RPhi))
+			functions := t.lookups(unsafe.Offsetof(terms.Incoming),
+				unsafe.Offsetof(terms.Outgoing), unsafe.Offsetof(terms.RPhi))
 			locate := func(l lanes, place Mem) {
 				t.locate(l, place, functions)
 				l.compute(inverse, t.pick(VDIVPS, VDIVPD), l.get(distance), t.inRegister(t.one))
@@ -114,7 +121,8 @@ func embeddedAtom(set isa, name string, tally device.Tally) {
 			t.startForces()
 			t.handBack(func(l lanes, column func(int) vec) {
 				g := column(0)
-				if t.addForce(l, g); tally != device.NoTally {
+				t.addForce(l, g)
+				if tally != device.NoTally {
 					t.addScalar(column(1))
 					t.accumulate(t.virial[0], g, l.get(r2))
 				}

@@ -19,7 +19,8 @@ func leap() {
 	s, args := doubles, function("leapAVX2", "Leap", "")
 	x, f := Mem{Base: load(field(args, unsafe.Offsetof(l.X)))}, Mem{Base: load(field(args, unsafe.Offsetof(l.F)))}
 	v, clusters := Mem{Base: load(field(args, unsafe.Offsetof(l.V)))}, load(length(field(args, unsafe.Offsetof(l.V))))
-	halfKick, timestep := s.broadcast(field(args, unsafe.Offsetof(l.HalfKick))), s.broadcast(field(args, unsafe.Offsetof(l.Timestep)))
+	halfKick := s.broadcast(field(args, unsafe.Offsetof(l.HalfKick)))
+	timestep := s.broadcast(field(args, unsafe.Offsetof(l.Timestep)))
 	SHRQ(U8(2), clusters)
 	repeat("cluster", clusters, func() {
 		for at := 0; at < 96; at += 32 {
@@ -46,11 +47,14 @@ func leap() {
 func place(set isa) {
 	var p kernel.Place
 	s, args := doubles, function("place"+set.String(), "Place", "")
-	x, positions := Mem{Base: load(field(args, unsafe.Offsetof(p.X)))}, Mem{Base: load(field(args, unsafe.Offsetof(p.Positions)))}
+	x := Mem{Base: load(field(args, unsafe.Offsetof(p.X)))}
+	positions := Mem{Base: load(field(args, unsafe.Offsetof(p.Positions)))}
 	convert := func(v vec) Op { return v }
 	if !set.double {
-		origin, scale := s.copy(field(args, unsafe.Offsetof(p.Origin))), s.broadcast(field(args, unsafe.Offsetof(p.PerQuantum)))
-		bias, lowHalves := s.constant(device.FixedPointBias), s.copy(Mem{Base: table("compactions"), Disp: 0b01010101 * 32})
+		origin := s.copy(field(args, unsafe.Offsetof(p.Origin)))
+		scale := s.broadcast(field(args, unsafe.Offsetof(p.PerQuantum)))
+		bias := s.constant(device.FixedPointBias)
+		lowHalves := s.copy(Mem{Base: table("compactions"), Disp: 0b01010101 * 32})
 		convert = func(v vec) Op {
 			quanta := s.sub(v, origin)
 			s.mulAdd(quanta, scale, bias)

@@ -158,7 +158,9 @@ func (s isa) transpose(m [4]vec) (t [4]vec) {
 	a, b := s.apply(low, m[1], m[0]), s.apply(high, m[1], m[0])
 	c, d := s.apply(low, m[3], m[2]), s.apply(high, m[3], m[2])
 	if !s.double {
-		return [4]vec{s.apply(VUNPCKLPD, c, a), s.apply(VUNPCKHPD, c, a), s.apply(VUNPCKLPD, d, b), s.apply(VUNPCKHPD, d, b)}
+		return [4]vec{
+			s.apply(VUNPCKLPD, c, a), s.apply(VUNPCKHPD, c, a), s.apply(VUNPCKLPD, d, b), s.apply(VUNPCKHPD, d, b),
+		}
 	}
 	for k, halves := range [4][2]vec{{a, c}, {b, d}, {a, c}, {b, d}} {
 		t[k] = s.vector()
@@ -204,7 +206,8 @@ func (s isa) keep(mask reg.Register, v Op) vec {
 	return kept
 }
 
-// compress moves AVX-512's chosen lanes to the front. It merges into a copy, since zeroing waits for the old contents on some processors.
+// compress moves AVX-512's chosen lanes to the front.
+// It merges into a copy, since zeroing waits for the old contents on some processors.
 func (s isa) compress(v vec, mask reg.Register) vec {
 	result := s.copy(v)
 	s.pick(VCOMPRESSPS, VCOMPRESSPD)(v, mask, result)

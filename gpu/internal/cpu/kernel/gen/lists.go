@@ -15,7 +15,8 @@ import (
 func sift(s isa) {
 	var a kernel.Sift
 	args := function("sift"+s.instructions(), "Sift", "")
-	found, vectors := Mem{Base: load(field(args, unsafe.Offsetof(a.Found)))}, load(length(field(args, unsafe.Offsetof(a.Found))))
+	found := Mem{Base: load(field(args, unsafe.Offsetof(a.Found)))}
+	vectors := load(length(field(args, unsafe.Offsetof(a.Found))))
 	heap := func(k int) Mem { return field(args, unsafe.Offsetof(a.Heaps)+uintptr(k)*unsafe.Sizeof(a.Found)) }
 	ends := [3]Mem{{Base: load(heap(0))}, {Base: load(heap(1))}, {Base: load(heap(2))}}
 	halves := [2]vec{s.constant(0b0011 * math.SmallestNonzeroFloat32), s.constant(0b1100 * math.SmallestNonzeroFloat32)}
@@ -95,8 +96,11 @@ func widen(s isa) {
 	var short kernel.Short
 	declare("widen"+s.String(), "(short *Short, entries []uint32)")
 	TEXT("widen"+s.String(), NOSPLIT, "func(short *byte, entries []uint32)")
-	args, entries, width := Mem{Base: Load(Param("short"), GP64())}, Mem{Base: Load(Param("entries").Base(), GP64())}, s.bytes()/4
-	from, vectors := Mem{Base: load(field(args, unsafe.Offsetof(short.Entries)))}, load(length(field(args, unsafe.Offsetof(short.Entries))))
+	args := Mem{Base: Load(Param("short"), GP64())}
+	entries := Mem{Base: Load(Param("entries").Base(), GP64())}
+	width := s.bytes() / 4
+	from := Mem{Base: load(field(args, unsafe.Offsetof(short.Entries)))}
+	vectors := load(length(field(args, unsafe.Offsetof(short.Entries))))
 	gaps := field(args, unsafe.Offsetof(short.Gaps))
 	lower, upper := s.copy(gaps), s.copy(gaps.Offset(64-s.bytes()))
 	ADDQ(U8(width-1), vectors)

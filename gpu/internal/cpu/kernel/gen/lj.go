@@ -18,7 +18,9 @@ func lennardJones(set isa, name string, tally device.Tally) {
 		// The energy and the virial's trace both follow from Σs³ and Σs⁶, at one instruction each.
 		var offset, sum3, sum6 Op
 		if tally != device.NoTally {
-			offset, sum3, sum6 = p.hold(p.quad(field(p.terms, unsafe.Offsetof(terms.Offset)))), p.hold(p.zero()), p.hold(p.zero())
+			offset = p.hold(p.quad(field(p.terms, unsafe.Offsetof(terms.Offset))))
+			sum3 = p.hold(p.zero())
+			sum6 = p.hold(p.zero())
 		}
 		// A sum on the stack waits for its own last store, so AVX2's spare registers go to sums.
 		switch {
@@ -29,7 +31,8 @@ func lennardJones(set isa, name string, tally device.Tally) {
 				p.virial[k] = p.zero()
 			}
 		}
-		// It has no masked add either, so it counts the pairs to shift, in the low bits of a float whose last place is one.
+		// It has no masked add either, so it counts the pairs to shift, in the
+		// low bits of a float whose last place is one.
 		noPairs := choose[float64](p.double, 1<<52, 1<<23)
 		if tally != device.NoTally && !p.wide {
 			VMOVUPS(p.constant(noPairs), p.scalar)
@@ -55,7 +58,9 @@ func lennardJones(set isa, name string, tally device.Tally) {
 			p.mulAdd(s, s2, minusHalf) // s³ − ½
 			p.addForce(l, p.mul(s4, s))
 		}
-		fetched, measured, divided := []value{fetchedA, fetchedB, inside}, []value{dx, dy, dz, r2, inside}, []value{dx, dy, dz, ratio}
+		fetched := []value{fetchedA, fetchedB, inside}
+		measured := []value{dx, dy, dz, r2, inside}
+		divided := []value{dx, dy, dz, ratio}
 		// AVX2 has too few registers for the whole line.
 		if !p.wide {
 			fetched = nil
@@ -63,7 +68,8 @@ func lennardJones(set isa, name string, tally device.Tally) {
 		if tally == device.TensorTally && !p.wide {
 			measured, divided = nil, nil
 		}
-		line := p.newPipeline(false, stage{p.fetch, fetched}, stage{p.measure, measured}, stage{divide, divided}, stage{accumulate, nil})
+		line := p.newPipeline(false, stage{p.fetch, fetched},
+			stage{p.measure, measured}, stage{divide, divided}, stage{accumulate, nil})
 		if tally != device.NoTally {
 			line.after = func() {
 				if !p.wide {

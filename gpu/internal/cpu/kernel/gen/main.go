@@ -66,7 +66,8 @@ func tidy(path string) {
 	}
 }
 
-// checkRegisters is needed because the allocator hands AVX-512's registers to any kernel, and a processor that has them would hide it.
+// checkRegisters is needed because the allocator hands AVX-512's registers to any
+// kernel, and a processor that has them would hide it.
 func checkRegisters(text string) {
 	upper := regexp.MustCompile(`\b[XY](1[6-9]|[23]\d)\b`)
 	for function := range strings.SplitSeq(text, "TEXT ·") {

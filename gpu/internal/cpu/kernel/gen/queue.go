@@ -52,7 +52,8 @@ func (q *queue) fill(rest func()) pipeline {
 	q.end, q.record = q.scratch(0), q.scratch(q.firstRecord())
 	numbers := q.copy(Mem{Base: table("laneNumbers")})
 	measure := func(l lanes) {
-		if q.measure(l); slices.Contains(q.queued, embedding) {
+		q.measure(l)
+		if slices.Contains(q.queued, embedding) {
 			l.set(embedding, q.component(l, 3))
 		}
 	}
@@ -81,7 +82,8 @@ func (q *queue) fill(rest func()) pipeline {
 		LEAQ(q.end.Idx(bits, uint8(choose(q.wide, q.laneBytes(), 4))), q.end.Base)
 	}
 	measured := slices.Compact(slices.Sorted(slices.Values(slices.Concat([]value{inside}, q.queued, q.recorded))))
-	line := q.newPipeline(false, stage{q.fetch, choose(q.wide, []value{fetchedA, fetchedB, inside}, nil)}, stage{measure, measured}, stage{add, nil})
+	line := q.newPipeline(false, stage{q.fetch, choose(q.wide, []value{fetchedA, fetchedB, inside}, nil)},
+		stage{measure, measured}, stage{add, nil})
 	line.after = rest
 	return line
 }

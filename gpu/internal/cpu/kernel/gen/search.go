@@ -18,7 +18,9 @@ func listSearch(s isa) {
 	argument := func(offset uintptr) Mem { return field(args, offset) }
 	at, end, found := GP64(), GP64(), load(argument(unsafe.Offsetof(search.Found)))
 	array := func(offset uintptr) Mem { return Mem{Base: load(argument(offset)), Index: at, Scale: 4} }
-	candidates := [3]Mem{array(unsafe.Offsetof(search.X)), array(unsafe.Offsetof(search.Y)), array(unsafe.Offsetof(search.Z))}
+	candidates := [3]Mem{
+		array(unsafe.Offsetof(search.X)), array(unsafe.Offsetof(search.Y)), array(unsafe.Offsetof(search.Z)),
+	}
 	allSlots, run := array(unsafe.Offsetof(search.Slots)), Mem{Base: load(argument(unsafe.Offsetof(search.Runs)))}
 	runsEnd := load(length(argument(unsafe.Offsetof(search.Runs))))
 	LEAQ(Mem{Base: run.Base, Index: runsEnd, Scale: 8}, runsEnd)
@@ -26,13 +28,15 @@ func listSearch(s isa) {
 	var cluster [3 * kernel.Cluster]Op
 	stack := AllocLocal(len(cluster) * 32)
 	for k := range cluster {
-		if cluster[k] = s.apply(VBROADCASTSS, argument(unsafe.Offsetof(search.Cluster)).Offset(4*k)); !s.wide {
+		cluster[k] = s.apply(VBROADCASTSS, argument(unsafe.Offsetof(search.Cluster)).Offset(4*k))
+		if !s.wide {
 			VMOVUPS(cluster[k], stack.Offset(32*k))
 			cluster[k] = stack.Offset(32 * k)
 		}
 	}
 	minusReach2 := s.sub(s.zero(), s.apply(VBROADCASTSS, argument(unsafe.Offsetof(search.Reach2))))
-	first, one := s.apply(VPBROADCASTD, argument(unsafe.Offsetof(search.First))), s.constant(math.SmallestNonzeroFloat32)
+	first := s.apply(VPBROADCASTD, argument(unsafe.Offsetof(search.First)))
+	one := s.constant(math.SmallestNonzeroFloat32)
 	laneBits, nearest := s.constant((1<<kernel.Cluster-1)*math.SmallestNonzeroFloat32), s.copy(minusReach2)
 
 	MOVLQZX(run, at)

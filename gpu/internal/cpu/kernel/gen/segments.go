@@ -58,7 +58,8 @@ func beginPairs(set isa, name string, tally device.Tally, scratchBytes int) *pai
 }
 
 func (p *pairLoop) slot() Mem {
-	if p.stackUsed += 64; p.stackUsed > stackBytes {
+	p.stackUsed += 64
+	if p.stackUsed > stackBytes {
 		panic("stackBytes is too small")
 	}
 	return p.stack.Offset(p.stackUsed - 64)
@@ -167,10 +168,12 @@ func (p *pairLoop) fetch(l lanes) {
 		}
 		return indexed(p.positions, entry)
 	}
-	switch shared := p.toLastHalf != nil; {
+	shared := p.toLastHalf != nil
+	switch {
 	case !p.double:
 		l.set(fetchedA, p.gather(func(quad int) Mem { return neighbour(quad, 0) }))
-		if l.set(fetchedB, l.get(fetchedA)); shared {
+		l.set(fetchedB, l.get(fetchedA))
+		if shared {
 			l.set(fetchedB, p.gather(func(quad int) Mem { return neighbour(quad, 1) }))
 		}
 	default:
@@ -182,7 +185,8 @@ func (p *pairLoop) fetch(l lanes) {
 			}
 			for k, v := range pairs {
 				half := choose(quad == 0, v.AsY(), reg.Register(YMM()))
-				if choose(p.wide, VBROADCASTF32X4, vbroadcastf128)(first.Offset(16*k), half); shared {
+				choose(p.wide, VBROADCASTF32X4, vbroadcastf128)(first.Offset(16*k), half)
+				if shared {
 					p.insertUpper(last.Offset(16*k), half)
 				}
 				if quad == 1 {
@@ -234,7 +238,8 @@ func (p *pairLoop) measure(l lanes) {
 	l.compute(r2, p.pick(VMULPS, VMULPD), l.get(dx), l.get(dx))
 	p.addProduct(l.get(r2), l.get(dy), l.get(dy))
 	p.addProduct(l.get(r2), l.get(dz), l.get(dz))
-	if compare := p.pick(VCMPPS, VCMPPD); p.wide {
+	compare := p.pick(VCMPPS, VCMPPD)
+	if p.wide {
 		l.compute(inside, compare, lessThan, p.cutoff2, l.get(r2), l.mask())
 	} else {
 		l.compute(inside, VANDPS, l.mask(), p.apply(compare, lessThan, p.cutoff2, l.get(r2)))

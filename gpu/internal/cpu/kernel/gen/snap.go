@@ -61,7 +61,8 @@ func eachVector(set isa, name string, table uintptr, body func(w *walker)) {
 	finish()
 }
 
-// grow multiplies a row by x + yt, which lie side by side. visit gets each new value, and the two old ones that made it.
+// grow multiplies a row by x + yt, which lie side by side.
+// visit gets each new value, and the two old ones that made it.
 func (w *walker) grow(label string, from, to, level reg.Register, x uintptr, visit func(grown, same, lower pairOf)) {
 	end, at, lower := GP64(), GP64(), w.zeroPair()
 	IMUL3Q(U32(complexBytes), level, end)
@@ -83,8 +84,11 @@ func (w *walker) grow(label string, from, to, level reg.Register, x uintptr, vis
 	JLE(LabelRef(w.name + label))
 }
 
-// walk starts from the first value of Seed, which the caller has visited. It calls seed to grow that, and row to grow a row.
-func (w *walker) walk(seed func(grown, _, _ pairOf), row func(times reg.Register, grow func(visit func(grown, same, lower pairOf)))) {
+// walk starts from the first value of Seed, which the caller has visited.
+// It calls seed to grow that, and row to grow a row.
+func (w *walker) walk(
+	seed func(grown, _, _ pairOf), row func(times reg.Register, grow func(visit func(grown, same, lower pairOf))),
+) {
 	levels := Mem{Base: w.args.Base, Disp: int(unsafe.Offsetof(batch.Levels))}
 	seeds, rows, from, number, level := GP64(), GP64(), GP64(), GP64(), GP64()
 	LEAQ(field(w.args, unsafe.Offsetof(batch.Seed)), seeds)
@@ -161,7 +165,9 @@ func respond(set isa) {
 // contract keeps two streams of sums going: two products under AVX-512, and the two halves of one under AVX2.
 func contract(set isa) {
 	args := function("contract"+set.instructions(), "Batch", "")
-	sums, factors, weights := Mem{Base: load(field(args, unsafe.Offsetof(batch.Sums)))}, load(field(args, unsafe.Offsetof(batch.Factors))), load(field(args, unsafe.Offsetof(batch.Weights)))
+	sums := Mem{Base: load(field(args, unsafe.Offsetof(batch.Sums)))}
+	factors := load(field(args, unsafe.Offsetof(batch.Factors)))
+	weights := load(field(args, unsafe.Offsetof(batch.Weights)))
 	product, end := GP64(), GP64()
 	XORQ(product, product)
 	entry := func(table uintptr, index Mem, read func(from, to Op)) Mem {
@@ -183,7 +189,8 @@ func contract(set isa) {
 		for k := range 2 {
 			if set.wide || k == 0 {
 				p = entry(unsafe.Offsetof(batch.V), Mem{Base: factors, Index: product, Scale: 4, Disp: 4 * k}, MOVWQZX)
-				q = entry(unsafe.Offsetof(batch.V), Mem{Base: factors, Index: product, Scale: 4, Disp: 4*k + 2}, MOVWQZX)
+				q = entry(unsafe.Offsetof(batch.V),
+					Mem{Base: factors, Index: product, Scale: 4, Disp: 4*k + 2}, MOVWQZX)
 				weight = set.broadcast(Mem{Base: weights, Index: product, Scale: 8, Disp: 8 * k})
 			} else {
 				p, q = p.Offset(32), q.Offset(32)
@@ -203,7 +210,8 @@ func contract(set isa) {
 		for k := range totals {
 			totals[k] = pairOf{set.sub(straight[k].re, crossed[k].re), set.add(straight[k].im, crossed[k].im)}
 		}
-		if to := entry(unsafe.Offsetof(batch.G), field(sums, unsafe.Offsetof(adjoint.Entry)), MOVLQZX); set.wide {
+		to := entry(unsafe.Offsetof(batch.G), field(sums, unsafe.Offsetof(adjoint.Entry)), MOVLQZX)
+		if set.wide {
 			pairOf{set.add(totals[0].re, totals[1].re), set.add(totals[0].im, totals[1].im)}.store(to)
 		} else {
 			totals[0].store(to)

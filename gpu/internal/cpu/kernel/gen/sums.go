@@ -60,7 +60,8 @@ func (p *pairLoop) flush() {
 		addTo(scalars, scaled(p.scalar, unsafe.Offsetof(terms.EnergyScale)))
 	}
 	for k, sum := range p.virial {
-		addTo(field(p.args, unsafe.Offsetof(pairs.Virial)).Offset(8*kernel.BlockAtoms*k).Idx(p.atom, 8), scaled(sum, unsafe.Offsetof(terms.VirialScale)))
+		addTo(field(p.args, unsafe.Offsetof(pairs.Virial)).Offset(8*kernel.BlockAtoms*k).Idx(p.atom, 8),
+			scaled(sum, unsafe.Offsetof(terms.VirialScale)))
 	}
 
 	// Interleave x, y and z. Fixed registers, since VBLENDPD cannot reach the upper sixteen.

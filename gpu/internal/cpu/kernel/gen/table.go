@@ -48,18 +48,23 @@ func (p *pairLoop) horner(table reg.Register, indexes Mem, l lanes) [4]vec {
 func tabulated(set isa, name string, tally device.Tally) {
 	p := beginPairs(set, name, tally, 0)
 	digits := choose(p.double, 52, 23)
-	forceRows, kept, dropped := load(field(p.args, unsafe.Offsetof(pairs.Rows))), load(field(p.args, unsafe.Offsetof(pairs.Bits))), load(U32(digits))
+	forceRows := load(field(p.args, unsafe.Offsetof(pairs.Rows)))
+	kept := load(field(p.args, unsafe.Offsetof(pairs.Bits)))
+	dropped := load(U32(digits))
 	SUBQ(kept, dropped)
 	up, down := p.hold(p.integer(kept)), p.hold(p.integer(dropped))
 	one, mantissa := p.hold(p.constant(1)), p.hold(p.integer(load(U64(uint64(math.Exp2(float64(digits)))-1))))
 	var half, rounded Op
 	if p.double {
-		half, rounded = p.hold(p.broadcast(field(p.args, unsafe.Offsetof(pairs.Half)))), p.hold(p.broadcast(field(p.args, unsafe.Offsetof(pairs.Kept))))
+		half = p.hold(p.broadcast(field(p.args, unsafe.Offsetof(pairs.Half))))
+		rounded = p.hold(p.broadcast(field(p.args, unsafe.Offsetof(pairs.Kept))))
 	}
 
 	p.eachSegment(func() pipeline {
 		quad := func(offset uintptr) Op { return p.hold(p.quad(field(p.terms, offset))) }
-		scale, offset, lowest := quad(unsafe.Offsetof(terms.Scale)), quad(unsafe.Offsetof(terms.Offset)), quad(unsafe.Offsetof(terms.Lowest))
+		scale := quad(unsafe.Offsetof(terms.Scale))
+		offset := quad(unsafe.Offsetof(terms.Offset))
+		lowest := quad(unsafe.Offsetof(terms.Lowest))
 		base, indexes := p.hold(p.firstRows(unsafe.Offsetof(terms.Base))), p.slot()
 		p.startForces()
 
@@ -81,7 +86,8 @@ func tabulated(set isa, name string, tally device.Tally) {
 				p.addScalar(p.horner(load(field(p.args, unsafe.Offsetof(pairs.EnergyRows))), indexes, l)[3])
 			}
 			g := p.horner(forceRows, indexes, l)[3]
-			if p.addForce(l, g); tally != device.NoTally {
+			p.addForce(l, g)
+			if tally != device.NoTally {
 				p.accumulate(p.virial[0], g, l.get(r2))
 			}
 		}
@@ -89,6 +95,7 @@ func tabulated(set isa, name string, tally device.Tally) {
 		if tally != device.NoTally {
 			located = append(located, r2)
 		}
-		return p.newPipeline(!p.wide || tally != device.NoTally, stage{p.fetch, nil}, stage{p.measure, measured}, stage{locate, located}, stage{accumulate, nil})
+		return p.newPipeline(!p.wide || tally != device.NoTally, stage{p.fetch, nil},
+			stage{p.measure, measured}, stage{locate, located}, stage{accumulate, nil})
 	})
 }

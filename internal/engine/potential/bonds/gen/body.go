@@ -70,7 +70,8 @@ func (t *translator) assign(s *ast.AssignStmt) {
 			return
 		}
 		// In C++, a variable is visible in its own initial value.
-		if scope, outer := variable.Parent().Parent().LookupParent(name.Name, name.Pos()); outer != nil && scope != t.Types.Scope() && scope != types.Universe {
+		scope, outer := variable.Parent().Parent().LookupParent(name.Name, name.Pos())
+		if outer != nil && scope != t.Types.Scope() && scope != types.Universe {
 			t.refuse(s, "variable that hides another")
 		}
 		t.line(fmt.Sprintf("%s %s = %s;", t.typeName(s, variable.Type()), t.value(name), t.value(s.Rhs[k])))
@@ -140,7 +141,9 @@ func (t *translator) call(e *ast.CallExpr) string {
 	}
 	if isMethod {
 		_, wantsPointer := function.Signature().Recv().Type().(*types.Pointer)
-		reach := map[[2]bool]string{{true, false}: "&", {false, true}: "*"}[[2]bool{wantsPointer, t.isPointer(method.X)}]
+		reach := map[[2]bool]string{{true, false}: "&", {false, true}: "*"}[[2]bool{
+			wantsPointer, t.isPointer(method.X),
+		}]
 		arguments = strings.TrimSuffix(reach+t.value(method.X)+", "+arguments, ", ")
 	}
 	return functionName(function) + "(" + arguments + ")"

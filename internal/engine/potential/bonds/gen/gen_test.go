@@ -28,14 +28,16 @@ func TestWhatCUDAWouldMisreadIsRefused(t *testing.T) {
 		"type s struct{ a, b float64 }; func f() s { return s{b: 1, a: 2} }": "such expression",
 	} {
 		pkg := &packages.Package{Name: "p", Fset: token.NewFileSet(), TypesInfo: &types.Info{
-			Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
+			Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{},
+			Uses: map[*ast.Ident]types.Object{},
 		}}
 		err := fault.Try(func() {
 			pkg.Syntax = []*ast.File{fault.Must(parser.ParseFile(pkg.Fset, "p.go", "package p\n"+source, 0))}
 			pkg.Types = fault.Must(new(types.Config).Check("p", pkg.Fset, pkg.Syntax, pkg.TypesInfo))
 			translate(pkg)
 		})
-		if text := fmt.Sprint(err); !strings.HasPrefix(text, "p.go:2:") || !strings.Contains(text, "CUDA gets no "+want) {
+		text := fmt.Sprint(err)
+		if !strings.HasPrefix(text, "p.go:2:") || !strings.Contains(text, "CUDA gets no "+want) {
 			t.Errorf("%s: %v, want %s", source, err, want)
 		}
 	}
