@@ -2,15 +2,13 @@ package gpu
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/md"
 )
-
-// poison reads as NaN in a float and as -1 in an integer.
-const poison = 0xff
 
 // audit checks operations against their declarations. A nil audit checks nothing.
 // Its own copies bypass the record: they are not part of the run being shown.
@@ -19,7 +17,8 @@ type audit struct {
 	op       device.Op
 	watching md.Field
 	before   atom.Arrays
-	contents func(md.Field) []byte // on the side where op runs
+	contents func(md.Field) []byte // on the side where op runs; good until the next call
+	poisoned []byte
 }
 
 // watch poisons the copies that a device operation leaves stale, and remembers the fields that it must not change.
@@ -30,7 +29,7 @@ func (a *audit) watch(op device.Op) {
 	for field := range atom.Each(a.present &^ a.onHost) {
 		for _, mirror := range a.mirrors[atom.Index(field)] {
 			if !mirror.Held() {
-				copy(mirror.Data, bytes.Repeat([]byte{poison}, len(mirror.Data)))
+				copy(mirror.Data, a.poison(len(mirror.Data)))
 			}
 		}
 	}
@@ -44,14 +43,20 @@ func (a *audit) watchHost(op device.Op) {
 		return
 	}
 	a.poisonDevice(op.Writes(), a.extent())
-	a.remember(op, op.In&a.present, func(field md.Field) []byte {
-		return bytes.Clone(a.latest[atom.Index(field)].Data)
-	})
+	a.remember(op, op.In&a.present, func(field md.Field) []byte { return a.latest[atom.Index(field)].Data })
+}
+
+// poison returns bytes that read as NaN in a float and as -1 in an integer.
+func (a *audit) poison(length int) []byte {
+	if len(a.poisoned) < length {
+		a.poisoned = bytes.Repeat([]byte{0xff}, length)
+	}
+	return a.poisoned[:length]
 }
 
 func (a *audit) poisonDevice(fields md.Field, slots int) {
 	for field := range atom.Each(a.present & fields) {
-		a.device.Upload(a.buffers.Get(field), bytes.Repeat([]byte{poison}, slots*a.model.Width(field)))
+		a.device.Upload(a.buffers.Get(field), a.poison(slots*a.model.Width(field)))
 		a.device.Wait()
 	}
 }
@@ -59,7 +64,7 @@ func (a *audit) poisonDevice(fields md.Field, slots int) {
 func (a *audit) remember(op device.Op, fields md.Field, contents func(md.Field) []byte) {
 	a.op, a.watching, a.contents = op, fields&^op.Writes(), contents
 	for field := range atom.Each(a.watching) {
-		a.before.Put(field, contents(field))
+		a.before.Put(field, append(a.before.Get(field)[:0], contents(field)...))
 	}
 }
 
@@ -88,11 +93,11 @@ func (a *audit) synced(field md.Field, reader, side string) {
 	}
 }
 
-// deviceContents looks at the device's copy, and leaves no record of that.
+// deviceContents looks at the device's copy, and leaves no record of that. It is good until the next call.
 func (t *Tracker) deviceContents(field md.Field) []byte {
 	buffer := t.buffers.Get(field)
-	host := make([]byte, len(buffer))
-	t.device.Download(host, buffer, device.Compute)
+	t.glimpse = slices.Grow(t.glimpse[:0], len(buffer))[:len(buffer)]
+	t.device.Download(t.glimpse, buffer, device.Compute)
 	t.device.Wait()
-	return host
+	return t.glimpse
 }

@@ -37,6 +37,7 @@ type Tracker struct {
 	near     atom.Arrays                   // on the host, with the ghosts
 	sums     transfer.Mirrors
 	counters []byte
+	glimpse  []byte // of the device, for the audit
 }
 
 // NewTracker makes a tracker with no atoms. It lasts from run to run, as its device does.

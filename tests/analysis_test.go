@@ -52,6 +52,10 @@ func TestDeviceAtomFormulasMatchTheLibrary(t *testing.T) {
 
 func TestDeviceAnalysisHasTheSameBitsUnderEveryStrategy(t *testing.T) {
 	t.Parallel()
+	scripts := of("analysis walls flat minimize")
+	if tagged("cuda") && !full {
+		scripts = scripts[:1]
+	}
 	matrix(t, func(f folder, v []string) {
 		results := map[string]bool{}
 		for _, strategy := range of("full selective reduce async") {
@@ -66,8 +70,7 @@ func TestDeviceAnalysisHasTheSameBitsUnderEveryStrategy(t *testing.T) {
 		if len(results) != 1 {
 			f.Errorf("the strategies give %d results", len(results))
 		}
-	}, map[bool][]string{true: of("analysis"), false: of("analysis walls flat minimize")}[tagged("cuda") &&
-		!full], of("2"))
+	}, scripts, of("2"))
 }
 
 // Under reduce, an atom's worth of bytes would show among the sums.

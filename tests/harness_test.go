@@ -35,6 +35,9 @@ var (
 	root     = must(filepath.Abs(".."))
 	binaries string
 	tags     = buildSetting("-tags")
+	// Ranks spin while they wait, so where tests run side by side, the command gets one CPU at a time.
+	// The other builds and .ci/full run one test at a time, with ranks that really run at once.
+	sideBySide = !full && !tagged("cuda") && !tagged("mpi") && buildSetting("-race") == ""
 )
 
 func must[T any](value T, err error) T {
@@ -57,8 +60,7 @@ func buildSetting(key string) string {
 func tagged(tag string) bool { return slices.Contains(strings.Split(tags, ","), tag) }
 
 func TestMain(m *testing.M) {
-	// The stand-in driver counts for the whole process, and MPI's ranks spin while they wait.
-	if tagged("cuda") || tagged("mpi") {
+	if !sideBySide {
 		_ = flag.Set("test.parallel", "1") // the name is the testing package's own
 	}
 	binaries = must(os.MkdirTemp("", "mdsync-tests"))
@@ -139,6 +141,9 @@ func (f folder) command(words ...string) *exec.Cmd {
 	f.Cleanup(cancel)
 	command := exec.CommandContext(ctx, words[0], words[1:]...)
 	command.Dir, command.Env, command.WaitDelay = f.path, append(os.Environ(), f.env...), time.Second
+	if sideBySide && words[0] == binary() {
+		command.Env = append(command.Env, "GOMAXPROCS=1")
+	}
 	command.Stdout, command.Stderr = new(bytes.Buffer), new(bytes.Buffer)
 	return command
 }

@@ -148,7 +148,8 @@ func TestSlurmRunsTheDocsLines(t *testing.T) {
 		"OMPI_MCA_btl=self,vader,tcp", "OMPI_MCA_mpi_yield_when_idle=1", "STANDIN_GPUS=4")
 	f.exec("sh", "-c", "mkdir /run/slurm && "+f.hostTool("slurm"))
 	f.exec("ln", "-s", binary(), "mdsync")
-	lines := regexp.MustCompile(`(?m)^srun (.*\\\n)*.*`).FindAllString(read(filepath.Join(root, "docs", "cluster.md")), -1)
+	lines := regexp.MustCompile(`(?m)^srun (.*\\\n)*.*`).
+		FindAllString(read(filepath.Join(root, "docs", "cluster.md")), -1)
 	for _, line := range lines {
 		if tagged("standin") {
 			small := strings.Replace(line, "-N 8", "-N 1", 1) + " --set 'lattice.cells=[6,6,6]' --set run.steps=0"

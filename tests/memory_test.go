@@ -11,7 +11,8 @@ import (
 	"testing"
 )
 
-// peak returns the most memory that a command used, in MB.
+// peak returns the most memory that a command used, in MB. It is never less than this process has,
+// so these tests come before the parallel ones.
 func (f folder) peak(line string) int64 {
 	command := f.command("sh", "-c", "exec "+binary()+" "+line)
 	if o := f.finish(command, command.Run()); o.status != 0 {
@@ -21,7 +22,6 @@ func (f folder) peak(line string) int64 {
 }
 
 func TestThermoRowsDoNotPileUp(t *testing.T) {
-	t.Parallel()
 	f := newFolder(t)
 	peaks := func(steps int) []int64 {
 		run := fmt.Sprintf("run %s --threads 1 --sync reduce --set thermo.every=1 --set run.steps=%d >log",
@@ -43,7 +43,6 @@ func (f folder) limited(args ...string) outcome {
 }
 
 func TestAddressSpaceLimitIsKnown(t *testing.T) {
-	t.Parallel()
 	f := newFolder(t)
 	f.limited(set("lattice.cells=[130,130,130]", "run.steps=0")...).fails(t, 2, "8788000 atoms need about", "memory")
 	if o := f.limited(set("run.steps=0")...); o.status != 0 {
@@ -52,7 +51,6 @@ func TestAddressSpaceLimitIsKnown(t *testing.T) {
 }
 
 func TestDenseClusterInAHugeBoxIsRefused(t *testing.T) {
-	t.Parallel()
 	const atoms = 100_000
 	f, random := newFolder(t), rand.New(rand.NewPCG(1, 2))
 	f.write("in", "read_data data\nmass 1 1\npair_style lj/cut 2.5\npair_coeff * * 0 1\nrun 0\n")
@@ -74,7 +72,6 @@ func TestDenseClusterInAHugeBoxIsRefused(t *testing.T) {
 
 // From 524,288 atoms on a rank, the CPU device keeps its lists short. Each of two ranks has fewer.
 func TestShortListsSaveMemoryAndChangeNoResult(t *testing.T) {
-	t.Parallel()
 	f := newFolder(t)
 	cube := func(cells int) []string {
 		return slices.Concat([]string{"lj", "--precision", "double"},

@@ -234,7 +234,6 @@ func TestA100HasItsPublishedShare(t *testing.T) {
 
 // A busy host can give the probes any time at all, so how close the times come is for the benchmark.
 func TestLauncherSavesAMachineThatPredictTakes(t *testing.T) {
-	t.Parallel()
 	if tagged("cuda") {
 		t.Skip("the stand-in driver is too slow for the probes")
 	}

@@ -2,7 +2,6 @@ package tests
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -115,7 +114,7 @@ func TestInterruptWritesARestart(t *testing.T) {
 
 func TestDamagedRestartIsNamed(t *testing.T) {
 	t.Parallel()
-	whole := read(filepath.Join(root, "tests", "testdata", "format1.restart"))
+	whole := read(released("38c0c40", "format1.restart"))
 	flipped := func(at int) string { return whole[:at] + string([]byte{whole[at] ^ 4}) + whole[at+1:] }
 	for contents, cause := range map[string]string{
 		"":                                      "is not a restart file",
