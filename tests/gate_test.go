@@ -221,6 +221,9 @@ func TestCheckHoldsPredictionsExactly(t *testing.T) {
 	f.gate("runs", "new.json", base)
 	f.gate("full runs, selective runs", "new.json", f.store("swapped.json", runs[2:]))
 
+	runs[0].FOM = 0
+	f.try(binary(), "check", f.store("blank.json", runs), base).fails(t, 2, "blank.json: the prediction has no fom")
+
 	real := f.run(1, gated...)
 	f.try(binary(), "check", base, f.store("real.json", real)).fails(t, 2, "base.json: a list of summaries")
 	f.try(binary(), "check", f.store("real.json", []any{real}), base).fails(t, 2, "base.json: it is a prediction")

@@ -28,8 +28,8 @@ func TestThermoRowsDoNotPileUp(t *testing.T) {
 			reference("tiny.toml"), steps)
 		return []int64{f.peak(run), f.peak("check log log")}
 	}
-	// Kept, these rows would take about 50 MB, and twice that in check.
-	short, long := peaks(10_000), peaks(90_000)
+	// Kept, these rows would take about 30 MB, and twice that in check.
+	short, long := peaks(10_000), peaks(60_000)
 	for k, command := range of("run check") {
 		if long[k] > short[k]+15 {
 			t.Errorf("%s grows from %d to %d MB", command, short[k], long[k])

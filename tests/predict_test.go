@@ -237,6 +237,9 @@ func TestLauncherSavesAMachineThatPredictTakes(t *testing.T) {
 	if tagged("cuda") {
 		t.Skip("the stand-in driver is too slow for the probes")
 	}
+	if sideBySide {
+		t.Skip("it needs both CPUs for 10 seconds: CI runs it over MPI")
+	}
 	f := newFolder(t)
 	f.exec(onRanks(2, "doctor", "--save-machine", "here.toml")...)
 	wantText(t, f.read("here.toml"), `kind = "cpu"`, "gpus_per_node = 2", "node_gb_per_s = ", "# fitted")

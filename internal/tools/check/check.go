@@ -58,7 +58,8 @@ func compare(a, b source, options Options) (_ *Report, err error) {
 	for _, sides := range [][2]source{{a, b}, {b, a}} {
 		one, other := sides[0], sides[1]
 		if one.starts(listStart) && !other.starts(listStart) {
-			fault.Raisef("%s: a list of summaries, as compare and predict write, is not one run", one.name)
+			fault.Raisef("%s: a list of summaries, as compare and predict write, needs another, and %s is none",
+				one.name, other.name)
 		}
 		if options.Traffic && !one.starts(listStart) && !one.starts(summaryStart) {
 			fault.Raisef("%s: --traffic needs a summary, as --json writes", one.name)

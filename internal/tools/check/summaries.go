@@ -73,6 +73,9 @@ func (s summaries) fill(rest *summary.Summary, keys map[string]json.RawMessage) 
 	if rest.Schema < 1 || rest.Schema > summary.Schema {
 		fault.Raisef("%s: schema is %d, and this version reads 1 to %d", s.name, rest.Schema, summary.Schema)
 	}
+	if rest.Predicted() && rest.FOM <= 0 {
+		fault.Raisef("%s: the prediction has no fom", s.name)
+	}
 	if rest.Wrong != "" {
 		fault.Raisef("%s: %s", s.name, refusal)
 	}
