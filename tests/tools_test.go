@@ -55,7 +55,7 @@ var (
 		"REF NEW", "tests/reference/lj.thermo tests/reference/lj.thermo", "in.mine", "tests/reference/mixture.lmp",
 	)
 	// These would take hours, or never end.
-	shortened = map[string]string{"go run ./tests/bench": " -repeats 1 -only '^LJ, double'", "-fuzz": " -fuzztime 10x"}
+	cutShort = map[string]string{"go run ./tests/bench": " -repeats 1 -only '^LJ, double'", "-fuzz": " -fuzztime 10x"}
 )
 
 // otherCommands lists those of a page's sh blocks and of its running text.
@@ -99,7 +99,7 @@ func TestDocsOtherCommands(t *testing.T) {
 			}
 			done = append(done, command)
 			line := placeholders.Replace(command)
-			for part, flags := range shortened {
+			for part, flags := range cutShort {
 				if strings.Contains(line, part) {
 					line += flags
 				}

@@ -20,7 +20,9 @@ func TestWorkflowGatesItsCase(t *testing.T) {
 		t.Fatal(err)
 	}
 	installed := t.TempDir()
-	f := newFolder(t, "GOBIN="+installed, onPath(installed))
+	// To stamp the commit, git must read a checkout that another user may own.
+	trusting := of("GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=safe.directory GIT_CONFIG_VALUE_0=*")
+	f := newFolder(t, append(trusting, "GOBIN="+installed, onPath(installed))...)
 	f.exec("ln", "-s", root, "mdsync")
 	if err := os.CopyFS(f.file("case"), os.DirFS(filepath.Join(root, "examples/ci/case"))); err != nil {
 		t.Fatal(err)
