@@ -48,7 +48,8 @@ func TestInstalledCommandNeedsNoCheckout(t *testing.T) {
 }
 
 var (
-	inlineCommand = regexp.MustCompile("`((?:mdsync|go|mpirun|srun|\\.) [^`]+|(?:scripts|\\.ci)/[^`]+|tests/[^`]+)`")
+	codeSpan     = regexp.MustCompile("`([^`]+)`")
+	commandStart = regexp.MustCompile(`^((mdsync|go|mpirun|srun|\.) |scripts/|\.ci/|tests/\S+ )`)
 	// What a reader would put in place of each capitalized word.
 	placeholders = strings.NewReplacer(
 		" [INPUT]", "", " [NAME]", "", "INPUT", "lj", "SCRIPT", "examples/water.lmp", "FILE", "saved.toml",
@@ -67,10 +68,10 @@ func otherCommands(page string) (commands []string) {
 			}
 		}
 	}
-	for _, span := range inlineCommand.FindAllStringSubmatch(fenced.ReplaceAllString(read(page), ""), -1) {
+	for _, span := range codeSpan.FindAllStringSubmatch(fenced.ReplaceAllString(read(page), ""), -1) {
 		_, notAProgram := exec.LookPath(filepath.Join(root, span[1]))
-		if !strings.HasPrefix(span[1], "tests/") || strings.Contains(span[1], " ") || notAProgram == nil {
-			commands = append(commands, span[1])
+		if commandStart.MatchString(span[1]) || notAProgram == nil {
+			commands = append(commands, strings.Join(of(span[1]), " "))
 		}
 	}
 	return commands
