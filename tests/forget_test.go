@@ -87,7 +87,7 @@ func TestForgetfulRunIsMarkedEverywhereAndRefused(t *testing.T) {
 	if len(outputs) != 15 {
 		t.Errorf("the outputs are %q", outputs)
 	}
-	for _, name := range of("screen.log own.log s.json a.dump last.dump a.xyz extended.xyz") {
+	for _, name := range of("screen.log own.log s.json a.dump last.dump a.xyz extended.xyz print.txt") {
 		f.try(binary(), "check", name, name).fails(t, 2, name, "--forget made wrong on purpose")
 	}
 	f.try(binary(), "check", reference("tiny.thermo"), "s.json").fails(t, 2, "s.json: it comes from")

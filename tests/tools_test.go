@@ -114,7 +114,7 @@ func TestDocsOtherCommands(t *testing.T) {
 	}
 	wantText(t, f.exec(filepath.Join(installed, "mdsync"), "--version").stdout, "+"+commit[:12])
 	// Those that remake files must give what is committed.
-	f.exec("git", "diff", "--exit-code", "--stat", "--", "gpu", "internal", "docs", "tests/styles")
+	f.exec("git", "diff", "--exit-code", "--stat", "--", "gpu", "internal", "docs", "tests")
 	if len(done) < 30 {
 		t.Errorf("only these were found: %q", done)
 	}

@@ -47,9 +47,12 @@ type logReader struct {
 func readLog(lines *textfile.Lines) iter.Seq[row] {
 	return func(yield func(row) bool) {
 		r := logReader{Lines: lines}
-		for words, _ := r.Words(); len(words) > 0; words, _ = r.Words() {
-			if words[0] == "WRONG" {
-				refuseIfMarked(lines, strings.Join(words, " "))
+		for text, more := r.Next(); more; text, more = r.Next() {
+			refuseIfMarked(lines, text) // in a comment too
+			text, _, _ = strings.Cut(text, "#")
+			words := strings.Fields(text)
+			if len(words) == 0 {
+				continue
 			}
 			if finished := r.line(words); finished != nil && !yield(finished) {
 				return
