@@ -3,6 +3,7 @@ package gpu
 import (
 	"bytes"
 	"fmt"
+	"math"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/profile"
@@ -19,11 +20,12 @@ func (t *Tracker) skipDownload(field md.Field, label profile.Transfer) {
 	t.latest[index].Wait()
 	old := bytes.Clone(t.latest[index].Data)
 	stale := t.replace(index, t.extent()*t.model.Width(field))
-	added := stale[copy(stale, old):]
-	clear(added)
-	if field&(md.ID|md.Type) != 0 { // which are never 0
-		for k := range atom.View[int32](added) {
-			atom.View[int32](added)[k] = 1
+	clear(stale[copy(stale, old):])
+	// A slot that held no atom then may hold one now, and readers index by these.
+	if most, indexes := map[md.Field]int{md.ID: math.MaxInt32, md.Type: len(t.model.Masses) - 1}[field]; indexes {
+		values := atom.View[int32](stale)
+		for k, value := range values {
+			values[k] = min(max(value, 1), int32(most))
 		}
 	}
 	t.noteLapse(field, label)

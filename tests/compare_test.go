@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"encoding/csv"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mdsync/mdsync"
+	"github.com/mdsync/mdsync/gpu"
 	"github.com/mdsync/mdsync/internal/engine/summary"
 	"github.com/mdsync/mdsync/md"
 )
@@ -140,6 +143,28 @@ func TestAuditNamesAnObserverThatWrites(t *testing.T) {
 		}
 		_, err := mdsync.Run(t.Context(), "lj", options)
 		wantText(t, fmt.Sprint(err), `audit: step 10: observer "test" wrote to v`)
+	}
+}
+
+// Goexit unwinds as a panic does, and leaves this process alive.
+func TestObserverThatPanicsEndsTheRun(t *testing.T) {
+	t.Parallel()
+	calls, ended := 0, make(chan struct{})
+	crash := observer{md.Needs{Fields: md.ID}, 5, func(md.Frame) {
+		calls++
+		runtime.Goexit()
+	}}
+	go func() {
+		defer close(ended)
+		_, _ = runWith(nil, mdsync.Options{Observers: []md.Observer{crash}, Strategy: gpu.Strategies()[0]})
+	}()
+	select {
+	case <-ended:
+	case <-time.After(time.Minute):
+		t.Fatal("the run hangs")
+	}
+	if calls != 1 {
+		t.Errorf("the observer was called %d times", calls)
 	}
 }
 

@@ -122,4 +122,6 @@ func TestForgettingNeverCrashes(t *testing.T) {
 			o.fails(f, 1)
 		}
 	}, of("analysis per_atom balance lost"), of("id,image type mask x v,payload f,pe"), of("full selective async"))
+	// Under full, the old copy has slots that held no atom, and here a rank grows into them.
+	newFolder(t).run(3, filepath.Join(stylesFolder, "per_atom.lmp"), "--forget", "id,type", "--sync", "full")
 }

@@ -100,7 +100,9 @@ func (j *job) communicate(p *Pipeline, block bool) bool {
 		case counting:
 			j.startGather(p.World)
 		default:
+			j.leg = handedOver // first, or Close would show it again to an observer that has panicked
 			p.handOver(j)
+			return true
 		}
 		j.leg++
 	}

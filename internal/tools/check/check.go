@@ -47,7 +47,7 @@ func (s source) starts(with *regexp.Regexp) bool {
 }
 
 var (
-	dumpStart    = regexp.MustCompile(`^(#.*\s+)*(ITEM:|\d+[ \t]*[\r\n])`)
+	dumpStart    = regexp.MustCompile(`^(#[^\r\n]*[\r\n]\s*)*(ITEM:|\d+[ \t]*[\r\n])`)
 	summaryStart = regexp.MustCompile(`^\{`)
 	listStart    = regexp.MustCompile(`^\[\s*\{`)
 )
