@@ -15,10 +15,11 @@ import (
 )
 
 func version() string {
-	if v := summary.Version(); strings.Contains(v, "+") {
-		return v
+	v := summary.Version()
+	if !strings.Contains(v, "+") {
+		v += " (built with no record of its commit)"
 	}
-	return summary.Version() + " (built with no record of its commit)"
+	return v
 }
 
 func main() {

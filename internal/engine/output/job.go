@@ -63,7 +63,7 @@ func (p *Pipeline) newJob(observed bool) *job {
 	j.sums = 0
 	j.gathered = 0
 	j.box, j.lost, j.Load = p.Model.Box, p.Model.Lost, *p.Next()
-	p.next = (Load{})
+	p.next = Load{}
 	if !observed {
 		clear(j.needs)
 	}

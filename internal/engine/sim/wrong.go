@@ -3,27 +3,24 @@ package sim
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/summary"
 	"github.com/mdsync/mdsync/internal/fault"
-	"github.com/mdsync/mdsync/internal/text/words"
 	"github.com/mdsync/mdsync/md"
 )
 
 // FieldsToForget looks up the names that --forget gives.
 func FieldsToForget(names []string) (fields md.Field, err error) {
+	known := strings.Fields(atom.Observable.String())
 	for _, name := range names {
-		known := strings.Fields(atom.Observable.String())
-		if words.OneOf(name, known...) != nil {
+		at := slices.Index(known, name)
+		if at < 0 {
 			return 0, fault.Inputf("--forget: %.60q is not one of %s", name, strings.Join(known, ", "))
 		}
-		for field := range atom.Each(atom.Observable) {
-			if field.String() == name {
-				fields |= field
-			}
-		}
+		fields |= slices.Collect(atom.Each(atom.Observable))[at]
 	}
 	return fields, nil
 }
