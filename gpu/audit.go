@@ -96,7 +96,7 @@ func (a *audit) synced(field md.Field, reader, side string) {
 // deviceContents looks at the device's copy, and leaves no record of that. It is good until the next call.
 func (t *Tracker) deviceContents(field md.Field) []byte {
 	buffer := t.buffers.Get(field)
-	t.glimpse = slices.Grow(t.glimpse[:0], len(buffer))[:len(buffer)]
+	t.glimpse = slices.Grow(t.glimpse[:0], buffer.Len())[:buffer.Len()]
 	t.device.Download(t.glimpse, buffer, device.Compute)
 	t.device.Wait()
 	return t.glimpse

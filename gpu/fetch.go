@@ -108,7 +108,7 @@ func (t *Tracker) Unload(purpose profile.Purpose, asker string) (atoms atom.Arra
 			t.mover.Record.Do(profile.Streaming, len(to), func() { copy(to, t.latest[atom.Index(field)].Data) })
 			continue
 		}
-		t.mover.Download(to, t.buffers.Get(field)[:len(to)], profile.Label(purpose, field.String(), asker))
+		t.mover.Download(to, t.buffers.Get(field).First(len(to)), profile.Label(purpose, field.String(), asker))
 	}
 	return atoms
 }

@@ -12,7 +12,7 @@ import (
 // until the next operation. What op writes goes back when the device next reads it.
 func (t *Tracker) OnHost(op device.Op) *atom.Arrays {
 	reads := t.admit(op)
-	t.granted = atom.Arrays{}
+	t.grantedOnHost = atom.Arrays{}
 	for field := range atom.Each(reads | op.Out) {
 		index, bytes := atom.Index(field), t.owned*t.model.Width(field)
 		if reads&^t.onHost&field != 0 {
@@ -31,12 +31,12 @@ func (t *Tracker) OnHost(op device.Op) *atom.Arrays {
 		if op.Writes()&field != 0 {
 			t.writers[index] = op.Name
 		}
-		t.granted.Put(field, t.latest[index].Data[:bytes])
+		t.grantedOnHost.Put(field, t.latest[index].Data[:bytes])
 	}
 	t.onHost |= op.Out
 	t.onDevice &^= op.Writes()
 	t.audit.watchHost(op)
-	return &t.granted
+	return &t.grantedOnHost
 }
 
 // replace gives a field a new host copy, with no contents.
@@ -57,7 +57,7 @@ func (t *Tracker) download(field md.Field, fill filler, label profile.Transfer) 
 		t.skipDownload(field, label)
 	} else {
 		t.latest[index] = t.mirrors[index].Spare(t.mover)
-		fill(t.latest[index], t.buffers.Get(field)[:t.extent()*t.model.Width(field)], label)
+		fill(t.latest[index], t.buffers.Get(field).First(t.extent()*t.model.Width(field)), label)
 	}
 	t.onHost |= field
 	t.audit.synced(field, label.Asker, "host")

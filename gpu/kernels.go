@@ -37,7 +37,7 @@ func (t *Tracker) findNear(call *peratom.Call, asker string) {
 	for field := range atom.Each(peratom.Surroundings) {
 		to := t.mover.HostBuffer(t.near.Get(field), slots*atom.Width(field))
 		t.near.Put(field, to)
-		t.mover.Download(to, onDevice.Get(field)[:len(to)], profile.Label(profile.ForFix, field.String(), asker))
+		t.mover.Download(to, onDevice.Get(field).First(len(to)), profile.Label(profile.ForFix, field.String(), asker))
 	}
 	record.Enter(previous)
 	record.Do(profile.Pairing, t.owned, func() {
@@ -48,7 +48,7 @@ func (t *Tracker) findNear(call *peratom.Call, asker string) {
 // Total folds a kernel's sums, and brings this rank's share to the host: at once, or as output would.
 func (t *Tracker) Total(totals *peratom.Totals, atOnce bool, asker string) *transfer.Share {
 	kernel := totals.Kernel
-	if totals.OnHost || len(totals.Buffer) == 0 {
+	if totals.OnHost || totals.Buffer.Len() == 0 {
 		return &transfer.Share{Values: kernel.Fold(totals.Partials, nil), Additive: totals.Additive}
 	}
 	return t.share(t.device.Fold(kernel, totals.Buffer), totals.Additive, atOnce, asker)

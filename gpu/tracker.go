@@ -29,8 +29,11 @@ type Tracker struct {
 
 	owned, ghosts, slots int
 
-	buffers  atom.Arrays // on the device
-	granted  atom.Arrays // what the current operation may use
+	buffers atom.Buffers // on the device
+	// What the current operation may use.
+	granted       atom.Buffers
+	grantedOnHost atom.Arrays
+
 	mirrors  [atom.Fields]transfer.Mirrors
 	latest   [atom.Fields]*transfer.Mirror // the host's copy
 	writers  [atom.Fields]string           // who last wrote it there
@@ -101,7 +104,7 @@ func (t *Tracker) admit(op device.Op) (reads md.Field) {
 // deviceAccess is the side of the tracker that only the device is given.
 type deviceAccess struct{ *Tracker }
 
-func (t deviceAccess) Declare(op device.Op) *atom.Arrays {
+func (t deviceAccess) Declare(op device.Op) *atom.Buffers {
 	reads := t.admit(op)
 	for field := range atom.Each(reads & t.onHost &^ t.onDevice) {
 		t.upload(field)
@@ -114,7 +117,7 @@ func (t deviceAccess) Declare(op device.Op) *atom.Arrays {
 	}
 	t.audit.watch(op)
 
-	t.granted = atom.Arrays{}
+	t.granted = atom.Buffers{}
 	for field := range atom.Each(reads | op.Writes()&t.present) {
 		t.granted.Put(field, t.buffers.Get(field))
 	}
@@ -165,7 +168,7 @@ func (t *Tracker) allocate(slots int) {
 }
 
 func (t deviceAccess) ReadCounters(from device.Buffer) []byte {
-	t.counters = t.mover.HostBuffer(t.counters, len(from))
+	t.counters = t.mover.HostBuffer(t.counters, from.Len())
 	t.mover.DownloadBehind(t.counters, from, profile.Label(profile.ForControl, "counters", "device"))
 	return t.counters
 }

@@ -28,6 +28,8 @@ func audited(t *testing.T) deviceAccess {
 	return tracker
 }
 
+func onDevice(t deviceAccess, op device.Op) *atom.Arrays { return new(t.Declare(op).InHostMemory()) }
+
 func positions(t deviceAccess) []md.Vec {
 	parcel := &transfer.Parcel{}
 	t.Fetch([]transfer.Request{{Asker: "test", Needs: md.Needs{Fields: md.X}}}, parcel)
@@ -53,7 +55,7 @@ func TestOnlyAStaleFieldMoves(t *testing.T) {
 func TestAuditPoisonsAStaleCopy(t *testing.T) {
 	tracker := audited(t)
 	kept := positions(tracker)
-	tracker.Declare(device.Op{InOut: md.X}).X()[0][0] = 7
+	onDevice(tracker, device.Op{InOut: md.X}).X()[0][0] = 7
 	if stale := kept[0][0]; !math.IsNaN(stale) || positions(tracker)[0][0] != 7 {
 		t.Errorf("the stale copy holds %v", stale)
 	}
@@ -69,11 +71,11 @@ func TestHostWriteGoesUpOnceAndOnlyWhenRead(t *testing.T) {
 		tracker.OnHost(device.Op{Name: "heater", InOut: md.V}).V()[2][1] += 7
 		tracker.Declare(device.Op{InOut: md.X})
 	}
-	if stale := tracker.buffers.V()[2][1]; uploaded() != 0 || !math.IsNaN(stale) {
+	if stale := new(tracker.buffers.InHostMemory()).V()[2][1]; uploaded() != 0 || !math.IsNaN(stale) {
 		t.Errorf("%d bytes went up unasked, and the device's stale copy holds %v", uploaded(), stale)
 	}
 	for range 2 {
-		if v := tracker.Declare(device.Op{In: md.V}).V()[2][1]; v != 14 || uploaded() != 3*24 {
+		if v := onDevice(tracker, device.Op{In: md.V}).V()[2][1]; v != 14 || uploaded() != 3*24 {
 			t.Errorf("the device reads %v after %d bytes", v, uploaded())
 		}
 	}
@@ -91,7 +93,7 @@ func TestHostWriteSparesAnOutputUnderWay(t *testing.T) {
 func TestMisuseIsNamed(t *testing.T) {
 	for want, misuse := range map[string]func(deviceAccess){
 		`operation "sly" wrote v without declaring it`: func(t deviceAccess) {
-			t.Declare(device.Op{Name: "sly", In: md.V}).V()[1][2] = 1
+			onDevice(t, device.Op{Name: "sly", In: md.V}).V()[1][2] = 1
 		},
 		`operation "early" reads f, which is not`: func(t deviceAccess) {
 			t.Declare(device.Op{Name: "early", In: md.F})
@@ -112,7 +114,7 @@ func TestMisuseIsNamed(t *testing.T) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
-	if granted := audited(t).Declare(device.Op{In: md.X}); granted.V() != nil || granted.X() == nil {
+	if granted := onDevice(audited(t), device.Op{In: md.X}); granted.V() != nil || granted.X() == nil {
 		t.Error("an operation's buffers are not those that it declared")
 	}
 }

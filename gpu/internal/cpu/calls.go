@@ -8,10 +8,10 @@ import (
 
 func (d *Device) Run(call *peratom.Call, partials device.Buffer) {
 	d.declare(device.CallOp(call))
-	d.call, d.partials = call, atom.View[float64](partials)
-	call.Begin(d.atoms, d.partials)
+	d.call, d.partials = call, atom.View[float64](atom.HostMemory(partials))
+	call.Begin(&d.atoms, d.partials)
 	if call.Social {
-		call.Near = peratom.NewNear(d.atoms, d.owned+d.ghosts, call.Radius, d.model.PairReaches2())
+		call.Near = peratom.NewNear(&d.atoms, d.owned+d.ghosts, call.Radius, d.model.PairReaches2())
 	}
 	d.eachBlock(d.owned, d.tasks.call)
 }
@@ -24,6 +24,6 @@ func (d *Device) callBlock(_, block int) {
 }
 
 func (d *Device) Fold(kernel *peratom.Kernel, partials device.Buffer) device.Buffer {
-	d.folded = kernel.Fold(atom.View[float64](partials), d.folded)
-	return atom.Bytes(d.folded)
+	d.folded = kernel.Fold(atom.View[float64](atom.HostMemory(partials)), d.folded)
+	return atom.InHostMemory(atom.Bytes(d.folded))
 }

@@ -31,7 +31,7 @@ type Device struct {
 	bonded, paired bool // whether any part needs each atom's own list, and the clusters' lists
 
 	// The current operation, kept here so that a step allocates no closure.
-	atoms         *atom.Arrays
+	atoms         atom.Arrays
 	owned, ghosts int
 	pass          device.Pass
 	sweep         potential.Sweep
@@ -134,7 +134,7 @@ func (d *Device) Reshape() {
 }
 
 func (d *Device) declare(op device.Op) {
-	d.atoms = d.fields.Declare(op)
+	d.atoms = d.fields.Declare(op).InHostMemory()
 	d.owned, d.ghosts = d.fields.Counts()
 }
 

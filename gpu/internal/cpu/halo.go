@@ -106,7 +106,7 @@ func (d *Device) PackHalo(field md.Field) device.Buffer {
 	d.positions, d.next = resized(d.positions, bytes), resized(d.next, bytes)
 	d.field, d.packed = field, resized(d.packed, (d.total-d.local)*atom.Width(field))
 	d.pool.run(len(d.pieces), d.tasks.pack)
-	return d.packed
+	return atom.InHostMemory(d.packed)
 }
 
 func (d *Device) packPiece(worker, index int) {
@@ -187,7 +187,7 @@ func (d *Device) placeGhosts(worker, first, end int) {
 
 func (d *Device) UnpackHalo(field md.Field, received device.Buffer) {
 	d.declare(device.HaloOp(field, d.listed))
-	d.field, d.received = field, received
+	d.field, d.received = field, atom.HostMemory(received)
 	d.eachBlock(d.ghosts-d.local, d.tasks.unpack)
 }
 

@@ -82,11 +82,11 @@ func (d *Device) PackReactions() device.Buffer {
 	ghosts := d.rows[d.owned*d.words:]
 	d.returned, d.returnedFrom = ghosts[:d.local*d.words], 0
 	d.pool.run(len(d.pieces), d.tasks.returns)
-	return atom.Bytes(ghosts[d.local*d.words:])
+	return atom.InHostMemory(atom.Bytes(ghosts[d.local*d.words:]))
 }
 
 func (d *Device) UnpackReactions(rows device.Buffer) {
-	d.returned, d.returnedFrom = atom.View[int64](rows), d.local
+	d.returned, d.returnedFrom = atom.View[int64](atom.HostMemory(rows)), d.local
 	d.pool.run(len(d.pieces), d.tasks.returns)
 }
 

@@ -60,9 +60,9 @@ func (d *Device) row(field md.Field, i int) []byte {
 
 func (d *Device) Sort(arrivals device.Buffer) {
 	recordBytes, slot := d.model.RecordBytes(), d.owned
-	d.fields.Resize(slot+len(arrivals)/recordBytes, 0)
+	d.fields.Resize(slot+arrivals.Len()/recordBytes, 0)
 	d.declare(device.SortOp)
-	for data := range slices.Chunk(arrivals, recordBytes) {
+	for data := range slices.Chunk(atom.HostMemory(arrivals), recordBytes) {
 		d.atoms.SetRecord(slot, atom.View[atom.Record](data)[0])
 		copy(d.row(md.Payload, slot), data[atom.RecordBytes:])
 		copy(d.row(atom.Kept, slot), data[atom.RecordBytes+d.model.Payload:])

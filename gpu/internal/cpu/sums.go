@@ -42,7 +42,7 @@ func (d *Device) Sums(wanted md.Sum) device.Buffer {
 	for k := range d.blocks {
 		d.sums[0].Add(&d.blocks[k].sums)
 	}
-	return atom.Bytes(d.sums[:])
+	return atom.InHostMemory(atom.Bytes(d.sums[:]))
 }
 
 func (d *Device) sumBlock(_, block int) {

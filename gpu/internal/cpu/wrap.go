@@ -54,7 +54,7 @@ func (d *Device) Wrap(homes []md.Box) (leavers device.Buffer, counts []int64) {
 		d.records = append(append(d.records, d.row(md.Payload, l.slot)...), d.row(atom.Kept, l.slot)...)
 		counts[l.home]++
 	}
-	return d.records, counts[:len(homes)]
+	return atom.InHostMemory(d.records), counts[:len(homes)]
 }
 
 // firstHolding returns len(boxes) if none does.

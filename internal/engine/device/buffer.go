@@ -5,9 +5,9 @@ func WithSpare(n int) int { return (n + n/16 + 127) &^ 63 }
 
 // Resized returns buffer at a new length, or a larger replacement with no contents.
 func Resized(memory Memory, buffer Buffer, bytes int) Buffer {
-	if bytes <= cap(buffer) {
-		return buffer[:bytes]
+	if bytes <= buffer.Cap() {
+		return buffer.First(bytes)
 	}
 	memory.Free(buffer)
-	return memory.Alloc(WithSpare(bytes))[:bytes]
+	return memory.Alloc(WithSpare(bytes)).First(bytes)
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-// Buffer is device memory. The host may slice one, and must never read or write it.
-type Buffer = []byte
+// Buffer is device memory, which the host cannot read or write.
+type Buffer = atom.Buffer
 
 // Stream is a queue of work that runs in order.
 type Stream int
@@ -41,6 +41,8 @@ type Memory interface {
 	Upload(to Buffer, from []byte)
 	Download(to []byte, from Buffer, on Stream)
 	Copy(to, from Buffer)
+	// Address returns a buffer as a GPU-aware MPI library takes it. Only such a library may read or write there.
+	Address(Buffer) []byte
 	NewEvent() Event
 	// Wait returns when the compute stream is idle.
 	Wait()
@@ -179,7 +181,7 @@ type Options struct {
 type Fields interface {
 	// Declare returns the buffers of the fields that op names, and no others.
 	// They are valid until the next Declare or Resize.
-	Declare(op Op) *atom.Arrays
+	Declare(op Op) *atom.Buffers
 	// Current reports whether the device's copy of a field is.
 	Current(md.Field) bool
 	// Resize sets the atom counts. It keeps every slot's contents.

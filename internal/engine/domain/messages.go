@@ -34,10 +34,10 @@ func (e *Exchange) depart(c cargo, packed device.Buffer) {
 		// The library knows nothing of our streams. Even a rank with nothing to
 		// send must wait, since its last unpack may still be reading deviceIn.
 		e.Mover.Settle()
-		e.post(c, packed, e.deviceIn, e.Separate)
+		e.post(c, e.Device.Address(packed), e.Device.Address(e.deviceIn), e.Separate)
 		return
 	}
-	e.hostOut, e.hostIn = e.Mover.HostBuffer(e.hostOut, len(packed)), e.Mover.HostBuffer(e.hostIn, len(e.deviceIn))
+	e.hostOut, e.hostIn = e.Mover.HostBuffer(e.hostOut, packed.Len()), e.Mover.HostBuffer(e.hostIn, e.deviceIn.Len())
 	e.Mover.DownloadBehind(e.hostOut, packed, haloLabel(c.what))
 	e.post(c, e.hostOut, e.hostIn, e.Separate)
 }

@@ -22,12 +22,12 @@ func (e *Exchange) migrate(heirs []int) device.Buffer {
 	leavers, counts := e.Device.Wrap(homes)
 	recordBytes := e.Model.RecordBytes()
 	routed := sum(counts) * recordBytes
-	e.lose(leavers[routed:])
+	e.lose(leavers.From(routed))
 	if e.World.Size() == 1 {
-		return nil
+		return device.Buffer{}
 	}
 	arriving := e.swapCounts(heirs, counts, nil)
-	e.depart(cargo{"migrants", heirs, counts, arriving, recordBytes}, leavers[:routed])
+	e.depart(cargo{"migrants", heirs, counts, arriving, recordBytes}, leavers.First(routed))
 	return e.arrive()
 }
 
@@ -57,10 +57,10 @@ func (e *Exchange) lose(strays device.Buffer) {
 
 // fetch returns records in the order of their ids, since a GPU packs in any.
 func (e *Exchange) fetch(packed device.Buffer) (records []atom.Record) {
-	if len(packed) == 0 {
+	if packed.Len() == 0 {
 		return nil
 	}
-	e.hostOut = e.Mover.HostBuffer(e.hostOut, len(packed))
+	e.hostOut = e.Mover.HostBuffer(e.hostOut, packed.Len())
 	e.Mover.DownloadBehind(e.hostOut, packed, haloLabel("migrants"))
 	for data := range slices.Chunk(e.hostOut, e.Model.RecordBytes()) {
 		records = append(records, atom.View[atom.Record](data)[0])

@@ -11,7 +11,7 @@ import (
 
 // Kernel is what the generator knows of one.
 type Kernel struct {
-	Name           string // in the PTX
+	Name           string // of its GPU form
 	In, Out, InOut md.Field
 	// Bounded is set if it takes a Within, Social for Neighbors, and Counts for a Histogram.
 	Bounded, Social, Counts bool
@@ -94,7 +94,7 @@ func Flag(on bool) uint64 {
 }
 
 // TileAtoms fixes the order of every sum: a tile's atoms are added one after another,
-// then that many tiles' totals, and so on. The CUDA kernels keep the same order.
+// then that many tiles' totals, and so on. The GPU kernels keep the same order.
 const TileAtoms = 128
 
 // Tiles returns how many tiles hold n atoms, or n earlier totals.
@@ -145,5 +145,5 @@ type Totals struct {
 	OnHost   bool
 	Additive int // the leading values, once folded. The rest are maxima
 	Partials []float64
-	Buffer   []byte // the same on the device
+	Buffer   atom.Buffer // the same on the device
 }

@@ -37,13 +37,13 @@ func (m *Mirror) Held() bool { return m.holders > 0 }
 
 // Fill copies from the device and waits.
 func (m *Mirror) Fill(from device.Buffer, label profile.Transfer) {
-	m.Data = m.mover.HostBuffer(m.Data, len(from))
+	m.Data = m.mover.HostBuffer(m.Data, from.Len())
 	m.mover.Download(m.Data, from, label)
 }
 
 // FillBehind is Fill for what a step needs at once. See Mover.DownloadBehind.
 func (m *Mirror) FillBehind(from device.Buffer, label profile.Transfer) {
-	m.Data = m.mover.HostBuffer(m.Data, len(from))
+	m.Data = m.mover.HostBuffer(m.Data, from.Len())
 	m.mover.DownloadBehind(m.Data, from, label)
 }
 
@@ -51,7 +51,7 @@ func (m *Mirror) FillBehind(from device.Buffer, label profile.Transfer) {
 // overwrite it, and copies the snapshot on the side stream.
 func (m *Mirror) FillLater(from device.Buffer, label profile.Transfer) {
 	// A driver cannot overlap a copy into pageable memory.
-	if m.mover.Pageable || len(from) == 0 {
+	if m.mover.Pageable || from.Len() == 0 {
 		m.Fill(from, label)
 		return
 	}
@@ -59,9 +59,9 @@ func (m *Mirror) FillLater(from device.Buffer, label profile.Transfer) {
 	if m.taken == nil {
 		m.taken, m.copied = memory.NewEvent(), memory.NewEvent()
 	}
-	m.Data = m.mover.HostBuffer(m.Data, len(from))
-	m.snapshot = device.Resized(memory, m.snapshot, len(from))
-	m.flight, m.flying = m.mover.schedule(label, device.Side, len(from), m.mover.Record.Now()), true
+	m.Data = m.mover.HostBuffer(m.Data, from.Len())
+	m.snapshot = device.Resized(memory, m.snapshot, from.Len())
+	m.flight, m.flying = m.mover.schedule(label, device.Side, from.Len(), m.mover.Record.Now()), true
 
 	memory.Copy(m.snapshot, from)
 	m.taken.Record(device.Compute)

@@ -20,7 +20,7 @@ type Mover struct {
 
 // Download copies to the host and waits. Earlier device work counts as computing, not as copying.
 func (m *Mover) Download(to []byte, from device.Buffer, label profile.Transfer) {
-	m.blocking(label, len(from), func() { m.Memory.Download(to, from, device.Compute) })
+	m.blocking(label, from.Len(), func() { m.Memory.Download(to, from, device.Compute) })
 }
 
 // Upload copies to the device and waits.
@@ -34,7 +34,7 @@ func (m *Mover) Upload(to device.Buffer, from []byte, label profile.Transfer) {
 func (m *Mover) DownloadBehind(to []byte, from device.Buffer, label profile.Transfer) {
 	start := m.Record.Now()
 	m.Memory.Download(to, from, device.Compute)
-	m.finish(label, len(from), start+m.Settle())
+	m.finish(label, from.Len(), start+m.Settle())
 }
 
 // UploadAhead copies a HostBuffer to the device without a wait. The buffer must not change before the next one.

@@ -71,7 +71,7 @@ func (d *Device) pass(op device.Op, launches, atoms int) {
 // readCounter waits for a GPU.
 func (d *Device) readCounter() {
 	if d.machine.Device.Kind != "cpu" {
-		d.fields.ReadCounters(d.Make(4))
+		d.fields.ReadCounters(d.Alloc(4))
 	}
 }
 
@@ -114,10 +114,10 @@ func (d *Device) Sweep(sweep potential.Sweep, pass device.Pass) {
 
 func (d *Device) PackReactions() device.Buffer {
 	d.stream(1, (d.allGhosts-d.remoteGhosts)*d.reactionBytes)
-	return d.Make(d.remoteGhosts * d.reactionBytes)
+	return d.Alloc(d.remoteGhosts * d.reactionBytes)
 }
 
-func (d *Device) UnpackReactions(rows device.Buffer) { d.stream(1, len(rows)) }
+func (d *Device) UnpackReactions(rows device.Buffer) { d.stream(1, rows.Len()) }
 
 func (d *Device) Forces(pass device.Pass) {
 	d.fields.Declare(pass.Op(d.model))
@@ -138,7 +138,7 @@ func (d *Device) Forces(pass device.Pass) {
 
 func (d *Device) Sums(wanted md.Sum) device.Buffer {
 	d.pass(device.SumsOp(wanted), 2, d.owned())
-	return d.Make(atom.SumsBytes)
+	return d.Alloc(atom.SumsBytes)
 }
 
 func (d *Device) Run(call *peratom.Call, _ device.Buffer) {
@@ -157,11 +157,11 @@ func (d *Device) search() {
 func (d *Device) SettleGhosts() {}
 
 func (d *Device) Fold(kernel *peratom.Kernel, partials device.Buffer) device.Buffer {
-	d.stream(1, len(partials))
+	d.stream(1, partials.Len())
 	if kernel.Counts {
-		return d.Make(len(partials))
+		return d.Alloc(partials.Len())
 	}
-	return d.Make(8 * kernel.Totals())
+	return d.Alloc(8 * kernel.Totals())
 }
 
 // within returns the atoms of the sub-domain that lie in a region. Rounding to float32 makes it the same on every rank.
@@ -191,7 +191,7 @@ func (d *Device) Wrap(homes []md.Box) (leavers device.Buffer, counts []int64) {
 	if bytes > 0 {
 		d.stream(1, 2*bytes)
 	}
-	return d.Make(bytes), counts
+	return d.Alloc(bytes), counts
 }
 
 func (d *Device) Sort(device.Buffer) {
@@ -218,7 +218,7 @@ func (d *Device) PackHalo(field md.Field) device.Buffer {
 		d.place()
 	}
 	d.pass(device.HaloOp(field, d.listed), 1, d.allGhosts)
-	return d.Make(d.remoteGhosts * atom.Width(field))
+	return d.Alloc(d.remoteGhosts * atom.Width(field))
 }
 
 func (d *Device) UnpackHalo(field md.Field, _ device.Buffer) {

@@ -3,6 +3,7 @@ package virtual
 import (
 	"time"
 
+	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/device"
 )
 
@@ -45,16 +46,17 @@ func (q *queue) Upload(_ device.Buffer, from []byte) {
 }
 
 func (q *queue) Download(_ []byte, from device.Buffer, on device.Stream) {
-	q.cross(on, len(from), q.speeds().Down)
+	q.cross(on, from.Len(), q.speeds().Down)
 }
 
-func (q *queue) Copy(_, from device.Buffer)    { q.stream(1, 2*len(from)) }
-func (q *queue) Alloc(bytes int) device.Buffer { return q.Make(bytes) }
-func (q *queue) AllocPinned(bytes int) []byte  { return q.Make(bytes) }
-func (q *queue) Free(device.Buffer)            {}
-func (q *queue) FreePinned([]byte)             {}
-func (q *queue) Wait()                         { q.WaitUntil(q.busyUntil[device.Compute]) }
-func (q *queue) NewEvent() device.Event        { return &event{queue: q} }
+func (q *queue) Copy(_, from device.Buffer)     { q.stream(1, 2*from.Len()) }
+func (q *queue) Alloc(bytes int) device.Buffer  { return atom.InHostMemory(q.Make(bytes)) }
+func (q *queue) Address(b device.Buffer) []byte { return atom.HostMemory(b) }
+func (q *queue) AllocPinned(bytes int) []byte   { return q.Make(bytes) }
+func (q *queue) Free(device.Buffer)             {}
+func (q *queue) FreePinned([]byte)              {}
+func (q *queue) Wait()                          { q.WaitUntil(q.busyUntil[device.Compute]) }
+func (q *queue) NewEvent() device.Event         { return &event{queue: q} }
 
 type event struct {
 	*queue

@@ -134,7 +134,7 @@ func measure(dev device.Device, node int) Link {
 	speed := func(host []byte) Speed {
 		copying := func(bytes int) func() {
 			return func() {
-				dev.Download(host[:bytes], source[:bytes], device.Compute)
+				dev.Download(host[:bytes], source.First(bytes), device.Compute)
 				dev.Wait()
 			}
 		}
