@@ -10,6 +10,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/device"
+	"github.com/mdsync/mdsync/internal/engine/device/devicetest"
 	"github.com/mdsync/mdsync/internal/engine/domain"
 	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/engine/profile"
@@ -43,7 +44,7 @@ func shaken(b *testing.B, c comm.Comm, simd string, model device.Model) (device.
 	grid := must(domain.NewGrid(model.Box, atom.Space{}, domain.Cell{}, make([]domain.Seat, 1), false))
 	must(grid.Fit(&model, 0))
 
-	dev := must(Open(device.Options{Kind: device.Default, SIMD: simd, Threads: 1}))
+	dev := must(Open(device.Options{Kind: devicetest.Kind(), SIMD: simd, Threads: 1}))
 	b.Cleanup(func() { fault.Raise(dev.Close()) })
 	mover := &transfer.Mover{Memory: dev, Record: profile.NewRecord(false)}
 	tracker := NewTracker(dev, mover, Strategy{}, false)

@@ -1,19 +1,54 @@
 package gpu
 
 import (
+	"github.com/mdsync/mdsync/gpu/internal/cache"
 	"github.com/mdsync/mdsync/gpu/internal/cpu"
 	"github.com/mdsync/mdsync/gpu/internal/cuda"
+	"github.com/mdsync/mdsync/gpu/internal/driver"
+	"github.com/mdsync/mdsync/gpu/internal/gpudevice"
+	"github.com/mdsync/mdsync/gpu/internal/kernels"
+	"github.com/mdsync/mdsync/gpu/internal/opencl"
 	"github.com/mdsync/mdsync/internal/engine/device"
 )
+
+// HasCUDA reports whether this build does.
+const HasCUDA = cuda.Built
 
 // Open opens the device that options name, and never another in its place.
 // Only the calling goroutine may use it, and for cuda it must be locked to its thread.
 func Open(options device.Options) (device.Device, error) {
-	if options.Kind == "cuda" {
-		return cuda.Open(options)
+	open := map[string]func(device.Options) (driver.Driver, error){"cuda": cuda.Open, "opencl": opencl.Open}[options.Kind]
+	if open == nil {
+		return cpu.Open(options)
 	}
-	return cpu.Open(options)
+	opened, err := open(options)
+	if err != nil {
+		return nil, err
+	}
+	return gpudevice.New(opened, options), nil
 }
 
-// Visible lists the GPUs that this process can open.
-func Visible() ([]device.GPU, error) { return cuda.Visible() }
+// Visible lists the devices of a kind, cuda or opencl, that ranks are spread over. It fails if there are none.
+// An index that is not negative asks for that one of OpenCLDevices.
+func Visible(kind string, index int) ([]device.GPU, error) {
+	if kind == "cuda" {
+		return cuda.Visible()
+	}
+	return opencl.Visible(index)
+}
+
+// OpenCLDevices lists all that this process can see, or says why there are none.
+func OpenCLDevices() ([]device.GPU, error) { return opencl.Devices() }
+
+// CheckOnce runs a check of a GPU, unless its model has passed it before with this driver and these kernels.
+func CheckOnce(kind string, gpu device.GPU, check func() error) error {
+	entry := cache.For("checked", kind, gpu.Name, gpu.Driver, kernels.Digest())
+	if entry.Load() != nil {
+		return nil
+	}
+	err := check()
+	if err == nil {
+		entry.Store([]byte("passed"))
+	}
+	return err
+}

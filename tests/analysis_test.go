@@ -53,7 +53,7 @@ func TestDeviceAtomFormulasMatchTheLibrary(t *testing.T) {
 func TestDeviceAnalysisHasTheSameBitsUnderEveryStrategy(t *testing.T) {
 	t.Parallel()
 	scripts := of("analysis walls flat minimize")
-	if tagged("cuda") && !full {
+	if tagged("standin") && !full {
 		scripts = scripts[:1]
 	}
 	matrix(t, func(f folder, v []string) {

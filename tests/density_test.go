@@ -21,7 +21,7 @@ func TestCodeIsNotDense(t *testing.T) {
 		if path == filepath.Join(root, "build") || path == filepath.Join(root, ".git") && entry.IsDir() {
 			return filepath.SkipDir
 		}
-		isCode := slices.Contains(of(".go .cu .cuh .c .cc .h .py .yml"), filepath.Ext(path))
+		isCode := slices.Contains(of(".go .cu .cl .c .cc .h .py .yml"), filepath.Ext(path))
 		if err != nil || !entry.Type().IsRegular() || !isCode && filepath.Ext(path) != "" {
 			return err
 		}

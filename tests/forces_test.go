@@ -272,8 +272,10 @@ func TestDeviceForcesMatchBruteForce(t *testing.T) {
 				Threads:   rapid.IntRange(1, 3).Draw(t, "threads"), Audit: rapid.Bool().Draw(t, "audit"),
 			}
 			var reciprocalError float64
-			if tagged("cuda") {
+			if onGPU {
 				options.ThreadsPerAtom = rapid.SampledFrom([]int{1, 2, 4, 8}).Draw(t, "threads per atom")
+			}
+			if tagged("cuda") {
 				reciprocalError = map[string]float64{"mixed": gpuReciprocalError}[options.Precision]
 			}
 			var worst []float64

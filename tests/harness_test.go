@@ -1,7 +1,8 @@
 // Package tests runs mdsync from end to end. Build tags choose what is tested:
-// none for the CPU device and goroutine ranks, cuda for the GPU, and mpi or
-// mpi,mpich for real MPI. The tag standin adds the tests that need the stand-in
-// driver, peers those that need Debian's LAMMPS, ASE and MDAnalysis, hosts those that
+// none for the CPU device and goroutine ranks, cuda or opencl for the GPU device, and mpi or
+// mpi,mpich for real MPI. The tag standin adds the tests that need CUDA's stand-in
+// driver, oclgrind those that need Oclgrind,
+// peers those that need Debian's LAMMPS, ASE and MDAnalysis, hosts those that
 // run under hosts/within, and tools those that need all that .ci/full installs.
 // suites.txt says which tests CI runs in which build.
 //
@@ -21,23 +22,26 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/mdsync/mdsync/internal/engine/device/devicetest"
 	"github.com/mdsync/mdsync/internal/engine/summary"
 )
 
 var (
 	root     = must(filepath.Abs(".."))
 	binaries string
-	tags     = buildSetting("-tags")
+	tags     = devicetest.BuildSetting("-tags")
+	tagged   = devicetest.Tagged
+	// onGPU is set where the GPU device is tested, on whatever runs its kernels.
+	onGPU = devicetest.Kind() != "cpu"
 	// Ranks spin while they wait, so where tests run side by side, the command gets one CPU at a time.
 	// The other builds and .ci/full run one test at a time, with ranks that really run at once.
-	sideBySide = !full && !tagged("cuda") && !tagged("mpi") && buildSetting("-race") == ""
+	sideBySide = !full && !onGPU && !tagged("mpi") && devicetest.BuildSetting("-race") == ""
 )
 
 func must[T any](value T, err error) T {
@@ -47,22 +51,11 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func buildSetting(key string) string {
-	info, _ := debug.ReadBuildInfo()
-	for _, setting := range info.Settings {
-		if setting.Key == key {
-			return setting.Value
-		}
-	}
-	return ""
-}
-
-func tagged(tag string) bool { return slices.Contains(strings.Split(tags, ","), tag) }
-
 func TestMain(m *testing.M) {
 	if !sideBySide {
 		_ = flag.Set("test.parallel", "1") // the name is the testing package's own
 	}
+	devicetest.Select()
 	binaries = must(os.MkdirTemp("", "mdsync-tests"))
 	defer func() { _ = os.RemoveAll(binaries) }()
 	m.Run()
@@ -79,7 +72,7 @@ var binary = sync.OnceValue(func() string {
 		return err
 	})
 	return build(filepath.Join(binaries, "mdsync"), "-tags", tags,
-		fmt.Sprint("-race=", buildSetting("-race") == "true"))
+		fmt.Sprint("-race=", devicetest.BuildSetting("-race") == "true"))
 })
 
 func build(path string, flags ...string) string {
@@ -195,7 +188,7 @@ func (f folder) run(ranks int, args ...string) *summary.Summary {
 	f.exec(onRanks(ranks, slices.Concat([]string{"run", "--json", "summary.json"}, args)...)...)
 	s := decode[*summary.Summary](f, "summary.json")
 	if s.Ranks != ranks || tagged("mpi") && ranks > 1 && s.Comm.Name == "goroutines" ||
-		tagged("cuda") != (s.Device == "cuda") {
+		s.Device != devicetest.Kind() {
 		f.Fatalf("ran on %d ranks over %s with the %s device", s.Ranks, s.Comm.Name, s.Device)
 	}
 	return s

@@ -1,4 +1,4 @@
-//go:build cuda
+//go:build cuda || opencl
 
 package tests
 
@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"reflect"
 	"testing"
+
+	"github.com/mdsync/mdsync/internal/engine/summary"
 )
 
 func TestDeviceMatchesLAMMPSWithEachThreadsPerAtom(t *testing.T) {
@@ -25,6 +27,9 @@ func TestDeviceChoosesThreadsPerAtomBySize(t *testing.T) {
 				"--threads-per-atom", fmt.Sprint(threads))...).Thermo
 		}
 		chosen := thermo(0)
+		if decode[summary.Summary](f, "summary.json").PerRank[0].Placement.GPU == nil { // OpenCL on a CPU
+			want = 1
+		}
 		if !reflect.DeepEqual(chosen, thermo(want)) || reflect.DeepEqual(chosen, thermo(max(2*want%16, 1))) {
 			t.Errorf("%d atoms do not get %d threads each", 4*cells*cells*cells, want)
 		}

@@ -11,8 +11,6 @@ import (
 	"testing"
 )
 
-var shippedPTX = filepath.Join(root, "gpu/internal/cuda/kernels.ptx")
-
 // driverLog returns what the stand-in saw of a run on goroutine ranks.
 func driverLog(t *testing.T, ranks int, args []string, env ...string) string {
 	f := newFolder(t, append(env, "STANDIN_LOG=calls")...)
@@ -91,13 +89,5 @@ func TestEveryKernelRuns(t *testing.T) {
 	for _, name := range styleScripts(false) {
 		log += driverLog(t, 1, []string{filepath.Join(stylesFolder, name+".lmp")})
 	}
-	entries := regexp.MustCompile(`\.entry (\w+)`).FindAllStringSubmatch(read(shippedPTX), -1)
-	for _, entry := range entries {
-		if !strings.Contains(log, "launch "+entry[1]+"\n") {
-			t.Errorf("%s never ran", entry[1])
-		}
-	}
-	if len(entries) == 0 {
-		t.Error("the PTX has no kernels")
-	}
+	wantEveryKernel(t, log, "launch")
 }

@@ -26,7 +26,7 @@ func matrix(t *testing.T, test func(f folder, values []string), dimensions ...[]
 	}
 	switch {
 	case full:
-	case tagged("mpi") || tagged("standin"):
+	case tagged("mpi") || tagged("standin") || tagged("opencl"):
 		combinations = eachValue(dimensions)
 	default:
 		combinations = pairwise(combinations)
@@ -83,7 +83,7 @@ func atoi(word string) int { return must(strconv.Atoi(word)) }
 // kernels lists the values of --simd that this device and processor have.
 func kernels() []string {
 	switch {
-	case tagged("cuda"):
+	case onGPU:
 		return of("auto")
 	case cpu.X86.HasAVX512VL:
 		return of("go avx2 avx512")

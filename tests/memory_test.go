@@ -1,4 +1,4 @@
-//go:build linux && !cuda && !race
+//go:build linux && !cuda && !opencl && !race
 
 package tests
 

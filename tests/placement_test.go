@@ -77,12 +77,12 @@ func TestRanksSeeTheDoctor(t *testing.T) {
 		report.Ranks[1].Link.Pageable.GBPerS > 0 && report.AllreduceUS > 0) {
 		t.Errorf("%+v", report)
 	}
-	if !tagged("cuda") {
+	if !onGPU {
 		wantText(t, o.stdout, "2000 threads share", "no link here to replay")
 	}
 	replay := f.write("replay.toml", read(reference("tiny.toml"))+report.LinkTOML)
 	offered := strings.Contains(o.stdout, "[link]")
-	if offered != tagged("cuda") || f.run(2, replay).Modelled != offered {
+	if offered != (report.Ranks[0].GPU != nil) || f.run(2, replay).Modelled != offered {
 		t.Errorf("only a GPU has a link to replay, and this printed:\n%s", o.stdout)
 	}
 }

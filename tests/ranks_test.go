@@ -77,7 +77,7 @@ func TestDelaysChangeNoBit(t *testing.T) {
 	runs := map[bool]uint64{true: 50, false: 4}[full]
 	var first []any
 	for seed := range runs {
-		direct := seed%2 == 1 && tagged("cuda") == tagged("standin") // goroutines cannot read a real GPU's memory
+		direct := seed%2 == 1 && onGPU == tagged("standin") // goroutines cannot read a real GPU's memory
 		var gathered [][]md.Vec
 		options := sim.Options{
 			Threads: 1, Fingerprint: true, Halo: of("coalesced separate")[seed/2%2],

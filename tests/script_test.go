@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/mdsync/mdsync/internal/engine/device/devicetest"
 )
 
 // TestCommands plays testdata/script. There, "status N ARGS" runs mdsync and requires that exit status.
@@ -17,6 +19,9 @@ func TestCommands(t *testing.T) {
 			env.Setenv("REFERENCE", reference(""))
 			env.Setenv("MDSYNC", binary())
 			env.Setenv("LD_LIBRARY_PATH", os.Getenv("LD_LIBRARY_PATH"))
+			for name, value := range devicetest.Environment() {
+				env.Setenv(name, value)
+			}
 			return nil
 		},
 		Condition: func(tag string) (bool, error) { return tagged(tag), nil },

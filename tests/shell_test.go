@@ -1,4 +1,4 @@
-//go:build mpi || (cuda && standin)
+//go:build mpi || opencl || (cuda && standin)
 
 package tests
 

@@ -63,7 +63,7 @@ func TestLoginNodeNeedsNoGPU(t *testing.T) {
 	t.Parallel()
 	stubs := filepath.Dir(must(filepath.Glob(os.Getenv("CUDA_HOME") + "/targets/*/lib/stubs/libcuda.so"))[0])
 	for _, absence := range []string{"STANDIN_GPUS=0", "CUDA_VISIBLE_DEVICES=", "LD_LIBRARY_PATH=."} {
-		f := newFolder(t, absence)
+		f := newFolder(t, absence, "MDSYNC_DEVICE=")
 		f.exec("ln", "-s", filepath.Join(stubs, "libcuda.so"), "libcuda.so.1")
 		help := f.exec(binary(), "--help")
 		if !strings.HasPrefix(help.stdout, "Molecular dynamics") || help.stderr != "" {
@@ -85,7 +85,8 @@ func TestLoginNodeNeedsNoGPU(t *testing.T) {
 func TestDriverErrorsAreNamed(t *testing.T) {
 	t.Parallel()
 	const calls = `
-		cuDeviceGetCount cuDeviceGet cuDeviceGetName cuDeviceGetUuid cuDeviceGetPCIBusId cuDevicePrimaryCtxRetain
+		cuDriverGetVersion cuDeviceGetCount cuDeviceGet cuDeviceGetName cuDeviceGetUuid cuDeviceGetPCIBusId
+		cuDevicePrimaryCtxRetain
 		cuCtxSetCurrent cuModuleLoadData cuModuleGetFunction cuMemGetInfo cuMemAlloc cuMemFree cuMemHostAlloc
 		cuMemFreeHost cuMemcpyHtoDAsync cuMemcpyDtoHAsync cuMemcpyDtoDAsync cuMemsetD8Async cuLaunchKernel
 		cuStreamCreate cuStreamDestroy cuStreamSynchronize cuStreamWaitEvent cuEventCreate cuEventDestroy
@@ -93,6 +94,26 @@ func TestDriverErrorsAreNamed(t *testing.T) {
 	for _, call := range of(calls) {
 		args := slices.Concat([]string{binary(), "run"}, small("run.steps=5"))
 		newFolder(t, "STANDIN_FAIL="+call).try(args...).fails(t, 1, call, "CUDA_ERROR_UNKNOWN")
+	}
+}
+
+func TestFailedLoadShowsTheDriversLog(t *testing.T) {
+	t.Parallel()
+	o := newFolder(t, "STANDIN_FAIL=cuModuleLoadData").try(append([]string{binary(), "run"}, small()...)...)
+	o.fails(t, 1, "could not load the kernels", "the stand-in's compiler gave up")
+}
+
+func TestAutoChecksACUDADriverOnce(t *testing.T) {
+	t.Parallel()
+	auto := []string{"MDSYNC_DEVICE=", "MDSYNC_CACHE=" + t.TempDir()}
+	run := append([]string{binary(), "run"}, small("run.steps=1")...)
+	newFolder(t, append(auto, "STANDIN_FAIL=cuLaunchKernel")...).try(run...).
+		fails(t, 1, "stand-in GPU (CUDA 12.4", "failed a small check", "--device cuda")
+	for _, checks := range []bool{true, false} {
+		// Only the check runs in double precision.
+		if log := driverLog(t, 1, small("run.steps=1"), auto...); strings.Contains(log, "Double") != checks {
+			t.Errorf("checked: %t, want %t", !checks, checks)
+		}
 	}
 }
 

@@ -36,7 +36,8 @@ type job struct {
 
 func (j *job) placementFlags(flags *pflag.FlagSet) {
 	o := &j.options
-	flags.StringVar(&o.Device, "device", "auto", "auto (cuda in a cuda build, else cpu), cuda or cpu")
+	flags.StringVar(&o.Device, "device", "auto",
+		"cpu, cuda, opencl, opencl:N, or auto: cuda in a cuda build, else an OpenCL GPU, else cpu")
 	flags.StringVar(&o.SIMD, "simd", "auto", "the CPU device's kernels: auto, avx512, avx2 or go")
 	flags.IntVar(&j.ranks, "ranks", 0, "ranks inside this process (default 1, or what the input asks for)")
 	flags.IntVar(&o.Threads, "threads", 0, "threads for each rank (default: the CPUs, shared among the ranks)")
@@ -125,7 +126,10 @@ func (j *job) start(wanted int, earlier error) (err error) {
 	} else if j.ranks != 0 && j.ranks != j.launcher.Size() {
 		earlier = fault.Inputf("--ranks %d conflicts with the launcher's %d processes", j.ranks, j.launcher.Size())
 	}
-	return comm.Agree(j.launcher, earlier)
+	if err := comm.Agree(j.launcher, earlier); err != nil {
+		return err
+	}
+	return o.AgreeOnDevice(j.launcher)
 }
 
 // noteRanks says so if the input cannot have the ranks that it asks for, unless --ranks was given to change them.

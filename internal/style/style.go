@@ -4,9 +4,11 @@ package style
 
 import "github.com/mdsync/mdsync/md"
 
-//go:generate -command kernels go run ../engine/peratom/gen
-//go:generate kernels ../../gpu/internal/cuda/kernels/styles.cu ./algebra ./compute ./fix ./minimize
-//go:generate go run ../engine/potential/bonds/gen ../../gpu/internal/cuda/kernels/bonds.cuh ../engine/potential/bonds
+//go:generate -command translate go run ../engine/translate
+//go:generate translate kernels ../../gpu/internal/kernels/source/styles ./algebra ./compute ./fix ./minimize
+//go:generate translate functions ../../gpu/internal/kernels/source ../engine/potential/bonds
+//go:generate translate layout ../../gpu/internal/kernels/source ../../gpu/internal/kernels/layout
+//go:generate go run ../../gpu/internal/kernels/gen launchers ../../gpu/internal/gpudevice/launchers.go
 //go:generate go run ./gen ../../docs
 //go:generate ../../scripts/build-ptx
 

@@ -52,6 +52,10 @@ static int cardOf(CUdevice device) { return getenv("STANDIN_MIG") ? 0 : physical
 
 CUresult cuInit(unsigned) { return visible().empty() ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS; }
 
+CUresult cuDriverGetVersion(int *version) {
+  return call("cuDriverGetVersion", false, [&] { *version = 12040; });
+}
+
 CUresult cuDeviceGetCount(int *count) {
   return call("cuDeviceGetCount", false, [&] { *count = visible().size(); });
 }
@@ -103,6 +107,14 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     require(found != modules().end(), CUDA_ERROR_INVALID_PTX);
     *module = &found->second;
   });
+}
+
+// Only a load that has failed is tried again with options, for its log.
+CUresult cuModuleLoadDataEx(CUmodule *, const void *, unsigned count, CUjit_option *options, void **values) {
+  if (count != 2 || options[0] != CU_JIT_ERROR_LOG_BUFFER || options[1] != CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES)
+    return CUDA_ERROR_INVALID_VALUE;
+  snprintf(static_cast<char *>(values[0]), reinterpret_cast<size_t>(values[1]), "the stand-in's compiler gave up");
+  return CUDA_ERROR_INVALID_PTX;
 }
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {

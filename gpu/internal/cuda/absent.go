@@ -1,15 +1,19 @@
 //go:build !cuda
 
-// Package cuda is the GPU device. It needs the cuda build tag.
 package cuda
 
 import (
+	"github.com/mdsync/mdsync/gpu/internal/driver"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/fault"
 )
 
-var errAbsent = fault.Inputf("--device cuda: this build has no CUDA: build with -tags cuda, or use --device cpu")
+// Built reports whether this build has CUDA.
+const Built = false
 
-func Open(device.Options) (device.Device, error) { return nil, errAbsent }
+var errAbsent = fault.Inputf(
+	"--device cuda: this build has no CUDA: build with -tags cuda, or use --device opencl or --device cpu")
+
+func Open(device.Options) (driver.Driver, error) { return nil, errAbsent }
 
 func Visible() ([]device.GPU, error) { return nil, errAbsent }

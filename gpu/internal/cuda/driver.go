@@ -2,107 +2,138 @@
 
 package cuda
 
-/*
-#cgo LDFLAGS: -lcuda -Wl,--wrap=cuInit
-#include <cuda.h>
-
-// gorgonia.org/cu calls cuInit before main, and exits if it fails. The linker sends that
-// call here, so that the failure waits until a GPU is wanted.
-CUresult __real_cuInit(unsigned flags);
-static CUresult outcome;
-
-CUresult __wrap_cuInit(unsigned flags) {
-	outcome = __real_cuInit(flags);
-	return CUDA_SUCCESS;
-}
-
-static CUresult initOutcome(void) { return outcome; }
-*/
-import "C"
-
 import (
-	"fmt"
-	"reflect"
+	"runtime"
 	"unsafe"
 
 	"gorgonia.org/cu"
 
+	"github.com/mdsync/mdsync/gpu/internal/driver"
+	"github.com/mdsync/mdsync/gpu/internal/kernels"
+	"github.com/mdsync/mdsync/gpu/internal/kernels/layout"
+	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/fault"
 )
 
-// This file holds the driver calls that gorgonia.org/cu lacks.
+// streams implements driver.Driver. A buffer's allocation is its cu.DevicePtr.
+type streams struct {
+	*context
+	info    device.Info
+	handles [2]cu.Stream
+	events  []driverEvent
 
-// check raises a failed driver call, by the driver's own name for the error.
-func check(call string, err error) {
-	if err == nil {
-		return
+	// A launch's arguments, kept so that it allocates nothing.
+	values   []uint64
+	pointers []unsafe.Pointer
+}
+
+// Open makes a driver on options.GPU. The calling goroutine must be locked to its thread.
+func Open(options device.Options) (_ driver.Driver, err error) {
+	defer fault.Catch(&err)
+	gpu, description := describe(options.GPU)
+	s := &streams{context: contextOf(gpu)}
+	s.makeCurrent()
+	free, _, err := cu.MemInfo()
+	check("cuMemGetInfo", err)
+	s.info = device.Info{Kind: "cuda", Name: description.Name, Driver: description.Driver, Kernel: "ptx", Memory: free}
+	for k := range s.handles {
+		s.handles[k], err = cu.MakeStream(cu.NonBlocking)
+		check("cuStreamCreate", err)
 	}
-	if code := reflect.ValueOf(err); code.CanInt() { // cu's error type is the code, but is not exported
-		checkCode(call, C.CUresult(code.Int()))
+	return s, nil
+}
+
+func (s *streams) Properties() driver.Properties {
+	return driver.Properties{Info: s.info, Backend: kernels.CUDA, FillingThreads: driver.GPUFillingThreads}
+}
+
+func (s *streams) Enter() (leave func()) {
+	runtime.LockOSThread() // a context belongs to a thread
+	s.makeCurrent()
+	return runtime.UnlockOSThread
+}
+
+func pointer(data []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(data)) }
+
+func address(b device.Buffer) cu.DevicePtr {
+	start, _ := b.Allocation().(cu.DevicePtr) // else null
+	return start + cu.DevicePtr(b.Offset())
+}
+
+func (s *streams) Alloc(bytes int) device.Buffer {
+	start, err := cu.MemAlloc(int64(bytes))
+	check("cuMemAlloc", err)
+	return atom.NewBuffer(start, bytes)
+}
+
+// Address makes a slice over a device address, which Go's collector ignores.
+func (s *streams) Address(b device.Buffer) []byte {
+	return unsafe.Slice((*byte)(unsafe.Add(nil, address(b))), b.Len())
+}
+
+func (s *streams) Free(b device.Buffer)         { check("cuMemFree", cu.MemFree(address(b))) }
+func (s *streams) AllocPinned(bytes int) []byte { return allocPinned(bytes) }
+func (s *streams) FreePinned(data []byte)       { check("cuMemFreeHost", cu.MemFreeHost(pointer(data))) }
+func (s *streams) Wait(on device.Stream)        { synchronize(s.handles[on]) }
+
+func (s *streams) Upload(to device.Buffer, from []byte) {
+	check("cuMemcpyHtoDAsync",
+		cu.MemcpyHtoDAsync(address(to), pointer(from), int64(len(from)), s.handles[device.Compute]))
+}
+
+func (s *streams) Download(to []byte, from device.Buffer, on device.Stream) {
+	check("cuMemcpyDtoHAsync", cu.MemcpyDtoHAsync(pointer(to), address(from), int64(len(to)), s.handles[on]))
+}
+
+func (s *streams) Copy(to, from device.Buffer) {
+	check("cuMemcpyDtoDAsync",
+		cu.MemcpyDtoDAsync(address(to), address(from), int64(from.Len()), s.handles[device.Compute]))
+}
+
+func (s *streams) Zero(b device.Buffer) {
+	check("cuMemsetD8Async", cu.MemsetD8Async(address(b), 0, int64(b.Len()), s.handles[device.Compute]))
+}
+
+func (s *streams) Launch(kernel string, blocks int, arguments []driver.Argument) {
+	function, known := s.functions[kernel]
+	if !known {
+		fault.Raise(kernels.Missing(kernel))
 	}
-	fault.Raisef("%s: %w", call, err)
-}
-
-func checkCode(call string, code C.CUresult) {
-	if code == C.CUDA_SUCCESS {
-		return
+	s.values, s.pointers = s.values[:0], s.pointers[:0]
+	for _, argument := range arguments {
+		if start, isBuffer := argument.Allocation.(cu.DevicePtr); isBuffer {
+			argument.Bits = uint64(start)
+		}
+		s.values = append(s.values, argument.Bits)
 	}
-	var name, description *C.char
-	if C.cuGetErrorName(code, &name) != C.CUDA_SUCCESS || C.cuGetErrorString(code, &description) != C.CUDA_SUCCESS {
-		fault.Raisef("%s: CUDA error %d", call, int(code))
+	for k := range s.values {
+		s.pointers = append(s.pointers, unsafe.Pointer(&s.values[k]))
 	}
-	fault.Raisef("%s: %s (%s)", call, C.GoString(name), C.GoString(description))
-}
-
-// checkInit raises the failure that the driver met at start-up, such as finding no GPU.
-func checkInit() { checkCode("cuInit", C.initOutcome()) }
-
-// identify returns a GPU's UUID, or its MIG instance's, and its PCI address.
-func identify(gpu cu.Device) (uuid, pci string) {
-	var id C.CUuuid
-	checkCode("cuDeviceGetUuid", C.cuDeviceGetUuid_v2(&id, C.CUdevice(gpu)))
-	b := C.GoBytes(unsafe.Pointer(&id), 16)
-	var address [32]C.char
-	checkCode("cuDeviceGetPCIBusId", C.cuDeviceGetPCIBusId(&address[0], C.int(len(address)), C.CUdevice(gpu)))
-	return fmt.Sprintf("GPU-%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:]), C.GoString(&address[0])
-}
-
-func allocPinned(bytes int) []byte {
-	var memory unsafe.Pointer
-	checkCode("cuMemHostAlloc", C.cuMemHostAlloc(&memory, C.size_t(bytes), 0))
-	return unsafe.Slice((*byte)(memory), bytes)
-}
-
-func handle(stream cu.Stream) C.CUstream { return C.CUstream(unsafe.Pointer(stream.C())) }
-
-func synchronize(stream cu.Stream) {
-	checkCode("cuStreamSynchronize", C.cuStreamSynchronize(handle(stream)))
-}
-
-type driverEvent struct{ handle C.CUevent }
-
-func newDriverEvent() driverEvent {
-	var event C.CUevent
-	checkCode("cuEventCreate", C.cuEventCreate(&event, C.CU_EVENT_DISABLE_TIMING))
-	return driverEvent{event}
-}
-
-func (e driverEvent) record(stream cu.Stream) {
-	checkCode("cuEventRecord", C.cuEventRecord(e.handle, handle(stream)))
-}
-
-func (e driverEvent) hold(stream cu.Stream) {
-	checkCode("cuStreamWaitEvent", C.cuStreamWaitEvent(handle(stream), e.handle, 0))
-}
-
-func (e driverEvent) Reached() bool {
-	code := C.cuEventQuery(e.handle)
-	if code == C.CUDA_ERROR_NOT_READY {
-		return false
+	err := function.Launch(blocks, 1, 1, layout.BlockThreads, 1, 1, 0, s.handles[device.Compute], s.pointers)
+	if err != nil {
+		check("cuLaunchKernel "+kernel, err)
 	}
-	checkCode("cuEventQuery", code)
-	return true
 }
 
-func (e driverEvent) Wait()    { checkCode("cuEventSynchronize", C.cuEventSynchronize(e.handle)) }
-func (e driverEvent) destroy() { checkCode("cuEventDestroy", C.cuEventDestroy(e.handle)) }
+type event struct {
+	driverEvent
+	streams *[2]cu.Stream
+}
+
+func (s *streams) NewEvent() device.Event {
+	s.events = append(s.events, newDriverEvent())
+	return event{s.events[len(s.events)-1], &s.handles}
+}
+
+func (e event) Record(on device.Stream) { e.record(e.streams[on]) }
+func (e event) Hold(on device.Stream)   { e.hold(e.streams[on]) }
+
+func (s *streams) Close() {
+	for _, event := range s.events {
+		event.destroy()
+	}
+	for k := range s.handles {
+		check("cuStreamDestroy", s.handles[k].Destroy())
+	}
+}

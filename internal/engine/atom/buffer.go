@@ -42,6 +42,11 @@ func (b Buffer) From(bytes int) Buffer {
 	return Buffer{b.allocation, b.offset + bytes, b.length - bytes, b.capacity - bytes}
 }
 
+// FromStart returns the buffer with all that comes before it in its allocation.
+func (b Buffer) FromStart() Buffer {
+	return Buffer{b.allocation, 0, b.offset + b.length, b.offset + b.capacity}
+}
+
 // InHostMemory makes a buffer for a device that keeps its atoms in the host's memory, as the CPU device does.
 func InHostMemory(data []byte) Buffer {
 	return Buffer{unsafe.SliceData(data), 0, len(data), cap(data)}

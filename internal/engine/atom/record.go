@@ -7,7 +7,6 @@ import (
 )
 
 // Record is one atom as it travels between ranks, where its payload and its columns follow it.
-// The CUDA kernels declare the same layout.
 type Record struct {
 	X, V  md.Vec
 	ID    int32

@@ -8,7 +8,7 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-// Sums is what one rank's atoms add to thermo. The CUDA kernels use the same order.
+// Sums is what one rank's atoms add to thermo.
 type Sums struct {
 	Kinetic   md.Tensor // Σ m v⊗v
 	Virial    Traced

@@ -67,7 +67,7 @@ func libraryVersion() (name, version string) {
 	return first, ""
 }
 
-// guardTransport keeps smcuda out of a job that uses no GPU. It must precede MPI_Init.
+// guardTransport keeps smcuda out of a job that does not use CUDA. It must precede MPI_Init.
 func guardTransport() (note string, err error) {
 	var selection string
 	hasSmcuda := false

@@ -3,8 +3,6 @@
 package device
 
 import (
-	"errors"
-
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/peratom"
 	"github.com/mdsync/mdsync/internal/engine/potential"
@@ -147,34 +145,26 @@ type Info struct {
 	Kind   string `json:"kind"`
 	Name   string `json:"name"`
 	Kernel string `json:"kernel"`
-	// Memory is the free bytes of a device with memory of its own, else 0.
+	Driver string `json:"driver,omitempty"`
+	// Memory is the bytes that a GPU device has: the free ones under CUDA, and all under OpenCL.
 	Memory int64 `json:"memory_bytes"`
 }
-
-// GPU identifies a GPU. Index is only what this process's runtime calls it.
-type GPU struct {
-	Index int    `json:"index"`
-	UUID  string `json:"uuid"`
-	PCI   string `json:"pci"`
-	Name  string `json:"name"`
-}
-
-// ErrNoGPU is the failure of a build with CUDA on a node where it cannot be used.
-var ErrNoGPU = errors.New("no GPU is visible")
 
 // MaxThreadsPerAtom is the most threads that a GPU gives to one atom's pairs.
 const MaxThreadsPerAtom = 8
 
 // Options chooses and configures a device.
 type Options struct {
-	Kind    string // cpu or cuda
+	Kind    string // cpu, cuda or opencl
 	SIMD    string // auto, avx512, avx2 or go
 	Threads int
-	GPU     int
+	GPU     int // its GPU.Index
 	// ThreadsPerAtom is a power of two up to MaxThreadsPerAtom, or 0 for the GPU's own rule.
 	ThreadsPerAtom int
 	// StartThread, if set, is the first call of each thread that the device adds.
 	StartThread func()
+	// Untimed, if set, runs work that is no part of any step, such as compiling a kernel, with the clock stopped.
+	Untimed func(work func())
 }
 
 // Fields is the tracker, as a device sees it.

@@ -11,7 +11,7 @@
 //		}
 //	}
 //
-// The generator in ./gen turns it into a loop, a CUDA kernel and a method, run, that launches
+// ../translate turns it into a loop, a GPU kernel and a method, run, that launches
 // either. The body may have float64, int, uint64 and bool values and arrays of them, operators,
 // conversions, math.Sqrt, Abs, Floor, Float64bits and Float64frombits, if, return, and loops. A loop with a counter is
 // unrolled, and every index must then be constant. One without, or over Neighbors, is kept, and has no return or Add.

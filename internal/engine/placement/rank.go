@@ -13,7 +13,7 @@ import (
 // Request is what the user asked for.
 type Request struct {
 	Bind    string       // auto, none or remote
-	Visible []device.GPU // empty when no GPU is used
+	Visible []device.GPU // empty for the CPU device
 	GPUs    []int        // indexes into Visible that a host's ranks take in turn; empty for all
 }
 
@@ -97,8 +97,9 @@ type Facts struct {
 	GPU          *device.GPU `json:"gpu,omitempty"`
 	GPUNode      int         `json:"gpu_node"`
 	VisibleGPUs  []string    `json:"visible_gpus,omitempty"`
-	HostGPUs     int         `json:"host_gpus"` // on the PCI bus, visible or not
-	Bind         string      `json:"bind"`      // as it was asked for
+	GPUMask      []string    `json:"gpu_mask,omitempty"` // the entries of its vendor's variable
+	HostGPUs     int         `json:"host_gpus"`          // on the PCI bus, visible or not
+	Bind         string      `json:"bind"`               // as it was asked for
 	Note         string      `json:"note,omitempty"`
 }
 
@@ -110,17 +111,18 @@ func (r Request) Observe(localRank int, buffer []byte) Facts {
 	}
 	facts := Facts{
 		CPUs: limits.CPUs, ProcessCPUs: processCPUs(), MemoryPolicy: limits.Policy, PageNodes: PageNodes(buffer),
-		GPU: r.GPU(localRank), GPUNode: -1, Bind: r.Bind,
+		GPUNode: -1, Bind: r.Bind,
 	}
 	facts.Host, _ = os.Hostname() // nameless hosts count as one
 	for _, node := range host.WithCPUs(limits.CPUs) {
 		facts.CPUNodes = append(facts.CPUNodes, node.ID)
 	}
-	if facts.GPU != nil {
-		facts.GPUNode, facts.HostGPUs = host.NodeOfGPU(facts.GPU.PCI), host.CountGPUs()
-	}
-	for _, gpu := range r.Visible {
-		facts.VisibleGPUs = append(facts.VisibleGPUs, gpu.UUID)
+	if own := r.GPU(localRank); own != nil && own.IsGPU() {
+		facts.GPU, facts.GPUNode, facts.HostGPUs = own, host.NodeOfGPU(own.PCI), host.CountGPUs(own.Vendor)
+		facts.GPUMask = own.Vendor.MaskEntries()
+		for _, gpu := range r.Visible {
+			facts.VisibleGPUs = append(facts.VisibleGPUs, gpu.ID())
+		}
 	}
 	return facts
 }
@@ -150,13 +152,13 @@ func ByHost(ranks []Facts) []Group {
 	return groupBy(ranks, func(f Facts) string { return f.Host })
 }
 
-// ByGPU groups the ranks that use a GPU by its UUID. Indexes mean nothing across processes.
+// ByGPU groups the ranks that use a GPU by its ID. Indexes mean nothing across processes.
 func ByGPU(ranks []Facts) []Group {
 	groups := groupBy(ranks, func(f Facts) string {
 		if f.GPU == nil {
 			return ""
 		}
-		return f.GPU.UUID
+		return f.GPU.ID()
 	})
 	return slices.DeleteFunc(groups, func(g Group) bool { return g.Name == "" })
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mdsync/mdsync/internal/engine/device"
 )
 
 // Set is a sorted set of CPU or NUMA node numbers.
@@ -115,9 +117,16 @@ func (t Topology) WithCPUs(cpus Set) (nodes []Node) {
 // NodeOfGPU returns the node with CPUs that is nearest a PCI device, or -1 if that is unknown.
 func (t Topology) NodeOfGPU(pci string) int {
 	address := strings.ToLower(pci[max(len(pci)-12, 0):]) // some tools print an 8-digit domain
-	own, err := strconv.Atoi(strings.TrimSpace(t.read(path.Join("bus/pci/devices", address, "numa_node"))))
+	if strings.Count(address, ":") == 1 {                 // and AMD's driver none
+		address = "*:" + address
+	}
+	folders, _ := fs.Glob(t.sysfs, "bus/pci/devices/"+address) // a bad pattern matches nothing
+	if len(folders) != 1 {
+		return -1
+	}
+	own, err := strconv.Atoi(strings.TrimSpace(t.read(path.Join(folders[0], "numa_node"))))
 	if err != nil || own < 0 {
-		local := t.WithCPUs(ParseSet(t.read(path.Join("bus/pci/devices", address, "local_cpulist"))))
+		local := t.WithCPUs(ParseSet(t.read(path.Join(folders[0], "local_cpulist"))))
 		if len(local) == 1 {
 			return local[0].ID
 		}
@@ -130,11 +139,13 @@ func (t Topology) NodeOfGPU(pci string) int {
 	return byDistance(nodes, own)[0].ID
 }
 
-// CountGPUs returns the number of NVIDIA display and 3-D controllers on the PCI bus.
-func (t Topology) CountGPUs() (count int) {
+// CountGPUs returns the number of a vendor's display controllers and accelerators on the PCI bus.
+func (t Topology) CountGPUs(vendor device.Vendor) (count int) {
 	devices, _ := fs.Glob(t.sysfs, "bus/pci/devices/*") // the pattern is valid
 	for _, folder := range devices {
-		if strings.HasPrefix(t.read(folder+"/vendor"), "0x10de") && strings.HasPrefix(t.read(folder+"/class"), "0x03") {
+		class := t.read(folder + "/class")
+		if strings.HasPrefix(t.read(folder+"/vendor"), fmt.Sprintf("0x%04x", uint32(vendor))) &&
+			(strings.HasPrefix(class, "0x03") || strings.HasPrefix(class, "0x12")) {
 			count++
 		}
 	}

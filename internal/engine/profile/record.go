@@ -135,6 +135,15 @@ func (r *Record) SetTiming(on bool) {
 	r.timing = on
 }
 
+// Untimed does some work with the clock stopped.
+func (r *Record) Untimed(work func()) {
+	phase, timing := r.phase, r.timing
+	r.SetTiming(false)
+	work()
+	r.Enter(phase)
+	r.timing = timing
+}
+
 // Enter switches phase and returns the previous one: defer r.Enter(r.Enter(phase)).
 func (r *Record) Enter(phase Phase) Phase {
 	previous, now := r.phase, r.Now()

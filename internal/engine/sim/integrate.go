@@ -44,7 +44,7 @@ func (m *machine) canResume(model *device.Model) bool {
 func (m *machine) equip(run *style.Run, stage *config.Stage) {
 	o := &m.options
 	if m.resident == nil {
-		m.site.reopen()
+		m.site.reopen(m.world.Record)
 		dev := m.site.Device
 		mover := &transfer.Mover{
 			Memory: dev, Record: m.world.Record, Link: m.ownLink(stage.Link), Pageable: stage.Link.Memory == "pageable",

@@ -170,8 +170,8 @@ func (m *machine) describe() *summary.Summary {
 	s := &summary.Summary{
 		Schema: summary.Schema, Version: summary.Version(),
 		Input: summary.Input{Name: p.Name, Resolved: p.Resolved, Set: p.Set, Var: p.Var}, Clock: summary.Wall,
-		Ranks: m.world.Size(), Device: info.Kind, DeviceName: info.Name, Kernel: info.Kernel, Sync: o.Strategy.Name,
-		Precision: o.Precision, Wrong: o.wrong(), Barrier: o.Barrier,
+		Ranks: m.world.Size(), Device: info.Kind, DeviceName: info.Name, Driver: info.Driver, Kernel: info.Kernel,
+		Sync: o.Strategy.Name, Precision: o.Precision, Wrong: o.wrong(), Barrier: o.Barrier,
 		Halo: summary.Halo{Mode: o.Halo, GPUAware: m.gpuAware(), Overlap: o.Overlap}, Comm: m.world.Library(),
 	}
 	for rank, facts := range m.site.Ranks {

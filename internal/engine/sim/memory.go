@@ -47,12 +47,12 @@ func (s *Site) shareMemory() (host, gpu int64) {
 	} else {
 		host = min(host, addressSpace())
 	}
-	if own.GPU != nil {
-		gpu = s.Device.Info().Memory / int64(s.count(func(other placement.Facts) bool {
-			return other.GPU.UUID == own.GPU.UUID
-		}))
+	if own.GPU == nil { // an OpenCL runtime for a CPU takes the host's memory
+		return host, min(host, s.Device.Info().Memory)
 	}
-	return host, gpu
+	return host, s.Device.Info().Memory / int64(s.count(func(other placement.Facts) bool {
+		return other.GPU != nil && other.GPU.ID() == own.GPU.ID()
+	}))
 }
 
 // deviceBytes estimates the memory that a rank's device needs for some atoms.
@@ -67,7 +67,7 @@ func (m *machine) deviceBytes(model *device.Model, owned float64) float64 {
 	if model.Has(potential.Bonds) { // reactions, and each atom's own list or the bonds in hand
 		perSlot, perPair, scratch = perSlot+80, perPair+4, min(300*pairs, device.BondScratch)
 	}
-	if m.options.Device == "cuda" {
+	if m.options.Device != "cpu" {
 		return slots*(perSlot+100) + 6*pairs + scratch
 	}
 	return slots*perSlot + perPair*pairs
@@ -79,7 +79,7 @@ func (m *machine) checkMemory(model *device.Model) error {
 	}
 	owned := float64(m.system.Count) / float64(m.world.Size())
 	available, kind := m.site.memory, "memory"
-	if m.options.Device == "cuda" {
+	if m.options.Device != "cpu" {
 		available, kind = m.site.gpuMemory, "GPU memory"
 	}
 	err := m.system.Fits(m.deviceBytes(model, owned), available, kind)

@@ -58,6 +58,7 @@ type Options struct {
 	Watch           func(step int64, tracker *gpu.Tracker, requests []transfer.Request, fetch func())
 
 	calibrating bool
+	choseDevice bool // auto has chosen between OpenCL and the CPU
 }
 
 // Resolve fills in the defaults and checks the choices.
@@ -70,7 +71,6 @@ func (o *Options) Resolve() (err error) {
 			err = fault.Inputf("--%s: %w", flag, bad)
 		}
 	}
-	choose("device", &o.Device, "auto", "cuda", "cpu")
 	choose("simd", &o.SIMD, "auto", "avx512", "avx2", "go")
 	choose("precision", &o.Precision, "mixed", "double")
 	choose("halo", &o.Halo, "coalesced", "separate")
@@ -96,11 +96,8 @@ func (o *Options) Resolve() (err error) {
 	if o.Warn == nil {
 		o.Warn = io.Discard
 	}
-	if o.Device == "auto" {
-		o.Device = device.Default
-	}
-	if err == nil && o.Device == "cuda" && o.Placement.Visible == nil {
-		o.Placement.Visible, err = gpu.Visible()
+	if err == nil {
+		err = o.chooseDevice()
 	}
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/placement"
+	"github.com/mdsync/mdsync/internal/engine/profile"
 	"github.com/mdsync/mdsync/internal/engine/virtual"
 	"github.com/mdsync/mdsync/internal/fault"
 )
@@ -63,7 +64,7 @@ func (s *Site) settle(options Options) {
 	if chosen := options.Placement.GPU(s.localRank); chosen != nil {
 		s.device.GPU = chosen.Index
 	}
-	s.reopen()
+	s.reopen(s.World.Record)
 	own := options.Placement.Observe(s.localRank, s.Device.AllocPinned(1<<18))
 	own.Note = s.note
 	s.Ranks = comm.AllGather(s.World, own)
@@ -71,7 +72,7 @@ func (s *Site) settle(options Options) {
 	for rank := range s.Ranks {
 		facts := &s.Ranks[rank]
 		facts.Threads = options.Threads
-		if options.Device == "cuda" {
+		if options.Device != "cpu" {
 			facts.Threads = 1
 		} else if facts.Threads == 0 {
 			facts.Threads = max(min(len(facts.CPUs), runtime.GOMAXPROCS(0))/s.count(func(other placement.Facts) bool {
@@ -92,8 +93,8 @@ func (s *Site) count(match func(placement.Facts) bool) (n int) {
 	return n
 }
 
-// reopen replaces the device with a fresh one.
-func (s *Site) reopen() {
+// reopen replaces the device with a fresh one, which stops a record's clock while it compiles.
+func (s *Site) reopen(record *profile.Record) {
 	if s.played != nil {
 		s.Device = s.played.NewDevice()
 		return
@@ -102,10 +103,14 @@ func (s *Site) reopen() {
 		s.Device = nil
 		fault.Raise(old.Close())
 	}
+	s.device.Untimed = record.Untimed
 	opened, err := gpu.Open(s.device)
 	fault.Raise(err)
 	s.Device = opened
 }
+
+// OpenAnother opens a second device like the rank's own.
+func (s *Site) OpenAnother() (device.Device, error) { return gpu.Open(s.device) }
 
 // Notes lists what the user should know about the placement and the transport.
 func (s *Site) Notes() (notes []string) {

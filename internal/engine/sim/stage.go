@@ -173,6 +173,9 @@ func (m *machine) checkStage(stage *config.Stage, model *device.Model) error {
 	}
 	m.findings.link, m.checksLists = stage.Link, m.checksLists || stage.Neighbor.Check
 	m.scalesLink = m.scalesLink || stage.Link.GPURate > 0 && m.modelled(stage.Link)
+	if m.options.GPUAware == "on" && m.options.Device == "opencl" && m.site.rehearsal == nil {
+		return errors.New("--gpu-aware on: no MPI library can take OpenCL's buffers: use --gpu-aware off, or CUDA")
+	}
 	if m.options.GPUAware == "on" && !m.gpuAware() {
 		return fmt.Errorf("--gpu-aware on: %s cannot take device buffers", m.world.Library().Name)
 	}

@@ -40,6 +40,7 @@ type Summary struct {
 	Grid        [3]int   `json:"grid"`
 	Device      string   `json:"device"`
 	DeviceName  string   `json:"device_name"`
+	Driver      string   `json:"driver,omitempty"` // of a GPU device
 	Kernel      string   `json:"kernel"`
 	Sync        string   `json:"sync"`
 	Precision   string   `json:"precision"`

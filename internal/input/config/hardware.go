@@ -65,7 +65,7 @@ func parseMachine(text, name string) (*virtual.Machine, error) {
 		}
 	}
 	between(c, "gpus_per_node", 1, 1024, m.GPUsPerNode)
-	c.oneOf("device.kind", m.Device.Kind, "cuda", "cpu")
+	c.oneOf("device.kind", m.Device.Kind, "cuda", "opencl", "cpu")
 	c.oneOf("device.precision", m.Device.Precision, "mixed", "double")
 	c.oneOf("link.full_memory", m.Link.FullMemory, "pinned", "pageable")
 	for _, table := range []string{"Device", "Pair", "Host", "Link", "Network"} {

@@ -107,7 +107,7 @@ func (s *Settings) Complete(units UnitStyle) error {
 func (l Link) validate(c *checker) {
 	l.Speed.validate(c, "link.")
 	c.oneOf("link.host_memory", l.Memory, "pinned", "pageable")
-	c.oneOf("link.device", l.Device, "any", "cpu", "cuda")
+	c.oneOf("link.device", l.Device, "any", "cpu", "cuda", "opencl")
 	between(c, "link.gpu_rate", 0, 1e5, l.GPURate)
 	for _, slow := range l.Slow {
 		slow.validate(c, "link.slow.")

@@ -9,7 +9,7 @@ import (
 	"github.com/mdsync/mdsync/internal/style"
 )
 
-// Go's library and CUDA's round these functions differently, and a strategy must not change a bit.
+// Go's library and a GPU's round these functions differently, and a strategy must not change a bit.
 // So each is a series here.
 
 // apply replaces the Result by a function of it.

@@ -25,9 +25,13 @@ type Report struct {
 	Comm        comm.Library `json:"comm"`
 	AllreduceUS float64      `json:"allreduce_us"`
 	Ranks       []Rank       `json:"ranks"`
-	Load        *Load        `json:"load,omitempty"`
-	Findings    []Finding    `json:"findings"`
-	LinkTOML    string       `json:"link_toml"`
+	// OpenCL lists the devices that rank 0 can see. Where there is none, NoOpenCL says why.
+	OpenCL   []device.GPU `json:"opencl_devices,omitempty"`
+	NoOpenCL string       `json:"no_opencl,omitempty"`
+	Notes    []string     `json:"notes,omitempty"`
+	Load     *Load        `json:"load,omitempty"`
+	Findings []Finding    `json:"findings"`
+	LinkTOML string       `json:"link_toml"`
 }
 
 // Rank is one rank's place and links.
@@ -53,10 +57,10 @@ type Speed struct {
 
 // Prepare turns to the CPU device where the default would be a GPU and there is none, as on a login node.
 func Prepare(options *sim.Options) []Finding {
-	if options.Device != "auto" || device.Default != "cuda" {
+	if wanted, _ := options.WantedDevice(); wanted != "auto" || !gpu.HasCUDA {
 		return nil
 	}
-	if _, err := gpu.Visible(); errors.Is(err, device.ErrNoGPU) {
+	if _, err := gpu.Visible("cuda", -1); errors.Is(err, device.ErrNoGPU) {
 		options.Device = "cpu"
 		return []Finding{{"no-gpu", err.Error(), "srun --gpus 1 mdsync doctor"}}
 	}
@@ -78,7 +82,7 @@ func Run(launcher comm.Launcher, options sim.Options, known []Finding) (report *
 		}
 		for now := range turns {
 			if now == turn {
-				own.Link, own.ByNode = measure(site.Device, -1), measureNodes(options, own.Facts)
+				own.Link, own.ByNode = measure(site.Device, -1), measureNodes(site)
 			}
 			world.Barrier()
 		}
@@ -87,8 +91,9 @@ func Run(launcher comm.Launcher, options sim.Options, known []Finding) (report *
 			report = &Report{
 				Schema: summary.Schema, Version: summary.Version(), Device: options.Device,
 				Kernel: site.Device.Info().Kernel, Comm: world.Library(), AllreduceUS: 1e6 * allreduce,
-				Ranks: ranks,
+				Ranks: ranks, Notes: options.Notes,
 			}
+			report.listOpenCL()
 			report.Findings, report.LinkTOML = append(report.diagnose(), known...), report.linkTOML()
 		}
 		return nil
@@ -96,8 +101,15 @@ func Run(launcher comm.Launcher, options sim.Options, known []Finding) (report *
 	return report, err
 }
 
+func (r *Report) listOpenCL() {
+	var absence error
+	if r.OpenCL, absence = gpu.OpenCLDevices(); absence != nil {
+		r.NoOpenCL = absence.Error() + device.MasksInForce()
+	}
+}
+
 // measureNodes uses a fresh thread and device for each node, so that the rank's own binding stays.
-func measureNodes(options sim.Options, own placement.Facts) []Link {
+func measureNodes(site *sim.Site) []Link {
 	links, allowed := []Link{}, placement.CurrentLimits().Memory
 	for _, node := range placement.Host().Nodes {
 		if len(node.CPUs) == 0 || !slices.Contains(allowed, node.ID) {
@@ -110,12 +122,7 @@ func measureNodes(options sim.Options, own placement.Facts) []Link {
 				if refusal := (placement.Binding{Memory: placement.Set{node.ID}}).BindThread(); refusal != "" {
 					return
 				}
-				wanted := device.Options{Kind: options.Device, SIMD: options.SIMD, Threads: 1}
-				if own.GPU != nil {
-					wanted.GPU = own.GPU.Index
-				}
-				dev, err := gpu.Open(wanted)
-				fault.Raise(err)
+				dev := fault.Must(site.OpenAnother())
 				links = append(links, measure(dev, node.ID))
 				fault.Raise(dev.Close())
 			})

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/placement"
 )
 
@@ -32,8 +33,10 @@ func (r *Report) typical() Link {
 	return ranks[len(ranks)/2].Link
 }
 
-// hasLink is false for the CPU device, whose copies stay within memory.
-func (r *Report) hasLink() bool { return r.Device == "cuda" }
+// hasLink is false for the CPU device and for an OpenCL runtime on a CPU, whose copies stay within memory.
+func (r *Report) hasLink() bool {
+	return !slices.ContainsFunc(r.Ranks, func(rank Rank) bool { return rank.GPU == nil })
+}
 
 func (r *Report) slowRanks() []Rank {
 	if !r.hasLink() {
@@ -45,6 +48,17 @@ func (r *Report) slowRanks() []Rank {
 
 func numactl(node int) string {
 	return fmt.Sprintf("numactl --cpunodebind %d --membind %d mdsync run INPUT", node, node)
+}
+
+// linkQuery returns a command that shows the speed and the width of a GPU's PCI link.
+func linkQuery(gpu *device.GPU) string {
+	switch {
+	case gpu.PCI == "":
+		return "lspci -vv"
+	case gpu.Vendor == device.NVIDIA:
+		return "nvidia-smi --id=" + gpu.PCI + " --query-gpu=pcie.link.gen.current,pcie.link.width.current --format=csv"
+	}
+	return "lspci -vv -s " + gpu.PCI
 }
 
 func (r *Report) diagnose() []Finding {
@@ -63,8 +77,7 @@ func (r *Report) diagnose() []Finding {
 		}
 	}
 	for _, rank := range r.slowRanks() {
-		remedy := "nvidia-smi --id=" + rank.GPU.PCI +
-			" --query-gpu=pcie.link.gen.current,pcie.link.width.current --format=csv"
+		remedy := linkQuery(rank.GPU)
 		best := 1.4 * rank.Link.Pinned.GBPerS
 		for _, link := range rank.ByNode {
 			if !rank.isOn(link.Node) && link.Pinned.GBPerS > best {
@@ -87,7 +100,7 @@ func (r *Report) diagnose() []Finding {
 	}
 	if r.Device != "cuda" && slices.Contains(r.Comm.Loaded, "btl/smcuda") {
 		found("smcuda", "mpirun --mca btl ^smcuda mdsync run INPUT",
-			"Open MPI has loaded smcuda, which is slower than vader when no GPU is used")
+			"Open MPI has loaded smcuda, which is slower than vader when CUDA is not used")
 	}
 	return findings
 }
@@ -103,15 +116,16 @@ func (r Rank) isOn(node int) bool {
 // A GPU that no rank sees may be another job's, so it is never advised.
 func (r *Report) sharing(host placement.Group) []Finding {
 	used, visible, first := map[string]bool{}, map[string]bool{}, r.Ranks[host.Ranks[0]]
-	seeAlike := true
+	seeAlike, masked := true, []string{}
 	for _, number := range host.Ranks {
 		rank := r.Ranks[number]
 		if rank.GPU != nil {
-			used[rank.GPU.UUID] = true
+			used[rank.GPU.ID()] = true
 		}
-		for _, uuid := range rank.VisibleGPUs {
-			visible[uuid] = true
+		for _, id := range rank.VisibleGPUs {
+			visible[id] = true
 		}
+		masked = append(masked, rank.GPUMask...)
 		seeAlike = seeAlike && slices.Equal(rank.VisibleGPUs, first.VisibleGPUs)
 	}
 	problem := fmt.Sprintf("on %s, %d ranks share %d GPU(s)", host.Name, len(host.Ranks), len(used))
@@ -123,8 +137,17 @@ func (r *Report) sharing(host placement.Group) []Finding {
 			indexes = append(indexes, fmt.Sprint(index))
 		}
 		remedy := "mdsync run INPUT --gpus " + strings.Join(indexes, ",")
-		if !seeAlike {
-			remedy = "CUDA_VISIBLE_DEVICES=" + strings.Join(slices.Sorted(maps.Keys(visible)), ",") + " " + remedy
+		if vendor := cmp.Or(first.GPU, &device.GPU{}).Vendor; !seeAlike && vendor.Mask() != "" {
+			// Only NVIDIA's mask takes these UUIDs. Another needs the numbers that the ranks were given.
+			if vendor == device.NVIDIA {
+				masked = slices.Collect(maps.Keys(visible))
+			}
+			slices.Sort(masked)
+			if entries := slices.Compact(masked); len(entries) == len(visible) {
+				remedy = vendor.Mask() + "=" + strings.Join(entries, ",") + " " + remedy
+			} else {
+				remedy = "env -u " + vendor.Mask() + " " + remedy
+			}
 		}
 		return []Finding{{"idle-gpus", fmt.Sprintf("%s while %d stay idle", problem, len(visible)-len(used)), remedy}}
 	case len(used) < first.HostGPUs:

@@ -54,7 +54,7 @@ var probes = []probe{
 
 func (p probe) program(ranks int, device string) *config.Program {
 	const largerOnGPU = 3
-	if device == "cuda" {
+	if device != "cpu" {
 		p.cells *= largerOnGPU
 	}
 	text, _ := inputs.Text(p.input)

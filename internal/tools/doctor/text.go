@@ -34,6 +34,22 @@ func nodeName(node int, unknown string) string {
 	return fmt.Sprint(node)
 }
 
+func (r *Report) describeOpenCL(line func(format string, args ...any)) {
+	if r.OpenCL == nil {
+		line("\nThere is no OpenCL device: %s.", r.NoOpenCL)
+		return
+	}
+	line("\nOpenCL devices that rank 0 can see%s:", device.MasksInForce())
+	line("--device\tname\tdriver\tUUID\tPCI\tkind")
+	for _, g := range r.OpenCL {
+		kind := map[bool]string{true: "GPU", false: "not a GPU, so auto does not take it"}[g.IsGPU()]
+		if g.Lacks != "" {
+			kind = "unusable, since it lacks " + g.Lacks
+		}
+		line("opencl:%d\t%s\t%s\t%s\t%s\t%s", g.Index, g.Name, g.Driver, cmp.Or(g.UUID, "-"), cmp.Or(g.PCI, "-"), kind)
+	}
+}
+
 func (r *Report) String() string {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
@@ -45,21 +61,26 @@ func (r *Report) String() string {
 
 	line("rank\thost\tCPUs\tthreads\tmemory policy\tpages on node\tGPU\tUUID\tPCI\tGPU's node")
 	for _, rank := range r.Ranks {
-		gpu, name := cmp.Or(rank.GPU, &device.GPU{UUID: "-", PCI: "-"}), "-"
+		gpu, name := cmp.Or(rank.GPU, &device.GPU{}), "-"
 		if rank.GPU != nil {
 			name = fmt.Sprintf("%d (%s)", gpu.Index, gpu.Name)
 		}
 		line("%d\t%s\t%v\t%d\t%s\t%s\t%s\t%s\t%s\t%s", rank.Rank, rank.Host, rank.CPUs, rank.Threads, rank.MemoryPolicy,
-			cmp.Or(rank.PageNodes.String(), "unknown"), name, gpu.UUID, gpu.PCI, nodeName(rank.GPUNode, "-"))
+			cmp.Or(rank.PageNodes.String(), "unknown"), name, cmp.Or(gpu.UUID, "-"), cmp.Or(gpu.PCI, "-"),
+			nodeName(rank.GPUNode, "-"))
 	}
 	for _, rank := range r.Ranks {
 		if rank.Note != "" {
 			line("rank %d: %s", rank.Rank, rank.Note)
 		}
 	}
+	for _, note := range r.Notes {
+		line("Note: %s", note)
+	}
+	r.describeOpenCL(line)
 
 	line("\nDevice-to-host copies, measured%s:",
-		map[string]string{"cpu": " (with the CPU device, copies within memory)"}[r.Device])
+		map[bool]string{false: " (with no GPU, these are copies within memory)"}[r.hasLink()])
 	line("rank\tmemory on node\tpinned GB/s\tpinned µs\tpageable GB/s\tpageable µs")
 	for _, rank := range r.Ranks {
 		for _, l := range append([]Link{rank.Link}, rank.ByNode...) {
@@ -87,7 +108,7 @@ func (r *Report) String() string {
 	if r.hasLink() {
 		line("\nTo replay this link elsewhere, put this in an input:\n\n%s", strings.TrimSpace(r.LinkTOML))
 	} else {
-		line("\nThere is no link here to replay: for that, run a cuda build's doctor on a node with a GPU.")
+		line("\nThere is no link here to replay: for that, run doctor on a node with a GPU.")
 	}
 	_ = table.Flush()
 	return out.String()

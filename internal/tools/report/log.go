@@ -45,6 +45,9 @@ func Header(s *summary.Summary) string {
 		t.linef("%s", s.Wrong)
 	}
 	t.linef("Device: %s (%s kernels, %s precision), sync %s", s.Device, s.Kernel, s.Precision, s.Sync)
+	if s.Driver != "" {
+		t.linef("Device of rank 0: %s, with the driver %s", s.DeviceName, s.Driver)
+	}
 	t.linef("Ranks: %d, with %d thread(s) on rank 0, over %s", s.Ranks, s.PerRank[0].Placement.Threads, Library(s.Comm))
 	t.WriteString(GPUs(s.Placements()))
 	return t.String()

@@ -1,8 +1,8 @@
 // Package bonds has the many-body kernels, written once for both devices. A device hands each atom its bonds, and
 // a kernel returns the atom's energy and leaves in each bond the force on that neighbour.
 //
-// ./gen translates the whole package to CUDA, so it keeps to structs, pointers, slices, if, counted loops and a few
-// functions of package math. Each function returns at most one value.
+// engine/translate writes the whole package in C, so it keeps to structs, pointers, slices, if, counted loops and a
+// few functions of package math. Each function returns at most one value.
 package bonds
 
 import "math"

@@ -2,7 +2,7 @@ package bonds
 
 import "math"
 
-// These are each device's own, and so may round differently. CUDA's are in centres.cuh.
+// These are each device's own, and so may round differently. The GPU's are in centres.h.
 
 // phase is an angle's sine and cosine.
 type phase struct{ sine, cosine float64 }

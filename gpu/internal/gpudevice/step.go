@@ -1,0 +1,82 @@
+package gpudevice
+
+import (
+	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/engine/device"
+	"github.com/mdsync/mdsync/md"
+)
+
+type stepState struct {
+	// Pair kernels read positions while a fused pass writes the next ones.
+	positions, next device.Buffer
+	// placings numbers the times that atoms were placed, so that movedAt never needs clearing.
+	placings int32
+	movedAt  device.Buffer
+	partials [2]device.Buffer
+}
+
+func (d *Device) placing(positions device.Buffer) placeArguments {
+	d.placings++
+	allowance := d.model.Allowance()
+	return placeArguments{
+		Model: d.modelBuffer, Next: positions, ListedAt: d.listedAt, Allowance2: allowance * allowance,
+		MovedAt: d.movedAt, Placing: int(d.placings),
+	}
+}
+
+// leaping describes a leap that, if it drifts, places the atoms in positions.
+func (d *Device) leaping(leap device.Leap, atoms *atom.Buffers, positions device.Buffer) leapArguments {
+	a := leapArguments{
+		Group: int(leap.Group), Kicks: leap.Kicks, Species: d.species, Mask: atoms.Get(md.Mask), X: atoms.Get(md.X),
+		V: atoms.Get(md.V),
+	}
+	a.Model = d.modelBuffer
+	if leap.Drift {
+		a.placeArguments = d.placing(positions)
+	}
+	return a
+}
+
+func (d *Device) Leap(leap device.Leap) {
+	atoms := d.declare(leap.Op())
+	leapAtoms{
+		Owned: d.owned, Type: atoms.Get(md.Type), F: atoms.Get(md.F),
+		leapArguments: d.leaping(leap, atoms, d.positions),
+	}.run(d)
+}
+
+// catchUp places the owned atoms if x or the box has changed since they last were.
+func (d *Device) catchUp() {
+	if !d.fields.Current(atom.Placed) {
+		atoms := d.declare(device.PlaceOp)
+		placeAtoms{
+			Owned: d.owned, Type: atoms.Get(md.Type), X: atoms.Get(md.X), placeArguments: d.placing(d.positions),
+		}.run(d)
+	}
+}
+
+func (d *Device) Moved() bool {
+	d.catchUp()
+	return d.owned > 0 && d.readCounters(d.movedAt)[0] == d.placings
+}
+
+// Sums works in rounds, each with fewer threads.
+func (d *Device) Sums(wanted md.Sum) device.Buffer {
+	const fold, values = 32, atom.SumsBytes / 8
+	atoms := d.declare(device.SumsOp(wanted))
+	parts := min(max(divideUp(d.owned, 8), 1), fold*fold*fold)
+	from := d.resize(&d.partials[0], parts*atom.SumsBytes)
+	to := d.resize(&d.partials[1], divideUp(parts, fold)*atom.SumsBytes)
+	first := sumAtoms{
+		Parts: parts, Owned: d.owned, Species: d.species, Id: atoms.Get(md.ID), Type: atoms.Get(md.Type),
+		V: atoms.Get(md.V), F: atoms.Get(md.F), Partial: from,
+	}
+	if wanted&atom.Tallied != 0 {
+		first.Tallies = d.tallies
+	}
+	for first.run(d); parts > 1; parts = divideUp(parts, fold) {
+		foldSums{Threads: values * divideUp(parts, fold), Many: parts, From: from, To: to}.run(d)
+		from, to = to, from
+	}
+	return from.First(atom.SumsBytes)
+}

@@ -1,0 +1,75 @@
+// What the many-body kernels share: finding an atom's bonds, and booking what came of them. See device/reactions.go.
+#include "bonds.h"
+
+HELPER double bonds_fastExp(double x) { return exp(x); }
+HELPER double bonds_fastLog(double x) { return log(x); }
+
+HELPER Phase bonds_halfTurns(double x) {
+  Phase at;
+  sineAndCosineOfHalfTurns(x, &at.sine, &at.cosine);
+  return at;
+}
+
+// A launch takes the atoms from first on. Its atom t keeps its bond k at scratch[k * atoms + t].
+#define CHUNK_ARGUMENTS                                                                                                \
+  Count first, Count atoms, ARRAY(Bond) scratch, ARRAY(const int) type, ARRAY(const int) element, Count sharing
+#define CHUNK_PARAMETERS first, atoms, scratch, type, element, sharing
+
+#define FIND_ARGUMENTS                                                                                                 \
+  Count laneBits, Count stride, ARRAY(const int) batchCounts, ARRAY(const int) listed, ARRAY(const Vec) x,             \
+      ARRAY(const int) id, Count types, ARRAY(const double) cutoffs2, double closest2
+#define FIND_PARAMETERS laneBits, stride, batchCounts, listed, x, id, types, cutoffs2, closest2
+
+// A null tallies means that none are wanted.
+#define BOOK_ARGUMENTS                                                                                                 \
+  Count owned, double perUnit, Count words, ARRAY(Word) reactions, ARRAY(Vec) swept, ARRAY(double) tallies
+#define BOOK_PARAMETERS owned, perUnit, words, reactions, swept, tallies
+
+// One thread walks the whole list, whatever lanes pairs.h has dealt it to.
+HELPER BondSlice findBonds(Count t, CHUNK_ARGUMENTS, FIND_ARGUMENTS) {
+  const Count i = first + t;
+  const Vec own = x[i];
+  BondSlice found = {scratch + t, 0, atoms};
+#pragma unroll 1
+  for (int k = 0, end = batchCounts[i] * batchSlots; k < end; k++) {
+    const int batch = k / batchSlots, row = batch >> laneBits;
+    const int j = listed[(row * stride + (i << laneBits) + batch - (row << laneBits)) * batchSlots + k % batchSlots];
+    const Vector to = {x[j].at[0] - own.at[0], x[j].at[1] - own.at[1], x[j].at[2] - own.at[2]};
+    const double r2 = bonds_Vector_dot(to, to);
+    if (j == i || !(r2 < cutoffs2[type[i] * types + type[j]]) || r2 < closest2) continue;
+    GLOBAL Bond *b = &ELEMENT(found, found.count++);
+    b->slot = j, b->id = id[j], b->element = element[type[j]];
+    bonds_Bond_Begin(b, to, r2, sharing);
+  }
+  return found;
+}
+
+HELPER void book(Count i, double energy, BondSlice own, BOOK_ARGUMENTS) {
+  Word total[3] = {0, 0, 0};
+  double size = 0;
+#pragma unroll 1
+  for (int k = 0; k < own.count; k++) {
+    GLOBAL const Bond *b = &ELEMENT(own, k);
+    const double force[3] = {b->force.x, b->force.y, b->force.z};
+#pragma unroll
+    for (int axis = 0; axis < 3; axis++) {
+      const Word amount = toCount(force[axis] * perUnit);
+      atomicAddWord(&reactions[b->slot * words + axis], amount);
+      total[axis] += amount, size += fabs(force[axis]);
+    }
+#pragma unroll 1
+    for (int word = 3; word < words; word++) {
+      const Word share = toCount(((GLOBAL const double *)&b->share)[word - 3] * perUnit);
+      atomicAddWord(&reactions[b->slot * words + word], share);
+      atomicAddWord(&reactions[i * words + word], -share);
+    }
+  }
+  for (int axis = 0; axis < 3; axis++) atomicAddWord(&reactions[i * words + axis], -total[axis]);
+  Vector pulled = bonds_Pulled(own);
+  if (!(size * perUnit < largestReaction)) pulled.x = energy = NAN;
+  swept[i].at[0] += pulled.x, swept[i].at[1] += pulled.y, swept[i].at[2] += pulled.z;
+  if (!tallies) return;
+  const Tally sum = bonds_Total(energy, own);
+  const double values[7] = {sum.xx, sum.yy, sum.zz, sum.xy, sum.xz, sum.yz, sum.energy};
+  for (int c = 0; c < 7; c++) tallies[c * owned + i] += values[c];
+}

@@ -1,0 +1,16 @@
+// Stillinger-Weber and Tersoff, with a thread for each atom. Their arithmetic is translated from Go.
+// Variants: SW|Tersoff
+#include "centres.h"
+
+typedef JOIN(VARIANT, Term) StyleTerm;
+
+KERNEL(centres)(Count threads, Count elements, ARRAY(const StyleTerm) terms, CHUNK_ARGUMENTS, FIND_ARGUMENTS,
+                BOOK_ARGUMENTS) {
+  const Count t = threadIndex(), i = first + t;
+  if (t >= threads || element[type[i]] < 0) return;
+  const BondSlice own = findBonds(t, CHUNK_PARAMETERS, FIND_PARAMETERS);
+  const Centre centre = {id[i], element[type[i]], (int)elements, sharing != 0};
+  // Go has no constant slices, so the table loses its const here. Nothing asks for its length.
+  const JOIN(VARIANT, TermSlice) table = {(GLOBAL StyleTerm *)terms, 0, 1};
+  book(i, JOIN(bonds_, VARIANT)(table, centre, own), own, BOOK_PARAMETERS);
+}

@@ -1,0 +1,95 @@
+package sim
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/mdsync/mdsync/gpu"
+	"github.com/mdsync/mdsync/internal/engine/comm"
+	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/text/words"
+)
+
+// WantedDevice returns what --device asks for, or for auto what MDSYNC_DEVICE does, and which of the two that is.
+func (o *Options) WantedDevice() (wanted, source string) {
+	if o.Device != "" && o.Device != "auto" {
+		return o.Device, "--device"
+	}
+	if wanted := os.Getenv("MDSYNC_DEVICE"); wanted != "" {
+		return wanted, "MDSYNC_DEVICE"
+	}
+	return "auto", "--device"
+}
+
+// chooseDevice leaves cpu, cuda or opencl in Device, and lists the devices that the ranks are spread over.
+func (o *Options) chooseDevice() (err error) {
+	wanted, source := o.WantedDevice()
+	index := -1
+	if number, numbered := strings.CutPrefix(wanted, "opencl:"); numbered {
+		wanted = "opencl"
+		if index, err = strconv.Atoi(number); err != nil || index < 0 {
+			return fault.Inputf("%s: opencl:%s needs the number of a device that mdsync doctor lists", source, number)
+		}
+	}
+	if err := words.OneOf(wanted, "auto", "cuda", "opencl", "cpu"); err != nil {
+		return fault.Inputf("%s: %w", source, err)
+	}
+	o.Device = wanted
+	switch {
+	case wanted == "auto" && gpu.HasCUDA:
+		return o.chooseCUDA()
+	case wanted == "auto":
+		o.chooseOpenCLOrCPU()
+	case wanted != "cpu" && o.Placement.Visible == nil:
+		o.Placement.Visible, err = gpu.Visible(wanted, index)
+	}
+	return err
+}
+
+func (o *Options) chooseCUDA() (err error) {
+	o.Device = "cuda"
+	if o.Placement.Visible, err = gpu.Visible("cuda", -1); err != nil {
+		return err
+	}
+	if err := checkGPUs("cuda", o.Placement); err != nil {
+		return fmt.Errorf("%w\nUse --device cpu, or --device cuda to run on that GPU all the same", err)
+	}
+	return nil
+}
+
+func (o *Options) chooseOpenCLOrCPU() {
+	o.Device, o.choseDevice = "cpu", true
+	visible, err := gpu.Visible("opencl", -1)
+	if err != nil || !visible[0].IsGPU() {
+		return
+	}
+	request := o.Placement
+	request.Visible = visible
+	if err := checkGPUs("opencl", request); err != nil {
+		o.Notes = append(o.Notes,
+			fmt.Sprintf("the CPU device is used, and --device opencl would use the GPU all the same: %v", err))
+		return
+	}
+	o.Device, o.Placement = "opencl", request
+}
+
+// AgreeOnDevice turns every process of a job to the CPU device, if auto has left any of them with it.
+// The options must be resolved.
+func (o *Options) AgreeOnDevice(launcher comm.Launcher) error {
+	if comm.InProcess(launcher) {
+		return nil
+	}
+	return launcher.Launch(func(c comm.Comm) error {
+		return fault.Try(func() {
+			lacking := map[bool]float64{true: 1}[o.choseDevice && o.Device == "cpu"]
+			lacking = comm.NewWorld(c).ReduceOne(comm.Sum, lacking)
+			if lacking > 0 && o.choseDevice && o.Device != "cpu" {
+				o.Device, o.Placement.Visible, o.Placement.GPUs = "cpu", nil, nil
+				o.Notes = append(o.Notes, fmt.Sprintf(
+					"all ranks use the CPU device, since %.0f of them found no GPU that they can use", lacking))
+			}
+		})
+	})
+}
