@@ -61,7 +61,8 @@ func TestListBuildHalvesItsLookups(t *testing.T) {
 	t.Parallel()
 	// Counted in the same way for a build that loads each candidate's three coordinates and its reach one by one.
 	const plainLookups = 10_373_433
-	log := driverLog(t, 1, append([]string{"lj"}, set("expect={}", "run.steps=20")...), "STANDIN_LOOKUPS=buildLists")
+	log := driverLog(t, 1, append([]string{"lj"}, set("expect={}", "run.steps=20")...),
+		"STANDIN_LOOKUPS=buildListsMixed")
 	builds := regexp.MustCompile(`lookups (\d+)`).FindAllStringSubmatch(log, -1)
 	if melted := atoi(builds[len(builds)-1][1]); melted == 0 || melted > plainLookups/2 {
 		t.Errorf("%d look-ups, want at most half of %d", melted, plainLookups)

@@ -59,6 +59,9 @@ func TestAutoTakesOnlyAGPUWithFloat64(t *testing.T) {
 			t.Errorf("%s: ran on %s, with %q and %q", env, s.Device, o.stderr, calls)
 		}
 	}
+	if s, _, _ := shimmed(t, "SHIM_GPUS=a").brief("--simd", "go"); s.Device != "cpu" || s.Kernel != "go" {
+		t.Errorf("--simd go ran %s kernels", s.Kernel)
+	}
 	s, o, _ := shimmed(t).brief("--device", "opencl")
 	if s.Device != "opencl" || s.DeviceName == "" || s.PerRank[0].Placement.GPU != nil {
 		t.Errorf("a runtime for a CPU gives %+v", s)

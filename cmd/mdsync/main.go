@@ -46,7 +46,10 @@ func main() {
 	}
 	j.finish(err, func(err error) {
 		for line := range strings.Lines(strings.TrimSpace(err.Error()) + "\n") {
-			fmt.Fprint(os.Stderr, "mdsync: ", line)
+			if !strings.HasPrefix(line, "    ") { // such a line goes on with the one before, as a compiler's log does
+				line = "mdsync: " + line
+			}
+			fmt.Fprint(os.Stderr, line)
 		}
 	})
 	os.Exit(fault.ExitStatus(err))

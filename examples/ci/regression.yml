@@ -23,7 +23,7 @@ jobs:
       # The plain Go kernels give the same bits on every runner of one architecture.
       - name: Run
         run: |
-          mdsync run case/in.lmp --precision double --simd go --ranks 2 --json run.json
+          mdsync run case/in.lmp --device cpu --precision double --simd go --ranks 2 --json run.json
           mdsync predict case/in.lmp --machine h100 --ranks 8 --atoms 1000000 --json predicted.json
       - name: Hold results and traffic
         run: mdsync check case/run.json run.json --tol 1e-8 --abstol 1e-8 --traffic --junit run.xml

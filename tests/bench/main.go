@@ -51,7 +51,7 @@ func main() {
 	fmt.Println(
 		"| Case | Side | Precision, instructions | Median | Range | First side's ratio |\n|---|---|---|---|---|---|",
 	)
-	for _, r := range slices.Concat(rows(), potentialRows(), predictionRows()) {
+	for _, r := range slices.Concat(rows(), potentialRows(), openCLRows(), predictionRows()) {
 		r.sides = slices.DeleteFunc(r.sides, func(c contender) bool { return c.measure == nil })
 		if regexp.MustCompile(*only).MatchString(r.name) && len(r.sides) > 0 {
 			r.print(*repeats)

@@ -32,7 +32,7 @@ func installed(program string) bool {
 func run(program string, args ...string) outcome {
 	command := exec.Command(program, args...)
 	command.Dir = scratch
-	command.Env = append(os.Environ(), "OMP_NUM_THREADS=1",
+	command.Env = append(os.Environ(), "OMP_NUM_THREADS=1", "MDSYNC_DEVICE=cpu",
 		"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "GMX_MAXBACKUP=-1")
 	if os.Getenv("LAMMPS_POTENTIALS") == "" {
 		command.Env = append(command.Env, "LAMMPS_POTENTIALS=/usr/share/lammps/potentials")

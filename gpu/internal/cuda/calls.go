@@ -29,7 +29,6 @@ static void loadWithLog(const char *ptx, char *log, size_t size) {
 import "C"
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"reflect"
@@ -83,7 +82,7 @@ func loadLog(ptx string) string {
 	text, log := C.CString(ptx), make([]C.char, 1<<14)
 	defer C.free(unsafe.Pointer(text))
 	C.loadWithLog(text, &log[0], C.size_t(len(log)-1))
-	return cmp.Or(C.GoString(&log[0]), "(The log is empty.)")
+	return C.GoString(&log[0])
 }
 
 // driverVersion returns the CUDA version that the driver serves, and its own release where the system shows that.

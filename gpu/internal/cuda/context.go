@@ -10,6 +10,7 @@ import (
 
 	"gorgonia.org/cu"
 
+	"github.com/mdsync/mdsync/gpu/internal/driver"
 	"github.com/mdsync/mdsync/gpu/internal/kernels"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/fault"
@@ -46,7 +47,7 @@ func contextOf(gpu cu.Device) *context {
 func loadKernels() map[string]cu.Function {
 	module, err := cu.LoadData(ptx)
 	if err = fault.Try(func() { check("cuModuleLoadData", err) }); err != nil {
-		fault.Raisef("the CUDA driver could not load the kernels: %w. Its log follows.\n%s", err, loadLog(ptx))
+		fault.Raise(driver.WithLog(fmt.Errorf("the CUDA driver could not load the kernels: %w", err), loadLog(ptx)))
 	}
 	functions := map[string]cu.Function{}
 	for _, program := range kernels.Programs() {

@@ -2,6 +2,10 @@
 package driver
 
 import (
+	"cmp"
+	"fmt"
+	"strings"
+
 	"github.com/mdsync/mdsync/gpu/internal/kernels"
 	"github.com/mdsync/mdsync/internal/engine/device"
 )
@@ -53,4 +57,10 @@ type Argument struct {
 	Bits uint64
 	// Allocation is the buffer's. OpenCL 1.2 cannot pass a part of one.
 	Allocation any
+}
+
+// WithLog adds what a driver's compiler has said to its error. The lines are indented, as part of that one message.
+func WithLog(err error, log string) error {
+	log = cmp.Or(strings.TrimSpace(log), "(The log is empty.)")
+	return fmt.Errorf("%w. The compiler's log follows.\n    %s", err, strings.ReplaceAll(log, "\n", "\n    "))
 }

@@ -1,13 +1,13 @@
 package opencl
 
 import (
-	"cmp"
 	"fmt"
 	"runtime"
 	"sync"
 	"unsafe"
 
 	"github.com/mdsync/mdsync/gpu/internal/cache"
+	"github.com/mdsync/mdsync/gpu/internal/driver"
 	"github.com/mdsync/mdsync/gpu/internal/kernels"
 	"github.com/mdsync/mdsync/internal/fault"
 )
@@ -78,9 +78,8 @@ func (c *context) fromSource(p *kernels.Program, source string) uintptr {
 	start := terminated(source)
 	program := fault.Must(createProgramWithSource.create(c.handle, 1, uintptr(unsafe.Pointer(&start)), 0))
 	if err := c.build(program).of(buildProgram.name); err != nil {
-		log := text(getProgramBuildInfo.query(program, c.device.handle, programBuildLog))
-		fault.Raise(fmt.Errorf("the kernels in %v could not be built for %s (%s): %w. The compiler's log follows.\n%s",
-			p, c.device.Name, c.device.Driver, err, cmp.Or(log, "(The log is empty.)")))
+		err = fmt.Errorf("the kernels in %v could not be built for %s (%s): %w", p, c.device.Name, c.device.Driver, err)
+		fault.Raise(driver.WithLog(err, text(getProgramBuildInfo.query(program, c.device.handle, programBuildLog))))
 	}
 	return program
 }

@@ -54,13 +54,16 @@ func (o *Options) chooseCUDA() (err error) {
 		return err
 	}
 	if err := checkGPUs("cuda", o.Placement); err != nil {
-		return fmt.Errorf("%w\nUse --device cpu, or --device cuda to run on that GPU all the same", err)
+		return fmt.Errorf("use --device cpu, or --device cuda to run on the GPU all the same: %w", err)
 	}
 	return nil
 }
 
 func (o *Options) chooseOpenCLOrCPU() {
 	o.Device, o.choseDevice = "cpu", true
+	if o.SIMD != "auto" || o.GPUAware == "on" { // these ask for what OpenCL does not have
+		return
+	}
 	visible, err := gpu.Visible("opencl", -1)
 	if err != nil || !visible[0].IsGPU() {
 		return

@@ -12,7 +12,8 @@ func healthy() *Report {
 	r := &Report{Device: "cuda"}
 	for k, uuid := range []string{"a", "b"} {
 		r.Ranks = append(r.Ranks, Rank{Rank: k, Link: Link{Pinned: Speed{GBPerS: 25}}, Facts: placement.Facts{
-			CPUs: placement.Set{k}, PageNodes: placement.Set{k}, Threads: 1, GPU: &device.GPU{Vendor: device.NVIDIA, UUID: uuid, PCI: "P"},
+			CPUs: placement.Set{k}, PageNodes: placement.Set{k}, Threads: 1,
+			GPU:     &device.GPU{Vendor: device.NVIDIA, UUID: uuid, PCI: "P"},
 			GPUNode: k, HostGPUs: 2, VisibleGPUs: []string{"a", "b"},
 		}})
 	}

@@ -53,7 +53,7 @@ HELPER void growRows(Point p, double start, int number, int levels, GLOBAL Compl
     Complex lower = zero;
 #pragma unroll
     for (int k = 0; k <= maxLevel; k++) {
-      if (k > level) break;
+      if (k > level) continue; // with a break, clang would keep the row in memory
       const Complex same = row[k];
       row[k] = plusProduct(plusProduct(zero, x, same), y, lower);
       if (level >= number) takeValue(&rows[(place + k) * warpThreads], slopes, row[k], same, lower, level - number);
