@@ -1,4 +1,4 @@
-//go:build opencl && oclgrind
+//go:build opencl && oclgrind && mpi
 
 package tests
 
@@ -10,11 +10,13 @@ import (
 )
 
 // underOclgrind is a folder whose commands run on that simulator. It reports on standard error.
+// It cannot serve two threads, so ranks must be MPI's.
 func underOclgrind(t *testing.T, env ...string) folder {
 	f := shimmed(t, append(env, "MDSYNC_DEVICE=opencl", "OCLGRIND_DATA_RACES=1", "OCLGRIND_UNIFORM_WRITES=1",
 		"OCLGRIND_CHECK_API=1")...)
+	// It cannot run what LLVM makes of inlined restrict pointers, and would report the MPI library's own queries.
+	f = f.with("OCLGRIND_BUILD_OPTIONS=-Dalways_inline=noinline -Wno-pass-failed", "HWLOC_COMPONENTS=-opencl")
 	const library = "/usr/lib/oclgrind/liboclgrind-rt-icd.so" // where Debian has it
-	f.hung *= 6
 	return f.with("OCL_ICD_VENDORS=" + filepath.Dir(f.write("vendors/oclgrind.icd", library+"\n")))
 }
 
@@ -58,10 +60,12 @@ func TestOclgrindFindsNothingInAnyKernel(t *testing.T) {
 		{"1", "snap", "* * " + potentials + "low.snapcoeff " + potentials + "low.snapparam " + snapElement(potentials)},
 	} {
 		for p, precision := range of("mixed double") {
-			quiet(binary(), "run", "in.lmp", "--var", "types="+c[0], "--var", "style="+c[1], "--var", "coefficients="+c[2],
-				"--precision", precision, "--ranks", "2", "--overlap", "--threads-per-atom", of("1 2 4 8")[(k+2*p)%4])
+			quiet(onRanks(2, "run", "in.lmp", "--var", "types="+c[0], "--var", "style="+c[1],
+				"--var", "coefficients="+c[2], "--precision", precision, "--overlap",
+				"--threads-per-atom", of("1 2 4 8")[(k+2*p)%4])...)
 		}
 	}
+	f.hung *= 4
 	quiet("go", "-C", root, "test", "-count=1", "-short", "-v", "-tags", "opencl", "./internal/style/...")
 
 	wantEveryKernel(t, f.read("calls"), "kernel")
@@ -77,7 +81,7 @@ func TestOclgrindFindsAPlantedFault(t *testing.T) {
 	for _, c := range [][3]string{
 		{"values[c];\n  syncBlock();", "values[c];", "data race at local memory"},
 		{"if (t >= parts) return;", "if (t > parts) return;", "data race at global memory"},
-		{"counts[key] = votes.all", "counts[key + (1 << 20)] = votes.all", "Invalid write"},
+		{"bins[i] = bin;", "bins[i] = bin, bins[i + (1 << 20)] = bin;", "Invalid write"},
 	} {
 		o := underOclgrind(t, "SHIM_FROM="+c[0], "SHIM_TO="+c[1]).try(binary(), "run", reference("tiny.toml"),
 			"--set", "run.steps=0", "--threads-per-atom", "2")

@@ -116,10 +116,7 @@ func describe(platform, handle uintptr) *found {
 	if f.has("cl_amd_device_attribute_query") { // the plain name is only that of its instruction set
 		f.Name = strings.TrimSpace(text(f.ask(boardNameAMD)) + " " + f.Name)
 	}
-	if id := f.ask(deviceUUID); f.has("cl_khr_device_uuid") && len(id) == 16 && slices.Max(id) != 0 {
-		f.UUID = device.SpellUUID(id)
-	}
-	f.PCI, f.Lacks = f.pciAddress(), f.lacks()
+	f.UUID, f.PCI, f.Lacks = f.uuid(), f.pciAddress(), f.lacks()
 
 	// A simulator claims every type.
 	switch kind := f.number(deviceType); {
@@ -132,6 +129,15 @@ func describe(platform, handle uintptr) *found {
 		f.preference = unfit
 	}
 	return f
+}
+
+func (f *found) uuid() string {
+	if f.has("cl_khr_device_uuid") {
+		if id := f.ask(deviceUUID); len(id) == 16 && slices.Max(id) != 0 {
+			return device.SpellUUID(id)
+		}
+	}
+	return ""
 }
 
 func (f *found) pciAddress() string {

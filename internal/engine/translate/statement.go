@@ -127,7 +127,11 @@ func (t *translator) branch(s *ast.IfStmt) {
 		t.block("{", "}", s.Init, &ast.IfStmt{Cond: s.Cond, Body: s.Body, Else: s.Else})
 		return
 	}
-	t.line("if (" + t.value(s.Cond) + ") {")
+	condition := t.value(s.Cond)
+	if _, bracketed := ast.Unparen(s.Cond).(*ast.BinaryExpr); !bracketed || t.TypesInfo.Types[s.Cond].Value != nil {
+		condition = "(" + condition + ")" // a second pair would draw a warning from clang
+	}
+	t.line("if " + condition + " {")
 	t.statements(s.Body.List)
 	if s.Else != nil {
 		t.line("} else {")

@@ -246,7 +246,7 @@ HELPER int bonds_Centre_entry(Centre c_, int first_, int second_) {
 }
 
 HELPER int bonds_Centre_pairEntry(Centre c_, GLOBAL Bond *b_) {
-  if (((b_->element == c_.element) || ((((c_.id ^ b_->id) & 1) == 0) == (c_.id < b_->id)))) {
+  if ((b_->element == c_.element) || ((((c_.id ^ b_->id) & 1) == 0) == (c_.id < b_->id))) {
     return bonds_Centre_entry(c_, b_->element, b_->element);
   }
   return ((((b_->element * c_.elements) + c_.element) * c_.elements) + c_.element);
@@ -285,10 +285,10 @@ HELPER Curve bonds_curve_times(Curve a_, Curve b_) {
 }
 
 HELPER Curve bonds_fade(double r_, double start_, double width_) {
-  if ((r_ <= start_)) {
+  if (r_ <= start_) {
     return (MAKE(Curve){1e+00, 0e+00});
   }
-  if ((r_ >= (start_ + width_))) {
+  if (r_ >= (start_ + width_)) {
     return (MAKE(Curve){0e+00, 0e+00});
   }
   Phase at_ = bonds_halfTurns(((r_ - start_) / width_));
@@ -297,11 +297,11 @@ HELPER Curve bonds_fade(double r_, double start_, double width_) {
 
 HELPER void bonds_SNAPTerm_Project(GLOBAL SNAPTerm *t_, GLOBAL Bond *b_) {
   Phase at_ = bonds_halfTurns(((t_->turn * (b_->r - t_->start)) / (t_->cutoff - t_->start)));
-  if ((at_.sine < 0e+00)) {
+  if (at_.sine < 0e+00) {
     at_ = (MAKE(Phase){(-at_.sine), (-at_.cosine)});
   }
   Curve weight_ = bonds_fade(b_->r, t_->fadeStart, (t_->cutoff - t_->fadeStart));
-  if ((t_->riseWidth > 0e+00)) {
+  if (t_->riseWidth > 0e+00) {
     Curve rest_ = bonds_fade(b_->r, t_->riseStart, t_->riseWidth);
     weight_ = bonds_curve_times(weight_, (MAKE(Curve){(1e+00 - rest_.value), (-rest_.slope)}));
   }
@@ -318,17 +318,17 @@ HELPER void bonds_SNAPTerm_Respond(GLOBAL SNAPTerm *t_, GLOBAL Bond *b_, Respons
 }
 
 HELPER double bonds_power(double x_, double exponent_) {
-  if ((exponent_ == 0e+00)) {
+  if (exponent_ == 0e+00) {
     return 1e+00;
   }
-  if ((exponent_ == 4e+00)) {
+  if (exponent_ == 4e+00) {
     return ((x_ * x_) * (x_ * x_));
   }
   return bonds_fastExp((exponent_ * bonds_fastLog(x_)));
 }
 
 HELPER double bonds_decay(double exponent_) {
-  if ((exponent_ < -2e+02)) {
+  if (exponent_ < -2e+02) {
     return 0e+00;
   }
   return bonds_fastExp(exponent_);
@@ -350,7 +350,7 @@ HELPER double bonds_SW(SWTermSlice terms_, Centre centre_, BondSlice bonds_) {
     GLOBAL Bond *b_ = (&ELEMENT(bonds_, j_));
     {
       GLOBAL SWTerm *pair_ = (&ELEMENT(terms_, bonds_Centre_pairEntry(centre_, b_)));
-      if ((b_->r < pair_->cutoff)) {
+      if (b_->r < pair_->cutoff) {
         Curve term_ = bonds_SWTerm_pair(pair_, b_);
         energy_ = (energy_ + (5e-01 * term_.value));
         b_->pull = term_.slope;
@@ -359,7 +359,7 @@ HELPER double bonds_SW(SWTermSlice terms_, Centre centre_, BondSlice bonds_) {
     b_->sw = (MAKE(SwNote){0e+00, 0e+00});
     {
       GLOBAL SWTerm *t_ = (&ELEMENT(terms_, bonds_Centre_entry(centre_, b_->element, b_->element)));
-      if ((b_->r < t_->cutoff)) {
+      if (b_->r < t_->cutoff) {
         double near_ = (1e+00 / (b_->r - t_->range));
         double exponent_ = ((t_->gamma * t_->sigma) * near_);
         b_->sw = (MAKE(SwNote){bonds_decay(exponent_), ((-exponent_) * near_)});
@@ -394,22 +394,22 @@ HELPER Curve bonds_TersoffTerm_fade(GLOBAL TersoffTerm *t_, double r_) {
 }
 
 HELPER Curve bonds_TersoffTerm_lag(GLOBAL TersoffTerm *t_, double by_) {
-  if ((t_->lambda3 == 0e+00)) {
+  if (t_->lambda3 == 0e+00) {
     return (MAKE(Curve){1e+00, 0e+00});
   }
   Curve exponent_ = (MAKE(Curve){(t_->lambda3 * by_), t_->lambda3});
-  if ((t_->m == 3e+00)) {
+  if (t_->m == 3e+00) {
     exponent_ = bonds_curve_times(bonds_curve_times(exponent_, exponent_), exponent_);
   }
   double weight_ = 1e+30;
-  if ((exponent_.value <= 6.90776e+01)) {
+  if (exponent_.value <= 6.90776e+01) {
     weight_ = bonds_decay(exponent_.value);
   }
   return (MAKE(Curve){weight_, (weight_ * exponent_.slope)});
 }
 
 HELPER double bonds_TersoffTerm_crowding(GLOBAL TersoffTerm *t_, GLOBAL Bond *b_, GLOBAL Bond *other_) {
-  if ((other_->r >= (t_->middle + t_->halfWidth))) {
+  if (other_->r >= (t_->middle + t_->halfWidth)) {
     other_->tersoff = (MAKE(Angular){0e+00, 0e+00, 0e+00, 0e+00});
     return 0e+00;
   }
@@ -427,11 +427,11 @@ HELPER double bonds_TersoffTerm_crowding(GLOBAL TersoffTerm *t_, GLOBAL Bond *b_
 }
 
 HELPER Curve bonds_TersoffTerm_order(GLOBAL TersoffTerm *t_, double zeta_) {
-  if (((t_->beta * zeta_) < 1e-300)) {
+  if ((t_->beta * zeta_) < 1e-300) {
     return (MAKE(Curve){1e+00, 0e+00});
   }
   double exponent_ = (t_->n * bonds_fastLog((t_->beta * zeta_)));
-  if ((exponent_ > 4e+01)) {
+  if (exponent_ > 4e+01) {
     double limit_ = (1e+00 / sqrt((t_->beta * zeta_)));
     return (MAKE(Curve){limit_, ((-5e-01 * limit_) / zeta_)});
   }
@@ -447,20 +447,20 @@ HELPER double bonds_Tersoff(TersoffTermSlice terms_, Centre centre_, BondSlice b
     GLOBAL Bond *b_ = (&ELEMENT(bonds_, j_));
     {
       GLOBAL TersoffTerm *pair_ = (&ELEMENT(terms_, bonds_Centre_pairEntry(centre_, b_)));
-      if ((b_->r < (pair_->middle + pair_->halfWidth))) {
+      if (b_->r < (pair_->middle + pair_->halfWidth)) {
         Curve repulsion_ = bonds_curve_times(bonds_exponential(pair_->a, pair_->lambda1, b_->r), bonds_TersoffTerm_fade(pair_, b_->r));
         energy_ = (energy_ + (5e-01 * repulsion_.value));
         b_->pull = repulsion_.slope;
       }
     }
     GLOBAL TersoffTerm *t_ = (&ELEMENT(terms_, bonds_Centre_entry(centre_, b_->element, b_->element)));
-    if ((b_->r >= (t_->middle + t_->halfWidth))) {
+    if (b_->r >= (t_->middle + t_->halfWidth)) {
       continue;
     }
     double zeta_ = 0e+00;
     #pragma unroll 1
     for (int k_ = 0, end = bonds_.count; k_ < end; k_++) {
-      if ((k_ != j_)) {
+      if (k_ != j_) {
         zeta_ = (zeta_ + bonds_TersoffTerm_crowding(&ELEMENT(terms_, bonds_Centre_entry(centre_, b_->element, ELEMENT(bonds_, k_).element)), b_, (&ELEMENT(bonds_, k_))));
       }
     }
@@ -472,7 +472,7 @@ HELPER double bonds_Tersoff(TersoffTermSlice terms_, Centre centre_, BondSlice b
     #pragma unroll 1
     for (int k_ = 0, end = bonds_.count; k_ < end; k_++) {
       GLOBAL Angular *n_ = (&ELEMENT(bonds_, k_).tersoff);
-      if ((k_ != j_)) {
+      if (k_ != j_) {
         bonds_bend(b_, (&ELEMENT(bonds_, k_)), 0e+00, (MAKE(Angular){n_->cosine, (byZeta_ * n_->byCosine), (byZeta_ * n_->byFirst), (byZeta_ * n_->bySecond)}), centre_.sharing);
       }
     }

@@ -24,7 +24,7 @@ KERNEL(algebra_arc)(Count owned,
     }
     double t_ = fabs(x_);
     double sum_ = 0e+00;
-    if ((t_ > 1e+00)) {
+    if (t_ > 1e+00) {
       t_ = (1e+00 / t_);
     }
     #pragma unroll 1
@@ -71,10 +71,10 @@ KERNEL(algebra_arc)(Count owned,
       sum_ = ((1e+00 / ((double)((2 * (13 - 12)) - 1))) - ((sum_ * t_) * t_));
     }
     allResult[i] = ((4e+00 * t_) * sum_);
-    if ((fabs(x_) > 1e+00)) {
+    if (fabs(x_) > 1e+00) {
       allResult[i] = (1.5707963267948966e+00 - allResult[i]);
     }
-    if ((x_ < 0e+00)) {
+    if (x_ < 0e+00) {
       allResult[i] = (-allResult[i]);
     }
     if (k_cosine_) {

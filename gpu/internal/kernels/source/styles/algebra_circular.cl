@@ -71,7 +71,7 @@ KERNEL(algebra_circular)(Count owned,
     double sine_ = (d_ * odd_);
     double cosine_ = even_;
     double turned_ = (quarters_ - (4e+00 * floor((quarters_ / 4e+00))));
-    if (((turned_ == 1e+00) || (turned_ == 3e+00))) {
+    if ((turned_ == 1e+00) || (turned_ == 3e+00)) {
       sine_ = even_;
       cosine_ = ((-d_) * odd_);
     }
@@ -82,7 +82,7 @@ KERNEL(algebra_circular)(Count owned,
     if (k_tangent_) {
       allResult[i] = (sine_ / cosine_);
     } else {
-      if ((turned_ >= 2e+00)) {
+      if (turned_ >= 2e+00) {
         allResult[i] = (-allResult[i]);
       }
     }

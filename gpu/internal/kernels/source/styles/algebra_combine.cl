@@ -21,42 +21,42 @@ KERNEL(algebra_combine)(Count owned,
     double a_ = k_constant_;
     double b_ = allResult[i];
     {
-      if ((k_slot_ == 0)) {
+      if (k_slot_ == 0) {
         a_ = allStack[i].at[0];
       }
     }
     {
-      if ((k_slot_ == 1)) {
+      if (k_slot_ == 1) {
         a_ = allStack[i].at[1];
       }
     }
     {
-      if ((k_slot_ == 2)) {
+      if (k_slot_ == 2) {
         a_ = allStack[i].at[2];
       }
     }
     {
-      if ((k_slot_ == 3)) {
+      if (k_slot_ == 3) {
         a_ = allStack[i].at[3];
       }
     }
     {
-      if ((k_slot_ == 4)) {
+      if (k_slot_ == 4) {
         a_ = allStack[i].at[4];
       }
     }
     {
-      if ((k_slot_ == 5)) {
+      if (k_slot_ == 5) {
         a_ = allStack[i].at[5];
       }
     }
     {
-      if ((k_slot_ == 6)) {
+      if (k_slot_ == 6) {
         a_ = allStack[i].at[6];
       }
     }
     {
-      if ((k_slot_ == 7)) {
+      if (k_slot_ == 7) {
         a_ = allStack[i].at[7];
       }
     }
@@ -65,18 +65,18 @@ KERNEL(algebra_combine)(Count owned,
       a_ = allResult[i];
     }
     Count outcome_ = 0;
-    if ((k_operator_ == 6)) {
-      if ((a_ != 0e+00)) {
+    if (k_operator_ == 6) {
+      if (a_ != 0e+00) {
         outcome_ = (outcome_ + 1);
       }
-      if ((b_ != 0e+00)) {
+      if (b_ != 0e+00) {
         outcome_ = (outcome_ + 1);
       }
     } else {
-      if ((a_ == b_)) {
+      if (a_ == b_) {
         outcome_ = 1;
       } else {
-        if ((a_ > b_)) {
+        if (a_ > b_) {
           outcome_ = 2;
         } else {
           if ((!(a_ < b_))) {
@@ -86,24 +86,24 @@ KERNEL(algebra_combine)(Count owned,
       }
     }
     allResult[i] = ((double)((k_holds_ >> outcome_) & 1));
-    if ((k_operator_ == 0)) {
+    if (k_operator_ == 0) {
       allResult[i] = (a_ + b_);
     } else {
-      if ((k_operator_ == 1)) {
+      if (k_operator_ == 1) {
         allResult[i] = (a_ - b_);
       } else {
-        if ((k_operator_ == 2)) {
+        if (k_operator_ == 2) {
           allResult[i] = (a_ * b_);
         } else {
-          if ((k_operator_ == 3)) {
+          if (k_operator_ == 3) {
             allResult[i] = (a_ / b_);
           } else {
-            if ((k_operator_ == 4)) {
+            if (k_operator_ == 4) {
               allResult[i] = (fabs(a_) - (fabs(b_) * floor(fabs((a_ / b_)))));
-              if ((allResult[i] < 0e+00)) {
+              if (allResult[i] < 0e+00) {
                 allResult[i] = (allResult[i] + fabs(b_));
               }
-              if ((a_ < 0e+00)) {
+              if (a_ < 0e+00) {
                 allResult[i] = (-allResult[i]);
               }
             }

@@ -15,22 +15,22 @@ KERNEL(algebra_exact)(Count owned,
     if (allMask && !(allMask[i] & group)) break;
     double x_ = allResult[i];
     allResult[i] = 0e+00;
-    if ((k_function_ == 0)) {
+    if (k_function_ == 0) {
       allResult[i] = (-x_);
     } else {
-      if (((k_function_ == 1) && (x_ == 0e+00))) {
+      if ((k_function_ == 1) && (x_ == 0e+00)) {
         allResult[i] = 1e+00;
       } else {
-        if ((k_function_ == 2)) {
+        if (k_function_ == 2) {
           allResult[i] = sqrt(x_);
         } else {
-          if ((k_function_ == 3)) {
+          if (k_function_ == 3) {
             allResult[i] = fabs(x_);
           } else {
-            if ((k_function_ == 5)) {
+            if (k_function_ == 5) {
               allResult[i] = (-floor((-x_)));
             } else {
-              if (((k_function_ == 4) || (k_function_ == 6))) {
+              if ((k_function_ == 4) || (k_function_ == 6)) {
                 allResult[i] = floor(x_);
               }
             }
@@ -38,7 +38,7 @@ KERNEL(algebra_exact)(Count owned,
         }
       }
     }
-    if (((k_function_ == 6) && ((x_ - allResult[i]) >= 5e-01))) {
+    if ((k_function_ == 6) && ((x_ - allResult[i]) >= 5e-01)) {
       allResult[i] = (allResult[i] + 1e+00);
     }
   } while (false);

@@ -13,10 +13,10 @@ KERNEL(algebra_exponential)(Count owned,
     if (i >= owned) break;
     if (allMask && !(allMask[i] & group)) break;
     double x_ = allResult[i];
-    if ((x_ > 8e+02)) {
+    if (x_ > 8e+02) {
       x_ = 8e+02;
     } else {
-      if ((x_ < -8e+02)) {
+      if (x_ < -8e+02) {
         x_ = -8e+02;
       } else {
         if ((!(x_ <= 8e+02))) {

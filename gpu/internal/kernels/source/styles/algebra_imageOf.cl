@@ -19,17 +19,17 @@ KERNEL(algebra_imageOf)(Count owned,
     allResult[i] = 0;
     if (allMask && !(allMask[i] & group)) break;
     {
-      if ((k_axis_ == 0)) {
+      if (k_axis_ == 0) {
         allResult[i] = ((k_position_ * allX[i].at[0]) + (k_image_ * ((double)allImage[i].at[0])));
       }
     }
     {
-      if ((k_axis_ == 1)) {
+      if (k_axis_ == 1) {
         allResult[i] = ((k_position_ * allX[i].at[1]) + (k_image_ * ((double)allImage[i].at[1])));
       }
     }
     {
-      if ((k_axis_ == 2)) {
+      if (k_axis_ == 2) {
         allResult[i] = ((k_position_ * allX[i].at[2]) + (k_image_ * ((double)allImage[i].at[2])));
       }
     }

@@ -15,7 +15,7 @@ KERNEL(algebra_logarithm)(Count owned,
     if (allMask && !(allMask[i] & group)) break;
     double x_ = allResult[i];
     double n_ = 0e+00;
-    if ((x_ == 0e+00)) {
+    if (x_ == 0e+00) {
       allResult[i] = (-1e+00 / fabs(x_));
       break;
     }
@@ -23,14 +23,14 @@ KERNEL(algebra_logarithm)(Count owned,
       allResult[i] = sqrt(x_);
       break;
     }
-    if ((x_ < 9.332636185032189e-302)) {
+    if (x_ < 9.332636185032189e-302) {
       x_ = (x_ * 1.2676506002282294e+30);
       n_ = -1e+02;
     }
     Word bits_ = bitsOf(x_);
     double m_ = fromBits(((bits_ & ((Word)0xfffffffffffff)) | ((Word)0x3ff0000000000000)));
     n_ = (n_ + ((double)(((Count)(bits_ >> 52)) - 1023)));
-    if ((m_ > 1.4142135623730951e+00)) {
+    if (m_ > 1.4142135623730951e+00) {
       m_ = (m_ / 2e+00);
       n_ = (n_ + 1e+00);
     }

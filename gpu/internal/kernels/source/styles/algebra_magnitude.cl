@@ -16,42 +16,42 @@ KERNEL(algebra_magnitude)(Count owned,
     allResult[i] = 0;
     if (allMask && !(allMask[i] & group)) break;
     {
-      if ((k_slot_ == 0)) {
+      if (k_slot_ == 0) {
         allResult[i] = fabs(allStack[i].at[0]);
       }
     }
     {
-      if ((k_slot_ == 1)) {
+      if (k_slot_ == 1) {
         allResult[i] = fabs(allStack[i].at[1]);
       }
     }
     {
-      if ((k_slot_ == 2)) {
+      if (k_slot_ == 2) {
         allResult[i] = fabs(allStack[i].at[2]);
       }
     }
     {
-      if ((k_slot_ == 3)) {
+      if (k_slot_ == 3) {
         allResult[i] = fabs(allStack[i].at[3]);
       }
     }
     {
-      if ((k_slot_ == 4)) {
+      if (k_slot_ == 4) {
         allResult[i] = fabs(allStack[i].at[4]);
       }
     }
     {
-      if ((k_slot_ == 5)) {
+      if (k_slot_ == 5) {
         allResult[i] = fabs(allStack[i].at[5]);
       }
     }
     {
-      if ((k_slot_ == 6)) {
+      if (k_slot_ == 6) {
         allResult[i] = fabs(allStack[i].at[6]);
       }
     }
     {
-      if ((k_slot_ == 7)) {
+      if (k_slot_ == 7) {
         allResult[i] = fabs(allStack[i].at[7]);
       }
     }

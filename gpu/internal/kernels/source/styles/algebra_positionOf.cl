@@ -18,17 +18,17 @@ KERNEL(algebra_positionOf)(Count owned,
     allResult[i] = 0;
     if (allMask && !(allMask[i] & group)) break;
     {
-      if ((k_axis_ == 0)) {
+      if (k_axis_ == 0) {
         allResult[i] = ((allX[i].at[0] - k_origin_) * k_scale_);
       }
     }
     {
-      if ((k_axis_ == 1)) {
+      if (k_axis_ == 1) {
         allResult[i] = ((allX[i].at[1] - k_origin_) * k_scale_);
       }
     }
     {
-      if ((k_axis_ == 2)) {
+      if (k_axis_ == 2) {
         allResult[i] = ((allX[i].at[2] - k_origin_) * k_scale_);
       }
     }

@@ -17,53 +17,53 @@ KERNEL(algebra_raise)(Count owned,
     double a_ = 0e+00;
     double b_ = 0e+00;
     {
-      if ((k_slot_ == 0)) {
+      if (k_slot_ == 0) {
         a_ = allStack[i].at[0];
         b_ = allStack[i].at[1];
       }
     }
     {
-      if ((k_slot_ == 1)) {
+      if (k_slot_ == 1) {
         a_ = allStack[i].at[1];
         b_ = allStack[i].at[2];
       }
     }
     {
-      if ((k_slot_ == 2)) {
+      if (k_slot_ == 2) {
         a_ = allStack[i].at[2];
         b_ = allStack[i].at[3];
       }
     }
     {
-      if ((k_slot_ == 3)) {
+      if (k_slot_ == 3) {
         a_ = allStack[i].at[3];
         b_ = allStack[i].at[4];
       }
     }
     {
-      if ((k_slot_ == 4)) {
+      if (k_slot_ == 4) {
         a_ = allStack[i].at[4];
         b_ = allStack[i].at[5];
       }
     }
     {
-      if ((k_slot_ == 5)) {
+      if (k_slot_ == 5) {
         a_ = allStack[i].at[5];
         b_ = allStack[i].at[6];
       }
     }
     {
-      if ((k_slot_ == 6)) {
+      if (k_slot_ == 6) {
         a_ = allStack[i].at[6];
         b_ = allStack[i].at[7];
       }
     }
-    if ((b_ != floor(b_))) {
+    if (b_ != floor(b_)) {
       allResult[i] = (allResult[i] + (0e+00 * sqrt(a_)));
       break;
     }
-    if ((fabs(b_) >= 1.28e+02)) {
-      if (((a_ < 0e+00) && (b_ != (2e+00 * floor((b_ / 2e+00)))))) {
+    if (fabs(b_) >= 1.28e+02) {
+      if ((a_ < 0e+00) && (b_ != (2e+00 * floor((b_ / 2e+00))))) {
         allResult[i] = (-allResult[i]);
       }
       break;
@@ -71,49 +71,49 @@ KERNEL(algebra_raise)(Count owned,
     double product_ = 1e+00;
     Count whole_ = toCount(fabs(b_));
     {
-      if ((((whole_ >> 0) & 1) == 1)) {
+      if (((whole_ >> 0) & 1) == 1) {
         product_ = (product_ * a_);
       }
       a_ = (a_ * a_);
     }
     {
-      if ((((whole_ >> 1) & 1) == 1)) {
+      if (((whole_ >> 1) & 1) == 1) {
         product_ = (product_ * a_);
       }
       a_ = (a_ * a_);
     }
     {
-      if ((((whole_ >> 2) & 1) == 1)) {
+      if (((whole_ >> 2) & 1) == 1) {
         product_ = (product_ * a_);
       }
       a_ = (a_ * a_);
     }
     {
-      if ((((whole_ >> 3) & 1) == 1)) {
+      if (((whole_ >> 3) & 1) == 1) {
         product_ = (product_ * a_);
       }
       a_ = (a_ * a_);
     }
     {
-      if ((((whole_ >> 4) & 1) == 1)) {
+      if (((whole_ >> 4) & 1) == 1) {
         product_ = (product_ * a_);
       }
       a_ = (a_ * a_);
     }
     {
-      if ((((whole_ >> 5) & 1) == 1)) {
+      if (((whole_ >> 5) & 1) == 1) {
         product_ = (product_ * a_);
       }
       a_ = (a_ * a_);
     }
     {
-      if ((((whole_ >> 6) & 1) == 1)) {
+      if (((whole_ >> 6) & 1) == 1) {
         product_ = (product_ * a_);
       }
       a_ = (a_ * a_);
     }
     allResult[i] = product_;
-    if ((b_ < 0e+00)) {
+    if (b_ < 0e+00) {
       allResult[i] = (1e+00 / product_);
     }
   } while (false);

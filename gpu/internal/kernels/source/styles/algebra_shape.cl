@@ -41,10 +41,10 @@ KERNEL(algebra_shape)(Count owned,
     double square_ = 0e+00;
     {
       double at_ = allX[i].at[0];
-      if ((at_ < k_boxLo_0)) {
+      if (at_ < k_boxLo_0) {
         at_ = (at_ + k_periods_0);
       }
-      if ((at_ >= k_boxHi_0)) {
+      if (at_ >= k_boxHi_0) {
         at_ = (at_ - k_periods_0);
       }
       double d_ = (k_weight_0 * (at_ - k_centre_0));
@@ -53,10 +53,10 @@ KERNEL(algebra_shape)(Count owned,
     }
     {
       double at_ = allX[i].at[1];
-      if ((at_ < k_boxLo_1)) {
+      if (at_ < k_boxLo_1) {
         at_ = (at_ + k_periods_1);
       }
-      if ((at_ >= k_boxHi_1)) {
+      if (at_ >= k_boxHi_1) {
         at_ = (at_ - k_periods_1);
       }
       double d_ = (k_weight_1 * (at_ - k_centre_1));
@@ -65,17 +65,17 @@ KERNEL(algebra_shape)(Count owned,
     }
     {
       double at_ = allX[i].at[2];
-      if ((at_ < k_boxLo_2)) {
+      if (at_ < k_boxLo_2) {
         at_ = (at_ + k_periods_2);
       }
-      if ((at_ >= k_boxHi_2)) {
+      if (at_ >= k_boxHi_2) {
         at_ = (at_ - k_periods_2);
       }
       double d_ = (k_weight_2 * (at_ - k_centre_2));
       square_ = (square_ + (d_ * d_));
       inside_ = ((inside_ && (at_ >= k_lo_2)) && (at_ <= k_hi_2));
     }
-    if (((inside_ && (sqrt(square_) <= k_radius_)) != k_outside_)) {
+    if ((inside_ && (sqrt(square_) <= k_radius_)) != k_outside_) {
       allResult[i] = 1e+00;
     }
   } while (false);

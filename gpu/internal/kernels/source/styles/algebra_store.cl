@@ -15,42 +15,42 @@ KERNEL(algebra_store)(Count owned,
     if (i >= owned) break;
     if (allMask && !(allMask[i] & group)) break;
     {
-      if ((k_slot_ == 0)) {
+      if (k_slot_ == 0) {
         allStack[i].at[0] = allResult[i];
       }
     }
     {
-      if ((k_slot_ == 1)) {
+      if (k_slot_ == 1) {
         allStack[i].at[1] = allResult[i];
       }
     }
     {
-      if ((k_slot_ == 2)) {
+      if (k_slot_ == 2) {
         allStack[i].at[2] = allResult[i];
       }
     }
     {
-      if ((k_slot_ == 3)) {
+      if (k_slot_ == 3) {
         allStack[i].at[3] = allResult[i];
       }
     }
     {
-      if ((k_slot_ == 4)) {
+      if (k_slot_ == 4) {
         allStack[i].at[4] = allResult[i];
       }
     }
     {
-      if ((k_slot_ == 5)) {
+      if (k_slot_ == 5) {
         allStack[i].at[5] = allResult[i];
       }
     }
     {
-      if ((k_slot_ == 6)) {
+      if (k_slot_ == 6) {
         allStack[i].at[6] = allResult[i];
       }
     }
     {
-      if ((k_slot_ == 7)) {
+      if (k_slot_ == 7) {
         allStack[i].at[7] = allResult[i];
       }
     }

@@ -29,42 +29,42 @@ KERNEL(algebra_sumProperty)(Count owned,
     double value_ = 0e+00;
     double weight_ = 1e+00;
     {
-      if ((k_slot_ == 0)) {
+      if (k_slot_ == 0) {
         value_ = allStack[i].at[0];
       }
     }
     {
-      if ((k_slot_ == 1)) {
+      if (k_slot_ == 1) {
         value_ = allStack[i].at[1];
       }
     }
     {
-      if ((k_slot_ == 2)) {
+      if (k_slot_ == 2) {
         value_ = allStack[i].at[2];
       }
     }
     {
-      if ((k_slot_ == 3)) {
+      if (k_slot_ == 3) {
         value_ = allStack[i].at[3];
       }
     }
     {
-      if ((k_slot_ == 4)) {
+      if (k_slot_ == 4) {
         value_ = allStack[i].at[4];
       }
     }
     {
-      if ((k_slot_ == 5)) {
+      if (k_slot_ == 5) {
         value_ = allStack[i].at[5];
       }
     }
     {
-      if ((k_slot_ == 6)) {
+      if (k_slot_ == 6) {
         value_ = allStack[i].at[6];
       }
     }
     {
-      if ((k_slot_ == 7)) {
+      if (k_slot_ == 7) {
         value_ = allStack[i].at[7];
       }
     }

@@ -16,17 +16,17 @@ KERNEL(algebra_velocityOf)(Count owned,
     allResult[i] = 0;
     if (allMask && !(allMask[i] & group)) break;
     {
-      if ((k_axis_ == 0)) {
+      if (k_axis_ == 0) {
         allResult[i] = allV[i].at[0];
       }
     }
     {
-      if ((k_axis_ == 1)) {
+      if (k_axis_ == 1) {
         allResult[i] = allV[i].at[1];
       }
     }
     {
-      if ((k_axis_ == 2)) {
+      if (k_axis_ == 2) {
         allResult[i] = allV[i].at[2];
       }
     }

@@ -22,7 +22,7 @@ KERNEL(compute_binDistances)(Count owned,
   do {
     if (i >= owned) break;
     if (allMask && !(allMask[i] & group)) break;
-    if (((allType[i] < k_lo_0) || (allType[i] > k_hi_0))) {
+    if ((allType[i] < k_lo_0) || (allType[i] > k_hi_0)) {
       break;
     }
     {
@@ -31,7 +31,7 @@ KERNEL(compute_binDistances)(Count owned,
       #pragma unroll 1
       while (nextNeighbor(&search, &other_, i, NEAR_PARAMETERS, allX, allType, allMask)) {
         Count bin_ = toCount((sqrt(other_.r2) * k_perWidth_));
-        if ((((((other_.mask & k_group_) != ((Word)0x0)) && (other_.type >= k_lo_1)) && (other_.type <= k_hi_1)) && (bin_ < k_bins_))) {
+        if (((((other_.mask & k_group_) != ((Word)0x0)) && (other_.type >= k_lo_1)) && (other_.type <= k_hi_1)) && (bin_ < k_bins_)) {
           countIn(partials, bin_);
         }
       }

@@ -59,7 +59,7 @@ KERNEL(compute_centroAtom)(Count owned,
         int slot_ = other_.slot;
         double square_ = other_.r2;
         {
-          if ((((0 >= found_) || (square_ < squares_0)) || ((square_ == squares_0) && (slot_ < slots_0)))) {
+          if (((0 >= found_) || (square_ < squares_0)) || ((square_ == squares_0) && (slot_ < slots_0))) {
             int fartherSlot_ = slots_0;
             double fartherSquare_ = squares_0;
             slots_0 = slot_;
@@ -69,7 +69,7 @@ KERNEL(compute_centroAtom)(Count owned,
           }
         }
         {
-          if ((((1 >= found_) || (square_ < squares_1)) || ((square_ == squares_1) && (slot_ < slots_1)))) {
+          if (((1 >= found_) || (square_ < squares_1)) || ((square_ == squares_1) && (slot_ < slots_1))) {
             int fartherSlot_ = slots_1;
             double fartherSquare_ = squares_1;
             slots_1 = slot_;
@@ -79,7 +79,7 @@ KERNEL(compute_centroAtom)(Count owned,
           }
         }
         {
-          if ((((2 >= found_) || (square_ < squares_2)) || ((square_ == squares_2) && (slot_ < slots_2)))) {
+          if (((2 >= found_) || (square_ < squares_2)) || ((square_ == squares_2) && (slot_ < slots_2))) {
             int fartherSlot_ = slots_2;
             double fartherSquare_ = squares_2;
             slots_2 = slot_;
@@ -89,7 +89,7 @@ KERNEL(compute_centroAtom)(Count owned,
           }
         }
         {
-          if ((((3 >= found_) || (square_ < squares_3)) || ((square_ == squares_3) && (slot_ < slots_3)))) {
+          if (((3 >= found_) || (square_ < squares_3)) || ((square_ == squares_3) && (slot_ < slots_3))) {
             int fartherSlot_ = slots_3;
             double fartherSquare_ = squares_3;
             slots_3 = slot_;
@@ -99,7 +99,7 @@ KERNEL(compute_centroAtom)(Count owned,
           }
         }
         {
-          if ((((4 >= found_) || (square_ < squares_4)) || ((square_ == squares_4) && (slot_ < slots_4)))) {
+          if (((4 >= found_) || (square_ < squares_4)) || ((square_ == squares_4) && (slot_ < slots_4))) {
             int fartherSlot_ = slots_4;
             double fartherSquare_ = squares_4;
             slots_4 = slot_;
@@ -109,7 +109,7 @@ KERNEL(compute_centroAtom)(Count owned,
           }
         }
         {
-          if ((((5 >= found_) || (square_ < squares_5)) || ((square_ == squares_5) && (slot_ < slots_5)))) {
+          if (((5 >= found_) || (square_ < squares_5)) || ((square_ == squares_5) && (slot_ < slots_5))) {
             int fartherSlot_ = slots_5;
             double fartherSquare_ = squares_5;
             slots_5 = slot_;
@@ -119,7 +119,7 @@ KERNEL(compute_centroAtom)(Count owned,
           }
         }
         {
-          if ((((6 >= found_) || (square_ < squares_6)) || ((square_ == squares_6) && (slot_ < slots_6)))) {
+          if (((6 >= found_) || (square_ < squares_6)) || ((square_ == squares_6) && (slot_ < slots_6))) {
             int fartherSlot_ = slots_6;
             double fartherSquare_ = squares_6;
             slots_6 = slot_;
@@ -129,7 +129,7 @@ KERNEL(compute_centroAtom)(Count owned,
           }
         }
         {
-          if ((((7 >= found_) || (square_ < squares_7)) || ((square_ == squares_7) && (slot_ < slots_7)))) {
+          if (((7 >= found_) || (square_ < squares_7)) || ((square_ == squares_7) && (slot_ < slots_7))) {
             int fartherSlot_ = slots_7;
             double fartherSquare_ = squares_7;
             slots_7 = slot_;
@@ -139,7 +139,7 @@ KERNEL(compute_centroAtom)(Count owned,
           }
         }
         {
-          if ((((8 >= found_) || (square_ < squares_8)) || ((square_ == squares_8) && (slot_ < slots_8)))) {
+          if (((8 >= found_) || (square_ < squares_8)) || ((square_ == squares_8) && (slot_ < slots_8))) {
             int fartherSlot_ = slots_8;
             double fartherSquare_ = squares_8;
             slots_8 = slot_;
@@ -149,7 +149,7 @@ KERNEL(compute_centroAtom)(Count owned,
           }
         }
         {
-          if ((((9 >= found_) || (square_ < squares_9)) || ((square_ == squares_9) && (slot_ < slots_9)))) {
+          if (((9 >= found_) || (square_ < squares_9)) || ((square_ == squares_9) && (slot_ < slots_9))) {
             int fartherSlot_ = slots_9;
             double fartherSquare_ = squares_9;
             slots_9 = slot_;
@@ -159,7 +159,7 @@ KERNEL(compute_centroAtom)(Count owned,
           }
         }
         {
-          if ((((10 >= found_) || (square_ < squares_10)) || ((square_ == squares_10) && (slot_ < slots_10)))) {
+          if (((10 >= found_) || (square_ < squares_10)) || ((square_ == squares_10) && (slot_ < slots_10))) {
             int fartherSlot_ = slots_10;
             double fartherSquare_ = squares_10;
             slots_10 = slot_;
@@ -169,7 +169,7 @@ KERNEL(compute_centroAtom)(Count owned,
           }
         }
         {
-          if ((((11 >= found_) || (square_ < squares_11)) || ((square_ == squares_11) && (slot_ < slots_11)))) {
+          if (((11 >= found_) || (square_ < squares_11)) || ((square_ == squares_11) && (slot_ < slots_11))) {
             int fartherSlot_ = slots_11;
             double fartherSquare_ = squares_11;
             slots_11 = slot_;
@@ -179,7 +179,7 @@ KERNEL(compute_centroAtom)(Count owned,
           }
         }
         {
-          if ((((12 >= found_) || (square_ < squares_12)) || ((square_ == squares_12) && (slot_ < slots_12)))) {
+          if (((12 >= found_) || (square_ < squares_12)) || ((square_ == squares_12) && (slot_ < slots_12))) {
             int fartherSlot_ = slots_12;
             double fartherSquare_ = squares_12;
             slots_12 = slot_;
@@ -189,7 +189,7 @@ KERNEL(compute_centroAtom)(Count owned,
           }
         }
         {
-          if ((((13 >= found_) || (square_ < squares_13)) || ((square_ == squares_13) && (slot_ < slots_13)))) {
+          if (((13 >= found_) || (square_ < squares_13)) || ((square_ == squares_13) && (slot_ < slots_13))) {
             int fartherSlot_ = slots_13;
             double fartherSquare_ = squares_13;
             slots_13 = slot_;
@@ -199,7 +199,7 @@ KERNEL(compute_centroAtom)(Count owned,
           }
         }
         {
-          if ((((14 >= found_) || (square_ < squares_14)) || ((square_ == squares_14) && (slot_ < slots_14)))) {
+          if (((14 >= found_) || (square_ < squares_14)) || ((square_ == squares_14) && (slot_ < slots_14))) {
             int fartherSlot_ = slots_14;
             double fartherSquare_ = squares_14;
             slots_14 = slot_;
@@ -209,7 +209,7 @@ KERNEL(compute_centroAtom)(Count owned,
           }
         }
         {
-          if ((((15 >= found_) || (square_ < squares_15)) || ((square_ == squares_15) && (slot_ < slots_15)))) {
+          if (((15 >= found_) || (square_ < squares_15)) || ((square_ == squares_15) && (slot_ < slots_15))) {
             int fartherSlot_ = slots_15;
             double fartherSquare_ = squares_15;
             slots_15 = slot_;
@@ -221,7 +221,7 @@ KERNEL(compute_centroAtom)(Count owned,
         found_ = (found_ + 1);
       }
     }
-    if ((found_ < k_partners_)) {
+    if (found_ < k_partners_) {
       break;
     }
     double least_0 = 0;
@@ -260,7 +260,7 @@ KERNEL(compute_centroAtom)(Count owned,
     #pragma unroll 1
     for (Count left = (k_partners_ - 1); left > 0; left--) {
       {
-        if (((0 + 1) < left_)) {
+        if ((0 + 1) < left_) {
           double value_ = 0e+00;
           {
             double sum_ = ((allX[slots_0].at[0] + allX[slots_1].at[0]) - (2e+00 * allX[i].at[0]));
@@ -275,56 +275,56 @@ KERNEL(compute_centroAtom)(Count owned,
             value_ = (value_ + (sum_ * sum_));
           }
           {
-            if ((value_ < least_0)) {
+            if (value_ < least_0) {
               double larger_ = least_0;
               least_0 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_1)) {
+            if (value_ < least_1) {
               double larger_ = least_1;
               least_1 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_2)) {
+            if (value_ < least_2) {
               double larger_ = least_2;
               least_2 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_3)) {
+            if (value_ < least_3) {
               double larger_ = least_3;
               least_3 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_4)) {
+            if (value_ < least_4) {
               double larger_ = least_4;
               least_4 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_5)) {
+            if (value_ < least_5) {
               double larger_ = least_5;
               least_5 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_6)) {
+            if (value_ < least_6) {
               double larger_ = least_6;
               least_6 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_7)) {
+            if (value_ < least_7) {
               double larger_ = least_7;
               least_7 = value_;
               value_ = larger_;
@@ -333,7 +333,7 @@ KERNEL(compute_centroAtom)(Count owned,
         }
       }
       {
-        if (((1 + 1) < left_)) {
+        if ((1 + 1) < left_) {
           double value_ = 0e+00;
           {
             double sum_ = ((allX[slots_0].at[0] + allX[slots_2].at[0]) - (2e+00 * allX[i].at[0]));
@@ -348,56 +348,56 @@ KERNEL(compute_centroAtom)(Count owned,
             value_ = (value_ + (sum_ * sum_));
           }
           {
-            if ((value_ < least_0)) {
+            if (value_ < least_0) {
               double larger_ = least_0;
               least_0 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_1)) {
+            if (value_ < least_1) {
               double larger_ = least_1;
               least_1 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_2)) {
+            if (value_ < least_2) {
               double larger_ = least_2;
               least_2 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_3)) {
+            if (value_ < least_3) {
               double larger_ = least_3;
               least_3 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_4)) {
+            if (value_ < least_4) {
               double larger_ = least_4;
               least_4 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_5)) {
+            if (value_ < least_5) {
               double larger_ = least_5;
               least_5 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_6)) {
+            if (value_ < least_6) {
               double larger_ = least_6;
               least_6 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_7)) {
+            if (value_ < least_7) {
               double larger_ = least_7;
               least_7 = value_;
               value_ = larger_;
@@ -406,7 +406,7 @@ KERNEL(compute_centroAtom)(Count owned,
         }
       }
       {
-        if (((2 + 1) < left_)) {
+        if ((2 + 1) < left_) {
           double value_ = 0e+00;
           {
             double sum_ = ((allX[slots_0].at[0] + allX[slots_3].at[0]) - (2e+00 * allX[i].at[0]));
@@ -421,56 +421,56 @@ KERNEL(compute_centroAtom)(Count owned,
             value_ = (value_ + (sum_ * sum_));
           }
           {
-            if ((value_ < least_0)) {
+            if (value_ < least_0) {
               double larger_ = least_0;
               least_0 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_1)) {
+            if (value_ < least_1) {
               double larger_ = least_1;
               least_1 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_2)) {
+            if (value_ < least_2) {
               double larger_ = least_2;
               least_2 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_3)) {
+            if (value_ < least_3) {
               double larger_ = least_3;
               least_3 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_4)) {
+            if (value_ < least_4) {
               double larger_ = least_4;
               least_4 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_5)) {
+            if (value_ < least_5) {
               double larger_ = least_5;
               least_5 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_6)) {
+            if (value_ < least_6) {
               double larger_ = least_6;
               least_6 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_7)) {
+            if (value_ < least_7) {
               double larger_ = least_7;
               least_7 = value_;
               value_ = larger_;
@@ -479,7 +479,7 @@ KERNEL(compute_centroAtom)(Count owned,
         }
       }
       {
-        if (((3 + 1) < left_)) {
+        if ((3 + 1) < left_) {
           double value_ = 0e+00;
           {
             double sum_ = ((allX[slots_0].at[0] + allX[slots_4].at[0]) - (2e+00 * allX[i].at[0]));
@@ -494,56 +494,56 @@ KERNEL(compute_centroAtom)(Count owned,
             value_ = (value_ + (sum_ * sum_));
           }
           {
-            if ((value_ < least_0)) {
+            if (value_ < least_0) {
               double larger_ = least_0;
               least_0 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_1)) {
+            if (value_ < least_1) {
               double larger_ = least_1;
               least_1 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_2)) {
+            if (value_ < least_2) {
               double larger_ = least_2;
               least_2 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_3)) {
+            if (value_ < least_3) {
               double larger_ = least_3;
               least_3 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_4)) {
+            if (value_ < least_4) {
               double larger_ = least_4;
               least_4 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_5)) {
+            if (value_ < least_5) {
               double larger_ = least_5;
               least_5 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_6)) {
+            if (value_ < least_6) {
               double larger_ = least_6;
               least_6 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_7)) {
+            if (value_ < least_7) {
               double larger_ = least_7;
               least_7 = value_;
               value_ = larger_;
@@ -552,7 +552,7 @@ KERNEL(compute_centroAtom)(Count owned,
         }
       }
       {
-        if (((4 + 1) < left_)) {
+        if ((4 + 1) < left_) {
           double value_ = 0e+00;
           {
             double sum_ = ((allX[slots_0].at[0] + allX[slots_5].at[0]) - (2e+00 * allX[i].at[0]));
@@ -567,56 +567,56 @@ KERNEL(compute_centroAtom)(Count owned,
             value_ = (value_ + (sum_ * sum_));
           }
           {
-            if ((value_ < least_0)) {
+            if (value_ < least_0) {
               double larger_ = least_0;
               least_0 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_1)) {
+            if (value_ < least_1) {
               double larger_ = least_1;
               least_1 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_2)) {
+            if (value_ < least_2) {
               double larger_ = least_2;
               least_2 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_3)) {
+            if (value_ < least_3) {
               double larger_ = least_3;
               least_3 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_4)) {
+            if (value_ < least_4) {
               double larger_ = least_4;
               least_4 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_5)) {
+            if (value_ < least_5) {
               double larger_ = least_5;
               least_5 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_6)) {
+            if (value_ < least_6) {
               double larger_ = least_6;
               least_6 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_7)) {
+            if (value_ < least_7) {
               double larger_ = least_7;
               least_7 = value_;
               value_ = larger_;
@@ -625,7 +625,7 @@ KERNEL(compute_centroAtom)(Count owned,
         }
       }
       {
-        if (((5 + 1) < left_)) {
+        if ((5 + 1) < left_) {
           double value_ = 0e+00;
           {
             double sum_ = ((allX[slots_0].at[0] + allX[slots_6].at[0]) - (2e+00 * allX[i].at[0]));
@@ -640,56 +640,56 @@ KERNEL(compute_centroAtom)(Count owned,
             value_ = (value_ + (sum_ * sum_));
           }
           {
-            if ((value_ < least_0)) {
+            if (value_ < least_0) {
               double larger_ = least_0;
               least_0 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_1)) {
+            if (value_ < least_1) {
               double larger_ = least_1;
               least_1 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_2)) {
+            if (value_ < least_2) {
               double larger_ = least_2;
               least_2 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_3)) {
+            if (value_ < least_3) {
               double larger_ = least_3;
               least_3 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_4)) {
+            if (value_ < least_4) {
               double larger_ = least_4;
               least_4 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_5)) {
+            if (value_ < least_5) {
               double larger_ = least_5;
               least_5 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_6)) {
+            if (value_ < least_6) {
               double larger_ = least_6;
               least_6 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_7)) {
+            if (value_ < least_7) {
               double larger_ = least_7;
               least_7 = value_;
               value_ = larger_;
@@ -698,7 +698,7 @@ KERNEL(compute_centroAtom)(Count owned,
         }
       }
       {
-        if (((6 + 1) < left_)) {
+        if ((6 + 1) < left_) {
           double value_ = 0e+00;
           {
             double sum_ = ((allX[slots_0].at[0] + allX[slots_7].at[0]) - (2e+00 * allX[i].at[0]));
@@ -713,56 +713,56 @@ KERNEL(compute_centroAtom)(Count owned,
             value_ = (value_ + (sum_ * sum_));
           }
           {
-            if ((value_ < least_0)) {
+            if (value_ < least_0) {
               double larger_ = least_0;
               least_0 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_1)) {
+            if (value_ < least_1) {
               double larger_ = least_1;
               least_1 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_2)) {
+            if (value_ < least_2) {
               double larger_ = least_2;
               least_2 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_3)) {
+            if (value_ < least_3) {
               double larger_ = least_3;
               least_3 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_4)) {
+            if (value_ < least_4) {
               double larger_ = least_4;
               least_4 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_5)) {
+            if (value_ < least_5) {
               double larger_ = least_5;
               least_5 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_6)) {
+            if (value_ < least_6) {
               double larger_ = least_6;
               least_6 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_7)) {
+            if (value_ < least_7) {
               double larger_ = least_7;
               least_7 = value_;
               value_ = larger_;
@@ -771,7 +771,7 @@ KERNEL(compute_centroAtom)(Count owned,
         }
       }
       {
-        if (((7 + 1) < left_)) {
+        if ((7 + 1) < left_) {
           double value_ = 0e+00;
           {
             double sum_ = ((allX[slots_0].at[0] + allX[slots_8].at[0]) - (2e+00 * allX[i].at[0]));
@@ -786,56 +786,56 @@ KERNEL(compute_centroAtom)(Count owned,
             value_ = (value_ + (sum_ * sum_));
           }
           {
-            if ((value_ < least_0)) {
+            if (value_ < least_0) {
               double larger_ = least_0;
               least_0 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_1)) {
+            if (value_ < least_1) {
               double larger_ = least_1;
               least_1 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_2)) {
+            if (value_ < least_2) {
               double larger_ = least_2;
               least_2 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_3)) {
+            if (value_ < least_3) {
               double larger_ = least_3;
               least_3 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_4)) {
+            if (value_ < least_4) {
               double larger_ = least_4;
               least_4 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_5)) {
+            if (value_ < least_5) {
               double larger_ = least_5;
               least_5 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_6)) {
+            if (value_ < least_6) {
               double larger_ = least_6;
               least_6 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_7)) {
+            if (value_ < least_7) {
               double larger_ = least_7;
               least_7 = value_;
               value_ = larger_;
@@ -844,7 +844,7 @@ KERNEL(compute_centroAtom)(Count owned,
         }
       }
       {
-        if (((8 + 1) < left_)) {
+        if ((8 + 1) < left_) {
           double value_ = 0e+00;
           {
             double sum_ = ((allX[slots_0].at[0] + allX[slots_9].at[0]) - (2e+00 * allX[i].at[0]));
@@ -859,56 +859,56 @@ KERNEL(compute_centroAtom)(Count owned,
             value_ = (value_ + (sum_ * sum_));
           }
           {
-            if ((value_ < least_0)) {
+            if (value_ < least_0) {
               double larger_ = least_0;
               least_0 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_1)) {
+            if (value_ < least_1) {
               double larger_ = least_1;
               least_1 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_2)) {
+            if (value_ < least_2) {
               double larger_ = least_2;
               least_2 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_3)) {
+            if (value_ < least_3) {
               double larger_ = least_3;
               least_3 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_4)) {
+            if (value_ < least_4) {
               double larger_ = least_4;
               least_4 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_5)) {
+            if (value_ < least_5) {
               double larger_ = least_5;
               least_5 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_6)) {
+            if (value_ < least_6) {
               double larger_ = least_6;
               least_6 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_7)) {
+            if (value_ < least_7) {
               double larger_ = least_7;
               least_7 = value_;
               value_ = larger_;
@@ -917,7 +917,7 @@ KERNEL(compute_centroAtom)(Count owned,
         }
       }
       {
-        if (((9 + 1) < left_)) {
+        if ((9 + 1) < left_) {
           double value_ = 0e+00;
           {
             double sum_ = ((allX[slots_0].at[0] + allX[slots_10].at[0]) - (2e+00 * allX[i].at[0]));
@@ -932,56 +932,56 @@ KERNEL(compute_centroAtom)(Count owned,
             value_ = (value_ + (sum_ * sum_));
           }
           {
-            if ((value_ < least_0)) {
+            if (value_ < least_0) {
               double larger_ = least_0;
               least_0 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_1)) {
+            if (value_ < least_1) {
               double larger_ = least_1;
               least_1 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_2)) {
+            if (value_ < least_2) {
               double larger_ = least_2;
               least_2 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_3)) {
+            if (value_ < least_3) {
               double larger_ = least_3;
               least_3 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_4)) {
+            if (value_ < least_4) {
               double larger_ = least_4;
               least_4 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_5)) {
+            if (value_ < least_5) {
               double larger_ = least_5;
               least_5 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_6)) {
+            if (value_ < least_6) {
               double larger_ = least_6;
               least_6 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_7)) {
+            if (value_ < least_7) {
               double larger_ = least_7;
               least_7 = value_;
               value_ = larger_;
@@ -990,7 +990,7 @@ KERNEL(compute_centroAtom)(Count owned,
         }
       }
       {
-        if (((10 + 1) < left_)) {
+        if ((10 + 1) < left_) {
           double value_ = 0e+00;
           {
             double sum_ = ((allX[slots_0].at[0] + allX[slots_11].at[0]) - (2e+00 * allX[i].at[0]));
@@ -1005,56 +1005,56 @@ KERNEL(compute_centroAtom)(Count owned,
             value_ = (value_ + (sum_ * sum_));
           }
           {
-            if ((value_ < least_0)) {
+            if (value_ < least_0) {
               double larger_ = least_0;
               least_0 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_1)) {
+            if (value_ < least_1) {
               double larger_ = least_1;
               least_1 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_2)) {
+            if (value_ < least_2) {
               double larger_ = least_2;
               least_2 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_3)) {
+            if (value_ < least_3) {
               double larger_ = least_3;
               least_3 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_4)) {
+            if (value_ < least_4) {
               double larger_ = least_4;
               least_4 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_5)) {
+            if (value_ < least_5) {
               double larger_ = least_5;
               least_5 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_6)) {
+            if (value_ < least_6) {
               double larger_ = least_6;
               least_6 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_7)) {
+            if (value_ < least_7) {
               double larger_ = least_7;
               least_7 = value_;
               value_ = larger_;
@@ -1063,7 +1063,7 @@ KERNEL(compute_centroAtom)(Count owned,
         }
       }
       {
-        if (((11 + 1) < left_)) {
+        if ((11 + 1) < left_) {
           double value_ = 0e+00;
           {
             double sum_ = ((allX[slots_0].at[0] + allX[slots_12].at[0]) - (2e+00 * allX[i].at[0]));
@@ -1078,56 +1078,56 @@ KERNEL(compute_centroAtom)(Count owned,
             value_ = (value_ + (sum_ * sum_));
           }
           {
-            if ((value_ < least_0)) {
+            if (value_ < least_0) {
               double larger_ = least_0;
               least_0 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_1)) {
+            if (value_ < least_1) {
               double larger_ = least_1;
               least_1 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_2)) {
+            if (value_ < least_2) {
               double larger_ = least_2;
               least_2 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_3)) {
+            if (value_ < least_3) {
               double larger_ = least_3;
               least_3 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_4)) {
+            if (value_ < least_4) {
               double larger_ = least_4;
               least_4 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_5)) {
+            if (value_ < least_5) {
               double larger_ = least_5;
               least_5 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_6)) {
+            if (value_ < least_6) {
               double larger_ = least_6;
               least_6 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_7)) {
+            if (value_ < least_7) {
               double larger_ = least_7;
               least_7 = value_;
               value_ = larger_;
@@ -1136,7 +1136,7 @@ KERNEL(compute_centroAtom)(Count owned,
         }
       }
       {
-        if (((12 + 1) < left_)) {
+        if ((12 + 1) < left_) {
           double value_ = 0e+00;
           {
             double sum_ = ((allX[slots_0].at[0] + allX[slots_13].at[0]) - (2e+00 * allX[i].at[0]));
@@ -1151,56 +1151,56 @@ KERNEL(compute_centroAtom)(Count owned,
             value_ = (value_ + (sum_ * sum_));
           }
           {
-            if ((value_ < least_0)) {
+            if (value_ < least_0) {
               double larger_ = least_0;
               least_0 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_1)) {
+            if (value_ < least_1) {
               double larger_ = least_1;
               least_1 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_2)) {
+            if (value_ < least_2) {
               double larger_ = least_2;
               least_2 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_3)) {
+            if (value_ < least_3) {
               double larger_ = least_3;
               least_3 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_4)) {
+            if (value_ < least_4) {
               double larger_ = least_4;
               least_4 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_5)) {
+            if (value_ < least_5) {
               double larger_ = least_5;
               least_5 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_6)) {
+            if (value_ < least_6) {
               double larger_ = least_6;
               least_6 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_7)) {
+            if (value_ < least_7) {
               double larger_ = least_7;
               least_7 = value_;
               value_ = larger_;
@@ -1209,7 +1209,7 @@ KERNEL(compute_centroAtom)(Count owned,
         }
       }
       {
-        if (((13 + 1) < left_)) {
+        if ((13 + 1) < left_) {
           double value_ = 0e+00;
           {
             double sum_ = ((allX[slots_0].at[0] + allX[slots_14].at[0]) - (2e+00 * allX[i].at[0]));
@@ -1224,56 +1224,56 @@ KERNEL(compute_centroAtom)(Count owned,
             value_ = (value_ + (sum_ * sum_));
           }
           {
-            if ((value_ < least_0)) {
+            if (value_ < least_0) {
               double larger_ = least_0;
               least_0 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_1)) {
+            if (value_ < least_1) {
               double larger_ = least_1;
               least_1 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_2)) {
+            if (value_ < least_2) {
               double larger_ = least_2;
               least_2 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_3)) {
+            if (value_ < least_3) {
               double larger_ = least_3;
               least_3 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_4)) {
+            if (value_ < least_4) {
               double larger_ = least_4;
               least_4 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_5)) {
+            if (value_ < least_5) {
               double larger_ = least_5;
               least_5 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_6)) {
+            if (value_ < least_6) {
               double larger_ = least_6;
               least_6 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_7)) {
+            if (value_ < least_7) {
               double larger_ = least_7;
               least_7 = value_;
               value_ = larger_;
@@ -1282,7 +1282,7 @@ KERNEL(compute_centroAtom)(Count owned,
         }
       }
       {
-        if (((14 + 1) < left_)) {
+        if ((14 + 1) < left_) {
           double value_ = 0e+00;
           {
             double sum_ = ((allX[slots_0].at[0] + allX[slots_15].at[0]) - (2e+00 * allX[i].at[0]));
@@ -1297,56 +1297,56 @@ KERNEL(compute_centroAtom)(Count owned,
             value_ = (value_ + (sum_ * sum_));
           }
           {
-            if ((value_ < least_0)) {
+            if (value_ < least_0) {
               double larger_ = least_0;
               least_0 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_1)) {
+            if (value_ < least_1) {
               double larger_ = least_1;
               least_1 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_2)) {
+            if (value_ < least_2) {
               double larger_ = least_2;
               least_2 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_3)) {
+            if (value_ < least_3) {
               double larger_ = least_3;
               least_3 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_4)) {
+            if (value_ < least_4) {
               double larger_ = least_4;
               least_4 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_5)) {
+            if (value_ < least_5) {
               double larger_ = least_5;
               least_5 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_6)) {
+            if (value_ < least_6) {
               double larger_ = least_6;
               least_6 = value_;
               value_ = larger_;
             }
           }
           {
-            if ((value_ < least_7)) {
+            if (value_ < least_7) {
               double larger_ = least_7;
               least_7 = value_;
               value_ = larger_;
@@ -1402,42 +1402,42 @@ KERNEL(compute_centroAtom)(Count owned,
       left_ = (left_ - 1);
     }
     {
-      if (((2 * 0) < k_partners_)) {
+      if ((2 * 0) < k_partners_) {
         allResult[i] = (allResult[i] + least_0);
       }
     }
     {
-      if (((2 * 1) < k_partners_)) {
+      if ((2 * 1) < k_partners_) {
         allResult[i] = (allResult[i] + least_1);
       }
     }
     {
-      if (((2 * 2) < k_partners_)) {
+      if ((2 * 2) < k_partners_) {
         allResult[i] = (allResult[i] + least_2);
       }
     }
     {
-      if (((2 * 3) < k_partners_)) {
+      if ((2 * 3) < k_partners_) {
         allResult[i] = (allResult[i] + least_3);
       }
     }
     {
-      if (((2 * 4) < k_partners_)) {
+      if ((2 * 4) < k_partners_) {
         allResult[i] = (allResult[i] + least_4);
       }
     }
     {
-      if (((2 * 5) < k_partners_)) {
+      if ((2 * 5) < k_partners_) {
         allResult[i] = (allResult[i] + least_5);
       }
     }
     {
-      if (((2 * 6) < k_partners_)) {
+      if ((2 * 6) < k_partners_) {
         allResult[i] = (allResult[i] + least_6);
       }
     }
     {
-      if (((2 * 7) < k_partners_)) {
+      if ((2 * 7) < k_partners_) {
         allResult[i] = (allResult[i] + least_7);
       }
     }

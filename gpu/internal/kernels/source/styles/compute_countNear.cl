@@ -26,7 +26,7 @@ KERNEL(compute_countNear)(Count owned,
       Neighbor other_;
       #pragma unroll 1
       while (nextNeighbor(&search, &other_, i, NEAR_PARAMETERS, allX, allType, allMask)) {
-        if (((((other_.mask & k_among_) != ((Word)0x0)) && (other_.type >= k_lo_)) && (other_.type <= k_hi_))) {
+        if ((((other_.mask & k_among_) != ((Word)0x0)) && (other_.type >= k_lo_)) && (other_.type <= k_hi_)) {
           count_ = (count_ + 1);
         }
       }

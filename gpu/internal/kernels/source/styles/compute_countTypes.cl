@@ -22,13 +22,13 @@ KERNEL(compute_countTypes)(Count owned,
     double inside_0 = 0;
     double inside_1 = 0;
     {
-      if (((allType[i] >= k_lo_0) && (allType[i] <= k_hi_0))) {
+      if ((allType[i] >= k_lo_0) && (allType[i] <= k_hi_0)) {
         inside_0 = 1e+00;
       }
       counts_0 = inside_0;
     }
     {
-      if (((allType[i] >= k_lo_1) && (allType[i] <= k_hi_1))) {
+      if ((allType[i] >= k_lo_1) && (allType[i] <= k_hi_1)) {
         inside_1 = 1e+00;
       }
       counts_1 = inside_1;

@@ -25,25 +25,25 @@ KERNEL(compute_displacement)(Count owned,
     {
       double d_ = ((allX[i].at[0] + (((double)allImage[i].at[0]) * k_edges_0)) - allKept[i * keptWidth + origin_offset + 0]);
       square_ = (square_ + (d_ * d_));
-      if ((k_column_ == 0)) {
+      if (k_column_ == 0) {
         allResult[i] = d_;
       }
     }
     {
       double d_ = ((allX[i].at[1] + (((double)allImage[i].at[1]) * k_edges_1)) - allKept[i * keptWidth + origin_offset + 1]);
       square_ = (square_ + (d_ * d_));
-      if ((k_column_ == 1)) {
+      if (k_column_ == 1) {
         allResult[i] = d_;
       }
     }
     {
       double d_ = ((allX[i].at[2] + (((double)allImage[i].at[2]) * k_edges_2)) - allKept[i * keptWidth + origin_offset + 2]);
       square_ = (square_ + (d_ * d_));
-      if ((k_column_ == 2)) {
+      if (k_column_ == 2) {
         allResult[i] = d_;
       }
     }
-    if ((k_column_ == 3)) {
+    if (k_column_ == 3) {
       allResult[i] = sqrt(square_);
     }
   } while (false);

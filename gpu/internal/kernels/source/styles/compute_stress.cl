@@ -28,65 +28,65 @@ KERNEL(compute_stress)(Count owned,
     double term_ = (k_kinetic_ * m_table[allType[i]]);
     {
       {
-        if ((k_axes_0 == 0)) {
+        if (k_axes_0 == 0) {
           term_ = (term_ * (allV[i].at[0] - k_drift_0));
         }
       }
       {
-        if ((k_axes_0 == 1)) {
+        if (k_axes_0 == 1) {
           term_ = (term_ * (allV[i].at[1] - k_drift_1));
         }
       }
       {
-        if ((k_axes_0 == 2)) {
+        if (k_axes_0 == 2) {
           term_ = (term_ * (allV[i].at[2] - k_drift_2));
         }
       }
     }
     {
       {
-        if ((k_axes_1 == 0)) {
+        if (k_axes_1 == 0) {
           term_ = (term_ * (allV[i].at[0] - k_drift_0));
         }
       }
       {
-        if ((k_axes_1 == 1)) {
+        if (k_axes_1 == 1) {
           term_ = (term_ * (allV[i].at[1] - k_drift_1));
         }
       }
       {
-        if ((k_axes_1 == 2)) {
+        if (k_axes_1 == 2) {
           term_ = (term_ * (allV[i].at[2] - k_drift_2));
         }
       }
     }
     {
-      if ((k_column_ == 0)) {
+      if (k_column_ == 0) {
         allResult[i] = (term_ + (k_pair_ * allVirial[i].at[0]));
       }
     }
     {
-      if ((k_column_ == 1)) {
+      if (k_column_ == 1) {
         allResult[i] = (term_ + (k_pair_ * allVirial[i].at[1]));
       }
     }
     {
-      if ((k_column_ == 2)) {
+      if (k_column_ == 2) {
         allResult[i] = (term_ + (k_pair_ * allVirial[i].at[2]));
       }
     }
     {
-      if ((k_column_ == 3)) {
+      if (k_column_ == 3) {
         allResult[i] = (term_ + (k_pair_ * allVirial[i].at[3]));
       }
     }
     {
-      if ((k_column_ == 4)) {
+      if (k_column_ == 4) {
         allResult[i] = (term_ + (k_pair_ * allVirial[i].at[4]));
       }
     }
     {
-      if ((k_column_ == 5)) {
+      if (k_column_ == 5) {
         allResult[i] = (term_ + (k_pair_ * allVirial[i].at[5]));
       }
     }

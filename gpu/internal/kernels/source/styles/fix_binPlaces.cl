@@ -23,10 +23,10 @@ KERNEL(fix_binPlaces)(Count owned,
       along_ = (along_ - floor(along_));
     }
     Count bin_ = 0;
-    if ((along_ >= 1e+00)) {
+    if (along_ >= 1e+00) {
       bin_ = (k_bins_ - 1);
     } else {
-      if ((along_ > 0e+00)) {
+      if (along_ > 0e+00) {
         bin_ = toCount((along_ * ((double)k_bins_)));
       }
     }

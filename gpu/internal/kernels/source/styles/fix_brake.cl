@@ -22,7 +22,7 @@ KERNEL(fix_brake)(Count owned,
       break;
     }
     double speed2_ = (((allV[i].at[0] * allV[i].at[0]) + (allV[i].at[1] * allV[i].at[1])) + (allV[i].at[2] * allV[i].at[2]));
-    if ((speed2_ > k_fastest2_)) {
+    if (speed2_ > k_fastest2_) {
       allKept[i * keptWidth + count_offset + 0] = (allKept[i * keptWidth + count_offset + 0] + 1e+00);
       double factor_ = sqrt((k_fastest2_ / speed2_));
       {

@@ -35,19 +35,19 @@ KERNEL(fix_dent)(Count owned,
     double d_2 = 0;
     {
       d_0 = (k_weight_0 * (allX[i].at[0] - k_centre_0));
-      if ((k_periods_0 > 0e+00)) {
+      if (k_periods_0 > 0e+00) {
         d_0 = (d_0 - (k_periods_0 * floor(((d_0 / k_periods_0) + 5e-01))));
       }
     }
     {
       d_1 = (k_weight_1 * (allX[i].at[1] - k_centre_1));
-      if ((k_periods_1 > 0e+00)) {
+      if (k_periods_1 > 0e+00) {
         d_1 = (d_1 - (k_periods_1 * floor(((d_1 / k_periods_1) + 5e-01))));
       }
     }
     {
       d_2 = (k_weight_2 * (allX[i].at[2] - k_centre_2));
-      if ((k_periods_2 > 0e+00)) {
+      if (k_periods_2 > 0e+00) {
         d_2 = (d_2 - (k_periods_2 * floor(((d_2 / k_periods_2) + 5e-01))));
       }
     }

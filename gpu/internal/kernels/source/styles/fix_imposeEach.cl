@@ -41,17 +41,17 @@ KERNEL(fix_imposeEach)(Count owned,
       before_0 = allF[i].at[0];
       double force_ = k_force_0;
       {
-        if ((k_slots_0 == 0)) {
+        if (k_slots_0 == 0) {
           force_ = allStack[i].at[0];
         }
       }
       {
-        if ((k_slots_0 == 1)) {
+        if (k_slots_0 == 1) {
           force_ = allStack[i].at[1];
         }
       }
       {
-        if ((k_slots_0 == 2)) {
+        if (k_slots_0 == 2) {
           force_ = allStack[i].at[2];
         }
       }
@@ -65,17 +65,17 @@ KERNEL(fix_imposeEach)(Count owned,
       before_1 = allF[i].at[1];
       double force_ = k_force_1;
       {
-        if ((k_slots_1 == 0)) {
+        if (k_slots_1 == 0) {
           force_ = allStack[i].at[0];
         }
       }
       {
-        if ((k_slots_1 == 1)) {
+        if (k_slots_1 == 1) {
           force_ = allStack[i].at[1];
         }
       }
       {
-        if ((k_slots_1 == 2)) {
+        if (k_slots_1 == 2) {
           force_ = allStack[i].at[2];
         }
       }
@@ -89,17 +89,17 @@ KERNEL(fix_imposeEach)(Count owned,
       before_2 = allF[i].at[2];
       double force_ = k_force_2;
       {
-        if ((k_slots_2 == 0)) {
+        if (k_slots_2 == 0) {
           force_ = allStack[i].at[0];
         }
       }
       {
-        if ((k_slots_2 == 1)) {
+        if (k_slots_2 == 1) {
           force_ = allStack[i].at[1];
         }
       }
       {
-        if ((k_slots_2 == 2)) {
+        if (k_slots_2 == 2) {
           force_ = allStack[i].at[2];
         }
       }

@@ -20,31 +20,31 @@ KERNEL(fix_reflect)(Count owned,
     if (i >= owned) break;
     if (allMask && !(allMask[i] & group)) break;
     {
-      if ((allX[i].at[0] < k_lo_0)) {
+      if (allX[i].at[0] < k_lo_0) {
         allX[i].at[0] = (k_lo_0 + (k_lo_0 - allX[i].at[0]));
         allV[i].at[0] = (-allV[i].at[0]);
       }
-      if ((allX[i].at[0] > k_hi_0)) {
+      if (allX[i].at[0] > k_hi_0) {
         allX[i].at[0] = (k_hi_0 - (allX[i].at[0] - k_hi_0));
         allV[i].at[0] = (-allV[i].at[0]);
       }
     }
     {
-      if ((allX[i].at[1] < k_lo_1)) {
+      if (allX[i].at[1] < k_lo_1) {
         allX[i].at[1] = (k_lo_1 + (k_lo_1 - allX[i].at[1]));
         allV[i].at[1] = (-allV[i].at[1]);
       }
-      if ((allX[i].at[1] > k_hi_1)) {
+      if (allX[i].at[1] > k_hi_1) {
         allX[i].at[1] = (k_hi_1 - (allX[i].at[1] - k_hi_1));
         allV[i].at[1] = (-allV[i].at[1]);
       }
     }
     {
-      if ((allX[i].at[2] < k_lo_2)) {
+      if (allX[i].at[2] < k_lo_2) {
         allX[i].at[2] = (k_lo_2 + (k_lo_2 - allX[i].at[2]));
         allV[i].at[2] = (-allV[i].at[2]);
       }
-      if ((allX[i].at[2] > k_hi_2)) {
+      if (allX[i].at[2] > k_hi_2) {
         allX[i].at[2] = (k_hi_2 - (allX[i].at[2] - k_hi_2));
         allV[i].at[2] = (-allV[i].at[2]);
       }

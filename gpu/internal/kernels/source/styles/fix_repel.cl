@@ -64,22 +64,22 @@ KERNEL(fix_repel)(Count owned,
     {
       double r_ = 0e+00;
       {
-        if ((k_axis_0 == 0)) {
+        if (k_axis_0 == 0) {
           r_ = (k_inward_0 * (allX[i].at[0] - k_position_0));
         }
       }
       {
-        if ((k_axis_0 == 1)) {
+        if (k_axis_0 == 1) {
           r_ = (k_inward_0 * (allX[i].at[1] - k_position_0));
         }
       }
       {
-        if ((k_axis_0 == 2)) {
+        if (k_axis_0 == 2) {
           r_ = (k_inward_0 * (allX[i].at[2] - k_position_0));
         }
       }
       crossed_ = (crossed_ || ((k_inward_0 != 0e+00) && (r_ <= 0e+00)));
-      if (((r_ > 0e+00) && (r_ < k_cutoff_0))) {
+      if ((r_ > 0e+00) && (r_ < k_cutoff_0)) {
         double near_ = (k_sigma_0 / r_);
         double far_ = (k_sigma_0 / k_cutoff_0);
         near_ = (near_ * (near_ * near_));
@@ -93,17 +93,17 @@ KERNEL(fix_repel)(Count owned,
         }
         push_0 = ((-k_inward_0) * force_);
         {
-          if ((k_axis_0 == 0)) {
+          if (k_axis_0 == 0) {
             allF[i].at[0] = (allF[i].at[0] + (k_inward_0 * force_));
           }
         }
         {
-          if ((k_axis_0 == 1)) {
+          if (k_axis_0 == 1) {
             allF[i].at[1] = (allF[i].at[1] + (k_inward_0 * force_));
           }
         }
         {
-          if ((k_axis_0 == 2)) {
+          if (k_axis_0 == 2) {
             allF[i].at[2] = (allF[i].at[2] + (k_inward_0 * force_));
           }
         }
@@ -112,22 +112,22 @@ KERNEL(fix_repel)(Count owned,
     {
       double r_ = 0e+00;
       {
-        if ((k_axis_1 == 0)) {
+        if (k_axis_1 == 0) {
           r_ = (k_inward_1 * (allX[i].at[0] - k_position_1));
         }
       }
       {
-        if ((k_axis_1 == 1)) {
+        if (k_axis_1 == 1) {
           r_ = (k_inward_1 * (allX[i].at[1] - k_position_1));
         }
       }
       {
-        if ((k_axis_1 == 2)) {
+        if (k_axis_1 == 2) {
           r_ = (k_inward_1 * (allX[i].at[2] - k_position_1));
         }
       }
       crossed_ = (crossed_ || ((k_inward_1 != 0e+00) && (r_ <= 0e+00)));
-      if (((r_ > 0e+00) && (r_ < k_cutoff_1))) {
+      if ((r_ > 0e+00) && (r_ < k_cutoff_1)) {
         double near_ = (k_sigma_1 / r_);
         double far_ = (k_sigma_1 / k_cutoff_1);
         near_ = (near_ * (near_ * near_));
@@ -141,17 +141,17 @@ KERNEL(fix_repel)(Count owned,
         }
         push_1 = ((-k_inward_1) * force_);
         {
-          if ((k_axis_1 == 0)) {
+          if (k_axis_1 == 0) {
             allF[i].at[0] = (allF[i].at[0] + (k_inward_1 * force_));
           }
         }
         {
-          if ((k_axis_1 == 1)) {
+          if (k_axis_1 == 1) {
             allF[i].at[1] = (allF[i].at[1] + (k_inward_1 * force_));
           }
         }
         {
-          if ((k_axis_1 == 2)) {
+          if (k_axis_1 == 2) {
             allF[i].at[2] = (allF[i].at[2] + (k_inward_1 * force_));
           }
         }
@@ -160,22 +160,22 @@ KERNEL(fix_repel)(Count owned,
     {
       double r_ = 0e+00;
       {
-        if ((k_axis_2 == 0)) {
+        if (k_axis_2 == 0) {
           r_ = (k_inward_2 * (allX[i].at[0] - k_position_2));
         }
       }
       {
-        if ((k_axis_2 == 1)) {
+        if (k_axis_2 == 1) {
           r_ = (k_inward_2 * (allX[i].at[1] - k_position_2));
         }
       }
       {
-        if ((k_axis_2 == 2)) {
+        if (k_axis_2 == 2) {
           r_ = (k_inward_2 * (allX[i].at[2] - k_position_2));
         }
       }
       crossed_ = (crossed_ || ((k_inward_2 != 0e+00) && (r_ <= 0e+00)));
-      if (((r_ > 0e+00) && (r_ < k_cutoff_2))) {
+      if ((r_ > 0e+00) && (r_ < k_cutoff_2)) {
         double near_ = (k_sigma_2 / r_);
         double far_ = (k_sigma_2 / k_cutoff_2);
         near_ = (near_ * (near_ * near_));
@@ -189,17 +189,17 @@ KERNEL(fix_repel)(Count owned,
         }
         push_2 = ((-k_inward_2) * force_);
         {
-          if ((k_axis_2 == 0)) {
+          if (k_axis_2 == 0) {
             allF[i].at[0] = (allF[i].at[0] + (k_inward_2 * force_));
           }
         }
         {
-          if ((k_axis_2 == 1)) {
+          if (k_axis_2 == 1) {
             allF[i].at[1] = (allF[i].at[1] + (k_inward_2 * force_));
           }
         }
         {
-          if ((k_axis_2 == 2)) {
+          if (k_axis_2 == 2) {
             allF[i].at[2] = (allF[i].at[2] + (k_inward_2 * force_));
           }
         }
@@ -208,22 +208,22 @@ KERNEL(fix_repel)(Count owned,
     {
       double r_ = 0e+00;
       {
-        if ((k_axis_3 == 0)) {
+        if (k_axis_3 == 0) {
           r_ = (k_inward_3 * (allX[i].at[0] - k_position_3));
         }
       }
       {
-        if ((k_axis_3 == 1)) {
+        if (k_axis_3 == 1) {
           r_ = (k_inward_3 * (allX[i].at[1] - k_position_3));
         }
       }
       {
-        if ((k_axis_3 == 2)) {
+        if (k_axis_3 == 2) {
           r_ = (k_inward_3 * (allX[i].at[2] - k_position_3));
         }
       }
       crossed_ = (crossed_ || ((k_inward_3 != 0e+00) && (r_ <= 0e+00)));
-      if (((r_ > 0e+00) && (r_ < k_cutoff_3))) {
+      if ((r_ > 0e+00) && (r_ < k_cutoff_3)) {
         double near_ = (k_sigma_3 / r_);
         double far_ = (k_sigma_3 / k_cutoff_3);
         near_ = (near_ * (near_ * near_));
@@ -237,17 +237,17 @@ KERNEL(fix_repel)(Count owned,
         }
         push_3 = ((-k_inward_3) * force_);
         {
-          if ((k_axis_3 == 0)) {
+          if (k_axis_3 == 0) {
             allF[i].at[0] = (allF[i].at[0] + (k_inward_3 * force_));
           }
         }
         {
-          if ((k_axis_3 == 1)) {
+          if (k_axis_3 == 1) {
             allF[i].at[1] = (allF[i].at[1] + (k_inward_3 * force_));
           }
         }
         {
-          if ((k_axis_3 == 2)) {
+          if (k_axis_3 == 2) {
             allF[i].at[2] = (allF[i].at[2] + (k_inward_3 * force_));
           }
         }
@@ -256,22 +256,22 @@ KERNEL(fix_repel)(Count owned,
     {
       double r_ = 0e+00;
       {
-        if ((k_axis_4 == 0)) {
+        if (k_axis_4 == 0) {
           r_ = (k_inward_4 * (allX[i].at[0] - k_position_4));
         }
       }
       {
-        if ((k_axis_4 == 1)) {
+        if (k_axis_4 == 1) {
           r_ = (k_inward_4 * (allX[i].at[1] - k_position_4));
         }
       }
       {
-        if ((k_axis_4 == 2)) {
+        if (k_axis_4 == 2) {
           r_ = (k_inward_4 * (allX[i].at[2] - k_position_4));
         }
       }
       crossed_ = (crossed_ || ((k_inward_4 != 0e+00) && (r_ <= 0e+00)));
-      if (((r_ > 0e+00) && (r_ < k_cutoff_4))) {
+      if ((r_ > 0e+00) && (r_ < k_cutoff_4)) {
         double near_ = (k_sigma_4 / r_);
         double far_ = (k_sigma_4 / k_cutoff_4);
         near_ = (near_ * (near_ * near_));
@@ -285,17 +285,17 @@ KERNEL(fix_repel)(Count owned,
         }
         push_4 = ((-k_inward_4) * force_);
         {
-          if ((k_axis_4 == 0)) {
+          if (k_axis_4 == 0) {
             allF[i].at[0] = (allF[i].at[0] + (k_inward_4 * force_));
           }
         }
         {
-          if ((k_axis_4 == 1)) {
+          if (k_axis_4 == 1) {
             allF[i].at[1] = (allF[i].at[1] + (k_inward_4 * force_));
           }
         }
         {
-          if ((k_axis_4 == 2)) {
+          if (k_axis_4 == 2) {
             allF[i].at[2] = (allF[i].at[2] + (k_inward_4 * force_));
           }
         }
@@ -304,22 +304,22 @@ KERNEL(fix_repel)(Count owned,
     {
       double r_ = 0e+00;
       {
-        if ((k_axis_5 == 0)) {
+        if (k_axis_5 == 0) {
           r_ = (k_inward_5 * (allX[i].at[0] - k_position_5));
         }
       }
       {
-        if ((k_axis_5 == 1)) {
+        if (k_axis_5 == 1) {
           r_ = (k_inward_5 * (allX[i].at[1] - k_position_5));
         }
       }
       {
-        if ((k_axis_5 == 2)) {
+        if (k_axis_5 == 2) {
           r_ = (k_inward_5 * (allX[i].at[2] - k_position_5));
         }
       }
       crossed_ = (crossed_ || ((k_inward_5 != 0e+00) && (r_ <= 0e+00)));
-      if (((r_ > 0e+00) && (r_ < k_cutoff_5))) {
+      if ((r_ > 0e+00) && (r_ < k_cutoff_5)) {
         double near_ = (k_sigma_5 / r_);
         double far_ = (k_sigma_5 / k_cutoff_5);
         near_ = (near_ * (near_ * near_));
@@ -333,17 +333,17 @@ KERNEL(fix_repel)(Count owned,
         }
         push_5 = ((-k_inward_5) * force_);
         {
-          if ((k_axis_5 == 0)) {
+          if (k_axis_5 == 0) {
             allF[i].at[0] = (allF[i].at[0] + (k_inward_5 * force_));
           }
         }
         {
-          if ((k_axis_5 == 1)) {
+          if (k_axis_5 == 1) {
             allF[i].at[1] = (allF[i].at[1] + (k_inward_5 * force_));
           }
         }
         {
-          if ((k_axis_5 == 2)) {
+          if (k_axis_5 == 2) {
             allF[i].at[2] = (allF[i].at[2] + (k_inward_5 * force_));
           }
         }

@@ -23,21 +23,21 @@ KERNEL(minimize_aim)(Count owned,
     {
       allKept[i * keptWidth + g_offset + 0] = allF[i].at[0];
       allKept[i * keptWidth + h_offset + 0] = (allF[i].at[0] + (k_beta_ * allKept[i * keptWidth + h_offset + 0]));
-      if ((fabs(allKept[i * keptWidth + h_offset + 0]) > most_)) {
+      if (fabs(allKept[i * keptWidth + h_offset + 0]) > most_) {
         most_ = fabs(allKept[i * keptWidth + h_offset + 0]);
       }
     }
     {
       allKept[i * keptWidth + g_offset + 1] = allF[i].at[1];
       allKept[i * keptWidth + h_offset + 1] = (allF[i].at[1] + (k_beta_ * allKept[i * keptWidth + h_offset + 1]));
-      if ((fabs(allKept[i * keptWidth + h_offset + 1]) > most_)) {
+      if (fabs(allKept[i * keptWidth + h_offset + 1]) > most_) {
         most_ = fabs(allKept[i * keptWidth + h_offset + 1]);
       }
     }
     {
       allKept[i * keptWidth + g_offset + 2] = allF[i].at[2];
       allKept[i * keptWidth + h_offset + 2] = (allF[i].at[2] + (k_beta_ * allKept[i * keptWidth + h_offset + 2]));
-      if ((fabs(allKept[i * keptWidth + h_offset + 2]) > most_)) {
+      if (fabs(allKept[i * keptWidth + h_offset + 2]) > most_) {
         most_ = fabs(allKept[i * keptWidth + h_offset + 2]);
       }
     }

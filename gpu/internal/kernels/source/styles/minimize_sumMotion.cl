@@ -26,26 +26,26 @@ KERNEL(minimize_sumMotion)(Count owned,
     double speed_ = 0e+00;
     double force_ = 0e+00;
     {
-      if ((fabs(allV[i].at[0]) > speed_)) {
+      if (fabs(allV[i].at[0]) > speed_) {
         speed_ = fabs(allV[i].at[0]);
       }
-      if ((fabs(allF[i].at[0]) > force_)) {
+      if (fabs(allF[i].at[0]) > force_) {
         force_ = fabs(allF[i].at[0]);
       }
     }
     {
-      if ((fabs(allV[i].at[1]) > speed_)) {
+      if (fabs(allV[i].at[1]) > speed_) {
         speed_ = fabs(allV[i].at[1]);
       }
-      if ((fabs(allF[i].at[1]) > force_)) {
+      if (fabs(allF[i].at[1]) > force_) {
         force_ = fabs(allF[i].at[1]);
       }
     }
     {
-      if ((fabs(allV[i].at[2]) > speed_)) {
+      if (fabs(allV[i].at[2]) > speed_) {
         speed_ = fabs(allV[i].at[2]);
       }
-      if ((fabs(allF[i].at[2]) > force_)) {
+      if (fabs(allF[i].at[2]) > force_) {
         force_ = fabs(allF[i].at[2]);
       }
     }
