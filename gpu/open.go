@@ -4,7 +4,6 @@ import (
 	"github.com/mdsync/mdsync/gpu/internal/cache"
 	"github.com/mdsync/mdsync/gpu/internal/cpu"
 	"github.com/mdsync/mdsync/gpu/internal/cuda"
-	"github.com/mdsync/mdsync/gpu/internal/driver"
 	"github.com/mdsync/mdsync/gpu/internal/gpudevice"
 	"github.com/mdsync/mdsync/gpu/internal/kernels"
 	"github.com/mdsync/mdsync/gpu/internal/opencl"
@@ -17,9 +16,12 @@ const HasCUDA = cuda.Built
 // Open opens the device that options name, and never another in its place.
 // Only the calling goroutine may use it, and for cuda it must be locked to its thread.
 func Open(options device.Options) (device.Device, error) {
-	open := map[string]func(device.Options) (driver.Driver, error){"cuda": cuda.Open, "opencl": opencl.Open}[options.Kind]
-	if open == nil {
+	open := opencl.Open
+	switch options.Kind {
+	case "cpu":
 		return cpu.Open(options)
+	case "cuda":
+		open = cuda.Open
 	}
 	opened, err := open(options)
 	if err != nil {

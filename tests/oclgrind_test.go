@@ -5,7 +5,6 @@ package tests
 import (
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 )
 
@@ -15,7 +14,7 @@ func underOclgrind(t *testing.T, env ...string) folder {
 	f := shimmed(t, append(env, "MDSYNC_DEVICE=opencl", "OCLGRIND_DATA_RACES=1", "OCLGRIND_UNIFORM_WRITES=1",
 		"OCLGRIND_CHECK_API=1")...)
 	// It cannot run what LLVM makes of inlined restrict pointers, and would report the MPI library's own queries.
-	f = f.with("OCLGRIND_BUILD_OPTIONS=-Dalways_inline=noinline -Wno-pass-failed", "HWLOC_COMPONENTS=-opencl")
+	f = f.with("OCLGRIND_BUILD_OPTIONS=-Dalways_inline=noinline", "HWLOC_COMPONENTS=-opencl")
 	const library = "/usr/lib/oclgrind/liboclgrind-rt-icd.so" // where Debian has it
 	return f.with("OCL_ICD_VENDORS=" + filepath.Dir(f.write("vendors/oclgrind.icd", library+"\n")))
 }
@@ -49,14 +48,18 @@ func TestOclgrindFindsNothingInAnyKernel(t *testing.T) {
 	f.write("in.lmp", tinySolid)
 	quiet := func(words ...string) {
 		t.Helper()
-		if o := f.exec(words...); o.stderr != "" || strings.Contains(o.stdout, "Kernel:") {
+		o := f.exec(words...)
+		// Its compiler counts its warnings aloud, whatever the options. go test moves reports to standard output.
+		reports := regexp.MustCompile(`\d+ warnings? generated.\n`).ReplaceAllString(o.stderr, "")
+		if reports != "" || regexp.MustCompile(`Kernel:|Oclgrind -|OCLGRIND`).MatchString(o.stdout) {
 			t.Errorf("%q:\n%.2000s%.2000s", words, o.stderr, o.stdout)
 		}
 	}
 	for k, c := range [][3]string{
 		{"1", "lj/cut 4", "* * 0.1 2"}, {"2", "lj/cut 4", "* * 0.1 2"}, {"1", "morse 4", "* * 0.1 1 2.3"},
 		{"1", "eam", "* * " + potentials + "made.eam"},
-		{"1", "sw", "* * " + reference("silicon.sw") + " Si"}, {"1", "tersoff", "* * " + reference("silicon.tersoff") + " Si"},
+		{"1", "sw", "* * " + reference("silicon.sw") + " Si"},
+		{"1", "tersoff", "* * " + reference("silicon.tersoff") + " Si"},
 		{"1", "snap", "* * " + potentials + "low.snapcoeff " + potentials + "low.snapparam " + snapElement(potentials)},
 	} {
 		for p, precision := range of("mixed double") {

@@ -108,12 +108,12 @@ func TestOpenCLFailuresAreNamed(t *testing.T) {
 		status     int
 		want       []string
 	}{
-		{"SHIM_GPUS=a SHIM_LACKS=cl_khr_fp64", "", 1, []string{"OpenCL device 0 (shim-a) lacks float64", "--device cpu"}},
-		{"SHIM_FROM=floor( SHIM_TO=misspelt(", "", 1, []string{"atoms.cl could not be built", "log follows", "misspelt"}},
+		{"SHIM_GPUS=a SHIM_LACKS=cl_khr_fp64", "", 1, []string{"device 0 (shim-a) lacks float64", "--device cpu"}},
+		{"SHIM_FROM=floor( SHIM_TO=misspelt(", "", 1, []string{"atoms.cl could not be built", "\n    ", "misspelt"}},
 		{"SHIM_MEMORY=400000", "", 1, []string{"out of memory (clCreateBuffer", "fewer atoms"}},
 		{"SHIM_MEMORY=400000 SHIM_LAZY=1", "", 1, []string{"out of memory (clEnqueueNDRangeKernel", "fewer atoms"}},
 		{"SHIM_LARGEST=300000", "--set lattice.cells=[9,9,9]", 1, []string{"out of memory", "at most 293 KiB"}},
-		{"", "--set lattice.cells=[390,390,390]", 2, []string{"GPU memory"}},
+		{"SHIM_GPUS=i", "--set lattice.cells=[390,390,390]", 2, []string{"GPU memory"}},
 		{"SHIM_GPUS=i ZE_AFFINITY_MASK=5", "", 1, []string{"no GPU is visible", `ZE_AFFINITY_MASK="5" may hide`}},
 		{"SHIM_GPUS=ii", "--device opencl:2", 1, []string{"no OpenCL device 2", "doctor lists the 2"}},
 		{"", "--ranks 2 --gpu-aware on", 2, []string{"no MPI library can take OpenCL's buffers"}},

@@ -79,8 +79,8 @@ func (d *Device) loadTables(p *part) {
 			LastRhoRow: float64(form.RhoRows - 1),
 		}
 		tables = [][]byte{
-			potential.RowBytes(form.Rows, d.model.Double), atom.Bytes([]layout.Shape{grid}), atom.Bytes(form.Rows),
-			atom.Bytes(form.Embedding),
+			potential.RowBytes(form.Rows, d.model.Double), atom.Bytes([]layout.Shape{grid}),
+			atom.Bytes(form.Rows), atom.Bytes(form.Embedding),
 		}
 	case *potential.Table:
 		p.plain, p.tallying = forcesTablePlain, forcesTableTally
@@ -89,7 +89,8 @@ func (d *Device) loadTables(p *part) {
 			grid.Narrow = 1
 		}
 		tables = [][]byte{
-			potential.RowBytes(slices.Concat(form.Force, form.Energy), d.model.Double), atom.Bytes([]layout.Shape{grid}),
+			potential.RowBytes(slices.Concat(form.Force, form.Energy), d.model.Double),
+			atom.Bytes([]layout.Shape{grid}),
 		}
 	case *potential.ManyBody:
 		tables = [][]byte{atom.Bytes(form.Element), slices.Concat(atom.Bytes(form.SW), atom.Bytes(form.Tersoff))}

@@ -46,7 +46,8 @@ func (d *Device) Wrap(homes []md.Box) (leavers device.Buffer, counts []int64) {
 	}
 	// The sort's buffers are free until it begins.
 	routes := routeArguments{
-		Routes: d.resize(&d.bins, bytesOf[layout.Route](d.owned)), Sources: d.resize(&d.keys, 4*d.owned), Heading: d.heading,
+		Routes: d.resize(&d.bins, bytesOf[layout.Route](d.owned)), Sources: d.resize(&d.keys, 4*d.owned),
+		Heading: d.heading,
 	}
 	wrapAtoms{
 		Owned: d.owned, Model: d.modelBuffer, Counters: d.counters, Id: atoms.Get(md.ID),

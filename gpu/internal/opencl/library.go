@@ -69,7 +69,8 @@ var load = sync.OnceValue(func() error {
 		return fmt.Errorf("the OpenCL library could not be loaded (%w)", err)
 	}
 	for _, f := range functions {
-		if f.address, err = lookUp(library, f.name); err != nil {
+		f.address, err = lookUp(library, f.name)
+		if err != nil {
 			return fmt.Errorf("%s is not a library for OpenCL 1.2 or later (%w)", path, err)
 		}
 	}

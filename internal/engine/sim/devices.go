@@ -29,7 +29,8 @@ func (o *Options) chooseDevice() (err error) {
 	index := -1
 	if number, numbered := strings.CutPrefix(wanted, "opencl:"); numbered {
 		wanted = "opencl"
-		if index, err = strconv.Atoi(number); err != nil || index < 0 {
+		index, err = strconv.Atoi(number)
+		if err != nil || index < 0 {
 			return fault.Inputf("%s: opencl:%s needs the number of a device that mdsync doctor lists", source, number)
 		}
 	}
@@ -41,7 +42,7 @@ func (o *Options) chooseDevice() (err error) {
 	case wanted == "auto" && gpu.HasCUDA:
 		return o.chooseCUDA()
 	case wanted == "auto":
-		o.chooseOpenCLOrCPU()
+		return o.chooseOpenCLOrCPU()
 	case wanted != "cpu" && o.Placement.Visible == nil:
 		o.Placement.Visible, err = gpu.Visible(wanted, index)
 	}
@@ -50,8 +51,12 @@ func (o *Options) chooseDevice() (err error) {
 
 func (o *Options) chooseCUDA() (err error) {
 	o.Device = "cuda"
-	if o.Placement.Visible, err = gpu.Visible("cuda", -1); err != nil {
+	o.Placement.Visible, err = gpu.Visible("cuda", -1)
+	if err != nil {
 		return err
+	}
+	if err := o.Placement.Check(); err != nil {
+		return fault.Input(err)
 	}
 	if err := checkGPUs("cuda", o.Placement); err != nil {
 		return fmt.Errorf("use --device cpu, or --device cuda to run on the GPU all the same: %w", err)
@@ -59,23 +64,26 @@ func (o *Options) chooseCUDA() (err error) {
 	return nil
 }
 
-func (o *Options) chooseOpenCLOrCPU() {
+func (o *Options) chooseOpenCLOrCPU() error {
 	o.Device, o.choseDevice = "cpu", true
 	if o.SIMD != "auto" || o.GPUAware == "on" { // these ask for what OpenCL does not have
-		return
-	}
-	visible, err := gpu.Visible("opencl", -1)
-	if err != nil || !visible[0].IsGPU() {
-		return
+		return nil
 	}
 	request := o.Placement
-	request.Visible = visible
+	request.Visible, _ = gpu.Visible("opencl", -1) // doctor says why there is none
+	if request.Visible == nil || !request.Visible[0].IsGPU() {
+		return nil
+	}
+	if err := request.Check(); err != nil {
+		return fault.Input(err)
+	}
 	if err := checkGPUs("opencl", request); err != nil {
 		o.Notes = append(o.Notes,
 			fmt.Sprintf("the CPU device is used, and --device opencl would use the GPU all the same: %v", err))
-		return
+	} else {
+		o.Device, o.Placement = "opencl", request
 	}
-	o.Device, o.Placement = "opencl", request
+	return nil
 }
 
 // AgreeOnDevice turns every process of a job to the CPU device, if auto has left any of them with it.

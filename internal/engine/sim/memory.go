@@ -80,7 +80,10 @@ func (m *machine) checkMemory(model *device.Model) error {
 	owned := float64(m.system.Count) / float64(m.world.Size())
 	available, kind := m.site.memory, "memory"
 	if m.options.Device != "cpu" {
-		available, kind = m.site.gpuMemory, "GPU memory"
+		available = m.site.gpuMemory
+	}
+	if m.site.Ranks[m.world.Rank()].GPU != nil {
+		kind = "GPU memory"
 	}
 	err := m.system.Fits(m.deviceBytes(model, owned), available, kind)
 	if slots := owned * model.SlotsPerAtom(); err == nil && slots > device.MaxSlots {

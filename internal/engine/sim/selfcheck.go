@@ -35,9 +35,6 @@ var checks sync.Map // this process's, by the GPU's model
 
 // checkGPUs checks one GPU of each model. It starts from this process's own, so that ranks do not crowd the first.
 func checkGPUs(kind string, request placement.Request) error {
-	if request.Check() != nil { // which Resolve reports
-		return nil
-	}
 	for turn := range max(len(request.Visible), len(request.GPUs)) {
 		g := *request.GPU(comm.LaunchedJob().LocalRank + turn)
 		once, _ := checks.LoadOrStore([2]string{kind, g.Name}, sync.OnceValue(func() error {

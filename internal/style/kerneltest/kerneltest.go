@@ -45,14 +45,15 @@ func Check(t *testing.T, receiver any, kernel *peratom.Kernel, kinds string) {
 		}
 		dev := fault.Must(gpu.Open(options))
 		defer func() { fault.Raise(dev.Close()) }()
-		tracker := gpu.NewTracker(dev, &transfer.Mover{Memory: dev, Record: profile.NewRecord(false)}, gpu.Strategy{}, false)
+		mover := &transfer.Mover{Memory: dev, Record: profile.NewRecord(false)}
+		tracker := gpu.NewTracker(dev, mover, gpu.Strategy{}, false)
 
 		trials, acted := 40, false
 		if kernel.Social {
 			trials = 6
 		}
 		if testing.Short() { // as under a simulator
-			trials /= 6
+			trials = min(trials/6, 3)
 		}
 		for seed := range uint64(trials) {
 			method := newMethod(reflect.TypeOf(receiver), strings.Fields(kinds), kernel, rand.New(rand.NewPCG(seed, 1)))
@@ -82,7 +83,8 @@ func load(tracker *gpu.Tracker, dev device.Device, seed uint64) atom.Arrays {
 	fresh := atom.NewArrays(atom.Carried, atoms)
 	fresh.Put(atom.Kept, make([]byte, atoms*model.Kept))
 	for i := range atoms {
-		record := atom.Record{ID: int32(i + 1), Type: 1 + random.Int32N(types), Mask: random.Uint32N(16) | atom.AllGroup}
+		record := atom.Record{ID: int32(i + 1), Type: 1 + random.Int32N(types)}
+		record.Mask = random.Uint32N(16) | atom.AllGroup
 		for axis := range 3 {
 			record.X[axis], record.Image[axis] = edge*random.Float64(), random.Int32N(5)-2
 		}

@@ -102,8 +102,9 @@ func Run(launcher comm.Launcher, options sim.Options, known []Finding) (report *
 }
 
 func (r *Report) listOpenCL() {
-	var absence error
-	if r.OpenCL, absence = gpu.OpenCLDevices(); absence != nil {
+	devices, absence := gpu.OpenCLDevices()
+	r.OpenCL = devices
+	if absence != nil {
 		r.NoOpenCL = absence.Error() + device.MasksInForce()
 	}
 }
