@@ -56,7 +56,10 @@ var (
 		"REF NEW", "tests/reference/lj.thermo tests/reference/lj.thermo", "in.mine", "tests/reference/mixture.lmp",
 	)
 	// These would take hours, or never end.
-	cutShort = map[string]string{"go run ./tests/bench": " -repeats 1 -only '^LJ, double'", "-fuzz": " -fuzztime 10x"}
+	cutShort = map[string]string{
+		"go run ./tests/bench": " -repeats 1 -only '^LJ, double'", "-fuzz": " -fuzztime 10x",
+		"-tags opencl": " -run DeviceMovesExactBytes",
+	}
 )
 
 // otherCommands lists those of a page's sh blocks and of its running text.
