@@ -62,6 +62,9 @@ func sum(counts []int64) (total int) {
 
 // swapCounts tells each peer what it will get over each border, and learns the same from it.
 func (e *Exchange) swapCounts(peers []int, ours, reuse []int64) (theirs []int64) {
+	if len(peers) == 0 { // a lone rank spends no time on messages
+		return nil
+	}
 	record := e.World.Record
 	defer record.Enter(record.Enter(profile.Exchange))
 	theirs = append(reuse[:0], ours...)

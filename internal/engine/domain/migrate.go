@@ -33,6 +33,10 @@ func (e *Exchange) migrate(heirs []int) device.Buffer {
 
 // lose counts the atoms that no heir takes, if they may leave. Otherwise it ends the run.
 func (e *Exchange) lose(strays device.Buffer) {
+	counting := e.Lenient && e.Model.Space.Leaks()
+	if strays.Len() == 0 && !counting {
+		return
+	}
 	record := e.World.Record
 	defer record.Enter(record.Enter(profile.Exchange))
 	var escaped [2]float64 // atoms, and their mass
@@ -49,7 +53,7 @@ func (e *Exchange) lose(strays device.Buffer) {
 		}
 		escaped[0], escaped[1] = escaped[0]+1, escaped[1]+e.Model.Masses[stray.Type]
 	}
-	if e.Lenient && e.Model.Space.Leaks() {
+	if counting {
 		e.World.Reduce(comm.Sum, escaped[:])
 		e.Model.Lost = atom.Loss{Atoms: e.Model.Lost.Atoms + int64(escaped[0]), Mass: e.Model.Lost.Mass + escaped[1]}
 	}
