@@ -83,7 +83,7 @@ func TestOclgrindFindsAPlantedFault(t *testing.T) {
 	t.Parallel()
 	for _, c := range [][3]string{
 		{"values[c];\n  syncBlock();", "values[c];", "data race at local memory"},
-		{"if (t >= parts) return;", "if (t > parts) return;", "data race at global memory"},
+		{"partial[c * parts + t] =", "partial[c * parts] =", "data race at global memory"},
 		{"bins[i] = bin;", "bins[i] = bin, bins[i + (1 << 20)] = bin;", "Invalid write"},
 	} {
 		o := underOclgrind(t, "SHIM_FROM="+c[0], "SHIM_TO="+c[1]).try(binary(), "run", reference("tiny.toml"),
