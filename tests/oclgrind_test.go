@@ -34,11 +34,11 @@ neigh_modify every 2 check yes
 timestep 0.004
 compute each all pe/atom
 compute sum all reduce sum c_each
-fix move all nve
-fix box all press/berendsen iso 0 0 1e6
+fix move all nph iso 0 0 100
 thermo_style custom step pe c_sum
 run 2
-unfix box
+unfix move
+fix move all nve
 run 3
 `
 

@@ -155,7 +155,7 @@ func compare(got, want []float64) string {
 		return fmt.Sprintf("there are %d values, and the method gives %d", len(got), len(want))
 	}
 	for k, value := range want {
-		near := fuses && math.Abs(got[k]-value) <= 1e-9*max(math.Abs(value), 1)
+		near := fuses && !math.IsInf(value, 0) && math.Abs(got[k]-value) <= 1e-9*max(math.Abs(value), 1)
 		if got[k] != value && !near && value != undefined && !(math.IsNaN(got[k]) && math.IsNaN(value)) {
 			return fmt.Sprintf("value %d is %v, and the method gives %v", k, got[k], value)
 		}
