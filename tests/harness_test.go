@@ -1,9 +1,8 @@
 // Package tests runs mdsync from end to end. Build tags choose what is tested:
 // none for the CPU device and goroutine ranks, cuda or opencl for the GPU device, and mpi or
 // mpi,mpich for real MPI. The tag standin adds the tests that need CUDA's stand-in
-// driver, oclgrind those that need Oclgrind,
-// peers those that need Debian's LAMMPS, ASE and MDAnalysis, hosts those that
-// run under hosts/within, and tools those that need all that .ci/full installs.
+// driver, oclgrind those that need Oclgrind, peers those that need Debian's LAMMPS, ASE and MDAnalysis,
+// hosts those that run under hosts/within, and tools those that need all that .ci/full installs.
 // suites.txt says which tests CI runs in which build.
 //
 //	MDSYNC_FULL    if set, run whole matrices and not pairwise subsets

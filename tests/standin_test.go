@@ -86,11 +86,10 @@ func TestDriverErrorsAreNamed(t *testing.T) {
 	t.Parallel()
 	const calls = `
 		cuDriverGetVersion cuDeviceGetCount cuDeviceGet cuDeviceGetName cuDeviceGetUuid cuDeviceGetPCIBusId
-		cuDevicePrimaryCtxRetain
-		cuCtxSetCurrent cuModuleLoadData cuModuleGetFunction cuMemGetInfo cuMemAlloc cuMemFree cuMemHostAlloc
-		cuMemFreeHost cuMemcpyHtoDAsync cuMemcpyDtoHAsync cuMemcpyDtoDAsync cuMemsetD8Async cuLaunchKernel
-		cuStreamCreate cuStreamDestroy cuStreamSynchronize cuStreamWaitEvent cuEventCreate cuEventDestroy
-		cuEventRecord cuEventSynchronize cuEventQuery`
+		cuDevicePrimaryCtxRetain cuCtxSetCurrent cuModuleLoadData cuModuleGetFunction cuMemGetInfo cuMemAlloc
+		cuMemFree cuMemHostAlloc cuMemFreeHost cuMemcpyHtoDAsync cuMemcpyDtoHAsync cuMemcpyDtoDAsync cuMemsetD8Async
+		cuLaunchKernel cuStreamCreate cuStreamDestroy cuStreamSynchronize cuStreamWaitEvent cuEventCreate
+		cuEventDestroy cuEventRecord cuEventSynchronize cuEventQuery`
 	for _, call := range of(calls) {
 		args := slices.Concat([]string{binary(), "run"}, small("run.steps=5"))
 		newFolder(t, "STANDIN_FAIL="+call).try(args...).fails(t, 1, call, "CUDA_ERROR_UNKNOWN")
