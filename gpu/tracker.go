@@ -183,6 +183,15 @@ func (t *Tracker) SetBox(box md.Box) {
 	t.onDevice &^= atom.Placed
 }
 
+// SetPrecision has the pair kernels go on in double or in mixed precision.
+func (t *Tracker) SetPrecision(double bool) {
+	if t.model.Double != double {
+		t.model.Double = double
+		t.onDevice &^= atom.Placed
+		t.device.ChangePrecision()
+	}
+}
+
 // Owned returns the number of atoms that this rank integrates.
 func (t *Tracker) Owned() int { return t.owned }
 

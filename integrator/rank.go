@@ -3,6 +3,7 @@ package integrator
 import (
 	"context"
 
+	"github.com/mdsync/mdsync/gpu"
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/domain"
@@ -25,6 +26,9 @@ type Rank struct {
 	Every, Delay int64 // when lists may be rebuilt
 	Resumed      bool  // the lists and forces are still the last run's
 	Progress     func(step int64)
+	// Double is the precision of the steps. EndsInDouble makes the last one an exception.
+	Double, EndsInDouble bool
+	Tracker              *gpu.Tracker
 
 	Rebuilds int
 	ListAge  int64 // steps since the last build
@@ -35,6 +39,9 @@ func (r *Rank) begin(step int64) {
 	record := r.World.Record
 	record.Step = step
 	r.Fixes.Begin(step)
+	if step > r.First {
+		r.Tracker.SetPrecision(r.Double || r.EndsInDouble && step == r.Last)
+	}
 	if step == r.First+r.Warmup+1 {
 		r.Output.Drain()
 		r.Device.Wait()

@@ -13,6 +13,7 @@
 package integrator
 
 import (
+	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/md"
 )
@@ -33,7 +34,18 @@ func Run(r *Rank) (step int64) {
 		r.Output.Write()
 	}
 	r.Output.Drain()
+	if r.EndsInDouble && r.Fixes.Halted() != 0 && !r.Model.Double {
+		refine(r)
+	}
 	return step
+}
+
+// refine repeats the forces in double precision, at a step that was not planned to be the last.
+func refine(r *Rank) {
+	r.Tracker.SetPrecision(true)
+	r.Exchange.SendGhosts(md.X)
+	forcePass(r, r.Fixes.PlanAgain())
+	r.Fixes.Apply(md.AfterForces)
 }
 
 // start computes and writes the first step.
@@ -70,7 +82,10 @@ func rebuild(r *Rank) {
 // The pass also does the integrator's next kicks and drift, as far as nothing comes between.
 func forces(r *Rank, step int64) {
 	last := step == r.Last
-	pass := r.Fixes.Plan(r.Output.Plan(step, last), last)
+	forcePass(r, r.Fixes.Plan(r.Output.Plan(step, last), last))
+}
+
+func forcePass(r *Rank, pass device.Pass) {
 	for _, sweep := range r.Model.Sweeps {
 		for pass.Zone = range r.Exchange.Zones {
 			r.Device.Sweep(sweep, pass)

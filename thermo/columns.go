@@ -2,6 +2,7 @@ package thermo
 
 import (
 	"github.com/mdsync/mdsync/internal/engine/output"
+	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -145,6 +146,9 @@ func (s state) temperature() float64 {
 func (s state) dimensions() float64 { return float64(s.Scene.Space.Dimensions()) }
 
 func (s state) potentialEnergy() float64 {
+	if s.table.settings.ComputedPE {
+		return s.Values["c_"+style.ThermoPE]()
+	}
 	if s.table.settings.FixEnergy {
 		return s.Potential() + s.Values[output.FixEnergy]()
 	}

@@ -58,8 +58,8 @@ func New(
 	if settings.Temp != "" {
 		t.thermometer = samplesOf(settings.Temp)
 	}
-	if settings.PressureTemp() != "" {
-		t.barometer = samplesOf("thermo_press")
+	if settings.ComputedPress {
+		t.barometer = samplesOf(style.ThermoPress)
 	}
 	for _, name := range settings.Columns {
 		keywords := []string{name}
@@ -102,7 +102,9 @@ func (t *Table) Inputs(keyword string) (sums md.Sum, samples []string, err error
 	case c.coupled:
 		samples = []string{output.Coupling}
 	}
-	if c.fixed && t.settings.FixEnergy {
+	if c.fixed && t.settings.ComputedPE {
+		samples = append(samples, "c_"+style.ThermoPE)
+	} else if c.fixed && t.settings.FixEnergy {
 		samples = append(samples, output.FixEnergy)
 	}
 	switch {

@@ -48,7 +48,8 @@ func (j *job) placementFlags(flags *pflag.FlagSet) {
 func (j *job) simulationFlags(flags *pflag.FlagSet) {
 	o := &j.options
 	j.placementFlags(flags)
-	flags.StringVar(&o.Precision, "precision", "mixed", "mixed or double")
+	flags.StringVar(&o.Precision, "precision", "auto",
+		"auto (mixed for the steps of dynamics, and double for all else), mixed or double")
 	inputFlags(flags, &j.set, &j.variables)
 	messageFlags(flags, o)
 	flags.IntVar(&o.ThreadsPerAtom, "threads-per-atom", 0,

@@ -87,8 +87,22 @@ func (d *Definition) Type() int {
 	return int(d.Unlabel().Int("a type", 1, int64(d.set.owner.Types())))
 }
 
-// Region reads a region's name.
-func (d *Definition) Region() *atom.Region { return d.NamedRegion(d.List) }
+// Region reads a region's name. It sets the region now and before each run, since the name may get a new meaning.
+func (d *Definition) Region(region **atom.Region) {
+	d.lookUp("a region", func(names Names, id *words.List) { *region = names.NamedRegion(id) })
+}
+
+// OtherGroup is as Region, for a group other than the style's own.
+func (d *Definition) OtherGroup(group *uint32) {
+	d.lookUp("a group", func(names Names, id *words.List) { *group = names.NamedGroup(id) })
+}
+
+func (d *Definition) lookUp(what string, set func(names Names, id *words.List)) {
+	id := d.Word(what)
+	lookUp := func(names Names) { set(names, &words.List{Left: []string{id}}) }
+	lookUp(d.Names)
+	d.entry.lookUps = append(d.entry.lookUps, lookUp)
+}
 
 // Keep adds a column that follows the atoms for as long as the style lasts. With nil, it starts from 0.
 func (d *Definition) Keep(name string, width int, initial func(atom.Record, md.Box) md.Vec) *atom.Column {

@@ -68,10 +68,36 @@ func (s *Set) barometer(id string) Barometer {
 	return barometer
 }
 
+func (s *Set) useThermometer(barometer, thermometer string) {
+	s.barometer(barometer).UseThermometer(thermometer)
+	s.need(ComputeKind, barometer).stock = false
+}
+
 // CheckThermometer refuses an id that is not a temperature compute's.
 func (s *Set) CheckThermometer(id string) error { return fault.Try(func() { s.thermometer(id) }) }
 
-// NeedThermometer raises that fault, for a Starter.
+// UseInPressure has thermo's pressure take its kinetic part from a temperature compute.
+func (s *Set) UseInPressure(id string) error {
+	return fault.Try(func() {
+		s.thermometer(id)
+		s.useThermometer(ThermoPress, id)
+	})
+}
+
+// The computes behind thermo's keywords. An input may replace them.
+const (
+	ThermoTemp  = "thermo_temp"
+	ThermoPress = "thermo_press"
+	ThermoPE    = "thermo_pe"
+)
+
+// Replaced reports whether one of thermo's computes has been removed, defined anew or given another thermometer.
+func (s *Set) Replaced(id string) bool {
+	e := s.find(ComputeKind, id)
+	return e == nil || !e.stock
+}
+
+// NeedThermometer raises CheckThermometer's fault, for a Starter.
 func (s *Step) NeedThermometer(id string) { s.set.thermometer(id) }
 
 // Heat measures with a temperature compute.

@@ -1,7 +1,6 @@
 package style
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/mdsync/mdsync/gpu"
@@ -29,9 +28,8 @@ type Run struct {
 	Services []Service
 	// Minimizing leaves out the fixes that only move atoms.
 	Minimizing bool
-	// Keyword looks up one of thermo's, and Thermometer is the compute that thermo_modify chose, if any.
-	Keyword     func(s *Step, name string) Value
-	Thermometer string
+	// Keyword looks up one of thermo's.
+	Keyword func(s *Step, name string) Value
 
 	// Cured names the styles that a prediction takes to be on the GPU, whatever LAMMPS does.
 	Cured []string
@@ -51,13 +49,11 @@ func (s *Set) Start(run Run) (_ *Step, err error) {
 	s.halt, s.changed = 0, false
 	if run.Resumed {
 		s.step.Run = run
-		return &s.step, nil
+	} else {
+		s.step = Step{Run: run, Number: run.Scene.First, Masses: &peratom.Table{}, set: s, samples: map[sample]any{}}
+		copy(s.step.Masses[:], run.Model.Masses)
 	}
-	s.step = Step{Run: run, Number: run.Scene.First, Masses: &peratom.Table{}, set: s, samples: map[sample]any{}}
-	copy(s.step.Masses[:], run.Model.Masses)
-	if e := s.find(ComputeKind, "thermo_press"); e != nil && e.style == "pressure" {
-		e.value.(Barometer).UseThermometer(cmp.Or(run.Thermometer, "thermo_temp"))
-	}
+	s.Prime(run.Model.Box)
 	s.fixes, s.leaper = nil, nil
 	all := slices.Concat(s.entries, s.outside)
 	for _, service := range run.Services {
@@ -102,6 +98,9 @@ func (s *Set) start(e *entry) {
 	}
 	defer s.step.enter(s.step.enter(e))
 	err := fault.Try(func() {
+		for _, lookUp := range e.lookUps {
+			lookUp(s.step.Names)
+		}
 		for _, n := range e.numbers {
 			n.start(&s.step)
 		}
@@ -184,6 +183,16 @@ func (s *Set) Plan(output md.Needs, last bool) device.Pass {
 	if now&md.AfterForces == 0 {
 		pass.Leap = s.step.closing(s.leaper.group)
 		s.step.leapsAhead = pass.Kicks
+	}
+	return pass
+}
+
+// PlanAgain returns a second pass for a run's last step, which moves no atom.
+func (s *Set) PlanAgain() device.Pass {
+	clear(s.step.samples)
+	pass := device.Pass{Needs: s.step.Late}
+	for _, e := range s.fixes {
+		pass.Needs = pass.Needs.With(e.needs)
 	}
 	return pass
 }

@@ -46,12 +46,14 @@ type entry struct {
 
 	gauges                        *Gauges
 	numbers                       []*Number
-	relists                       int64 // the steps between the list builds that it asks for, or 0
+	lookUps                       []func(Names) // of its regions and other groups, before each run
+	stock                         bool          // one of thermo's computes, which still measures what thermo's own sums do
+	relists                       int64         // the steps between the list builds that it asks for, or 0
 	resizes                       [3]bool
 	countsSteps, halts, minimizes bool
 	hasEnergy, addsEnergy         bool
-	state                         []*float64
-	restored                      bool // its state is from a restart file
+	state                         func() []float64 // for a restart file
+	restored                      bool             // its state is from a restart file
 	files                         []File
 	columns                       []*atom.Column
 	helpers                       []string // the computes that it made
@@ -67,11 +69,12 @@ type entry struct {
 func NewSet(owner Owner) *Set {
 	s := &Set{owner: owner, hidden: map[string]*entry{}}
 	for _, line := range [][]string{
-		{"thermo_temp", "temp"}, {"thermo_press", "pressure", "thermo_temp"}, {"thermo_pe", "pe"},
+		{ThermoTemp, "temp"}, {ThermoPress, "pressure", ThermoTemp}, {ThermoPE, "pe"},
 	} {
 		s.define(&Definition{
 			List: &words.List{Left: line[2:]}, Kind: ComputeKind, ID: line[0], Style: line[1], Group: atom.AllGroup,
 		})
+		s.find(ComputeKind, line[0]).stock = true
 	}
 	return s
 }
@@ -190,7 +193,7 @@ func (s *Set) Modify(id, keyword, compute string) (err error) {
 		s.thermometer(compute)
 		gauges.Temp = compute
 		if gauges.Press != "" {
-			s.barometer(gauges.Press).UseThermometer(compute)
+			s.useThermometer(gauges.Press, compute)
 		}
 	}
 	gauges.Replaced, s.changed = true, true
@@ -242,11 +245,21 @@ func (s *Set) OnHost() (names []string) {
 	return names
 }
 
+// Prime shows each Primer the box.
+func (s *Set) Prime(box md.Box) {
+	for _, e := range s.entries {
+		if primer, ok := e.value.(Primer); ok {
+			primer.Prime(box)
+		}
+	}
+}
+
 // Changed reports whether a style has come, gone or been modified since the last run.
 func (s *Set) Changed() bool { return s.changed }
 
-// CanRenumber refuses reset_timestep while a fix counts steps.
-func (s *Set) CanRenumber() error {
+// Renumber refuses reset_timestep while a fix counts steps, and forgets what a restart file holds of such fixes.
+func (s *Set) Renumber() error {
+	s.saved = slices.DeleteFunc(s.saved, func(state State) bool { return state.CountsSteps })
 	if at := slices.IndexFunc(s.entries, func(e *entry) bool { return e.countsSteps }); at >= 0 {
 		return fmt.Errorf("%s counts steps: unfix it first", s.entries[at].name)
 	}

@@ -1,40 +1,57 @@
 package style
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/mdsync/mdsync/internal/engine/atom"
+)
 
 // State is what a restart file holds of one fix.
 type State struct {
 	ID     string    `json:"id"`
 	Style  string    `json:"style"`
 	Values []float64 `json:"values"`
+	// CountsSteps makes the values useless once the steps are renumbered.
+	CountsSteps bool `json:"counts_steps,omitempty"`
 }
 
 // Saves names the values that a restart file holds.
 // If one has been read that has them for this id and style, they are set now.
 func (d *Definition) Saves(values ...*float64) {
-	d.entry.state = values
-	at := slices.IndexFunc(d.set.saved, func(state State) bool {
-		return state.ID == d.ID && state.Style == d.Style && len(state.Values) == len(values)
+	d.SavesList(func() (list []float64) {
+		for _, value := range values {
+			list = append(list, *value)
+		}
+		return list
+	}, func(list []float64) bool {
+		if len(list) != len(values) {
+			return false
+		}
+		for k, value := range list {
+			*values[k] = value
+		}
+		return true
 	})
-	if at < 0 {
-		return
+}
+
+// SavesList is Saves for a state whose length varies. restore reports whether a stored one fits the fix.
+func (d *Definition) SavesList(save func() []float64, restore func([]float64) bool) {
+	d.entry.state = save
+	at := slices.IndexFunc(d.set.saved, func(state State) bool { return state.ID == d.ID && state.Style == d.Style })
+	if at >= 0 && restore(d.set.saved[at].Values) {
+		d.entry.restored, d.set.saved = true, slices.Delete(d.set.saved, at, at+1)
 	}
-	for k, value := range d.set.saved[at].Values {
-		*values[k] = value
-	}
-	d.entry.restored, d.set.saved = true, slices.Delete(d.set.saved, at, at+1)
 }
 
 // States returns what the fixes save, and what no fix has taken yet.
 func (s *Set) States() []State {
 	states := slices.Clone(s.saved)
 	for _, e := range s.entries {
-		state := State{ID: e.id, Style: e.style}
-		for _, value := range e.state {
-			state.Values = append(state.Values, *value)
+		if e.state == nil {
+			continue
 		}
-		if state.Values != nil {
-			states = append(states, state)
+		if values := e.state(); atom.Finite(values...) { // JSON has no other numbers
+			states = append(states, State{e.id, e.style, values, e.countsSteps})
 		}
 	}
 	return states

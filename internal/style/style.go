@@ -37,6 +37,9 @@ type Compute any
 // The energies and virials behind those values are then computed wherever it acts.
 type Starter interface{ Start(*Step) }
 
+// A Primer takes the box as it is at the first run, or as in LAMMPS at an earlier write_data or write_restart.
+type Primer interface{ Prime(md.Box) }
+
 // A Reporter has values for c_ID or f_ID, and for c_ID[k] or f_ID[k]. It lacks those of length 0.
 type Reporter interface {
 	Results() (scalar, vector Series)

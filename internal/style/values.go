@@ -128,6 +128,14 @@ func (s *Step) FixEnergy() Value {
 	return s.sumOf(func(e *entry, _ Series) bool { return e.addsEnergy })
 }
 
+// PotentialEnergy is what thermo calls pe, for all atoms together.
+func (s *Step) PotentialEnergy() float64 {
+	if s.set.Replaced(ThermoPE) {
+		return s.Now(s.Value("c_" + ThermoPE))
+	}
+	return s.Frame(md.Potential)().Potential() + s.Now(s.FixEnergy())
+}
+
 // sumOf adds up the scalars of some fixes.
 func (s *Step) sumOf(chosen func(*entry, Series) bool) Value {
 	var scalars []Series

@@ -58,7 +58,8 @@ type Device struct {
 
 type block struct {
 	list, border  storedList       // the second has the clusters that need other ranks' ghosts, under Model.Overlap
-	terms         [][]kernel.Terms // by part
+	keys          []termsKey       // that the lists' segments refer to
+	terms         [][]kernel.Terms // by part, for those keys
 	near          near
 	swept         *kernel.Results // what the sweeps, or the interior's call, have found so far
 	tallies, sums atom.Sums
@@ -112,19 +113,41 @@ func (d *Device) Start(model *device.Model, fields device.Fields) {
 	before := d.model
 	d.model = model
 	d.fields = fields
-	d.kernels = d.family.Mixed
 	d.halfKicks = model.HalfKicks()
-	if model.Double {
-		d.kernels = d.family.Double
-	}
-	d.loadParts(before != nil && before.Double == model.Double)
+	d.usePrecision(before != nil && before.Double == model.Double)
 	d.bondReaches2 = model.BondReaches2()
 	d.bonded, d.paired = model.Has(potential.Bonds), model.Has(potential.Pairs) || model.Has(potential.Densities)
 	for _, w := range d.workers {
 		w.known = nil
-		w.place.PerQuantum, w.pairs.PerQuantum = 1/model.Quantum(), 1/model.Quantum()
 	}
 	d.Reshape()
+}
+
+func (d *Device) usePrecision(same bool) {
+	d.kernels = d.family.Mixed
+	if d.model.Double {
+		d.kernels = d.family.Double
+	}
+	d.loadParts(same)
+	for _, w := range d.workers {
+		w.place.PerQuantum, w.pairs.PerQuantum = 1/d.model.Quantum(), 1/d.model.Quantum()
+	}
+}
+
+func (d *Device) ChangePrecision() {
+	d.usePrecision(false)
+	d.resizePositions()
+	d.eachBlock(d.owned, func(_, block int) {
+		b := &d.blocks[block]
+		b.list.rescale(d.model.Double)
+		b.border.rescale(d.model.Double)
+		d.fillTerms(b)
+	})
+}
+
+func (d *Device) resizePositions() {
+	bytes := (d.owned + d.ghosts + kernel.Cluster) * d.model.PositionBytes()
+	d.positions, d.next = resized(d.positions, bytes), resized(d.next, bytes)
 }
 
 func (d *Device) Reshape() {

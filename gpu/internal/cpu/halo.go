@@ -102,8 +102,7 @@ func (d *Device) PackHalo(field md.Field) device.Buffer {
 	}
 	d.declare(device.HaloOp(field, d.listed))
 	// The counts change only before a list build, which places every atom afresh.
-	bytes := (d.owned + d.ghosts + kernel.Cluster) * d.model.PositionBytes()
-	d.positions, d.next = resized(d.positions, bytes), resized(d.next, bytes)
+	d.resizePositions()
 	d.field, d.packed = field, resized(d.packed, (d.total-d.local)*atom.Width(field))
 	d.pool.run(len(d.pieces), d.tasks.pack)
 	return atom.InHostMemory(d.packed)

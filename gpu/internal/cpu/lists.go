@@ -99,7 +99,8 @@ func (d *Device) listBlock(l *lister, block int) {
 	d.store(l, &b.list, &l.drafts[0])
 	d.store(l, &b.border, &l.drafts[1])
 	b.near.slots = stored(&d.arena, l.near)
-	d.fillTerms(b, l.keys)
+	b.keys = append(b.keys[:0], l.keys...)
+	d.fillTerms(b)
 }
 
 func (d *Device) addSegments(l *lister, slot int, found []uint32, terms int32) {

@@ -31,6 +31,17 @@ func (d *Device) store(l *lister, list *storedList, draft *kernel.List) {
 	list.Entries, list.short.Entries = stored(&d.arena, draft.Entries), nil
 }
 
+// rescale follows a change of precision. Entries are offsets, and a position in double takes twice the space.
+func (list *storedList) rescale(double bool) {
+	for k, entry := range list.Entries {
+		if double {
+			list.Entries[k] = entry * 2
+		} else {
+			list.Entries[k] = entry / 2
+		}
+	}
+}
+
 // load gives a list to a worker's kernels.
 func (d *Device) load(w *worker, list *storedList) {
 	w.pairs.List = list.List

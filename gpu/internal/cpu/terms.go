@@ -13,13 +13,13 @@ type termsKey struct {
 }
 
 // fillTerms gives a block each part's coefficients.
-func (d *Device) fillTerms(b *block, keys []termsKey) {
+func (d *Device) fillTerms(b *block) {
 	b.terms = slices.Grow(b.terms[:0], len(d.parts))[:len(d.parts)]
 	for part := range d.parts {
 		b.terms[part] = b.terms[part][:0]
-		for k := 0; k < len(keys) && d.parts[part].lane != nil; k++ {
+		for k := 0; k < len(b.keys) && d.parts[part].lane != nil; k++ {
 			b.terms[part] = append(b.terms[part], kernel.Terms{})
-			d.setTerms(&b.terms[part][k], part, keys[k])
+			d.setTerms(&b.terms[part][k], part, b.keys[k])
 		}
 	}
 }

@@ -48,8 +48,7 @@ func (d *Device) PackHalo(field md.Field) device.Buffer {
 	}
 	atoms := d.declare(device.HaloOp(field, d.listed))
 	// The counts change only before a list build, which places the owned atoms afresh.
-	d.resize(&d.positions, (d.owned+d.ghosts)*d.model.PositionBytes())
-	d.resize(&d.next, d.positions.Len())
+	d.resizePositions()
 	d.resize(&d.packed, (d.total-d.local)*atom.Width(field))
 
 	values := pack{

@@ -32,7 +32,18 @@ func (d *Device) Start(m *device.Model, fields device.Fields) {
 	d.Reshape()
 }
 
-func (d *Device) Reshape() {
+func (d *Device) ChangePrecision() {
+	d.loadParts(false)
+	d.store(&d.modelBuffer, atom.Bytes([]layout.Model{d.layOut()}))
+	d.resizePositions()
+}
+
+func (d *Device) resizePositions() {
+	d.resize(&d.positions, (d.owned+d.ghosts)*d.model.PositionBytes())
+	d.resize(&d.next, d.positions.Len())
+}
+
+func (d *Device) layOut() layout.Model {
 	m := d.model
 	fixed := layout.Model{
 		Box: m.Box, Subdomain: m.Subdomain, Bounds: m.Bounds(), Quantum: m.Quantum(), PerQuantum: 1 / m.Quantum(),
@@ -43,12 +54,17 @@ func (d *Device) Reshape() {
 			fixed.OpenAxes |= 1 << axis
 		}
 	}
+	return fixed
+}
+
+func (d *Device) Reshape() {
+	m := d.model
 	kinds := make([]layout.Species, len(m.Masses))
 	for t, halfKicks := 1, m.HalfKicks(); t < len(kinds); t++ {
 		kinds[t] = layout.Species{Mass: m.Masses[t], HalfKick: halfKicks[t]}
 		kinds[t].SurelyListed2, kinds[t].SurelyUnlisted2 = screens(m, int32(t))
 	}
-	d.store(&d.modelBuffer, atom.Bytes([]layout.Model{fixed}))
+	d.store(&d.modelBuffer, atom.Bytes([]layout.Model{d.layOut()}))
 	d.store(&d.species, atom.Bytes(kinds))
 	d.store(&d.regions, atom.Bytes(m.Regions))
 	d.resize(&d.counters, 4*(layout.GhostCounters+len(m.Regions)))

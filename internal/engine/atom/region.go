@@ -64,14 +64,6 @@ func (r *Region) Extent() md.Box {
 	return extent
 }
 
-// Shapes counts the blocks, spheres and cylinders that a test may go through.
-func (r *Region) Shapes() (count int) {
-	for _, part := range r.Parts {
-		count += part.Shapes()
-	}
-	return max(count, 1)
-}
-
 // Overlap returns what two blocks share. If that is nothing, some Lo is above its Hi.
 func Overlap(a, b md.Box) md.Box {
 	for axis := range 3 {

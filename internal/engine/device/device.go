@@ -58,6 +58,8 @@ type Device interface {
 	Close() error
 	// Reshape takes in the model's new sub-domain and regions, before a rebuild.
 	Reshape()
+	// ChangePrecision follows a change of Model.Double during a run, and keeps the lists. No atom is placed after it.
+	ChangePrecision()
 
 	Leap(Leap)
 	// Moved reports whether an atom is over Model.Allowance from where the lists saw it.

@@ -27,21 +27,30 @@ func (m *machine) prepareAtoms(stage *config.Stage) error {
 		s.Edits = edits
 	}
 	// The device could do the rest itself, but a box may shrink by more than a sub-domain.
-	if s.OnDevice() && (stage.Resumes || !leaking) {
+	if s.OnDevice() && (stage.Resumes || !leaking) || !s.Space.Leaks() && !s.Space.Shrinks() {
 		return nil
 	}
-	return m.tidy()
+	return m.settle()
 }
 
-// tidy brings a box that is not periodic up to date with its atoms.
-func (m *machine) tidy() error {
+// prepareToStore does what LAMMPS does before it writes a data file or a restart file.
+func (m *machine) prepareToStore() error {
+	m.styles.Prime(m.system.Grid.Box)
+	return m.settle()
+}
+
+// settle wraps the atoms, and brings a box that is not periodic up to date with them.
+func (m *machine) settle() error {
 	s := &m.system
-	if s.Dry || !s.Space.Leaks() && !s.Space.Shrinks() {
+	if s.Dry {
 		return nil
 	}
 	defer func(edits int) { s.Edits = edits }(s.Edits) // the last run's results still stand
 	if err := s.Settle(); err != nil {
 		return err
+	}
+	if !s.Space.Leaks() {
+		return nil
 	}
 	escaped := s.DropEscaped()
 	if escaped > 0 && !(config.Thermo{Lost: m.lost}).Lenient() {

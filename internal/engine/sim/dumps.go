@@ -160,6 +160,7 @@ func (m *machine) WriteDump(settings config.Dump) (err error) {
 	if at := slices.IndexFunc(settings.Read(), output.IsComputed); at >= 0 {
 		return fmt.Errorf("%s is computed only during a run: use dump with run 0", settings.Read()[at])
 	}
+	m.readsResults = m.readsResults || m.system.Dry && needs.Fields&md.F != 0
 	if m.system.Dry || m.options.NoFiles {
 		return nil
 	}

@@ -59,6 +59,11 @@ func (m *machine) writesFiles() bool {
 	return m.world.Rank() == 0 && !m.system.Dry && !m.options.NoFiles
 }
 
+// writesRereadable is writesFiles for the kinds of file that an input can read again.
+func (m *machine) writesRereadable() bool {
+	return m.world.Rank() == 0 && !m.system.Dry && (!m.options.NoFiles || m.rereads)
+}
+
 func (m *machine) Reads(source config.Source) error {
 	for _, note := range source.Notes {
 		m.Note(note)
@@ -92,25 +97,26 @@ func (m *machine) WriteData(path string, pairs datafile.Pairs) error {
 	if err := m.system.Complete(); err != nil {
 		return err
 	}
+	own := m.startOwn(path, false)
 	if m.system.Dry {
+		own.data = m.outline(pairs)
 		// A restart may replace its own start, since the write is atomic.
 		if err := m.claims.Write(path, "write_data", config.DataFile); err != nil {
 			return err
 		}
 		return m.probe(path, "write_data", false)
 	}
-	if err := m.tidy(); err != nil {
+	if err := m.prepareToStore(); err != nil {
 		return err
 	}
 	all := m.system.Gather()
-	if !m.writesFiles() {
+	if !m.writesRereadable() {
 		return nil
 	}
-	data := datafile.Data{Box: m.system.Grid.Box, Masses: m.system.Masses, Labels: m.system.Labels, Pairs: pairs}
+	data := m.outline(pairs)
 	atoms := make([]atom.Record, len(all.ID()))
 	for i := range atoms {
 		atoms[i] = all.Record(i)
-		m.system.Space.Wrap(&data.Box, &atoms[i].X, &atoms[i].Image)
 	}
 	title := fmt.Sprintf("LAMMPS data file via mdsync %s, timestep = %d, units = %s",
 		summary.Version(), m.step, m.system.Units.Name)

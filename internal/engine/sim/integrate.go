@@ -36,8 +36,8 @@ func (m *machine) canResume(model *device.Model) bool {
 		return false
 	}
 	last := m.resident.exchange.Model
-	return last.Double == model.Double && last.Timestep == model.Timestep && last.Skin == model.Skin &&
-		last.Check == model.Check && reflect.DeepEqual(last.Pair, model.Pair)
+	return last.Timestep == model.Timestep && last.Skin == model.Skin && last.Check == model.Check &&
+		reflect.DeepEqual(last.Pair, model.Pair)
 }
 
 // equip gives a run the device, and a pipeline for its output.
@@ -110,6 +110,7 @@ func (m *machine) integrate(stage *config.Stage, run style.Run, peers []int) (la
 		Context: m.ctx, World: m.world, Model: model, Device: run.Device, Exchange: exchange, Fixes: m.styles,
 		Output: run.Output, First: m.step, Last: m.step + stage.Run.Steps, Warmup: stage.Run.Warmup,
 		Every: stage.Neighbor.Every, Delay: stage.Neighbor.Delay, Resumed: run.Resumed, ListAge: m.resident.listAge,
+		Double: m.isDouble(stage), EndsInDouble: m.endsInDouble(), Tracker: tracker,
 	}
 	if progress := m.options.Progress; progress != nil {
 		r.Progress = func(step int64) { progress(min(m.steps+step-r.First, m.totalSteps), m.totalSteps) }

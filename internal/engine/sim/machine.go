@@ -34,6 +34,8 @@ type machine struct {
 	styles  *style.Set
 	step    int64
 	time    float64
+	// runTime is the time that the next run starts from. As in LAMMPS, it lacks the steps of minimizations since the last.
+	runTime float64
 	findings
 	checking   bool             // the play only looks for faults
 	branches   *config.Branches // nil unless the system is dry
@@ -41,7 +43,8 @@ type machine struct {
 	tally
 
 	claims  *outfile.Claims
-	scratch string // the folder that stands in for the input's own, if there is one
+	scratch string              // the folder that stands in for the input's own, if there is one
+	own     map[string]*ownFile // by resolved path
 	dumps   map[int]*openDump
 	logFile outfile.Frames
 	logPath string
@@ -61,7 +64,9 @@ type findings struct {
 	scalesLink bool
 	densities  map[int]float64
 	lateNeeds  md.Needs // that the script reads after a run
-	rereads    bool     // it reads a restart file that it has written
+	// It reads anything that a force pass gives, after a run; and some run's steps are in mixed precision.
+	readsResults, hasMixedSteps bool
+	rereads                     bool // it reads a file that it has written
 	// For a rehearsal.
 	mostAtoms   int64
 	checksLists bool
@@ -80,6 +85,7 @@ func newMachine(
 	m := &machine{
 		ctx: ctx, site: site, program: program, options: options, findings: found, branches: explored,
 		claims: outfile.NewClaims(), dumps: map[int]*openDump{}, notes: map[string]bool{},
+		own: map[string]*ownFile{},
 	}
 	m.world = &comm.World{
 		Comm: site.World.Comm, Record: profile.NewRecord(options.Detail), TimedBarrier: options.Barrier,
@@ -122,7 +128,7 @@ func (m *machine) start(densities map[int]float64) {
 func (m *machine) Clear() error {
 	err := m.closeFiles()
 	m.step = 0
-	m.time = 0
+	m.time, m.runTime = 0, 0
 	m.resident = nil
 	m.ended = ending{}
 	m.halted = false
@@ -134,7 +140,7 @@ func (m *machine) Clear() error {
 func (m *machine) closeFiles() error { return errors.Join(m.closeDumps(nil), m.styles.CloseFiles()) }
 
 func (m *machine) Choose(condition string) bool {
-	m.lateNeeds = everyTally // the real play may read what no dry one did
+	m.mayReadAnything()
 	return m.branches.Choose(condition)
 }
 
@@ -148,9 +154,11 @@ func (m *machine) ResetStep(step int64, time float64, openDumps []config.Dump) e
 			return fmt.Errorf("%s already holds frames, so its steps would be out of order: undump it first", open.path)
 		}
 	}
-	m.step, m.time, m.ended.edits = step, time, -1
-	return m.styles.CanRenumber()
+	m.step, m.time, m.runTime, m.ended.edits = step, time, time, -1
+	return m.styles.Renumber()
 }
+
+func (m *machine) KeepTime() { m.runTime = m.time }
 
 func (m *machine) scene() *output.Scene {
 	s := &m.system
@@ -171,7 +179,7 @@ func (m *machine) describe() *summary.Summary {
 		Schema: summary.Schema, Version: summary.Version(),
 		Input: summary.Input{Name: p.Name, Resolved: p.Resolved, Set: p.Set, Var: p.Var}, Clock: summary.Wall,
 		Ranks: m.world.Size(), Device: info.Kind, DeviceName: info.Name, Driver: info.Driver, Kernel: info.Kernel,
-		Sync: o.Strategy.Name, Precision: o.Precision, Wrong: o.wrong(), Barrier: o.Barrier,
+		Sync: o.Strategy.Name, Precision: m.precision(), Wrong: o.wrong(), Barrier: o.Barrier,
 		Halo: summary.Halo{Mode: o.Halo, GPUAware: m.gpuAware(), Overlap: o.Overlap}, Comm: m.world.Library(),
 	}
 	for rank, facts := range m.site.Ranks {

@@ -72,7 +72,7 @@ func (o *Options) Resolve() (err error) {
 		}
 	}
 	choose("simd", &o.SIMD, "auto", "avx512", "avx2", "go")
-	choose("precision", &o.Precision, "mixed", "double")
+	choose("precision", &o.Precision, "auto", "mixed", "double")
 	choose("halo", &o.Halo, "coalesced", "separate")
 	choose("gpu-aware", &o.GPUAware, "auto", "on", "off")
 	choose("bind", &o.Placement.Bind, "auto", "none", "remote")

@@ -84,10 +84,14 @@ func (m *machine) saveLast(stage *config.Stage) error {
 }
 
 func (m *machine) WriteRestart(pattern string, setup restart.Setup) error {
-	if err := m.tidy(); err != nil {
+	if err := m.prepareToStore(); err != nil {
 		return err
 	}
-	err := m.save(pattern, &m.system, restart.Header{Step: m.step, Time: m.time, Setup: setup})
+	header := restart.Header{Step: m.step, Time: m.time, Setup: setup}
+	if m.runTime != m.time {
+		header.RunTime = new(m.runTime)
+	}
+	err := m.save(pattern, &m.system, header)
 	if err != nil || !m.system.Dry {
 		return err
 	}

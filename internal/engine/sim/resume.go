@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,6 +43,7 @@ func (m *machine) ReadRestart(path string, on config.Processors, appending bool)
 	}
 	file.Listed.Shuffled, s.Sorted = false, true
 	m.step, m.time, m.appending = h.Step, h.Time, appending
+	m.runTime = *cmp.Or(h.RunTime, &h.Time)
 	m.styles.Offer(h.Fixes)
 	return h, s.Add(file.Listed)
 }

@@ -39,6 +39,9 @@ func (m *machine) Run(stage config.Stage) (err error) {
 			defer func(skipped int64) { m.step += skipped }(r.rehearse(&stage))
 		}
 	}
+	if stage.Minimize == nil && !stage.Resumes {
+		m.time = m.runTime
+	}
 	m.adjust(&stage)
 	fault.Raise(m.prepareAtoms(&stage))
 	model, peers, err := m.model(&stage)
@@ -59,7 +62,7 @@ func (m *machine) Run(stage config.Stage) (err error) {
 		Scene: m.scene(), Model: model, Ramp: ramp, Resumed: resumed, Late: m.lateNeeds,
 		Minimizing: stage.Minimize != nil, Services: m.services(&stage, model), Scope: stage.Scope,
 		Names: stage.Names, Algebra: algebra.Formulas{}, Keyword: m.keyword, Members: m.system.Census().Groups,
-		Thermometer: stage.Thermo.PressureTemp(), Cured: cured,
+		Cured: cured,
 	}
 	run.Scene.Timestep, run.Scene.Tail = model.Timestep, model.Tail(m.system.Census().Types)
 	if !m.checking {
@@ -86,6 +89,9 @@ func (m *machine) Run(stage config.Stage) (err error) {
 		m.interrupted, m.halted = err == nil && m.signalled(), m.styles.Halted() == style.HaltEveryRun
 	}
 	m.steps, m.time, m.step = m.steps+last-m.step, run.Scene.TimeAt(last), last
+	if stage.Minimize == nil {
+		m.KeepTime()
+	}
 	if err == nil && stage.Restart.File != "" && (m.interrupted || stage.Restart.AtEnd) {
 		err = m.saveLast(&stage)
 	}
@@ -150,8 +156,7 @@ func (m *machine) model(stage *config.Stage) (model *device.Model, peers []int, 
 		Masses: slices.Clone(s.Masses), Units: s.Units, Timestep: *stage.Run.Timestep,
 		Skin: *stage.Neighbor.Skin, Check: stage.Neighbor.Check, Payload: stage.Payload.Width(), Kept: s.KeptBytes(),
 		Overlap: m.options.Overlap && stage.Pair.Fused() && m.world.Size() > 1,
-		// A line search compares energies that differ in their last digits.
-		Double: m.options.Precision == "double" || stage.Minimize != nil,
+		Double:  m.isDouble(stage),
 	}
 	if model.Reach() < 1e-12 {
 		return nil, nil, errors.New("every cutoff is 0, and so is the skin")
@@ -163,6 +168,7 @@ func (m *machine) model(stage *config.Stage) (model *device.Model, peers []int, 
 // checkStage refuses what cannot run here, before anything is allocated.
 func (m *machine) checkStage(stage *config.Stage, model *device.Model) error {
 	m.unforeseen = m.unforeseen || m.styles.Resizes() || m.styles.MayHalt() || stage.Minimize != nil
+	m.hasMixedSteps = m.hasMixedSteps || !model.Double
 	if stage.Resumes { // its first row is made from the pass before
 		m.lateNeeds = everyTally
 	}

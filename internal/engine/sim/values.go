@@ -34,11 +34,20 @@ func (m *machine) newTable(stage *config.Stage) (table *thermo.Table, err error)
 	if err != nil {
 		return nil, fmt.Errorf("thermo.columns: %w", err)
 	}
-	if settings.Temp != "" {
-		if err := m.styles.CheckThermometer(settings.Temp); err != nil {
-			return nil, fmt.Errorf("thermo.temp: %w", err)
-		}
+	if settings.Temp != "" && !m.styles.Replaced(style.ThermoPress) { // a script's thermo_modify has done it already
+		err = m.styles.UseInPressure(settings.Temp)
 	}
+	if settings.Temp == "" && m.styles.Replaced(style.ThermoTemp) {
+		settings.Temp = style.ThermoTemp
+	}
+	if settings.Temp != "" && err == nil {
+		err = m.styles.CheckThermometer(settings.Temp)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("thermo.temp: %w", err)
+	}
+	settings.ComputedPress = m.styles.Replaced(style.ThermoPress) || m.styles.Replaced(style.ThermoTemp)
+	settings.ComputedPE = m.styles.Replaced(style.ThermoPE)
 	return thermo.New(settings, stage.Scope, m.system.Units, m.system.TotalMass(), m)
 }
 
@@ -134,6 +143,7 @@ func (m *machine) afterRun(keyword string) float64 {
 	value := m.ended.step.Value(keyword)
 	if m.system.Dry {
 		m.lateNeeds = m.lateNeeds.With(value.Needs)
+		m.readsResults = m.readsResults || keyword != "cpu" && keyword != "elapsed"
 		return math.NaN()
 	}
 	return m.ended.step.Now(value)

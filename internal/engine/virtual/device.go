@@ -39,8 +39,9 @@ func (d *Device) Info() device.Info {
 	return device.Info{Kind: d.machine.Device.Kind, Name: d.machine.Description, Kernel: "predicted"}
 }
 
-func (d *Device) Close() error { return nil }
-func (d *Device) Reshape()     {}
+func (d *Device) Close() error     { return nil }
+func (d *Device) Reshape()         {}
+func (d *Device) ChangePrecision() {}
 
 func (d *Device) Start(model *device.Model, fields device.Fields) {
 	d.model, d.fields = model, fields

@@ -70,9 +70,6 @@ func (s *Settings) fillDefaults(units UnitStyle) {
 	}
 }
 
-// PressureTemp returns the temperature compute behind thermo's pressure, or "" for all atoms' motion.
-func (t Thermo) PressureTemp() string { return cmp.Or(t.Temp, t.EarlierTemp) }
-
 // PerAtom reports whether extensive values are printed per atom.
 func (t Thermo) PerAtom(units md.Units) bool { return *cmp.Or(t.Norm, new(units.Name == "lj")) }
 

@@ -45,6 +45,8 @@ type Machine interface {
 	Thermo(keyword string) (float64, error)
 	// ResetStep renumbers the present step. openDumps are the dumps that go on.
 	ResetStep(step int64, time float64, openDumps []Dump) error
+	// KeepTime lets the steps of the minimizations since the last run count as time from here on.
+	KeepTime()
 	WriteData(path string, pairs datafile.Pairs) error
 	WriteDump(Dump) error
 	WriteRestart(path string, setup restart.Setup) error
@@ -56,7 +58,10 @@ type Machine interface {
 	// Log copies the log to a file from here on, or stops for an empty path.
 	Log(path string, keepContents bool) error
 	Note(text string)
-	Create(path, use string, keepContents bool) (style.File, error)
+	PrintTo(path string, keepContents bool, text OwnText) error
+	// OwnText and OwnData return a file that the input itself has written, or nil for any other.
+	OwnText(path string) (*OwnText, error)
+	OwnData(path string) (data *datafile.Data, guessed bool, err error)
 	// Clear forgets the system, the styles, the dumps and the step.
 	Clear() error
 
@@ -68,6 +73,13 @@ type Machine interface {
 
 // ErrNoBox is Thermo's failure for a keyword that needs one.
 var ErrNoBox = errors.New("is not known before there is a box")
+
+// OwnText is text that an input writes.
+type OwnText struct {
+	Text string
+	// Guessed is set if a dry play has had to make up some of it, so that a fault in it proves nothing.
+	Guessed bool
+}
 
 // Source is a file that an input reads.
 type Source struct {

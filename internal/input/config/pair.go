@@ -8,6 +8,7 @@ import (
 
 	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/input/datafile"
+	"github.com/mdsync/mdsync/internal/style/kokkos"
 	"github.com/mdsync/mdsync/internal/style/pair"
 	"github.com/mdsync/mdsync/internal/text/textfile"
 	"github.com/mdsync/mdsync/md"
@@ -73,7 +74,11 @@ func (in *Input) loadPair(name string, p *parts, outside []md.PairFunction) erro
 	}
 	var setup pair.Setup
 	c, context := &checker{}, &pair.Context{
-		Units: in.Units, Masses: p.Masses, Outside: outside, Input: name, Inline: table.Inline, Cache: &sync.Map{},
+		Units: in.Units, Masses: p.Masses, Outside: outside, Input: name, Cache: &sync.Map{},
+		Inline: func(name string) (string, bool) {
+			text, found := table.Inline[name]
+			return text, found
+		},
 		Reads: func(path string, notes []string) { p.files = append(p.files, Source{path, Potential, notes}) },
 		Note:  func(text string) { p.notes = append(p.notes, text) },
 	}
@@ -127,8 +132,9 @@ func (in *Input) loadPair(name string, p *parts, outside []md.PairFunction) erro
 
 // PlayStored gives a pair style the coefficients of a data file.
 func PlayStored(setup *pair.Setup, context *pair.Context, path string, stored datafile.Pairs) error {
-	// And is no other remark.
-	namesStyle := strings.Contains(stored.Style, "/") || slices.Contains(context.Names(), stored.Style)
+	// The section's comment may be any remark, such as a formula or a unit.
+	_, inLAMMPS := kokkos.Lookup("pair", stored.Style)
+	namesStyle := inLAMMPS || slices.Contains(context.Names(), stored.Style)
 	for _, line := range stored.Lines {
 		err := setup.Play(context, append([]string{"pair_coeff"}, line.Words...)...)
 		if namesStyle && stored.Style != setup.Name && setup.Name != "zero" {

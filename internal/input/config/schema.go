@@ -139,8 +139,9 @@ type Thermo struct {
 	Temp    string   `toml:"temp,omitempty"`
 	Lost    string   `toml:"lost,omitempty"`
 
-	EarlierTemp string `toml:"-"` // in LAMMPS, the pressure keeps it when a new thermo_style forgets it
-	FixEnergy   bool   `toml:"-"` // some fix's energy counts
+	FixEnergy bool `toml:"-"` // some fix's energy counts
+	// The pressure or the potential energy must be asked of its compute, and does not follow from thermo's own sums.
+	ComputedPress, ComputedPE bool `toml:"-"`
 }
 
 type Dump struct {

@@ -101,11 +101,17 @@ func (s *script) createBox(args *words.List) {
 }
 
 func (s *script) readData(args *words.List) {
-	path := textfile.Beside(s.name, args.Word("a file"))
+	path := args.Word("a file")
 	withPairs := !args.Take("nocoeff")
 	args.End()
-	data := fault.Must(s.files.data.Load(s.system.World, path, s.system.Space))
-	fault.Raise(s.machine.Reads(config.Source{Path: path, Kind: config.DataFile, Notes: data.Notes}))
+	data, guessed, err := s.machine.OwnData(path)
+	s.readsGuess(guessed)
+	fault.Raise(err)
+	if data == nil {
+		path = textfile.Beside(s.name, path)
+		data = fault.Must(s.files.data.Load(s.system.World, path, s.system.Space))
+		fault.Raise(s.machine.Reads(config.Source{Path: path, Kind: config.DataFile, Notes: data.Notes}))
+	}
 	fault.Raise(s.overridden().Processors.CreateBox(s.system, data))
 	if !withPairs || len(data.Pairs.Lines) == 0 {
 		return

@@ -19,7 +19,7 @@ type boxChange struct {
 }
 
 func (s *script) changeBox(args *words.List) {
-	c := &boxChange{script: s, group: s.namedGroup(args), box: s.system.Grid.Box, saved: s.system.Grid.Box}
+	c := &boxChange{script: s, group: s.namedGroup(args)}
 	var operations []func(unit md.Vec)
 	options := map[string]func(){
 		"remap": func() { operations = append(operations, c.remap) },
@@ -36,6 +36,8 @@ func (s *script) changeBox(args *words.List) {
 	if operations == nil {
 		fault.Raisef("expected x, y, z or boundary")
 	}
+	fault.Raise(s.system.Settle()) // an atom that has left the box since the last list build belongs on its other side
+	c.box, c.saved = s.system.Grid.Box, s.system.Grid.Box
 	defer func(space atom.Space) { // a refused line leaves it as it was
 		if s.system.Grid.Space != s.system.Space {
 			s.system.Space = space

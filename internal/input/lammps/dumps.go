@@ -39,13 +39,23 @@ func (s *script) readDump(args *words.List, repeated bool) config.Dump {
 			d.Labels = append(d.Labels, args.Word("a column"))
 		}
 		d.Labels = s.expanded(d.Labels, true)
-		for _, label := range d.Labels {
-			d.Columns = append(d.Columns, s.column(label))
-		}
+		d.Columns = d.Labels
 		d.Elements = slices.Repeat([]string{"C"}, s.types())
 	}
 	fault.Raise(new(dump.Writer).Configure(d, 0))
 	d.Group = s.namedGroup(group) &^ atom.AllGroup
+	return d
+}
+
+// withOwnColumns looks up the computes that a dump names, as they are now.
+func (s *script) withOwnColumns(d config.Dump) config.Dump {
+	d.Columns, d.Thresholds = slices.Clone(d.Columns), slices.Clone(d.Thresholds)
+	for k := range d.Columns {
+		d.Columns[k] = s.column(d.Columns[k])
+	}
+	for k := range d.Thresholds {
+		d.Thresholds[k].Column = s.column(d.Thresholds[k].Column)
+	}
 	return d
 }
 
@@ -127,7 +137,7 @@ func (s *script) modifyDump(d *config.Dump, args *words.List) {
 			}
 			column := s.expanded([]string{args.Word("a column")}, true)[0]
 			threshold := config.Threshold{
-				Column: s.column(column), Operator: args.OneOf("<", "<=", ">", ">=", "==", "!=", "|^"),
+				Column: column, Operator: args.OneOf("<", "<=", ">", ">=", "==", "!=", "|^"),
 				Bound: args.Float("a number"),
 			}
 			fault.Raise(
@@ -164,5 +174,5 @@ func (s *script) writeDump(args *words.List) {
 		s.modifyDump(&d, args)
 	}
 	args.End()
-	fault.Raise(s.machine.WriteDump(d))
+	fault.Raise(s.machine.WriteDump(s.withOwnColumns(d)))
 }

@@ -95,7 +95,30 @@ func (s *script) playWithin(outer line, commands []string) {
 	})
 }
 
+// ownText returns a file that the script has written, if it is one.
+func (s *script) ownText(name string) (text string, isOwn bool) {
+	own := fault.Must(s.machine.OwnText(name))
+	if own == nil {
+		return "", false
+	}
+	s.bytes += len(own.Text)
+	s.readsGuess(own.Guessed)
+	return own.Text, true
+}
+
+// readsGuess notes whether the present line reads a file whose text a dry play has had to make up.
+func (s *script) readsGuess(guessed bool) {
+	s.line.guessed, s.guessedWay = s.line.guessed || guessed, s.guessedWay || guessed
+}
+
 func (s *script) open(name string) *source {
+	if text, isOwn := s.ownText(name); isOwn {
+		file := fault.Must(newSource(text, name))
+		for k := range file.lines {
+			file.lines[k].guessed = s.line.guessed
+		}
+		return file
+	}
 	path := textfile.Beside(s.name, name)
 	if !s.opened[path] {
 		fault.Raise(s.machine.Reads(config.Source{Path: path, Kind: config.Included}))

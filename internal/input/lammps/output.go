@@ -1,7 +1,6 @@
 package lammps
 
 import (
-	"errors"
 	"strconv"
 	"strings"
 
@@ -22,7 +21,7 @@ func (s *script) thermo(args *words.List) {
 
 func (s *script) thermoStyle(args *words.List) {
 	table := config.DefaultSettings().Thermo // a new style forgets thermo_modify
-	table.Every, table.EarlierTemp = s.settings.Thermo.Every, s.settings.Thermo.PressureTemp()
+	table.Every = s.settings.Thermo.Every
 	kind := args.OneOf("one", "multi", "custom")
 	switch kind {
 	case "multi":
@@ -59,7 +58,7 @@ func (s *script) thermoModify(args *words.List) {
 		"format": func() { s.settings.Thermo.Format = floatFormat(args) },
 		"temp": func() {
 			s.settings.Thermo.Temp = args.Word("a compute")
-			s.styled(s.machine.Styles().CheckThermometer(s.settings.Thermo.Temp))
+			s.styled(s.machine.Styles().UseInPressure(s.settings.Thermo.Temp))
 		},
 		"line":  func() { args.OneOf("one") },
 		"lost":  func() { s.settings.Thermo.Lost = args.OneOf("error", "warn", "ignore") },
@@ -95,8 +94,7 @@ func (s *script) print(args *words.List) {
 		fault.Raise(s.machine.Print(text))
 	}
 	if path != "" {
-		file := fault.Must(s.machine.Create(path, "print", keep))
-		fault.Raise(errors.Join(file.Append(text+"\n"), file.Close()))
+		fault.Raise(s.machine.PrintTo(path, keep, config.OwnText{Text: text + "\n", Guessed: s.guessed}))
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 func (s *script) pairContext() *pair.Context {
 	return &pair.Context{
 		Units: s.system.Units.Name, Masses: s.system.Masses, Outside: s.machine.PairFunctions(),
-		Input: s.name, Cache: &s.files.entries, Note: s.machine.Note,
+		Input: s.name, Cache: &s.files.entries, Note: s.machine.Note, Inline: s.ownText,
 		Reads: func(path string, notes []string) {
 			fault.Raise(s.machine.Reads(config.Source{Path: path, Kind: config.Potential, Notes: notes}))
 		},
@@ -62,6 +62,10 @@ func (s *script) coefficients(everyPair bool) datafile.Pairs {
 	stored := datafile.Pairs{Style: s.pair.Name, Every: everyPair}
 	if s.pair.Stores() {
 		s.interaction()
+		if !everyPair && !s.pair.LikePairsSuffice(s.pairContext()) {
+			s.machine.Note(s.line.place() + ": the data file holds only each type's own pair coefficients, without " +
+				"the cross terms and cutoffs that pair_coeff has set: add pair ij to store them all")
+		}
 		for _, words := range s.pair.Coefficients(s.pairContext(), everyPair) {
 			stored.Lines = append(stored.Lines, datafile.PairLine{Words: words})
 		}

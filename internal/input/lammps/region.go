@@ -10,6 +10,12 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
+// region keeps its parts by name, since they may be deleted and defined anew.
+type region struct {
+	atom.Region
+	parts []string
+}
+
 func (s *script) region(args *words.List) {
 	id := args.Word("an id")
 	if args.Take("delete") {
@@ -19,7 +25,8 @@ func (s *script) region(args *words.List) {
 	if _, exists := s.regions[id]; exists {
 		s.conflict("region %.40q exists already", id)
 	}
-	kind, r := s.style(args, "block", "sphere", "cylinder", "union", "intersect"), &atom.Region{Block: atom.Everywhere}
+	kind := s.style(args, "block", "sphere", "cylinder", "union", "intersect")
+	r := region{Region: atom.Region{Block: atom.Everywhere}}
 	// The lengths are read once their unit is known.
 	lengths := &words.List{}
 	for range map[string]int{"block": 6, "sphere": 4, "cylinder": 6}[kind] {
@@ -28,7 +35,7 @@ func (s *script) region(args *words.List) {
 	r.Union = kind == "union"
 	if !lengths.More() {
 		for range args.Int("a number of regions", 2, algebra.MaxShapes) {
-			r.Parts = append(r.Parts, s.namedRegion(args))
+			r.parts = append(r.parts, args.Word("a region"))
 		}
 	}
 	unit := s.withUnits(args, map[string]func(){"side": func() { r.Outside = args.OneOf("in", "out") == "out" }})
@@ -38,15 +45,13 @@ func (s *script) region(args *words.List) {
 			s.readBounds(lengths, &r.Block, axis, unit)
 		}
 	case "sphere":
-		readRound(lengths, r, unit, 0, 1, 2)
+		readRound(lengths, &r.Region, unit, 0, 1, 2)
 	case "cylinder":
 		along := readAxis(lengths)
-		readRound(lengths, r, unit, slices.Delete([]int{0, 1, 2}, along, along+1)...)
+		readRound(lengths, &r.Region, unit, slices.Delete([]int{0, 1, 2}, along, along+1)...)
 		s.readBounds(lengths, &r.Block, along, unit)
 	}
-	if r.Shapes() > algebra.MaxShapes {
-		fault.Raisef("the region has more than the limit of %d blocks, spheres and cylinders", algebra.MaxShapes)
-	}
+	s.withParts(r, new(int))
 	s.regions[id] = r
 }
 
@@ -76,9 +81,26 @@ func (s *script) readBounds(lengths *words.List, block *md.Box, axis int, unit m
 }
 
 func (s *script) namedRegion(args *words.List) *atom.Region {
-	id := args.Word("a region")
-	if s.regions[id] == nil {
+	return s.withParts(s.regionOf(args.Word("a region")), new(int))
+}
+
+func (s *script) regionOf(id string) region {
+	r, exists := s.regions[id]
+	if !exists {
 		s.missing("there is no region %.40q", id)
 	}
-	return s.regions[id]
+	return r
+}
+
+// withParts looks them up. joins counts the unions and intersections so far, which also ends a circle of them.
+func (s *script) withParts(r region, joins *int) *atom.Region {
+	*joins += max(len(r.parts)-1, 0)
+	if *joins >= algebra.MaxShapes {
+		fault.Raisef("the region has more than the limit of %d blocks, spheres and cylinders, or is a part of itself",
+			algebra.MaxShapes)
+	}
+	for _, id := range r.parts {
+		r.Parts = append(r.Parts, s.withParts(s.regionOf(id), joins))
+	}
+	return &r.Region
 }

@@ -36,11 +36,15 @@ func (s *script) neighModify(args *words.List) {
 
 func (s *script) setTimestep(args *words.List) {
 	s.settings.Run.Timestep = new(args.Positive("a timestep"))
+	s.machine.KeepTime()
 }
 
 func (s *script) resetTimestep(args *words.List) {
 	step := args.Int("a step", 0, config.MaxStep)
 	time := fault.Must(s.machine.Thermo("time")) + float64(float64(step-s.step)*s.timestep())
+	if step < s.step {
+		time = 0
+	}
 	args.Options(map[string]func(){"time": func() { time = args.Float("a time") }})
 	fault.Raise(s.machine.ResetStep(step, time, s.settings.Dump))
 	s.step = step
@@ -112,6 +116,7 @@ func (s *script) runPart(steps int64, part config.Part) {
 		stage.Setup = s.saved()
 	}
 	for k := range stage.Dump {
+		stage.Dump[k] = s.withOwnColumns(stage.Dump[k])
 		if stage.Dump[k].Elements == nil {
 			stage.Dump[k].Elements = slices.Repeat([]string{"C"}, s.types())
 		}

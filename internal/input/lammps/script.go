@@ -127,7 +127,7 @@ type script struct {
 type setup struct {
 	settings     config.Settings
 	lattice      system.Lattice
-	regions      map[string]*atom.Region
+	regions      map[string]region
 	groups       map[string]uint32
 	dumpColumns  map[string]string // that some computes stand for
 	dumpIDs      []string          // beside settings.Dump
@@ -141,7 +141,7 @@ type setup struct {
 
 func (s *script) start() {
 	s.setup = setup{
-		settings: config.DefaultSettings(), regions: map[string]*atom.Region{},
+		settings: config.DefaultSettings(), regions: map[string]region{},
 		groups: map[string]uint32{"all": atom.AllGroup}, dumpColumns: map[string]string{}, presetThermo: true,
 		lattice: system.Lattice{Spacing: md.Vec{1, 1, 1}}, pictures: map[string]bool{},
 		descent: minimize.Defaults(),
@@ -159,6 +159,9 @@ func (s *script) play(l line) error {
 	word, err := s.playLine(l, false)
 	if err == nil || errors.Is(err, errQuit) || errors.As(err, &located{}) {
 		return s.refuse(err)
+	}
+	if s.line.guessed && !errors.Is(err, errTooLong) && !errors.Is(err, errTooDeep) {
+		return nil // only the real play can tell
 	}
 	if s.guessed && word != "include" {
 		word, err = s.playLine(l, true)
@@ -196,7 +199,7 @@ func (e located) Unwrap() error { return e.error }
 
 func (s *script) playLine(l line, guessAgain bool) (word string, err error) {
 	defer fault.Catch(&err)
-	s.guessed, s.guessAgain = false, guessAgain
+	s.guessed, s.guessAgain = l.guessed, guessAgain
 	word, s.line = strings.Fields(l.text)[0], l
 	text, err := s.substitute(l.text, false)
 	s.commands, s.bytes = s.commands+1, s.bytes+len(text)+len(l.text)

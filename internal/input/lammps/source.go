@@ -15,9 +15,26 @@ type line struct {
 	file   string
 	number int
 	text   string
+	// guessed is set in a dry play if the line comes from, or reads, a file that holds made-up results.
+	guessed bool
 }
 
 func (l line) place() string { return fmt.Sprint(l.file, ":", l.number) }
+
+// pasted turns the quotes, signs and spaces of typeset text into plain ones, as LAMMPS does.
+var pasted = func() *strings.Replacer {
+	var pairs []string
+	for plain, typeset := range map[string]string{
+		"'": "\u2018\u2019", `"`: "\u201c\u201d", "+": "\u02d6\u2064", "-": "\u02d7\u2212",
+		" ": "\u00a0\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u200b" +
+			"\u202f\u205f\u2060\u2063\ufeff",
+	} {
+		for _, letter := range typeset {
+			pairs = append(pairs, string(letter), plain)
+		}
+	}
+	return strings.NewReplacer(pairs...)
+}()
 
 func splitLines(text, file string) (lines []line, err error) {
 	source := textfile.NewLines(strings.NewReader(text), file)
@@ -26,6 +43,7 @@ func splitLines(text, file string) (lines []line, err error) {
 	for more := true; more; {
 		var physical string
 		physical, more = source.Next()
+		physical = pasted.Replace(physical)
 		if joined.Len() == 0 {
 			first = source.Number
 		}
@@ -40,7 +58,7 @@ func splitLines(text, file string) (lines []line, err error) {
 			continue
 		}
 		if command := strings.TrimSpace(withoutComment(joined.String())); command != "" {
-			lines = append(lines, line{file, first, command})
+			lines = append(lines, line{file: file, number: first, text: command})
 		}
 		joined.Reset()
 	}

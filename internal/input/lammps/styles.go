@@ -14,9 +14,6 @@ func (s *script) fix(args *words.List) { s.define(style.FixKind, args.Word("an i
 
 func (s *script) compute(args *words.List) {
 	id := args.Name("an id")
-	if s.dumpColumns[id] != "" { // LAMMPS would refuse, but scripts have been free to define these again
-		s.uncompute(&words.List{Left: []string{id}})
-	}
 	given := args.Left
 	d := s.define(style.ComputeKind, id, args)
 	// A dump has columns of its own for these, which need no kernel.
@@ -36,9 +33,7 @@ func (s *script) define(kind style.Kind, id string, args *words.List) *style.Def
 	d.Names = s.names()
 	fault.Raise(kind.Check(d.Style))
 	d.Group = s.namedGroup(group)
-	if !slices.Contains([]string{"nve", "pe/atom", "ke/atom"}, d.Style) { // scripts have been free to put these first
-		s.needBox()
-	}
+	s.needBox()
 	s.styled(s.machine.Styles().Define(d))
 	return d
 }

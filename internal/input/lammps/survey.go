@@ -73,10 +73,11 @@ type surveyor struct {
 	system   *system.System
 }
 
-func (m surveyor) System() *system.System                 { return m.system }
-func (m surveyor) Reads(config.Source) error              { return nil }
-func (m surveyor) Unforeseen() bool                       { return false }
-func (m surveyor) Thermo(keyword string) (float64, error) { return m.reader.Value(keyword), nil }
+func (m surveyor) System() *system.System                  { return m.system }
+func (m surveyor) Reads(config.Source) error               { return nil }
+func (m surveyor) OwnText(string) (*config.OwnText, error) { return nil, nil }
+func (m surveyor) Unforeseen() bool                        { return false }
+func (m surveyor) Thermo(keyword string) (float64, error)  { return m.reader.Value(keyword), nil }
 
 func (m surveyor) Choose(condition string) bool {
 	m.reader.Assume(fmt.Sprintf("%s may go either way, and both are shown", condition))

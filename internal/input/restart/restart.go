@@ -39,6 +39,8 @@ type Header struct {
 	Time   float64        `json:"time"`
 	Masses []float64      `json:"masses"` // by type, from 1
 	Labels map[string]int `json:"labels"`
+	// RunTime, if set, is the time without the minimizations since the last run.
+	RunTime *float64 `json:"run_time,omitempty"`
 	Setup
 	Fixes   []style.State `json:"fixes"`
 	Columns []Column      `json:"columns"`

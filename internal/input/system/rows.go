@@ -88,13 +88,20 @@ func (s *System) scatter() {
 	if s.World.Size() == 1 {
 		return
 	}
-	rows, places, leavers := make([][]byte, s.World.Size()), make([][]byte, s.World.Size()), 0.0
+	ranks, leavers := s.World.Size(), 0.0
+	rows, places, forces := make([][]byte, ranks), make([][]byte, ranks), make([][]byte, ranks)
+	if s.World.ReduceOne(comm.Max, float64(len(s.Atoms().F()))) > 0 { // the script may still read the last run's
+		s.atoms = s.WithForces()
+	}
 	s.retain(func(i int) bool {
 		owner := s.Grid.Owner(s.atoms.X()[i])
 		if owner == s.World.Rank() {
 			return true
 		}
 		rows[owner], leavers = s.appendRow(rows[owner], i), leavers+1
+		if s.atoms.F() != nil {
+			forces[owner] = append(forces[owner], atom.Bytes(s.atoms.F()[i:i+1])...)
+		}
 		if s.shuffled {
 			places[owner] = append(places[owner], atom.Bytes(s.places[i:i+1])...)
 		}
@@ -103,9 +110,11 @@ func (s *System) scatter() {
 	if s.World.ReduceOne(comm.Sum, leavers) == 0 {
 		return
 	}
+	allForces := slices.Concat(s.atoms.Get(md.F), s.World.Deal(forces))
 	for row := range slices.Chunk(s.World.Deal(rows), atom.RecordBytes+s.columnBytes()) {
 		s.keepOwnRow(row)
 	}
+	s.atoms.Put(md.F, allForces)
 	s.places = append(s.places, atom.View[int32](s.World.Deal(places))...)
 }
 

@@ -88,7 +88,11 @@ func (s *System) Fits(bytes float64, available int64, memory string) error {
 func (s *System) extend(n int) int {
 	atoms := s.edit()
 	first := len(atoms.ID())
-	atoms.Put(md.F, nil)
+	if first > 0 && atoms.F() != nil {
+		atoms.Put(md.F, append(atoms.Get(md.F), make([]byte, n*atom.Width(md.F))...))
+	} else {
+		atoms.Put(md.F, nil)
+	}
 	for field := range atom.Each(fields) {
 		if first == 0 {
 			atoms.Put(field, atom.Make[byte](n*atom.Width(field)))

@@ -17,7 +17,7 @@ func init() {
 		d.OneOf("cutoff")
 		c := &coordAtom{cutoff: d.Positive("a cutoff"), among: atom.AllGroup}
 		if d.Take("group") {
-			c.among = d.NamedGroup(d.List)
+			d.OtherGroup(&c.among)
 		}
 		for d.More() {
 			c.types = append(c.types, readTypes(d))

@@ -28,7 +28,7 @@ func init() {
 // Nothing feeds back, so no step waits for them.
 type aveTime struct {
 	spacing, repeats, period int64
-	start, earliest          int64    // the first step whose average is asked for, and the first that can have one
+	start                    int64    // the first step whose average is asked for
 	names                    []string // row after row
 	rows                     int      // 0 in mode scalar
 	latest                   []bool   // the values that are not averaged
@@ -40,8 +40,12 @@ type aveTime struct {
 
 	values    []style.Value
 	extensive []bool
-	sampled   int64 // the last step that was, plus one
-	// Only deferred tasks change the rest.
+	averaging
+}
+
+// averaging is how far the averages have come. Only deferred tasks change anything but next.
+type averaging struct {
+	next                  int64 // the step of the next sample, or −1 before the first run
 	sums, totals, results []float64
 	history               [][]float64
 	averages              int
@@ -49,7 +53,8 @@ type aveTime struct {
 
 func newAveTime(d *style.Definition) style.Fix {
 	const widest = 1_000_000
-	f := &aveTime{spacing: d.Interval(), repeats: d.Interval(), period: d.Interval(), window: 1, earliest: -1}
+	f := &aveTime{spacing: d.Interval(), repeats: d.Interval(), period: d.Interval(), window: 1}
+	f.next = -1
 	given, vector, off := d.References(), false, []int64{}
 	if f.period%f.spacing != 0 || f.repeats > f.period/f.spacing {
 		fault.Raisef("%d samples, %d steps apart, do not fit evenly into %d steps", f.repeats, f.spacing, f.period)
@@ -91,6 +96,7 @@ func newAveTime(d *style.Definition) style.Fix {
 		fault.Raise(f.file.Append(f.header))
 	}
 	d.CountsSteps()
+	d.SavesList(f.save, f.restore)
 	d.CalledInLAMMPS(md.EndOfStep, f.spacing)
 	return f
 }
@@ -133,8 +139,9 @@ func (f *aveTime) layOut(d *style.Definition, given []string, vector bool, off [
 func (f *aveTime) columns() int { return len(f.names) / max(f.rows, 1) }
 
 func (f *aveTime) Start(s *style.Step) {
-	if f.earliest < 0 {
-		f.earliest = max(f.start, s.Number+(f.repeats-1)*f.spacing)
+	if f.next < s.Number { // a minimization has passed over a sample, so that window is dropped
+		clear(f.sums)
+		f.next = f.firstSample(s.Number)
 	}
 	f.values = nil
 	for k, name := range f.names {
@@ -146,9 +153,18 @@ func (f *aveTime) Start(s *style.Step) {
 // left returns the steps until the next average.
 func (f *aveTime) left(step int64) int64 { return (f.period - step%f.period) % f.period }
 
+// firstSample returns the step that starts the first whole window from a step on.
+func (f *aveTime) firstSample(step int64) int64 {
+	span := (f.repeats - 1) * f.spacing
+	end := max(f.start, step+span)
+	if span == 0 && f.left(step) == 0 && f.start <= step+f.period { // LAMMPS then takes this step, even before start
+		return step
+	}
+	return end + f.left(end) - span
+}
+
 func (f *aveTime) Hooks(step int64) md.Hook {
-	left := f.left(step)
-	if step%f.spacing != 0 || left/f.spacing >= f.repeats || step+left < f.earliest || step+1 == f.sampled {
+	if step != f.next {
 		return 0
 	}
 	return style.Setup | md.EndOfStep
@@ -156,7 +172,10 @@ func (f *aveTime) Hooks(step int64) md.Hook {
 
 func (f *aveTime) Apply(_ md.Hook, s *style.Step) {
 	step := s.Number
-	f.sampled = step + 1
+	f.next = step + f.spacing
+	if f.left(step) == 0 {
+		f.next = step + f.period - (f.repeats-1)*f.spacing
+	}
 	s.Defer(func() func() error {
 		samples := make([]func() float64, len(f.values))
 		for k, value := range f.values {

@@ -15,7 +15,7 @@ func init() {
 			"`remap x` or `none`, `units`",
 	}
 	style.RegisterFix(about, func(d *style.Definition) style.Fix {
-		f := &deform{every: every{d.Interval(), md.EndOfStep}, unit: d.Spacing, remaps: true}
+		f := &deform{every: every{d.Interval(), md.EndOfStep}, unit: d.Spacing, remaps: true, initial: d.Box()}
 		options := map[string]func(){
 			"remap": func() { f.remaps = d.OneOf("x", "none") == "x" },
 			"units": func() { f.unit = d.Unit() },
@@ -41,13 +41,14 @@ func init() {
 	})
 }
 
-// deform takes the box along a path that starts afresh with each run.
+// deform takes the box along a path.
 type deform struct {
 	every
 	axes    [3]deformation
 	unit    md.Vec // of the lengths
 	remaps  bool
-	initial md.Box
+	initial md.Box // when the fix was defined
+	start   md.Box // of the path
 }
 
 type deformation struct {
@@ -55,16 +56,21 @@ type deformation struct {
 	first, second float64
 }
 
+// Start begins a new path, unless the run goes on with ramps that began earlier.
 func (f *deform) Start(s *style.Step) {
-	if !s.Continues() {
-		f.initial = s.Box()
+	switch {
+	case s.Resumed:
+	case s.Ramp[0] == s.Scene.First:
+		f.start = s.Box()
+	default:
+		f.start = f.initial
 	}
 }
 
 func (f *deform) Apply(_ md.Hook, s *style.Step) {
 	box, elapsed := s.Box(), float64(s.Ramped())*s.Timestep()
 	for axis, d := range f.axes {
-		lo, hi := f.initial.Lo[axis], f.initial.Hi[axis]
+		lo, hi := f.start.Lo[axis], f.start.Hi[axis]
 		growth := 0.0
 		switch d.kind {
 		case "":

@@ -23,7 +23,7 @@ func readForcing(d *style.Definition, nullable bool) *forcing {
 			f.components[axis] = d.Number("three components", d.Float)
 		}
 	}
-	options := map[string]func(){"region": func() { f.region = d.Region() }}
+	options := map[string]func(){"region": func() { d.Region(&f.region) }}
 	if !nullable {
 		options["every"] = func() { f.interval = d.Interval() }
 	}

@@ -35,6 +35,7 @@ func init() {
 		})
 		if tally {
 			f.hooks, f.force, f.work = style.Forcing|md.EndOfStep, d.Keep("force", 3, nil), d.Keep("work", 1, nil)
+			d.Saves(&f.timestep)
 		}
 		return f
 	})
@@ -51,6 +52,7 @@ type langevin struct {
 	friction, noise *peratom.Table
 	force, work     *atom.Column // nil without tally
 	taken           *peratom.Totals
+	timestep        float64 // of the tally's last step, or 0 if there has been none
 }
 
 func (f *langevin) Start(s *style.Step) {
@@ -62,12 +64,23 @@ func (f *langevin) Start(s *style.Step) {
 }
 
 func (f *langevin) Apply(hook md.Hook, s *style.Step) {
+	goesOn := hook == style.Setup && f.tallyGoesOn(s)
+	if goesOn { // taking its last step back and again gives the total
+		addWork{timestep: -f.timestep}.run(s, s.Group, f.force, f.work)
+		f.taken = addWork{timestep: f.timestep}.run(s, s.Group, f.force, f.work)
+	}
 	if hook != md.EndOfStep {
 		f.push(s)
 	}
-	if f.work != nil && hook != md.AfterForces {
-		f.taken = addWork{s.Timestep(), hook == style.Setup}.run(s, s.Group, f.force, f.work)
+	if f.work != nil && hook != md.AfterForces && !goesOn {
+		f.timestep = s.Timestep()
+		f.taken = addWork{f.timestep, hook == style.Setup}.run(s, s.Group, f.force, f.work)
 	}
+}
+
+// tallyGoesOn holds in the first run after a restart, and in one whose ramps began earlier. Any other starts from 0.
+func (f *langevin) tallyGoesOn(s *style.Step) bool {
+	return f.timestep != 0 && (f.taken == nil || s.Ramp[0] < s.Scene.First)
 }
 
 func (f *langevin) push(s *style.Step) {

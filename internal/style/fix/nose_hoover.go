@@ -69,7 +69,7 @@ func newNoseHoover(d *style.Definition, thermostat, barostat bool) *noseHoover {
 		"ptemp":      func() { pistonTemperature = d.Positive("a temperature") },
 		"mtk":        func() { p.mtk = d.Yes() },
 		"nreset":     func() { p.resetting = d.Int("an interval", 0, style.MaxInterval) },
-		"dilate":     func() { p.dilated = d.NamedGroup(d.List) },
+		"dilate":     func() { d.OtherGroup(&p.dilated) },
 		"fixedpoint": func() { p.fixed = md.Vec{d.Float("x"), d.Float("y"), d.Float("z")} },
 		"flip":       func() { d.Yes() }, // only a tilted box flips
 	})
@@ -104,6 +104,12 @@ func newNoseHoover(d *style.Definition, thermostat, barostat bool) *noseHoover {
 func (f *noseHoover) Start(s *style.Step) {
 	if f.piston != nil {
 		f.piston.start(s, f.gauges)
+	}
+}
+
+func (f *noseHoover) Prime(box md.Box) {
+	if f.piston != nil && f.piston.reference == (md.Box{}) {
+		f.piston.reference = box
 	}
 }
 
@@ -158,8 +164,11 @@ func (f *noseHoover) open(s *style.Step) {
 	}
 	heat := f.measureScaled(s)
 	p.aim(s)
-	p.accelerate(s, heat)
 	f.heat.Drift = heat.Drift
+	if p.isotropic() { // as in LAMMPS, this heat misses what other fixes have done since the last step closed
+		heat = f.heat
+	}
+	p.accelerate(s, heat)
 	f.scale(p.slowing(s))
 	f.settle(s)
 	s.Leap(false)

@@ -45,9 +45,6 @@ func (p *piston) period() float64 {
 }
 
 func (p *piston) setUp(s *style.Step, kT, drag float64) {
-	if p.reference == (md.Box{}) {
-		p.reference = s.Box()
-	}
 	p.aim(s)
 	if !s.Continues() {
 		p.kT = kT

@@ -84,7 +84,7 @@ func Run(s *style.Step, settings *Settings, loop Loop) (report Report) {
 }
 
 func (d *descent) energy() float64 {
-	energy := d.Frame(md.Potential)().Potential() + d.Now(d.FixEnergy())
+	energy := d.PotentialEnergy()
 	if !atom.Finite(energy) {
 		d.Failf("the energy is not finite (do atoms overlap?)%s", d.Model.Limits())
 	}

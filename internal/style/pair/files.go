@@ -56,8 +56,10 @@ func load[T any](c *Context, name, use string, parse func(file) T) T {
 		r.notes = append(f.CutShort(), notes...)
 		return r, nil
 	}
-	if text, inline := c.Inline[name]; inline {
-		return fault.Must(read(strings.NewReader(text), name)).value
+	if c.Inline != nil {
+		if text, inline := c.Inline(name); inline {
+			return fault.Must(read(strings.NewReader(text), name)).value
+		}
 	}
 	path := c.locate(name)
 	r := cached(c, fmt.Sprintf("%q", []string{path, use, c.Units}), func() result {

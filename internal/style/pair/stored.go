@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/words"
 )
@@ -50,6 +52,28 @@ func (s *Setup) Coefficients(c *Context, everyPair bool) (lines [][]string) {
 		}
 	}
 	return lines
+}
+
+// LikePairsSuffice reports whether the like pairs' coefficients, with the style's cutoff, give all the others.
+// The commands must be complete.
+func (s *Setup) LikePairsSuffice(c *Context) bool {
+	f, mix := s.only(), s.members[0].mix
+	stored := *f
+	stored.terms = map[Types]term{}
+	for a := 1; a <= c.types(); a++ {
+		stored.terms[Types{a, a}] = term{f.termOf(Types{a, a}, mix).values, f.cutoff}
+	}
+	for pair, given := range f.terms {
+		if pair[0] != pair[1] && f.mix == nil {
+			return false
+		}
+		back := stored.termOf(pair, mix)
+		if !floats.EqualApprox(append(slices.Clone(back.values), back.cutoff),
+			append(slices.Clone(given.values), given.cutoff), 1e-14) {
+			return false
+		}
+	}
+	return true
 }
 
 func (f *functionStyle) words(pair Types, t term, withCutoff bool) []string {

@@ -24,9 +24,10 @@ type Context struct {
 	Masses  []float64 // by type, from 1. A potential file may set them
 	Outside []md.PairFunction
 
-	Input  string            // files are also looked for beside it
-	Inline map[string]string // the texts of files that the input itself holds
-	Cache  *sync.Map         // so that each file is read once, however many ranks and plays want it
+	Input string // files are also looked for beside it
+	// Inline, if set, gives the texts of files that the input itself holds or has written.
+	Inline func(name string) (text string, found bool)
+	Cache  *sync.Map // so that each file is read once, however many ranks and plays want it
 	Reads  func(path string, notes []string)
 	Note   func(text string)
 }

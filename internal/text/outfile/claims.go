@@ -54,7 +54,7 @@ func (c *Claims) Write(path, use, replaceable string) error {
 }
 
 func (c *Claims) write(path, use, replaceable string, own *Series) error {
-	id, resolved := identity(path), resolve(path)
+	id, resolved := identity(path), Resolve(path)
 	if info, err := os.Stat(path); err == nil && info.IsDir() && path != Stdout {
 		return fmt.Errorf("%s: %s is a folder", use, path)
 	} else if err == nil && !info.Mode().IsRegular() {
@@ -120,7 +120,7 @@ func Writable(path, use string, inPlace bool) error {
 	if err == nil && inPlace {
 		file, err = os.OpenFile(path, os.O_WRONLY, 0)
 	} else {
-		file, err = os.CreateTemp(filepath.Dir(resolve(path)), ".mdsync")
+		file, err = os.CreateTemp(filepath.Dir(Resolve(path)), ".mdsync")
 		if err == nil {
 			defer func() { _ = os.Remove(file.Name()) }() // what could be made can be removed
 		}

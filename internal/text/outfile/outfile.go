@@ -83,7 +83,7 @@ func Replace(path string, contents func(io.Writer) error) error {
 		var stream Frames
 		return errors.Join(stream.Write(path, false, contents), stream.Close())
 	}
-	target := resolve(path)
+	target := Resolve(path)
 	pending, err := renameio.NewPendingFile(target, renameio.WithTempDir(filepath.Dir(target)),
 		renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
 	if err != nil {
@@ -105,7 +105,7 @@ func SetAside(path string) (superseded func() error, err error) {
 	if missing != nil || isStream(path) {
 		return func() error { return nil }, nil //nolint:nilerr // there is nothing to set aside
 	}
-	target := resolve(path)
+	target := Resolve(path)
 	stale := target + ".stale"
 	return func() error { return errors.Join(os.Chmod(target, old.Mode()), os.Remove(stale)) }, os.Rename(target, stale)
 }

@@ -12,8 +12,8 @@ import (
 // Stdout is the path that means standard output.
 const Stdout = "-"
 
-// resolve returns the absolute path that writing to path would reach, whether or not the file exists yet.
-func resolve(path string) string {
+// Resolve returns the absolute path that writing to path would reach, whether or not the file exists yet.
+func Resolve(path string) string {
 	const mostLinks = 40
 	for range mostLinks {
 		// Not Dir, which would drop a ".." that follows a link.
@@ -43,7 +43,7 @@ func identity(path string) string {
 		inode := info.Sys().(*syscall.Stat_t)
 		return fmt.Sprint(inode.Dev, ":", inode.Ino)
 	}
-	return resolve(path)
+	return Resolve(path)
 }
 
 var descriptorPath = regexp.MustCompile(`^/(dev|proc/\d+)/fd/(\d+)$`)
@@ -61,7 +61,7 @@ func destinationOf(path string) destination {
 	if path == Stdout {
 		return destination{true, 1}
 	}
-	parts := descriptorPath.FindStringSubmatch(resolve(path))
+	parts := descriptorPath.FindStringSubmatch(Resolve(path))
 	if parts != nil && (parts[1] == "dev" || parts[1] == fmt.Sprint("proc/", os.Getpid())) {
 		if fd, err := strconv.Atoi(parts[2]); err == nil {
 			return destination{true, fd}

@@ -68,7 +68,7 @@ func newSeries(pattern, use string, ranks int) *Series {
 		strings.Replace(number, "name", "rank", 1), 1)
 	expression = strings.Replace(expression, `\*`, strings.Replace(number, "name", "step", 1), 1)
 	s := &Series{
-		pattern: pattern, use: use, folder: filepath.Dir(resolve(pattern)),
+		pattern: pattern, use: use, folder: filepath.Dir(Resolve(pattern)),
 		names: regexp.MustCompile("^" + expression + "$"), ranks: ranks,
 	}
 	entries, _ := os.ReadDir(folder + ".") // in a folder that cannot be listed, only names can clash
