@@ -99,6 +99,15 @@ func (w *Writer) Observe(frame md.Frame) error {
 // Skip leaves out a step that an earlier run has written.
 func (w *Writer) Skip(step int64) { w.last = step + 1 }
 
+// Mark says how far the file has come, for a restart. It returns nil if there is no file to go on in.
+func (w *Writer) Mark() (*outfile.Mark, error) {
+	mark, err := w.file.Mark()
+	if mark != nil {
+		mark.Step = w.last - 1
+	}
+	return mark, err
+}
+
 // Close ends the file.
 func (w *Writer) Close() error { return w.file.Close() }
 

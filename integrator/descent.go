@@ -1,6 +1,7 @@
 package integrator
 
 import (
+	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/internal/style/minimize"
 	"github.com/mdsync/mdsync/md"
 )
@@ -43,4 +44,5 @@ func (d *descent) Evaluate() {
 func (d *descent) Write() {
 	d.Fixes.Apply(md.EndOfStep)
 	d.Output.Write()
+	d.Fixes.Apply(style.AfterOutput)
 }

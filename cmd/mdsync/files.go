@@ -37,6 +37,9 @@ func (f *resultFiles) needRows() bool { return f.json != "" || f.html != "" }
 
 // setAside moves earlier results out of the way, so that a run that fails leaves none that look new.
 func (f *resultFiles) setAside() (err error) {
+	if err := f.checkKinds(); err != nil {
+		return err
+	}
 	f.superseded = map[string]func() error{}
 	for _, path := range f.paths() {
 		f.superseded[path], err = outfile.SetAside(path)
@@ -70,7 +73,7 @@ func (f *resultFiles) claim(inputs []string) error {
 			return err
 		}
 	}
-	return nil
+	return f.checkKinds()
 }
 
 // store writes the runs. value is what --json holds.
@@ -115,7 +118,7 @@ func (f *resultFiles) profiled(leads bool, work func() error) error {
 	}
 	err := work()
 	pprof.StopCPUProfile()
-	if fault.ExitStatus(err) == 2 {
+	if fault.ExitStatus(err) == 2 || f.checkKinds() != nil {
 		return err
 	}
 	return errors.Join(err, f.write(f.profile, func(out io.Writer) error {

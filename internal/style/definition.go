@@ -7,6 +7,7 @@ import (
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/text/outfile"
 	"github.com/mdsync/mdsync/internal/text/words"
 	"github.com/mdsync/mdsync/md"
 )
@@ -47,13 +48,21 @@ type Owner interface {
 	// Keep adds a column, and fills it from the atoms as they are now and as more are made.
 	Keep(column *atom.Column, initial func(atom.Record, md.Box) md.Vec)
 	Drop(*atom.Column)
-	Create(path, use string, keepContents bool) (File, error)
+	Create(spec FileSpec, use string) (File, error)
 	Print(text string) error
+}
+
+// FileSpec describes a style's output.
+type FileSpec struct {
+	Path    string
+	Append  bool
+	Heading string // is left out where a job goes on in the file after a restart
+	Layout  outfile.Layout
 }
 
 // File is a style's output. Only one rank really writes it.
 type File interface {
-	Append(text string) error
+	Append(step int64, text string) error
 	Replace(text string) error
 	Close() error
 }
@@ -113,8 +122,8 @@ func (d *Definition) Keep(name string, width int, initial func(atom.Record, md.B
 }
 
 // Create starts a file that stays open for as long as the style lasts.
-func (d *Definition) Create(path string, keepContents bool) File {
-	file := fault.Must(d.set.owner.Create(path, fmt.Sprint(d.Kind, " ", d.Style), keepContents))
+func (d *Definition) Create(spec FileSpec) File {
+	file := fault.Must(d.set.owner.Create(spec, fmt.Sprint(d.Kind, " ", d.Style)))
 	d.entry.files = append(d.entry.files, file)
 	return file
 }

@@ -179,7 +179,7 @@ func (s *Set) Plan(output md.Needs, last bool) device.Pass {
 		return pass
 	}
 	s.step.opensEarly = s.leaper.value.(Leaper).OnlyLeaps() && !last &&
-		pass.Needs == (md.Needs{}) && now&md.EndOfStep == 0 && next&beforeForces == 0
+		pass.Needs == (md.Needs{}) && now&(md.EndOfStep|AfterOutput) == 0 && next&beforeForces == 0
 	if now&md.AfterForces == 0 {
 		pass.Leap = s.step.closing(s.leaper.group)
 		s.step.leapsAhead = pass.Kicks

@@ -14,10 +14,11 @@ import "github.com/mdsync/mdsync/md"
 
 // The hooks that only our own fixes have.
 const (
-	Setup   = md.EndOfStep << (iota + 1) // after the forces of a run's first step
-	Open                                 // the first half-kick and the drift
-	Close                                // the second half-kick
-	Listing                              // before the lists are built
+	Setup       = md.EndOfStep << (iota + 1) // after the forces of a run's first step
+	Open                                     // the first half-kick and the drift
+	Close                                    // the second half-kick
+	Listing                                  // before the lists are built
+	AfterOutput                              // once the step's output is on its way
 )
 
 // Forcing is when a fix that changes forces acts.

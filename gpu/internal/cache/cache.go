@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
+
+	"github.com/mdsync/mdsync/internal/text/outfile"
 )
 
 // Entry is one file. It starts with a checksum of its key and its contents.
@@ -51,8 +53,11 @@ func (e Entry) Load() []byte {
 
 // Store keeps the contents, if it can. Only the user may write there, since a driver runs what it finds.
 func (e Entry) Store(contents []byte) {
-	folder := filepath.Dir(e.path)
-	if e.path != "" && len(contents) > 0 && os.MkdirAll(folder, 0o700) == nil {
+	if e.path == "" || len(contents) == 0 || os.MkdirAll(filepath.Dir(e.path), 0o700) != nil {
+		return
+	}
+	if folder, err := outfile.TempDir(filepath.Dir(e.path)); err == nil {
 		_ = renameio.WriteFile(e.path, append(e.checksum(contents), contents...), 0o600, renameio.WithTempDir(folder))
+		_ = os.RemoveAll(folder)
 	}
 }

@@ -40,10 +40,10 @@ func (m *machine) sinksFor(dumps []config.Dump, last int64, step *style.Step) (s
 		if settings.First && !open.hasFrames {
 			open.Extra = new(m.step)
 		}
-		if m.appending {
-			settings.Append = true
-			open.Skip(m.step)
+		if m.writesDump(open) {
+			m.resumeDump(open, settings.Append || m.resumed.appending)
 		}
+		settings.Append = settings.Append || m.resumed.appending && !strings.Contains(open.path, "*")
 		steps := outfile.Steps{First: m.step, Last: last, Every: settings.Every}
 		if step.Minimizing { // it also writes wherever that stops
 			steps.Every = 1
@@ -80,10 +80,14 @@ func (m *machine) prepareDump(d *openDump, settings config.Dump, use string, ste
 	switch {
 	case m.system.Dry:
 		return m.claimDump(d, use, steps)
-	case m.writesFiles() || everyRankWrites(d.path) && !m.options.NoFiles:
+	case m.writesDump(d):
 		return d.Open()
 	}
 	return nil
+}
+
+func (m *machine) writesDump(d *openDump) bool {
+	return m.writesFiles() || everyRankWrites(d.path) && !m.system.Dry && !m.options.NoFiles
 }
 
 func (m *machine) claimDump(d *openDump, use string, steps outfile.Steps) error {

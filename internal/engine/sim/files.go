@@ -18,7 +18,7 @@ import (
 func (m *machine) prepareFiles() (err error) {
 	if !m.system.Dry {
 		if m.options.Scratch && !m.options.NoFiles || m.options.NoFiles && m.rereads {
-			m.scratch, err = os.MkdirTemp("", "mdsync-compare")
+			m.scratch, err = outfile.TempDir(os.TempDir())
 		}
 		return err
 	}

@@ -46,6 +46,7 @@ type machine struct {
 	scratch string              // the folder that stands in for the input's own, if there is one
 	own     map[string]*ownFile // by resolved path
 	dumps   map[int]*openDump
+	files   []*styleFile // that are open
 	logFile outfile.Frames
 	logPath string
 	notes   map[string]bool // those given so far
@@ -133,6 +134,7 @@ func (m *machine) Clear() error {
 	m.ended = ending{}
 	m.halted = false
 	m.unforeseen = false
+	m.resumed = resumption{}
 	m.start(map[int]float64{})
 	return err
 }
@@ -153,6 +155,9 @@ func (m *machine) ResetStep(step int64, time float64, openDumps []config.Dump) e
 		if open := m.dumps[settings.Serial]; open != nil && open.hasFrames && !strings.Contains(open.path, "*") {
 			return fmt.Errorf("%s already holds frames, so its steps would be out of order: undump it first", open.path)
 		}
+	}
+	if step != m.step {
+		m.resumed.renumbered = true
 	}
 	m.step, m.time, m.runTime, m.ended.edits = step, time, time, -1
 	return m.styles.Renumber()

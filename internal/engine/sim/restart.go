@@ -21,11 +21,11 @@ import (
 
 // restarts is what a machine knows of restart files.
 type restarts struct {
-	written   []writtenRestarts
-	turns     int    // of two files that alternate
-	savedAs   string // the last one's name
-	savedAt   int64
-	appending bool // the outputs go on in their files
+	written []writtenRestarts
+	turns   int    // of two files that alternate
+	savedAs string // the last one's name
+	savedAt int64
+	resumed resumption
 }
 
 // writtenRestarts is files that the input itself has written. A dry play has only their header.
@@ -45,7 +45,7 @@ func (f saver) Hooks(step int64) md.Hook {
 	if step%f.stage.Restart.Every != 0 {
 		return 0
 	}
-	return md.EndOfStep
+	return style.AfterOutput
 }
 
 func (f saver) Apply(_ md.Hook, s *style.Step) {
@@ -105,6 +105,7 @@ func (m *machine) save(pattern string, s *system.System, header restart.Header) 
 		return nil
 	}
 	m.savedAs, m.savedAt = outfile.Name(pattern, header.Step, 0), header.Step
+	header.Outputs = m.markOutputs()
 	if m.world.Rank() != 0 {
 		m.world.InTurn(s.Rows(), nil)
 		return nil

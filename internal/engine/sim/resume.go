@@ -42,7 +42,10 @@ func (m *machine) ReadRestart(path string, on config.Processors, appending bool)
 		return nil, err
 	}
 	file.Listed.Shuffled, s.Sorted = false, true
-	m.step, m.time, m.appending = h.Step, h.Time, appending
+	m.step, m.time = h.Step, h.Time
+	if own, _ := m.ownRestart(path); own == nil {
+		m.resumed = newResumption(h, appending)
+	}
 	m.runTime = *cmp.Or(h.RunTime, &h.Time)
 	m.styles.Offer(h.Fixes)
 	return h, s.Add(file.Listed)

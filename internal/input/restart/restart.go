@@ -19,6 +19,7 @@ import (
 	"github.com/mdsync/mdsync/internal/input/system"
 	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/internal/style/pair"
+	"github.com/mdsync/mdsync/internal/text/outfile"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -42,9 +43,11 @@ type Header struct {
 	// RunTime, if set, is the time without the minimizations since the last run.
 	RunTime *float64 `json:"run_time,omitempty"`
 	Setup
-	Fixes   []style.State `json:"fixes"`
-	Columns []Column      `json:"columns"`
-	Atoms   int64         `json:"atoms"`
+	Fixes []style.State `json:"fixes"`
+	// Outputs are the dumps and the fixes' files that were open.
+	Outputs []outfile.Mark `json:"outputs,omitempty"`
+	Columns []Column       `json:"columns"`
+	Atoms   int64          `json:"atoms"`
 }
 
 // Setup is the part that the input holds.

@@ -92,8 +92,7 @@ func newAveTime(d *style.Definition) style.Fix {
 		return printer.Append(append(text, format[:len(format)-len(number)]...), value)
 	}
 	if path != "" {
-		f.file = d.Create(path, keep)
-		fault.Raise(f.file.Append(f.header))
+		f.file = d.Create(style.FileSpec{Path: path, Append: keep, Heading: f.header, Layout: f.skipAverage})
 	}
 	d.CountsSteps()
 	d.SavesList(f.save, f.restore)
@@ -212,7 +211,7 @@ func (f *aveTime) add(step int64, samples []func() float64) error {
 	if f.overwrite {
 		return f.file.Replace(f.header + string(row) + "\n")
 	}
-	return f.file.Append(string(row) + "\n")
+	return f.file.Append(step, string(row)+"\n")
 }
 
 // average ends a period.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
+
+	"github.com/mdsync/mdsync/internal/text/outfile"
 )
 
 // signature tells this definition from others, whose averages must not go on in it.
@@ -29,4 +31,13 @@ func (f *aveTime) restore(saved []float64) bool {
 		history: lists[fixedLists:],
 	}
 	return true
+}
+
+// skipAverage is the outfile.Layout of the fix's file.
+func (f *aveTime) skipAverage(first string, rest *outfile.Scanner) (step int64) {
+	if _, err := fmt.Sscanf(first, "%d", &step); err != nil || step < 0 {
+		return outfile.NoStep
+	}
+	rest.Skip(int64(f.rows))
+	return step
 }

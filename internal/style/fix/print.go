@@ -6,6 +6,7 @@ import (
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/internal/text/formula"
+	"github.com/mdsync/mdsync/internal/text/outfile"
 	"github.com/mdsync/mdsync/internal/text/textfile"
 	"github.com/mdsync/mdsync/md"
 )
@@ -22,8 +23,7 @@ func init() {
 			"title":  func() { title = d.Word("a title") },
 		})
 		if path != "" {
-			f.file = d.Create(path, keep)
-			fault.Raise(f.file.Append(title + "\n"))
+			f.file = d.Create(style.FileSpec{Path: path, Append: keep, Heading: title + "\n", Layout: outfile.Lines})
 		}
 		return f
 	})
@@ -65,6 +65,7 @@ func (f *printer) Start(s *style.Step) {
 }
 
 func (f *printer) Apply(_ md.Hook, s *style.Step) {
+	step := s.Number
 	s.Defer(func() func() error {
 		samples := make([]func() float64, len(f.pieces))
 		for k, p := range f.pieces {
@@ -84,7 +85,7 @@ func (f *printer) Apply(_ md.Hook, s *style.Step) {
 				err = s.Print(string(line))
 			}
 			if f.file != nil && err == nil {
-				err = f.file.Append(string(line) + "\n")
+				err = f.file.Append(step, string(line)+"\n")
 			}
 			return err
 		}

@@ -39,7 +39,7 @@ func (c *Claims) Reads(path, kind string) error {
 // Open claims an output until Close.
 func (c *Claims) Open(path, use string) error {
 	err := c.Write(path, use, "")
-	if err == nil && (path == Stdout || !isStream(path)) {
+	if err == nil && (path == Stdout || !IsStream(path)) {
 		c.open[identity(path)] = use
 	}
 	return err
@@ -112,21 +112,20 @@ func (c *Claims) Extend(s *Series, run Steps) error {
 
 // Writable finds out now whether a file could be written later: in place, or whole and by renaming.
 func Writable(path, use string, inPlace bool) error {
-	if isStream(path) {
+	if IsStream(path) {
 		return nil
 	}
-	var file *os.File
-	_, err := os.Stat(path)
-	if err == nil && inPlace {
-		file, err = os.OpenFile(path, os.O_WRONLY, 0)
-	} else {
-		file, err = os.CreateTemp(filepath.Dir(Resolve(path)), ".mdsync")
-		if err == nil {
-			defer func() { _ = os.Remove(file.Name()) }() // what could be made can be removed
+	refusal := func(err error) error { return fmt.Errorf("%s: cannot write %s: %w", use, path, errors.Unwrap(err)) }
+	if _, err := os.Stat(path); err == nil && inPlace {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return refusal(err)
 		}
+		return file.Close()
 	}
+	folder, err := TempDir(filepath.Dir(Resolve(path)))
 	if err != nil {
-		return fmt.Errorf("%s: cannot write %s: %w", use, path, errors.Unwrap(err))
+		return refusal(err)
 	}
-	return file.Close()
+	return os.Remove(folder)
 }

@@ -79,17 +79,26 @@ func (f *Frames) Close() error {
 
 // Replace writes a whole file, or leaves the old one as it was. A link to it stays a link.
 func Replace(path string, contents func(io.Writer) error) error {
-	if isStream(path) {
+	if IsStream(path) {
 		var stream Frames
 		return errors.Join(stream.Write(path, false, contents), stream.Close())
 	}
+	return replaceBytes(path, func(out io.Writer) error { return encode(out, path, contents) })
+}
+
+func replaceBytes(path string, contents func(io.Writer) error) (err error) {
 	target := Resolve(path)
-	pending, err := renameio.NewPendingFile(target, renameio.WithTempDir(filepath.Dir(target)),
+	folder, err := TempDir(filepath.Dir(target))
+	if err != nil {
+		return &os.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)}
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
+	pending, err := renameio.NewPendingFile(target, renameio.WithTempDir(folder),
 		renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
 	if err != nil {
 		return err
 	}
-	if err = encode(pending, path, contents); err == nil {
+	if err = contents(pending); err == nil {
 		err = pending.CloseAtomicallyReplace()
 	}
 	if err != nil {
@@ -102,7 +111,7 @@ func Replace(path string, contents func(io.Writer) error) error {
 // the coming one if that is never written. Call superseded once the new one is.
 func SetAside(path string) (superseded func() error, err error) {
 	old, missing := os.Stat(path)
-	if missing != nil || isStream(path) {
+	if missing != nil || IsStream(path) {
 		return func() error { return nil }, nil //nolint:nilerr // there is nothing to set aside
 	}
 	target := Resolve(path)

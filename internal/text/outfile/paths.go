@@ -79,4 +79,5 @@ func destinationOf(path string) destination {
 	return destination{parts != nil || !info.Mode().IsRegular(), -1}
 }
 
-func isStream(path string) bool { return destinationOf(path).stream }
+// IsStream reports whether a path is written to and never replaced, as a pipe or a device is.
+func IsStream(path string) bool { return destinationOf(path).stream }

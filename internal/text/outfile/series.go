@@ -33,6 +33,16 @@ func Latest(pattern string) (string, error) {
 	return existing[len(existing)-1].path, nil
 }
 
+// Later returns the files that a pattern has for the steps after one.
+func Later(pattern string, step int64) (paths []string) {
+	for _, m := range newSeries(pattern, "", 1).existing {
+		if m.step > step {
+			paths = append(paths, m.path)
+		}
+	}
+	return paths
+}
+
 // Steps is the multiples of Every from First to Last.
 type Steps struct{ First, Last, Every int64 }
 
