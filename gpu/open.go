@@ -39,6 +39,9 @@ func Visible(kind string, index int) ([]device.GPU, error) {
 	return opencl.Visible(index)
 }
 
+// SelectCUDA makes a GPU the calling thread's, for a library that looks for one as it starts.
+func SelectCUDA(index int) error { return cuda.Select(index) }
+
 // OpenCLDevices lists all that this process can see, or says why there are none.
 func OpenCLDevices() ([]device.GPU, error) { return opencl.Devices() }
 

@@ -8,6 +8,7 @@
 //	MDSYNC_FULL    if set, run whole matrices and not pairwise subsets
 //	MDSYNC_BINARY  a prebuilt command to test
 //	MDSYNC_LAMMPS  the lmp of 22 Jul 2025, for the tag peers
+//	MDSYNC_OPENMPI5  the prefix of an Open MPI 5, to use in place of Debian's
 //	MDSYNC_RECORDER  see recorder_test.go
 package tests
 
@@ -167,6 +168,12 @@ func (f folder) exec(words ...string) outcome {
 func mpirun(mpich bool) []string {
 	if mpich {
 		return []string{"env", "UCX_TLS=self,sm", "mpirun.mpich", "-launcher", "fork", "-iface", "lo"}
+	}
+	if prefix := os.Getenv("MDSYNC_OPENMPI5"); prefix != "" { // its library has the same name as Open MPI 4's
+		return []string{
+			"env", "UCX_TLS=self,sm", "LD_LIBRARY_PATH=" + filepath.Join(prefix, "lib"), "PRTE_MCA_if_include=lo",
+			"OMPI_MCA_btl=self,sm", filepath.Join(prefix, "bin", "mpirun"), "--allow-run-as-root", "--oversubscribe",
+		}
 	}
 	return []string{
 		"mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader",

@@ -171,4 +171,30 @@ func TestSlurmRunsTheDocsLines(t *testing.T) {
 	if len(lines) == 0 {
 		t.Error("the page has no srun line")
 	}
+	if !tagged("standin") {
+		f.useSlurmTerminals()
+	}
+}
+
+// useSlurmTerminals counts the ranks of a command that is typed in a step's shell, and of one that is the step.
+func (f folder) useSlurmTerminals() {
+	const run, pty = "./mdsync run lj --set run.steps=0 --json s.json", "srun -N 1 -n 2 --pty "
+	for _, c := range []struct {
+		step, typed string
+		ranks       int
+	}{
+		{"bash --norc", run, 1},
+		{"bash --norc", run + " --ranks 3", 3},
+		{"bash --norc", "srun --overlap -n 2 " + run, 2},
+		{run, "", 2},
+	} {
+		f.write("s.json", "{}")
+		f.write("typed", c.typed+"; exit\n")
+		// script gives srun the terminal that it needs, whose input stays open until the run is over.
+		const untilDone = "for n in $(seq 600); do grep -qs ranks s.json && break; sleep 0.1; done"
+		o := f.try("sh", "-c", "{ cat typed; "+untilDone+"; } | script -qc '"+pty+c.step+"' /dev/null")
+		if ranks := decode[summary.Summary](f, "s.json").Ranks; ranks != c.ranks {
+			f.Errorf("%+v ran on %d ranks:\n%s%s", c, ranks, o.stdout, o.stderr)
+		}
+	}
 }

@@ -62,10 +62,33 @@ func TestLauncherIsCheckedAgainstMPI(t *testing.T) {
 	}
 }
 
-func TestLibraryThatIsStricter(t *testing.T) {
-	f := newFolder(t)
+func (f folder) buildStrictLibrary() {
 	f.exec(map[bool]string{false: "mpicc.openmpi", true: "mpicc.mpich"}[tagged("mpich")],
 		"-shared", "-fPIC", "-o", "strict.so", filepath.Join(root, "tests/testdata/strict_mpi.c"))
+}
+
+func TestLibraryStartsOnTheRanksOwnGPU(t *testing.T) {
+	if !tagged("standin") {
+		t.Skip("it needs the stand-in driver")
+	}
+	f := newFolder(t, "STANDIN_GPUS=4")
+	f.buildStrictLibrary()
+	o := f.disguised("export LD_PRELOAD=./strict.so", slices.Concat(of("run --gpus 3,1"), small("run.steps=0"))...)
+	wantText(t, o.stderr, "MPI starts on GPU 3", "MPI starts on GPU 1")
+}
+
+func TestOpenMPI5KeepsItsOwnTransport(t *testing.T) {
+	if os.Getenv("MDSYNC_OPENMPI5") == "" {
+		t.Skip("it needs MDSYNC_OPENMPI5")
+	}
+	f := newFolder(t, "OMPI_MCA_pml_base_verbose=10")
+	o := f.exec(onRanks(2, append(of("run"), small("run.steps=1")...)...)...)
+	wantText(t, o.stdout+o.stderr, "over Open MPI 5.", "component ucx selected")
+}
+
+func TestLibraryThatIsStricter(t *testing.T) {
+	f := newFolder(t)
+	f.buildStrictLibrary()
 	run := append([]string{"run"}, small("run.steps=1")...)
 	if o := f.disguised("export LD_PRELOAD=./strict.so", run...); o.status != 0 {
 		t.Errorf("a cancelled request was left open: %s", o.stderr)

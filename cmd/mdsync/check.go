@@ -11,13 +11,22 @@ import (
 
 func (j *job) checkCommand() *cobra.Command {
 	var options check.Options
+	var relative, absolute []string
 	command := &cobra.Command{
 		Use:   "check REF NEW",
 		Short: "Hold a run's results, traffic and speed to a reference",
 		Args:  cobra.ExactArgs(2),
-		RunE: func(_ *cobra.Command, args []string) error {
-			if !(options.Relative >= 0 && options.Absolute >= 0) {
-				return fault.Inputf("--tol and --abstol must be numbers from 0 up")
+		RunE: func(command *cobra.Command, args []string) (err error) {
+			options.Relative, err = check.ParseBounds(relative)
+			if err != nil {
+				return fault.Inputf("--tol: %w", err)
+			}
+			options.Absolute, err = check.ParseBounds(absolute)
+			if err != nil {
+				return fault.Inputf("--abstol: %w", err)
+			}
+			if command.Flags().Changed("slowdown") && !(options.Slowdown >= 1) {
+				return fault.Inputf("--slowdown must be a factor from 1 up: 1.2 lets a step take 20%% longer")
 			}
 			if err := j.files.claim(args); err != nil {
 				return fault.Input(err)
@@ -35,8 +44,11 @@ func (j *job) checkCommand() *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.Float64Var(&options.Relative, "tol", 1e-3, "relative tolerance: 2|a-b| / (|a|+|b|)")
-	flags.Float64Var(&options.Absolute, "abstol", 1e-3, "absolute tolerance; a value passes if it meets either")
+	flags.StringSliceVar(&relative, "tol", nil,
+		"relative tolerance, 2|a-b| / (|a|+|b|), for all columns or for one: `[COLUMN=]X` (default 0.001)")
+	flags.StringSliceVar(&absolute, "abstol", nil,
+		"absolute tolerance, `[COLUMN=]X`; a value passes if it meets either (default: --tol times the column's size)")
+	flags.Float64Var(&options.Slowdown, "slowdown", 0, "fail if a step takes more than `FACTOR` times as long as in REF")
 	flags.StringSliceVar(&options.Columns, "columns", nil, "compare only the columns `A,B` (default: all that REF has)")
 	flags.BoolVar(&options.Traffic, "traffic", false, "also fail on more bytes, messages, reductions or waits")
 	flags.StringVar(&j.files.json, "json", "", "write the findings to `FILE`")

@@ -117,6 +117,9 @@ func (j *job) start(wanted int, earlier error) (err error) {
 		o.BindNote = o.Placement.BindProcess(launched.LocalRank, launched.LocalSize)
 	}
 	if launched.MayHavePeers() {
+		if earlier == nil {
+			earlier = o.SelectGPU(launched)
+		}
 		j.launcher, j.finish, err = comm.Join(launched, o.Device == "cuda")
 		if err != nil {
 			return err

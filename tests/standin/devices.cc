@@ -76,14 +76,20 @@ CUresult cuDeviceGetPCIBusId(char *address, int size, CUdevice device) {
   return call("cuDeviceGetPCIBusId", false, [&] { snprintf(address, size, "0000:%02X:00.0", 0x1A + cardOf(device)); });
 }
 
+static char contexts[64];
+
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
-  static char contexts[64];
   return call("cuDevicePrimaryCtxRetain", false,
               [&] { *context = reinterpret_cast<CUcontext>(&contexts[physicalNumber(device) % 64]); });
 }
 
 CUresult cuCtxSetCurrent(CUcontext context) {
   return call("cuCtxSetCurrent", false, [&] { currentContext = context; });
+}
+
+// For tests: the physical number of this thread's GPU, or -1.
+extern "C" int standin_current_gpu() {
+  return currentContext ? reinterpret_cast<char *>(currentContext) - contexts : -1;
 }
 
 struct CUmod_st {

@@ -1,5 +1,8 @@
 // Preloaded, this makes an MPI library as strict as the standard allows: a cancelled request takes
 // a while to complete and must do so before MPI_Finalize, and with NO_THREADS set there is no thread support.
+// It also says which of the stand-in's GPUs it finds as it starts.
+#define _GNU_SOURCE
+#include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,6 +10,8 @@
 static int cancelled, polls;
 
 int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
+  int (*current_gpu)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, "standin_current_gpu");
+  if (current_gpu) fprintf(stderr, "MPI starts on GPU %d\n", current_gpu());
   int code = PMPI_Init_thread(argc, argv, required, provided);
   if (getenv("NO_THREADS")) *provided = MPI_THREAD_SINGLE;
   return code;

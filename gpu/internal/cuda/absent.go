@@ -17,3 +17,5 @@ var errAbsent = fault.Inputf(
 func Open(device.Options) (driver.Driver, error) { return nil, errAbsent }
 
 func Visible() ([]device.GPU, error) { return nil, errAbsent }
+
+func Select(int) error { return errAbsent }

@@ -87,3 +87,11 @@ func Visible() (gpus []device.GPU, err error) {
 	}
 	return gpus, nil
 }
+
+// Select makes a GPU the calling thread's.
+func Select(index int) error {
+	return fault.Try(func() {
+		gpu, _ := describe(index)
+		contextOf(gpu).makeCurrent()
+	})
+}

@@ -29,6 +29,9 @@ type Job struct {
 // LaunchedJob reads the environment. With no launcher the job has one process.
 func LaunchedJob() Job {
 	job := Job{Size: 1, LocalSize: 1}
+	if os.Getenv("MDSYNC_ALONE") == "1" || typedInSlurmShell(startedBySlurm) {
+		return job
+	}
 	described, seated := false, false
 	for _, names := range launchers {
 		size, sized := leadingNumber(names.size)

@@ -22,6 +22,7 @@ func TestEachLauncherIsRecognised(t *testing.T) {
 		"PALS_RANKID=1 PALS_LOCAL_RANKID=1 PALS_LOCAL_SIZE=4 PMIX_RANK=1": {
 			Size: 4, Rank: 1, LocalSize: 4, LocalRank: 1, SizeUnknown: true,
 		},
+		"SLURM_STEP_NUM_TASKS=4 SLURM_PROCID=0 MDSYNC_ALONE=1": {Size: 1, LocalSize: 1},
 		"PMIX_RANK=0": {Size: 1, LocalSize: 1, SizeUnknown: true, SeatUnknown: true},
 		"PMI_RANK=2":  {Size: 3, Rank: 2, LocalSize: 1, SizeUnknown: true, SeatUnknown: true},
 	} {

@@ -9,7 +9,6 @@ func Join(job Job, _ bool) (Launcher, Finish, error) {
 	if job.Size == 1 {
 		return nil, Unconnected, nil
 	}
-	return nil, Unconnected, fault.Inputf(
-		"a launcher started several copies of a build without MPI: build with -tags mpi, or run one copy with --ranks",
-	)
+	return nil, Unconnected, fault.Inputf("a launcher started several copies of a build without MPI: "+
+		"build with -tags mpi, or start one copy and give it --ranks. %s", aloneAdvice)
 }

@@ -16,19 +16,22 @@ func Join(job Job, usesGPU bool) (launcher Launcher, finish Finish, err error) {
 	finish = Unconnected
 	name, _ := libraryVersion()
 	wrongLauncher := fault.Inputf("the launcher started processes that %s cannot connect: "+
-		"use the mpirun of the library that mdsync was built with", name)
+		"use the mpirun of the library that mdsync was built with. %s", name, aloneAdvice)
 	if name != "Open MPI" && os.Getenv("OMPI_COMM_WORLD_SIZE") != "" {
 		return nil, finish, wrongLauncher
 	}
 
-	var note string
-	if !usesGPU && name == "Open MPI" {
-		note, err = guardTransport()
-		if err != nil {
-			return nil, finish, err
+	note, closeSettings := "", func() {}
+	if name == "Open MPI" {
+		closeSettings = openSettings()
+		if !usesGPU {
+			note = guardTransport()
 		}
 	}
 	m := initMPI()
+	m.library = describeLibrary()
+	m.library.Note = note
+	closeSettings()
 	switch {
 	case m.size < job.Size || m.size > job.Size && !job.SizeUnknown:
 		finalizeMPI()
@@ -37,8 +40,6 @@ func Join(job Job, usesGPU bool) (launcher Launcher, finish Finish, err error) {
 		finalizeMPI()
 		return nil, finish, nil
 	}
-	m.library = describeLibrary()
-	m.library.Note = note
 	m.listen()
 	if !m.funneled {
 		err = fmt.Errorf("%s provides only MPI_THREAD_SINGLE, "+

@@ -20,6 +20,17 @@ static int read_setting(const char *name, void *value, int capacity) {
 	return count;
 }
 
+static int write_setting(const char *name, const char *value) {
+	int index, count;
+	MPI_T_cvar_handle handle;
+	int code = MPI_T_cvar_get_index(name, &index);
+	if (code == MPI_SUCCESS) code = MPI_T_cvar_handle_alloc(index, NULL, &handle, &count);
+	if (code != MPI_SUCCESS) return code;
+	code = MPI_T_cvar_write(handle, value);
+	MPI_T_cvar_handle_free(&handle);
+	return code;
+}
+
 // Not every library has this function, so it is looked up at run time.
 static int claims_cuda_support(void) {
 	int (*query)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
@@ -48,12 +59,20 @@ func setting(name string) []byte {
 	return bytes.TrimRight(value, "\x00")
 }
 
-// withSettings makes the control variables readable while read runs.
-func withSettings(read func()) {
+// changeSetting reports whether the library has taken a new text for a control variable.
+func changeSetting(name, value string) bool {
+	cName, cValue := C.CString(name), C.CString(value)
+	defer C.free(unsafe.Pointer(cName))
+	defer C.free(unsafe.Pointer(cValue))
+	return C.write_setting(cName, cValue) == C.MPI_SUCCESS
+}
+
+// openSettings makes the control variables usable until they are closed. Open MPI 5 crashes in MPI_Init if that
+// comes before it, and it takes the level of thread support that is asked for here as the whole library's.
+func openSettings() (closeSettings func()) {
 	var provided C.int
-	check("MPI_T_init_thread", C.MPI_T_init_thread(C.MPI_THREAD_SINGLE, &provided))
-	defer C.MPI_T_finalize()
-	read()
+	check("MPI_T_init_thread", C.MPI_T_init_thread(C.MPI_THREAD_FUNNELED, &provided))
+	return func() { C.MPI_T_finalize() }
 }
 
 func libraryVersion() (name, version string) {
@@ -68,21 +87,19 @@ func libraryVersion() (name, version string) {
 }
 
 // guardTransport keeps smcuda out of a job that does not use CUDA. It must precede MPI_Init.
-func guardTransport() (note string, err error) {
-	var selection string
-	hasSmcuda := false
-	withSettings(func() {
-		selection = string(setting("btl"))
-		hasSmcuda = setting("btl_smcuda_exclusivity") != nil
-	})
-	if !hasSmcuda {
-		return "", nil
+func guardTransport() (note string) {
+	if setting("btl_smcuda_exclusivity") == nil {
+		return ""
 	}
-	selection, note = withoutSmcuda(selection)
-	return note, os.Setenv("OMPI_MCA_btl", selection)
+	given := string(setting("btl"))
+	selection, note := withoutSmcuda(given)
+	if selection != given && !changeSetting("btl", selection) {
+		return "Open MPI does not let smcuda be excluded here, and it is slower than vader when CUDA is not used"
+	}
+	return note
 }
 
-// describeLibrary comes after MPI_Init.
+// describeLibrary comes after MPI_Init. Open MPI's settings must be open.
 func describeLibrary() Library {
 	library := Library{GPUAware: C.claims_cuda_support() != 0, InUse: "not reported by the library"}
 	library.Name, library.Version = libraryVersion()
@@ -96,13 +113,11 @@ func describeLibrary() Library {
 	}
 	slices.Sort(library.Loaded)
 	library.Loaded = slices.Compact(library.Loaded)
-	withSettings(func() {
-		library.Requested = strings.TrimSpace("pml=" + string(setting("pml")) + " btl=" + string(setting("btl")))
-		// The query above only says how the library was built.
-		if enabled := setting("opal_cuda_support"); enabled != nil && len(enabled) == 0 {
-			library.GPUAware = false
-		}
-	})
+	library.Requested = strings.TrimSpace("pml=" + string(setting("pml")) + " btl=" + string(setting("btl")))
+	// The query above only says how the library was built.
+	if enabled := setting("opal_cuda_support"); enabled != nil && len(enabled) == 0 {
+		library.GPUAware = false
+	}
 	library.InUse = "only Open MPI can say: add --mca ompi_display_comm mpi_init to mpirun"
 	if library.Version < "5" {
 		library.InUse = "only Open MPI can say: add --mca btl_base_verbose 30 to mpirun"

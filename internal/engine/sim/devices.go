@@ -86,6 +86,16 @@ func (o *Options) chooseOpenCLOrCPU() error {
 	return nil
 }
 
+// SelectGPU comes before MPI starts, on the thread that will start it. On some networks, MPI
+// ties its buffers and its network card to the GPU that it finds then. The options must be resolved.
+func (o *Options) SelectGPU(job comm.Job) error {
+	chosen := o.Placement.GPU(job.LocalRank)
+	if o.Device != "cuda" || chosen == nil || job.SeatUnknown {
+		return nil
+	}
+	return gpu.SelectCUDA(chosen.Index)
+}
+
 // AgreeOnDevice turns every process of a job to the CPU device, if auto has left any of them with it.
 // The options must be resolved.
 func (o *Options) AgreeOnDevice(launcher comm.Launcher) error {

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -27,11 +28,14 @@ func (m *machine) Write(text []byte) (int, error) {
 	if _, err := m.options.Log.Write(text); err != nil && m.ctx.Err() == nil {
 		return 0, err
 	}
+	return len(text), m.copyToLogFile(string(text))
+}
+
+func (m *machine) copyToLogFile(text string) error {
 	if m.logPath == "" || !m.writesFiles() {
-		return len(text), nil
+		return nil
 	}
-	err := m.logFile.Write(m.placed(m.logPath), true, writing(string(text)))
-	return len(text), errors.Join(err, m.logFile.Close())
+	return errors.Join(m.logFile.Write(m.placed(m.logPath), true, writing(text)), m.logFile.Close())
 }
 
 func (m *machine) print(text string) error {
@@ -44,6 +48,10 @@ func (m *machine) Print(text string) error { return m.print(text + "\n") }
 func (m *machine) Log(path string, keepContents bool) error {
 	if m.logPath != "" {
 		m.claims.Close(m.logPath)
+	}
+	// As in LAMMPS's, this line tells a log that was left from one that was cut short.
+	if err := m.copyToLogFile("log " + cmp.Or(path, "none") + "\n"); err != nil {
+		return err
 	}
 	m.logPath = ""
 	if path == "" {

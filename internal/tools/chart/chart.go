@@ -65,6 +65,11 @@ func SVG(c report.Chart) string {
 		marks.Color = strategyColours[k]
 		marks.Shape = plotutil.Shape(k)
 		p.Add(line)
+		for at, ends := range curve.Ranges {
+			spread := fault.Must(plotter.NewLine(plotter.XYs{{X: points[at].X, Y: ends[0]}, {X: points[at].X, Y: ends[1]}}))
+			spread.Color = strategyColours[k]
+			p.Add(spread)
+		}
 		if curve.Name != "" {
 			line.Width = 1.5
 			p.Add(marks)

@@ -15,8 +15,11 @@ import (
 
 // Options says how strict a comparison is.
 type Options struct {
-	// A value passes if it meets either bound, as in gmx check.
-	Relative, Absolute float64
+	// A value passes if it meets either bound, as in gmx check. Where no absolute one is given,
+	// it is the relative one times the column's size.
+	Relative, Absolute Bounds
+	// Slowdown, unless it is 0, is how many times as long as REF's steps NEW's may take.
+	Slowdown float64
 	// Columns narrows the comparison. Without any, NEW must have all that REF has.
 	Columns []string
 	// Traffic holds all of it to REF's, and not only output's bytes.
@@ -55,8 +58,13 @@ var (
 func compare(a, b source, options Options) (_ *Report, err error) {
 	defer fault.Catch(&err)
 	report := newReport(a.name, b.name)
+	refuseUnreadable(a)
+	refuseUnreadable(b)
 	for _, sides := range [][2]source{{a, b}, {b, a}} {
 		one, other := sides[0], sides[1]
+		if options.Slowdown > 0 && one.starts(dumpStart) {
+			fault.Raisef("%s: --slowdown needs a log or a summary, and this is a dump", one.name)
+		}
 		if one.starts(listStart) && !other.starts(listStart) {
 			fault.Raisef("%s: a list of summaries, as compare and predict write, needs another, and %s is none",
 				one.name, other.name)
@@ -71,7 +79,7 @@ func compare(a, b source, options Options) (_ *Report, err error) {
 	case dumpA && dumpB:
 		c := newComparer(options)
 		c.dumps(textfile.NewLines(a, a.name), textfile.NewLines(b, b.name))
-		report.add(valuesOf(c))
+		report.add(valuesOf(c, ""))
 	case dumpA || dumpB:
 		report.add(failed("values", "one file is a dump, and the other is not"))
 	default:

@@ -45,13 +45,13 @@ func (o *occurrences) add(describe func() string) {
 // comparer keeps count.
 type comparer struct {
 	Options
-	compared, places  int
-	unit              string
-	differ, notFinite occurrences
-	worst             string
-	worstExcess       float64
-	missing           map[string]*occurrences // the places that REF or NEW lacks
-	problems          []error
+	compared, places int
+	unit             string
+	notFinite        occurrences
+	columns          map[string]*column
+	printed          map[string]*digits      // by REF or NEW
+	missing          map[string]*occurrences // the places that REF or NEW lacks
+	problems         []error
 
 	// Sets of columns.
 	inRef, inNew, checked, lacking map[string]bool
@@ -59,6 +59,8 @@ type comparer struct {
 
 func newComparer(options Options) *comparer {
 	c := &comparer{Options: options, missing: map[string]*occurrences{"REF": {}, "NEW": {}}}
+	c.columns = map[string]*column{}
+	c.printed = map[string]*digits{"REF": {}, "NEW": {}}
 	c.inRef = map[string]bool{}
 	c.inNew = map[string]bool{}
 	c.checked = map[string]bool{}
@@ -103,19 +105,12 @@ func (c *comparer) finite(at place, side string, what func() string, value float
 	}
 }
 
-func (c *comparer) values(at place, what func() string, a, b float64) {
+func (c *comparer) values(at place, name string, what func() string, a, b float64) {
 	c.compared++
-	// How many times over the kinder bound the difference is. finite has dealt with NaN.
-	excess := math.Abs(a-b) /
-		max(c.Absolute, c.Relative*(math.Abs(a)/2+math.Abs(b)/2), math.SmallestNonzeroFloat64*(1<<60))
-	if !(excess > 1) {
-		return
+	if c.columns[name] == nil {
+		c.columns[name] = newColumn(name, c.Options)
 	}
-	describe := func() string { return fmt.Sprintf("%v: %s is %.12g in REF and %.12g in NEW", at, what(), a, b) }
-	c.differ.add(describe)
-	if excess > c.worstExcess {
-		c.worst, c.worstExcess = describe(), excess
-	}
+	c.columns[name].compare(c.compared, func() string { return fmt.Sprintf("%v: %s", at, what()) }, a, b)
 }
 
 func (c *comparer) problem(format string, args ...any) {
@@ -175,6 +170,15 @@ func list(columns map[string]bool, keep func(string) bool) string {
 	return strings.Join(names, " ")
 }
 
+func (c *comparer) requireInRef(flag string, names []string) {
+	for _, name := range names {
+		twin, _, _ := twinOf(name)
+		if !c.inRef[name] && !c.inRef[twin] && name != "step" && name != "id" && c.places > 0 {
+			c.problem("%s: REF has no %.40q, only: %s", flag, name, list(c.inRef, nil))
+		}
+	}
+}
+
 // verdict also says what was compared, whether or not that agrees.
 func (c *comparer) verdict() (report string, err error) {
 	for _, side := range []string{"NEW", "REF"} {
@@ -185,28 +189,26 @@ func (c *comparer) verdict() (report string, err error) {
 	if len(c.lacking) > 0 {
 		c.problem("NEW lacks what REF has: %s (--columns leaves columns out on purpose)", list(c.lacking, nil))
 	}
-	for _, name := range c.Columns {
-		twin, _, _ := twinOf(name)
-		if !c.inRef[name] && !c.inRef[twin] && name != "step" && name != "id" && c.places > 0 {
-			c.problem("--columns: REF has no %.40q, only: %s", name, list(c.inRef, nil))
-		}
-	}
+	c.requireInRef("--columns", c.Columns)
+	c.requireInRef("--tol", c.Relative.columns())
+	c.requireInRef("--abstol", c.Absolute.columns())
 	if c.notFinite.count > 0 {
 		c.problem("%d value(s) are not finite\n  first: %s", c.notFinite.count, c.notFinite.first)
 	}
-	if c.differ.count > 0 {
-		c.problem("%d of %d values differ\n  first: %s\n  worst: %s",
-			c.differ.count, c.compared, c.differ.first, c.worst)
-	}
+	noise := c.judgeValues()
 	if c.compared == 0 {
 		c.problem("the files have no value in common")
 		return "", fault.List(c.problems)
 	}
 
 	if c.problems == nil {
-		report = fmt.Sprintf("%d values agree within --tol %g or --abstol %g\n", c.compared, c.Relative, c.Absolute)
+		report = fmt.Sprintf("%d values agree within --tol %s or --abstol %s\n", c.compared,
+			c.Relative.describe(fmt.Sprint(defaultRelative)), c.Absolute.describe("that much of the column's size"))
 	}
 	report += fmt.Sprintf("Compared in %d %s(s): %s\n", c.places, c.unit, list(c.checked, nil))
+	if len(noise) > 0 {
+		report += "Too small to tell from round-off, unless --abstol is given: " + list(noise, nil) + "\n"
+	}
 	if left := list(c.inRef, func(name string) bool { return !c.checked[name] && !c.lacking[name] }); left != "" {
 		report += "Left out: " + left + "\n"
 	}

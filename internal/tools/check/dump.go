@@ -11,7 +11,7 @@ import (
 
 // framesOf hands out a dump's frames, and fails each value that is not finite.
 func (c *comparer) framesOf(lines *textfile.Lines, side string) func() (*frame, bool) {
-	count := 0
+	count, printed := 0, c.printed[side]
 	return func() (*frame, bool) {
 		count++
 		f := readFrame(lines, count)
@@ -21,6 +21,7 @@ func (c *comparer) framesOf(lines *textfile.Lines, side string) func() (*frame, 
 		for _, atom := range f.atoms {
 			for k, word := range atom.words {
 				if value, numeric := number(word); numeric && f.columns[k] != "element" {
+					printed.add(word)
 					c.finite(f.place, side, func() string {
 						return fmt.Sprintf("%s of atom %d", f.columns[k], atom.id)
 					}, value)
@@ -66,14 +67,14 @@ func (c *comparer) frames(a, b *frame) {
 			continue
 		}
 		columnB, inNew := places[name]
-		lengthA, lengthB := same, same
+		lengthA, lengthB := conversion(same), conversion(same)
 		if twin, axis, scaled := twinOf(name); !inNew && twin != "" {
-			lengthB = b.unscaled(axis, a)
+			lengthB = b.unscaled(twin, axis, a)
 			if scaled {
-				lengthA, lengthB = a.unscaled(axis, b), same
+				lengthA, lengthB = a.unscaled(name, axis, b), same
 			}
 			columnB, inNew = places[twin]
-			inNew = inNew && (a.box != nil || b.box != nil)
+			inNew = inNew && lengthA != nil && lengthB != nil
 			converted[twin] = true
 		}
 		if c.wants(name) && c.found(name, inNew) {
@@ -86,15 +87,11 @@ func (c *comparer) frames(a, b *frame) {
 		}
 	}
 	if a.box != nil && c.wants("box") && c.found("box", b.box != nil) {
-		for axis := range 3 {
-			what := func() string { return fmt.Sprintf("a bound of the box along %c", 'x'+axis) }
-			c.values(a.place, what, a.box.Lo[axis], b.box.Lo[axis])
-			c.values(a.place, what, a.box.Hi[axis], b.box.Hi[axis])
-		}
+		c.cells(a.place, a.box, b.box)
 	}
 }
 
-func same(value float64) float64 { return value }
+func same(value float64, _ []string) float64 { return value }
 
 // twinOf returns the column that holds the same position in the other form, and whether name is the scaled one.
 func twinOf(name string) (twin string, axis int, scaled bool) {
@@ -109,13 +106,36 @@ func twinOf(name string) (twin string, axis int, scaled bool) {
 	return name[:1] + []string{"s", "", "su", "u"}[form], axis, form%2 == 1
 }
 
-// unscaled returns how to turn the frame's scaled positions into lengths, with the other's box if it has none.
-func (f *frame) unscaled(axis int, other *frame) func(float64) float64 {
+// conversion turns a column's value into the form that is compared. It may need the atom's other words.
+type conversion func(value float64, words []string) float64
+
+// unscaled returns how to turn a column of scaled positions into lengths, with the other frame's box if this has none.
+// It returns nil if there is no box, or a tilt needs a column that the frame lacks.
+func (f *frame) unscaled(name string, axis int, other *frame) conversion {
 	box := cmp.Or(f.box, other.box)
-	return func(fraction float64) float64 { return box.Lo[axis] + fraction*box.Edges()[axis] }
+	if box == nil {
+		return nil
+	}
+	var columns [3]int
+	for edge := range columns {
+		columns[edge] = slices.Index(f.columns, "xyz"[edge:edge+1]+name[1:])
+		if columns[edge] < 0 && box.edges[edge][axis] != 0 {
+			return nil
+		}
+	}
+	return func(_ float64, words []string) float64 {
+		length := box.origin[axis]
+		for edge, column := range columns {
+			if column >= 0 {
+				fraction, _ := number(words[column])
+				length += fraction * box.edges[edge][axis]
+			}
+		}
+		return length
+	}
 }
 
-func (c *comparer) column(a, b *frame, columnA, columnB int, lengthA, lengthB func(float64) float64) {
+func (c *comparer) column(a, b *frame, columnA, columnB int, lengthA, lengthB conversion) {
 	for k, atom := range a.atoms {
 		what := func() string { return fmt.Sprintf("%s of atom %d", a.columns[columnA], atom.id) }
 		wordA, wordB := atom.words[columnA], b.atoms[k].words[columnB]
@@ -123,7 +143,7 @@ func (c *comparer) column(a, b *frame, columnA, columnB int, lengthA, lengthB fu
 		valueB, numericB := number(wordB)
 		// No tolerance makes one type another.
 		if numericA && numericB && !slices.Contains([]string{"type", "element", "ix", "iy", "iz"}, a.columns[columnA]) {
-			c.values(a.place, what, lengthA(valueA), lengthB(valueB))
+			c.values(a.place, a.columns[columnA], what, lengthA(valueA, atom.words), lengthB(valueB, b.atoms[k].words))
 			continue
 		}
 		c.compared++

@@ -16,7 +16,7 @@ import (
 // frame is one step of a LAMMPS text dump, or of a plain or extended XYZ file.
 type frame struct {
 	place
-	box     *md.Box
+	box     *cell
 	columns []string
 	atoms   []dumpedAtom // by id
 	hasIDs  bool         // else an id is a place in the frame
@@ -83,11 +83,7 @@ func (f *frame) readItems(lines *textfile.Lines, words []string) (atoms int) {
 		case "ITEM: NUMBER":
 			atoms = lines.Int(expect(lines, 1)[0], 0, math.MaxInt32)
 		case "ITEM: BOX":
-			f.box = &md.Box{}
-			for axis := range 3 {
-				bounds := expect(lines, 2)
-				f.box.Lo[axis], f.box.Hi[axis] = lines.Float(bounds[0]), lines.Float(bounds[1])
-			}
+			f.box = readCell(lines, words)
 		case "ITEM: UNITS", "ITEM: TIME":
 			expect(lines, 1)
 		case "ITEM: ATOMS":
@@ -136,10 +132,10 @@ func (f *frame) readComment(lines *textfile.Lines) {
 		f.step, f.hasStep = int64(lines.Int(step[1], 0, math.MaxInt64)), true
 	}
 	if lattice := quotedNumbers(lines, xyzLattice, comment, 9); lattice != nil {
-		f.box = &md.Box{}
-		copy(f.box.Lo[:], quotedNumbers(lines, xyzOrigin, comment, 3))
+		f.box = &cell{}
+		copy(f.box.origin[:], quotedNumbers(lines, xyzOrigin, comment, 3))
 		for axis := range 3 {
-			f.box.Hi[axis] = f.box.Lo[axis] + lattice[4*axis]
+			f.box.edges[axis] = md.Vec(lattice[3*axis:])
 		}
 	}
 	for _, property := range xyzProperty.FindAllStringSubmatch(comment, -1) {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/mdsync/mdsync/internal/engine/summary"
@@ -52,6 +53,7 @@ func nameOf(s *summary.Summary) string {
 func (r *Report) run(a, b record, options Options) {
 	c := newComparer(options)
 	c.thermo(a, b)
+	earlier := len(r.Findings)
 	switch {
 	case a.predicted() && b.predicted():
 		r.add(sameSize(a.Summary, b.Summary))
@@ -60,24 +62,39 @@ func (r *Report) run(a, b record, options Options) {
 	case b.predicted():
 		fault.Raisef("%s: it is a prediction, and %s is a real run", b.file, a.file)
 	default:
-		r.add(valuesOf(c))
+		r.add(endings(a, b)...)
+		r.add(valuesOf(c, printedNote(a, b)))
+		r.add(sameAtoms(a.runs(b), b.runs(a))...)
+	}
+	if options.Slowdown > 0 {
+		r.add(slowdown(a, b, options.Slowdown))
 	}
 	if a.Summary == nil || b.Summary == nil {
 		return
 	}
-	earlier := len(r.Findings) - 1
 	r.add(outputBytes(a.Summary, b.Summary))
 	if options.Traffic {
 		r.add(traffic(a.Summary, b.Summary)...)
 	}
-	r.add(speed(a.Summary, b.Summary))
+	if options.Slowdown == 0 {
+		r.add(speed(a.Summary, b.Summary))
+	}
 	if !r.hasInputs && anyFailed(r.Findings[earlier:]) {
 		r.hasInputs, r.Inputs = true, inputDifferences(a.Summary, b.Summary)
 	}
 }
 
-func valuesOf(c *comparer) Finding {
+func printedNote(a, b record) string {
+	if a.printedLines+b.printedLines == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Lines of numbers that were printed between the rows are left out: %d in REF and %d in NEW\n",
+		a.printedLines, b.printedLines)
+}
+
+func valuesOf(c *comparer, note string) Finding {
 	compared, err := c.verdict()
+	compared += note
 	finding := passed("values", "%s", strings.TrimSpace(compared))
 	if err != nil {
 		finding = failed("values", "%v", err)

@@ -49,8 +49,8 @@ func doubt(a, b *summary.Summary) string {
 	for _, s := range []*summary.Summary{a, b} {
 		switch {
 		case s.Comparison == nil || len(s.Comparison.FOMs) < fewestRepeats:
-			return fmt.Sprintf("that takes the summaries of predict, or of compare with --repeats %d or more",
-				fewestRepeats)
+			return fmt.Sprintf("that takes --slowdown, or the summaries of predict, "+
+				"or of compare with --repeats %d or more", fewestRepeats)
 		case s.FOM <= 0 || slices.Min(s.Comparison.FOMs) <= 0:
 			return "no step was timed"
 		case s.Crowding() != "":

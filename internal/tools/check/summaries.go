@@ -38,7 +38,7 @@ func (s summaries) expect(delimiter json.Delim) {
 // next returns a record whose summary is filled in once its rows have been read.
 func (s summaries) next() record {
 	rest := &summary.Summary{}
-	return record{s.name, s.rows(rest), rest}
+	return record{s.name, s.rows(rest), rest, &course{}}
 }
 
 func (s summaries) rows(rest *summary.Summary) iter.Seq[row] {

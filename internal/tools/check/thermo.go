@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mdsync/mdsync/internal/engine/summary"
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/textfile"
 )
 
@@ -27,16 +28,20 @@ type record struct {
 	file             string
 	rows             iter.Seq[row]
 	*summary.Summary // nil for a log
+	*course
 }
 
 func recordIn(from source) record {
 	if from.starts(summaryStart) {
 		return newSummaries(from).next()
 	}
-	return record{file: from.name, rows: readLog(textfile.NewLines(from, from.name))}
+	c := &course{}
+	return record{file: from.name, rows: readLog(textfile.NewLines(from, from.name), c), course: c}
 }
 
 func (r record) predicted() bool { return r.Summary != nil && r.Predicted() }
+
+func (r record) modelled() bool { return r.Summary != nil && r.Modelled }
 
 // rowsOf places a record's rows, and fails each value that is not finite.
 func (c *comparer) rowsOf(from record, side string) iter.Seq[placedRow] {
@@ -53,8 +58,13 @@ func (c *comparer) rowsOf(from record, side string) iter.Seq[placedRow] {
 				return
 			}
 		}
-		if at.number == 0 {
-			c.problem("%s is not a dump, and has no thermo rows (a table starts with headings such as Step)", from.file)
+		c.printed[side] = &from.digits
+		switch {
+		case at.number > 0:
+		case from.hasText && !from.isLog() && from.failure == "" && !from.inRun:
+			fault.Raisef("%s: it has no thermo rows under headings such as Step, and %s", from.file, readable)
+		default: // its job has failed early
+			c.problem("%s has no thermo rows", from.file)
 		}
 	}
 }
@@ -74,7 +84,7 @@ func (c *comparer) rows(a, b placedRow) {
 	for _, keyword := range slices.Sorted(maps.Keys(a.values)) {
 		value, inNew := b.values[keyword]
 		if c.wants(keyword) && (c.Columns != nil || !slices.Contains(clocks, keyword)) && c.found(keyword, inNew) {
-			c.values(a.place, func() string { return keyword }, a.values[keyword], value)
+			c.values(a.place, keyword, func() string { return keyword }, a.values[keyword], value)
 		}
 	}
 }

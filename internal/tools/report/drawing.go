@@ -19,6 +19,7 @@ const (
 	waitColour    = "#2b3a8f"
 	writeColour   = "#009e73"
 	speedColour   = "#55606c"
+	spreadColour  = "#e6b800"
 )
 
 // drawing has positions across in percent, so that it fits any width without shrinking its text.
@@ -69,12 +70,13 @@ func (d *drawing) legend(keys ...string) {
 type bar struct {
 	label, caption string
 	value, part    float64
+	least, most    float64 // of the repeats, if there are several
 }
 
 func (d *drawing) bars(rows []bar, colour, partColour string) {
 	longest := 1e-300
 	for _, row := range rows {
-		longest = max(longest, row.value)
+		longest = max(longest, row.value, row.most)
 	}
 	scale := (99 - gutter) / longest
 	for _, row := range rows {
@@ -85,6 +87,10 @@ func (d *drawing) bars(rows []bar, colour, partColour string) {
 			d.Shapes = append(d.Shapes, shape{
 				gutter + scale*(row.value-row.part), scale * row.part, d.Height + 19, 14, partColour, row.caption,
 			})
+		}
+		if row.most > 0 {
+			width := max(scale*(row.most-row.least), 0.15)
+			d.Shapes = append(d.Shapes, shape{gutter + scale*row.least, width, d.Height + 24, 4, spreadColour, row.caption})
 		}
 		d.Height += 40
 	}

@@ -54,12 +54,14 @@ func HTML(out io.Writer, runs []*summary.Summary, paint Painter) (err error) {
 			Tables: map[string]grid{"Times, in seconds": secondsTable(group[0])},
 		}
 		if group[0].Comparison != nil {
-			s.Verdict, s.Figures = verdict(group), []*figure{speedBars(group)}
+			s.Verdict = append(counts(group), verdict(group)...)
+			s.Figures = []*figure{bytesBars(group), fixBars(group), speedBars(group), timeline(group)}
 			s.Tables = map[string]grid{
 				"Times, in the mean rank's seconds": table(group), "Remedies": remediesTable(group[0]),
 			}
+		} else {
+			s.Figures = []*figure{timeline(group), bytesBars(group), fixBars(group)}
 		}
-		s.Figures = append(s.Figures, timeline(group), bytesBars(group), fixBars(group))
 		p.Sections = append(p.Sections, s)
 	}
 	p.Sections = append(p.Sections, section{Figures: []*figure{paint.energyPlot(first)}})
@@ -73,18 +75,31 @@ func qualified(title string, s *summary.Summary) string {
 
 func speedBars(runs []*summary.Summary) *figure {
 	var rows []bar
-	add := func(name string, fom float64) {
-		rows = append(rows, bar{
-			label: name, caption: fmt.Sprintf("%s Matom-steps/s (%.2f×)", speed(fom), fom/max(runs[0].FOM, 1e-300)),
-			value: fom,
-		})
+	first := runs[0]
+	add := func(name string, fom float64, foms []float64, own summary.Timing) {
+		row, base := bar{label: name, value: fom}, runTiming(first)
+		against := fmt.Sprintf("%.2f×", fom/max(first.FOM, 1e-300))
+		told := doubt(first) == "" && (own.SlowerThan(base) || base.SlowerThan(own))
+		if !told && !first.Predicted() && rows != nil {
+			against = "cannot tell"
+		}
+		if len(foms) > 1 {
+			row.least, row.most = slices.Min(foms), slices.Max(foms)
+			against = fmt.Sprintf("%s to %s; %s", speed(row.least), speed(row.most), against)
+		}
+		row.caption = fmt.Sprintf("%s Matom-steps/s (%s)", speed(fom), against)
+		rows = append(rows, row)
 	}
 	for _, run := range runs {
-		add(run.Sync, run.FOM)
+		add(run.Sync, run.FOM, run.Comparison.FOMs, runTiming(run))
 	}
-	add("no output", runs[0].Comparison.QuietFOM)
+	add("no output", first.Comparison.QuietFOM, first.Comparison.QuietFOMs, quietTiming(first))
 	d := &drawing{Name: "speed", Title: "Speed"}
-	d.legend(speedColour, qualified("speed", runs[0]))
+	keys := []string{speedColour, qualified("speed", first)}
+	if rows[0].most > 0 {
+		keys = append(keys, spreadColour, "slowest to fastest run")
+	}
+	d.legend(keys...)
 	d.bars(rows, speedColour, "")
 	return d.figure("")
 }
@@ -94,7 +109,8 @@ func bytesBars(runs []*summary.Summary) *figure {
 	var fields []string
 	for _, run := range runs {
 		rows = append(rows, bar{
-			run.Sync, Bytes(run.TotalOutputBytes()), float64(run.TotalOutputBytes()), float64(run.UnreadBytes),
+			label: run.Sync, caption: Bytes(run.TotalOutputBytes()), value: float64(run.TotalOutputBytes()),
+			part: float64(run.UnreadBytes),
 		})
 	}
 	for _, name := range slices.Sorted(maps.Keys(runs[0].OutputBytes)) {

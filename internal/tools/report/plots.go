@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/mdsync/mdsync/internal/engine/summary"
@@ -21,6 +22,7 @@ type Chart struct {
 type Curve struct {
 	Name   string
 	Points [][2]float64
+	Ranges [][2]float64 // if there are any, the least and the most y of each point's repeats
 }
 
 // Painter turns a chart into SVG.
@@ -79,8 +81,16 @@ func strategyChart(
 func speedOf(s *summary.Summary) float64 { return s.FOM }
 
 func (paint Painter) sweepPlot(groups [][]*summary.Summary) *figure {
-	return paint.figure(strategyChart(groups, "Matom-steps/s", func(k int) float64 { return float64(k) }, speedOf),
-		"sweep", "Speed across the sweep", "")
+	c, caption := strategyChart(groups, "Matom-steps/s", func(k int) float64 { return float64(k) }, speedOf), ""
+	for _, group := range groups {
+		for strategy, run := range group {
+			if foms, curve := run.Comparison.FOMs, &c.Curves[strategy]; len(foms) > 1 {
+				curve.Ranges = append(curve.Ranges, [2]float64{slices.Min(foms), slices.Max(foms)})
+				caption = "Each upright line goes from the slowest run to the fastest."
+			}
+		}
+	}
+	return paint.figure(c, "sweep", "Speed across the sweep", caption)
 }
 
 func (paint Painter) scalingPlots(groups [][]*summary.Summary) []*figure {

@@ -70,6 +70,9 @@ func Comparison(runs []*summary.Summary) string {
 		if sweep := sweepOf(group[0]); sweep != "" {
 			t.linef("\n%s: %s", sweep, size(group[0]))
 		}
+		if exact := counts(group); exact != nil {
+			t.linef("\n%s", strings.Join(exact, "\n"))
+		}
 		t.linef("\n%v\n%s", table(group), strings.Join(verdict(group), "\n"))
 		if remedies := remediesTable(group[0]); remedies != nil {
 			t.WriteString("\n" + remedies.String())

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -115,14 +114,6 @@ func othersMean(s *summary.Summary, except map[int]bool, of func(summary.Seconds
 	return mean
 }
 
-// bySpread returns words about the spread, which a prediction does not have.
-func bySpread(s *summary.Summary, words string) string {
-	if s.Predicted() {
-		return ""
-	}
-	return words
-}
-
 func waiting(s summary.Seconds) float64 { return s.Allreduce + s.Barrier }
 
 // blame names a rank only if it was the slowest in every repeat, and by more than the spread.
@@ -139,9 +130,13 @@ func blame(base *summary.Summary) (line string, stalled bool) {
 	extra := slow.Seconds.Sync - othersMean(base, alike, func(s summary.Seconds) float64 { return s.Sync })
 	waited := othersMean(base, alike, waiting)
 	always := !slices.ContainsFunc(base.Comparison.SlowestCopiers, func(rank int) bool { return rank != slow.Rank })
-	if !always || extra <= max(0.02*base.Seconds.Wall, waited/3, runTiming(base).Spread) {
-		return fmt.Sprintf("Under %s, no rank's %s held up the others%s: the longest took %.3f s.",
-			base.Sync, copies, bySpread(base, " by more than the spread"), slow.Seconds.Sync), false
+	if !base.Predicted() && (!always || extra <= runTiming(base).Spread) {
+		return fmt.Sprintf("Under %s, these runs cannot tell whether one rank's %s held up the others: "+
+			"the longest took %.3f s.", base.Sync, copies, slow.Seconds.Sync), false
+	}
+	if extra <= max(0.02*base.Seconds.Wall, waited/3) {
+		return fmt.Sprintf("Under %s, no rank's %s held up the others for long: the longest took %.3f s.",
+			base.Sync, copies, slow.Seconds.Sync), false
 	}
 	where, link := "Allreduce", ""
 	if base.Barrier {
@@ -159,37 +154,4 @@ func blame(base *summary.Summary) (line string, stalled bool) {
 	}
 	return fmt.Sprintf("Under %s, rank %d's %s took %.3f s longer than the others', who waited %.3f s for it in %s.%s",
 		base.Sync, slow.Rank, copies, extra, waited, where, link), true
-}
-
-func gains(runs []*summary.Summary, stalled bool) []string {
-	first, c := runs[0], runs[0].Comparison
-	base, quiet := runTiming(first), summary.TimingOf(c.QuietWall, c.QuietFOM, c.QuietFOMs)
-	lost, ideal := base.Median-quiet.Median, "a run with no output"
-	if fixesDominate(first) {
-		ideal += " and the input's fixes on the device"
-	}
-	if !base.SlowerThan(quiet) || lost < 0.05*base.Median {
-		return []string{
-			fmt.Sprintf("%s is within %s of %s, so these runs show nothing to win back.",
-				first.Sync, cmp.Or(bySpread(first, "the spread, or 5%,"), "5%"), ideal),
-		}
-	}
-	lines := []string{fmt.Sprintf("%s loses %.0f%% of the speed of %s.", first.Sync, 100*lost/base.Median, ideal)}
-	for _, run := range runs[1:] {
-		own := runTiming(run)
-		gain := fmt.Sprintf("wins back %.0f%% of that time", 100*(base.Median-own.Median)/lost)
-		switch {
-		case own.SlowerThan(base):
-			gain = "is slower still"
-		case !base.SlowerThan(own):
-			gain = cmp.Or(bySpread(first, "is within the spread of "), "is as fast as ") + first.Sync
-		case !own.SlowerThan(quiet):
-			gain = "wins back all of that time" + bySpread(first, ", within the spread")
-		}
-		if stalled {
-			gain += fmt.Sprintf(", and the others wait %.4f s", othersMean(run, slowRanks(first), waiting))
-		}
-		lines = append(lines, fmt.Sprintf("  %-9s %s.", run.Sync, gain))
-	}
-	return lines
 }

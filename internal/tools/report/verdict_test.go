@@ -32,6 +32,7 @@ func stall(walls ...[]float64) (runs []*summary.Summary) {
 					Placement: placement.Facts{Threads: 1, CPUs: placement.Set{0, 1}},
 				},
 			},
+			Traffic: &summary.Traffic{Waits: int64(30 - 10*k)},
 			Comparison: &summary.Comparison{
 				FOMs: foms(walls[k]), SlowestCopiers: slices.Repeat([]int{1}, len(quiet)), QuietFOM: 1 / quiet[0],
 				QuietFOMs: foms(quiet), QuietWall: quiet[0],
@@ -60,12 +61,13 @@ func TestVerdictSaysOnlyWhatTheRunsShow(t *testing.T) {
 	}{
 		"a plain stall": {
 			plain(),
-			"rank 1's output copies took 2.000 s longer|loses 67%|selective wins back 50%|reduce    wins back all",
-			"125%|uneven",
+			"rank 1's output copies took 2.000 s longer|loses 67%|selective wins back 50%|" +
+				"reduce    is 6.00 times as fast|full 30, selective 20, reduce 10",
+			"125%|uneven|all of",
 		},
 		"an uneven load": {
 			uneven,
-			"no rank's output copies held up|rank 1 has 1.80 times the mean number of atoms, " +
+			"cannot tell whether one rank's|rank 1 has 1.80 times the mean number of atoms, " +
 				"and computed 1.500 s longer",
 			"rank 1's",
 		},
@@ -78,14 +80,22 @@ func TestVerdictSaysOnlyWhatTheRunsShow(t *testing.T) {
 		},
 		"a wide spread": {
 			stall([]float64{3, 6}, []float64{2, 2}, []float64{1, 1}, []float64{1, 1}),
-			"full is within the spread|no rank's", "wins back|loses",
+			"cannot tell what full loses|cannot tell whether one rank's", "wins back|full loses 6|nothing|no rank's",
+		},
+		"a noisy ideal": {
+			stall([]float64{3, 3}, []float64{1.5, 1.5}, []float64{1, 1}, []float64{1.8, 6}),
+			"cannot tell what full loses|selective is 2.00 times as fast as full", "nothing|wins back",
+		},
+		"a gain far from the ideal, within its noise": {
+			stall([]float64{20, 20}, []float64{8, 12}, []float64{8, 8}, []float64{1, 6}),
+			"selective is 2.50 times as fast as full, and these runs cannot tell|reduce    wins back 63%", "all of",
 		},
 		"a noisy cure": {
 			stall([]float64{3, 3}, []float64{2, 4}, []float64{4, 4}, []float64{1, 1}),
-			"selective is within the spread of full|reduce    is slower still", "wins back",
+			"selective is within the spread of full, so these runs cannot tell|reduce    is slower than full", "wins back",
 		},
 		"too few cores":         {crowded, "3 threads in all share 2 CPU(s)", "wins back|took"},
-		"another rank at times": {wavering, "no rank's output copies held up", "rank 1's"},
+		"another rank at times": {wavering, "cannot tell whether one rank's", "rank 1's"},
 	} {
 		text := Comparison(c.runs)
 		for _, part := range strings.Split(c.want+"|"+c.deny, "|") {
@@ -93,5 +103,17 @@ func TestVerdictSaysOnlyWhatTheRunsShow(t *testing.T) {
 				t.Errorf("%s: wrong about %q:\n%s", name, part, text)
 			}
 		}
+	}
+}
+
+func TestSpeedChartShowsTheSpreadAndNoRatioWithinIt(t *testing.T) {
+	chart := string(speedBars(stall([]float64{2, 2}, []float64{1.25, 2.5}, []float64{1, 1}, []float64{1, 1})).Inline)
+	for _, want := range []string{"(0.4 to 0.8; cannot tell)", "(1 to 1; 2.00×)"} {
+		if !strings.Contains(chart, want) {
+			t.Errorf("no %q in:\n%s", want, chart)
+		}
+	}
+	if marks := strings.Count(chart, spreadColour); marks != 1+4 || strings.Contains(chart, "1.60×") {
+		t.Errorf("%d marks of the spread, want the legend's and one for each bar:\n%s", marks, chart)
 	}
 }
