@@ -1,7 +1,6 @@
 package integrator
 
 import (
-	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/internal/style/minimize"
 	"github.com/mdsync/mdsync/md"
 )
@@ -44,5 +43,5 @@ func (d *descent) Evaluate() {
 func (d *descent) Write() {
 	d.Fixes.Apply(md.EndOfStep)
 	d.Output.Write()
-	d.Fixes.Apply(style.AfterOutput)
+	d.Fixes.AfterOutput()
 }

@@ -32,7 +32,7 @@ func Run(r *Rank) (step int64) {
 		forces(r, step)
 		r.Fixes.Apply(md.AfterForces, style.Close, md.EndOfStep)
 		r.Output.Write()
-		r.Fixes.Apply(style.AfterOutput)
+		r.Fixes.AfterOutput()
 	}
 	r.Output.Drain()
 	if r.EndsInDouble && r.Fixes.Halted() != 0 && !r.Model.Double {

@@ -179,7 +179,7 @@ func (s *Set) Plan(output md.Needs, last bool) device.Pass {
 		return pass
 	}
 	s.step.opensEarly = s.leaper.value.(Leaper).OnlyLeaps() && !last &&
-		pass.Needs == (md.Needs{}) && now&(md.EndOfStep|AfterOutput) == 0 && next&beforeForces == 0
+		pass.Needs == (md.Needs{}) && now&md.EndOfStep == 0 && next&beforeForces == 0
 	if now&md.AfterForces == 0 {
 		pass.Leap = s.step.closing(s.leaper.group)
 		s.step.leapsAhead = pass.Kicks
@@ -220,6 +220,17 @@ func (s *Set) apply(e *entry, hook md.Hook) {
 	}
 	if e.copies&hook != 0 {
 		step.copyUndeclared(0, e.writes)
+	}
+}
+
+// AfterOutput calls the followers that are due.
+func (s *Set) AfterOutput() {
+	for _, e := range s.fixes {
+		if follower, follows := e.value.(Follower); follows && e.hooks != 0 {
+			outer := s.step.enter(e)
+			follower.AfterOutput(&s.step)
+			s.step.enter(outer)
+		}
 	}
 }
 

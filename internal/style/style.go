@@ -14,11 +14,10 @@ import "github.com/mdsync/mdsync/md"
 
 // The hooks that only our own fixes have.
 const (
-	Setup       = md.EndOfStep << (iota + 1) // after the forces of a run's first step
-	Open                                     // the first half-kick and the drift
-	Close                                    // the second half-kick
-	Listing                                  // before the lists are built
-	AfterOutput                              // once the step's output is on its way
+	Setup   = md.EndOfStep << (iota + 1) // after the forces of a run's first step
+	Open                                 // the first half-kick and the drift
+	Close                                // the second half-kick
+	Listing                              // before the lists are built
 )
 
 // Forcing is when a fix that changes forces acts.
@@ -37,6 +36,9 @@ type Compute any
 // A Starter looks up what it refers to before each run, since that may have been defined after it.
 // The energies and virials behind those values are then computed wherever it acts.
 type Starter interface{ Start(*Step) }
+
+// A Follower is a fix that also acts once a step's output is on its way, at each step where it has a hook.
+type Follower interface{ AfterOutput(*Step) }
 
 // A Primer takes the box as it is at the first run, or as in LAMMPS at an earlier write_data or write_restart.
 type Primer interface{ Prime(md.Box) }

@@ -45,11 +45,14 @@ func (f saver) Hooks(step int64) md.Hook {
 	if step%f.stage.Restart.Every != 0 {
 		return 0
 	}
-	return style.AfterOutput
+	return md.EndOfStep
 }
 
-func (f saver) Apply(_ md.Hook, s *style.Step) {
-	s.CatchUp() // so that no file is behind the restart
+// Apply waits for the step's output, which the restart must not be ahead of.
+func (saver) Apply(md.Hook, *style.Step) {}
+
+func (f saver) AfterOutput(s *style.Step) {
+	s.CatchUp()
 	atoms := s.Tracker.Unload(profile.ForFix, "restart")
 	if f.system.Dry {
 		return
