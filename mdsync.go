@@ -30,8 +30,8 @@ type Options struct {
 	Set       []string // KEY=VALUE
 	Var       []string // NAME=VALUE
 	Device    string
-	Precision string
-	Ranks     int // goroutines of this process
+	Precision string // "auto", "mixed" or "double"
+	Ranks     int    // goroutines of this process
 	Threads   int
 	Audit     bool
 	Strategy  gpu.Strategy
