@@ -215,12 +215,11 @@ func TestDeviceKeepsTheAtomsBetweenRuns(t *testing.T) {
 	t.Parallel()
 	for between, uploads := range map[string]int64{
 		"": 1, "print $(temp)\ntimestep 0.001\npair_coeff 1 1 1.1 1\nfix 2 all langevin 1 1 1 1": 1,
-		"write_data a.data": 1, "velocity all scale 1": 2, "group more type 1": 2,
+		"write_data a.data": 2, "velocity all scale 1": 2, "group more type 1": 2,
 	} {
 		f := newFolder(t)
 		s := f.run(1, f.mixture("fix 1 all nve", "run 3", between, "run 3"))
-		reads := uploads > 1 || strings.Contains(between, "write")
-		if s.LinkBytes["setup_up"] != uploads*320*72 || (s.LinkBytes["setup_down"] > 0) != reads {
+		if s.LinkBytes["setup_up"] != uploads*320*72 || (s.LinkBytes["setup_down"] > 0) != (uploads > 1) {
 			t.Errorf("with %q between: %v", between, s.LinkBytes)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/mdsync/mdsync/internal/engine/summary"
+	"github.com/mdsync/mdsync/internal/tools/advise"
 )
 
 // released returns a file that a commit wrote or shipped. None of them may ever be edited.
@@ -25,7 +26,7 @@ func TestReleasedSummariesOf930897fOpen(t *testing.T) {
 	tiny := []string{released("930897f", "tiny.toml"), "--precision", "double"}
 	stored := released("930897f", "summary.json")
 	_, found := f.gate("", stored, f.store("new.json", f.run(2, tiny...)), "--tol", "1e-9", "--abstol", "1e-9")
-	if found.with("passed") != "values, output_bytes" {
+	if found.with("passed") != "values, atoms, output_bytes" {
 		t.Errorf("%+v", found)
 	}
 	_, found = f.gate("", stored, stored, "--traffic")
@@ -72,6 +73,26 @@ func TestReleasedRestartOf38c0c40Opens(t *testing.T) {
 	uncut := f.double(1, f.mixture(stateful, "run 60"))
 	script := "read_restart " + released("38c0c40", "format1.restart") + "\n" + stateful + "\nrun 20\n"
 	agree(t, f.double(2, f.write("next.lmp", script)), uncut[4:], restarted)
+}
+
+func TestReleasedMachinesAndAdviceOf3c3c83bOpen(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t)
+	for name, kind := range map[string]string{"h100.toml": "cuda", "saved.toml": "cpu"} {
+		if run := f.predict("lj", "--machine", released("3c3c83b", name))[0]; run.Device != kind || !(run.FOM > 0) {
+			t.Errorf("%s gives %g Matom-steps/s on the %s device", name, run.FOM, run.Device)
+		}
+	}
+	// Today's advice must have a place for each value of the stored one.
+	f.write("stored.json", read(released("3c3c83b", "advice.json")))
+	again := f.store("again.json", decode[advise.Advice](f, "stored.json"))
+	addedKey := cmp.FilterPath(func(path cmp.Path) bool {
+		stored, _ := path.Last().Values()
+		return !stored.IsValid()
+	}, cmp.Ignore())
+	if diff := cmp.Diff(decode[any](f, "stored.json"), decode[any](f, again), addedKey); diff != "" {
+		t.Error(diff)
+	}
 }
 
 // A line of promised.txt may never go. One is added with each new name, so that none is exported by mistake.

@@ -38,11 +38,12 @@ func TestDeviceRestartContinuesOnAnyRanks(t *testing.T) {
 	}, of("1 3"), of("1 4"), of("full async"), of("restart write_restart"))
 }
 
-func TestRestartsChangeNoBit(t *testing.T) {
+func TestRestartsOnlyBuildTheLists(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t)
-	plain := f.run(2, f.mixture("fix 1 all nve", "run 30"))
-	saving := f.run(2, f.mixture("fix 1 all nve", "restart 7 a b", "run 30"), "--audit")
+	plain := f.run(2, f.mixture("fix 1 all nve", "neigh_modify every 7 check no", "run 30"))
+	saving := f.run(2, f.mixture("fix 1 all nve", "neigh_modify every 20 check no", "restart 7 a b", "run 30"),
+		"--audit")
 	agree(t, saving.Thermo, plain.Thermo, tolerance{})
 	wantText(t, f.read("a"), `"step":21,`)
 	wantText(t, f.read("b"), `"step":28,`)

@@ -167,7 +167,7 @@ func TestReleasedRestartResumesATornDump(t *testing.T) {
 	t.Parallel()
 	matrix(t, func(f folder, v []string) {
 		dump := fmt.Sprintf("%s\ndump d all %s 10 %s\ndump_modify d append yes\n", stateful, v[0], v[1])
-		f.double(1, f.mixture(dump, "run 60"))
+		f.double(1, f.mixture(dump, "restart 40 unused", "run 60"))
 		whole := f.text(v[1])
 		if err := os.Truncate(f.file(v[1]), int64(len(f.read(v[1]))-100)); err != nil {
 			f.Fatal(err)
@@ -191,7 +191,7 @@ thermo_style custom step f_r f_w f_v[2]
 	agree(t, f.double(2, f.write("next", "read_restart a.37\n"+averages+"run 70 upto\n"))[1:], uncut[4:], restarted)
 
 	const bath = "fix 1 all nve\nfix l all langevin 3 3 0.1 5 tally yes\nthermo_style custom step f_l ecouple\n"
-	before := f.double(1, f.mixture(bath, "run 40", "write_restart b", "run 0"))
+	before := f.double(1, f.mixture(bath, "run 40", "write_restart b"))
 	if tally := before[len(before)-1]["f_l"]; tally > -0.1 {
 		t.Fatalf("the bath has given only %g", tally)
 	}

@@ -146,7 +146,8 @@ func (s *sequence) dump() {
 
 func (s *sequence) average() {
 	s.fix("average", fmt.Sprintf(`all ave/time %s c_t v_x %s file %s.txt format " %%.12g"`,
-		s.pick("1 5 5", "2 3 8", "1 1 4", "3 2 6"), s.pick("", "ave running", "ave window 2", "start 9"), s.name("mean")))
+		s.pick("1 5 5", "2 3 8", "1 1 4", "3 2 6"), s.pick("", "ave running", "ave window 2", "start 9"),
+		s.name("mean")))
 }
 
 func (s *sequence) reset() {
@@ -191,7 +192,8 @@ func (s *sequence) edit() {
 	s.line("%s", s.pick("change_box all x scale 1.01 remap", "change_box all z delta -0.1 0.15 units box",
 		"displace_atoms all move 0.4 -0.3 0.2 units box", "velocity all scale 0.9", "set region both type 2",
 		"pair_coeff 1 2 "+s.number(0.7, 1.1)+" 1", "mass 2 "+s.number(1, 2), "timestep "+s.number(0.002, 0.005),
-		"neighbor "+s.number(0.1, 0.4)+" bin", "write_data "+s.name("data"), "write_restart "+s.name("restart")))
+		"neighbor "+s.number(0.1, 0.4)+" bin", "write_data "+s.name("data"), "write_restart "+s.name("restart"),
+		s.pick("restart 0", "restart 3 one two", "restart 5 one two")))
 }
 
 func (s *sequence) look() {
@@ -204,7 +206,8 @@ func (s *sequence) look() {
 
 func sequenceScript(seed int) string {
 	s := &sequence{author: author{Rand: rand.New(rand.NewPCG(uint64(seed), 25))}}
-	s.line("lattice fcc 0.85 origin 0.01 0.01 0.01\nregion box block 0 4 0 3 0 3\ncreate_box 2 box\ncreate_atoms 1 box")
+	s.line("lattice fcc 0.85 origin 0.01 0.01 0.01\nregion box block 0 4 0 3 0 3")
+	s.line("create_box 2 box\ncreate_atoms 1 box")
 	s.line("mass * 1\nset group all type/fraction 2 0.3 %d\npair_style lj/cut 2.2\npair_coeff * * 1 1", s.seed())
 	s.line("displace_atoms all random 0.06 0.06 0.06 %d units box\nvelocity all create 0.8 %d", s.seed(), s.seed())
 	s.define()

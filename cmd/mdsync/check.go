@@ -48,7 +48,8 @@ func (j *job) checkCommand() *cobra.Command {
 		"relative tolerance, 2|a-b| / (|a|+|b|), for all columns or for one: `[COLUMN=]X` (default 0.001)")
 	flags.StringSliceVar(&absolute, "abstol", nil,
 		"absolute tolerance, `[COLUMN=]X`; a value passes if it meets either (default: --tol times the column's size)")
-	flags.Float64Var(&options.Slowdown, "slowdown", 0, "fail if a step takes more than `FACTOR` times as long as in REF")
+	flags.Float64Var(&options.Slowdown, "slowdown", 0,
+		"fail if a step takes more than `FACTOR` times as long as in REF")
 	flags.StringSliceVar(&options.Columns, "columns", nil, "compare only the columns `A,B` (default: all that REF has)")
 	flags.BoolVar(&options.Traffic, "traffic", false, "also fail on more bytes, messages, reductions or waits")
 	flags.StringVar(&j.files.json, "json", "", "write the findings to `FILE`")

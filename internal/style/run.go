@@ -58,7 +58,7 @@ func (s *Set) Start(run Run) (_ *Step, err error) {
 	all := slices.Concat(s.entries, s.outside)
 	for _, service := range run.Services {
 		e := s.actorNamed(service.Name, true)
-		e.kind, e.value, e.minimizes = FixKind, service.Fix, true
+		e.kind, e.value, e.minimizes, e.relists = FixKind, service.Fix, true, service.Relists
 		if service.habit != nil {
 			e.habit = *service.habit
 		}

@@ -47,7 +47,7 @@ type entry struct {
 	gauges                        *Gauges
 	numbers                       []*Number
 	lookUps                       []func(Names) // of its regions and other groups, before each run
-	stock                         bool          // one of thermo's computes, which still measures what thermo's own sums do
+	stock                         bool          // a compute of thermo's that still equals thermo's own sums
 	relists                       int64         // the steps between the list builds that it asks for, or 0
 	resizes                       [3]bool
 	countsSteps, halts, minimizes bool

@@ -19,7 +19,8 @@ func typedInSlurmShell(isTask func() bool) bool {
 }
 
 // startedBySlurm tells a task, or a program that its script runs, from a command typed at its terminal.
-// A shell gives each such command a process group of its own. The tasks of an srun that is typed there have no terminal.
+// A shell gives each such command a process group of its own.
+// The tasks of an srun that is typed there have no terminal.
 func startedBySlurm() bool {
 	task, known := leadingNumber("SLURM_TASK_PID")
 	terminal, err := os.Open("/dev/tty")

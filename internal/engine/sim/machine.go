@@ -34,7 +34,8 @@ type machine struct {
 	styles  *style.Set
 	step    int64
 	time    float64
-	// runTime is the time that the next run starts from. As in LAMMPS, it lacks the steps of minimizations since the last.
+	// runTime is the time that the next run starts from.
+	// As in LAMMPS, it lacks the steps of minimizations since the last.
 	runTime float64
 	findings
 	checking   bool             // the play only looks for faults

@@ -116,8 +116,9 @@ func (m *machine) services(stage *config.Stage, model *device.Model) (services [
 	if model.Space.Shrinks() {
 		services = append(services, fix.ShrinkWrap)
 	}
-	if stage.Restart.Every > 0 {
-		services = append(services, style.Service{Name: "restart", Fix: saver{m, stage}})
+	// As in LAMMPS, such a step builds the lists, which a job that starts from it will do too.
+	if every := stage.Restart.Every; every > 0 {
+		services = append(services, style.Service{Name: "restart", Fix: saver{m, stage}, Relists: every})
 	}
 	return services
 }

@@ -66,7 +66,8 @@ func SVG(c report.Chart) string {
 		marks.Shape = plotutil.Shape(k)
 		p.Add(line)
 		for at, ends := range curve.Ranges {
-			spread := fault.Must(plotter.NewLine(plotter.XYs{{X: points[at].X, Y: ends[0]}, {X: points[at].X, Y: ends[1]}}))
+			x := points[at].X
+			spread := fault.Must(plotter.NewLine(plotter.XYs{{X: x, Y: ends[0]}, {X: x, Y: ends[1]}}))
 			spread.Color = strategyColours[k]
 			p.Add(spread)
 		}

@@ -39,7 +39,8 @@ func ParseBounds(given []string) (Bounds, error) {
 func (b Bounds) of(column string) (value float64, given bool) {
 	twin, _, _ := twinOf(column)
 	for _, name := range []string{column, twin, anyColumn} {
-		if value, given = b[name]; given {
+		value, given = b[name]
+		if given {
 			break
 		}
 	}

@@ -90,7 +90,8 @@ func (d *drawing) bars(rows []bar, colour, partColour string) {
 		}
 		if row.most > 0 {
 			width := max(scale*(row.most-row.least), 0.15)
-			d.Shapes = append(d.Shapes, shape{gutter + scale*row.least, width, d.Height + 24, 4, spreadColour, row.caption})
+			d.Shapes = append(d.Shapes,
+				shape{gutter + scale*row.least, width, d.Height + 24, 4, spreadColour, row.caption})
 		}
 		d.Height += 40
 	}

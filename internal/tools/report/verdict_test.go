@@ -92,7 +92,8 @@ func TestVerdictSaysOnlyWhatTheRunsShow(t *testing.T) {
 		},
 		"a noisy cure": {
 			stall([]float64{3, 3}, []float64{2, 4}, []float64{4, 4}, []float64{1, 1}),
-			"selective is within the spread of full, so these runs cannot tell|reduce    is slower than full", "wins back",
+			"selective is within the spread of full, so these runs cannot tell|reduce    is slower than full",
+			"wins back",
 		},
 		"too few cores":         {crowded, "3 threads in all share 2 CPU(s)", "wins back|took"},
 		"another rank at times": {wavering, "cannot tell whether one rank's", "rank 1's"},
