@@ -81,9 +81,15 @@ func TestOpenMPI5KeepsItsOwnTransport(t *testing.T) {
 	if os.Getenv("MDSYNC_OPENMPI5") == "" {
 		t.Skip("it needs MDSYNC_OPENMPI5")
 	}
-	f := newFolder(t, "OMPI_MCA_pml_base_verbose=10")
-	o := f.exec(onRanks(2, append(of("run"), small("run.steps=1")...)...)...)
-	wantText(t, o.stdout+o.stderr, "over Open MPI 5.", "component ucx selected")
+	// By default UCX starts, and then leaves a host with no fast network to ob1.
+	for settings, want := range map[string]string{
+		"": "initializing pml component ucx",
+		"OMPI_MCA_pml_ucx_tls=any OMPI_MCA_pml_ucx_devices=any": "component ucx selected",
+	} {
+		f := newFolder(t, append(of(settings), "OMPI_MCA_pml_base_verbose=10")...)
+		o := f.exec(onRanks(2, append(of("run"), small("run.steps=30")...)...)...)
+		wantText(t, o.stdout+o.stderr, "over Open MPI 5.", want)
+	}
 }
 
 func TestLibraryThatIsStricter(t *testing.T) {

@@ -87,8 +87,9 @@ func TestReleasedMachinesAndAdviceOf3c3c83bOpen(t *testing.T) {
 	f.write("stored.json", read(released("3c3c83b", "advice.json")))
 	again := f.store("again.json", decode[advise.Advice](f, "stored.json"))
 	addedKey := cmp.FilterPath(func(path cmp.Path) bool {
+		_, isKey := path.Last().(cmp.MapIndex)
 		stored, _ := path.Last().Values()
-		return !stored.IsValid()
+		return isKey && !stored.IsValid()
 	}, cmp.Ignore())
 	if diff := cmp.Diff(decode[any](f, "stored.json"), decode[any](f, again), addedKey); diff != "" {
 		t.Error(diff)

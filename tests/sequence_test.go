@@ -201,7 +201,8 @@ func (s *sequence) look() {
 		`print "$(step) $(time:%.12g) $(lx:%.12g) $(bound(all,xmin):%.12g) $(xcm(some,y):%.12g)" append says.txt`,
 		`print "$(count(all,both)) $(vcm(few,x):%.12g) $(gyration(some):%.12g)" append says.txt`,
 		"write_dump few custom "+s.name("now")+".txt id x ix vy modify sort id format float %.12g",
-		`print "variable kept equal $(lx:%.6f)" file kept.inc`+"\ninclude kept.inc\n"+`print "${kept}" append says.txt`))
+		`print "variable kept equal $(lx:%.6f)" file kept.inc`+"\ninclude kept.inc\n"+
+			`print "${kept}" append says.txt`))
 }
 
 func sequenceScript(seed int) string {
