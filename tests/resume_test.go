@@ -87,7 +87,7 @@ func (f folder) kill(bytes int64, later time.Duration, words ...string) (killed 
 	if err := command.Start(); err != nil {
 		f.Fatal(err)
 	}
-	f.await("out.dump", bytes)
+	f.awaitDump("out.dump", bytes)
 	time.Sleep(later)
 	_ = command.Process.Kill() // it may have ended
 	return f.finish(command, command.Wait()).status == -1

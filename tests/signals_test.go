@@ -19,11 +19,11 @@ func (f folder) begin(bytes int64, words ...string) *exec.Cmd {
 	if err := command.Start(); err != nil {
 		f.Fatal(err)
 	}
-	f.await("a.dump", bytes)
+	f.awaitDump("a.dump", bytes)
 	return command
 }
 
-func (f folder) await(dump string, bytes int64) {
+func (f folder) awaitDump(dump string, bytes int64) {
 	for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(time.Millisecond) {
 		if info, err := os.Stat(f.file(dump)); err == nil && info.Size() > bytes {
 			return
@@ -81,7 +81,7 @@ func TestInterruptRespectsNohup(t *testing.T) {
 	f := newFolder(t)
 	command := f.begin(1, slices.Concat([]string{"nohup", binary(), "run"}, endless)...)
 	for _, sent := range []os.Signal{syscall.SIGHUP, syscall.SIGTERM} {
-		f.await("a.dump", must(os.Stat(f.file("a.dump"))).Size()+200_000)
+		f.awaitDump("a.dump", must(os.Stat(f.file("a.dump"))).Size()+200_000)
 		if err := command.Process.Signal(sent); err != nil {
 			t.Fatal(err)
 		}
