@@ -23,7 +23,8 @@ func (w *Writer) header(text []byte, frame md.Frame, atoms int) []byte {
 		text = fmt.Appendf(text, ` Origin="%v %v %v"`, box.Lo[0], box.Lo[1], box.Lo[2])
 		text = fmt.Appendf(text, " Properties=%s", properties(w.settings.Columns))
 		text = fmt.Appendf(text, ` pbc="%s %s %s"`, periodic(0), periodic(1), periodic(2))
-		return fmt.Appendf(text, " step=%d time=%v%s\n", frame.Step(), frame.Time(), key)
+		// The time's last bits depend on the step at which a job was resumed.
+		return fmt.Appendf(text, " step=%d time=%.14g%s\n", frame.Step(), frame.Time(), key)
 	}
 	text = fmt.Appendf(text, "ITEM: TIMESTEP%s\n%d\nITEM: NUMBER OF ATOMS\n%d\n", comment, frame.Step(), atoms)
 	text = fmt.Appendf(text, "ITEM: BOX BOUNDS %s\n", strings.Join(boundary[:], " "))

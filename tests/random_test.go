@@ -183,21 +183,26 @@ func randomSeeds(t *testing.T) (seeds []int) {
 	return seeds
 }
 
+// runInBoth holds our thermo to LAMMPS's, and returns the folders that have each one's files.
+func runInBoth(t *testing.T, script string, ranks int, strategy string) (ours, theirs folder) {
+	ours, theirs = newFolder(t), newFolder(t)
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("on %d ranks under %s:\n%s", ranks, strategy, script)
+		}
+	})
+	want := theirs.release(theirs.write("in", script))
+	got := ours.exec(onRanks(ranks, "run", ours.write("in", script), "--precision", "double", "--sync", strategy)...)
+	agree(t, thermoRows(got.stdout), thermoRows(want), doubleLJ)
+	return ours, theirs
+}
+
 func TestDeviceAgreesOnRandomScripts(t *testing.T) {
 	t.Parallel()
 	for _, seed := range randomSeeds(t) {
 		script, ranks, strategy := randomScript(seed), 1+seed%6, of("async full reduce selective")[seed/3%4]
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			ours, theirs := newFolder(t), newFolder(t)
-			defer func() {
-				if t.Failed() {
-					t.Logf("on %d ranks under %s:\n%s", ranks, strategy, script)
-				}
-			}()
-			want := theirs.release(theirs.write("in", script))
-			got := ours.exec(onRanks(ranks, "run", ours.write("in", script),
-				"--precision", "double", "--sync", strategy)...).stdout
-			agree(t, thermoRows(got), thermoRows(want), doubleLJ)
+			ours, theirs := runInBoth(t, script, ranks, strategy)
 			agreeInWords(t, ours.read("a.dump"), theirs.read("a.dump"), doubleLJ.value)
 			agreeInWords(t, ours.read("g.txt"), theirs.read("g.txt"), doubleLJ.value)
 		})

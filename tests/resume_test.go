@@ -34,8 +34,8 @@ func (f folder) matching(pattern string) (names []string) {
 	return names
 }
 
-// hasTheFilesOf requires the same files out.*, with the same lines. A restart changes the numbers' last bits.
-func (f folder) hasTheFilesOf(uncut folder) {
+// hasTheFilesOf requires the same files out.*, with the same lines.
+func (f folder) hasTheFilesOf(uncut folder, within float64) {
 	f.Helper()
 	names := slices.DeleteFunc(f.matching("out.*"), func(name string) bool { return strings.Contains(name, ".cut-") })
 	if want := uncut.matching("out.*"); want == nil || !slices.Equal(names, want) {
@@ -48,17 +48,16 @@ func (f folder) hasTheFilesOf(uncut folder) {
 		}
 		for k := 0; k < len(ours) && !f.Failed(); k++ {
 			if ours[k] != theirs[k] {
-				agreeInWords(f, name+": "+ours[k], name+": "+theirs[k], 1e-7)
+				agreeInWords(f, name+": "+ours[k], name+": "+theirs[k], within)
 			}
 		}
 	}
 }
 
-// A cold crystal, in which those last bits do not grow.
 const writingJob = `
 lattice = { style = "fcc", scale = 1, cells = [5, 5, 5] }
 type = [{ mass = 1 }]
-velocity = { temperature = 0.02, seed = 3 }
+velocity = { temperature = 2, seed = 3 }
 pair = { cutoff = 1.8, coeff = [{ types = [1, 1], epsilon = 1, sigma = 1 }] }
 variable = { t = "temp" }
 fix = [
@@ -95,21 +94,28 @@ func (f folder) kill(bytes int64, later time.Duration, words ...string) (killed 
 
 func TestKilledJobResumesToTheUncutFiles(t *testing.T) {
 	t.Parallel()
-	run := []string{binary(), "run", "job.toml", "--precision", "double"}
-	uncut := writingFolder(t)
-	uncut.exec(run...)
-	size, random := int64(len(uncut.read("out.dump"))), rand.New(rand.NewPCG(9, 9))
+	run := func(try int) []string {
+		return []string{
+			binary(), "run", "job.toml", "--ranks", fmt.Sprint(1 + try%3), "--sync", of("async full")[try%2],
+		}
+	}
+	var uncut [3]folder // by the number of ranks, which changes the last bits
+	for k := range uncut {
+		uncut[k] = writingFolder(t)
+		uncut[k].exec(run(k)...)
+	}
+	size, random := int64(len(uncut[0].read("out.dump"))), rand.New(rand.NewPCG(9, 9))
 	for kills, tries := 0, 0; kills < map[bool]int{false: 4, true: 20}[full]; tries++ {
-		f, flags := writingFolder(t), []string{"--ranks", fmt.Sprint(1 + tries%3), "--sync", of("async full")[tries%2]}
+		f := writingFolder(t)
 		// From a tenth of the dump on, there is a restart.
 		moment, later := size/10+random.Int64N(size*8/10), time.Duration(random.IntN(5000))*time.Microsecond
-		if f.kill(moment, later, slices.Concat(run, flags)...) {
+		if f.kill(moment, later, run(tries)...) {
 			kills++
 		} else if tries > 100 {
 			t.Fatal("the job always ends before it is killed")
 		}
-		f.exec(slices.Concat(run, set("restart.from=saved"), []string{"--ranks", fmt.Sprint(1 + tries%2)})...)
-		f.hasTheFilesOf(uncut)
+		f.exec(append(run(tries), set("restart.from=saved")...)...)
+		f.hasTheFilesOf(uncut[tries%3], 0)
 		if left := f.matching(".*"); left != nil {
 			t.Errorf("%q are left", left)
 		}
@@ -130,8 +136,9 @@ func TestResumingKeepsWhatItCutsOff(t *testing.T) {
 		torn[name] = f.read(name)[:len(f.read(name))-7]
 		f.write(name, torn[name])
 	}
-	wantText(t, steps(f, 100, "restart.from=saved.40").stderr, "out.dump.cut-1", "out.dump.cut-1.gz")
-	f.hasTheFilesOf(uncut)
+	wantText(t, steps(f, 100, "restart.from=saved.40", "processors.ranks=2").stderr,
+		"out.dump.cut-1", "out.dump.cut-1.gz")
+	f.hasTheFilesOf(uncut, 1e-7)
 	for name, before := range torn {
 		aside := f.read(strings.Replace(name+".cut-1", ".gz.cut-1", ".cut-1.gz", 1))
 		if kept, found := strings.CutSuffix(before, aside); !found || !strings.HasPrefix(f.read(name), kept) {
@@ -155,7 +162,7 @@ func TestScriptResumesItsFiles(t *testing.T) {
 		earlier := f.read("out.gz")
 		f.double(2, f.write("next", "read_restart saved.20\n"+output(appends)+"run 60 upto\n"))
 		if appends == "yes" {
-			f.hasTheFilesOf(uncut)
+			f.hasTheFilesOf(uncut, 1e-7)
 		} else if f.read("out.cut-1.gz") != earlier {
 			t.Error("the earlier job's dump is lost")
 		}

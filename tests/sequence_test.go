@@ -244,16 +244,7 @@ func TestDeviceAgreesOnRandomSequences(t *testing.T) {
 	for seed := range atoi(cmp.Or(os.Getenv("MDSYNC_SEQUENCES"), fmt.Sprint(count))) {
 		script, ranks, strategy := sequenceScript(seed), 1+seed%3, of("async full reduce selective")[seed/3%4]
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			ours, theirs := newFolder(t), newFolder(t)
-			defer func() {
-				if t.Failed() {
-					t.Logf("on %d ranks under %s:\n%s", ranks, strategy, script)
-				}
-			}()
-			want := theirs.release(theirs.write("in", script))
-			got := ours.exec(onRanks(ranks, "run", ours.write("in", script),
-				"--precision", "double", "--sync", strategy)...).stdout
-			agree(t, thermoRows(got), thermoRows(want), doubleLJ)
+			ours, theirs := runInBoth(t, script, ranks, strategy)
 			written := func(f folder) []string { // LAMMPS leaves an empty file for a dump that saw no run
 				return slices.DeleteFunc(must(filepath.Glob(f.file("*.txt"))),
 					func(path string) bool { return read(path) == "" })
