@@ -110,7 +110,8 @@ func TestDeviceUploadsAtomsOnce(t *testing.T) {
 	t.Parallel()
 	matrix(t, func(f folder, v []string) {
 		uploads := func(assignments ...string) (atoms, all int64) {
-			for name, bytes := range f.run(1, append(small(assignments...), "--sync", v[0])...).LinkBytes {
+			args := append(small(assignments...), "--sync", v[0], "--precision", v[1])
+			for name, bytes := range f.run(1, args...).LinkBytes {
 				if strings.HasSuffix(name, "_up") {
 					all += bytes
 				}
@@ -120,13 +121,18 @@ func TestDeviceUploadsAtomsOnce(t *testing.T) {
 			}
 			return atoms, all
 		}
-		_, quiet := uploads("run.steps=0")
+		fewest := "run.steps=0"
+		if v[1] == "auto" {
+			// A run of no steps would be in double, whose pair table is larger.
+			fewest = "run.steps=1"
+		}
+		_, quiet := uploads(fewest)
 		atoms, all := uploads("run.steps=45", "thermo.every=1",
 			`dump=[{file="a.dump",every=3,columns=`+everyColumn+`}]`)
 		if atoms != 500*72 || all != quiet {
-			f.Errorf("uploaded %d bytes of atoms and %d in all, and %d with no steps", atoms, all, quiet)
+			f.Errorf("uploaded %d bytes of atoms and %d in all, and %d with %s", atoms, all, quiet, fewest)
 		}
-	}, strategies)
+	}, strategies, of("auto mixed double"))
 }
 
 func TestDeviceHostSumsAgree(t *testing.T) {
