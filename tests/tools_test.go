@@ -90,7 +90,8 @@ func runElsewhere(command string) bool {
 // This runs, in a clone, each command of the docs that TestDocs does not.
 func TestDocsOtherCommands(t *testing.T) {
 	installed := t.TempDir()
-	f := newFolder(t, onPath(installed), "GOBIN="+installed, "MDSYNC_FULL=",
+	// A reader's shell has no variable that hides OpenCL, as this suite's has.
+	f := newFolder(t, onPath(installed), "GOBIN="+installed, "MDSYNC_FULL=", "MDSYNC_OPENCL_LIBRARY=",
 		"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_rmaps_base_oversubscribe=1",
 		"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "OMPI_MCA_oob_tcp_if_include=lo")
 	f.hung *= 6
