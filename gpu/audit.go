@@ -27,13 +27,13 @@ func (a *audit) watch(op device.Op) {
 		return
 	}
 	for field := range atom.Each(a.present &^ a.onHost) {
-		for _, mirror := range a.mirrors[atom.Index(field)] {
-			if !mirror.Held() {
-				copy(mirror.Data, a.poison(len(mirror.Data)))
+		for _, hostCopy := range a.hostCopies[atom.Index(field)] {
+			if !hostCopy.Held() {
+				copy(hostCopy.Data, a.poison(len(hostCopy.Data)))
 			}
 		}
 	}
-	a.poisonDevice((op.Out|op.Voids)&^op.In, a.slots)
+	a.poisonDevice((op.Out|op.Invalidates)&^op.In, a.slots)
 	a.remember(op, a.present, a.deviceContents)
 }
 
@@ -76,7 +76,7 @@ func (a *audit) verify() {
 	for field := range atom.Each(a.watching) {
 		if !bytes.Equal(a.before.Get(field), a.contents(field)) {
 			fault.Raisef("audit: step %d: operation %q wrote %v without declaring it",
-				a.mover.Record.Step, a.op.Name, field)
+				a.copier.Record.Step, a.op.Name, field)
 		}
 	}
 	a.watching = 0
@@ -84,20 +84,20 @@ func (a *audit) verify() {
 
 // synced fails if the two sides differ just after a sync. It does not wait for one that is still under way.
 func (a *audit) synced(field md.Field, reader, side string) {
-	if a == nil || !a.latest[atom.Index(field)].Landed() {
+	if a == nil || !a.latest[atom.Index(field)].Complete() {
 		return
 	}
 	owned := a.owned * a.model.Width(field)
 	if !bytes.Equal(a.latest[atom.Index(field)].Data[:owned], a.deviceContents(field)[:owned]) {
-		fault.Raisef("audit: step %d: %q reads a stale %v on the %s", a.mover.Record.Step, reader, field, side)
+		fault.Raisef("audit: step %d: %q reads a stale %v on the %s", a.copier.Record.Step, reader, field, side)
 	}
 }
 
 // deviceContents looks at the device's copy, and leaves no record of that. It is good until the next call.
 func (t *Tracker) deviceContents(field md.Field) []byte {
 	buffer := t.buffers.Get(field)
-	t.glimpse = slices.Grow(t.glimpse[:0], buffer.Len())[:buffer.Len()]
-	t.device.Download(t.glimpse, buffer, device.Compute)
+	t.deviceView = slices.Grow(t.deviceView[:0], buffer.Len())[:buffer.Len()]
+	t.device.Download(t.deviceView, buffer, device.Compute)
 	t.device.Wait()
-	return t.glimpse
+	return t.deviceView
 }

@@ -46,8 +46,8 @@ func shaken(b *testing.B, c comm.Comm, simd string, model device.Model) (device.
 
 	dev := must(Open(device.Options{Kind: devicetest.Kind(), SIMD: simd, Threads: 1}))
 	b.Cleanup(func() { fault.Raise(dev.Close()) })
-	mover := &transfer.Mover{Memory: dev, Record: profile.NewRecord(false)}
-	tracker := NewTracker(dev, mover, Strategy{}, false)
+	copier := &transfer.Copier{Memory: dev, Record: profile.NewRecord(false)}
+	tracker := NewTracker(dev, copier, Strategy{}, false)
 	tracker.Start(&model, &atoms)
 	exchange := &domain.Exchange{World: comm.NewWorld(c), Grid: grid, Model: &model, Device: dev, Slots: tracker}
 	exchange.Redistribute()
@@ -64,7 +64,7 @@ func BenchmarkKernels(b *testing.B) {
 	)
 	step := func(sums md.Sum) func(device.Device, *domain.Exchange) {
 		return func(d device.Device, _ *domain.Exchange) {
-			d.Forces(device.Pass{Needs: md.Needs{Sums: sums}, Leap: device.Leap{Group: atom.AllGroup, Kicks: 1}})
+			d.Forces(device.Pass{Needs: md.Needs{Sums: sums}, KickDrift: device.KickDrift{Group: atom.AllGroup, Kicks: 1}})
 			if sums != 0 {
 				d.Sums(sums)
 			}
@@ -78,9 +78,9 @@ func BenchmarkKernels(b *testing.B) {
 		{"lj", lj, step(0)},
 		{"energy", lj, step(md.Kinetic | md.Potential)},
 		{"tensor", lj, step(md.Kinetic | md.VirialTensor)},
-		{"density", eam, func(d device.Device, _ *domain.Exchange) { d.Sweep(eam.Sweeps[0], device.Pass{}) }},
+		{"density", eam, func(d device.Device, _ *domain.Exchange) { d.ForceStage(eam.ForceStages[0], device.Pass{}) }},
 		{"density+eam", eam, func(d device.Device, e *domain.Exchange) {
-			d.Sweep(eam.Sweeps[0], device.Pass{})
+			d.ForceStage(eam.ForceStages[0], device.Pass{})
 			e.UpdateGhosts(atom.Embedding)
 			step(0)(d, e)
 		}},

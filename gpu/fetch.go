@@ -25,13 +25,13 @@ func (t *Tracker) plan(needs md.Needs) md.Needs {
 
 func (t *Tracker) outputFiller() filler {
 	if t.strategy.Async {
-		return (*transfer.Mirror).FillLater
+		return (*transfer.HostCopy).FillLater
 	}
-	return (*transfer.Mirror).Fill
+	return (*transfer.HostCopy).Fill
 }
 
 // Fetch adds what the requests need to a parcel for the host. This one mechanism serves every strategy.
-func (t *Tracker) Fetch(requests []transfer.Request, parcel *transfer.Parcel) {
+func (t *Tracker) Fetch(requests []transfer.Request, batch *transfer.OutputBatch) {
 	var declared md.Needs
 	for _, request := range requests {
 		declared = declared.With(request.Needs)
@@ -43,33 +43,33 @@ func (t *Tracker) Fetch(requests []transfer.Request, parcel *transfer.Parcel) {
 	}
 	var sums device.Buffer
 	if wanted.Sums != 0 {
-		sums = t.device.Sums(wanted.Sums | atom.Culprit)
+		sums = t.device.Sums(wanted.Sums | atom.NonFiniteID)
 	}
 	t.audit.verify()
-	record := t.mover.Record
-	defer record.Enter(record.Enter(profile.Sync))
+	record := t.copier.Record
+	defer record.Enter(profile.Sync).Leave()
 
-	parcel.Owned = t.owned
+	batch.Owned = t.owned
 	for field := range atom.Each(wanted.Fields | t.strategy.Always&atom.Observable&t.Computed()) {
 		t.forOutput(field, wanted.Fields&field != 0, t.askers(requests, md.Needs{Fields: field}))
-		parcel.AddField(field, t.latest[atom.Index(field)], t.model.Width(field))
+		batch.AddField(field, t.latest[atom.Index(field)], t.model.Width(field))
 	}
 	if wanted.Sums != 0 {
-		mirror := t.sums.Spare(t.mover)
+		hostCopy := t.sums.Spare(t.copier)
 		label := profile.Label(profile.ForOutput, "sums", t.askers(requests, md.Needs{Sums: wanted.Sums}))
-		t.outputFiller()(mirror, sums, label)
-		parcel.AddSums(mirror)
+		t.outputFiller()(hostCopy, sums, label)
+		batch.AddSums(hostCopy)
 	}
 	if wanted.Sums != declared.Sums {
-		parcel.Masses = t.model.Masses
+		batch.Masses = t.model.Masses
 	}
 }
 
 // FetchResult adds the last per-atom compute's result to a parcel.
-func (t *Tracker) FetchResult(name, asker string, parcel *transfer.Parcel) {
+func (t *Tracker) FetchResult(name, asker string, batch *transfer.OutputBatch) {
 	t.audit.verify()
 	t.forOutput(atom.Result, true, asker)
-	parcel.AddComputed(name, t.latest[atom.Index(atom.Result)], t.owned)
+	batch.AddComputed(name, t.latest[atom.Index(atom.Result)], t.owned)
 }
 
 func (t *Tracker) forOutput(field md.Field, read bool, asker string) {
@@ -102,13 +102,13 @@ func (t *Tracker) askers(requests []transfer.Request, copied md.Needs) string {
 func (t *Tracker) Unload(purpose profile.Purpose, asker string) (atoms atom.Arrays) {
 	t.audit.verify()
 	for field := range atom.Each((atom.Carried | md.F) &^ md.Payload & t.present) {
-		to := t.mover.Record.Make(t.owned * t.model.Width(field))
+		to := t.copier.Record.Make(t.owned * t.model.Width(field))
 		atoms.Put(field, to)
 		if t.onDevice&field == 0 {
-			t.mover.Record.Do(profile.Streaming, len(to), func() { copy(to, t.latest[atom.Index(field)].Data) })
+			t.copier.Record.Do(profile.Streaming, len(to), func() { copy(to, t.latest[atom.Index(field)].Data) })
 			continue
 		}
-		t.mover.Download(to, t.buffers.Get(field).First(len(to)), profile.Label(purpose, field.String(), asker))
+		t.copier.Download(to, t.buffers.Get(field).First(len(to)), profile.Label(purpose, field.String(), asker))
 	}
 	return atoms
 }

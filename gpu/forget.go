@@ -28,13 +28,13 @@ func (t *Tracker) skipDownload(field md.Field, label profile.Transfer) {
 			values[k] = min(max(value, 1), int32(most))
 		}
 	}
-	t.noteLapse(field, label)
+	t.noteStaleRead(field, label)
 }
 
-// noteLapse records what the two sides hold, in the first slot where they differ.
-func (t *Tracker) noteLapse(field md.Field, label profile.Transfer) {
-	record, width := t.mover.Record, t.model.Width(field)
-	if !record.WantsLapse() {
+// noteStaleRead records what the two sides hold, in the first slot where they differ.
+func (t *Tracker) noteStaleRead(field md.Field, label profile.Transfer) {
+	record, width := t.copier.Record, t.model.Width(field)
+	if !record.WantsStaleRead() {
 		return
 	}
 	stale, fresh := t.latest[atom.Index(field)].Data, t.deviceContents(field)
@@ -44,9 +44,9 @@ func (t *Tracker) noteLapse(field md.Field, label profile.Transfer) {
 	for slot := range t.owned {
 		was, is := stale[slot*width:][:width], fresh[slot*width:][:width]
 		if !bytes.Equal(was, is) {
-			lapse := profile.Lapse{Route: label.Route, Step: record.Step, Slot: slot}
-			lapse.Stale, lapse.True = spell(field, was), spell(field, is)
-			record.Lapses = append(record.Lapses, lapse)
+			read := profile.StaleRead{Route: label.Route, Step: record.Step, Slot: slot}
+			read.Stale, read.True = spell(field, was), spell(field, is)
+			record.StaleReads = append(record.StaleReads, read)
 			return
 		}
 	}

@@ -16,7 +16,7 @@ func (t *Tracker) OnHost(op device.Op) *atom.Arrays {
 	for field := range atom.Each(reads | op.Out) {
 		index, bytes := atom.Index(field), t.owned*t.model.Width(field)
 		if reads&^t.onHost&field != 0 {
-			t.download(field, (*transfer.Mirror).Fill, profile.Label(profile.ForFix, field.String(), op.Name))
+			t.download(field, (*transfer.HostCopy).Fill, profile.Label(profile.ForFix, field.String(), op.Name))
 		}
 		switch {
 		case op.Out&field != 0:
@@ -41,22 +41,22 @@ func (t *Tracker) OnHost(op device.Op) *atom.Arrays {
 
 // replace gives a field a new host copy, with no contents.
 func (t *Tracker) replace(index, bytes int) []byte {
-	mirror := t.mirrors[index].Spare(t.mover)
-	t.latest[index], mirror.Data = mirror, t.mover.HostBuffer(mirror.Data, bytes)
-	return mirror.Data
+	hostCopy := t.hostCopies[index].Spare(t.copier)
+	t.latest[index], hostCopy.Data = hostCopy, t.copier.HostBuffer(hostCopy.Data, bytes)
+	return hostCopy.Data
 }
 
-// filler is Mirror.Fill or Mirror.FillLater.
-type filler func(*transfer.Mirror, device.Buffer, profile.Transfer)
+// filler is HostCopy.Fill or HostCopy.FillLater.
+type filler func(*transfer.HostCopy, device.Buffer, profile.Transfer)
 
 // download makes a field valid on the host.
 func (t *Tracker) download(field md.Field, fill filler, label profile.Transfer) {
-	record, index := t.mover.Record, atom.Index(field)
-	defer record.Enter(record.Enter(profile.Sync))
+	record, index := t.copier.Record, atom.Index(field)
+	defer record.Enter(profile.Sync).Leave()
 	if t.forgotten&field != 0 && t.latest[index] != nil {
 		t.skipDownload(field, label)
 	} else {
-		t.latest[index] = t.mirrors[index].Spare(t.mover)
+		t.latest[index] = t.hostCopies[index].Spare(t.copier)
 		fill(t.latest[index], t.buffers.Get(field).First(t.extent()*t.model.Width(field)), label)
 	}
 	t.onHost |= field

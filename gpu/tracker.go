@@ -16,7 +16,7 @@ import (
 // gets a buffer by declaring how it will use it, and the declaration is the marking.
 type Tracker struct {
 	device    device.Device
-	mover     *transfer.Mover
+	copier    *transfer.Copier
 	model     *device.Model
 	strategy  Strategy
 	audit     *audit
@@ -34,18 +34,18 @@ type Tracker struct {
 	granted       atom.Buffers
 	grantedOnHost atom.Arrays
 
-	mirrors  [atom.Fields]transfer.Mirrors
-	latest   [atom.Fields]*transfer.Mirror // the host's copy
-	writers  [atom.Fields]string           // who last wrote it there
-	near     atom.Arrays                   // on the host, with the ghosts
-	sums     transfer.Mirrors
-	counters []byte
-	glimpse  []byte // of the device, for the audit
+	hostCopies [atom.Fields]transfer.HostCopies
+	latest     [atom.Fields]*transfer.HostCopy // the host's copy
+	writers    [atom.Fields]string             // who last wrote it there
+	near       atom.Arrays                     // on the host, with the ghosts
+	sums       transfer.HostCopies
+	counters   []byte
+	deviceView []byte // of the device, for the audit
 }
 
 // NewTracker makes a tracker with no atoms. It lasts from run to run, as its device does.
-func NewTracker(dev device.Device, mover *transfer.Mover, strategy Strategy, audited bool) *Tracker {
-	t := &Tracker{device: dev, mover: mover, strategy: strategy}
+func NewTracker(dev device.Device, copier *transfer.Copier, strategy Strategy, audited bool) *Tracker {
+	t := &Tracker{device: dev, copier: copier, strategy: strategy}
 	if audited {
 		t.audit = &audit{Tracker: t}
 	}
@@ -64,9 +64,9 @@ func (t *Tracker) Start(model *device.Model, atoms *atom.Arrays) {
 
 func (t *Tracker) load(atoms *atom.Arrays) {
 	owned := len(atoms.ID())
-	atoms.Put(md.Payload, t.mover.Record.Make(owned*t.model.Payload))
-	t.present, t.onHost, t.onDevice = t.present|atom.Observable|atom.Kept|atom.Placed, 0, 0
-	for field := range atom.Each(md.Payload | atom.Kept) {
+	atoms.Put(md.Payload, t.copier.Record.Make(owned*t.model.Payload))
+	t.present, t.onHost, t.onDevice = t.present|atom.Observable|atom.PerAtomState|atom.PackedPositions, 0, 0
+	for field := range atom.Each(md.Payload | atom.PerAtomState) {
 		if t.model.Width(field) == 0 {
 			t.present &^= field
 		}
@@ -75,7 +75,7 @@ func (t *Tracker) load(atoms *atom.Arrays) {
 	t.allocate(int(min(float64(owned)*min(t.model.SlotsPerAtom(), 2), device.MaxSlots)))
 	t.Resize(owned, 0)
 	for field := range atom.Each(atom.Carried & t.present) {
-		t.mover.Upload(t.buffers.Get(field), atoms.Get(field), profile.Label(profile.ForSetup, field.String(), "run"))
+		t.copier.Upload(t.buffers.Get(field), atoms.Get(field), profile.Label(profile.ForSetup, field.String(), "run"))
 		t.onDevice |= field
 	}
 }
@@ -84,7 +84,7 @@ func (t *Tracker) load(atoms *atom.Arrays) {
 func (t *Tracker) admit(op device.Op) (reads md.Field) {
 	t.audit.verify()
 	reads = op.In | op.InOut
-	reads &^= (md.Payload | atom.Kept) &^ t.present
+	reads &^= (md.Payload | atom.PerAtomState) &^ t.present
 	if missing := reads &^ (t.onHost | t.onDevice); missing != 0 {
 		fault.Raisef("operation %q reads %v, which is not computed", op.Name, missing)
 	}
@@ -96,7 +96,7 @@ func (t *Tracker) admit(op device.Op) (reads md.Field) {
 		t.present |= field
 	}
 	if op.Writes()&md.X != 0 {
-		t.onDevice &^= atom.Placed
+		t.onDevice &^= atom.PackedPositions
 	}
 	return reads
 }
@@ -111,8 +111,8 @@ func (t deviceAccess) Declare(op device.Op) *atom.Buffers {
 		t.audit.synced(field, op.Name, "device")
 	}
 	t.onHost &^= op.Writes()
-	t.onDevice = (t.onDevice | reads | op.Out) &^ op.Voids
-	if op.Voids&atom.Result != 0 { // a force pass, or a sort
+	t.onDevice = (t.onDevice | reads | op.Out) &^ op.Invalidates
+	if op.Invalidates&atom.Result != 0 { // a force pass, or a sort
 		t.tallied = op.Tallies
 	}
 	t.audit.watch(op)
@@ -125,15 +125,15 @@ func (t deviceAccess) Declare(op device.Op) *atom.Buffers {
 }
 
 func (t *Tracker) upload(field md.Field) {
-	record, index := t.mover.Record, atom.Index(field)
-	defer record.Enter(record.Enter(profile.Sync))
+	record, index := t.copier.Record, atom.Index(field)
+	defer record.Enter(profile.Sync).Leave()
 	label := profile.Label(profile.ForFix, field.String(), t.writers[index])
 	if t.forgotten&field != 0 {
 		label.Upload = true
-		t.noteLapse(field, label)
+		t.noteStaleRead(field, label)
 		return
 	}
-	t.mover.Upload(t.buffers.Get(field), t.latest[index].Data, label)
+	t.copier.Upload(t.buffers.Get(field), t.latest[index].Data, label)
 }
 
 func (t deviceAccess) Current(field md.Field) bool { return t.onDevice&field != 0 }
@@ -144,7 +144,7 @@ func (t deviceAccess) Counts() (owned, ghosts int) { return t.owned, t.ghosts }
 func (t *Tracker) Resize(owned, ghosts int) {
 	t.audit.verify()
 	t.owned, t.ghosts = owned, ghosts
-	if owned+ghosts > device.MaxSlots && t.mover.Record.Virtual == nil {
+	if owned+ghosts > device.MaxSlots && t.copier.Record.Virtual == nil {
 		fault.Raisef("%d atoms and ghosts on one rank exceed the limit of %d: use more ranks",
 			owned+ghosts, device.MaxSlots)
 	}
@@ -168,26 +168,26 @@ func (t *Tracker) allocate(slots int) {
 }
 
 func (t deviceAccess) ReadCounters(from device.Buffer) []byte {
-	t.counters = t.mover.HostBuffer(t.counters, from.Len())
-	t.mover.DownloadBehind(t.counters, from, profile.Label(profile.ForControl, "counters", "device"))
+	t.counters = t.copier.HostBuffer(t.counters, from.Len())
+	t.copier.DownloadBehind(t.counters, from, profile.Label(profile.ForControl, "counters", "device"))
 	return t.counters
 }
 
 func (t deviceAccess) WriteConstants(to device.Buffer, from []byte) {
-	t.mover.Upload(to, from, profile.Label(profile.ForControl, "constants", "device"))
+	t.copier.Upload(to, from, profile.Label(profile.ForControl, "constants", "device"))
 }
 
 // SetBox changes the box. The atoms stay where they are.
 func (t *Tracker) SetBox(box md.Box) {
 	t.model.Box = box
-	t.onDevice &^= atom.Placed
+	t.onDevice &^= atom.PackedPositions
 }
 
 // SetPrecision has the pair kernels go on in double or in mixed precision.
 func (t *Tracker) SetPrecision(double bool) {
 	if t.model.Double != double {
 		t.model.Double = double
-		t.onDevice &^= atom.Placed
+		t.onDevice &^= atom.PackedPositions
 		t.device.ChangePrecision()
 	}
 }

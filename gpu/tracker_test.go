@@ -21,9 +21,9 @@ func audited(t *testing.T) deviceAccess {
 	if err != nil {
 		t.Fatal(err)
 	}
-	mover := &transfer.Mover{Memory: dev, Record: profile.NewRecord(false)}
+	copier := &transfer.Copier{Memory: dev, Record: profile.NewRecord(false)}
 	model := &device.Model{Double: true, Skin: 1, Pair: potential.Fluid(1, 0)}
-	tracker := deviceAccess{NewTracker(dev, mover, Strategy{}, true)}
+	tracker := deviceAccess{NewTracker(dev, copier, Strategy{}, true)}
 	tracker.Start(model, new(atom.NewArrays(atom.Carried, 3)))
 	return tracker
 }
@@ -31,10 +31,10 @@ func audited(t *testing.T) deviceAccess {
 func onDevice(t deviceAccess, op device.Op) *atom.Arrays { return new(t.Declare(op).InHostMemory()) }
 
 func positions(t deviceAccess) []md.Vec {
-	parcel := &transfer.Parcel{}
-	t.Fetch([]transfer.Request{{Asker: "test", Needs: md.Needs{Fields: md.X}}}, parcel)
-	defer parcel.Release()
-	return parcel.Arrays.X()
+	batch := &transfer.OutputBatch{}
+	t.Fetch([]transfer.Request{{Asker: "test", Needs: md.Needs{Fields: md.X}}}, batch)
+	defer batch.Release()
+	return batch.Arrays.X()
 }
 
 func TestOnlyAStaleFieldMoves(t *testing.T) {
@@ -45,7 +45,7 @@ func TestOnlyAStaleFieldMoves(t *testing.T) {
 	}{{device.Op{}, 1}, {device.Op{In: md.X, InOut: md.V}, 1}, {device.Op{InOut: md.X}, 2}} {
 		tracker.Declare(step.op)
 		positions(tracker)
-		bytes := tracker.mover.Record.Totals[profile.Route{Purpose: profile.ForOutput, What: "x", Asker: "test"}].Bytes
+		bytes := tracker.copier.Record.Totals[profile.Route{Purpose: profile.ForOutput, What: "x", Asker: "test"}].Bytes
 		if bytes != 3*24*step.copies {
 			t.Errorf("%d bytes after operation %d", bytes, k)
 		}
@@ -65,7 +65,7 @@ func TestHostWriteGoesUpOnceAndOnlyWhenRead(t *testing.T) {
 	tracker := audited(t)
 	uploaded := func() int64 {
 		route := profile.Route{Purpose: profile.ForFix, What: "v", Upload: true, Asker: "heater"}
-		return tracker.mover.Record.Totals[route].Bytes
+		return tracker.copier.Record.Totals[route].Bytes
 	}
 	for range 2 {
 		tracker.OnHost(device.Op{Name: "heater", InOut: md.V}).V()[2][1] += 7
@@ -82,10 +82,10 @@ func TestHostWriteGoesUpOnceAndOnlyWhenRead(t *testing.T) {
 }
 
 func TestHostWriteSparesAnOutputUnderWay(t *testing.T) {
-	tracker, parcel := audited(t), &transfer.Parcel{}
-	tracker.Fetch([]transfer.Request{{Needs: md.Needs{Fields: md.X}}}, parcel)
+	tracker, batch := audited(t), &transfer.OutputBatch{}
+	tracker.Fetch([]transfer.Request{{Needs: md.Needs{Fields: md.X}}}, batch)
 	tracker.OnHost(device.Op{InOut: md.X}).X()[0][0] = 7
-	if before, after := parcel.Arrays.X()[0][0], positions(tracker)[0][0]; before != 0 || after != 7 {
+	if before, after := batch.Arrays.X()[0][0], positions(tracker)[0][0]; before != 0 || after != 7 {
 		t.Errorf("the earlier output has %v, and the later %v", before, after)
 	}
 }
@@ -105,9 +105,9 @@ func TestMisuseIsNamed(t *testing.T) {
 		`operation "pairs" reads placed, which is not`: func(t deviceAccess) {
 			t.Declare(device.PlaceOp)
 			t.OnHost(device.Op{InOut: md.X})
-			t.Declare(device.Op{Name: "pairs", In: atom.Placed})
+			t.Declare(device.Op{Name: "pairs", In: atom.PackedPositions})
 		},
-		"output asks for x, which is not computed": func(t deviceAccess) { t.Declare(device.Op{Voids: md.X}) },
+		"output asks for x, which is not computed": func(t deviceAccess) { t.Declare(device.Op{Invalidates: md.X}) },
 	} {
 		tracker := audited(t)
 		if err := fault.Try(func() { misuse(tracker); positions(tracker) }); !strings.Contains(fmt.Sprint(err), want) {

@@ -17,7 +17,7 @@ type schedule struct {
 // due reports whether this step rebuilds. After an interrupt it also makes this step the last.
 func (s *schedule) due(step int64) bool {
 	s.ListAge++
-	allowed, forced := s.ListAge >= s.Delay && s.ListAge%s.Every == 0, s.Fixes.Relists()
+	allowed, forced := s.ListAge >= s.Delay && s.ListAge%s.Every == 0, s.Fixes.RebuildEvery()
 	if !allowed && !forced && s.ListAge%longestWithoutVote != 0 && s.World.Size() > 1 {
 		return false
 	}
@@ -40,7 +40,7 @@ func (s *schedule) vote(rebuild, stop bool) (bool, bool) {
 		}
 	}
 	s.World.BeforeCollective()
-	defer s.World.Record.Enter(s.World.Record.Enter(profile.Vote))
+	defer s.World.Record.Enter(profile.Vote).Leave()
 	s.World.Reduce(comm.Max, s.ballot[:])
 	return s.ballot[0] > 0, s.ballot[1] > 0
 }

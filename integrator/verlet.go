@@ -87,11 +87,11 @@ func forces(r *Rank, step int64) {
 }
 
 func forcePass(r *Rank, pass device.Pass) {
-	for _, sweep := range r.Model.Sweeps {
+	for _, stage := range r.Model.ForceStages {
 		for pass.Zone = range r.Exchange.Zones {
-			r.Device.Sweep(sweep, pass)
+			r.Device.ForceStage(stage, pass)
 		}
-		r.Exchange.Follow(sweep, pass)
+		r.Exchange.Follow(stage, pass)
 	}
 	for pass.Zone = range r.Exchange.Zones {
 		r.Device.Forces(pass)

@@ -304,7 +304,7 @@ func programOf(data *datafile.Data, stage config.Stage) *config.Program {
 	if err := stage.Complete(units); err != nil {
 		panic(err)
 	}
-	return &config.Program{Play: func(m config.Machine) error {
+	return &config.Program{Execute: func(m config.Machine) error {
 		m.System().Units = units.Units
 		if err := stage.Processors.CreateBox(m.System(), data); err != nil {
 			return err

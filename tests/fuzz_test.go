@@ -22,12 +22,12 @@ import (
 
 // checkOnly takes a program through the dry play, which finds every fault and writes nothing.
 func checkOnly(t *testing.T, program *config.Program) {
-	play := program.Play
-	program.Play = func(m config.Machine) error {
-		if !m.System().Dry {
+	execute := program.Execute
+	program.Execute = func(m config.Machine) error {
+		if !m.System().CountOnly {
 			return nil
 		}
-		return play(m)
+		return execute(m)
 	}
 	_, err := sim.Run(context.Background(), comm.Goroutines(1), program, sim.Options{
 		Device: "cpu", Threads: 1, NoFiles: true, NoExpect: true,

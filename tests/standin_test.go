@@ -138,10 +138,10 @@ func TestRemovedWaitIsCaught(t *testing.T) {
 		t.Skip("the cuda build alone shows it")
 	}
 	for _, c := range []struct{ file, wait, without string }{
-		{"internal/engine/transfer/mover.go", "m.Memory.Wait()\n\truntime.KeepAlive", "runtime.KeepAlive"},
-		{"internal/engine/transfer/mover.go", "start+m.Settle()", "start"},
-		{"internal/engine/transfer/mirror.go", "m.taken.Hold(device.Side)", ""},
-		{"internal/engine/domain/messages.go", "e.Mover.Settle()", ""},
+		{"internal/engine/transfer/copier.go", "m.Memory.Wait()\n\truntime.KeepAlive", "runtime.KeepAlive"},
+		{"internal/engine/transfer/copier.go", "start+m.WaitForDevice()", "start"},
+		{"internal/engine/transfer/host_copy.go", "m.taken.Hold(device.Side)", ""},
+		{"internal/engine/domain/messages.go", "e.Copier.WaitForDevice()", ""},
 	} {
 		f, path := newFolder(t), filepath.Join(root, c.file)
 		wantText(t, read(path), c.wait)

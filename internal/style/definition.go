@@ -45,9 +45,9 @@ type Owner interface {
 	Box() md.Box
 	Space() *atom.Space
 	Types() int
-	// Keep adds a column, and fills it from the atoms as they are now and as more are made.
-	Keep(column *atom.Column, initial func(atom.Record, md.Box) md.Vec)
-	Drop(*atom.Column)
+	// AddColumn adds a column, and fills it from the atoms as they are now and as more are made.
+	AddColumn(column *atom.Column, initial func(atom.Record, md.Box) md.Vec)
+	DropColumn(*atom.Column)
 	Create(spec FileSpec, use string) (File, error)
 	Print(text string) error
 }
@@ -113,10 +113,10 @@ func (d *Definition) lookUp(what string, set func(names Names, id *words.List)) 
 	d.entry.lookUps = append(d.entry.lookUps, lookUp)
 }
 
-// Keep adds a column that follows the atoms for as long as the style lasts. With nil, it starts from 0.
-func (d *Definition) Keep(name string, width int, initial func(atom.Record, md.Box) md.Vec) *atom.Column {
+// AddColumn adds a column that follows the atoms for as long as the style lasts. With nil, it starts from 0.
+func (d *Definition) AddColumn(name string, width int, initial func(atom.Record, md.Box) md.Vec) *atom.Column {
 	column := &atom.Column{Name: fmt.Sprint(d.Kind, " ", d.ID, "'s ", name), Width: width}
-	d.set.owner.Keep(column, initial)
+	d.set.owner.AddColumn(column, initial)
 	d.entry.columns = append(d.entry.columns, column)
 	return column
 }
@@ -131,8 +131,8 @@ func (d *Definition) Create(spec FileSpec) File {
 // Resizes says that the fix sets the box's length along an axis, which only one may.
 func (d *Definition) Resizes(axis int) { d.entry.resizes[axis] = true }
 
-// Relists says that the lists must be built at the multiples of an interval, unless that is 0.
-func (d *Definition) Relists(interval int64) { d.entry.relists = interval }
+// RebuildEvery says that the lists must be built at the multiples of an interval, unless that is 0.
+func (d *Definition) RebuildEvery(interval int64) { d.entry.rebuildEvery = interval }
 
 // CalledInLAMMPS says that LAMMPS calls the fix, and so copies for it, more often than it acts.
 func (d *Definition) CalledInLAMMPS(hook md.Hook, interval int64) {
@@ -148,15 +148,15 @@ func (d *Definition) Halts() { d.entry.halts = true }
 // CountsSteps says that the fix would lose its way if the steps were renumbered.
 func (d *Definition) CountsSteps() { d.entry.countsSteps = true }
 
-// Gauges names the computes that a fix measures with. fix_modify may replace them.
-type Gauges struct {
+// Computes names the computes that a fix measures with. fix_modify may replace them.
+type Computes struct {
 	Temp, Press string
 	Replaced    bool
 }
 
-// Gauges makes the computes ID_temp, on a group unless that is 0, and if asked ID_press.
-func (d *Definition) Gauges(group uint32, pressure bool) *Gauges {
-	gauges := &Gauges{}
+// Computes makes the computes ID_temp, on a group unless that is 0, and if asked ID_press.
+func (d *Definition) Computes(group uint32, pressure bool) *Computes {
+	computes := &Computes{}
 	add := func(id string, group uint32, style string, args ...string) string {
 		d.set.define(&Definition{
 			List: &words.List{Left: args}, Kind: ComputeKind, ID: id, Style: style, Group: group, Where: d.Where,
@@ -165,13 +165,13 @@ func (d *Definition) Gauges(group uint32, pressure bool) *Gauges {
 		return id
 	}
 	if group != 0 {
-		gauges.Temp = add(d.ID+"_temp", group, "temp")
+		computes.Temp = add(d.ID+"_temp", group, "temp")
 	}
 	if pressure {
-		gauges.Press = add(d.ID+"_press", atom.AllGroup, "pressure", gauges.Temp)
+		computes.Press = add(d.ID+"_press", atom.AllGroup, "pressure", computes.Temp)
 	}
-	d.entry.gauges = gauges
-	return gauges
+	d.entry.computes = computes
+	return computes
 }
 
 // Thermometer reads the id of a temperature compute, or NULL as "".

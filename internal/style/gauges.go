@@ -107,8 +107,8 @@ func (s *Step) Heat(id string) func() Heat {
 	return once(s, e, func() func() Heat { return e.value.(Thermometer).Measure(s) })
 }
 
-// Suppose has a temperature compute give a heat that follows from an earlier one, until anything changes.
-func (s *Step) Suppose(id string, heat Heat) {
+// AssumeHeat has a temperature compute give a heat that follows from an earlier one, until anything changes.
+func (s *Step) AssumeHeat(id string, heat Heat) {
 	s.changed()
 	s.samples[sample{of: s.set.thermometer(id)}] = func() Heat { return heat }
 }

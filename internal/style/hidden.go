@@ -24,8 +24,8 @@ type Algebra interface {
 type Service struct {
 	Name string
 	Fix
-	Relists int64  // the steps between the list builds that it asks for, or 0
-	habit   *habit // nil for the device
+	RebuildEvery int64  // the steps between the list builds that it asks for, or 0
+	habit        *habit // nil for the device
 }
 
 // actorNamed returns an actor for work that belongs to no fix or compute. It lasts, so that its buffers do.

@@ -53,12 +53,12 @@ func (s *Set) Start(run Run) (_ *Step, err error) {
 		s.step = Step{Run: run, Number: run.Scene.First, Masses: &peratom.Table{}, set: s, samples: map[sample]any{}}
 		copy(s.step.Masses[:], run.Model.Masses)
 	}
-	s.Prime(run.Model.Box)
+	s.SetReferenceBox(run.Model.Box)
 	s.fixes, s.leaper = nil, nil
 	all := slices.Concat(s.entries, s.outside)
 	for _, service := range run.Services {
 		e := s.actorNamed(service.Name, true)
-		e.kind, e.value, e.minimizes, e.relists = FixKind, service.Fix, true, service.Relists
+		e.kind, e.value, e.minimizes, e.rebuildEvery = FixKind, service.Fix, true, service.RebuildEvery
 		if service.habit != nil {
 			e.habit = *service.habit
 		}
@@ -104,8 +104,8 @@ func (s *Set) start(e *entry) {
 		for _, n := range e.numbers {
 			n.start(&s.step)
 		}
-		if e.gauges != nil && e.gauges.Temp != "" {
-			s.thermometer(e.gauges.Temp)
+		if e.computes != nil && e.computes.Temp != "" {
+			s.thermometer(e.computes.Temp)
 		}
 		if starter, ok := e.value.(Starter); ok {
 			starter.Start(&s.step)
@@ -181,7 +181,7 @@ func (s *Set) Plan(output md.Needs, last bool) device.Pass {
 	s.step.opensEarly = s.leaper.value.(Leaper).OnlyLeaps() && !last &&
 		pass.Needs == (md.Needs{}) && now&md.EndOfStep == 0 && next&beforeForces == 0
 	if now&md.AfterForces == 0 {
-		pass.Leap = s.step.closing(s.leaper.group)
+		pass.KickDrift = s.step.closing(s.leaper.group)
 		s.step.leapsAhead = pass.Kicks
 	}
 	return pass
@@ -239,9 +239,9 @@ func (s *Step) copyUndeclared(reads, writes md.Field) {
 	s.Tracker.OnHost(device.Op{Name: s.actor.name, In: reads & computed, InOut: writes & computed})
 }
 
-// Relists reports whether a fix needs new lists at this step.
-func (s *Set) Relists() bool {
-	return slices.ContainsFunc(s.fixes, func(e *entry) bool { return e.relists > 0 && s.step.Number%e.relists == 0 })
+// RebuildEvery reports whether a fix needs new lists at this step.
+func (s *Set) RebuildEvery() bool {
+	return slices.ContainsFunc(s.fixes, func(e *entry) bool { return e.rebuildEvery > 0 && s.step.Number%e.rebuildEvery == 0 })
 }
 
 // BeforeRebuild calls the fixes that act then, and copies what LAMMPS does when a

@@ -44,11 +44,11 @@ type entry struct {
 	habit
 	value any // the Fix or Compute
 
-	gauges                        *Gauges
+	computes                      *Computes
 	numbers                       []*Number
 	lookUps                       []func(Names) // of its regions and other groups, before each run
 	stock                         bool          // a compute of thermo's that still equals thermo's own sums
-	relists                       int64         // the steps between the list builds that it asks for, or 0
+	rebuildEvery                  int64         // the steps between the list builds that it asks for, or 0
 	resizes                       [3]bool
 	countsSteps, halts, minimizes bool
 	hasEnergy, addsEnergy         bool
@@ -155,7 +155,7 @@ func (s *Set) release(e *entry) error {
 		s.step.Device.Free(totals.Buffer)
 	}
 	for _, column := range e.columns {
-		s.owner.Drop(column)
+		s.owner.DropColumn(column)
 	}
 	err := e.closeFiles()
 	for _, id := range e.helpers {
@@ -182,21 +182,21 @@ func (s *Set) CloseFiles() (err error) {
 // Modify is fix_modify with the keyword temp or press.
 func (s *Set) Modify(id, keyword, compute string) (err error) {
 	defer fault.Catch(&err)
-	gauges := s.need(FixKind, id).gauges
+	computes := s.need(FixKind, id).computes
 	switch {
-	case gauges == nil || keyword == "press" && gauges.Press == "":
+	case computes == nil || keyword == "press" && computes.Press == "":
 		return fmt.Errorf("fix %s does not measure that", id)
 	case keyword == "press":
 		s.barometer(compute)
-		gauges.Press = compute
+		computes.Press = compute
 	default:
 		s.thermometer(compute)
-		gauges.Temp = compute
-		if gauges.Press != "" {
-			s.useThermometer(gauges.Press, compute)
+		computes.Temp = compute
+		if computes.Press != "" {
+			s.useThermometer(computes.Press, compute)
 		}
 	}
-	gauges.Replaced, s.changed = true, true
+	computes.Replaced, s.changed = true, true
 	return nil
 }
 
@@ -245,11 +245,11 @@ func (s *Set) OnHost() (names []string) {
 	return names
 }
 
-// Prime shows each Primer the box.
-func (s *Set) Prime(box md.Box) {
+// SetReferenceBox shows each BoxReferencer the box.
+func (s *Set) SetReferenceBox(box md.Box) {
 	for _, e := range s.entries {
-		if primer, ok := e.value.(Primer); ok {
-			primer.Prime(box)
+		if primer, ok := e.value.(BoxReferencer); ok {
+			primer.SetReferenceBox(box)
 		}
 	}
 }

@@ -32,7 +32,7 @@ type Step struct {
 	between  *atom.Arrays // nil during a run
 	actor    *entry
 	deferred bool
-	// leapsAhead counts the calls of Leap whose work is done already. opensEarly lets a closing one do the next one's.
+	// leapsAhead counts the calls of KickDrift whose work is done already. opensEarly lets a closing one do the next one's.
 	leapsAhead int
 	opensEarly bool
 	samples    map[sample]any // until anything changes, or the next force pass
@@ -124,37 +124,37 @@ func (s *Step) changed() {
 	})
 }
 
-// Leap gives the group half a kick, and then perhaps a whole drift.
-func (s *Step) Leap(drift bool) {
+// KickDrift gives the group half a kick, and then perhaps a whole drift.
+func (s *Step) KickDrift(drift bool) {
 	if s.leapsAhead > 0 {
 		s.leapsAhead--
 		return
 	}
-	leap := device.Leap{Group: s.Group, Kicks: 1, Drift: true}
+	leap := device.KickDrift{Group: s.Group, Kicks: 1, Drift: true}
 	if !drift {
 		leap = s.closing(s.Group)
 	}
 	s.changed()
-	s.Device.Leap(leap)
+	s.Device.KickDrift(leap)
 	s.leapsAhead = leap.Kicks - 1
 }
 
-func (s *Step) closing(group uint32) device.Leap {
+func (s *Step) closing(group uint32) device.KickDrift {
 	if s.opensEarly {
-		return device.Leap{Group: group, Kicks: 2, Drift: true}
+		return device.KickDrift{Group: group, Kicks: 2, Drift: true}
 	}
-	return device.Leap{Group: group, Kicks: 1}
+	return device.KickDrift{Group: group, Kicks: 1}
 }
 
 // Launch runs a kernel for its generated launcher. The totals hold until the same style runs it again.
 func (s *Step) Launch(call *peratom.Call) *peratom.Totals {
-	if call.InOut&(writable|atom.Kept) != 0 {
+	if call.InOut&(writable|atom.PerAtomState) != 0 {
 		s.changed()
 	}
 	if s.between != nil {
 		return s.launchBetween(call)
 	}
-	if call.Social {
+	if call.UsesNeighbors {
 		once(s, "ghosts", s.updateGhosts)
 	}
 	e := s.actor
@@ -171,14 +171,14 @@ func (s *Step) Launch(call *peratom.Call) *peratom.Totals {
 func (s *Step) updateGhosts() bool {
 	s.Exchange.UpdateGhosts(md.Mask)
 	s.Exchange.UpdateGhosts(md.X)
-	s.Device.SettleGhosts()
+	s.Device.UpdateGhostX()
 	return true
 }
 
 // Total adds up a kernel's sums over all ranks. Its maxima follow them.
 func (s *Step) Total(totals *peratom.Totals) Later {
 	if s.between != nil {
-		return s.reduce(&transfer.Share{Values: totals.Kernel.Fold(totals.Partials, nil), Additive: totals.Additive})
+		return s.reduce(&transfer.PartialSums{Values: totals.Kernel.Fold(totals.Partials, nil), Additive: totals.Additive})
 	}
 	return s.reduce(s.Tracker.Total(totals, !s.deferred, s.asker()))
 }
@@ -191,9 +191,9 @@ func (s *Step) Recall(totals *peratom.Totals, n int) Later {
 	return s.Total(totals)
 }
 
-func (s *Step) reduce(share *transfer.Share) Later {
+func (s *Step) reduce(share *transfer.PartialSums) Later {
 	if s.deferred {
-		s.Output.Next().Parcel.AddShare(share)
+		s.Output.Next().OutputBatch.AddStyleSums(share)
 	} else {
 		share.Collect()
 		s.Reduce(comm.Sum, share.Values[:share.Additive])
@@ -207,7 +207,7 @@ func (s *Step) Reduce(op comm.Op, values []float64) {
 	record := s.World.Record
 	if len(values) > 0 && s.World.Size() > 1 {
 		s.World.BeforeCollective()
-		defer record.Enter(record.Enter(profile.Allreduce))
+		defer record.Enter(profile.Allreduce).Leave()
 		s.World.Reduce(op, values)
 	}
 }
@@ -254,8 +254,8 @@ func (s *Step) Sampling(deferred bool, work func()) {
 	work()
 }
 
-// CatchUp lets every deferred task run first, if the values that are being sampled are needed at once.
-func (s *Step) CatchUp() {
+// FlushOutput lets every deferred task run first, if the values that are being sampled are needed at once.
+func (s *Step) FlushOutput() {
 	if !s.deferred {
 		s.Output.Flush()
 	}

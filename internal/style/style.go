@@ -6,7 +6,7 @@ import "github.com/mdsync/mdsync/md"
 
 //go:generate -command translate go run ../engine/translate
 //go:generate translate kernels ../../gpu/internal/kernels/source/styles ./algebra ./compute ./fix ./minimize
-//go:generate translate functions ../../gpu/internal/kernels/source ../engine/potential/bonds
+//go:generate translate functions ../../gpu/internal/kernels/source ../engine/potential/manybody
 //go:generate translate layout ../../gpu/internal/kernels/source ../../gpu/internal/kernels/layout
 //go:generate go run ../../gpu/internal/kernels/gen launchers ../../gpu/internal/gpudevice/launchers.go
 //go:generate go run ./gen ../../docs
@@ -20,8 +20,8 @@ const (
 	Listing                              // before the lists are built
 )
 
-// Forcing is when a fix that changes forces acts.
-const Forcing = Setup | md.AfterForces
+// PostForce is when a fix that changes forces acts.
+const PostForce = Setup | md.AfterForces
 
 // A Fix acts during steps. It may also be a Starter or a Reporter.
 type Fix interface {
@@ -40,8 +40,8 @@ type Starter interface{ Start(*Step) }
 // A Follower is a fix that also acts once a step's output is on its way, at each step where it has a hook.
 type Follower interface{ AfterOutput(*Step) }
 
-// A Primer takes the box as it is at the first run, or as in LAMMPS at an earlier write_data or write_restart.
-type Primer interface{ Prime(md.Box) }
+// A BoxReferencer takes the box as it is at the first run, or as in LAMMPS at an earlier write_data or write_restart.
+type BoxReferencer interface{ SetReferenceBox(md.Box) }
 
 // A Reporter has values for c_ID or f_ID, and for c_ID[k] or f_ID[k]. It lacks those of length 0.
 type Reporter interface {
@@ -80,6 +80,6 @@ type PerAtom interface {
 	Evaluate(s *Step, column int)
 }
 
-// A Leaper is an integrator whose Close starts with Step.Leap, which a force pass can do on the way.
+// A Leaper is an integrator whose Close starts with Step.KickDrift, which a force pass can do on the way.
 // If it does nothing but leap, the next Open can be done then too.
 type Leaper interface{ OnlyLeaps() bool }

@@ -10,7 +10,7 @@ func (d *Device) Run(call *peratom.Call, partials device.Buffer) {
 	d.declare(device.CallOp(call))
 	d.call, d.partials = call, atom.View[float64](atom.HostMemory(partials))
 	call.Begin(&d.atoms, d.partials)
-	if call.Social {
+	if call.UsesNeighbors {
 		call.Near = peratom.NewNear(&d.atoms, d.owned+d.ghosts, call.Radius, d.model.PairReaches2())
 	}
 	d.eachBlock(d.owned, d.tasks.call)

@@ -34,12 +34,12 @@ type Device struct {
 	atoms         atom.Arrays
 	owned, ghosts int
 	pass          device.Pass
-	sweep         potential.Sweep
+	stage         potential.ForceStage
 	allowance     float64
 	wanted        md.Sum
 	call          *peratom.Call
 	partials      []float64
-	tasks         struct{ leap, place, sweep, forces, sum, call, pack, unpack, settle, clear, returns task }
+	tasks         struct{ kickDrift, packPositions, stage, forces, sum, call, pack, unpack, ghostX, clear, returns task }
 
 	// Pair kernels read positions while a fused pass writes the next ones.
 	positions, next []byte
@@ -53,7 +53,7 @@ type Device struct {
 	bins
 	migration
 	halo
-	reactions
+	reverseForces
 }
 
 type block struct {
@@ -61,17 +61,17 @@ type block struct {
 	keys          []termsKey       // that the lists' segments refer to
 	terms         [][]kernel.Terms // by part, for those keys
 	near          near
-	swept         *kernel.Results // what the sweeps, or the interior's call, have found so far
+	stageForces   *kernel.Results // what the sweeps, or the interior's call, have found so far
 	tallies, sums atom.Sums
 	moved         bool
 }
 
 // worker is one thread's scratch space.
 type worker struct {
-	pairs   kernel.Pairs
-	leap    kernel.Leap
-	place   kernel.Place
-	widened []uint32
+	pairs         kernel.Pairs
+	kickDrift     kernel.KickDrift
+	packPositions kernel.PackPositions
+	widened       []uint32
 	lister
 	bonder
 	leavers []leaver
@@ -88,15 +88,15 @@ func Open(options device.Options) (device.Device, error) {
 	for range options.Threads {
 		d.workers = append(d.workers, &worker{})
 	}
-	d.tasks.leap = d.leapBlock
-	d.tasks.place = d.placeBlock
-	d.tasks.sweep = d.sweepBlock
+	d.tasks.kickDrift = d.kickDriftBlock
+	d.tasks.packPositions = d.packPositionsBlock
+	d.tasks.stage = d.stageBlock
 	d.tasks.forces = d.forcesBlock
 	d.tasks.sum = d.sumBlock
 	d.tasks.call = d.callBlock
 	d.tasks.pack = d.packPiece
 	d.tasks.unpack = d.unpackBlock
-	d.tasks.settle, d.tasks.clear, d.tasks.returns = d.settlePiece, d.clearReactions, d.returnPiece
+	d.tasks.ghostX, d.tasks.clear, d.tasks.returns = d.ghostXPiece, d.clearReverseForces, d.returnPiece
 	return d, nil
 }
 
@@ -116,7 +116,7 @@ func (d *Device) Start(model *device.Model, fields device.Fields) {
 	d.halfKicks = model.HalfKicks()
 	d.usePrecision(before != nil && before.Double == model.Double)
 	d.bondReaches2 = model.BondReaches2()
-	d.bonded, d.paired = model.Has(potential.Bonds), model.Has(potential.Pairs) || model.Has(potential.Densities)
+	d.bonded, d.paired = model.Has(potential.ManyBodyForces), model.Has(potential.Pairs) || model.Has(potential.Densities)
 	for _, w := range d.workers {
 		w.known = nil
 	}
@@ -130,7 +130,7 @@ func (d *Device) usePrecision(same bool) {
 	}
 	d.loadParts(same)
 	for _, w := range d.workers {
-		w.place.PerQuantum, w.pairs.PerQuantum = 1/d.model.Quantum(), 1/d.model.Quantum()
+		w.packPositions.PerQuantum, w.pairs.PerQuantum = 1/d.model.Quantum(), 1/d.model.Quantum()
 	}
 }
 
@@ -152,7 +152,7 @@ func (d *Device) resizePositions() {
 
 func (d *Device) Reshape() {
 	for _, w := range d.workers {
-		copy(w.place.Origin[:], d.model.Subdomain.Lo[:])
+		copy(w.packPositions.Origin[:], d.model.Subdomain.Lo[:])
 	}
 }
 

@@ -9,53 +9,53 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/potential"
 )
 
-func (d *Device) Sweep(sweep potential.Sweep, pass device.Pass) {
-	d.sweep, d.pass = sweep, pass
-	if sweep.Work == potential.Bonds && sweep.Opens {
-		d.SettleGhosts()
-		d.startReactions()
+func (d *Device) ForceStage(stage potential.ForceStage, pass device.Pass) {
+	d.stage, d.pass = stage, pass
+	if stage.Work == potential.ManyBodyForces && stage.First {
+		d.UpdateGhostX()
+		d.startReverseForces()
 	}
-	d.declare(device.SweepOp(sweep, pass.Zone, d.model))
-	if sweep.Work == potential.Densities {
+	d.declare(device.SweepOp(stage, pass.Zone, d.model))
+	if stage.Work == potential.Densities {
 		d.embeddedEnergy = resized(d.embeddedEnergy, d.owned)
 	}
-	d.eachBlock(d.owned, d.tasks.sweep)
+	d.eachBlock(d.owned, d.tasks.stage)
 }
 
-func (d *Device) sweepBlock(worker, block int) {
+func (d *Device) stageBlock(worker, block int) {
 	w, b, tally := d.workers[worker], &d.blocks[block], d.pass.Tally()
-	if d.sweep.Work == potential.Densities {
+	if d.stage.Work == potential.Densities {
 		d.embedBlock(w, block)
 		return
 	}
-	if d.sweep.Opens {
-		b.kept().Clear(tally)
+	if d.stage.First {
+		b.resultsSoFar().Clear(tally)
 	}
-	if d.sweep.Work == potential.Bonds {
+	if d.stage.Work == potential.ManyBodyForces {
 		d.bondBlock(w, block)
 		return
 	}
-	w.pairs.Copy(b.swept, tally)
-	d.pairBlock(w, block, d.sweep.Part)
-	b.swept.Copy(&w.pairs.Results, tally)
+	w.pairs.Copy(b.stageForces, tally)
+	d.pairBlock(w, block, d.stage.Part)
+	b.stageForces.Copy(&w.pairs.Results, tally)
 }
 
 func (d *Device) embedBlock(w *worker, block int) {
 	first, end := blockRange(block, d.owned)
-	pairs, eam := &w.pairs, d.parts[d.sweep.Part].form.(*potential.EAM)
+	pairs, eam := &w.pairs, d.parts[d.stage.Part].form.(*potential.EAM)
 	if !d.open(w, block, device.ScalarTally) ||
-		!d.runLists(w, block, d.sweep.Part, d.kernels.Density, device.ScalarTally) {
+		!d.runLists(w, block, d.stage.Part, d.kernels.Density, device.ScalarTally) {
 		return
 	}
 	types, slopes := d.atoms.Type(), d.atoms.Embedding()
 	for i := first; i < end; i++ {
 		d.embeddedEnergy[i], slopes[i] = eam.Embed(types[i], pairs.Scalar[i-first])
 	}
-	d.placeEmbedding(first, end)
+	d.packEmbedding(first, end)
 }
 
-// placeEmbedding puts F′ in the positions' fourth lane, so that one load fetches both.
-func (d *Device) placeEmbedding(first, end int) {
+// packEmbedding puts F′ in the positions' fourth lane, so that one load fetches both.
+func (d *Device) packEmbedding(first, end int) {
 	slopes := d.atoms.Embedding()[first:end]
 	if d.model.Double {
 		setFourth(atom.View[[4]float64](d.positions)[first:end], slopes)
@@ -70,11 +70,11 @@ func setFourth[N float32 | float64](positions [][4]N, values []float64) {
 	}
 }
 
-func (b *block) kept() *kernel.Results {
-	if b.swept == nil {
-		b.swept = &kernel.Results{}
+func (b *block) resultsSoFar() *kernel.Results {
+	if b.stageForces == nil {
+		b.stageForces = &kernel.Results{}
 	}
-	return b.swept
+	return b.stageForces
 }
 
 // open starts the worker's results for a block, and reports whether the pass's zone has any of it.
@@ -85,7 +85,7 @@ func (d *Device) open(w *worker, block int, tally device.Tally) bool {
 	case len(b.border.Segments) == 0:
 		return false
 	default:
-		w.pairs.Copy(b.swept, tally)
+		w.pairs.Copy(b.stageForces, tally)
 	}
 	return true
 }
@@ -105,7 +105,7 @@ func (d *Device) runLists(w *worker, block, part int, run func(*kernel.Pairs), t
 		return true
 	}
 	if d.pass.Zone == device.Interior {
-		b.kept().Copy(&pairs.Results, tally)
+		b.resultsSoFar().Copy(&pairs.Results, tally)
 		return false
 	}
 	d.load(w, &b.border)
@@ -149,14 +149,14 @@ func (d *Device) forcesBlock(worker, block int) {
 			return
 		}
 	} else {
-		pairs.Copy(d.blocks[block].swept, tally)
+		pairs.Copy(d.blocks[block].stageForces, tally)
 	}
 	if d.bonded {
-		d.addReactions(first, pairs.Force[:end-first])
+		d.addReverseForces(first, pairs.Force[:end-first])
 	}
 	forces := pairs.Force[:end-first]
 	if d.pass.Kicks > 0 {
-		d.leap(w, block, forces, d.next)
+		d.kickDrift(w, block, forces, d.next)
 	}
 	if !d.pass.Drift {
 		copy(d.atoms.F()[first:], forces)

@@ -127,7 +127,7 @@ func (d *Device) packPiece(worker, index int) {
 		pick(atom.View[float64](to), d.atoms.Embedding(), p.sources)
 	}
 	if p.first < d.local {
-		d.placeGhosts(worker, d.owned+p.first, d.owned+p.first+len(p.sources))
+		d.packGhostPositions(worker, d.owned+p.first, d.owned+p.first+len(p.sources))
 	}
 }
 
@@ -139,12 +139,12 @@ func (d *Device) shiftX(p *piece, to []md.Vec) {
 	}
 }
 
-func (d *Device) SettleGhosts() {
+func (d *Device) UpdateGhostX() {
 	d.declare(device.SettleOp)
-	d.pool.run(len(d.pieces), d.tasks.settle)
+	d.pool.run(len(d.pieces), d.tasks.ghostX)
 }
 
-func (d *Device) settlePiece(_, index int) {
+func (d *Device) ghostXPiece(_, index int) {
 	if p := &d.pieces[index]; p.first < d.local {
 		d.shiftX(p, d.atoms.X()[d.owned+p.first:])
 	}
@@ -175,12 +175,12 @@ func pick[T any](to, from []T, indexes []int32) {
 	}
 }
 
-func (d *Device) placeGhosts(worker, first, end int) {
+func (d *Device) packGhostPositions(worker, first, end int) {
 	switch d.field {
 	case md.X:
-		d.place(d.workers[worker], d.positions, first, end)
+		d.packPositions(d.workers[worker], d.positions, first, end)
 	case atom.Embedding:
-		d.placeEmbedding(first, end)
+		d.packEmbedding(first, end)
 	}
 }
 
@@ -194,5 +194,5 @@ func (d *Device) unpackBlock(worker, block int) {
 	first, end := blockRange(block, d.ghosts-d.local)
 	slot, width := d.owned+d.local, atom.Width(d.field)
 	copy(d.atoms.Get(d.field)[(slot+first)*width:], d.received[first*width:end*width])
-	d.placeGhosts(worker, slot+first, slot+end)
+	d.packGhostPositions(worker, slot+first, slot+end)
 }

@@ -44,7 +44,7 @@ func (d *Device) BuildLists() {
 		for k := first; k < end; k++ {
 			search.X[k], search.Y[k], search.Z[k] = d.narrow(&x[d.order[k]])
 		}
-		d.place(d.workers[worker], d.positions, first, end)
+		d.packPositions(d.workers[worker], d.positions, first, end)
 	})
 	if d.model.Check {
 		d.listedAt = resized(d.listedAt, d.owned)

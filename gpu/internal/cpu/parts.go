@@ -6,7 +6,7 @@ import (
 
 	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
 	"github.com/mdsync/mdsync/internal/engine/potential"
-	"github.com/mdsync/mdsync/internal/engine/potential/bonds"
+	"github.com/mdsync/mdsync/internal/engine/potential/manybody"
 )
 
 // part is one of the potential's, as this device runs it.
@@ -21,7 +21,7 @@ type part struct {
 
 	// A many-body part has these in their place.
 	cutoffs2 []float64 // at own type × len(Masses) + other type
-	centre   func(bonds.Centre, []bonds.Bond) float64
+	centre   func(manybody.Centre, []manybody.Bond) float64
 }
 
 // loadParts keeps the tables of the last run if it can.
@@ -58,7 +58,7 @@ func (d *Device) loadParts(samePrecision bool) {
 		case *potential.Table:
 			if p.tables.Rows == nil {
 				p.tables = kernel.Tables{Rows: rows(form.Force), EnergyRows: rows(form.Energy), Bits: int64(form.Bits)}
-				p.tables.Half, p.tables.Kept = form.Rounding(d.model.Double)
+				p.tables.Half, p.tables.KeptBits = form.Rounding(d.model.Double)
 			}
 			p.kernels, p.lane = d.kernels.Table, func(t *kernel.Terms, lane int, own, other int32) {
 				curve := form.Curves[own][other]
@@ -66,11 +66,11 @@ func (d *Device) loadParts(samePrecision bool) {
 				t.Base[lane], t.ForceScale[lane], t.EnergyScale[lane] = form.Base(curve, d.model.Double), -quantum, 0.5
 			}
 		case *potential.ManyBody:
-			p.cutoffs2, p.centre = d.model.PartCutoffs2(k), func(centre bonds.Centre, own []bonds.Bond) float64 {
+			p.cutoffs2, p.centre = d.model.PartCutoffs2(k), func(centre manybody.Centre, own []manybody.Bond) float64 {
 				if form.SW != nil {
-					return bonds.SW(form.SW, centre, own)
+					return manybody.SW(form.SW, centre, own)
 				}
-				return bonds.Tersoff(form.Tersoff, centre, own)
+				return manybody.Tersoff(form.Tersoff, centre, own)
 			}
 		}
 	}

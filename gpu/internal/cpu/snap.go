@@ -4,7 +4,7 @@ import (
 	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/potential"
-	"github.com/mdsync/mdsync/internal/engine/potential/bonds"
+	"github.com/mdsync/mdsync/internal/engine/potential/manybody"
 )
 
 // snapBlock fills the vector lanes with atoms of one element, since those share the products' weights.
@@ -48,14 +48,14 @@ func (d *Device) snapBatch(w *worker, atoms []int, form *potential.ManyBody, ele
 		kernels.Spread(batch)
 	}
 	kernels.Contract(batch)
-	batch.Mirror()
+	batch.HostCopy()
 	for round := range rounds {
 		batch.Load(own, round)
 		kernels.Respond(batch)
 		for lane := range own {
 			if round < len(own[lane]) {
 				b := &own[lane][round]
-				response := bonds.Response{
+				response := manybody.Response{
 					Sum: batch.Sum[lane], ARe: batch.ByA.Re[lane], AIm: batch.ByA.Im[lane], BRe: batch.ByB.Re[lane],
 					BIm: batch.ByB.Im[lane],
 				}

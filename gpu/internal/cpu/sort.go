@@ -65,7 +65,7 @@ func (d *Device) Sort(arrivals device.Buffer) {
 	for data := range slices.Chunk(atom.HostMemory(arrivals), recordBytes) {
 		d.atoms.SetRecord(slot, atom.View[atom.Record](data)[0])
 		copy(d.row(md.Payload, slot), data[atom.RecordBytes:])
-		copy(d.row(atom.Kept, slot), data[atom.RecordBytes+d.model.Payload:])
+		copy(d.row(atom.PerAtomState, slot), data[atom.RecordBytes+d.model.Payload:])
 		slot++
 	}
 
@@ -90,7 +90,7 @@ func (d *Device) Sort(arrivals device.Buffer) {
 	permute(d, d.atoms.Image(), scratch, 1)
 	permute(d, d.atoms.X(), scratch, 1)
 	permute(d, d.atoms.V(), scratch, 1)
-	for field := range atom.Each(md.Payload | atom.Kept) {
+	for field := range atom.Each(md.Payload | atom.PerAtomState) {
 		if width := d.model.Width(field); width > 0 {
 			d.scratch = resized(d.scratch, d.owned*width)
 			permute(d, d.atoms.Get(field), d.scratch, width)

@@ -69,10 +69,10 @@ func (d *Device) sumBlock(_, block int) {
 			sums.ForceMax = max(sums.ForceMax, math.Abs(component))
 		}
 	}
-	if d.wanted&atom.Culprit != 0 && !atom.Finite(sums.Additive()...) {
+	if d.wanted&atom.NonFiniteID != 0 && !atom.Finite(sums.Additive()...) {
 		for i, id := range d.atoms.ID()[first:end] {
 			if !atom.Finite(forces[i][:]...) || !atom.Finite(velocities[i][:]...) {
-				sums.Culprit = max(sums.Culprit, float64(id))
+				sums.NonFiniteID = max(sums.NonFiniteID, float64(id))
 			}
 		}
 	}

@@ -51,7 +51,7 @@ func (d *Device) Wrap(homes []md.Box) (leavers device.Buffer, counts []int64) {
 	d.records, counts = d.records[:0], make([]int64, len(homes)+1)
 	for _, l := range d.leavers {
 		d.records = append(d.records, atom.Bytes([]atom.Record{d.atoms.Record(l.slot)})...)
-		d.records = append(append(d.records, d.row(md.Payload, l.slot)...), d.row(atom.Kept, l.slot)...)
+		d.records = append(append(d.records, d.row(md.Payload, l.slot)...), d.row(atom.PerAtomState, l.slot)...)
 		counts[l.home]++
 	}
 	return atom.InHostMemory(d.records), counts[:len(homes)]

@@ -21,7 +21,7 @@ func (d *Device) Run(call *peratom.Call, partials device.Buffer) {
 		}
 	}
 	atoms := d.declare(device.CallOp(call))
-	if call.Social {
+	if call.UsesNeighbors {
 		d.bin(d.owned+d.ghosts, atoms.Get(md.X), none, none)
 	}
 	if call.Counts {
@@ -30,14 +30,14 @@ func (d *Device) Run(call *peratom.Call, partials device.Buffer) {
 	l := d.begin(kernel{call.Name, call.Name})
 	l.count(d.owned)
 	l.count(int(call.Group))
-	l.count(call.KeptWidth)
+	l.count(call.StateWidth)
 	for _, constant := range call.Constants {
 		l.bits(constant)
 	}
 	if call.Bounded {
 		l.bits(peratom.Flag(call.Marked))
 	}
-	if call.Social {
+	if call.UsesNeighbors {
 		l.real(call.Radius * call.Radius)
 		l.count(len(d.model.Masses))
 		for _, buffer := range []device.Buffer{d.reach2, d.grid, d.starts.counts, d.keys} {

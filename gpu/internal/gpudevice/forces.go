@@ -8,9 +8,9 @@ import (
 )
 
 type forceState struct {
-	embedded device.Buffer
-	swept    device.Buffer // the forces that the sweeps have found so far
-	tallies  device.Buffer
+	embedded    device.Buffer
+	stageForces device.Buffer // the forces that the sweeps have found so far
+	tallies     device.Buffer
 }
 
 func (d *Device) pairs(p *part, zone device.Zone) pairArguments {
@@ -28,13 +28,13 @@ func (d *Device) talliesFor(pass device.Pass) device.Buffer {
 	return d.resize(&d.tallies, 7*8*d.owned)
 }
 
-func (d *Device) Sweep(sweep potential.Sweep, pass device.Pass) {
-	atoms, p := d.declare(device.SweepOp(sweep, pass.Zone, d.model)), &d.parts[sweep.Part]
-	if sweep.Opens {
-		d.zero(d.resize(&d.swept, d.owned*atom.Width(md.F)))
+func (d *Device) ForceStage(stage potential.ForceStage, pass device.Pass) {
+	atoms, p := d.declare(device.SweepOp(stage, pass.Zone, d.model)), &d.parts[stage.Part]
+	if stage.First {
+		d.zero(d.resize(&d.stageForces, d.owned*atom.Width(md.F)))
 		d.zero(d.talliesFor(pass))
 	}
-	switch sweep.Work {
+	switch stage.Work {
 	case potential.Densities:
 		embed{
 			Threads: d.owned << d.laneBits, Model: d.modelBuffer, pairArguments: d.pairs(p, pass.Zone),
@@ -42,9 +42,9 @@ func (d *Device) Sweep(sweep potential.Sweep, pass device.Pass) {
 			Slopes: atoms.Get(atom.Embedding), Energies: d.resize(&d.embedded, 8*d.owned),
 		}.run(d)
 	case potential.Pairs:
-		d.runPairs(p, atoms, pass, forces{Adding: 1, F: d.swept, leapArguments: d.leaping(device.Leap{}, atoms, none)})
-	case potential.Bonds:
-		d.sweepBonds(p, atoms, pass, sweep.Opens)
+		d.runPairs(p, atoms, pass, forces{Adding: 1, F: d.stageForces, integrateArguments: d.integrating(device.KickDrift{}, atoms, none)})
+	case potential.ManyBodyForces:
+		d.manyBodyStage(p, atoms, pass, stage.First)
 	}
 }
 
@@ -69,22 +69,22 @@ func (d *Device) Forces(pass device.Pass) {
 		return atoms.Get(field)
 	}
 	if pass.Zone == device.Border && pass.Drift {
-		d.placings-- // both zones are one placing
+		d.packings-- // both zones are one placing
 	}
-	leap := d.leaping(pass.Leap, atoms, d.next)
+	kickDrift := d.integrating(pass.KickDrift, atoms, d.next)
 	if d.model.Fused() {
-		d.runPairs(&d.parts[0], atoms, pass, forces{F: stored(md.F), Virials: stored(atom.Virial), leapArguments: leap})
+		d.runPairs(&d.parts[0], atoms, pass, forces{F: stored(md.F), Virials: stored(atom.Virial), integrateArguments: kickDrift})
 		if energies := stored(md.Energy); energies != none && pass.Zone != device.Interior {
 			d.Copy(energies, d.tallies.From(6*8*d.owned))
 		}
 	} else {
-		launch := addUpSweeps{
-			Owned: d.owned, Type: atoms.Get(md.Type), Swept: d.swept, Tallies: d.talliesFor(pass),
-			Unit: d.model.ReactionUnit(), Words: pass.ReactionWords(), F: stored(md.F), Energies: stored(md.Energy),
-			Virials: stored(atom.Virial), leapArguments: leap,
+		launch := addUpStages{
+			Owned: d.owned, Type: atoms.Get(md.Type), StageForces: d.stageForces, Tallies: d.talliesFor(pass),
+			Unit: d.model.ReverseForceUnit(), Words: pass.ReverseForceWords(), F: stored(md.F), Energies: stored(md.Energy),
+			Virials: stored(atom.Virial), integrateArguments: kickDrift,
 		}
-		if d.model.Has(potential.Bonds) {
-			launch.Reactions = d.reactions
+		if d.model.Has(potential.ManyBodyForces) {
+			launch.ReverseForces = d.reverseForces
 		}
 		launch.run(d)
 	}

@@ -57,7 +57,7 @@ func (d *Device) PackHalo(field md.Field) device.Buffer {
 	switch field {
 	case md.X:
 		edges := d.model.Box.Edges()
-		packPositions{
+		packHaloX{
 			N: d.total, Images: d.local, Owned: d.owned, Ghosts: d.selected, X: atoms.Get(md.X), Packed: d.packed,
 			Regions: d.regions, Model: d.modelBuffer, Type: atoms.Get(md.Type), Positions: d.positions,
 			EdgeX: edges[0], EdgeY: edges[1], EdgeZ: edges[2],
@@ -70,8 +70,8 @@ func (d *Device) PackHalo(field md.Field) device.Buffer {
 	return d.packed
 }
 
-// SettleGhosts has nothing to do, since PackHalo gives every ghost its x.
-func (d *Device) SettleGhosts() {}
+// UpdateGhostX has nothing to do, since PackHalo gives every ghost its x.
+func (d *Device) UpdateGhostX() {}
 
 func (d *Device) UnpackHalo(field md.Field, received device.Buffer) {
 	atoms := d.declare(device.HaloOp(field, d.listed))
@@ -80,7 +80,7 @@ func (d *Device) UnpackHalo(field md.Field, received device.Buffer) {
 		d.Copy(atoms.Get(field).From(first*atom.Width(field)), received)
 		return
 	}
-	unpackPositions{
+	unpackHaloX{
 		N: d.ghosts - d.local, First: first, Received: received, X: atoms.Get(md.X), Model: d.modelBuffer,
 		Type: atoms.Get(md.Type), Positions: d.positions,
 	}.run(d)

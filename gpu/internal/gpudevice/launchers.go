@@ -17,20 +17,20 @@ func (a *binArguments) add(l *launch) {
 }
 
 type bookArguments struct {
-	Owned     int
-	PerUnit   float64
-	Words     int
-	Reactions device.Buffer
-	Swept     device.Buffer
-	Tallies   device.Buffer
+	Owned         int
+	PerUnit       float64
+	Words         int
+	ReverseForces device.Buffer
+	StageForces   device.Buffer
+	Tallies       device.Buffer
 }
 
 func (a *bookArguments) add(l *launch) {
 	l.count(a.Owned)
 	l.real(a.PerUnit)
 	l.count(a.Words)
-	l.array(a.Reactions)
-	l.array(a.Swept)
+	l.array(a.ReverseForces)
+	l.array(a.StageForces)
 	l.array(a.Tallies)
 }
 
@@ -88,24 +88,24 @@ func (a *histogramArguments) add(l *launch) {
 	l.array(a.Counts)
 }
 
-type leapArguments struct {
+type integrateArguments struct {
 	Group   int
 	Kicks   int
 	Species device.Buffer
 	Mask    device.Buffer
 	X       device.Buffer
 	V       device.Buffer
-	placeArguments
+	packingArguments
 }
 
-func (a *leapArguments) add(l *launch) {
+func (a *integrateArguments) add(l *launch) {
 	l.count(a.Group)
 	l.count(a.Kicks)
 	l.array(a.Species)
 	l.array(a.Mask)
 	l.array(a.X)
 	l.array(a.V)
-	a.placeArguments.add(l)
+	a.packingArguments.add(l)
 }
 
 type listArguments struct {
@@ -122,6 +122,24 @@ func (a *listArguments) add(l *launch) {
 	l.array(a.BatchCounts)
 	l.array(a.Batches)
 	l.array(a.Positions)
+}
+
+type packingArguments struct {
+	Model      device.Buffer
+	Next       device.Buffer
+	ListedAt   device.Buffer
+	Allowance2 float64
+	MovedAt    device.Buffer
+	Packing    int
+}
+
+func (a *packingArguments) add(l *launch) {
+	l.array(a.Model)
+	l.array(a.Next)
+	l.array(a.ListedAt)
+	l.real(a.Allowance2)
+	l.array(a.MovedAt)
+	l.count(a.Packing)
 }
 
 type pairArguments struct {
@@ -142,27 +160,9 @@ func (a *pairArguments) add(l *launch) {
 	l.array(a.Zones)
 }
 
-type placeArguments struct {
-	Model      device.Buffer
-	Next       device.Buffer
-	ListedAt   device.Buffer
-	Allowance2 float64
-	MovedAt    device.Buffer
-	Placing    int
-}
-
-func (a *placeArguments) add(l *launch) {
-	l.array(a.Model)
-	l.array(a.Next)
-	l.array(a.ListedAt)
-	l.real(a.Allowance2)
-	l.array(a.MovedAt)
-	l.count(a.Placing)
-}
-
 type recordArguments struct {
 	PayloadWords int
-	KeptWords    int
+	StateWords   int
 	Records      device.Buffer
 	Id           device.Buffer
 	Type         device.Buffer
@@ -171,12 +171,12 @@ type recordArguments struct {
 	X            device.Buffer
 	V            device.Buffer
 	Payload      device.Buffer
-	Kept         device.Buffer
+	State        device.Buffer
 }
 
 func (a *recordArguments) add(l *launch) {
 	l.count(a.PayloadWords)
-	l.count(a.KeptWords)
+	l.count(a.StateWords)
 	l.array(a.Records)
 	l.array(a.Id)
 	l.array(a.Type)
@@ -185,7 +185,7 @@ func (a *recordArguments) add(l *launch) {
 	l.array(a.X)
 	l.array(a.V)
 	l.array(a.Payload)
-	l.array(a.Kept)
+	l.array(a.State)
 }
 
 type routeArguments struct {
@@ -242,33 +242,33 @@ func (a *snapArguments) add(l *launch) {
 	l.array(a.BondCounts)
 }
 
-type addUpSweeps struct {
-	Owned     int
-	Type      device.Buffer
-	Swept     device.Buffer
-	Tallies   device.Buffer
-	Reactions device.Buffer
-	Words     int
-	Unit      float64
-	F         device.Buffer
-	Energies  device.Buffer
-	Virials   device.Buffer
-	leapArguments
+type addUpStages struct {
+	Owned         int
+	Type          device.Buffer
+	StageForces   device.Buffer
+	Tallies       device.Buffer
+	ReverseForces device.Buffer
+	Words         int
+	Unit          float64
+	F             device.Buffer
+	Energies      device.Buffer
+	Virials       device.Buffer
+	integrateArguments
 }
 
-func (a addUpSweeps) run(d *Device) {
-	l := d.begin(kernel{"addUpSweepsMixed", "addUpSweepsDouble"})
+func (a addUpStages) run(d *Device) {
+	l := d.begin(kernel{"addUpStagesMixed", "addUpStagesDouble"})
 	l.count(a.Owned)
 	l.array(a.Type)
-	l.array(a.Swept)
+	l.array(a.StageForces)
 	l.array(a.Tallies)
-	l.array(a.Reactions)
+	l.array(a.ReverseForces)
 	l.count(a.Words)
 	l.real(a.Unit)
 	l.array(a.F)
 	l.array(a.Energies)
 	l.array(a.Virials)
-	a.leapArguments.add(l)
+	a.integrateArguments.add(l)
 	l.run()
 }
 
@@ -455,7 +455,7 @@ type forces struct {
 	F        device.Buffer
 	Tallies  device.Buffer
 	Virials  device.Buffer
-	leapArguments
+	integrateArguments
 }
 
 func (a forces) run(d *Device, variant forcesKernel) {
@@ -468,23 +468,23 @@ func (a forces) run(d *Device, variant forcesKernel) {
 	l.array(a.F)
 	l.array(a.Tallies)
 	l.array(a.Virials)
-	a.leapArguments.add(l)
+	a.integrateArguments.add(l)
 	l.run()
 }
 
-type leapAtoms struct {
+type kickDriftAtoms struct {
 	Owned int
 	Type  device.Buffer
 	F     device.Buffer
-	leapArguments
+	integrateArguments
 }
 
-func (a leapAtoms) run(d *Device) {
-	l := d.begin(kernel{"leapAtomsMixed", "leapAtomsDouble"})
+func (a kickDriftAtoms) run(d *Device) {
+	l := d.begin(kernel{"kickDriftAtomsMixed", "kickDriftAtomsDouble"})
 	l.count(a.Owned)
 	l.array(a.Type)
 	l.array(a.F)
-	a.leapArguments.add(l)
+	a.integrateArguments.add(l)
 	l.run()
 }
 
@@ -515,21 +515,7 @@ func (a pack) run(d *Device, variant packKernel) {
 	l.run()
 }
 
-type packLeavers struct {
-	N int
-	routeArguments
-	recordArguments
-}
-
-func (a packLeavers) run(d *Device) {
-	l := d.begin(kernel{"packLeavers", "packLeavers"})
-	l.count(a.N)
-	a.routeArguments.add(l)
-	a.recordArguments.add(l)
-	l.run()
-}
-
-type packPositions struct {
+type packHaloX struct {
 	N         int
 	Images    int
 	Owned     int
@@ -545,8 +531,8 @@ type packPositions struct {
 	EdgeZ     float64
 }
 
-func (a packPositions) run(d *Device) {
-	l := d.begin(kernel{"packPositionsMixed", "packPositionsDouble"})
+func (a packHaloX) run(d *Device) {
+	l := d.begin(kernel{"packHaloXMixed", "packHaloXDouble"})
 	l.count(a.N)
 	l.count(a.Images)
 	l.count(a.Owned)
@@ -563,41 +549,55 @@ func (a packPositions) run(d *Device) {
 	l.run()
 }
 
-type placeAtoms struct {
-	Owned int
-	Type  device.Buffer
-	X     device.Buffer
-	placeArguments
+type packLeavers struct {
+	N int
+	routeArguments
+	recordArguments
 }
 
-func (a placeAtoms) run(d *Device) {
-	l := d.begin(kernel{"placeAtomsMixed", "placeAtomsDouble"})
-	l.count(a.Owned)
-	l.array(a.Type)
-	l.array(a.X)
-	a.placeArguments.add(l)
+func (a packLeavers) run(d *Device) {
+	l := d.begin(kernel{"packLeavers", "packLeavers"})
+	l.count(a.N)
+	a.routeArguments.add(l)
+	a.recordArguments.add(l)
 	l.run()
 }
 
-type returnReactions struct {
-	Threads   int
-	Words     int
-	First     int
-	Ghosts    device.Buffer
-	Rows      device.Buffer
-	FirstWord int
-	Reactions device.Buffer
+type packOwnedPositions struct {
+	Owned int
+	Type  device.Buffer
+	X     device.Buffer
+	packingArguments
 }
 
-func (a returnReactions) run(d *Device) {
-	l := d.begin(kernel{"returnReactions", "returnReactions"})
+func (a packOwnedPositions) run(d *Device) {
+	l := d.begin(kernel{"packOwnedPositionsMixed", "packOwnedPositionsDouble"})
+	l.count(a.Owned)
+	l.array(a.Type)
+	l.array(a.X)
+	a.packingArguments.add(l)
+	l.run()
+}
+
+type returnReverseForces struct {
+	Threads       int
+	Words         int
+	First         int
+	Ghosts        device.Buffer
+	Rows          device.Buffer
+	FirstWord     int
+	ReverseForces device.Buffer
+}
+
+func (a returnReverseForces) run(d *Device) {
+	l := d.begin(kernel{"returnReverseForces", "returnReverseForces"})
 	l.count(a.Threads)
 	l.count(a.Words)
 	l.count(a.First)
 	l.array(a.Ghosts)
 	l.array(a.Rows)
 	l.count(a.FirstWord)
-	l.array(a.Reactions)
+	l.array(a.ReverseForces)
 	l.run()
 }
 
@@ -807,7 +807,7 @@ func (a sumAtoms) run(d *Device) {
 	l.run()
 }
 
-type unpackPositions struct {
+type unpackHaloX struct {
 	N         int
 	First     int
 	Received  device.Buffer
@@ -817,8 +817,8 @@ type unpackPositions struct {
 	Positions device.Buffer
 }
 
-func (a unpackPositions) run(d *Device) {
-	l := d.begin(kernel{"unpackPositionsMixed", "unpackPositionsDouble"})
+func (a unpackHaloX) run(d *Device) {
+	l := d.begin(kernel{"unpackHaloXMixed", "unpackHaloXDouble"})
 	l.count(a.N)
 	l.count(a.First)
 	l.array(a.Received)

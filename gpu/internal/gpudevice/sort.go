@@ -22,9 +22,9 @@ type sortState struct {
 
 func (d *Device) asRecords(records device.Buffer, atoms *atom.Buffers) recordArguments {
 	return recordArguments{
-		PayloadWords: d.model.Payload / 8, KeptWords: d.model.Kept / 8, Records: records, Id: atoms.Get(md.ID),
+		PayloadWords: d.model.Payload / 8, StateWords: d.model.StateBytes / 8, Records: records, Id: atoms.Get(md.ID),
 		Type: atoms.Get(md.Type), Mask: atoms.Get(md.Mask), Image: atoms.Get(md.Image), X: atoms.Get(md.X),
-		V: atoms.Get(md.V), Payload: atoms.Get(md.Payload), Kept: atoms.Get(atom.Kept),
+		V: atoms.Get(md.V), Payload: atoms.Get(md.Payload), State: atoms.Get(atom.PerAtomState),
 	}
 }
 

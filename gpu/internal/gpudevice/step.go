@@ -9,55 +9,55 @@ import (
 type stepState struct {
 	// Pair kernels read positions while a fused pass writes the next ones.
 	positions, next device.Buffer
-	// placings numbers the times that atoms were placed, so that movedAt never needs clearing.
-	placings int32
+	// packings numbers the times that atoms were placed, so that movedAt never needs clearing.
+	packings int32
 	movedAt  device.Buffer
 	partials [2]device.Buffer
 }
 
-func (d *Device) placing(positions device.Buffer) placeArguments {
-	d.placings++
+func (d *Device) packing(positions device.Buffer) packingArguments {
+	d.packings++
 	allowance := d.model.Allowance()
-	return placeArguments{
+	return packingArguments{
 		Model: d.modelBuffer, Next: positions, ListedAt: d.listedAt, Allowance2: allowance * allowance,
-		MovedAt: d.movedAt, Placing: int(d.placings),
+		MovedAt: d.movedAt, Packing: int(d.packings),
 	}
 }
 
-// leaping describes a leap that, if it drifts, places the atoms in positions.
-func (d *Device) leaping(leap device.Leap, atoms *atom.Buffers, positions device.Buffer) leapArguments {
-	a := leapArguments{
-		Group: int(leap.Group), Kicks: leap.Kicks, Species: d.species, Mask: atoms.Get(md.Mask), X: atoms.Get(md.X),
+// integrating describes a leap that, if it drifts, places the atoms in positions.
+func (d *Device) integrating(kickDrift device.KickDrift, atoms *atom.Buffers, positions device.Buffer) integrateArguments {
+	a := integrateArguments{
+		Group: int(kickDrift.Group), Kicks: kickDrift.Kicks, Species: d.species, Mask: atoms.Get(md.Mask), X: atoms.Get(md.X),
 		V: atoms.Get(md.V),
 	}
 	a.Model = d.modelBuffer
-	if leap.Drift {
-		a.placeArguments = d.placing(positions)
+	if kickDrift.Drift {
+		a.packingArguments = d.packing(positions)
 	}
 	return a
 }
 
-func (d *Device) Leap(leap device.Leap) {
-	atoms := d.declare(leap.Op())
-	leapAtoms{
+func (d *Device) KickDrift(kickDrift device.KickDrift) {
+	atoms := d.declare(kickDrift.Op())
+	kickDriftAtoms{
 		Owned: d.owned, Type: atoms.Get(md.Type), F: atoms.Get(md.F),
-		leapArguments: d.leaping(leap, atoms, d.positions),
+		integrateArguments: d.integrating(kickDrift, atoms, d.positions),
 	}.run(d)
 }
 
 // catchUp places the owned atoms if x or the box has changed since they last were.
 func (d *Device) catchUp() {
-	if !d.fields.Current(atom.Placed) {
+	if !d.fields.Current(atom.PackedPositions) {
 		atoms := d.declare(device.PlaceOp)
-		placeAtoms{
-			Owned: d.owned, Type: atoms.Get(md.Type), X: atoms.Get(md.X), placeArguments: d.placing(d.positions),
+		packOwnedPositions{
+			Owned: d.owned, Type: atoms.Get(md.Type), X: atoms.Get(md.X), packingArguments: d.packing(d.positions),
 		}.run(d)
 	}
 }
 
 func (d *Device) Moved() bool {
 	d.catchUp()
-	return d.owned > 0 && d.readCounters(d.movedAt)[0] == d.placings
+	return d.owned > 0 && d.readCounters(d.movedAt)[0] == d.packings
 }
 
 // Sums works in rounds, each with fewer threads.

@@ -11,21 +11,21 @@ import (
 
 // The fields that no observer can ask for.
 const (
-	Embedding = md.Payload << (iota + 1) // EAM's dF/dρ, which ghosts need between its two passes
-	Virial                               // each atom's share of the virial tensor
-	Kept                                 // the styles' columns
-	Result                               // what the last per-atom compute gave
-	Placed                               // the device's own x, for pair kernels. The tracker says if it is current
-	Stack                                // the intermediate values of a per-atom formula
+	Embedding       = md.Payload << (iota + 1) // EAM's dF/dρ, which ghosts need between its two passes
+	Virial                                     // each atom's share of the virial tensor
+	PerAtomState                               // the styles' columns
+	Result                                     // what the last per-atom compute gave
+	PackedPositions                            // the device's own x, for pair kernels. The tracker says if it is current
+	Stack                                      // the intermediate values of a per-atom formula
 )
 
 const (
 	// Carried are the fields that follow an atom when it is sorted or migrates.
-	Carried = md.ID | md.Type | md.Mask | md.Image | md.X | md.V | md.Payload | Kept
+	Carried = md.ID | md.Type | md.Mask | md.Image | md.X | md.V | md.Payload | PerAtomState
 	// Derived are the fields that are computed from the others.
 	Derived = md.F | md.Energy | Embedding | Virial | Result | Stack
 	// Observable are the fields that can be copied for output.
-	Observable = Carried&^Kept | md.F | md.Energy
+	Observable = Carried&^PerAtomState | md.F | md.Energy
 
 	// Fields is the number of fields.
 	Fields = 15
@@ -81,17 +81,17 @@ func NewArrays(fields md.Field, n int) Arrays {
 func (a *Arrays) Get(field md.Field) []byte       { return a[Index(field)] }
 func (a *Arrays) Put(field md.Field, data []byte) { a[Index(field)] = data }
 
-func (a *Arrays) ID() []int32          { return View[int32](a.Get(md.ID)) }
-func (a *Arrays) Type() []int32        { return View[int32](a.Get(md.Type)) }
-func (a *Arrays) Mask() []uint32       { return View[uint32](a.Get(md.Mask)) }
-func (a *Arrays) Image() [][3]int32    { return View[[3]int32](a.Get(md.Image)) }
-func (a *Arrays) X() []md.Vec          { return View[md.Vec](a.Get(md.X)) }
-func (a *Arrays) V() []md.Vec          { return View[md.Vec](a.Get(md.V)) }
-func (a *Arrays) F() []md.Vec          { return View[md.Vec](a.Get(md.F)) }
-func (a *Arrays) Energy() []float64    { return View[float64](a.Get(md.Energy)) }
-func (a *Arrays) Embedding() []float64 { return View[float64](a.Get(Embedding)) }
-func (a *Arrays) Virial() []md.Tensor  { return View[md.Tensor](a.Get(Virial)) }
-func (a *Arrays) Kept() []float64      { return View[float64](a.Get(Kept)) }
-func (a *Arrays) Result() []float64    { return View[float64](a.Get(Result)) }
+func (a *Arrays) ID() []int32             { return View[int32](a.Get(md.ID)) }
+func (a *Arrays) Type() []int32           { return View[int32](a.Get(md.Type)) }
+func (a *Arrays) Mask() []uint32          { return View[uint32](a.Get(md.Mask)) }
+func (a *Arrays) Image() [][3]int32       { return View[[3]int32](a.Get(md.Image)) }
+func (a *Arrays) X() []md.Vec             { return View[md.Vec](a.Get(md.X)) }
+func (a *Arrays) V() []md.Vec             { return View[md.Vec](a.Get(md.V)) }
+func (a *Arrays) F() []md.Vec             { return View[md.Vec](a.Get(md.F)) }
+func (a *Arrays) Energy() []float64       { return View[float64](a.Get(md.Energy)) }
+func (a *Arrays) Embedding() []float64    { return View[float64](a.Get(Embedding)) }
+func (a *Arrays) Virial() []md.Tensor     { return View[md.Tensor](a.Get(Virial)) }
+func (a *Arrays) PerAtomState() []float64 { return View[float64](a.Get(PerAtomState)) }
+func (a *Arrays) Result() []float64       { return View[float64](a.Get(Result)) }
 
 func (a *Arrays) Stack() [][StackDepth]float64 { return View[[StackDepth]float64](a.Get(Stack)) }

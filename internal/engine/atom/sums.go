@@ -10,12 +10,12 @@ import (
 
 // Sums is what one rank's atoms add to thermo.
 type Sums struct {
-	Kinetic   md.Tensor // Σ m v⊗v
-	Virial    Traced
-	Potential float64
-	Force2    float64
-	ForceMax  float64
-	Culprit   float64 // the highest id whose force or velocity is not finite, or 0
+	Kinetic     md.Tensor // Σ m v⊗v
+	Virial      Traced
+	Potential   float64
+	Force2      float64
+	ForceMax    float64
+	NonFiniteID float64 // the highest id whose force or velocity is not finite, or 0
 }
 
 // Traced is a tensor with its trace in place of xx. A pass that tallies only the trace
@@ -28,8 +28,8 @@ func (t Traced) Tensor() md.Tensor {
 	return t
 }
 
-// Culprit asks for that member of Sums.
-const Culprit = md.ForceMax << 1
+// NonFiniteID asks for that member of Sums.
+const NonFiniteID = md.ForceMax << 1
 
 // Tallied are the sums that only a force pass can give.
 const Tallied = md.Potential | md.Virial | md.VirialTensor
@@ -49,7 +49,7 @@ func (s *Sums) Add(other *Sums) {
 	for k, value := range other.Additive() {
 		totals[k] += value
 	}
-	s.ForceMax, s.Culprit = max(s.ForceMax, other.ForceMax), max(s.Culprit, other.Culprit)
+	s.ForceMax, s.NonFiniteID = max(s.ForceMax, other.ForceMax), max(s.NonFiniteID, other.NonFiniteID)
 }
 
 // KineticTensor returns Σ m v⊗v. With nil types every atom has the mass of type 1.

@@ -97,7 +97,7 @@ func (w *World) Barrier() { w.ReduceOne(Max, 0) }
 // BeforeCollective runs the timed barrier, if there is one.
 func (w *World) BeforeCollective() {
 	if w.TimedBarrier {
-		defer w.Record.Enter(w.Record.Enter(profile.Barrier))
+		defer w.Record.Enter(profile.Barrier).Leave()
 		w.Barrier()
 	}
 }

@@ -61,11 +61,11 @@ type Device interface {
 	// ChangePrecision follows a change of Model.Double during a run, and keeps the lists. No atom is placed after it.
 	ChangePrecision()
 
-	Leap(Leap)
+	KickDrift(KickDrift)
 	// Moved reports whether an atom is over Model.Allowance from where the lists saw it.
 	Moved() bool
-	// Sweep does one of the potential's, for the pass that follows.
-	Sweep(potential.Sweep, Pass)
+	// ForceStage does one of the potential's, for the pass that follows.
+	ForceStage(potential.ForceStage, Pass)
 	Forces(Pass)
 	// Sums returns an atom.Sums with the last pass's tallies, and what else is wanted of the present v and f.
 	Sums(wanted md.Sum) Buffer
@@ -89,18 +89,18 @@ type Device interface {
 	PackHalo(md.Field) Buffer
 	// UnpackHalo fills the remaining ghost slots.
 	UnpackHalo(md.Field, Buffer)
-	// PackReactions hands what bonds did to the local ghosts to their owners, and returns the other ghosts' rows.
-	PackReactions() Buffer
-	// UnpackReactions adds the rows that came back, which are in the order of PackHalo's.
-	UnpackReactions(Buffer)
-	// SettleGhosts gives those ghosts their x too, for a kernel that reads its neighbours.
-	SettleGhosts()
+	// PackReverseForces hands what bonds did to the local ghosts to their owners, and returns the other ghosts' rows.
+	PackReverseForces() Buffer
+	// UnpackReverseForces adds the rows that came back, which are in the order of PackHalo's.
+	UnpackReverseForces(Buffer)
+	// UpdateGhostX gives those ghosts their x too, for a kernel that reads its neighbours.
+	UpdateGhostX()
 	// BuildLists lists exactly the pairs within their cutoff plus the skin.
 	BuildLists()
 }
 
-// Leap advances a group at constant energy.
-type Leap struct {
+// KickDrift advances a group at constant energy.
+type KickDrift struct {
 	Group uint32
 	Kicks int  // v += ½ dt f/m: once to open or close a step, twice for both
 	Drift bool // then x += dt v
@@ -109,7 +109,7 @@ type Leap struct {
 // Pass says what a force pass does besides computing forces. One that drifts never stores f.
 type Pass struct {
 	Needs md.Needs // energies and virials are computed only when named here
-	Leap
+	KickDrift
 	Zone
 }
 

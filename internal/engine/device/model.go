@@ -31,7 +31,7 @@ type Model struct {
 	Double   bool
 	Overlap  bool // whether the interior is computed while ghosts travel. The potential is then Fused
 	// Bytes an atom, in multiples of 8.
-	Payload, Kept int
+	Payload, StateBytes int
 }
 
 // Region selects the owned atoms that another rank, or a periodic image, needs as ghosts.
@@ -57,15 +57,15 @@ func (m *Model) Allowance() float64 {
 }
 
 // RecordBytes returns the size of a migrating atom.
-func (m *Model) RecordBytes() int { return atom.RecordBytes + m.Payload + m.Kept }
+func (m *Model) RecordBytes() int { return atom.RecordBytes + m.Payload + m.StateBytes }
 
 // Width returns one atom's bytes in a field.
 func (m *Model) Width(field md.Field) int {
 	switch field {
 	case md.Payload:
 		return m.Payload
-	case atom.Kept:
-		return m.Kept
+	case atom.PerAtomState:
+		return m.StateBytes
 	}
 	return atom.Width(field)
 }
@@ -81,7 +81,7 @@ func (m *Model) Limits() (text string) {
 			}
 		case *potential.ManyBody:
 			text += fmt.Sprintf("; pair style %s is limited to bond forces of %.3g on an atom",
-				part.Style, LargestReaction*m.ReactionUnit())
+				part.Style, LargestReverseForce*m.ReverseForceUnit())
 		}
 	}
 	return text
@@ -109,8 +109,8 @@ func (m *Model) PartCutoffs2(part int) []float64 {
 // BondReaches2 does the same for the reach of the many-body parts alone.
 func (m *Model) BondReaches2() []float64 {
 	return m.squares(func(a, b int32) (reach float64) {
-		for _, sweep := range m.Sweeps {
-			if cutoff := m.PartCutoff(sweep.Part, a, b); sweep.Work == potential.Bonds && cutoff > 0 {
+		for _, stage := range m.ForceStages {
+			if cutoff := m.PartCutoff(stage.Part, a, b); stage.Work == potential.ManyBodyForces && cutoff > 0 {
 				reach = max(reach, cutoff+m.Skin)
 			}
 		}

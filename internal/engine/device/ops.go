@@ -12,14 +12,14 @@ import (
 type Op struct {
 	Name           string
 	In, Out, InOut md.Field
-	// Voids become "not computed". The operation may use them as scratch.
-	Voids md.Field
+	// Invalidates become "not computed". The operation may use them as scratch.
+	Invalidates md.Field
 	// Tallies are the sums that a force pass leaves on the device, and Totals those that an operation reads.
 	Tallies, Totals md.Sum
 }
 
 // Writes returns the fields whose copy may change on the side where the operation runs.
-func (op Op) Writes() md.Field { return op.Out | op.InOut | op.Voids }
+func (op Op) Writes() md.Field { return op.Out | op.InOut | op.Invalidates }
 
 // Bytes returns what the operation reads and writes of each atom.
 func (op Op) Bytes(model *Model) (bytes int) {
@@ -33,36 +33,36 @@ func (op Op) Bytes(model *Model) (bytes int) {
 
 // The declarations that both devices share.
 var (
-	PlaceOp  = Op{Name: "place", In: md.Type | md.X, Out: atom.Placed}
-	WrapOp   = Op{Name: "wrap", In: atom.Carried, InOut: md.X | md.Image, Voids: atom.Derived}
-	SortOp   = Op{Name: "sort", InOut: atom.Carried, Voids: atom.Derived}
+	PlaceOp  = Op{Name: "place", In: md.Type | md.X, Out: atom.PackedPositions}
+	WrapOp   = Op{Name: "wrap", In: atom.Carried, InOut: md.X | md.Image, Invalidates: atom.Derived}
+	SortOp   = Op{Name: "sort", InOut: atom.Carried, Invalidates: atom.Derived}
 	SelectOp = Op{Name: "select ghosts", In: md.X}
-	SettleOp = Op{Name: "settle ghosts", InOut: md.X | atom.Placed}
-	ListsOp  = Op{Name: "build lists", In: md.Type | md.X, Out: atom.Placed, Voids: md.F}
+	SettleOp = Op{Name: "settle ghosts", InOut: md.X | atom.PackedPositions}
+	ListsOp  = Op{Name: "build lists", In: md.Type | md.X, Out: atom.PackedPositions, Invalidates: md.F}
 )
 
 // SweepOp declares a sweep. The forces that it finds are the device's own until the pass has added them up.
-func SweepOp(sweep potential.Sweep, zone Zone, model *Model) Op {
-	switch sweep.Work {
+func SweepOp(stage potential.ForceStage, zone Zone, model *Model) Op {
+	switch stage.Work {
 	case potential.Densities:
-		return Op{Name: "embed", In: md.Type | atom.Placed, Out: atom.Embedding}.within(zone)
-	case potential.Bonds:
+		return Op{Name: "embed", In: md.Type | atom.PackedPositions, Out: atom.Embedding}.within(zone)
+	case potential.ManyBodyForces:
 		return Op{Name: "bonds", In: md.ID | md.Type | md.X}
 	}
-	return Op{Name: "pairs", In: pairInputs(model.Parts[sweep.Part])}
+	return Op{Name: "pairs", In: pairInputs(model.Parts[stage.Part])}
 }
 
 func pairInputs(part potential.Part) md.Field {
 	if _, embeds := part.Form.(*potential.EAM); embeds {
-		return md.Type | atom.Placed | atom.Embedding
+		return md.Type | atom.PackedPositions | atom.Embedding
 	}
-	return md.Type | atom.Placed
+	return md.Type | atom.PackedPositions
 }
 
 // HaloOp declares the packing or unpacking of one field's ghosts. Between list builds it places them too.
 func HaloOp(field md.Field, listed bool) Op {
 	if listed {
-		field |= atom.Placed
+		field |= atom.PackedPositions
 	}
 	return Op{Name: "halo", In: md.Type, InOut: field}
 }
@@ -73,7 +73,7 @@ func SumsOp(wanted md.Sum) Op {
 	if wanted&^atom.Tallied != 0 {
 		op.In = md.Type | md.V | md.F
 	}
-	if wanted&atom.Culprit != 0 {
+	if wanted&atom.NonFiniteID != 0 {
 		op.In |= md.ID
 	}
 	return op
@@ -82,24 +82,24 @@ func SumsOp(wanted md.Sum) Op {
 // CallOp declares a per-atom kernel.
 func CallOp(call *peratom.Call) Op {
 	op := Op{Name: call.Name, In: call.Reads(), Out: call.Out, InOut: call.InOut}
-	if call.Social {
-		op.In |= peratom.Surroundings
+	if call.UsesNeighbors {
+		op.In |= peratom.NeighborFields
 	}
 	return op
 }
 
 // Op declares a leap from the stored forces.
-func (l Leap) Op() Op {
+func (l KickDrift) Op() Op {
 	op := Op{Name: "kick", In: md.Type | md.Mask | md.F, InOut: md.V}
 	if l.Drift {
-		op.Name, op.InOut, op.Out = "kick-drift", md.X|md.V, atom.Placed
+		op.Name, op.InOut, op.Out = "kick-drift", md.X|md.V, atom.PackedPositions
 	}
 	return op
 }
 
 // Op declares a force pass.
 func (p Pass) Op(model *Model) Op {
-	op := Op{Name: "forces", In: md.Type | md.Mask | md.X | md.V | atom.Placed}
+	op := Op{Name: "forces", In: md.Type | md.Mask | md.X | md.V | atom.PackedPositions}
 	if model.Fused() {
 		op.In |= pairInputs(model.Parts[0])
 	}
@@ -108,11 +108,11 @@ func (p Pass) Op(model *Model) Op {
 		op.InOut = md.V
 	}
 	if p.Drift {
-		op.InOut |= md.X | atom.Placed
+		op.InOut |= md.X | atom.PackedPositions
 	} else {
 		op.Out = md.F | p.Needs.Fields&(md.Energy|atom.Virial)
 	}
-	op.Voids = atom.Derived &^ op.Out
+	op.Invalidates = atom.Derived &^ op.Out
 	return op.within(p.Zone)
 }
 
@@ -120,7 +120,7 @@ func (p Pass) Op(model *Model) Op {
 func (op Op) within(zone Zone) Op {
 	switch zone {
 	case Interior:
-		op.Voids = 0
+		op.Invalidates = 0
 	case Border:
 		op.InOut, op.Out = op.InOut|op.Out, 0
 	}

@@ -80,9 +80,9 @@ func (g *Grid) crossed(axis int, reach float64) float64 {
 	return float64(most)
 }
 
-// heirs lists, in order, the ranks that may own a rank's atoms once the cuts have moved from an earlier grid's.
+// newOwners lists, in order, the ranks that may own a rank's atoms once the cuts have moved from an earlier grid's.
 // The relation is symmetric.
-func (g *Grid) heirs(rank int, earlier *Grid, reach float64) (ranks []int) {
+func (g *Grid) newOwners(rank int, earlier *Grid, reach float64) (ranks []int) {
 	var hops Cell
 	for axis, slabs := range g.Shape {
 		for k := range slabs {

@@ -41,7 +41,7 @@ func TestUnevenRanksAgreeOnWhoTalksToWhom(t *testing.T) {
 			for _, peer := range borders.Peers {
 				regions[[2]int{rank, peer}]++
 			}
-			for _, heir := range g.heirs(rank, earlier, reach) {
+			for _, heir := range g.newOwners(rank, earlier, reach) {
 				inherits[[2]int{rank, heir}] = true
 			}
 		}

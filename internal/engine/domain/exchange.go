@@ -26,7 +26,7 @@ type Exchange struct {
 	Peers  []int // from Grid.Fit
 	Device device.Device
 	Slots  Slots
-	Mover  *transfer.Mover
+	Copier *transfer.Copier
 
 	Separate bool // one message for each peer and image shift, not for each peer
 	GPUAware bool // the library takes device buffers
@@ -37,8 +37,8 @@ type Exchange struct {
 
 	sending, receiving []int64 // ghosts, for each of Peers
 	recut              *recut
-	travelling         md.Field // whose ghosts are on their way
-	transit
+	ghostsInFlight     md.Field // whose ghosts are on their way
+	messagesInFlight
 }
 
 type recut struct {
@@ -59,11 +59,11 @@ func (e *Exchange) Redistribute() {
 	if e.Model.Box != e.Model.Listed || recut != nil {
 		e.followBox()
 	}
-	heirs := e.Peers
+	newOwners := e.Peers
 	if recut != nil {
-		heirs = e.Grid.heirs(e.World.Rank(), &earlier, e.Model.Reach())
+		newOwners = e.Grid.newOwners(e.World.Rank(), &earlier, e.Model.Reach())
 	}
-	e.Device.Sort(e.migrate(heirs))
+	e.Device.Sort(e.migrate(newOwners))
 	if recut != nil {
 		recut.done()
 	}
@@ -85,7 +85,7 @@ func (e *Exchange) Redistribute() {
 	e.receiving = e.swapCounts(e.Peers, e.sending, e.receiving)
 	e.Slots.Resize(e.Slots.Owned(), ghosts+sum(e.receiving))
 	e.UpdateGhosts(md.Type)
-	if e.Model.Has(potential.Bonds) {
+	if e.Model.Has(potential.ManyBodyForces) {
 		e.UpdateGhosts(md.ID)
 	}
 	e.UpdateGhosts(md.X)
@@ -110,22 +110,22 @@ func (e *Exchange) UpdateGhosts(field md.Field) {
 func (e *Exchange) SendGhosts(field md.Field) {
 	packed := e.Device.PackHalo(field)
 	if e.World.Size() > 1 {
-		e.depart(cargo{"ghosts", e.Peers, e.sending, e.receiving, atom.Width(field)}, packed)
-		e.travelling = field
+		e.startMessages(messageLayout{"ghosts", e.Peers, e.sending, e.receiving, atom.Width(field)}, packed)
+		e.ghostsInFlight = field
 	}
 }
 
 func (e *Exchange) receiveGhosts() {
-	if field := e.travelling; field != 0 {
-		e.travelling = 0
-		e.Device.UnpackHalo(field, e.arrive())
+	if field := e.ghostsInFlight; field != 0 {
+		e.ghostsInFlight = 0
+		e.Device.UnpackHalo(field, e.finishMessages())
 	}
 }
 
 // Zones yields the atoms that can be computed, as the ghosts that they need arrive.
 func (e *Exchange) Zones(yield func(device.Zone) bool) {
 	last := device.Whole
-	if e.travelling != 0 && e.Model.Overlap {
+	if e.ghostsInFlight != 0 && e.Model.Overlap {
 		yield(device.Interior)
 		last = device.Border
 	}
@@ -134,15 +134,15 @@ func (e *Exchange) Zones(yield func(device.Zone) bool) {
 }
 
 // Follow starts the exchange that comes after one of the potential's sweeps.
-func (e *Exchange) Follow(sweep potential.Sweep, pass device.Pass) {
-	switch sweep.Halo {
+func (e *Exchange) Follow(stage potential.ForceStage, pass device.Pass) {
+	switch stage.Halo {
 	case potential.Forward:
 		e.SendGhosts(atom.Embedding)
 	case potential.Reverse:
-		packed := e.Device.PackReactions()
+		packed := e.Device.PackReverseForces()
 		if e.World.Size() > 1 {
-			e.depart(cargo{"ghosts", e.Peers, e.receiving, e.sending, 8 * pass.ReactionWords()}, packed)
-			e.Device.UnpackReactions(e.arrive())
+			e.startMessages(messageLayout{"ghosts", e.Peers, e.receiving, e.sending, 8 * pass.ReverseForceWords()}, packed)
+			e.Device.UnpackReverseForces(e.finishMessages())
 		}
 	}
 }

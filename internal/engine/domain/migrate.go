@@ -14,9 +14,9 @@ import (
 
 // migrate sends leavers to their new owners, who are among the heirs, and returns the arrivals.
 // The device routes them, so they travel as ghosts do.
-func (e *Exchange) migrate(heirs []int) device.Buffer {
-	homes := make([]md.Box, len(heirs))
-	for k, rank := range heirs {
+func (e *Exchange) migrate(newOwners []int) device.Buffer {
+	homes := make([]md.Box, len(newOwners))
+	for k, rank := range newOwners {
 		homes[k] = e.Grid.Subdomain(rank)
 	}
 	leavers, counts := e.Device.Wrap(homes)
@@ -26,9 +26,9 @@ func (e *Exchange) migrate(heirs []int) device.Buffer {
 	if e.World.Size() == 1 {
 		return device.Buffer{}
 	}
-	arriving := e.swapCounts(heirs, counts, nil)
-	e.depart(cargo{"migrants", heirs, counts, arriving, recordBytes}, leavers.First(routed))
-	return e.arrive()
+	arriving := e.swapCounts(newOwners, counts, nil)
+	e.startMessages(messageLayout{"migrants", newOwners, counts, arriving, recordBytes}, leavers.First(routed))
+	return e.finishMessages()
 }
 
 // lose counts the atoms that no heir takes, if they may leave. Otherwise it ends the run.
@@ -38,7 +38,7 @@ func (e *Exchange) lose(strays device.Buffer) {
 		return
 	}
 	record := e.World.Record
-	defer record.Enter(record.Enter(profile.Exchange))
+	defer record.Enter(profile.Exchange).Leave()
 	var escaped [2]float64 // atoms, and their mass
 	for _, stray := range e.fetch(strays) {
 		switch {
@@ -64,8 +64,8 @@ func (e *Exchange) fetch(packed device.Buffer) (records []atom.Record) {
 	if packed.Len() == 0 {
 		return nil
 	}
-	e.hostOut = e.Mover.HostBuffer(e.hostOut, packed.Len())
-	e.Mover.DownloadBehind(e.hostOut, packed, haloLabel("migrants"))
+	e.hostOut = e.Copier.HostBuffer(e.hostOut, packed.Len())
+	e.Copier.DownloadBehind(e.hostOut, packed, haloLabel("migrants"))
 	for data := range slices.Chunk(e.hostOut, e.Model.RecordBytes()) {
 		records = append(records, atom.View[atom.Record](data)[0])
 	}

@@ -12,11 +12,11 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-// leg is how far a job has come.
-type leg int
+// phase is how far a job has come.
+type phase int
 
 const (
-	copying leg = iota
+	copying phase = iota
 	reducing
 	counting
 	gathering
@@ -34,7 +34,7 @@ type job struct {
 	lost     atom.Loss
 	Load
 
-	leg     leg
+	phase   phase
 	pending []comm.Pending
 	totals  atom.Sums
 	// shared is the additive sums, then the number of ranks with a culprit. The shares follow in it and in maxima.
@@ -59,7 +59,7 @@ func (p *Pipeline) newJob(observed bool) *job {
 	p.spare = p.spare[:len(p.spare)-1]
 	j.step = p.step
 	j.needs = append(j.needs[:0], p.planned...)
-	j.leg = copying
+	j.phase = copying
 	j.sums = 0
 	j.gathered = 0
 	j.box, j.lost, j.Load = p.Model.Box, p.Model.Lost, *p.Next()
@@ -76,13 +76,13 @@ func (p *Pipeline) newJob(observed bool) *job {
 	return j
 }
 
-func (j *job) reduces() bool { return j.sums != 0 || len(j.Parcel.Shares) > 0 }
+func (j *job) reduces() bool { return j.sums != 0 || len(j.OutputBatch.StyleSums) > 0 }
 
 // communicate takes the job as far as it can go, and reports whether the observers have it.
 func (j *job) communicate(p *Pipeline, block bool) bool {
 	record := p.World.Record
-	for j.leg != handedOver {
-		if j.leg == reducing && j.reduces() {
+	for j.phase != handedOver {
+		if j.phase == reducing && j.reduces() {
 			record.Enter(profile.Allreduce)
 		}
 		ready := j.ready(p.World, block)
@@ -91,7 +91,7 @@ func (j *job) communicate(p *Pipeline, block bool) bool {
 			return false
 		}
 		j.pending = j.pending[:0]
-		switch j.leg {
+		switch j.phase {
 		case copying:
 			j.startReduction(p.World)
 		case reducing:
@@ -100,21 +100,21 @@ func (j *job) communicate(p *Pipeline, block bool) bool {
 		case counting:
 			j.startGather(p.World)
 		default:
-			j.leg = handedOver // first, or Close would show it again to an observer that has panicked
+			j.phase = handedOver // first, or Close would show it again to an observer that has panicked
 			p.handOver(j)
 			return true
 		}
-		j.leg++
+		j.phase++
 	}
 	return true
 }
 
 func (j *job) ready(world *comm.World, block bool) bool {
 	if block {
-		j.Parcel.Wait()
+		j.OutputBatch.Wait()
 		world.Wait("output", j.pending...)
 	}
-	return j.Parcel.Landed() && !slices.ContainsFunc(j.pending, func(p comm.Pending) bool { return !p.Done() })
+	return j.OutputBatch.Complete() && !slices.ContainsFunc(j.pending, func(p comm.Pending) bool { return !p.Done() })
 }
 
 func (j *job) await(request comm.Request, peer int) {
@@ -122,10 +122,10 @@ func (j *job) await(request comm.Request, peer int) {
 }
 
 func (j *job) startReduction(world *comm.World) {
-	j.totals = j.Parcel.Sums(world.Record)
-	j.shared = append(append(j.shared[:0], j.totals.Additive()...), min(j.totals.Culprit, 1))
+	j.totals = j.OutputBatch.Sums(world.Record)
+	j.shared = append(append(j.shared[:0], j.totals.Additive()...), min(j.totals.NonFiniteID, 1))
 	j.maxima = append(j.maxima[:0], j.totals.ForceMax)
-	for _, share := range j.Parcel.Shares {
+	for _, share := range j.OutputBatch.StyleSums {
 		share.Collect()
 		j.shared = append(j.shared, share.Values[:share.Additive]...)
 		j.maxima = append(j.maxima, share.Values[share.Additive:]...)
@@ -133,7 +133,7 @@ func (j *job) startReduction(world *comm.World) {
 	if !j.reduces() || world.Size() == 1 {
 		return
 	}
-	defer world.Record.Enter(world.Record.Enter(profile.Allreduce))
+	defer world.Record.Enter(profile.Allreduce).Leave()
 	j.await(world.Allreduce(comm.OutputChannel, comm.Sum, j.shared), comm.Everyone)
 	if j.sums&md.ForceMax != 0 || len(j.maxima) > 1 {
 		j.await(world.Allreduce(comm.OutputChannel, comm.Max, j.maxima), comm.Everyone)
@@ -142,38 +142,38 @@ func (j *job) startReduction(world *comm.World) {
 
 // finishReduction leaves a non-finite result to be reported by a rank that can name the atom.
 func (j *job) finishReduction(p *Pipeline) {
-	culprits := j.shared[copy(j.totals.Additive(), j.shared)]
+	nonFinite := j.shared[copy(j.totals.Additive(), j.shared)]
 	j.totals.ForceMax = j.maxima[0]
 	shared, maxima := j.shared[atom.AdditiveSums+1:], j.maxima[1:]
-	for _, share := range j.Parcel.Shares {
+	for _, share := range j.OutputBatch.StyleSums {
 		shared = shared[copy(share.Values[:share.Additive], shared):]
 		maxima = maxima[copy(share.Values[share.Additive:], maxima):]
 	}
-	if p.poisoned || atom.Finite(j.totals.Additive()...) && culprits == 0 {
+	if p.poisoned || atom.Finite(j.totals.Additive()...) && nonFinite == 0 {
 		return
 	}
 	p.poisoned = true
 	const advice = "do atoms overlap, or is the timestep too long?"
-	if j.totals.Culprit != 0 {
+	if j.totals.NonFiniteID != 0 {
 		fault.Raisef("step %d: the energy is not finite: atom %.0f has a non-finite force or velocity (%s)%s",
-			j.step, j.totals.Culprit, advice, p.Model.Limits())
+			j.step, j.totals.NonFiniteID, advice, p.Model.Limits())
 	}
-	if culprits == 0 {
+	if nonFinite == 0 {
 		fault.Raisef("step %d: the energy is not finite (%s)%s", j.step, advice, p.Model.Limits())
 	}
 }
 
 func (j *job) startCounts(world *comm.World) {
-	j.counts[world.Rank()] = int64(j.Parcel.Owned)
+	j.counts[world.Rank()] = int64(j.OutputBatch.Owned)
 	switch {
 	case j.gathered == 0:
 	case world.Rank() != 0:
 		j.await(world.Send(0, comm.OutputTag, atom.Bytes(j.counts[world.Rank():][:1])), 0)
 		for field := range atom.Each(j.gathered) {
-			j.await(world.Send(0, comm.OutputTag, j.Parcel.Arrays.Get(field)), 0)
+			j.await(world.Send(0, comm.OutputTag, j.OutputBatch.Arrays.Get(field)), 0)
 		}
-		for _, name := range slices.Sorted(maps.Keys(j.Parcel.Computed)) {
-			j.await(world.Send(0, comm.OutputTag, j.Parcel.Computed[name]), 0)
+		for _, name := range slices.Sorted(maps.Keys(j.OutputBatch.Computed)) {
+			j.await(world.Send(0, comm.OutputTag, j.OutputBatch.Computed[name]), 0)
 		}
 	default:
 		for peer := 1; peer < world.Size(); peer++ {
@@ -206,10 +206,10 @@ func (j *job) startGather(world *comm.World) {
 		return whole
 	}
 	for field := range atom.Each(j.gathered) {
-		j.whole.Put(field, gather(j.whole.Get(field), j.Parcel.Arrays.Get(field), atom.Width(field)))
+		j.whole.Put(field, gather(j.whole.Get(field), j.OutputBatch.Arrays.Get(field), atom.Width(field)))
 	}
-	for _, name := range slices.Sorted(maps.Keys(j.Parcel.Computed)) {
-		j.wholeComputed[name] = gather(j.wholeComputed[name], j.Parcel.Computed[name], atom.Width(atom.Result))
+	for _, name := range slices.Sorted(maps.Keys(j.OutputBatch.Computed)) {
+		j.wholeComputed[name] = gather(j.wholeComputed[name], j.OutputBatch.Computed[name], atom.Width(atom.Result))
 	}
 }
 

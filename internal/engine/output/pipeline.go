@@ -22,7 +22,7 @@ const depth = 3
 
 // Source is the tracker, as the pipeline sees it.
 type Source interface {
-	Fetch([]transfer.Request, *transfer.Parcel)
+	Fetch([]transfer.Request, *transfer.OutputBatch)
 }
 
 // Sink is an observer and how it is served.
@@ -43,8 +43,8 @@ type Sink struct {
 
 // Load is what fixes and computes have put aside for the next output.
 type Load struct {
-	Parcel *transfer.Parcel
-	Values map[string]func() float64
+	OutputBatch *transfer.OutputBatch
+	Values      map[string]func() float64
 	// Tasks run on every rank, in order and before the observers, once the parcel's shares are reduced.
 	Tasks []func() error
 }
@@ -95,8 +95,8 @@ func (p *Pipeline) Plan(step int64, last bool) md.Needs {
 
 // Next returns the load of the next output.
 func (p *Pipeline) Next() *Load {
-	if p.next.Parcel == nil {
-		p.next = Load{Parcel: &transfer.Parcel{}, Values: map[string]func() float64{}}
+	if p.next.OutputBatch == nil {
+		p.next = Load{OutputBatch: &transfer.OutputBatch{}, Values: map[string]func() float64{}}
 	}
 	return &p.next
 }
@@ -134,13 +134,13 @@ func (p *Pipeline) Write() {
 }
 
 func (p *Pipeline) enqueue(requests []transfer.Request) {
-	if len(requests) == 0 && p.next.Parcel == nil {
+	if len(requests) == 0 && p.next.OutputBatch == nil {
 		return
 	}
 	p.advance(depth - 1)
 	j := p.newJob(len(requests) > 0)
 	if len(requests) > 0 {
-		p.Source.Fetch(requests, j.Parcel)
+		p.Source.Fetch(requests, j.OutputBatch)
 	}
 	if p.step == p.Scene.First {
 		p.started = p.World.Record.Now()
@@ -174,17 +174,17 @@ func (p *Pipeline) advance(keep int) {
 		return
 	}
 	record := p.World.Record
-	defer record.Enter(record.Enter(profile.Output))
+	defer record.Enter(profile.Output).Leave()
 	mustFinish := len(p.queue) - keep
 	for k, j := range p.queue {
 		if !j.communicate(p, k < mustFinish) {
 			break
 		}
 	}
-	for len(p.queue) > 0 && p.queue[0].leg == handedOver && p.queue[0].observed(record, len(p.queue) > keep) {
+	for len(p.queue) > 0 && p.queue[0].phase == handedOver && p.queue[0].observed(record, len(p.queue) > keep) {
 		j := p.queue[0]
 		p.queue = append(p.queue[:0], p.queue[1:]...)
-		j.Parcel.Release()
+		j.OutputBatch.Release()
 		p.spare = append(p.spare, j)
 		fault.Raise(j.err)
 	}
@@ -199,7 +199,7 @@ func (p *Pipeline) Close() {
 	const patience = time.Second
 	_ = fault.Try(func() { // the run already has its error
 		for _, j := range p.queue {
-			j.Parcel.Wait()
+			j.OutputBatch.Wait()
 			for start := time.Now(); !j.communicate(p, false); time.Sleep(100 * time.Microsecond) {
 				if time.Since(start) > patience {
 					return

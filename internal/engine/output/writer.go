@@ -49,7 +49,7 @@ func (p *Pipeline) rehearse(j *job) {
 	for k, sink := range p.Sinks {
 		atoms := int(p.Scene.Atoms)
 		if sink.EveryRank {
-			atoms = j.Parcel.Owned
+			atoms = j.OutputBatch.Owned
 		}
 		if p.serves(j, k) {
 			values += sink.PerFrame + sink.PerAtom*atoms
@@ -85,7 +85,7 @@ func (p *Pipeline) observe(j *job) {
 		}
 		frame := Frame{
 			Scene: p.Scene, At: j.step, Seconds: j.seconds, Bounds: j.box, Lost: j.lost, Declared: j.needs[k],
-			Arrays: &j.Parcel.Arrays, Sums: &j.totals, Values: j.Values, Computed: j.Parcel.Computed,
+			Arrays: &j.OutputBatch.Arrays, Sums: &j.totals, Values: j.Values, Computed: j.OutputBatch.Computed,
 		}
 		if !sink.EveryRank && j.gathered != 0 {
 			frame.Arrays, frame.Computed = &j.whole, j.wholeComputed

@@ -13,9 +13,9 @@ import (
 type Kernel struct {
 	Name           string // of its GPU form
 	In, Out, InOut md.Field
-	// Bounded is set if it takes a Within, Social for Neighbors, and Counts for a Histogram.
-	Bounded, Social, Counts bool
-	Sums, Maxima            int
+	// Bounded is set if it takes a Within, UsesNeighbors for Neighbors, and Counts for a Histogram.
+	Bounded, UsesNeighbors, Counts bool
+	Sums, Maxima                   int
 	// Tile does atoms first to end, and stores their sums and then their maxima.
 	Tile func(c *Call, first, end int, totals []float64)
 }
@@ -29,8 +29,8 @@ func (k *Kernel) Fields() md.Field {
 	if k.Bounded {
 		fields |= atom.Result
 	}
-	if k.Social {
-		fields |= Surroundings
+	if k.UsesNeighbors {
+		fields |= NeighborFields
 	}
 	return fields
 }
@@ -46,10 +46,10 @@ type Call struct {
 	Bins      int     // of the Histogram
 
 	// These are filled in by whoever runs it.
-	Atoms     *atom.Arrays
-	KeptWidth int
-	Near      *Near
-	histogram []uint64
+	Atoms      *atom.Arrays
+	StateWidth int
+	Near       *Near
+	histogram  []uint64
 }
 
 // Reads returns the fields that the call reads and does not write.

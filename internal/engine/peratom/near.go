@@ -8,8 +8,8 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-// Surroundings are the fields that a kernel with Neighbors reads of the ghosts too.
-const Surroundings = md.X | md.Type | md.Mask
+// NeighborFields are the fields that a kernel with Neighbors reads of the ghosts too.
+const NeighborFields = md.X | md.Type | md.Mask
 
 // Neighbors yields, in no fixed order, the atoms and ghosts that are closer than a radius and that the pair lists
 // would hold. The radius is an argument of run, and must not exceed the longest cutoff.

@@ -46,9 +46,9 @@ type (
 	Mass   = float64
 	ByType = float64 // the atom's entry in a *Table
 	Within = bool    // whether the Result marks the atom, or true if the argument is false
-	// Kept and KeptScalar are the atom's entry in an *atom.Column.
-	Kept       = md.Vec
-	KeptScalar = float64
+	// PerAtomState and PerAtomScalar are the atom's entry in an *atom.Column.
+	PerAtomState  = md.Vec
+	PerAtomScalar = float64
 )
 
 // Table holds a value for each type. It must not change once a kernel has had it.

@@ -12,8 +12,8 @@ const MaxTypes = 255
 // Pair is a run's interaction: the sum of its parts.
 type Pair struct {
 	Parts []Part
-	// Sweeps come before each force pass, in order.
-	Sweeps []Sweep
+	// ForceStages come before each force pass, in order.
+	ForceStages []ForceStage
 	// Excluded says, by type, which pairs do not see each other. It may be nil.
 	Excluded [][]bool
 
@@ -36,9 +36,9 @@ type Form interface{ work() Work }
 type Work int
 
 const (
-	Pairs     Work = iota // a part's forces, each atom's from its own list
-	Densities             // EAM's F′, which its Pairs then need
-	Bonds                 // a many-body part's forces, on each atom and on its neighbours
+	Pairs          Work = iota // a part's forces, each atom's from its own list
+	Densities                  // EAM's F′, which its Pairs then need
+	ManyBodyForces             // a many-body part's forces, on each atom and on its neighbours
 )
 
 // Halo is what the ranks exchange after a sweep.
@@ -50,13 +50,13 @@ const (
 	Reverse      // what bonds did to ghosts goes back to the owners
 )
 
-// Sweep is one pass over the atoms.
-type Sweep struct {
+// ForceStage is one pass over the atoms.
+type ForceStage struct {
 	Part int
 	Work
 	Halo
-	// Opens marks the first that adds to the forces.
-	Opens bool
+	// First marks the first that adds to the forces.
+	First bool
 }
 
 // NewPair plans the sweeps of at least one part.
@@ -66,23 +66,23 @@ func NewPair(parts ...Part) Pair {
 		for _, cutoffs := range part.Cutoffs {
 			p.longest = max(p.longest, slices.Max(cutoffs))
 		}
-		if part.work() == Bonds {
-			p.Sweeps = append(p.Sweeps, Sweep{Part: k, Work: Bonds})
+		if part.work() == ManyBodyForces {
+			p.ForceStages = append(p.ForceStages, ForceStage{Part: k, Work: ManyBodyForces})
 		}
 	}
-	if p.Sweeps != nil { // they all share one halo
-		p.Sweeps[len(p.Sweeps)-1].Halo = Reverse
+	if p.ForceStages != nil { // they all share one halo
+		p.ForceStages[len(p.ForceStages)-1].Halo = Reverse
 	}
 	for k, part := range parts {
 		if part.work() == Densities {
-			p.Sweeps = append(p.Sweeps, Sweep{Part: k, Work: Densities, Halo: Forward})
+			p.ForceStages = append(p.ForceStages, ForceStage{Part: k, Work: Densities, Halo: Forward})
 		}
-		if part.work() != Bonds && len(parts) > 1 {
-			p.Sweeps = append(p.Sweeps, Sweep{Part: k, Work: Pairs})
+		if part.work() != ManyBodyForces && len(parts) > 1 {
+			p.ForceStages = append(p.ForceStages, ForceStage{Part: k, Work: Pairs})
 		}
 	}
-	if first := slices.IndexFunc(p.Sweeps, func(s Sweep) bool { return s.Work != Densities }); first >= 0 {
-		p.Sweeps[first].Opens = true
+	if first := slices.IndexFunc(p.ForceStages, func(s ForceStage) bool { return s.Work != Densities }); first >= 0 {
+		p.ForceStages[first].First = true
 	}
 	return p
 }
@@ -103,7 +103,7 @@ func ByTypes[T any](types int, value func(a, b int) T) [][]T {
 func Everywhere(_, _ int) bool { return true }
 
 // Fused reports whether the force pass itself evaluates the only part. If not, it adds up what the sweeps found.
-func (p *Pair) Fused() bool { return len(p.Parts) == 1 && !p.Has(Bonds) }
+func (p *Pair) Fused() bool { return len(p.Parts) == 1 && !p.Has(ManyBodyForces) }
 
 // Has reports whether any part's first sweep does such work.
 func (p *Pair) Has(work Work) bool {

@@ -3,12 +3,12 @@ package potential
 import (
 	"math"
 
-	"github.com/mdsync/mdsync/internal/engine/potential/bonds"
+	"github.com/mdsync/mdsync/internal/engine/potential/manybody"
 )
 
 // SNAP (Thompson, Swiler, Trott, Foiles and Tucker, J. Comput. Phys. 285, 316, 2015), in its adjoint form.
 //
-// Each neighbour is a point (A, B) on a 3-sphere: see bonds.Project. At level n = 2j, row m of its rotation matrix is
+// Each neighbour is a point (A, B) on a 3-sphere: see manybody.Project. At level n = 2j, row m of its rotation matrix is
 // the coefficients of the polynomial
 //
 //	(A + Bt)ⁿ⁻ᵐ (−B* + A*t)ᵐ
@@ -26,9 +26,9 @@ const MaxLevel = 14
 
 // SNAP lists the products that make up G.
 type SNAP struct {
-	Levels    int              // 2J
-	Terms     []bonds.SNAPTerm // for each centre and neighbour, the last varying fastest
-	Constants []float64        // by element
+	Levels    int                 // 2J
+	Terms     []manybody.SNAPTerm // for each centre and neighbour, the last varying fastest
+	Constants []float64           // by element
 
 	Sums    []Adjoint
 	Factors [][2]uint16 // the two entries of V in each product
@@ -37,8 +37,8 @@ type SNAP struct {
 
 // Adjoint is one entry of G, and the one that symmetry gives with it: Sign times its conjugate.
 type Adjoint struct {
-	Entry, Mirror, Sign int32
-	End                 int32 // of its products, which are even in number and follow those of the sum before
+	Entry, HostCopy, Sign int32
+	End                   int32 // of its products, which are even in number and follow those of the sum before
 }
 
 // Entries returns the length of V.
@@ -75,7 +75,7 @@ func NewSNAP(levels int, coefficients [][]float64) *SNAP {
 			row, column := place/(level+1), place%(level+1)
 			c.addSum(level, row, column)
 			s.Sums = append(s.Sums, Adjoint{
-				Entry: int32(s.Entry(level, row, column)), Mirror: int32(s.Entry(level, level-row, level-column)),
+				Entry: int32(s.Entry(level, row, column)), HostCopy: int32(s.Entry(level, level-row, level-column)),
 				Sign: int32(1 - 2*((row+column)%2)), End: int32(len(s.Factors)),
 			})
 		}

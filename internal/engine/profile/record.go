@@ -85,8 +85,8 @@ type Counts struct {
 	Waits int64
 }
 
-// Lapse is a sync that was skipped on purpose, with the first slot in which the two sides then differed.
-type Lapse struct {
+// StaleRead is a sync that was skipped on purpose, with the first slot in which the two sides then differed.
+type StaleRead struct {
 	Route
 	Step        int64
 	Slot        int
@@ -106,7 +106,7 @@ type Record struct {
 	HaloMessages int64
 	HaloBytes    int64
 	Counts       Counts
-	Lapses       []Lapse
+	StaleReads   []StaleRead
 	Spans        []Span
 	Transfers    []Transfer
 
@@ -144,8 +144,16 @@ func (r *Record) Untimed(work func()) {
 	r.timing = timing
 }
 
-// Enter switches phase and returns the previous one: defer r.Enter(r.Enter(phase)).
-func (r *Record) Enter(phase Phase) Phase {
+// Visit is a stay in a phase. Leave returns to the phase before it.
+type Visit struct {
+	record   *Record
+	previous Phase
+}
+
+func (v Visit) Leave() { v.record.Enter(v.previous) }
+
+// Enter switches to a phase. To time a whole function, write: defer r.Enter(phase).Leave().
+func (r *Record) Enter(phase Phase) Visit {
 	previous, now := r.phase, r.Now()
 	if r.timing {
 		r.Times[previous] += now - r.since
@@ -154,12 +162,12 @@ func (r *Record) Enter(phase Phase) Phase {
 		}
 	}
 	r.phase, r.since = phase, now
-	return previous
+	return Visit{r, previous}
 }
 
-// WantsLapse reports whether one more would be kept. Without detail, only the first is.
-func (r *Record) WantsLapse() bool {
-	return r.Lapses == nil || r.detailed && len(r.Lapses) < DetailLimit
+// WantsStaleRead reports whether one more would be kept. Without detail, only the first is.
+func (r *Record) WantsStaleRead() bool {
+	return r.StaleReads == nil || r.detailed && len(r.StaleReads) < DetailLimit
 }
 
 // Add records a finished transfer.

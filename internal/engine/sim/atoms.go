@@ -18,7 +18,7 @@ func (m *machine) prepareAtoms(stage *config.Stage) error {
 	m.dropUnclaimed()
 	m.lost = stage.Thermo.Lost
 	leaking := s.Space.Leaks() && stage.Thermo.Lenient()
-	s.Estimated = s.Estimated || s.Dry && leaking
+	s.Estimated = s.Estimated || s.CountOnly && leaking
 	if axes := fault.Must(domain.Axes(stage.Processors.Balance)); axes != nil && !stage.Resumes {
 		edits := s.Edits
 		if err := s.Balance(axes); err != nil {
@@ -35,14 +35,14 @@ func (m *machine) prepareAtoms(stage *config.Stage) error {
 
 // prepareToStore does what LAMMPS does before it writes a data file or a restart file.
 func (m *machine) prepareToStore() error {
-	m.styles.Prime(m.system.Grid.Box)
+	m.styles.SetReferenceBox(m.system.Grid.Box)
 	return m.settle()
 }
 
 // settle wraps the atoms, and brings a box that is not periodic up to date with them.
 func (m *machine) settle() error {
 	s := &m.system
-	if s.Dry {
+	if s.CountOnly {
 		return nil
 	}
 	defer func(edits int) { s.Edits = edits }(s.Edits) // the last run's results still stand

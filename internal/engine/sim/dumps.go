@@ -78,7 +78,7 @@ func (m *machine) prepareDump(d *openDump, settings config.Dump, use string, ste
 	_, writes := steps.Start()
 	d.hasFrames = d.hasFrames || writes || d.Extra != nil
 	switch {
-	case m.system.Dry:
+	case m.system.CountOnly:
 		return m.claimDump(d, use, steps)
 	case m.writesDump(d):
 		return d.Open()
@@ -87,7 +87,7 @@ func (m *machine) prepareDump(d *openDump, settings config.Dump, use string, ste
 }
 
 func (m *machine) writesDump(d *openDump) bool {
-	return m.writesFiles() || everyRankWrites(d.path) && !m.system.Dry && !m.options.NoFiles
+	return m.writesFiles() || everyRankWrites(d.path) && !m.system.CountOnly && !m.options.NoFiles
 }
 
 func (m *machine) claimDump(d *openDump, use string, steps outfile.Steps) error {
@@ -164,8 +164,8 @@ func (m *machine) WriteDump(settings config.Dump) (err error) {
 	if at := slices.IndexFunc(settings.Read(), output.IsComputed); at >= 0 {
 		return fmt.Errorf("%s is computed only during a run: use dump with run 0", settings.Read()[at])
 	}
-	m.readsResults = m.readsResults || m.system.Dry && needs.Fields&md.F != 0
-	if m.system.Dry || m.options.NoFiles {
+	m.readsResults = m.readsResults || m.system.CountOnly && needs.Fields&md.F != 0
+	if m.system.CountOnly || m.options.NoFiles {
 		return nil
 	}
 	atoms := m.system.WithForces()

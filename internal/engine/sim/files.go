@@ -16,7 +16,7 @@ import (
 
 // prepareFiles comes before the input's first command.
 func (m *machine) prepareFiles() (err error) {
-	if !m.system.Dry {
+	if !m.system.CountOnly {
 		if m.options.Scratch && !m.options.NoFiles || m.options.NoFiles && m.rereads {
 			m.scratch, err = outfile.TempDir(os.TempDir())
 		}
@@ -56,19 +56,19 @@ func (m *machine) placed(path string) string {
 
 // writesFiles reports whether this rank writes the files that only one rank does.
 func (m *machine) writesFiles() bool {
-	return m.world.Rank() == 0 && !m.system.Dry && !m.options.NoFiles
+	return m.world.Rank() == 0 && !m.system.CountOnly && !m.options.NoFiles
 }
 
 // writesRereadable is writesFiles for the kinds of file that an input can read again.
 func (m *machine) writesRereadable() bool {
-	return m.world.Rank() == 0 && !m.system.Dry && (!m.options.NoFiles || m.rereads)
+	return m.world.Rank() == 0 && !m.system.CountOnly && (!m.options.NoFiles || m.rereads)
 }
 
 func (m *machine) Reads(source config.Source) error {
 	for _, note := range source.Notes {
 		m.Note(note)
 	}
-	if !m.system.Dry {
+	if !m.system.CountOnly {
 		return nil
 	}
 	return m.claims.Reads(source.Path, source.Kind)
@@ -76,7 +76,7 @@ func (m *machine) Reads(source config.Source) error {
 
 // claim checks an output that stays open.
 func (m *machine) claim(path, use string) error {
-	if !m.system.Dry {
+	if !m.system.CountOnly {
 		return nil
 	}
 	if err := m.claims.Open(path, use); err != nil {
@@ -98,7 +98,7 @@ func (m *machine) WriteData(path string, pairs datafile.Pairs) error {
 		return err
 	}
 	own := m.startOwn(path, false)
-	if m.system.Dry {
+	if m.system.CountOnly {
 		own.data = m.outline(pairs)
 		// A restart may replace its own start, since the write is atomic.
 		if err := m.claims.Write(path, "write_data", config.DataFile); err != nil {

@@ -8,7 +8,7 @@ import (
 )
 
 // Fit finds the value of a cost, from 0 up, at which a step takes so many seconds. It leaves the cost at that.
-func (r *Rehearsal) Fit(
+func (r *Scenario) Fit(
 	ctx context.Context, seconds float64, set func(cost float64), guess float64,
 ) (cost float64, err error) {
 	defer fault.Catch(&err)

@@ -46,13 +46,13 @@ func (m *machine) equip(run *style.Run, stage *config.Stage) {
 	if m.resident == nil {
 		m.site.reopen(m.world.Record)
 		dev := m.site.Device
-		mover := &transfer.Mover{
+		copier := &transfer.Copier{
 			Memory: dev, Record: m.world.Record, Link: m.ownLink(stage.Link), Pageable: stage.Link.Memory == "pageable",
 		}
-		tracker := gpu.NewTracker(dev, mover, o.Strategy, o.Audit)
+		tracker := gpu.NewTracker(dev, copier, o.Strategy, o.Audit)
 		tracker.Forget(o.Forget)
 		m.resident = &resident{tracker: tracker, exchange: &domain.Exchange{
-			World: m.world, Device: dev, Slots: tracker, Mover: mover, Separate: o.Halo == "separate",
+			World: m.world, Device: dev, Slots: tracker, Copier: copier, Separate: o.Halo == "separate",
 			GPUAware: m.gpuAware(), Fits: m.checkBox,
 		}}
 	}
@@ -77,10 +77,10 @@ func (m *machine) lend(model *device.Model) *atom.Arrays {
 	tracker := m.resident.tracker
 	unload := func() atom.Arrays { return tracker.Unload(profile.ForSetup, "next command") }
 	if m.site.rehearsal == nil {
-		return m.system.Lend(unload)
+		return m.system.MoveToDevice(unload)
 	}
-	supposed := m.supposeAtoms(model, m.resident.exchange.Mover.Pageable)
-	if m.system.Lend(func() (none atom.Arrays) { unload(); return none }) == nil {
+	supposed := m.supposeAtoms(model, m.resident.exchange.Copier.Pageable)
+	if m.system.MoveToDevice(func() (none atom.Arrays) { unload(); return none }) == nil {
 		return nil
 	}
 	return supposed
@@ -135,7 +135,7 @@ func (m *machine) integrate(stage *config.Stage, run style.Run, peers []int) (la
 		m.noteLost(model.Lost.Atoms, last)
 	}
 	m.owned, m.slots = tracker.Owned(), tracker.Slots()
-	if int64(m.world.ReduceOne(comm.Sum, float64(m.owned))) != run.Scene.Atoms-model.Lost.Atoms && !m.system.Dry {
+	if int64(m.world.ReduceOne(comm.Sum, float64(m.owned))) != run.Scene.Atoms-model.Lost.Atoms && !m.system.CountOnly {
 		return last, errors.New("the number of atoms changed during the run")
 	}
 	loop := report.Loop{

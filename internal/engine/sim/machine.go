@@ -99,7 +99,7 @@ func newMachine(
 		m.world.Record.Virtual, m.branches = site.played, cmp.Or(explored, config.FirstWay())
 	}
 	m.start(m.densities)
-	if m.world.Rank() != 0 || m.system.Dry {
+	if m.world.Rank() != 0 || m.system.CountOnly {
 		m.options.Log = io.Discard
 		m.options.Warn = io.Discard
 		m.options.Progress = nil
@@ -111,7 +111,7 @@ func newMachine(
 // start makes an empty system.
 func (m *machine) start(densities map[int]float64) {
 	m.system = system.System{
-		World: m.world, Memory: m.site.memory, Dry: m.branches != nil, Unlimited: m.site.played != nil,
+		World: m.world, Memory: m.site.memory, CountOnly: m.branches != nil, Unlimited: m.site.played != nil,
 		Densities: densities,
 	}
 	for _, facts := range m.site.Ranks {
@@ -147,7 +147,9 @@ func (m *machine) Choose(condition string) bool {
 	return m.branches.Choose(condition)
 }
 
-func (m *machine) Unforeseen() bool { return m.unforeseen || m.system.Dry && m.system.Space.Shrinks() }
+func (m *machine) Unforeseen() bool {
+	return m.unforeseen || m.system.CountOnly && m.system.Space.Shrinks()
+}
 
 func (m *machine) System() *system.System { return &m.system }
 

@@ -59,12 +59,12 @@ func (s *Site) shareMemory() (host, gpu int64) {
 func (m *machine) deviceBytes(model *device.Model, owned float64) float64 {
 	reach, slots := model.Reach(), owned*model.SlotsPerAtom()
 	pairs := owned * min(4.0/3*math.Pi*reach*reach*reach*m.system.Density(reach), slots)
-	perSlot := float64(130 + 2*model.PositionBytes() + 2*(model.Payload+model.Kept))
+	perSlot := float64(130 + 2*model.PositionBytes() + 2*(model.Payload+model.StateBytes))
 	perPair, scratch := 2.0, 0.0
 	if !model.Fused() {
 		perSlot += 80 // what the sweeps have found
 	}
-	if model.Has(potential.Bonds) { // reactions, and each atom's own list or the bonds in hand
+	if model.Has(potential.ManyBodyForces) { // reactions, and each atom's own list or the bonds in hand
 		perSlot, perPair, scratch = perSlot+80, perPair+4, min(300*pairs, device.BondScratch)
 	}
 	if m.options.Device != "cpu" {

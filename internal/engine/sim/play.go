@@ -118,7 +118,7 @@ func (m *machine) play() (err error) {
 	}()
 	defer fault.Catch(&err)
 	fault.Raise(m.prepareFiles())
-	return m.program.Play(m)
+	return m.program.Execute(m)
 }
 
 // signalled reports whether any rank has been told to stop. The loop asks only while it has steps left.

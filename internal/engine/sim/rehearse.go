@@ -18,8 +18,8 @@ import (
 
 // The limits of a rehearsal.
 const (
-	MaxRehearsedRanks = 16_384
-	MaxRehearsedAtoms = 1_000_000_000_000
+	MaxPredictedRanks = 16_384
+	MaxPredictedAtoms = 1_000_000_000_000
 	maxRankAtoms      = 1 << 32
 	// mostPlayed is the ranks up to which each is played. Past it, one of each kind is.
 	mostPlayed = 16
@@ -27,8 +27,8 @@ const (
 	rankSteps, atomSteps = 40_000, 1e14
 )
 
-// Rehearsal is a program on a virtual machine. The system stays dry, and the loop runs all the same.
-type Rehearsal struct {
+// Scenario is a program on a virtual machine. The system stays dry, and the loop runs all the same.
+type Scenario struct {
 	Program  *config.Program
 	Options  Options
 	Machine  virtual.Machine
@@ -51,7 +51,7 @@ type Rehearsal struct {
 }
 
 // Prepare checks the program, once for all variants of a rehearsal.
-func (r *Rehearsal) Prepare(ctx context.Context) error {
+func (r *Scenario) Prepare(ctx context.Context) error {
 	r.Options.Device, r.Options.Precision = "cpu", r.Machine.Device.Precision // so that no real GPU is looked for
 	if err := r.Options.Resolve(); err != nil {
 		return err
@@ -69,19 +69,19 @@ func (r *Rehearsal) Prepare(ctx context.Context) error {
 	if r.found.totalSteps == 0 && err == nil {
 		return fault.Inputf("%s runs no step, so there is nothing to predict", r.Program.Name)
 	}
-	played := min(rankSteps/float64(len(r.cluster().Played)), atomSteps/float64(r.found.mostAtoms))
+	played := min(rankSteps/float64(len(r.cluster().Simulated)), atomSteps/float64(r.found.mostAtoms))
 	r.share = min(played/float64(r.found.totalSteps), 1)
 	return err
 }
 
 // Outline returns what Prepare has found: the largest system, the share of the
 // steps that is played, and whether lists are checked.
-func (r *Rehearsal) Outline() (atoms int64, share float64, checked bool) {
+func (r *Scenario) Outline() (atoms int64, share float64, checked bool) {
 	return r.found.mostAtoms, r.share, r.found.checksLists
 }
 
 // HasSlowRanks reports whether Bound would change anything.
-func (r *Rehearsal) HasSlowRanks() bool {
+func (r *Scenario) HasSlowRanks() bool {
 	bound := *r
 	bound.Bound = true
 	for rank := range r.Ranks {
@@ -93,7 +93,7 @@ func (r *Rehearsal) HasSlowRanks() bool {
 }
 
 // link is the input's link model where it has one, and else a slow host's.
-func (r *Rehearsal) link(settings config.Link, rank int) transfer.Link {
+func (r *Scenario) link(settings config.Link, rank int) transfer.Link {
 	if r.Bound {
 		settings.Slow = nil
 	}
@@ -104,7 +104,7 @@ func (r *Rehearsal) link(settings config.Link, rank int) transfer.Link {
 	return link
 }
 
-func (r *Rehearsal) cluster() *virtual.Cluster {
+func (r *Scenario) cluster() *virtual.Cluster {
 	type kind struct {
 		own     int
 		link    transfer.Link
@@ -118,7 +118,7 @@ func (r *Rehearsal) cluster() *virtual.Cluster {
 	})
 }
 
-func (r *Rehearsal) site(rank *virtual.Rank) *Site {
+func (r *Scenario) site(rank *virtual.Rank) *Site {
 	return &Site{
 		World: comm.NewWorld(rank), Device: rank.NewDevice(), Ranks: r.facts, memory: math.MaxInt64, rehearsal: r,
 		played: rank,
@@ -126,9 +126,9 @@ func (r *Rehearsal) site(rank *virtual.Rank) *Site {
 }
 
 // Run returns a summary with no thermo. Only the ranks that were played have spans and transfers.
-func (r *Rehearsal) Run(ctx context.Context) (*summary.Summary, error) {
+func (r *Scenario) Run(ctx context.Context) (*summary.Summary, error) {
 	cluster := r.cluster()
-	machines := make([]*machine, len(cluster.Played))
+	machines := make([]*machine, len(cluster.Simulated))
 	err := cluster.Run(func(rank *virtual.Rank) error {
 		site, options := r.site(rank), r.Options
 		if r.found.scalesLink {
@@ -144,7 +144,7 @@ func (r *Rehearsal) Run(ctx context.Context) (*summary.Summary, error) {
 	for _, m := range machines {
 		played = append(played, m.share())
 	}
-	for _, rank := range cluster.PlayedAs {
+	for _, rank := range cluster.SimulatedAs {
 		shares = append(shares, played[rank.Index])
 		played[rank.Index].Spans, played[rank.Index].Transfers = nil, nil
 	}
@@ -157,7 +157,7 @@ func (r *Rehearsal) Run(ctx context.Context) (*summary.Summary, error) {
 }
 
 // HostStyles lists the styles that LAMMPS has only on the host: first those among some names, in their order.
-func (r *Rehearsal) HostStyles(first []string) []string {
+func (r *Scenario) HostStyles(first []string) []string {
 	rank := func(name string) uint { return uint(slices.Index(first, name)) }
 	return slices.SortedStableFunc(slices.Values(config.Names(r.found.hostStyles)), func(a, b string) int {
 		return cmp.Compare(rank(a), rank(b))

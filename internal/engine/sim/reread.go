@@ -41,7 +41,7 @@ func (m *machine) readOwn(path string) *ownFile {
 		return nil
 	}
 	own := m.own[outfile.Resolve(path)]
-	if own != nil && m.system.Dry {
+	if own != nil && m.system.CountOnly {
 		m.rereads = true
 		if own.guessed {
 			m.mayReadAnything()
@@ -60,12 +60,12 @@ func (m *machine) OwnText(path string) (*config.OwnText, error) {
 }
 
 func (m *machine) textOf(own *ownFile) (string, error) {
-	if m.system.Dry && !own.appended {
+	if m.system.CountOnly && !own.appended {
 		return own.text.String(), nil
 	}
 	text, err := comm.Share(m.world, func() (string, error) {
 		text, err := textfile.ReadAll(m.placed(own.path), config.MaxBytes)
-		if m.system.Dry && errors.Is(err, fs.ErrNotExist) {
+		if m.system.CountOnly && errors.Is(err, fs.ErrNotExist) {
 			return "", nil
 		}
 		return text, err
@@ -78,7 +78,7 @@ func (m *machine) OwnData(path string) (data *datafile.Data, guessed bool, err e
 	switch {
 	case own == nil:
 		return nil, false, nil
-	case !m.system.Dry:
+	case !m.system.CountOnly:
 		data, err = new(datafile.Cache).Load(m.world, m.placed(own.path), space)
 		return data, false, err
 	case own.data != nil:

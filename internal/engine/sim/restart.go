@@ -52,9 +52,9 @@ func (f saver) Hooks(step int64) md.Hook {
 func (saver) Apply(md.Hook, *style.Step) {}
 
 func (f saver) AfterOutput(s *style.Step) {
-	s.CatchUp()
+	s.FlushOutput()
 	atoms := s.Tracker.Unload(profile.ForFix, "restart")
-	if f.system.Dry {
+	if f.system.CountOnly {
 		return
 	}
 	snapshot, frame := f.system.Snapshot(func() atom.Arrays { return atoms }), s.Frame(0)()
@@ -63,7 +63,7 @@ func (f saver) AfterOutput(s *style.Step) {
 
 	defer func(timeout time.Duration) { s.World.Timeout = timeout }(s.World.Timeout)
 	s.World.Timeout = 0
-	defer s.World.Record.Enter(s.World.Record.Enter(profile.Output))
+	defer s.World.Record.Enter(profile.Output).Leave()
 	fault.Raise(f.save(f.nextRestart(f.stage.Restart), snapshot, restart.Header{
 		Step: s.Number, Time: frame.Time(), Setup: f.stage.Setup,
 	}))
@@ -95,7 +95,7 @@ func (m *machine) WriteRestart(pattern string, setup restart.Setup) error {
 		header.RunTime = new(m.runTime)
 	}
 	err := m.save(pattern, &m.system, header)
-	if err != nil || !m.system.Dry {
+	if err != nil || !m.system.CountOnly {
 		return err
 	}
 	return m.claimRestart(outfile.Name(pattern, m.step, 0))
@@ -104,7 +104,7 @@ func (m *machine) WriteRestart(pattern string, setup restart.Setup) error {
 // save has rank 0 write each rank's atoms in turn.
 func (m *machine) save(pattern string, s *system.System, header restart.Header) (err error) {
 	m.remember(pattern, outfile.Steps{First: header.Step, Last: header.Step, Every: 1}, s, &header)
-	if s.Dry || m.options.NoFiles && !m.rereads {
+	if s.CountOnly || m.options.NoFiles && !m.rereads {
 		return nil
 	}
 	m.savedAs, m.savedAt = outfile.Name(pattern, header.Step, 0), header.Step
@@ -122,7 +122,7 @@ func (m *machine) save(pattern string, s *system.System, header restart.Header) 
 func (m *machine) remember(pattern string, steps outfile.Steps, s *system.System, header *restart.Header) {
 	header.Describe(s)
 	header.Fixes = m.styles.States()
-	if s.Dry || m.rereads {
+	if s.CountOnly || m.rereads {
 		m.written = append(m.written, writtenRestarts{pattern, steps, *header})
 	}
 }

@@ -54,7 +54,7 @@ func (m *machine) ReadRestart(path string, on config.Processors, appending bool)
 // openRestart has rank 0 read a file. A * in its name stands for the latest step.
 func (m *machine) openRestart(path string) (*restart.File, error) {
 	own, step := m.ownRestart(path)
-	if own != nil && m.system.Dry {
+	if own != nil && m.system.CountOnly {
 		file := &restart.File{Header: own.header, Listed: own.header.Listing()}
 		file.Step, file.Listed.Count, file.Listed.Highest = step, file.Atoms, int32(min(file.Atoms, system.MaxID))
 		m.rereads, m.unforeseen, m.system.Estimated = true, true, true
@@ -79,7 +79,7 @@ func (m *machine) ownRestart(path string) (*writtenRestarts, int64) {
 			return w, w.Last / w.Every * w.Every
 		}
 		// A dry play may have lost count of the steps.
-		if step, fits := outfile.StepIn(w.pattern, path); fits && (w.Has(step) || m.system.Dry) {
+		if step, fits := outfile.StepIn(w.pattern, path); fits && (w.Has(step) || m.system.CountOnly) {
 			return w, step
 		}
 	}

@@ -28,7 +28,7 @@ type Site struct {
 	device                device.Options
 
 	// Both are nil in a real run.
-	rehearsal *Rehearsal
+	rehearsal *Scenario
 	played    *virtual.Rank
 }
 

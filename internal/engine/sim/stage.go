@@ -69,7 +69,7 @@ func (m *machine) Run(stage config.Stage) (err error) {
 		m.equip(&run, &stage)
 	}
 	last, claimed := m.step+stage.Run.Steps, error(nil)
-	if m.system.Dry { // before anything that only one rank may refuse, since later lines depend on it
+	if m.system.CountOnly { // before anything that only one rank may refuse, since later lines depend on it
 		claimed = m.claimRestarts(&stage, last)
 	}
 	step := fault.Must(m.styles.Start(run))
@@ -80,7 +80,7 @@ func (m *machine) Run(stage config.Stage) (err error) {
 		sinks = append(sinks, output.Sink{Observer: observer})
 	}
 
-	if m.system.Dry {
+	if m.system.CountOnly {
 		err = cmp.Or(m.checkStage(&stage, model), claimed)
 	}
 	if !m.checking && err == nil {
@@ -99,7 +99,7 @@ func (m *machine) Run(stage config.Stage) (err error) {
 	case err != nil:
 		return err
 	case m.interrupted || m.options.MaxSteps > 0 && m.steps >= m.options.MaxSteps && !m.checking:
-		if !m.system.Dry { // a dry script would list it among its refusals
+		if !m.system.CountOnly { // a dry script would list it among its refusals
 			return errEnough
 		}
 	case stage.Run.WriteData != "":
@@ -118,7 +118,7 @@ func (m *machine) services(stage *config.Stage, model *device.Model) (services [
 	}
 	// As in LAMMPS, such a step builds the lists, which a job that starts from it will do too.
 	if every := stage.Restart.Every; every > 0 {
-		services = append(services, style.Service{Name: "restart", Fix: saver{m, stage}, Relists: every})
+		services = append(services, style.Service{Name: "restart", Fix: saver{m, stage}, RebuildEvery: every})
 	}
 	return services
 }
@@ -155,7 +155,7 @@ func (m *machine) model(stage *config.Stage) (model *device.Model, peers []int, 
 	model = &device.Model{
 		Pair: stage.Pair, Box: s.Grid.Box, Space: s.Grid.Space,
 		Masses: slices.Clone(s.Masses), Units: s.Units, Timestep: *stage.Run.Timestep,
-		Skin: *stage.Neighbor.Skin, Check: stage.Neighbor.Check, Payload: stage.Payload.Width(), Kept: s.KeptBytes(),
+		Skin: *stage.Neighbor.Skin, Check: stage.Neighbor.Check, Payload: stage.Payload.Width(), StateBytes: s.StateBytes(),
 		Overlap: m.options.Overlap && stage.Pair.Fused() && m.world.Size() > 1,
 		Double:  m.isDouble(stage),
 	}

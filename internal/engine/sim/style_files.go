@@ -55,7 +55,7 @@ func (m *machine) create(path, use string, keepContents, guessed bool) (*styleFi
 		return nil, err
 	}
 	file := &styleFile{machine: m, path: path, own: m.startOwn(path, keepContents)}
-	file.own.guessed = m.system.Dry && (file.own.guessed || guessed)
+	file.own.guessed = m.system.CountOnly && (file.own.guessed || guessed)
 	if !m.writesRereadable() {
 		return file, nil
 	}
@@ -82,7 +82,7 @@ func (f *styleFile) Append(step int64, text string) error {
 }
 
 func (f *styleFile) write(text string) error {
-	if f.machine.system.Dry && f.own.text.Len() <= config.MaxBytes {
+	if f.machine.system.CountOnly && f.own.text.Len() <= config.MaxBytes {
 		f.own.text.WriteString(text)
 	}
 	if !f.machine.writesRereadable() {

@@ -26,8 +26,8 @@ func (m *machine) Styles() *style.Set { return m.styles }
 // Between measures on the device while the atoms are there.
 func (m *machine) Between(names style.Names) *style.Step {
 	s := &m.system
-	m.readsResults = m.readsResults || s.Dry && m.ended.step != nil // it may measure the forces
-	if s.OnDevice() && !s.Dry && m.ended.edits == s.Edits && !m.styles.Changed() {
+	m.readsResults = m.readsResults || s.CountOnly && m.ended.step != nil // it may measure the forces
+	if s.OnDevice() && !s.CountOnly && m.ended.edits == s.Edits && !m.styles.Changed() {
 		m.ended.step.Names = names
 		return m.ended.step
 	}

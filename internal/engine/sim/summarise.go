@@ -30,7 +30,7 @@ type share struct {
 	Routes              []routeTotal
 	Messages, HaloBytes int64
 	Counts              profile.Counts
-	Lapses              []profile.Lapse
+	StaleReads          []profile.StaleRead
 	Spans               []profile.Span
 	Transfers           []profile.Transfer
 	Fingerprint         uint64
@@ -45,7 +45,7 @@ func (m *machine) share() share {
 	record := m.world.Record
 	own := share{
 		Atoms: m.owned, Slots: m.slots, Times: record.Times, Messages: record.HaloMessages, HaloBytes: record.HaloBytes,
-		Counts: m.counts, Lapses: record.Lapses, Spans: record.Spans, Transfers: record.Transfers,
+		Counts: m.counts, StaleReads: record.StaleReads, Spans: record.Spans, Transfers: record.Transfers,
 	}
 	for route, total := range record.Totals {
 		own.Routes = append(own.Routes, routeTotal{route, total})
@@ -88,7 +88,7 @@ func (m *machine) combine(shares []share) *summary.Summary {
 		r.Spans = part.Spans
 		r.Transfers = part.Transfers
 		r.Fingerprint = part.Fingerprint
-		r.Slots, r.Lapses = part.Slots, part.Lapses
+		r.Slots, r.StaleReads = part.Slots, part.StaleReads
 		times = append(times, part.Times)
 		s.Traffic.Add(part.Counts)
 		var copying time.Duration // a sum of seconds would depend on the routes' order

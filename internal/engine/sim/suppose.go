@@ -21,9 +21,9 @@ import (
 func (m *machine) resize() (restore func()) {
 	s, r := &m.system, m.site.rehearsal
 	grid, count, atoms := s.Grid, s.Count, cmp.Or(r.Atoms, s.Count)
-	if ranks := int64(r.Ranks); atoms < ranks || atoms > MaxRehearsedAtoms || atoms/ranks > maxRankAtoms {
+	if ranks := int64(r.Ranks); atoms < ranks || atoms > MaxPredictedAtoms || atoms/ranks > maxRankAtoms {
 		fault.Raise(fault.Inputf("%d atoms on %d rank(s): the limits are 1 to %d on each, and %d in all",
-			atoms, ranks, int64(maxRankAtoms), int64(MaxRehearsedAtoms)))
+			atoms, ranks, int64(maxRankAtoms), int64(MaxPredictedAtoms)))
 	}
 	// Every rank is to have as many atoms and ghosts as any other, so all faces are taken to be periodic.
 	m.mostAtoms = max(m.mostAtoms, atoms)
@@ -38,7 +38,7 @@ func (m *machine) resize() (restore func()) {
 }
 
 // rehearse changes a stage as the rehearsal asks, and returns the steps that it leaves out.
-func (r *Rehearsal) rehearse(stage *config.Stage) (skipped int64) {
+func (r *Scenario) rehearse(stage *config.Stage) (skipped int64) {
 	const shortest = 100
 	rarer := max(r.Rarer, 1)
 	stage.Thermo.Every, stage.Dump = rarer*stage.Thermo.Every, append([]config.Dump{}, stage.Dump...)
@@ -77,7 +77,7 @@ func nearestCost(model *device.Model) string {
 	switch {
 	case slices.ContainsFunc(model.Parts, func(part potential.Part) bool { return part.Style == "snap" }):
 		return "snap"
-	case model.Has(potential.Bonds) || model.Has(potential.Densities):
+	case model.Has(potential.ManyBodyForces) || model.Has(potential.Densities):
 		return "eam"
 	}
 	return "lj"

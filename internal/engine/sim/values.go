@@ -104,7 +104,7 @@ func sampleColumns(sink *output.Sink, names []string, step *style.Step) {
 	sink.Sample = func() {
 		for k, evaluate := range evaluators {
 			evaluate(step)
-			step.Tracker.FetchResult(names[k], asker, step.Output.Next().Parcel)
+			step.Tracker.FetchResult(names[k], asker, step.Output.Next().OutputBatch)
 		}
 	}
 }
@@ -119,7 +119,7 @@ func (m *machine) Thermo(keyword string) (value float64, err error) {
 		return 0, fmt.Errorf("%.40q is not supported in a formula", keyword)
 	case keyword == "time":
 		return m.time, nil
-	case m.system.Dry && (keyword == "cpu" || keyword == "atoms" && m.system.Estimated):
+	case m.system.CountOnly && (keyword == "cpu" || keyword == "atoms" && m.system.Estimated):
 		return math.NaN(), nil
 	case m.system.Grid == nil:
 		return 0, fmt.Errorf("%s %w", keyword, config.ErrNoBox)
@@ -141,7 +141,7 @@ func (m *machine) Thermo(keyword string) (value float64, err error) {
 // afterRun reads the device, which the last run has left as it was.
 func (m *machine) afterRun(keyword string) float64 {
 	value := m.ended.step.Value(keyword)
-	if m.system.Dry {
+	if m.system.CountOnly {
 		m.lateNeeds = m.lateNeeds.With(value.Needs)
 		m.readsResults = m.readsResults || keyword != "cpu" && keyword != "elapsed"
 		return math.NaN()

@@ -95,10 +95,10 @@ type Rank struct {
 	Placement   placement.Facts `json:"placement"`
 
 	// Only when asked for, and not stored.
-	Spans       []profile.Span     `json:"-"`
-	Transfers   []profile.Transfer `json:"-"`
-	Lapses      []profile.Lapse    `json:"-"`
-	Fingerprint uint64             `json:"-"`
+	Spans       []profile.Span      `json:"-"`
+	Transfers   []profile.Transfer  `json:"-"`
+	StaleReads  []profile.StaleRead `json:"-"`
+	Fingerprint uint64              `json:"-"`
 }
 
 // Comparison is what compare adds to the summary of each strategy's median run.

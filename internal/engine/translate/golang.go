@@ -27,8 +27,8 @@ var _, _ = math.Inf, md.X
 
 // launcherTypes gives the argument that a launcher takes for a kind of parameter.
 var launcherTypes = map[string]string{
-	"ByType": "*peratom.Table", "Within": "bool", "Neighbors": "float64", "Histogram": "int", "Kept": "*atom.Column",
-	"KeptScalar": "*atom.Column",
+	"ByType": "*peratom.Table", "Within": "bool", "Neighbors": "float64", "Histogram": "int", "PerAtomState": "*atom.Column",
+	"PerAtomScalar": "*atom.Column",
 }
 
 // coding says how a constant of each type goes into a word, and comes out.
@@ -69,8 +69,8 @@ func (golang) access(p parameter, index int) string {
 		return "(!c.Marked || c.Atoms.Result()[first+i] != 0)"
 	case "Mass", "ByType":
 		return p.name + "_table[uint8(allType[i])]"
-	case "Kept", "KeptScalar":
-		return fmt.Sprintf("allKept[i*keptWidth+%s_offset+%d]", p.name, max(index, 0))
+	case "PerAtomState", "PerAtomScalar":
+		return fmt.Sprintf("allPerAtomState[i*stateWidth+%s_offset+%d]", p.name, max(index, 0))
 	}
 	text := "all" + fields[fieldOf[p.kind]].accessor + "[i]"
 	if index >= 0 {
@@ -88,10 +88,10 @@ func goFields(set md.Field) string {
 }
 
 func (k *kernel) goSource() string {
-	return fmt.Sprintf("\nvar %sKernel = peratom.Kernel{Name: %q, In: %s, Out: %s, InOut: "+
-		"%s, Bounded: %t, Social: %t, Counts: %t, Sums: %d, Maxima: %d, Tile: %[1]sTile}\n",
+	return fmt.Sprintf("\nvar %sInfo = peratom.Kernel{Name: %q, In: %s, Out: %s, InOut: "+
+		"%s, Bounded: %t, UsesNeighbors: %t, Counts: %t, Sums: %d, Maxima: %d, Tile: %[1]sTile}\n",
 		k.name, k.gpuName(), goFields(k.in), goFields(k.out), goFields(k.inOut), k.bounded,
-		k.social, k.counts, len(k.sums), len(k.maxima)) + k.goLauncher() + k.goTile()
+		k.usesNeighbors, k.counts, len(k.sums), len(k.maxima)) + k.goLauncher() + k.goTile()
 }
 
 func (k *kernel) goLauncher() string {
@@ -111,7 +111,7 @@ func (k *kernel) goLauncher() string {
 	}
 	return fmt.Sprintf(`
 func (k %s) run(s *style.Step, group uint32%s) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &%[1]sKernel, Group: group, %[3]s
+	return s.Launch(&peratom.Call{Kernel: &%[1]sInfo, Group: group, %[3]s
 		Tables: []*peratom.Table{%s}, Constants: []uint64{%s
 	}})
 }
@@ -135,9 +135,9 @@ func (k *kernel) goTile() string {
 	for place, p := range k.tables {
 		declare(p.name+"_table", fmt.Sprintf("c.Tables[%d][:]", place))
 	}
-	declare("keptWidth", "c.KeptWidth")
+	declare("stateWidth", "c.StateWidth")
 	for one := range atom.Each(k.in | k.out | k.inOut) {
-		extent := map[bool]string{true: "[first*keptWidth:]", false: "[first:][:n]"}[one == atom.Kept]
+		extent := map[bool]string{true: "[first*stateWidth:]", false: "[first:][:n]"}[one == atom.PerAtomState]
 		declare("all"+fields[one].accessor, "c.Atoms."+fields[one].accessor+"()"+extent)
 	}
 	for place, total := range k.totals() {
@@ -173,7 +173,7 @@ func goTest(pkg string, kernels []*kernel) string {
 				kinds = append(kinds, k.parameters[k.TypesInfo.Defs[name]].kind)
 			}
 		}
-		cases += fmt.Sprintf("kerneltest.Check(t, %s{}, &%[1]sKernel, %q)\n", k.name, strings.Join(kinds, " "))
+		cases += fmt.Sprintf("kerneltest.Check(t, %s{}, &%[1]sInfo, %q)\n", k.name, strings.Join(kinds, " "))
 	}
 	return fmt.Sprintf(`package %s
 

@@ -56,8 +56,8 @@ func (gpu) access(p parameter, index int) string {
 		return "(!marked || allResult[i] != 0)"
 	case "Mass", "ByType":
 		return p.name + "_table[allType[i]]"
-	case "Kept", "KeptScalar":
-		return fmt.Sprintf("allKept[i * keptWidth + %s_offset + %d]", p.name, max(index, 0))
+	case "PerAtomState", "PerAtomScalar":
+		return fmt.Sprintf("allPerAtomState[i * stateWidth + %s_offset + %d]", p.name, max(index, 0))
 	}
 	text := "all" + fields[fieldOf[p.kind]].accessor + "[i]"
 	if index >= 0 {
@@ -70,7 +70,7 @@ func (k *kernel) gpuName() string { return k.Package.Name + "_" + k.name }
 
 // gpuParameters lists them in the order in which the GPU device's Run passes them.
 func (k *kernel) gpuParameters() string {
-	parameters := []string{"Count owned", "Count group", "Count keptWidth"}
+	parameters := []string{"Count owned", "Count group", "Count stateWidth"}
 	for _, c := range k.constants {
 		word := basicTypes[c.goType]
 		if c.goType == "bool" || c.goType == "int32" {
@@ -81,14 +81,14 @@ func (k *kernel) gpuParameters() string {
 	if k.bounded {
 		parameters = append(parameters, "Count marked")
 	}
-	if k.social {
+	if k.usesNeighbors {
 		parameters = append(parameters, "NEAR_ARGUMENTS")
 	}
 	for _, p := range k.tables {
 		parameters = append(parameters, "ARRAY(const double) "+p.name+"_table")
 	}
 	for one := range atom.Each(
-		(&peratom.Kernel{In: k.in, Out: k.out, InOut: k.inOut, Bounded: k.bounded, Social: k.social}).Fields(),
+		(&peratom.Kernel{In: k.in, Out: k.out, InOut: k.inOut, Bounded: k.bounded, UsesNeighbors: k.usesNeighbors}).Fields(),
 	) {
 		constness := map[bool]string{true: "const "}[(k.out|k.inOut)&one == 0]
 		parameters = append(parameters,
@@ -117,7 +117,7 @@ func (k *kernel) gpuSource() string {
 		text += fmt.Sprintf("sumTile(owned, tile, %d, %d, partials);\n", len(totals), len(k.sums))
 	}
 	includes := "#include \"tiles.h\"\n"
-	if k.social {
+	if k.usesNeighbors {
 		includes += "#include \"near.h\"\n"
 	}
 	return includes + "\n" + indented(text+"}\n")

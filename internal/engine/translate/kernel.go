@@ -19,25 +19,25 @@ type field struct {
 }
 
 var fields = map[md.Field]field{
-	md.ID:       {"md.ID", "ID", "int", false},
-	md.Type:     {"md.Type", "Type", "int", false},
-	md.Mask:     {"md.Mask", "Mask", "unsigned", false},
-	md.Image:    {"md.Image", "Image", "Image", false},
-	md.X:        {"md.X", "X", "Vec", true},
-	md.V:        {"md.V", "V", "Vec", true},
-	md.F:        {"md.F", "F", "Vec", true},
-	md.Energy:   {"md.Energy", "Energy", "double", false},
-	atom.Virial: {"atom.Virial", "Virial", "Tensor", false},
-	atom.Kept:   {"atom.Kept", "Kept", "double", true},
-	atom.Result: {"atom.Result", "Result", "double", true},
-	atom.Stack:  {"atom.Stack", "Stack", "Stack", true},
+	md.ID:             {"md.ID", "ID", "int", false},
+	md.Type:           {"md.Type", "Type", "int", false},
+	md.Mask:           {"md.Mask", "Mask", "unsigned", false},
+	md.Image:          {"md.Image", "Image", "Image", false},
+	md.X:              {"md.X", "X", "Vec", true},
+	md.V:              {"md.V", "V", "Vec", true},
+	md.F:              {"md.F", "F", "Vec", true},
+	md.Energy:         {"md.Energy", "Energy", "double", false},
+	atom.Virial:       {"atom.Virial", "Virial", "Tensor", false},
+	atom.PerAtomState: {"atom.PerAtomState", "PerAtomState", "double", true},
+	atom.Result:       {"atom.Result", "Result", "double", true},
+	atom.Stack:        {"atom.Stack", "Stack", "Stack", true},
 }
 
 // fieldOf gives the field behind each of peratom's parameter types.
 var fieldOf = map[string]md.Field{
 	"ID": md.ID, "Image": md.Image, "Position": md.X, "Velocity": md.V, "Force": md.F, "Energy": md.Energy,
-	"Virial": atom.Virial, "Result": atom.Result, "Mass": md.Type, "ByType": md.Type, "Kept": atom.Kept,
-	"KeptScalar": atom.Kept, "Type": md.Type, "Operand": atom.Result, "Stack": atom.Stack, "NewStack": atom.Stack,
+	"Virial": atom.Virial, "Result": atom.Result, "Mass": md.Type, "ByType": md.Type, "PerAtomState": atom.PerAtomState,
+	"PerAtomScalar": atom.PerAtomState, "Type": md.Type, "Operand": atom.Result, "Stack": atom.Stack, "NewStack": atom.Stack,
 }
 
 // parameter is one of a kernel's.
@@ -57,14 +57,14 @@ type kernel struct {
 	*ast.FuncDecl
 	source
 
-	name                    string
-	parameters              map[types.Object]parameter
-	extras                  []parameter // those that are arguments of the launcher
-	constants               []constant
-	tables                  []parameter
-	sums, maxima            []string
-	in, out, inOut          md.Field
-	bounded, social, counts bool
+	name                           string
+	parameters                     map[types.Object]parameter
+	extras                         []parameter // those that are arguments of the launcher
+	constants                      []constant
+	tables                         []parameter
+	sums, maxima                   []string
+	in, out, inOut                 md.Field
+	bounded, usesNeighbors, counts bool
 }
 
 func kernelsIn(pkg *packages.Package) (kernels []*kernel) {
@@ -183,12 +183,12 @@ func (k *kernel) readParameter(name *ast.Ident, written ast.Expr) {
 	switch p.kind {
 	case "Mass", "ByType":
 		k.tables = append(k.tables, p)
-	case "Kept", "KeptScalar":
+	case "PerAtomState", "PerAtomScalar":
 		k.constants = append(k.constants, constant{p.name + "_offset", "int", p.name + ".Offset"})
 	case "Within":
 		k.bounded = true
 	case "Neighbors":
-		k.social = true
+		k.usesNeighbors = true
 	case "Histogram":
 		k.counts = true
 	}

@@ -12,10 +12,10 @@ import (
 // Cluster is the ranks of one prediction.
 // Ranks that are alike do the same at the same time, so one is played for them all.
 type Cluster struct {
-	machine    *Machine
-	Played     []*Rank
-	PlayedAs   []*Rank // for each rank
-	reductions [2][]*reduction
+	machine     *Machine
+	Simulated   []*Rank
+	SimulatedAs []*Rank // for each rank
+	reductions  [2][]*reduction
 }
 
 // Rank is a played rank: its host's clock, and its connection to the others.
@@ -23,7 +23,7 @@ type Rank struct {
 	*Cluster
 	rank   int
 	weight float64 // the ranks that it stands for
-	Index  int     // in Played
+	Index  int     // in Simulated
 
 	now    time.Duration
 	yield  func(struct{}) bool
@@ -36,15 +36,15 @@ type Rank struct {
 
 // NewCluster plays the first rank of each kind.
 func NewCluster[Kind comparable](machine *Machine, ranks int, kindOf func(rank int) Kind) *Cluster {
-	c, played := &Cluster{machine: machine}, map[Kind]*Rank{}
+	c, simulated := &Cluster{machine: machine}, map[Kind]*Rank{}
 	for rank := range ranks {
 		kind := kindOf(rank)
-		if played[kind] == nil {
-			played[kind] = &Rank{Cluster: c, rank: rank, Index: len(c.Played)}
-			c.Played = append(c.Played, played[kind])
+		if simulated[kind] == nil {
+			simulated[kind] = &Rank{Cluster: c, rank: rank, Index: len(c.Simulated)}
+			c.Simulated = append(c.Simulated, simulated[kind])
 		}
-		played[kind].weight++
-		c.PlayedAs = append(c.PlayedAs, played[kind])
+		simulated[kind].weight++
+		c.SimulatedAs = append(c.SimulatedAs, simulated[kind])
 	}
 	return c
 }
@@ -54,7 +54,7 @@ var errAbandoned = errors.New("another rank has failed")
 // Run plays body on each played rank.
 // They take turns, the earliest clock first, so that nothing outside decides the order.
 func (c *Cluster) Run(body func(*Rank) error) (err error) {
-	for _, r := range c.Played {
+	for _, r := range c.Simulated {
 		var stop func()
 		r.resume, stop = iter.Pull(func(yield func(struct{}) bool) {
 			r.yield = yield
@@ -65,9 +65,9 @@ func (c *Cluster) Run(body func(*Rank) error) (err error) {
 		})
 		defer stop()
 	}
-	for running := len(c.Played); running > 0 && err == nil; {
+	for running := len(c.Simulated); running > 0 && err == nil; {
 		var next *Rank
-		for _, r := range c.Played {
+		for _, r := range c.Simulated {
 			if r.resume != nil && (next == nil || r.now < next.now) && (r.awaits == nil || r.awaits()) {
 				next = r
 			}

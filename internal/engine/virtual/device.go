@@ -27,7 +27,7 @@ type Device struct {
 	fields device.Fields
 
 	remoteGhosts, allGhosts int
-	reactionBytes           int
+	reverseForceBytes       int
 	listed                  bool
 	age                     int64 // force passes since the lists were built
 }
@@ -77,12 +77,12 @@ func (d *Device) readCounter() {
 }
 
 func (d *Device) place() {
-	if !d.fields.Current(atom.Placed) {
+	if !d.fields.Current(atom.PackedPositions) {
 		d.pass(device.PlaceOp, 1, d.owned())
 	}
 }
 
-func (d *Device) Leap(leap device.Leap) { d.pass(leap.Op(), 1, d.owned()) }
+func (d *Device) KickDrift(kickDrift device.KickDrift) { d.pass(kickDrift.Op(), 1, d.owned()) }
 
 func (d *Device) Moved() bool {
 	d.place()
@@ -104,28 +104,28 @@ func (d *Device) share(zone device.Zone) float64 {
 	return [...]float64{device.Whole: 1, device.Interior: interior, device.Border: 1 - interior}[zone]
 }
 
-// Sweep leaves its time to Forces, unless a halo can hide behind it.
-func (d *Device) Sweep(sweep potential.Sweep, pass device.Pass) {
-	d.pass(device.SweepOp(sweep, pass.Zone, d.model), 1, 0)
+// ForceStage leaves its time to Forces, unless a halo can hide behind it.
+func (d *Device) ForceStage(stage potential.ForceStage, pass device.Pass) {
+	d.pass(device.SweepOp(stage, pass.Zone, d.model), 1, 0)
 	if d.model.Overlap {
 		d.enqueue(device.Compute, 0, each(d.owned(), densityShare*d.share(pass.Zone)*d.Scale*d.atomNS()))
 	}
-	d.reactionBytes = 8 * pass.ReactionWords()
+	d.reverseForceBytes = 8 * pass.ReverseForceWords()
 }
 
-func (d *Device) PackReactions() device.Buffer {
-	d.stream(1, (d.allGhosts-d.remoteGhosts)*d.reactionBytes)
-	return d.Alloc(d.remoteGhosts * d.reactionBytes)
+func (d *Device) PackReverseForces() device.Buffer {
+	d.stream(1, (d.allGhosts-d.remoteGhosts)*d.reverseForceBytes)
+	return d.Alloc(d.remoteGhosts * d.reverseForceBytes)
 }
 
-func (d *Device) UnpackReactions(rows device.Buffer) { d.stream(1, rows.Len()) }
+func (d *Device) UnpackReverseForces(rows device.Buffer) { d.stream(1, rows.Len()) }
 
 func (d *Device) Forces(pass device.Pass) {
 	d.fields.Declare(pass.Op(d.model))
 	// The whole tensor costs about three times what the energy does.
 	tallies := [...]float64{device.ScalarTally: 1, device.TensorTally: 3}[pass.Tally()]
 	perAtom := d.atomNS() * (1 + float64(tallies*d.machine.Device.Tally))
-	if d.model.Overlap && d.model.Sweeps != nil {
+	if d.model.Overlap && d.model.ForceStages != nil {
 		perAtom -= float64(densityShare * d.atomNS())
 	}
 	computing := each(d.owned(), d.share(pass.Zone)*d.Scale*perAtom)
@@ -144,7 +144,7 @@ func (d *Device) Sums(wanted md.Sum) device.Buffer {
 
 func (d *Device) Run(call *peratom.Call, _ device.Buffer) {
 	d.pass(device.CallOp(call), 1, d.owned())
-	if call.Social {
+	if call.UsesNeighbors {
 		d.search()
 	}
 }
@@ -155,7 +155,7 @@ func (d *Device) search() {
 		each(d.owned(), d.crowded(d.Scale*d.machine.Device.ListNS, d.machine.Pair.LJ.Neighbors)))
 }
 
-func (d *Device) SettleGhosts() {}
+func (d *Device) UpdateGhostX() {}
 
 func (d *Device) Fold(kernel *peratom.Kernel, partials device.Buffer) device.Buffer {
 	d.stream(1, partials.Len())

@@ -18,7 +18,7 @@ type traffic struct {
 }
 
 func (r *Rank) Rank() int      { return r.rank }
-func (r *Rank) Size() int      { return len(r.PlayedAs) }
+func (r *Rank) Size() int      { return len(r.SimulatedAs) }
 func (r *Rank) Failure() error { return nil }
 
 func (r *Rank) Local() (rank, size int) {
@@ -73,14 +73,14 @@ func (r *Rank) Send(_ int, tag comm.Tag, _ []byte) comm.Request {
 // It leaves data as it is, which suits a count: the peer's is like the rank's own.
 func (r *Rank) Recv(peer int, tag comm.Tag, data []byte) comm.Request {
 	network := &r.machine.Network
-	log, number, delay := &r.PlayedAs[peer].halosSent, r.halosReceived, micro(network.HaloUS)
+	log, number, delay := &r.SimulatedAs[peer].halosSent, r.halosReceived, micro(network.HaloUS)
 	if tag == comm.HaloTag {
 		r.halosReceived++
 	} else {
 		if r.othersReceived == nil {
 			r.othersReceived = map[int]int{}
 		}
-		log, number, delay = &r.PlayedAs[peer].othersSent, r.othersReceived[peer], micro(network.AllreduceUS)
+		log, number, delay = &r.SimulatedAs[peer].othersSent, r.othersReceived[peer], micro(network.AllreduceUS)
 		r.othersReceived[peer]++
 	}
 	speed, posted := network.Bandwidth, r.now
@@ -103,17 +103,17 @@ type reduction struct {
 func (r *Rank) Allreduce(channel comm.Channel, op comm.Op, values []float64) comm.Request {
 	r.reductionsStarted[channel]++
 	if len(r.reductions[channel]) < r.reductionsStarted[channel] {
-		r.reductions[channel] = append(r.reductions[channel], &reduction{parts: make([][]float64, len(r.Played))})
+		r.reductions[channel] = append(r.reductions[channel], &reduction{parts: make([][]float64, len(r.Simulated))})
 	}
 	joint := r.reductions[channel][r.reductionsStarted[channel]-1]
 	joint.parts[r.Index], joint.count, joint.last = values, joint.count+1, max(joint.last, r.now)
-	if joint.count == len(r.Played) {
+	if joint.count == len(r.Simulated) {
 		r.combine(op, joint.parts)
 		joint.parts = nil
 	}
 	rounds := bits.Len(uint(r.Size() - 1))
 	return &request{
-		Rank: r, known: func() bool { return joint.count == len(r.Played) },
+		Rank: r, known: func() bool { return joint.count == len(r.Simulated) },
 		ends: func() time.Duration { return joint.last + time.Duration(rounds)*micro(r.machine.Network.AllreduceUS) },
 	}
 }
@@ -122,7 +122,7 @@ func (c *Cluster) combine(op comm.Op, parts [][]float64) {
 	for k := range parts[0] {
 		sum, most := 0.0, parts[0][k]
 		for index, part := range parts {
-			sum, most = sum+float64(c.Played[index].weight*part[k]), max(most, part[k])
+			sum, most = sum+float64(c.Simulated[index].weight*part[k]), max(most, part[k])
 		}
 		for _, part := range parts {
 			part[k] = most

@@ -1,8 +1,8 @@
 package config
 
 const (
-	// mostPlays limits the search for branches that only some choices reach.
-	mostPlays = 64
+	// mostPasses limits the search for branches that only some choices reach.
+	mostPasses = 64
 	// patientVisits is how often a play keeps to one way before it tries the other, which may end a loop.
 	patientVisits = 100
 )
@@ -17,11 +17,11 @@ type Branches struct {
 }
 
 // Explore calls play as often as it takes to go both ways at every such condition, or until it fails.
-func Explore(play func(*Branches) error) error {
+func Explore(execute func(*Branches) error) error {
 	b := FirstWay()
-	for range mostPlays {
+	for range mostPasses {
 		b.fresh, b.first, b.visits = false, map[string]int{}, map[string]int{}
-		if err := play(b); err != nil || !b.fresh || b.exhausted() {
+		if err := execute(b); err != nil || !b.fresh || b.exhausted() {
 			return err
 		}
 	}

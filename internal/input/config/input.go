@@ -52,7 +52,7 @@ func FromTOML(text, name string, overrides []string) (*Program, error) {
 	return &Program{
 		Name: name, Resolved: resolved.String(), Set: overrides, Ranks: in.Processors.Ranks,
 		Threads: in.Processors.Threads, Hardware: in.Machine,
-		Play: func(m Machine) error {
+		Execute: func(m Machine) error {
 			data, err := in.readData(m.System(), name, dataFiles)
 			if err == nil {
 				once.Do(func() { loaded, failure = in.load(name, data, m.PairFunctions()) })
@@ -61,7 +61,7 @@ func FromTOML(text, name string, overrides []string) (*Program, error) {
 			if err == nil {
 				err = in.run(m, loaded, data, name)
 			}
-			if err != nil && m.System().Dry {
+			if err != nil && m.System().CountOnly {
 				err = fmt.Errorf("%s: %w", name, err)
 			}
 			return err

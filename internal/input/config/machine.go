@@ -25,7 +25,7 @@ type Program struct {
 	// Ranks and Threads apply when the caller names none; 0 leaves it open.
 	Ranks, Threads int
 	Hardware       *Hardware
-	Play           func(Machine) error
+	Execute        func(Machine) error
 }
 
 // DefaultRanks returns the ranks that the input asks for, but no more than there are CPUs.

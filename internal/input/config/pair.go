@@ -82,9 +82,9 @@ func (in *Input) loadPair(name string, p *parts, outside []md.PairFunction) erro
 		Reads: func(path string, notes []string) { p.files = append(p.files, Source{path, Potential, notes}) },
 		Note:  func(text string) { p.notes = append(p.notes, text) },
 	}
-	play := func(key string, command ...[]string) {
+	execute := func(key string, command ...[]string) {
 		if c.err == nil {
-			c.check(key, setup.Play(context, slices.Concat(command...)...))
+			c.check(key, setup.Execute(context, slices.Concat(command...)...))
 		}
 	}
 	var cutoff []string
@@ -92,12 +92,12 @@ func (in *Input) loadPair(name string, p *parts, outside []md.PairFunction) erro
 		cutoff = pair.Words(table.Cutoff)
 	}
 	c.oneOf("pair.style", table.Style, context.Names()...)
-	play("pair.args", []string{"pair_style", table.Style}, table.Args, cutoff)
-	play("pair", []string{
+	execute("pair.args", []string{"pair_style", table.Style}, table.Args, cutoff)
+	execute("pair", []string{
 		"pair_modify", "mix", table.Mix, "shift", fmt.Sprint(table.Shift), "tail", fmt.Sprint(table.Tail),
 	})
 	if c.err == nil && in.Data != nil && setup.TakesStored() {
-		c.err = PlayStored(&setup, context, textfile.Beside(name, in.Data.File), p.Pairs)
+		c.err = ExecuteStored(&setup, context, textfile.Beside(name, in.Data.File), p.Pairs)
 	}
 
 	named := map[string]bool{}
@@ -108,16 +108,16 @@ func (in *Input) loadPair(name string, p *parts, outside []md.PairFunction) erro
 		key := fmt.Sprint(coeff.types())
 		c.require(!named[key] || strings.HasPrefix(table.Style, "hybrid"), "pair.coeff.types", "%s is given twice", key)
 		named[key] = true
-		play("pair.coeff", []string{"pair_coeff"}, coeff.types(),
+		execute("pair.coeff", []string{"pair_coeff"}, coeff.types(),
 			given(coeff.Epsilon, coeff.Sigma), coeff.Args, given(coeff.Cutoff))
 	}
 	c.require(table.Style != "eam" || len(table.Files) == types, "pair.files",
 		"style eam needs a file for each of the %d types", types)
 	for k, file := range table.Files {
 		if table.Style == "eam" {
-			play("pair.files", []string{"pair_coeff", fmt.Sprint(k + 1), fmt.Sprint(k + 1), file})
+			execute("pair.files", []string{"pair_coeff", fmt.Sprint(k + 1), fmt.Sprint(k + 1), file})
 		} else {
-			play("pair.files and type.name", []string{"pair_coeff", "*", "*", file}, in.elements(types, ""))
+			execute("pair.files and type.name", []string{"pair_coeff", "*", "*", file}, in.elements(types, ""))
 		}
 	}
 	if c.err != nil {
@@ -130,13 +130,13 @@ func (in *Input) loadPair(name string, p *parts, outside []md.PairFunction) erro
 	return c.err
 }
 
-// PlayStored gives a pair style the coefficients of a data file.
-func PlayStored(setup *pair.Setup, context *pair.Context, path string, stored datafile.Pairs) error {
+// ExecuteStored gives a pair style the coefficients of a data file.
+func ExecuteStored(setup *pair.Setup, context *pair.Context, path string, stored datafile.Pairs) error {
 	// The section's comment may be any remark, such as a formula or a unit.
 	_, inLAMMPS := kokkos.Lookup("pair", stored.Style)
 	namesStyle := inLAMMPS || slices.Contains(context.Names(), stored.Style)
 	for _, line := range stored.Lines {
-		err := setup.Play(context, append([]string{"pair_coeff"}, line.Words...)...)
+		err := setup.Execute(context, append([]string{"pair_coeff"}, line.Words...)...)
 		if namesStyle && stored.Style != setup.Name && setup.Name != "zero" {
 			err = fmt.Errorf("the coefficients are for pair style %s, and not for %s", stored.Style, setup.Name)
 		}

@@ -120,7 +120,7 @@ func (s *script) readData(args *words.List) {
 		s.missing("%s has pair coefficients, so pair_style %s must come first",
 			path, cmp.Or(data.Pairs.Style, "lj/cut"))
 	}
-	fault.Raise(config.PlayStored(&s.pair, s.pairContext(), path, data.Pairs))
+	fault.Raise(config.ExecuteStored(&s.pair, s.pairContext(), path, data.Pairs))
 }
 
 func (s *script) replicate(args *words.List) {

@@ -15,8 +15,8 @@ const (
 )
 
 type command struct {
-	phase phase
-	play  func(*script, *words.List)
+	phase   phase
+	execute func(*script, *words.List)
 }
 
 var commands map[string]command

@@ -59,13 +59,13 @@ var (
 	errQuit = errors.New("quit")
 )
 
-// playFile plays commands to the end of a file, or of the last one that it jumps to.
-func (s *script) playFile(file *source) error {
+// executeFile plays commands to the end of a file, or of the last one that it jumps to.
+func (s *script) executeFile(file *source) error {
 	defer func(outer place) { s.place, s.jumped = outer, false }(s.place)
 	for s.place = (place{file, 0}); s.next < len(s.lines); {
 		l := s.lines[s.next]
 		s.next, s.jumped = s.next+1, false
-		if err := s.play(l); err != nil {
+		if err := s.execute(l); err != nil {
 			return err
 		}
 	}
@@ -82,13 +82,13 @@ func (s *script) nested(work func() error) {
 	fault.Raise(work())
 }
 
-// playWithin plays the commands that if or run has as its arguments.
-func (s *script) playWithin(outer line, commands []string) {
+// executeWithin plays the commands that if or run has as its arguments.
+func (s *script) executeWithin(outer line, commands []string) {
 	s.nested(func() (err error) {
 		for k := 0; k < len(commands) && !s.jumped && err == nil; k++ {
 			outer.text = strings.TrimSpace(withoutComment(commands[k]))
 			if outer.text != "" {
-				err = s.play(outer)
+				err = s.execute(outer)
 			}
 		}
 		return err
@@ -141,7 +141,7 @@ func (s *script) open(name string) *source {
 
 func (s *script) include(args *words.List) {
 	name := args.Word("a file")
-	s.nested(func() error { return s.playFile(s.open(name)) })
+	s.nested(func() error { return s.executeFile(s.open(name)) })
 }
 
 func (s *script) label(args *words.List) { args.Word("a name") }
@@ -172,7 +172,7 @@ func (s *script) quit(args *words.List) {
 		status = args.Int("a status", 0, 255)
 	}
 	args.End()
-	if status != 0 && !s.system.Dry {
+	if status != 0 && !s.system.CountOnly {
 		fault.Raisef("the script gives up, with status %d", status)
 	}
 	fault.Raise(errQuit)
@@ -209,7 +209,7 @@ func (s *script) branch(args *words.List) {
 			holds, s.guessedWay = s.machine.Choose(fmt.Sprint(at.place(), " ", c.condition)), true
 		}
 		if holds {
-			s.playWithin(at, c.commands)
+			s.executeWithin(at, c.commands)
 			return
 		}
 	}

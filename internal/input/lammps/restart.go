@@ -51,7 +51,7 @@ func (s *script) readRestart(args *words.List) {
 	s.step, s.groups, s.settings.Run.Timestep = header.Step, maps.Clone(header.Groups), new(header.Timestep)
 	s.pair = pair.Setup{}
 	for _, command := range header.Pair {
-		if err := s.pair.Play(s.pairContext(), command...); err != nil {
+		if err := s.pair.Execute(s.pairContext(), command...); err != nil {
 			fault.Raisef("%s: its pair commands: %w", path, err)
 		}
 	}

@@ -100,7 +100,7 @@ func (s *script) run(args *words.List) {
 		}
 		part.Resumes = resumes && !first
 		s.runPart(min(steps, interval), part)
-		s.playWithin(at, commands)
+		s.executeWithin(at, commands)
 	}
 }
 
@@ -126,7 +126,7 @@ func (s *script) runPart(steps int64, part config.Part) {
 		fault.Raisef("neigh_modify delay must be a multiple of every")
 	}
 	stage.Pair = s.interaction()
-	if s.system.Dry {
+	if s.system.CountOnly {
 		s.needs(s.system.Complete())
 	}
 	s.step += stage.Run.Steps

@@ -53,12 +53,12 @@ func Program(text, name string, set, variables []string) (*config.Program, error
 	return &config.Program{
 		Name: name, Resolved: text, Set: set, Var: variables, Ranks: overridden.Processors.Ranks,
 		Threads: overridden.Processors.Threads, Hardware: overridden.Machine,
-		Play: func(machine config.Machine) error {
+		Execute: func(machine config.Machine) error {
 			s := newScript(name, files, machine, given)
 			s.overrides = set
 			file, err := parsed()
 			if err == nil {
-				err = s.playFile(file)
+				err = s.executeFile(file)
 			}
 			if err != nil && !errors.Is(err, errQuit) {
 				s.refusals = append(s.refusals, err)
@@ -154,9 +154,9 @@ func (s *script) clear(*words.List) {
 	s.start()
 }
 
-// play plays one command. A dry play goes on past a refusal, to report them all.
-func (s *script) play(l line) error {
-	word, err := s.playLine(l, false)
+// execute plays one command. A dry play goes on past a refusal, to report them all.
+func (s *script) execute(l line) error {
+	word, err := s.executeLine(l, false)
 	if err == nil || errors.Is(err, errQuit) || errors.As(err, &located{}) {
 		return s.refuse(err)
 	}
@@ -164,7 +164,7 @@ func (s *script) play(l line) error {
 		return nil // only the real play can tell
 	}
 	if s.guessed && word != "include" {
-		word, err = s.playLine(l, true)
+		word, err = s.executeLine(l, true)
 		if err == nil {
 			return nil
 		}
@@ -182,7 +182,7 @@ func (s *script) play(l line) error {
 
 // refuse returns an error that ends the play, and notes any other, once.
 func (s *script) refuse(err error) error {
-	if err == nil || !s.system.Dry || errors.Is(err, errQuit) ||
+	if err == nil || !s.system.CountOnly || errors.Is(err, errQuit) ||
 		errors.Is(err, errTooLong) || errors.Is(err, errTooDeep) {
 		return err
 	}
@@ -197,7 +197,7 @@ type located struct{ error }
 
 func (e located) Unwrap() error { return e.error }
 
-func (s *script) playLine(l line, guessAgain bool) (word string, err error) {
+func (s *script) executeLine(l line, guessAgain bool) (word string, err error) {
 	defer fault.Catch(&err)
 	s.guessed, s.guessAgain = l.guessed, guessAgain
 	word, s.line = strings.Fields(l.text)[0], l
@@ -225,7 +225,7 @@ func (s *script) playLine(l line, guessAgain bool) (word string, err error) {
 		s.conflict("it must come before the box is made")
 	}
 	args := &words.List{Left: given[1:], Labels: s.system.Labels}
-	command.play(s, args)
+	command.execute(s, args)
 	args.End()
 	return word, nil
 }

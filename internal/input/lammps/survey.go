@@ -48,9 +48,9 @@ func Survey(text, name string, variables []string, start func() Reader) error {
 		reader := start()
 		reader.Opened(name, text)
 		s := newScript(name, files,
-			surveyor{reader: reader, branches: branches, system: &system.System{Dry: true}}, given)
+			surveyor{reader: reader, branches: branches, system: &system.System{CountOnly: true}}, given)
 		s.reader, s.commands, s.tokens = reader, commands, tokens // the limits are for all plays together
-		err := s.playFile(file)
+		err := s.executeFile(file)
 		commands, tokens = s.commands, s.tokens
 		switch {
 		case errors.Is(err, errTooLong) || errors.Is(err, errTooDeep):
@@ -102,7 +102,7 @@ func (s *script) survey(given []string) (taken bool) {
 	})
 	every := slices.Index(given, "every")
 	if given[0] == "run" && every > 0 && every+2 < len(given) && given[every+2] != "NULL" {
-		s.playWithin(at, given[every+2:])
+		s.executeWithin(at, given[every+2:])
 	}
 	return true
 }

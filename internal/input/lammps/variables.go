@@ -135,7 +135,7 @@ func (s *script) keyword(name string) (value float64, err error) {
 	s.needBox()
 	step := s.machine.Between(s.names())
 	function := step.Value(name)
-	if !s.system.Dry {
+	if !s.system.CountOnly {
 		return step.Now(function), nil
 	}
 	return math.NaN(), nil
@@ -164,7 +164,7 @@ func (s *script) formulaText(text, format string) (result string, err error) {
 		if err != nil {
 			return "", err
 		}
-		if s.system.Dry && math.IsNaN(values[keyword]) {
+		if s.system.CountOnly && math.IsNaN(values[keyword]) {
 			values[keyword], s.guessed = 1, true
 		}
 		s.guessed = s.guessed || s.machine.Unforeseen() && keyword != "atoms"

@@ -45,7 +45,7 @@ func (s *script) velocity(args *words.List) {
 		act = func(md.Vec) {
 			s.needs(s.system.Complete())
 			s.system.Change(system.InGroup(0), nil)
-			if !s.system.Dry {
+			if !s.system.CountOnly {
 				still(linear, !linear)
 			}
 		}

@@ -8,7 +8,7 @@ import (
 
 // Imbalance returns the fullest rank's atoms over the mean. A dry system's is 1.
 func (s *System) Imbalance() float64 {
-	if s.Dry || s.Count == 0 {
+	if s.CountOnly || s.Count == 0 {
 		return 1
 	}
 	return s.World.ReduceOne(comm.Max, float64(len(s.Atoms().ID()))) * float64(s.World.Size()) / float64(s.Count)
@@ -16,7 +16,7 @@ func (s *System) Imbalance() float64 {
 
 // Recut divides an axis anew, evenly for nil. Settle must follow.
 func (s *System) Recut(axis int, cuts []float64) {
-	if !s.Dry { // a prediction spreads its atoms evenly
+	if !s.CountOnly { // a prediction spreads its atoms evenly
 		s.Grid.Cuts[axis] = cuts
 	}
 }
@@ -24,7 +24,7 @@ func (s *System) Recut(axis int, cuts []float64) {
 // Balance moves the cuts along some axes so that the slabs hold the same
 // number of atoms, and gives each atom to its owner.
 func (s *System) Balance(axes []int) error {
-	if err := s.Settle(); err != nil || s.Dry {
+	if err := s.Settle(); err != nil || s.CountOnly {
 		return err
 	}
 	box := s.Grid.Box

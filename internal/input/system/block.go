@@ -57,7 +57,7 @@ func (s *System) fillBlock(lattice *Lattice, window md.Box, types []int32) error
 		sites, ownSites = sites+product, ownSites+ownProduct
 	}
 	count, highest := s.Count, s.highest
-	if err := s.admit(sites, float64(s.highest)+sites); err != nil || s.Dry {
+	if err := s.admit(sites, float64(s.highest)+sites); err != nil || s.CountOnly {
 		return err
 	}
 

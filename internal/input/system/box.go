@@ -54,7 +54,7 @@ func (s *System) SetBox(box md.Box) error {
 
 // Settle wraps the atoms, has the faces follow them, and gives each to its owner.
 func (s *System) Settle() error {
-	if s.Dry {
+	if s.CountOnly {
 		return nil
 	}
 	atoms, limit := s.edit(), atom.Grown(md.Box{}, 1e15)
@@ -137,10 +137,10 @@ func (s *System) Replicate(copies [3]int) error {
 	}
 	var places []int32
 	count := s.Count
-	if !s.Dry {
+	if !s.CountOnly {
 		places = comm.Pool(s.World, s.placesNow())
 	}
-	if err := s.admit((total-1)*float64(s.Count), total*float64(stride)); err != nil || s.Dry {
+	if err := s.admit((total-1)*float64(s.Count), total*float64(stride)); err != nil || s.CountOnly {
 		return err
 	}
 	var own []atom.Record

@@ -31,7 +31,7 @@ func (s *System) Census() *Census {
 
 // addUp sums over the ranks. A dry system must not wait for them, since only one may have refused an earlier line.
 func (s *System) addUp(values []float64) {
-	if !s.Dry {
+	if !s.CountOnly {
 		s.World.Reduce(comm.Sum, values)
 	}
 }

@@ -15,7 +15,7 @@ import (
 // create adds the atoms that each yields, which must be the same on every rank. A dry system takes the estimate.
 func (s *System) create(estimate float64, each iter.Seq2[md.Vec, int32]) error {
 	count, highest := s.Count, s.highest
-	if err := s.admit(estimate, float64(highest)+estimate); err != nil || s.Dry {
+	if err := s.admit(estimate, float64(highest)+estimate); err != nil || s.CountOnly {
 		s.Estimated = true
 		return err
 	}

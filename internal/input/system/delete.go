@@ -40,7 +40,7 @@ func (s *System) placesNow() []int32 {
 // Delete removes the chosen atoms, and moves the last ones into their places. renumber then gives ids in that order.
 func (s *System) Delete(chosen func(i int) bool, renumber bool) {
 	s.edit()
-	if s.Dry {
+	if s.CountOnly {
 		s.Estimated = true
 		if renumber {
 			s.highest = s.Count
@@ -90,7 +90,7 @@ func (s *System) DeleteOverlaps(o Overlap, renumber bool) error {
 	if _, err := s.Grid.Span(o.Distance); err != nil {
 		return err
 	}
-	if s.Dry {
+	if s.CountOnly {
 		s.Delete(nil, renumber)
 		return nil
 	}

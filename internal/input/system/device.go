@@ -24,8 +24,8 @@ func (s *System) Atoms() *atom.Arrays {
 	for _, c := range s.columns {
 		c.values = make([]md.Vec, len(s.atoms.ID()))
 	}
-	s.eachKept(func(own, row []float64) { copy(own, row) })
-	s.atoms.Put(atom.Kept, nil)
+	s.eachStateValue(func(own, row []float64) { copy(own, row) })
+	s.atoms.Put(atom.PerAtomState, nil)
 	return &s.atoms
 }
 
@@ -39,16 +39,16 @@ func (s *System) edit() *atom.Arrays {
 // OnDevice reports whether the atoms are unchanged since the last run.
 func (s *System) OnDevice() bool { return s.onDevice }
 
-// Lend hands the atoms to a run, or returns nil if the device still has them as they are.
+// MoveToDevice hands the atoms to a run, or returns nil if the device still has them as they are.
 // fetch is called only if they are needed again.
-func (s *System) Lend(fetch func() atom.Arrays) (atoms *atom.Arrays) {
+func (s *System) MoveToDevice(fetch func() atom.Arrays) (atoms *atom.Arrays) {
 	if !s.onDevice {
 		offset := 0
 		for _, c := range s.columns {
 			c.Offset, offset = offset, offset+c.Width
 		}
-		s.atoms.Put(atom.Kept, make([]byte, len(s.atoms.ID())*s.KeptBytes()))
-		s.eachKept(func(own, row []float64) { copy(row, own) })
+		s.atoms.Put(atom.PerAtomState, make([]byte, len(s.atoms.ID())*s.StateBytes()))
+		s.eachStateValue(func(own, row []float64) { copy(row, own) })
 		atoms = new(s.atoms)
 	}
 	for _, c := range s.columns {
@@ -61,9 +61,9 @@ func (s *System) Lend(fetch func() atom.Arrays) (atoms *atom.Arrays) {
 	return atoms
 }
 
-// eachKept pairs every value of every column with its place in the field Kept.
-func (s *System) eachKept(visit func(own, row []float64)) {
-	rows, width := s.atoms.Kept(), s.KeptBytes()/8
+// eachStateValue pairs every value of every column with its place in the field PerAtomState.
+func (s *System) eachStateValue(visit func(own, row []float64)) {
+	rows, width := s.atoms.PerAtomState(), s.StateBytes()/8
 	for _, c := range s.columns {
 		for i := range c.values {
 			visit(c.values[i][:c.Width], rows[i*width+c.Offset:][:c.Width])
@@ -97,8 +97,8 @@ func (s *System) Columns() (columns []atom.Column) {
 	return columns
 }
 
-// KeptBytes returns what the columns and the scratch take for each atom.
-func (s *System) KeptBytes() int { return s.columnBytes() + 8*s.scratch }
+// StateBytes returns what the columns and the scratch take for each atom.
+func (s *System) StateBytes() int { return s.columnBytes() + 8*s.scratch }
 
 func (s *System) columnBytes() (bytes int) {
 	for _, c := range s.columns {
@@ -107,9 +107,9 @@ func (s *System) columnBytes() (bytes int) {
 	return bytes
 }
 
-// Keep adds a column of up to three values. With a nil initial, it starts from 0.
+// AddColumn adds a column of up to three values. With a nil initial, it starts from 0.
 // A restart file's of the same name comes before either.
-func (s *System) Keep(c *atom.Column, initial func(atom.Record, md.Box) md.Vec) {
+func (s *System) AddColumn(c *atom.Column, initial func(atom.Record, md.Box) md.Vec) {
 	s.Atoms()
 	added := &column{Column: c, initial: initial}
 	at := slices.IndexFunc(s.columns, func(old *column) bool {
@@ -123,8 +123,8 @@ func (s *System) Keep(c *atom.Column, initial func(atom.Record, md.Box) md.Vec) 
 	s.fillColumns()
 }
 
-// Drop removes a column.
-func (s *System) Drop(dropped *atom.Column) {
+// DropColumn removes a column.
+func (s *System) DropColumn(dropped *atom.Column) {
 	s.Atoms()
 	s.columns, s.onDevice = slices.DeleteFunc(s.columns, func(c *column) bool { return c.Column == dropped }), false
 }
@@ -134,7 +134,7 @@ func (s *System) DropUnclaimed() (names []string) {
 	for _, c := range slices.Clone(s.columns) {
 		if c.unclaimed {
 			names = append(names, c.Name)
-			s.Drop(c.Column)
+			s.DropColumn(c.Column)
 		}
 	}
 	return names

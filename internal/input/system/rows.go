@@ -48,7 +48,7 @@ func (s *System) appendRow(to []byte, i int) []byte {
 // Rows returns this rank's.
 func (s *System) Rows() (rows []byte) {
 	count := len(s.Atoms().ID())
-	rows = make([]byte, 0, count*(atom.RecordBytes+s.KeptBytes()))
+	rows = make([]byte, 0, count*(atom.RecordBytes+s.StateBytes()))
 	for i := range count {
 		rows = s.appendRow(rows, i)
 	}
@@ -124,7 +124,7 @@ func (s *System) Add(listed *listing.Atoms) error {
 	for _, stored := range listed.Columns {
 		s.columns = append(s.columns, &column{Column: &stored, unclaimed: true})
 	}
-	if err := s.admit(float64(listed.Count), float64(listed.Highest)); err != nil || s.Dry {
+	if err := s.admit(float64(listed.Count), float64(listed.Highest)); err != nil || s.CountOnly {
 		return err
 	}
 	place := int32(0)

@@ -20,7 +20,7 @@ import (
 const MaxID = math.MaxInt32
 
 // fields are what a system stores.
-const fields = atom.Carried &^ (md.Payload | atom.Kept)
+const fields = atom.Carried &^ (md.Payload | atom.PerAtomState)
 
 // System is the box and one rank's atoms.
 type System struct {
@@ -28,8 +28,8 @@ type System struct {
 	Seats []domain.Seat
 	// Memory is the bytes that one rank may use.
 	Memory int64
-	// Dry keeps count of the atoms and makes none, to check an input before it runs.
-	Dry bool
+	// CountOnly keeps count of the atoms and makes none, to check an input before it runs.
+	CountOnly bool
 	// Unlimited lets a dry system have more atoms than ids can number.
 	Unlimited bool
 	// Densities holds what Density has found, for every play of one input.
@@ -72,8 +72,8 @@ func (s *System) admit(atoms, highest float64) error {
 	return s.Fits(float64(s.Count)/float64(s.World.Size())*float64(atom.RecordBytes), s.Memory, "memory")
 }
 
-// Suppose adds atoms to a dry system, evenly over its box.
-func (s *System) Suppose(atoms int64) error { return s.admit(float64(atoms), float64(atoms)) }
+// AddUniform adds atoms to a dry system, evenly over its box.
+func (s *System) AddUniform(atoms int64) error { return s.admit(float64(atoms), float64(atoms)) }
 
 // Fits refuses a system that needs more bytes on each rank than there are.
 func (s *System) Fits(bytes float64, available int64, memory string) error {

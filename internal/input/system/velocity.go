@@ -45,7 +45,7 @@ func (s *System) CreateVelocities(heat Heat) error {
 		before = slices.Clone(v)
 	}
 	shared, drawn, byPosition := warmedUp(heat.Seed, 0), int32(0), heat.Loop == "geom"
-	if heat.Loop == "local" && !s.Dry {
+	if heat.Loop == "local" && !s.CountOnly {
 		shared, turns = warmedUp(heat.Seed, 100), s.turnsAmong(members)
 	}
 	if !byPosition {
@@ -76,7 +76,7 @@ func (s *System) CreateVelocities(heat Heat) error {
 			v[i][axis] -= momentum[axis] / momentum[3]
 		}
 	}
-	if heat.StopRotation != nil && !s.Dry {
+	if heat.StopRotation != nil && !s.CountOnly {
 		heat.StopRotation()
 	}
 	if err := s.ScaleVelocities(heat); err != nil || !heat.Add {
@@ -119,10 +119,10 @@ func (s *System) ScaleVelocities(heat Heat) error {
 	}
 	s.addUp(sums)
 	present := sums[0] * s.Units.ToEnergy / (float64(s.Space.Dimensions()) * (sums[1] - 1) * s.Units.Boltzmann)
-	if heat.Measure != nil && !s.Dry {
+	if heat.Measure != nil && !s.CountOnly {
 		present = heat.Measure()
 	}
-	if s.Count < 2 && !s.Estimated || !s.Dry && !(present > 0 && present < math.Inf(1)) {
+	if s.Count < 2 && !s.Estimated || !s.CountOnly && !(present > 0 && present < math.Inf(1)) {
 		return errors.New("a temperature needs at least two atoms, and some motion to scale")
 	}
 	factor := math.Sqrt(heat.Temperature / present)

@@ -14,10 +14,10 @@ import (
 // Not every package's kernels use these.
 var _, _ = math.Inf, md.X
 
-var exactKernel = peratom.Kernel{Name: "algebra_exact", In: 0, Out: 0, InOut: atom.Result, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: exactTile}
+var exactInfo = peratom.Kernel{Name: "algebra_exact", In: 0, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: exactTile}
 
 func (k exact) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &exactKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &exactInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			uint64(k.function),
 		}})
@@ -95,10 +95,10 @@ func exactTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var exponentialKernel = peratom.Kernel{Name: "algebra_exponential", In: 0, Out: 0, InOut: atom.Result, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: exponentialTile}
+var exponentialInfo = peratom.Kernel{Name: "algebra_exponential", In: 0, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: exponentialTile}
 
 func (k exponential) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &exponentialKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &exponentialInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{}})
 }
 
@@ -235,10 +235,10 @@ func exponentialTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var logarithmKernel = peratom.Kernel{Name: "algebra_logarithm", In: 0, Out: 0, InOut: atom.Result, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: logarithmTile}
+var logarithmInfo = peratom.Kernel{Name: "algebra_logarithm", In: 0, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: logarithmTile}
 
 func (k logarithm) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &logarithmKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &logarithmInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			math.Float64bits(k.divisor),
 		}})
@@ -380,10 +380,10 @@ func logarithmTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var circularKernel = peratom.Kernel{Name: "algebra_circular", In: 0, Out: 0, InOut: atom.Result, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: circularTile}
+var circularInfo = peratom.Kernel{Name: "algebra_circular", In: 0, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: circularTile}
 
 func (k circular) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &circularKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &circularInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			peratom.Flag(k.cosine),
 			peratom.Flag(k.tangent),
@@ -551,10 +551,10 @@ func circularTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var arcKernel = peratom.Kernel{Name: "algebra_arc", In: 0, Out: 0, InOut: atom.Result, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: arcTile}
+var arcInfo = peratom.Kernel{Name: "algebra_arc", In: 0, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: arcTile}
 
 func (k arc) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &arcKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &arcInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			peratom.Flag(k.sine),
 			peratom.Flag(k.cosine),
@@ -708,10 +708,10 @@ func arcTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var sumPropertyKernel = peratom.Kernel{Name: "algebra_sumProperty", In: md.Type | atom.Stack, Out: 0, InOut: 0, Bounded: true, Social: false, Counts: false, Sums: 3, Maxima: 2, Tile: sumPropertyTile}
+var sumPropertyInfo = peratom.Kernel{Name: "algebra_sumProperty", In: md.Type | atom.Stack, Out: 0, InOut: 0, Bounded: true, UsesNeighbors: false, Counts: false, Sums: 3, Maxima: 2, Tile: sumPropertyTile}
 
 func (k sumProperty) run(s *style.Step, group uint32, within bool) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumPropertyKernel, Group: group, Marked: within,
+	return s.Launch(&peratom.Call{Kernel: &sumPropertyInfo, Group: group, Marked: within,
 		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
 			uint64(k.slot),
 			peratom.Flag(k.weighted),
@@ -861,10 +861,10 @@ func sumPropertyTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[4] = extremes_1
 }
 
-var idOfKernel = peratom.Kernel{Name: "algebra_idOf", In: md.ID, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: idOfTile}
+var idOfInfo = peratom.Kernel{Name: "algebra_idOf", In: md.ID, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: idOfTile}
 
 func (k idOf) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &idOfKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &idOfInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{}})
 }
 
@@ -887,10 +887,10 @@ func idOfTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var typeOfKernel = peratom.Kernel{Name: "algebra_typeOf", In: md.Type, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: typeOfTile}
+var typeOfInfo = peratom.Kernel{Name: "algebra_typeOf", In: md.Type, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: typeOfTile}
 
 func (k typeOf) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &typeOfKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &typeOfInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{}})
 }
 
@@ -913,10 +913,10 @@ func typeOfTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var massOfKernel = peratom.Kernel{Name: "algebra_massOf", In: md.Type, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: massOfTile}
+var massOfInfo = peratom.Kernel{Name: "algebra_massOf", In: md.Type, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: massOfTile}
 
 func (k massOf) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &massOfKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &massOfInfo, Group: group,
 		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{}})
 }
 
@@ -940,10 +940,10 @@ func massOfTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var velocityOfKernel = peratom.Kernel{Name: "algebra_velocityOf", In: md.V, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: velocityOfTile}
+var velocityOfInfo = peratom.Kernel{Name: "algebra_velocityOf", In: md.V, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: velocityOfTile}
 
 func (k velocityOf) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &velocityOfKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &velocityOfInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			uint64(k.axis),
 		}})
@@ -997,10 +997,10 @@ func velocityOfTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var forceOfKernel = peratom.Kernel{Name: "algebra_forceOf", In: md.F, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: forceOfTile}
+var forceOfInfo = peratom.Kernel{Name: "algebra_forceOf", In: md.F, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: forceOfTile}
 
 func (k forceOf) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &forceOfKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &forceOfInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			uint64(k.axis),
 		}})
@@ -1054,10 +1054,10 @@ func forceOfTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var positionOfKernel = peratom.Kernel{Name: "algebra_positionOf", In: md.X, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: positionOfTile}
+var positionOfInfo = peratom.Kernel{Name: "algebra_positionOf", In: md.X, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: positionOfTile}
 
 func (k positionOf) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &positionOfKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &positionOfInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			uint64(k.axis),
 			math.Float64bits(k.origin),
@@ -1115,10 +1115,10 @@ func positionOfTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var imageOfKernel = peratom.Kernel{Name: "algebra_imageOf", In: md.Image | md.X, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: imageOfTile}
+var imageOfInfo = peratom.Kernel{Name: "algebra_imageOf", In: md.Image | md.X, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: imageOfTile}
 
 func (k imageOf) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &imageOfKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &imageOfInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			uint64(k.axis),
 			math.Float64bits(k.position),
@@ -1177,10 +1177,10 @@ func imageOfTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var shapeKernel = peratom.Kernel{Name: "algebra_shape", In: md.X, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: shapeTile}
+var shapeInfo = peratom.Kernel{Name: "algebra_shape", In: md.X, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: shapeTile}
 
 func (k shape) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &shapeKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &shapeInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			math.Float64bits(k.lo[0]),
 			math.Float64bits(k.lo[1]),
@@ -1330,10 +1330,10 @@ func shapeTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var startKernel = peratom.Kernel{Name: "algebra_start", In: 0, Out: atom.Stack, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: startTile}
+var startInfo = peratom.Kernel{Name: "algebra_start", In: 0, Out: atom.Stack, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: startTile}
 
 func (k start) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &startKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &startInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{}})
 }
 
@@ -1354,10 +1354,10 @@ func startTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var storeKernel = peratom.Kernel{Name: "algebra_store", In: atom.Result, Out: 0, InOut: atom.Stack, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: storeTile}
+var storeInfo = peratom.Kernel{Name: "algebra_store", In: atom.Result, Out: 0, InOut: atom.Stack, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: storeTile}
 
 func (k store) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &storeKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &storeInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			uint64(k.slot),
 		}})
@@ -1460,10 +1460,10 @@ func storeTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var fillKernel = peratom.Kernel{Name: "algebra_fill", In: 0, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: fillTile}
+var fillInfo = peratom.Kernel{Name: "algebra_fill", In: 0, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: fillTile}
 
 func (k fill) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &fillKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &fillInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			math.Float64bits(k.value),
 		}})
@@ -1488,10 +1488,10 @@ func fillTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var combineKernel = peratom.Kernel{Name: "algebra_combine", In: atom.Stack, Out: 0, InOut: atom.Result, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: combineTile}
+var combineInfo = peratom.Kernel{Name: "algebra_combine", In: atom.Stack, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: combineTile}
 
 func (k combine) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &combineKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &combineInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			uint64(k.operator),
 			uint64(k.slot),
@@ -1708,10 +1708,10 @@ func combineTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var magnitudeKernel = peratom.Kernel{Name: "algebra_magnitude", In: atom.Stack, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: magnitudeTile}
+var magnitudeInfo = peratom.Kernel{Name: "algebra_magnitude", In: atom.Stack, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: magnitudeTile}
 
 func (k magnitude) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &magnitudeKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &magnitudeInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			uint64(k.slot),
 		}})
@@ -1815,10 +1815,10 @@ func magnitudeTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var raiseKernel = peratom.Kernel{Name: "algebra_raise", In: atom.Stack, Out: 0, InOut: atom.Result, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: raiseTile}
+var raiseInfo = peratom.Kernel{Name: "algebra_raise", In: atom.Stack, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: raiseTile}
 
 func (k raise) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &raiseKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &raiseInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			uint64(k.slot),
 		}})

@@ -12,7 +12,7 @@ import (
 func init() {
 	about := style.About{Name: "displace/atom", Values: "Four for each atom"}
 	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
-		return displaceAtom{d.Keep("origin", 3, atom.Record.Unwrapped)}
+		return displaceAtom{d.AddColumn("origin", 3, atom.Record.Unwrapped)}
 	})
 }
 
@@ -31,7 +31,7 @@ type displacement struct {
 }
 
 //mdsync:kernel
-func (k displacement) Atom(x peratom.Position, image peratom.Image, origin peratom.Kept, out *peratom.Result) {
+func (k displacement) Atom(x peratom.Position, image peratom.Image, origin peratom.PerAtomState, out *peratom.Result) {
 	square := 0.0
 	for a := range 3 {
 		d := x[a] + float64(image[a])*k.edges[a] - origin[a]

@@ -14,10 +14,10 @@ import (
 // Not every package's kernels use these.
 var _, _ = math.Inf, md.X
 
-var centroAtomKernel = peratom.Kernel{Name: "compute_centroAtom", In: md.X, Out: atom.Result, InOut: 0, Bounded: false, Social: true, Counts: false, Sums: 0, Maxima: 0, Tile: centroAtomTile}
+var centroAtomInfo = peratom.Kernel{Name: "compute_centroAtom", In: md.X, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: true, Counts: false, Sums: 0, Maxima: 0, Tile: centroAtomTile}
 
 func (k centroAtom) run(s *style.Step, group uint32, near float64) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &centroAtomKernel, Group: group, Radius: near,
+	return s.Launch(&peratom.Call{Kernel: &centroAtomInfo, Group: group, Radius: near,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			uint64(k.partners),
 		}})
@@ -2875,10 +2875,10 @@ func centroAtomTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var sumMomentsKernel = peratom.Kernel{Name: "compute_sumMoments", In: md.Type | md.Image | md.X, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 4, Maxima: 0, Tile: sumMomentsTile}
+var sumMomentsInfo = peratom.Kernel{Name: "compute_sumMoments", In: md.Type | md.Image | md.X, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 4, Maxima: 0, Tile: sumMomentsTile}
 
 func (k sumMoments) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumMomentsKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &sumMomentsInfo, Group: group,
 		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
 			math.Float64bits(k.edges[0]),
 			math.Float64bits(k.edges[1]),
@@ -2935,10 +2935,10 @@ func sumMomentsTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[3] = mass_
 }
 
-var countNearKernel = peratom.Kernel{Name: "compute_countNear", In: 0, Out: atom.Result, InOut: 0, Bounded: false, Social: true, Counts: false, Sums: 0, Maxima: 0, Tile: countNearTile}
+var countNearInfo = peratom.Kernel{Name: "compute_countNear", In: 0, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: true, Counts: false, Sums: 0, Maxima: 0, Tile: countNearTile}
 
 func (k countNear) run(s *style.Step, group uint32, near float64) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &countNearKernel, Group: group, Radius: near,
+	return s.Launch(&peratom.Call{Kernel: &countNearInfo, Group: group, Radius: near,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			k.among,
 			uint64(k.lo),
@@ -2979,10 +2979,10 @@ func countNearTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var displacementKernel = peratom.Kernel{Name: "compute_displacement", In: md.Image | md.X | atom.Kept, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: displacementTile}
+var displacementInfo = peratom.Kernel{Name: "compute_displacement", In: md.Image | md.X | atom.PerAtomState, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: displacementTile}
 
 func (k displacement) run(s *style.Step, group uint32, origin *atom.Column) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &displacementKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &displacementInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			math.Float64bits(k.edges[0]),
 			math.Float64bits(k.edges[1]),
@@ -2999,31 +2999,31 @@ func displacementTile(c *peratom.Call, first, end int, totals []float64) {
 	k_edges_2 := math.Float64frombits(c.Constants[2])
 	k_column_ := int(c.Constants[3])
 	origin_offset := int(c.Constants[4])
-	keptWidth := c.KeptWidth
+	stateWidth := c.StateWidth
 	allImage := c.Atoms.Image()[first:][:n]
 	allX := c.Atoms.X()[first:][:n]
-	allKept := c.Atoms.Kept()[first*keptWidth:]
+	allPerAtomState := c.Atoms.PerAtomState()[first*stateWidth:]
 	allResult := c.Atoms.Result()[first:][:n]
 	clear(allResult)
 	if group := c.Group; group == atom.AllGroup {
 		for i := range n {
 			var square_ float64 = 0e+00
 			{
-				var d_ float64 = ((allX[i][0] + float64(float64(allImage[i][0])*k_edges_0)) - allKept[i*keptWidth+origin_offset+0])
+				var d_ float64 = ((allX[i][0] + float64(float64(allImage[i][0])*k_edges_0)) - allPerAtomState[i*stateWidth+origin_offset+0])
 				square_ = (square_ + float64(d_*d_))
 				if k_column_ == 0 {
 					allResult[i] = d_
 				}
 			}
 			{
-				var d_ float64 = ((allX[i][1] + float64(float64(allImage[i][1])*k_edges_1)) - allKept[i*keptWidth+origin_offset+1])
+				var d_ float64 = ((allX[i][1] + float64(float64(allImage[i][1])*k_edges_1)) - allPerAtomState[i*stateWidth+origin_offset+1])
 				square_ = (square_ + float64(d_*d_))
 				if k_column_ == 1 {
 					allResult[i] = d_
 				}
 			}
 			{
-				var d_ float64 = ((allX[i][2] + float64(float64(allImage[i][2])*k_edges_2)) - allKept[i*keptWidth+origin_offset+2])
+				var d_ float64 = ((allX[i][2] + float64(float64(allImage[i][2])*k_edges_2)) - allPerAtomState[i*stateWidth+origin_offset+2])
 				square_ = (square_ + float64(d_*d_))
 				if k_column_ == 2 {
 					allResult[i] = d_
@@ -3040,21 +3040,21 @@ func displacementTile(c *peratom.Call, first, end int, totals []float64) {
 			}
 			var square_ float64 = 0e+00
 			{
-				var d_ float64 = ((allX[i][0] + float64(float64(allImage[i][0])*k_edges_0)) - allKept[i*keptWidth+origin_offset+0])
+				var d_ float64 = ((allX[i][0] + float64(float64(allImage[i][0])*k_edges_0)) - allPerAtomState[i*stateWidth+origin_offset+0])
 				square_ = (square_ + float64(d_*d_))
 				if k_column_ == 0 {
 					allResult[i] = d_
 				}
 			}
 			{
-				var d_ float64 = ((allX[i][1] + float64(float64(allImage[i][1])*k_edges_1)) - allKept[i*keptWidth+origin_offset+1])
+				var d_ float64 = ((allX[i][1] + float64(float64(allImage[i][1])*k_edges_1)) - allPerAtomState[i*stateWidth+origin_offset+1])
 				square_ = (square_ + float64(d_*d_))
 				if k_column_ == 1 {
 					allResult[i] = d_
 				}
 			}
 			{
-				var d_ float64 = ((allX[i][2] + float64(float64(allImage[i][2])*k_edges_2)) - allKept[i*keptWidth+origin_offset+2])
+				var d_ float64 = ((allX[i][2] + float64(float64(allImage[i][2])*k_edges_2)) - allPerAtomState[i*stateWidth+origin_offset+2])
 				square_ = (square_ + float64(d_*d_))
 				if k_column_ == 2 {
 					allResult[i] = d_
@@ -3067,10 +3067,10 @@ func displacementTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var kineticOfKernel = peratom.Kernel{Name: "compute_kineticOf", In: md.Type | md.V, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: kineticOfTile}
+var kineticOfInfo = peratom.Kernel{Name: "compute_kineticOf", In: md.Type | md.V, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: kineticOfTile}
 
 func (k kineticOf) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &kineticOfKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &kineticOfInfo, Group: group,
 		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
 			math.Float64bits(k.scale),
 		}})
@@ -3098,10 +3098,10 @@ func kineticOfTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var sumDisplacementsKernel = peratom.Kernel{Name: "compute_sumDisplacements", In: md.Type | md.Image | md.X | atom.Kept, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 11, Maxima: 0, Tile: sumDisplacementsTile}
+var sumDisplacementsInfo = peratom.Kernel{Name: "compute_sumDisplacements", In: md.Type | md.Image | md.X | atom.PerAtomState, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 11, Maxima: 0, Tile: sumDisplacementsTile}
 
 func (k sumDisplacements) run(s *style.Step, group uint32, origin *atom.Column) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumDisplacementsKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &sumDisplacementsInfo, Group: group,
 		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
 			math.Float64bits(k.edges[0]),
 			math.Float64bits(k.edges[1]),
@@ -3117,11 +3117,11 @@ func sumDisplacementsTile(c *peratom.Call, first, end int, totals []float64) {
 	k_edges_2 := math.Float64frombits(c.Constants[2])
 	origin_offset := int(c.Constants[3])
 	m_table := c.Tables[0][:]
-	keptWidth := c.KeptWidth
+	stateWidth := c.StateWidth
 	allType := c.Atoms.Type()[first:][:n]
 	allImage := c.Atoms.Image()[first:][:n]
 	allX := c.Atoms.X()[first:][:n]
-	allKept := c.Atoms.Kept()[first*keptWidth:]
+	allPerAtomState := c.Atoms.PerAtomState()[first*stateWidth:]
 	moment_0 := 0.0
 	moment_1 := 0.0
 	moment_2 := 0.0
@@ -3136,19 +3136,19 @@ func sumDisplacementsTile(c *peratom.Call, first, end int, totals []float64) {
 	if group := c.Group; group == atom.AllGroup {
 		for i := range n {
 			{
-				var d_ float64 = ((allX[i][0] + float64(float64(allImage[i][0])*k_edges_0)) - allKept[i*keptWidth+origin_offset+0])
+				var d_ float64 = ((allX[i][0] + float64(float64(allImage[i][0])*k_edges_0)) - allPerAtomState[i*stateWidth+origin_offset+0])
 				moment_0 += float64(m_table[uint8(allType[i])] * d_)
 				plain_0 += d_
 				square_0 += float64(d_ * d_)
 			}
 			{
-				var d_ float64 = ((allX[i][1] + float64(float64(allImage[i][1])*k_edges_1)) - allKept[i*keptWidth+origin_offset+1])
+				var d_ float64 = ((allX[i][1] + float64(float64(allImage[i][1])*k_edges_1)) - allPerAtomState[i*stateWidth+origin_offset+1])
 				moment_1 += float64(m_table[uint8(allType[i])] * d_)
 				plain_1 += d_
 				square_1 += float64(d_ * d_)
 			}
 			{
-				var d_ float64 = ((allX[i][2] + float64(float64(allImage[i][2])*k_edges_2)) - allKept[i*keptWidth+origin_offset+2])
+				var d_ float64 = ((allX[i][2] + float64(float64(allImage[i][2])*k_edges_2)) - allPerAtomState[i*stateWidth+origin_offset+2])
 				moment_2 += float64(m_table[uint8(allType[i])] * d_)
 				plain_2 += d_
 				square_2 += float64(d_ * d_)
@@ -3162,19 +3162,19 @@ func sumDisplacementsTile(c *peratom.Call, first, end int, totals []float64) {
 				continue
 			}
 			{
-				var d_ float64 = ((allX[i][0] + float64(float64(allImage[i][0])*k_edges_0)) - allKept[i*keptWidth+origin_offset+0])
+				var d_ float64 = ((allX[i][0] + float64(float64(allImage[i][0])*k_edges_0)) - allPerAtomState[i*stateWidth+origin_offset+0])
 				moment_0 += float64(m_table[uint8(allType[i])] * d_)
 				plain_0 += d_
 				square_0 += float64(d_ * d_)
 			}
 			{
-				var d_ float64 = ((allX[i][1] + float64(float64(allImage[i][1])*k_edges_1)) - allKept[i*keptWidth+origin_offset+1])
+				var d_ float64 = ((allX[i][1] + float64(float64(allImage[i][1])*k_edges_1)) - allPerAtomState[i*stateWidth+origin_offset+1])
 				moment_1 += float64(m_table[uint8(allType[i])] * d_)
 				plain_1 += d_
 				square_1 += float64(d_ * d_)
 			}
 			{
-				var d_ float64 = ((allX[i][2] + float64(float64(allImage[i][2])*k_edges_2)) - allKept[i*keptWidth+origin_offset+2])
+				var d_ float64 = ((allX[i][2] + float64(float64(allImage[i][2])*k_edges_2)) - allPerAtomState[i*stateWidth+origin_offset+2])
 				moment_2 += float64(m_table[uint8(allType[i])] * d_)
 				plain_2 += d_
 				square_2 += float64(d_ * d_)
@@ -3196,10 +3196,10 @@ func sumDisplacementsTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[10] = atoms_
 }
 
-var potentialOfKernel = peratom.Kernel{Name: "compute_potentialOf", In: md.Energy, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: potentialOfTile}
+var potentialOfInfo = peratom.Kernel{Name: "compute_potentialOf", In: md.Energy, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: potentialOfTile}
 
 func (k potentialOf) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &potentialOfKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &potentialOfInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			math.Float64bits(k.weight),
 		}})
@@ -3225,10 +3225,10 @@ func potentialOfTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var binDistancesKernel = peratom.Kernel{Name: "compute_binDistances", In: md.Type, Out: 0, InOut: 0, Bounded: false, Social: true, Counts: true, Sums: 0, Maxima: 0, Tile: binDistancesTile}
+var binDistancesInfo = peratom.Kernel{Name: "compute_binDistances", In: md.Type, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: true, Counts: true, Sums: 0, Maxima: 0, Tile: binDistancesTile}
 
 func (k binDistances) run(s *style.Step, group uint32, near float64, histogram int) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &binDistancesKernel, Group: group, Radius: near, Bins: histogram,
+	return s.Launch(&peratom.Call{Kernel: &binDistancesInfo, Group: group, Radius: near, Bins: histogram,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			k.group,
 			uint64(k.lo[0]),
@@ -3280,10 +3280,10 @@ func binDistancesTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var countTypesKernel = peratom.Kernel{Name: "compute_countTypes", In: md.Type, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 3, Maxima: 0, Tile: countTypesTile}
+var countTypesInfo = peratom.Kernel{Name: "compute_countTypes", In: md.Type, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 3, Maxima: 0, Tile: countTypesTile}
 
 func (k countTypes) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &countTypesKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &countTypesInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			uint64(k.lo[0]),
 			uint64(k.lo[1]),
@@ -3347,10 +3347,10 @@ func countTypesTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[2] = counts_2
 }
 
-var sumResultsKernel = peratom.Kernel{Name: "compute_sumResults", In: atom.Result, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 4, Maxima: 4, Tile: sumResultsTile}
+var sumResultsInfo = peratom.Kernel{Name: "compute_sumResults", In: atom.Result, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 4, Maxima: 4, Tile: sumResultsTile}
 
 func (k sumResults) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumResultsKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &sumResultsInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{}})
 }
 
@@ -3419,10 +3419,10 @@ func sumResultsTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[7] = most_3
 }
 
-var stressKernel = peratom.Kernel{Name: "compute_stress", In: md.Type | md.V | atom.Virial, Out: atom.Result, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: stressTile}
+var stressInfo = peratom.Kernel{Name: "compute_stress", In: md.Type | md.V | atom.Virial, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: stressTile}
 
 func (k stress) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &stressKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &stressInfo, Group: group,
 		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
 			uint64(k.column),
 			uint64(k.axes[0]),
@@ -3593,10 +3593,10 @@ func stressTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var sumKineticKernel = peratom.Kernel{Name: "compute_sumKinetic", In: md.Type | md.V, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 6, Maxima: 0, Tile: sumKineticTile}
+var sumKineticInfo = peratom.Kernel{Name: "compute_sumKinetic", In: md.Type | md.V, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 6, Maxima: 0, Tile: sumKineticTile}
 
 func (k sumKinetic) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumKineticKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &sumKineticInfo, Group: group,
 		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{}})
 }
 
@@ -3647,10 +3647,10 @@ func sumKineticTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[5] = tensor_5
 }
 
-var sumMomentumKernel = peratom.Kernel{Name: "compute_sumMomentum", In: md.Type | md.V, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 4, Maxima: 0, Tile: sumMomentumTile}
+var sumMomentumInfo = peratom.Kernel{Name: "compute_sumMomentum", In: md.Type | md.V, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 4, Maxima: 0, Tile: sumMomentumTile}
 
 func (k sumMomentum) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumMomentumKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &sumMomentumInfo, Group: group,
 		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{}})
 }
 
@@ -3699,10 +3699,10 @@ func sumMomentumTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[3] = mass_
 }
 
-var sumProductsKernel = peratom.Kernel{Name: "compute_sumProducts", In: md.V | atom.Kept, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 4, Maxima: 0, Tile: sumProductsTile}
+var sumProductsInfo = peratom.Kernel{Name: "compute_sumProducts", In: md.V | atom.PerAtomState, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 4, Maxima: 0, Tile: sumProductsTile}
 
 func (k sumProducts) run(s *style.Step, group uint32, first *atom.Column) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumProductsKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &sumProductsInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			uint64(first.Offset),
 		}})
@@ -3711,9 +3711,9 @@ func (k sumProducts) run(s *style.Step, group uint32, first *atom.Column) *perat
 func sumProductsTile(c *peratom.Call, first, end int, totals []float64) {
 	n := end - first
 	first_offset := int(c.Constants[0])
-	keptWidth := c.KeptWidth
+	stateWidth := c.StateWidth
 	allV := c.Atoms.V()[first:][:n]
-	allKept := c.Atoms.Kept()[first*keptWidth:]
+	allPerAtomState := c.Atoms.PerAtomState()[first*stateWidth:]
 	product_0 := 0.0
 	product_1 := 0.0
 	product_2 := 0.0
@@ -3721,13 +3721,13 @@ func sumProductsTile(c *peratom.Call, first, end int, totals []float64) {
 	if group := c.Group; group == atom.AllGroup {
 		for i := range n {
 			{
-				product_0 += float64(allV[i][0] * allKept[i*keptWidth+first_offset+0])
+				product_0 += float64(allV[i][0] * allPerAtomState[i*stateWidth+first_offset+0])
 			}
 			{
-				product_1 += float64(allV[i][1] * allKept[i*keptWidth+first_offset+1])
+				product_1 += float64(allV[i][1] * allPerAtomState[i*stateWidth+first_offset+1])
 			}
 			{
-				product_2 += float64(allV[i][2] * allKept[i*keptWidth+first_offset+2])
+				product_2 += float64(allV[i][2] * allPerAtomState[i*stateWidth+first_offset+2])
 			}
 			atoms_ += 1e+00
 		}
@@ -3737,13 +3737,13 @@ func sumProductsTile(c *peratom.Call, first, end int, totals []float64) {
 				continue
 			}
 			{
-				product_0 += float64(allV[i][0] * allKept[i*keptWidth+first_offset+0])
+				product_0 += float64(allV[i][0] * allPerAtomState[i*stateWidth+first_offset+0])
 			}
 			{
-				product_1 += float64(allV[i][1] * allKept[i*keptWidth+first_offset+1])
+				product_1 += float64(allV[i][1] * allPerAtomState[i*stateWidth+first_offset+1])
 			}
 			{
-				product_2 += float64(allV[i][2] * allKept[i*keptWidth+first_offset+2])
+				product_2 += float64(allV[i][2] * allPerAtomState[i*stateWidth+first_offset+2])
 			}
 			atoms_ += 1e+00
 		}

@@ -12,7 +12,7 @@ func init() {
 	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
 		c := &msd{}
 		d.Options(map[string]func(){"com": func() { c.aboutCentre = d.Yes() }, "average": d.No})
-		c.origins = d.Keep("origin", 3, atom.Record.Unwrapped)
+		c.origins = d.AddColumn("origin", 3, atom.Record.Unwrapped)
 		return c
 	})
 }
@@ -42,7 +42,7 @@ func (c *msd) Results() (scalar, vector style.Series) {
 type sumDisplacements struct{ edges md.Vec }
 
 //mdsync:kernel
-func (k sumDisplacements) Atom(m peratom.Mass, x peratom.Position, image peratom.Image, origin peratom.Kept,
+func (k sumDisplacements) Atom(m peratom.Mass, x peratom.Position, image peratom.Image, origin peratom.PerAtomState,
 	moment *[3]peratom.Sum, mass *peratom.Sum, plain, square *[3]peratom.Sum, atoms *peratom.Sum,
 ) {
 	for a := range 3 {

@@ -12,7 +12,7 @@ import (
 func init() {
 	about := style.About{Name: "vacf", Values: "A vector"}
 	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
-		return vacf{d.Keep("first velocity", 3, func(r atom.Record, _ md.Box) md.Vec { return r.V })}
+		return vacf{d.AddColumn("first velocity", 3, func(r atom.Record, _ md.Box) md.Vec { return r.V })}
 	})
 }
 
@@ -33,7 +33,7 @@ func (c vacf) Results() (scalar, vector style.Series) {
 type sumProducts struct{}
 
 //mdsync:kernel
-func (sumProducts) Atom(v peratom.Velocity, first peratom.Kept, product *[3]peratom.Sum, atoms *peratom.Sum) {
+func (sumProducts) Atom(v peratom.Velocity, first peratom.PerAtomState, product *[3]peratom.Sum, atoms *peratom.Sum) {
 	for a := range 3 {
 		product[a].Add(v[a] * first[a])
 	}

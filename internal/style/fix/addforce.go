@@ -25,8 +25,8 @@ func init() {
 type addForce struct{ *forcing }
 
 func (f addForce) Apply(_ md.Hook, s *style.Step) {
-	if force := f.now(s).force; !f.varied(s, impose{force: force}) {
-		f.totals = pull{force: force, edges: s.Box().Edges()}.run(s, s.Group, algebra.Mark(s, f.region))
+	if force := f.now(s).force; !f.varied(s, setForceKernel{force: force}) {
+		f.totals = addForceKernel{force: force, edges: s.Box().Edges()}.run(s, s.Group, algebra.Mark(s, f.region))
 	}
 }
 
@@ -39,10 +39,10 @@ func (f addForce) Results() (scalar, vector style.Series) {
 	}, vector
 }
 
-type pull struct{ force, edges md.Vec }
+type addForceKernel struct{ force, edges md.Vec }
 
 //mdsync:kernel
-func (k pull) Atom(
+func (k addForceKernel) Atom(
 	within peratom.Within, x peratom.Position, image peratom.Image, f *peratom.Force, before *[3]peratom.Sum,
 	energy *peratom.Sum,
 ) {

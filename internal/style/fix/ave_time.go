@@ -240,7 +240,7 @@ func (f *aveTime) average() {
 
 func (f *aveTime) series() style.Series {
 	return style.Series{Length: len(f.names), Mixed: f.extensive, Sample: func(s *style.Step) style.Later {
-		s.CatchUp()
+		s.FlushOutput()
 		return func() []float64 { return f.results }
 	}}
 }

@@ -29,7 +29,7 @@ func init() {
 		d.OneOf("shift")
 		f.axes = ReadShift(d.List, d.Space())
 		d.Options(map[string]func(){"sort": func() { d.Yes() }})
-		d.Relists(f.interval)
+		d.RebuildEvery(f.interval)
 		return f
 	})
 }

@@ -73,8 +73,8 @@ func (b *barostat) check(d *style.Definition) (count int) {
 
 func (b *barostat) isotropic() bool { return b.coupled == "xyz" || b.flat && b.coupled == "xy" }
 
-func (b *barostat) start(s *style.Step, gauges *style.Gauges) {
-	b.pressure = s.Pressure(gauges.Press, !b.isotropic())
+func (b *barostat) start(s *style.Step, computes *style.Computes) {
+	b.pressure = s.Pressure(computes.Press, !b.isotropic())
 }
 
 // present waits for the pressure along each axis.

@@ -17,8 +17,8 @@ type chain struct {
 
 type link struct{ position, rate, push, mass float64 }
 
-// weigh sets the masses that make the chain swing with a given period.
-func (c *chain) weigh(freedom, kT, period float64) {
+// setMasses sets the masses that make the chain swing with a given period.
+func (c *chain) setMasses(freedom, kT, period float64) {
 	for j := range c.links {
 		c.links[j].mass, freedom = freedom*kT*period*period, 1
 	}
@@ -29,7 +29,7 @@ func (c *chain) press(j int, kT float64) {
 	c.links[j].push = (2*c.links[j-1].kinetic() - kT) / c.links[j].mass
 }
 
-func (c *chain) pressAll(kT float64) {
+func (c *chain) setForces(kT float64) {
 	for j := 1; j < len(c.links); j++ {
 		c.press(j, kT)
 	}

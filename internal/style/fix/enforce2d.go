@@ -13,19 +13,19 @@ func init() {
 		if !d.Space().Flat {
 			fault.Raisef("enforce2d needs dimension 2")
 		}
-		return enforce2D{every{1, style.Forcing}}
+		return enforce2D{every{1, style.PostForce}}
 	})
 }
 
 // enforce2D takes z out of the velocities and the forces.
 type enforce2D struct{ every }
 
-func (enforce2D) Apply(_ md.Hook, s *style.Step) { flatten{}.run(s, s.Group) }
+func (enforce2D) Apply(_ md.Hook, s *style.Step) { enforce2DKernel{}.run(s, s.Group) }
 
-type flatten struct{}
+type enforce2DKernel struct{}
 
 //mdsync:kernel
-func (flatten) Atom(v *peratom.Velocity, f *peratom.Force) {
+func (enforce2DKernel) Atom(v *peratom.Velocity, f *peratom.Force) {
 	v[2] = 0
 	f[2] = 0
 }

@@ -17,7 +17,7 @@ type forcing struct {
 }
 
 func readForcing(d *style.Definition, nullable bool) *forcing {
-	f := &forcing{every: every{1, style.Forcing}}
+	f := &forcing{every: every{1, style.PostForce}}
 	for axis := range f.components {
 		if !nullable || !d.Take("NULL") {
 			f.components[axis] = d.Number("three components", d.Float)
@@ -42,7 +42,7 @@ func (f *forcing) perAtom() *forcing {
 }
 
 // now returns the components that all atoms share, and which are given.
-func (f *forcing) now(s *style.Step) (k impose) {
+func (f *forcing) now(s *style.Step) (k setForceKernel) {
 	for axis, component := range f.components {
 		k.replace[axis] = component != nil
 		if component != nil && component.Evaluate == nil {
@@ -53,8 +53,8 @@ func (f *forcing) now(s *style.Step) (k impose) {
 }
 
 // varied applies the force if any component differs from atom to atom, and reports whether one does.
-func (f *forcing) varied(s *style.Step, shared impose) bool {
-	k := imposeEach{force: shared.force, replace: shared.replace, slots: [3]int{-1, -1, -1}, edges: s.Box().Edges()}
+func (f *forcing) varied(s *style.Step, shared setForceKernel) bool {
+	k := setAtomForceKernel{force: shared.force, replace: shared.replace, slots: [3]int{-1, -1, -1}, edges: s.Box().Edges()}
 	for axis, component := range f.components {
 		if component != nil && component.Evaluate != nil {
 			component.Evaluate(s)
@@ -76,14 +76,14 @@ func (f *forcing) Results() (scalar, vector style.Series) {
 	}
 }
 
-// impose replaces or adds to each component. It totals the force before that, and the atoms.
-type impose struct {
+// setForceKernel replaces or adds to each component. It totals the force before that, and the atoms.
+type setForceKernel struct {
 	force   md.Vec
 	replace [3]bool
 }
 
 //mdsync:kernel
-func (k impose) Atom(within peratom.Within, f *peratom.Force, before *[4]peratom.Sum) {
+func (k setForceKernel) Atom(within peratom.Within, f *peratom.Force, before *[4]peratom.Sum) {
 	if !within {
 		return
 	}
@@ -97,15 +97,15 @@ func (k impose) Atom(within peratom.Within, f *peratom.Force, before *[4]peratom
 	}
 }
 
-// imposeEach is impose with some components on the stack. Its last total is the energy −Σ F·x.
-type imposeEach struct {
+// setAtomForceKernel is impose with some components on the stack. Its last total is the energy −Σ F·x.
+type setAtomForceKernel struct {
 	force, edges md.Vec
 	replace      [3]bool
 	slots        [3]int
 }
 
 //mdsync:kernel
-func (k imposeEach) Atom(
+func (k setAtomForceKernel) Atom(
 	within peratom.Within, stack peratom.Stack, x peratom.Position, image peratom.Image, f *peratom.Force,
 	before *[4]peratom.Sum,
 ) {

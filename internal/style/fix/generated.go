@@ -14,10 +14,10 @@ import (
 // Not every package's kernels use these.
 var _, _ = math.Inf, md.X
 
-var pullKernel = peratom.Kernel{Name: "fix_pull", In: md.Image | md.X, Out: 0, InOut: md.F, Bounded: true, Social: false, Counts: false, Sums: 4, Maxima: 0, Tile: pullTile}
+var addForceKernelInfo = peratom.Kernel{Name: "fix_addForceKernel", In: md.Image | md.X, Out: 0, InOut: md.F, Bounded: true, UsesNeighbors: false, Counts: false, Sums: 4, Maxima: 0, Tile: addForceKernelTile}
 
-func (k pull) run(s *style.Step, group uint32, within bool) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &pullKernel, Group: group, Marked: within,
+func (k addForceKernel) run(s *style.Step, group uint32, within bool) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &addForceKernelInfo, Group: group, Marked: within,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			math.Float64bits(k.force[0]),
 			math.Float64bits(k.force[1]),
@@ -28,7 +28,7 @@ func (k pull) run(s *style.Step, group uint32, within bool) *peratom.Totals {
 		}})
 }
 
-func pullTile(c *peratom.Call, first, end int, totals []float64) {
+func addForceKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	n := end - first
 	k_force_0 := math.Float64frombits(c.Constants[0])
 	k_force_1 := math.Float64frombits(c.Constants[1])
@@ -99,10 +99,10 @@ func pullTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[3] = energy_
 }
 
-var sumForcesKernel = peratom.Kernel{Name: "fix_sumForces", In: md.F, Out: 0, InOut: 0, Bounded: true, Social: false, Counts: false, Sums: 4, Maxima: 0, Tile: sumForcesTile}
+var sumForcesInfo = peratom.Kernel{Name: "fix_sumForces", In: md.F, Out: 0, InOut: 0, Bounded: true, UsesNeighbors: false, Counts: false, Sums: 4, Maxima: 0, Tile: sumForcesTile}
 
 func (k sumForces) run(s *style.Step, group uint32, within bool) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumForcesKernel, Group: group, Marked: within,
+	return s.Launch(&peratom.Call{Kernel: &sumForcesInfo, Group: group, Marked: within,
 		Tables: []*peratom.Table{}, Constants: []uint64{}})
 }
 
@@ -153,10 +153,10 @@ func sumForcesTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[3] = total_3
 }
 
-var binPlacesKernel = peratom.Kernel{Name: "fix_binPlaces", In: md.X, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: true, Sums: 0, Maxima: 0, Tile: binPlacesTile}
+var binPlacesInfo = peratom.Kernel{Name: "fix_binPlaces", In: md.X, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: true, Sums: 0, Maxima: 0, Tile: binPlacesTile}
 
 func (k binPlaces) run(s *style.Step, group uint32, histogram int) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &binPlacesKernel, Group: group, Bins: histogram,
+	return s.Launch(&peratom.Call{Kernel: &binPlacesInfo, Group: group, Bins: histogram,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			math.Float64bits(k.scale[0]),
 			math.Float64bits(k.scale[1]),
@@ -214,14 +214,14 @@ func binPlacesTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var flattenKernel = peratom.Kernel{Name: "fix_flatten", In: 0, Out: 0, InOut: md.V | md.F, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: flattenTile}
+var enforce2DKernelInfo = peratom.Kernel{Name: "fix_enforce2DKernel", In: 0, Out: 0, InOut: md.V | md.F, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: enforce2DKernelTile}
 
-func (k flatten) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &flattenKernel, Group: group,
+func (k enforce2DKernel) run(s *style.Step, group uint32) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &enforce2DKernelInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{}})
 }
 
-func flattenTile(c *peratom.Call, first, end int, totals []float64) {
+func enforce2DKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	n := end - first
 	allV := c.Atoms.V()[first:][:n]
 	allF := c.Atoms.F()[first:][:n]
@@ -241,10 +241,10 @@ func flattenTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var imposeKernel = peratom.Kernel{Name: "fix_impose", In: 0, Out: 0, InOut: md.F, Bounded: true, Social: false, Counts: false, Sums: 4, Maxima: 0, Tile: imposeTile}
+var setForceKernelInfo = peratom.Kernel{Name: "fix_setForceKernel", In: 0, Out: 0, InOut: md.F, Bounded: true, UsesNeighbors: false, Counts: false, Sums: 4, Maxima: 0, Tile: setForceKernelTile}
 
-func (k impose) run(s *style.Step, group uint32, within bool) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &imposeKernel, Group: group, Marked: within,
+func (k setForceKernel) run(s *style.Step, group uint32, within bool) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &setForceKernelInfo, Group: group, Marked: within,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			math.Float64bits(k.force[0]),
 			math.Float64bits(k.force[1]),
@@ -255,7 +255,7 @@ func (k impose) run(s *style.Step, group uint32, within bool) *peratom.Totals {
 		}})
 }
 
-func imposeTile(c *peratom.Call, first, end int, totals []float64) {
+func setForceKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	n := end - first
 	k_force_0 := math.Float64frombits(c.Constants[0])
 	k_force_1 := math.Float64frombits(c.Constants[1])
@@ -334,10 +334,10 @@ func imposeTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[3] = before_3
 }
 
-var imposeEachKernel = peratom.Kernel{Name: "fix_imposeEach", In: md.Image | md.X | atom.Stack, Out: 0, InOut: md.F, Bounded: true, Social: false, Counts: false, Sums: 4, Maxima: 0, Tile: imposeEachTile}
+var setAtomForceKernelInfo = peratom.Kernel{Name: "fix_setAtomForceKernel", In: md.Image | md.X | atom.Stack, Out: 0, InOut: md.F, Bounded: true, UsesNeighbors: false, Counts: false, Sums: 4, Maxima: 0, Tile: setAtomForceKernelTile}
 
-func (k imposeEach) run(s *style.Step, group uint32, within bool) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &imposeEachKernel, Group: group, Marked: within,
+func (k setAtomForceKernel) run(s *style.Step, group uint32, within bool) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &setAtomForceKernelInfo, Group: group, Marked: within,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			math.Float64bits(k.force[0]),
 			math.Float64bits(k.force[1]),
@@ -354,7 +354,7 @@ func (k imposeEach) run(s *style.Step, group uint32, within bool) *peratom.Total
 		}})
 }
 
-func imposeEachTile(c *peratom.Call, first, end int, totals []float64) {
+func setAtomForceKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	n := end - first
 	k_force_0 := math.Float64frombits(c.Constants[0])
 	k_force_1 := math.Float64frombits(c.Constants[1])
@@ -546,10 +546,10 @@ func imposeEachTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[3] = before_3
 }
 
-var dentKernel = peratom.Kernel{Name: "fix_dent", In: md.X, Out: 0, InOut: md.F, Bounded: false, Social: false, Counts: false, Sums: 4, Maxima: 0, Tile: dentTile}
+var indentKernelInfo = peratom.Kernel{Name: "fix_indentKernel", In: md.X, Out: 0, InOut: md.F, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 4, Maxima: 0, Tile: indentKernelTile}
 
-func (k dent) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &dentKernel, Group: group,
+func (k indentKernel) run(s *style.Step, group uint32) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &indentKernelInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			math.Float64bits(k.stiffness),
 			math.Float64bits(k.radius),
@@ -567,7 +567,7 @@ func (k dent) run(s *style.Step, group uint32) *peratom.Totals {
 		}})
 }
 
-func dentTile(c *peratom.Call, first, end int, totals []float64) {
+func indentKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	n := end - first
 	k_stiffness_ := math.Float64frombits(c.Constants[0])
 	k_radius_ := math.Float64frombits(c.Constants[1])
@@ -694,10 +694,10 @@ func dentTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[3] = push_2
 }
 
-var buffetKernel = peratom.Kernel{Name: "fix_buffet", In: md.ID | md.Type | md.V, Out: 0, InOut: md.F, Bounded: false, Social: false, Counts: false, Sums: 4, Maxima: 0, Tile: buffetTile}
+var langevinKernelInfo = peratom.Kernel{Name: "fix_langevinKernel", In: md.ID | md.Type | md.V, Out: 0, InOut: md.F, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 4, Maxima: 0, Tile: langevinKernelTile}
 
-func (k buffet) run(s *style.Step, group uint32, friction *peratom.Table, noise *peratom.Table) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &buffetKernel, Group: group,
+func (k langevinKernel) run(s *style.Step, group uint32, friction *peratom.Table, noise *peratom.Table) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &langevinKernelInfo, Group: group,
 		Tables: []*peratom.Table{friction, noise}, Constants: []uint64{
 			k.stream,
 			math.Float64bits(k.warmth),
@@ -712,7 +712,7 @@ func (k buffet) run(s *style.Step, group uint32, friction *peratom.Table, noise 
 		}})
 }
 
-func buffetTile(c *peratom.Call, first, end int, totals []float64) {
+func langevinKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	n := end - first
 	k_stream_ := c.Constants[0]
 	k_warmth_ := math.Float64frombits(c.Constants[1])
@@ -864,10 +864,10 @@ func buffetTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[3] = total_3
 }
 
-var noteChangeKernel = peratom.Kernel{Name: "fix_noteChange", In: md.F, Out: 0, InOut: atom.Kept, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: noteChangeTile}
+var noteChangeInfo = peratom.Kernel{Name: "fix_noteChange", In: md.F, Out: 0, InOut: atom.PerAtomState, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: noteChangeTile}
 
 func (k noteChange) run(s *style.Step, group uint32, change *atom.Column) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &noteChangeKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &noteChangeInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			peratom.Flag(k.after),
 			uint64(change.Offset),
@@ -878,30 +878,30 @@ func noteChangeTile(c *peratom.Call, first, end int, totals []float64) {
 	n := end - first
 	k_after_ := c.Constants[0] != 0
 	change_offset := int(c.Constants[1])
-	keptWidth := c.KeptWidth
+	stateWidth := c.StateWidth
 	allF := c.Atoms.F()[first:][:n]
-	allKept := c.Atoms.Kept()[first*keptWidth:]
+	allPerAtomState := c.Atoms.PerAtomState()[first*stateWidth:]
 	if group := c.Group; group == atom.AllGroup {
 		for i := range n {
 			{
 				if k_after_ {
-					allKept[i*keptWidth+change_offset+0] = (allF[i][0] - allKept[i*keptWidth+change_offset+0])
+					allPerAtomState[i*stateWidth+change_offset+0] = (allF[i][0] - allPerAtomState[i*stateWidth+change_offset+0])
 				} else {
-					allKept[i*keptWidth+change_offset+0] = allF[i][0]
+					allPerAtomState[i*stateWidth+change_offset+0] = allF[i][0]
 				}
 			}
 			{
 				if k_after_ {
-					allKept[i*keptWidth+change_offset+1] = (allF[i][1] - allKept[i*keptWidth+change_offset+1])
+					allPerAtomState[i*stateWidth+change_offset+1] = (allF[i][1] - allPerAtomState[i*stateWidth+change_offset+1])
 				} else {
-					allKept[i*keptWidth+change_offset+1] = allF[i][1]
+					allPerAtomState[i*stateWidth+change_offset+1] = allF[i][1]
 				}
 			}
 			{
 				if k_after_ {
-					allKept[i*keptWidth+change_offset+2] = (allF[i][2] - allKept[i*keptWidth+change_offset+2])
+					allPerAtomState[i*stateWidth+change_offset+2] = (allF[i][2] - allPerAtomState[i*stateWidth+change_offset+2])
 				} else {
-					allKept[i*keptWidth+change_offset+2] = allF[i][2]
+					allPerAtomState[i*stateWidth+change_offset+2] = allF[i][2]
 				}
 			}
 		}
@@ -912,33 +912,33 @@ func noteChangeTile(c *peratom.Call, first, end int, totals []float64) {
 			}
 			{
 				if k_after_ {
-					allKept[i*keptWidth+change_offset+0] = (allF[i][0] - allKept[i*keptWidth+change_offset+0])
+					allPerAtomState[i*stateWidth+change_offset+0] = (allF[i][0] - allPerAtomState[i*stateWidth+change_offset+0])
 				} else {
-					allKept[i*keptWidth+change_offset+0] = allF[i][0]
+					allPerAtomState[i*stateWidth+change_offset+0] = allF[i][0]
 				}
 			}
 			{
 				if k_after_ {
-					allKept[i*keptWidth+change_offset+1] = (allF[i][1] - allKept[i*keptWidth+change_offset+1])
+					allPerAtomState[i*stateWidth+change_offset+1] = (allF[i][1] - allPerAtomState[i*stateWidth+change_offset+1])
 				} else {
-					allKept[i*keptWidth+change_offset+1] = allF[i][1]
+					allPerAtomState[i*stateWidth+change_offset+1] = allF[i][1]
 				}
 			}
 			{
 				if k_after_ {
-					allKept[i*keptWidth+change_offset+2] = (allF[i][2] - allKept[i*keptWidth+change_offset+2])
+					allPerAtomState[i*stateWidth+change_offset+2] = (allF[i][2] - allPerAtomState[i*stateWidth+change_offset+2])
 				} else {
-					allKept[i*keptWidth+change_offset+2] = allF[i][2]
+					allPerAtomState[i*stateWidth+change_offset+2] = allF[i][2]
 				}
 			}
 		}
 	}
 }
 
-var addWorkKernel = peratom.Kernel{Name: "fix_addWork", In: md.V | atom.Kept, Out: 0, InOut: atom.Kept, Bounded: false, Social: false, Counts: false, Sums: 1, Maxima: 0, Tile: addWorkTile}
+var addWorkInfo = peratom.Kernel{Name: "fix_addWork", In: md.V | atom.PerAtomState, Out: 0, InOut: atom.PerAtomState, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 1, Maxima: 0, Tile: addWorkTile}
 
 func (k addWork) run(s *style.Step, group uint32, force *atom.Column, work *atom.Column) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &addWorkKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &addWorkInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			math.Float64bits(k.timestep),
 			peratom.Flag(k.restart),
@@ -953,39 +953,39 @@ func addWorkTile(c *peratom.Call, first, end int, totals []float64) {
 	k_restart_ := c.Constants[1] != 0
 	force_offset := int(c.Constants[2])
 	work_offset := int(c.Constants[3])
-	keptWidth := c.KeptWidth
+	stateWidth := c.StateWidth
 	allV := c.Atoms.V()[first:][:n]
-	allKept := c.Atoms.Kept()[first*keptWidth:]
+	allPerAtomState := c.Atoms.PerAtomState()[first*stateWidth:]
 	taken_ := 0.0
 	if group := c.Group; group == atom.AllGroup {
 		for i := range n {
-			var half_ float64 = float64((k_timestep_ / 2e+00) * ((float64(allKept[i*keptWidth+force_offset+0]*allV[i][0]) + float64(allKept[i*keptWidth+force_offset+1]*allV[i][1])) + float64(allKept[i*keptWidth+force_offset+2]*allV[i][2])))
+			var half_ float64 = float64((k_timestep_ / 2e+00) * ((float64(allPerAtomState[i*stateWidth+force_offset+0]*allV[i][0]) + float64(allPerAtomState[i*stateWidth+force_offset+1]*allV[i][1])) + float64(allPerAtomState[i*stateWidth+force_offset+2]*allV[i][2])))
 			if k_restart_ {
-				allKept[i*keptWidth+work_offset+0] = (-half_)
+				allPerAtomState[i*stateWidth+work_offset+0] = (-half_)
 			}
-			taken_ += (-(allKept[i*keptWidth+work_offset+0] + half_))
-			allKept[i*keptWidth+work_offset+0] = (allKept[i*keptWidth+work_offset+0] + float64(2e+00*half_))
+			taken_ += (-(allPerAtomState[i*stateWidth+work_offset+0] + half_))
+			allPerAtomState[i*stateWidth+work_offset+0] = (allPerAtomState[i*stateWidth+work_offset+0] + float64(2e+00*half_))
 		}
 	} else {
 		for i, mask := range c.Atoms.Mask()[first:][:n] {
 			if mask&group == 0 {
 				continue
 			}
-			var half_ float64 = float64((k_timestep_ / 2e+00) * ((float64(allKept[i*keptWidth+force_offset+0]*allV[i][0]) + float64(allKept[i*keptWidth+force_offset+1]*allV[i][1])) + float64(allKept[i*keptWidth+force_offset+2]*allV[i][2])))
+			var half_ float64 = float64((k_timestep_ / 2e+00) * ((float64(allPerAtomState[i*stateWidth+force_offset+0]*allV[i][0]) + float64(allPerAtomState[i*stateWidth+force_offset+1]*allV[i][1])) + float64(allPerAtomState[i*stateWidth+force_offset+2]*allV[i][2])))
 			if k_restart_ {
-				allKept[i*keptWidth+work_offset+0] = (-half_)
+				allPerAtomState[i*stateWidth+work_offset+0] = (-half_)
 			}
-			taken_ += (-(allKept[i*keptWidth+work_offset+0] + half_))
-			allKept[i*keptWidth+work_offset+0] = (allKept[i*keptWidth+work_offset+0] + float64(2e+00*half_))
+			taken_ += (-(allPerAtomState[i*stateWidth+work_offset+0] + half_))
+			allPerAtomState[i*stateWidth+work_offset+0] = (allPerAtomState[i*stateWidth+work_offset+0] + float64(2e+00*half_))
 		}
 	}
 	totals[0] = taken_
 }
 
-var sumMotionKernel = peratom.Kernel{Name: "fix_sumMotion", In: md.Type | md.V, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 5, Maxima: 0, Tile: sumMotionTile}
+var sumMotionInfo = peratom.Kernel{Name: "fix_sumMotion", In: md.Type | md.V, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 5, Maxima: 0, Tile: sumMotionTile}
 
 func (k sumMotion) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumMotionKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &sumMotionInfo, Group: group,
 		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{}})
 }
 
@@ -1038,10 +1038,10 @@ func sumMotionTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[4] = mass_
 }
 
-var sumRotationKernel = peratom.Kernel{Name: "fix_sumRotation", In: md.Type | md.Image | md.X | md.V, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 12, Maxima: 0, Tile: sumRotationTile}
+var sumRotationInfo = peratom.Kernel{Name: "fix_sumRotation", In: md.Type | md.Image | md.X | md.V, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 12, Maxima: 0, Tile: sumRotationTile}
 
 func (k sumRotation) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumRotationKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &sumRotationInfo, Group: group,
 		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
 			math.Float64bits(k.edges[0]),
 			math.Float64bits(k.edges[1]),
@@ -1161,10 +1161,10 @@ func sumRotationTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[11] = cross_2
 }
 
-var unspinKernel = peratom.Kernel{Name: "fix_unspin", In: md.Image | md.X, Out: 0, InOut: md.V, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: unspinTile}
+var zeroRotationKernelInfo = peratom.Kernel{Name: "fix_zeroRotationKernel", In: md.Image | md.X, Out: 0, InOut: md.V, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: zeroRotationKernelTile}
 
-func (k unspin) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &unspinKernel, Group: group,
+func (k zeroRotationKernel) run(s *style.Step, group uint32) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &zeroRotationKernelInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			math.Float64bits(k.edges[0]),
 			math.Float64bits(k.edges[1]),
@@ -1178,7 +1178,7 @@ func (k unspin) run(s *style.Step, group uint32) *peratom.Totals {
 		}})
 }
 
-func unspinTile(c *peratom.Call, first, end int, totals []float64) {
+func zeroRotationKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	n := end - first
 	k_edges_0 := math.Float64frombits(c.Constants[0])
 	k_edges_1 := math.Float64frombits(c.Constants[1])
@@ -1246,10 +1246,10 @@ func unspinTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var moveKernel = peratom.Kernel{Name: "fix_move", In: md.V, Out: 0, InOut: md.X, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: moveTile}
+var moveInfo = peratom.Kernel{Name: "fix_move", In: md.V, Out: 0, InOut: md.X, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: moveTile}
 
 func (k move) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &moveKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &moveInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			math.Float64bits(k.from[0]),
 			math.Float64bits(k.from[1]),
@@ -1312,10 +1312,10 @@ func moveTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var remapKernel = peratom.Kernel{Name: "fix_remap", In: 0, Out: 0, InOut: md.X, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: remapTile}
+var remapInfo = peratom.Kernel{Name: "fix_remap", In: 0, Out: 0, InOut: md.X, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: remapTile}
 
 func (k remap) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &remapKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &remapInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			math.Float64bits(k.from[0]),
 			math.Float64bits(k.from[1]),
@@ -1371,10 +1371,10 @@ func remapTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var rescaleKernel = peratom.Kernel{Name: "fix_rescale", In: 0, Out: 0, InOut: md.V, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: rescaleTile}
+var rescaleInfo = peratom.Kernel{Name: "fix_rescale", In: 0, Out: 0, InOut: md.V, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: rescaleTile}
 
 func (k rescale) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &rescaleKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &rescaleInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			math.Float64bits(k.factor[0]),
 			math.Float64bits(k.factor[1]),
@@ -1424,10 +1424,10 @@ func rescaleTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var brakeKernel = peratom.Kernel{Name: "fix_brake", In: 0, Out: 0, InOut: md.V | atom.Kept, Bounded: false, Social: false, Counts: false, Sums: 1, Maxima: 0, Tile: brakeTile}
+var nveLimitKernelInfo = peratom.Kernel{Name: "fix_nveLimitKernel", In: 0, Out: 0, InOut: md.V | atom.PerAtomState, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 1, Maxima: 0, Tile: nveLimitKernelTile}
 
-func (k brake) run(s *style.Step, group uint32, count *atom.Column) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &brakeKernel, Group: group,
+func (k nveLimitKernel) run(s *style.Step, group uint32, count *atom.Column) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &nveLimitKernelInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			math.Float64bits(k.fastest2),
 			peratom.Flag(k.restart),
@@ -1435,24 +1435,24 @@ func (k brake) run(s *style.Step, group uint32, count *atom.Column) *peratom.Tot
 		}})
 }
 
-func brakeTile(c *peratom.Call, first, end int, totals []float64) {
+func nveLimitKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	n := end - first
 	k_fastest2_ := math.Float64frombits(c.Constants[0])
 	k_restart_ := c.Constants[1] != 0
 	count_offset := int(c.Constants[2])
-	keptWidth := c.KeptWidth
+	stateWidth := c.StateWidth
 	allV := c.Atoms.V()[first:][:n]
-	allKept := c.Atoms.Kept()[first*keptWidth:]
+	allPerAtomState := c.Atoms.PerAtomState()[first*stateWidth:]
 	total_ := 0.0
 	if group := c.Group; group == atom.AllGroup {
 		for i := range n {
 			if k_restart_ {
-				allKept[i*keptWidth+count_offset+0] = 0e+00
+				allPerAtomState[i*stateWidth+count_offset+0] = 0e+00
 				continue
 			}
 			var speed2_ float64 = ((float64(allV[i][0]*allV[i][0]) + float64(allV[i][1]*allV[i][1])) + float64(allV[i][2]*allV[i][2]))
 			if speed2_ > k_fastest2_ {
-				allKept[i*keptWidth+count_offset+0] = (allKept[i*keptWidth+count_offset+0] + 1e+00)
+				allPerAtomState[i*stateWidth+count_offset+0] = (allPerAtomState[i*stateWidth+count_offset+0] + 1e+00)
 				var factor_ float64 = math.Sqrt((k_fastest2_ / speed2_))
 				{
 					allV[i][0] = float64(allV[i][0] * factor_)
@@ -1464,7 +1464,7 @@ func brakeTile(c *peratom.Call, first, end int, totals []float64) {
 					allV[i][2] = float64(allV[i][2] * factor_)
 				}
 			}
-			total_ += allKept[i*keptWidth+count_offset+0]
+			total_ += allPerAtomState[i*stateWidth+count_offset+0]
 		}
 	} else {
 		for i, mask := range c.Atoms.Mask()[first:][:n] {
@@ -1472,12 +1472,12 @@ func brakeTile(c *peratom.Call, first, end int, totals []float64) {
 				continue
 			}
 			if k_restart_ {
-				allKept[i*keptWidth+count_offset+0] = 0e+00
+				allPerAtomState[i*stateWidth+count_offset+0] = 0e+00
 				continue
 			}
 			var speed2_ float64 = ((float64(allV[i][0]*allV[i][0]) + float64(allV[i][1]*allV[i][1])) + float64(allV[i][2]*allV[i][2]))
 			if speed2_ > k_fastest2_ {
-				allKept[i*keptWidth+count_offset+0] = (allKept[i*keptWidth+count_offset+0] + 1e+00)
+				allPerAtomState[i*stateWidth+count_offset+0] = (allPerAtomState[i*stateWidth+count_offset+0] + 1e+00)
 				var factor_ float64 = math.Sqrt((k_fastest2_ / speed2_))
 				{
 					allV[i][0] = float64(allV[i][0] * factor_)
@@ -1489,16 +1489,16 @@ func brakeTile(c *peratom.Call, first, end int, totals []float64) {
 					allV[i][2] = float64(allV[i][2] * factor_)
 				}
 			}
-			total_ += allKept[i*keptWidth+count_offset+0]
+			total_ += allPerAtomState[i*stateWidth+count_offset+0]
 		}
 	}
 	totals[0] = total_
 }
 
-var findExtentKernel = peratom.Kernel{Name: "fix_findExtent", In: md.X, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 6, Tile: findExtentTile}
+var findExtentInfo = peratom.Kernel{Name: "fix_findExtent", In: md.X, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 6, Tile: findExtentTile}
 
 func (k findExtent) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &findExtentKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &findExtentInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{}})
 }
 
@@ -1577,14 +1577,14 @@ func findExtentTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[5] = highest_2
 }
 
-var dampKernel = peratom.Kernel{Name: "fix_damp", In: md.Type | md.V, Out: 0, InOut: md.F, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: dampTile}
+var viscousKernelInfo = peratom.Kernel{Name: "fix_viscousKernel", In: md.Type | md.V, Out: 0, InOut: md.F, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: viscousKernelTile}
 
-func (k damp) run(s *style.Step, group uint32, friction *peratom.Table) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &dampKernel, Group: group,
+func (k viscousKernel) run(s *style.Step, group uint32, friction *peratom.Table) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &viscousKernelInfo, Group: group,
 		Tables: []*peratom.Table{friction}, Constants: []uint64{}})
 }
 
-func dampTile(c *peratom.Call, first, end int, totals []float64) {
+func viscousKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	n := end - first
 	friction_table := c.Tables[0][:]
 	allType := c.Atoms.Type()[first:][:n]
@@ -1620,10 +1620,10 @@ func dampTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var repelKernel = peratom.Kernel{Name: "fix_repel", In: md.ID | md.X, Out: 0, InOut: md.F, Bounded: false, Social: false, Counts: false, Sums: 7, Maxima: 1, Tile: repelTile}
+var wallLJKernelInfo = peratom.Kernel{Name: "fix_wallLJKernel", In: md.ID | md.X, Out: 0, InOut: md.F, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 7, Maxima: 1, Tile: wallLJKernelTile}
 
-func (k repel) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &repelKernel, Group: group,
+func (k wallLJKernel) run(s *style.Step, group uint32) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &wallLJKernelInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			peratom.Flag(k.steep),
 			uint64(k.axis[0]),
@@ -1665,7 +1665,7 @@ func (k repel) run(s *style.Step, group uint32) *peratom.Totals {
 		}})
 }
 
-func repelTile(c *peratom.Call, first, end int, totals []float64) {
+func wallLJKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	n := end - first
 	k_steep_ := c.Constants[0] != 0
 	k_axis_0 := int(c.Constants[1])
@@ -2327,10 +2327,10 @@ func repelTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[7] = behind_
 }
 
-var reflectKernel = peratom.Kernel{Name: "fix_reflect", In: 0, Out: 0, InOut: md.X | md.V, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: reflectTile}
+var wallReflectKernelInfo = peratom.Kernel{Name: "fix_wallReflectKernel", In: 0, Out: 0, InOut: md.X | md.V, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: wallReflectKernelTile}
 
-func (k reflect) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &reflectKernel, Group: group,
+func (k wallReflectKernel) run(s *style.Step, group uint32) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &wallReflectKernelInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			math.Float64bits(k.lo[0]),
 			math.Float64bits(k.lo[1]),
@@ -2341,7 +2341,7 @@ func (k reflect) run(s *style.Step, group uint32) *peratom.Totals {
 		}})
 }
 
-func reflectTile(c *peratom.Call, first, end int, totals []float64) {
+func wallReflectKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	n := end - first
 	k_lo_0 := math.Float64frombits(c.Constants[0])
 	k_lo_1 := math.Float64frombits(c.Constants[1])

@@ -53,7 +53,7 @@ func (f *halt) Apply(_ md.Hook, s *style.Step) {
 		return
 	}
 	if f.severity == "hard" {
-		s.CatchUp()
+		s.FlushOutput()
 		s.Failf("its condition is met, with the value %v", value[0])
 	}
 	s.Halt(map[string]style.Halt{"soft": style.HaltEveryRun, "continue": style.HaltRun}[f.severity])

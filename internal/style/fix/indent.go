@@ -17,7 +17,7 @@ func init() {
 		Minimizes: true,
 	}
 	style.RegisterFix(about, func(d *style.Definition) style.Fix {
-		f := &indent{every: every{1, style.Forcing}, stiffness: d.NonNegative("a force constant"), side: 1}
+		f := &indent{every: every{1, style.PostForce}, stiffness: d.NonNegative("a force constant"), side: 1}
 		unit := d.Spacing
 		round := func(along int) {
 			f.plane, f.centre = false, [3]*style.Number{}
@@ -67,7 +67,7 @@ type indent struct {
 }
 
 func (f *indent) Apply(_ md.Hook, s *style.Step) {
-	k := dent{
+	k := indentKernel{
 		stiffness: f.stiffness, radius: f.radius.Now(s), side: f.side, plane: f.plane,
 		periods: s.Space().Periods(s.Box()),
 	}
@@ -88,14 +88,14 @@ func (f *indent) Results() (scalar, vector style.Series) {
 		style.Series{Length: 3, Extensive: true, Sample: func(s *style.Step) style.Later { return sample(s).From(1) }}
 }
 
-type dent struct {
+type indentKernel struct {
 	stiffness, radius, side float64
 	plane                   bool
 	centre, weight, periods md.Vec
 }
 
 //mdsync:kernel
-func (k dent) Atom(x peratom.Position, f *peratom.Force, energy *peratom.Sum, push *[3]peratom.Sum) {
+func (k indentKernel) Atom(x peratom.Position, f *peratom.Force, energy *peratom.Sum, push *[3]peratom.Sum) {
 	var d md.Vec
 	for a := range 3 {
 		d[a] = k.weight[a] * (x[a] - k.centre[a])

@@ -21,7 +21,7 @@ func init() {
 		Values:    "The energy taken, with `tally`",
 	}
 	style.RegisterFix(about, func(d *style.Definition) style.Fix {
-		f := &langevin{every: every{1, style.Forcing}, target: readTarget(d), gauges: d.Gauges(0, false)}
+		f := &langevin{every: every{1, style.PostForce}, target: readTarget(d), computes: d.Computes(0, false)}
 		damping := d.Positive("a damping time")
 		for t := range f.damping {
 			f.damping[t] = damping
@@ -34,7 +34,7 @@ func init() {
 			"angmom": d.No, "omega": d.No, "gjf": d.No,
 		})
 		if tally {
-			f.hooks, f.force, f.work = style.Forcing|md.EndOfStep, d.Keep("force", 3, nil), d.Keep("work", 1, nil)
+			f.hooks, f.force, f.work = style.PostForce|md.EndOfStep, d.AddColumn("force", 3, nil), d.AddColumn("work", 1, nil)
 			d.Saves(&f.timestep)
 		}
 		return f
@@ -44,10 +44,10 @@ func init() {
 type langevin struct {
 	every
 	target
-	gauges  *style.Gauges
-	damping peratom.Table
-	seed    uint64
-	zero    bool // take out the noise's mean
+	computes *style.Computes
+	damping  peratom.Table
+	seed     uint64
+	zero     bool // take out the noise's mean
 
 	friction, noise *peratom.Table
 	force, work     *atom.Column // nil without tally
@@ -84,13 +84,13 @@ func (f *langevin) tallyGoesOn(s *style.Step) bool {
 }
 
 func (f *langevin) push(s *style.Step) {
-	k := buffet{
+	k := langevinKernel{
 		stream: mix(mix(f.seed) + uint64(s.Number)), thermal: alike(1), warmth: math.Sqrt(f.now(s)) / (2 << bits),
 		summed: f.zero,
 	}
-	k.biased = f.gauges.Temp != ""
+	k.biased = f.computes.Temp != ""
 	if k.biased {
-		heat := measure(s, f.gauges)
+		heat := measure(s, f.computes)
 		for axis, ignored := range heat.Ignored {
 			k.drift[axis] = heat.Drift[axis]
 			if ignored {
@@ -107,7 +107,7 @@ func (f *langevin) push(s *style.Step) {
 		if sums[3] == 0 {
 			s.Failf("zero yes needs atoms in the group")
 		}
-		impose{force: md.Vec{-sums[0] / sums[3], -sums[1] / sums[3], -sums[2] / sums[3]}}.run(s, s.Group, false)
+		setForceKernel{force: md.Vec{-sums[0] / sums[3], -sums[1] / sums[3], -sums[2] / sums[3]}}.run(s, s.Group, false)
 	}
 	if f.work != nil {
 		noteChange{after: true}.run(s, s.Group, f.force)
@@ -133,7 +133,7 @@ func mix(z uint64) uint64 {
 	return z ^ z>>31
 }
 
-type buffet struct {
+type langevinKernel struct {
 	stream         uint64
 	warmth         float64 // √T, over the range of a draw
 	summed, biased bool
@@ -141,7 +141,7 @@ type buffet struct {
 }
 
 //mdsync:kernel
-func (k buffet) Atom(
+func (k langevinKernel) Atom(
 	id peratom.ID, v peratom.Velocity, friction, noise peratom.ByType, f *peratom.Force, total *[4]peratom.Sum,
 ) {
 	z := k.stream + uint64(id)*golden
@@ -176,7 +176,7 @@ func (k buffet) Atom(
 type noteChange struct{ after bool }
 
 //mdsync:kernel
-func (k noteChange) Atom(f peratom.Force, change *peratom.Kept) {
+func (k noteChange) Atom(f peratom.Force, change *peratom.PerAtomState) {
 	for a := range 3 {
 		if k.after {
 			change[a] = f[a] - change[a]
@@ -193,7 +193,7 @@ type addWork struct {
 }
 
 //mdsync:kernel
-func (k addWork) Atom(v peratom.Velocity, force peratom.Kept, work *peratom.KeptScalar, taken *peratom.Sum) {
+func (k addWork) Atom(v peratom.Velocity, force peratom.PerAtomState, work *peratom.PerAtomScalar, taken *peratom.Sum) {
 	half := k.timestep / 2 * (force[0]*v[0] + force[1]*v[1] + force[2]*v[2])
 	if k.restart {
 		*work = -half

@@ -83,7 +83,7 @@ func stopRotation(s *style.Step, mass float64) {
 	if !atom.Finite(sums...) || !factors.Factorize(inertia, mat.SVDFull) || factors.Rank(1e-9) == 0 {
 		return
 	}
-	k := unspin{edges: about.edges, centre: about.centre}
+	k := zeroRotationKernel{edges: about.edges, centre: about.centre}
 	factors.SolveVecTo(mat.NewVecDense(3, k.omega[:]), mat.NewVecDense(3, angular), factors.Rank(1e-9))
 	k.run(s, s.Group)
 }
@@ -118,10 +118,10 @@ func (k sumRotation) Atom(
 	}
 }
 
-type unspin struct{ edges, centre, omega md.Vec }
+type zeroRotationKernel struct{ edges, centre, omega md.Vec }
 
 //mdsync:kernel
-func (k unspin) Atom(x peratom.Position, image peratom.Image, v *peratom.Velocity) {
+func (k zeroRotationKernel) Atom(x peratom.Position, image peratom.Image, v *peratom.Velocity) {
 	var d md.Vec
 	for a := range 3 {
 		d[a] = x[a] + float64(image[a])*k.edges[a] - k.centre[a]

@@ -38,20 +38,20 @@ func init() {
 //
 //	piston's chain, chain, piston, kick, box, drift, box | forces | kick, piston, chain, piston's chain
 type noseHoover struct {
-	gauges              *style.Gauges
+	computes            *style.Computes
 	start, stop, period float64 // without a chain, start is the piston's temperature
 	drag                float64
 	chain               chain
 	piston              *piston
 
-	heat style.Heat // as last measured, times the scaling since
-	kT   float64
-	owed md.Vec // the part of that scaling that the atoms have yet to get
+	heat    style.Heat // as last measured, times the scaling since
+	kT      float64
+	pending md.Vec // the part of that scaling that the atoms have yet to get
 }
 
 func newNoseHoover(d *style.Definition, thermostat, barostat bool) *noseHoover {
 	const longest, mostLoops = 100, 1000
-	f := &noseHoover{chain: chain{loops: 1}, owed: alike(1)}
+	f := &noseHoover{chain: chain{loops: 1}, pending: alike(1)}
 	p := &piston{mtk: true, fixed: centre(d.Box()), chain: chain{loops: 1}}
 	links, pistonLinks, pistonTemperature := int64(3), int64(3), 0.0
 	options := p.options(d)
@@ -88,9 +88,9 @@ func newNoseHoover(d *style.Definition, thermostat, barostat bool) *noseHoover {
 		f.start, f.stop = pistonTemperature, pistonTemperature
 	}
 	if barostat {
-		f.piston, p.chain.links, f.gauges = p, make([]link, pistonLinks), d.Gauges(atom.AllGroup, true)
+		f.piston, p.chain.links, f.computes = p, make([]link, pistonLinks), d.Computes(atom.AllGroup, true)
 	} else {
-		f.gauges = d.Gauges(d.Group, false)
+		f.computes = d.Computes(d.Group, false)
 	}
 	saved := slices.Concat(f.chain.saved(), p.chain.saved(),
 		parts(&p.strain, &p.rate), corners(&p.reference), []*float64{&p.kT})
@@ -103,11 +103,11 @@ func newNoseHoover(d *style.Definition, thermostat, barostat bool) *noseHoover {
 
 func (f *noseHoover) Start(s *style.Step) {
 	if f.piston != nil {
-		f.piston.start(s, f.gauges)
+		f.piston.start(s, f.computes)
 	}
 }
 
-func (f *noseHoover) Prime(box md.Box) {
+func (f *noseHoover) SetReferenceBox(box md.Box) {
 	if f.piston != nil && f.piston.reference == (md.Box{}) {
 		f.piston.reference = box
 	}
@@ -128,13 +128,13 @@ func (f *noseHoover) Apply(hook md.Hook, s *style.Step) {
 	}
 }
 
-func (f *noseHoover) aim(s *style.Step) {
+func (f *noseHoover) setTarget(s *style.Step) {
 	f.kT = s.Units().Boltzmann * between(f.start, f.stop, s)
-	f.chain.weigh(f.heat.Freedom, f.kT, f.period)
+	f.chain.setMasses(f.heat.Freedom, f.kT, f.period)
 }
 
 func (f *noseHoover) setUp(s *style.Step) {
-	f.heat = measure(s, f.gauges)
+	f.heat = measure(s, f.computes)
 	if f.start == 0 {
 		f.start = f.heat.Temperature(s.Units())
 		if f.start < 1e-6 {
@@ -142,8 +142,8 @@ func (f *noseHoover) setUp(s *style.Step) {
 		}
 		f.stop = f.start
 	}
-	f.aim(s)
-	f.chain.pressAll(f.kT)
+	f.setTarget(s)
+	f.chain.setForces(f.kT)
 	f.chain.drag = 1 - s.Timestep()*f.drag/f.period/float64(f.chain.loops)
 	if f.piston != nil {
 		f.piston.setUp(s, f.kT, f.drag)
@@ -155,29 +155,29 @@ func (f *noseHoover) open(s *style.Step) {
 	if p != nil {
 		p.warm(s, f.kT)
 	}
-	f.aim(s)
+	f.setTarget(s)
 	f.thermostat(s)
 	if p == nil {
-		f.settle(s)
-		s.Leap(true)
+		f.applyScaling(s)
+		s.KickDrift(true)
 		return
 	}
 	heat := f.measureScaled(s)
-	p.aim(s)
+	p.setTarget(s)
 	f.heat.Drift = heat.Drift
 	if p.isotropic() { // as in LAMMPS, this heat misses what other fixes have done since the last step closed
 		heat = f.heat
 	}
 	p.accelerate(s, heat)
 	f.scale(p.slowing(s))
-	f.settle(s)
-	s.Leap(false)
+	f.applyScaling(s)
+	s.KickDrift(false)
 	p.drift(s)
 }
 
 func (f *noseHoover) close(s *style.Step) {
 	p := f.piston
-	s.Leap(false)
+	s.KickDrift(false)
 	if p != nil {
 		f.scale(p.slowing(s))
 	}
@@ -186,13 +186,13 @@ func (f *noseHoover) close(s *style.Step) {
 		p.accelerate(s, f.heat)
 	}
 	f.thermostat(s)
-	f.settle(s)
+	f.applyScaling(s)
 	if p == nil {
 		return
 	}
 	p.warm(s, f.kT)
 	if f.predictable(s) {
-		s.Suppose(f.gauges.Temp, f.heat)
+		s.AssumeHeat(f.computes.Temp, f.heat)
 	}
 }
 
@@ -204,27 +204,27 @@ func (f *noseHoover) thermostat(s *style.Step) {
 }
 
 // scale multiplies the thermal velocities, but not yet: several scalings then take one pass over the atoms.
-func (f *noseHoover) scale(factor md.Vec) { floats.Mul(f.owed[:], factor[:]) }
+func (f *noseHoover) scale(factor md.Vec) { floats.Mul(f.pending[:], factor[:]) }
 
-func (f *noseHoover) settle(s *style.Step) {
-	if f.owed != alike(1) {
-		scaleHeat(s, f.heat, f.owed)
+func (f *noseHoover) applyScaling(s *style.Step) {
+	if f.pending != alike(1) {
+		scaleHeat(s, f.heat, f.pending)
 	}
-	f.owed = alike(1)
+	f.pending = alike(1)
 }
 
 // predictable reports whether the gauges see just the atoms that are scaled.
 func (f *noseHoover) predictable(s *style.Step) bool {
-	return s.Group == atom.AllGroup && !f.gauges.Replaced
+	return s.Group == atom.AllGroup && !f.computes.Replaced
 }
 
 // measureScaled returns the heat as it will be once the scaling is settled, and has the barometer use that.
 func (f *noseHoover) measureScaled(s *style.Step) style.Heat {
 	if !f.predictable(s) {
-		f.settle(s)
+		f.applyScaling(s)
 	}
-	heat := measure(s, f.gauges).Scaled(f.owed)
-	s.Suppose(f.gauges.Temp, heat)
+	heat := measure(s, f.computes).Scaled(f.pending)
+	s.AssumeHeat(f.computes.Temp, heat)
 	return heat
 }
 

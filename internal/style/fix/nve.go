@@ -17,4 +17,4 @@ func (nve) OnlyLeaps() bool { return true }
 
 func (nve) Hooks(int64) md.Hook { return style.Open | style.Close }
 
-func (nve) Apply(hook md.Hook, s *style.Step) { s.Leap(hook == style.Open) }
+func (nve) Apply(hook md.Hook, s *style.Step) { s.KickDrift(hook == style.Open) }

@@ -12,7 +12,7 @@ import (
 func init() {
 	about := style.About{Name: "nve/limit", Arguments: "The distance", Values: "How often it applied"}
 	style.RegisterFix(about, func(d *style.Definition) style.Fix {
-		return &nveLimit{distance: d.NonNegative("a distance"), counts: d.Keep("count", 1, nil)}
+		return &nveLimit{distance: d.NonNegative("a distance"), counts: d.AddColumn("count", 1, nil)}
 	})
 }
 
@@ -30,12 +30,12 @@ func (*nveLimit) Hooks(int64) md.Hook { return style.Setup | style.Open | style.
 
 func (f *nveLimit) Apply(hook md.Hook, s *style.Step) {
 	if hook == style.Setup {
-		f.count = brake{restart: true}.run(s, s.Group, f.counts)
+		f.count = nveLimitKernel{restart: true}.run(s, s.Group, f.counts)
 		return
 	}
-	s.Leap(false)
+	s.KickDrift(false)
 	fastest := f.distance / s.Timestep()
-	f.count = brake{fastest2: fastest * fastest}.run(s, s.Group, f.counts)
+	f.count = nveLimitKernel{fastest2: fastest * fastest}.run(s, s.Group, f.counts)
 	if hook == style.Open {
 		drift(s)
 	}
@@ -49,13 +49,13 @@ func (f *nveLimit) Results() (scalar, vector style.Series) {
 	}, vector
 }
 
-type brake struct {
+type nveLimitKernel struct {
 	fastest2 float64
 	restart  bool
 }
 
 //mdsync:kernel
-func (k brake) Atom(v *peratom.Velocity, count *peratom.KeptScalar, total *peratom.Sum) {
+func (k nveLimitKernel) Atom(v *peratom.Velocity, count *peratom.PerAtomScalar, total *peratom.Sum) {
 	if k.restart {
 		*count = 0
 		return

@@ -45,7 +45,7 @@ func (p *piston) period() float64 {
 }
 
 func (p *piston) setUp(s *style.Step, kT, drag float64) {
-	p.aim(s)
+	p.setTarget(s)
 	if !s.Continues() {
 		p.kT = kT
 	}
@@ -54,12 +54,12 @@ func (p *piston) setUp(s *style.Step, kT, drag float64) {
 	}
 	p.drag = 1 - s.Timestep()*drag/p.period()/float64(p.chain.loops)
 	p.chain.drag = p.drag
-	p.chain.weigh(1, p.kT, p.period())
-	p.chain.pressAll(kT)
+	p.chain.setMasses(1, p.kT, p.period())
+	p.chain.setForces(kT)
 }
 
-// aim sets this step's targets.
-func (p *piston) aim(s *style.Step) {
+// setTarget sets this step's targets.
+func (p *piston) setTarget(s *style.Step) {
 	wanted := p.wanted(s)
 	p.mean = (wanted[0] + wanted[1] + wanted[2]) / p.count
 	if !p.separate {

@@ -25,7 +25,7 @@ func init() {
 		if f.check(d) == 0 {
 			fault.Raisef("expected iso, aniso, x, y or z")
 		}
-		f.gauges = d.Gauges(atom.AllGroup, true)
+		f.computes = d.Computes(atom.AllGroup, true)
 		return f
 	})
 }
@@ -34,11 +34,11 @@ func init() {
 type pressBerendsen struct {
 	every
 	barostat
-	modulus float64
-	gauges  *style.Gauges
+	modulus  float64
+	computes *style.Computes
 }
 
-func (f *pressBerendsen) Start(s *style.Step) { f.start(s, f.gauges) }
+func (f *pressBerendsen) Start(s *style.Step) { f.start(s, f.computes) }
 
 func (f *pressBerendsen) Apply(_ md.Hook, s *style.Step) {
 	present, wanted, factor := f.present(s), f.wanted(s), alike(1)

@@ -34,8 +34,8 @@ func (t target) now(s *style.Step) float64 {
 }
 
 // measure waits for a fix's thermometer.
-func measure(s *style.Step, gauges *style.Gauges) style.Heat {
-	heat := s.Heat(gauges.Temp)()
+func measure(s *style.Step, computes *style.Computes) style.Heat {
+	heat := s.Heat(computes.Temp)()
 	if !atom.Finite(heat.Kinetic[:]...) {
 		s.Failf("the temperature is not finite (do atoms overlap, or is the timestep too long?)")
 	}
@@ -58,7 +58,7 @@ func scaleHeat(s *style.Step, heat style.Heat, factor md.Vec) {
 type rescaler struct {
 	every
 	target
-	gauges *style.Gauges
+	computes *style.Computes
 	// next returns the temperature to scale to.
 	next  func(s *style.Step, present, wanted float64) float64
 	taken float64
@@ -67,13 +67,13 @@ type rescaler struct {
 func newRescaler(
 	d *style.Definition, interval int64, wanted target, next func(s *style.Step, present, wanted float64) float64,
 ) *rescaler {
-	f := &rescaler{every: every{interval, md.EndOfStep}, target: wanted, gauges: d.Gauges(d.Group, false), next: next}
+	f := &rescaler{every: every{interval, md.EndOfStep}, target: wanted, computes: d.Computes(d.Group, false), next: next}
 	d.Saves(&f.taken)
 	return f
 }
 
 func (f *rescaler) Apply(_ md.Hook, s *style.Step) {
-	heat := measure(s, f.gauges)
+	heat := measure(s, f.computes)
 	if heat.Freedom < 1 {
 		return
 	}

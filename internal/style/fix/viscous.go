@@ -9,7 +9,7 @@ import (
 func init() {
 	about := style.About{Name: "viscous", Arguments: "The friction; `scale`", Minimizes: true}
 	style.RegisterFix(about, func(d *style.Definition) style.Fix {
-		f, gamma := &viscous{every: every{1, style.Forcing}}, d.Float("a friction")
+		f, gamma := &viscous{every: every{1, style.PostForce}}, d.Float("a friction")
 		for t := range f.friction {
 			f.friction[t] = gamma
 		}
@@ -27,12 +27,12 @@ type viscous struct {
 	friction peratom.Table
 }
 
-func (f *viscous) Apply(_ md.Hook, s *style.Step) { damp{}.run(s, s.Group, &f.friction) }
+func (f *viscous) Apply(_ md.Hook, s *style.Step) { viscousKernel{}.run(s, s.Group, &f.friction) }
 
-type damp struct{}
+type viscousKernel struct{}
 
 //mdsync:kernel
-func (damp) Atom(friction peratom.ByType, v peratom.Velocity, f *peratom.Force) {
+func (viscousKernel) Atom(friction peratom.ByType, v peratom.Velocity, f *peratom.Force) {
 	for a := range 3 {
 		f[a] -= friction * v[a]
 	}

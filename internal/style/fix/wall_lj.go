@@ -21,7 +21,7 @@ func init() {
 			Minimizes: true,
 		}
 		style.RegisterFix(about, func(d *style.Definition) style.Fix {
-			f := &wallLJ{every: every{1, style.Forcing}, steep: steep}
+			f := &wallLJ{every: every{1, style.PostForce}, steep: steep}
 			f.walls = readWalls(d, func() {
 				f.terms = append(f.terms, wallTerm{
 					d.Number("epsilon", d.NonNegative), d.Number("sigma", d.NonNegative), d.Positive("a cutoff"),
@@ -50,7 +50,7 @@ type wallTerm struct {
 const faces = 6
 
 func (f *wallLJ) Apply(_ md.Hook, s *style.Step) {
-	k := repel{steep: f.steep}
+	k := wallLJKernel{steep: f.steep}
 	for n, w := range f.walls {
 		term := f.terms[n]
 		k.axis[n], k.inward[n], k.position[n] = w.axis, w.inward, w.now(s)
@@ -78,15 +78,15 @@ func (f *wallLJ) Results() (scalar, vector style.Series) {
 		}
 }
 
-// repel has 0 for inward where there is no wall.
-type repel struct {
+// wallLJKernel has 0 for inward where there is no wall.
+type wallLJKernel struct {
 	steep                                    bool
 	axis                                     [faces]int
 	inward, position, epsilon, sigma, cutoff [faces]float64
 }
 
 //mdsync:kernel
-func (k repel) Atom(
+func (k wallLJKernel) Atom(
 	id peratom.ID, x peratom.Position, f *peratom.Force, energy *peratom.Sum, push *[faces]peratom.Sum,
 	behind *peratom.Max,
 ) {

@@ -21,7 +21,7 @@ type wallReflect struct {
 }
 
 func (f wallReflect) Apply(_ md.Hook, s *style.Step) {
-	k := reflect{atom.Everywhere.Lo, atom.Everywhere.Hi}
+	k := wallReflectKernel{atom.Everywhere.Lo, atom.Everywhere.Hi}
 	for _, w := range f.walls {
 		if w.inward > 0 {
 			k.lo[w.axis] = w.now(s)
@@ -32,10 +32,10 @@ func (f wallReflect) Apply(_ md.Hook, s *style.Step) {
 	k.run(s, s.Group)
 }
 
-type reflect struct{ lo, hi md.Vec }
+type wallReflectKernel struct{ lo, hi md.Vec }
 
 //mdsync:kernel
-func (k reflect) Atom(x *peratom.Position, v *peratom.Velocity) {
+func (k wallReflectKernel) Atom(x *peratom.Position, v *peratom.Velocity) {
 	for a := range 3 {
 		if x[a] < k.lo[a] {
 			x[a] = k.lo[a] + (k.lo[a] - x[a])

@@ -25,13 +25,13 @@ import (
 )
 
 const (
-	atoms            = peratom.TileAtoms + 37 // a whole tile, and part of one
-	types, keptWidth = 3, 12
-	edge, radius     = 4.0, 1.6
-	bins             = 64
+	atoms             = peratom.TileAtoms + 37 // a whole tile, and part of one
+	types, stateWidth = 3, 12
+	edge, radius      = 4.0, 1.6
+	bins              = 64
 
 	// inputs are the fields that start from random numbers.
-	inputs = md.V | md.F | md.Energy | atom.Virial | atom.Kept | atom.Result | atom.Stack
+	inputs = md.V | md.F | md.Energy | atom.Virial | atom.PerAtomState | atom.Result | atom.Stack
 )
 
 // Check tests one kernel. kinds lists the names that package peratom has for its parameters' types.
@@ -45,11 +45,11 @@ func Check(t *testing.T, receiver any, kernel *peratom.Kernel, kinds string) {
 		}
 		dev := fault.Must(gpu.Open(options))
 		defer func() { fault.Raise(dev.Close()) }()
-		mover := &transfer.Mover{Memory: dev, Record: profile.NewRecord(false)}
-		tracker := gpu.NewTracker(dev, mover, gpu.Strategy{}, false)
+		copier := &transfer.Copier{Memory: dev, Record: profile.NewRecord(false)}
+		tracker := gpu.NewTracker(dev, copier, gpu.Strategy{}, false)
 
 		trials, acted := 40, false
-		if kernel.Social {
+		if kernel.UsesNeighbors {
 			trials = 6
 		}
 		if testing.Short() { // as under a simulator
@@ -78,10 +78,10 @@ func load(tracker *gpu.Tracker, dev device.Device, seed uint64) atom.Arrays {
 	random, box := rand.New(rand.NewPCG(seed, 2)), md.Box{Hi: md.Vec{edge, edge, edge}}
 	model := &device.Model{
 		Pair: potential.Fluid(types, radius), Box: box, Listed: box, Subdomain: box, Masses: masses[:types+1],
-		Units: md.Units{ToEnergy: 1}, Double: true, Kept: 8 * keptWidth,
+		Units: md.Units{ToEnergy: 1}, Double: true, StateBytes: 8 * stateWidth,
 	}
 	fresh := atom.NewArrays(atom.Carried, atoms)
-	fresh.Put(atom.Kept, make([]byte, atoms*model.Kept))
+	fresh.Put(atom.PerAtomState, make([]byte, atoms*model.StateBytes))
 	for i := range atoms {
 		record := atom.Record{ID: int32(i + 1), Type: 1 + random.Int32N(types)}
 		record.Mask = random.Uint32N(16) | atom.AllGroup

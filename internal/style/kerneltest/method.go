@@ -39,7 +39,7 @@ func newMethod(receiver reflect.Type, kinds []string, kernel *peratom.Kernel, ra
 	column := random.IntN(3)
 	for k, kind := range kinds {
 		switch kind {
-		case "Kept", "KeptScalar":
+		case "PerAtomState", "PerAtomScalar":
 			m.columns[k], m.call.Constants = column, append(m.call.Constants, uint64(column))
 			column += 3
 		case "Mass":
@@ -139,8 +139,8 @@ func (m *method) arguments(
 				"Virial": &a.Virial()[i], "Position": &a.X()[i], "Velocity": &a.V()[i], "Force": &a.F()[i],
 				"Result": &a.Result()[i], "Operand": &a.Result()[i], "Stack": &a.Stack()[i], "NewStack": &a.Stack()[i],
 				"Mass": &masses[a.Type()[i]], "ByType": &byType[a.Type()[i]],
-				"Within": new(!m.call.Marked || a.Result()[i] != 0),
-				"Kept":   &a.Kept()[i*keptWidth+m.columns[k]], "KeptScalar": &a.Kept()[i*keptWidth+m.columns[k]],
+				"Within":       new(!m.call.Marked || a.Result()[i] != 0),
+				"PerAtomState": &a.PerAtomState()[i*stateWidth+m.columns[k]], "PerAtomScalar": &a.PerAtomState()[i*stateWidth+m.columns[k]],
 				"Neighbors": new(near.Around(i)), "Slots": &near.X, "Histogram": &histogram,
 			}[kind]
 		}

@@ -21,7 +21,7 @@ type gradients struct {
 }
 
 func conjugateGradients(d *descent) string {
-	end := d.Model.Kept / 8
+	end := d.Model.StateBytes / 8
 	c := &gradients{descent: d, g: &atom.Column{Offset: end - 6}, h: &atom.Column{Offset: end - 3}}
 	gg, longest := c.turn(0)
 	for d.Next() {
@@ -52,16 +52,16 @@ func conjugateGradients(d *descent) string {
 
 // turn sets the next direction, and returns g·g and the direction's longest component.
 func (c *gradients) turn(beta float64) (gg, longest float64) {
-	totals := c.Total(aim{beta}.run(c.Step, atom.AllGroup, c.g, c.h))()
+	totals := c.Total(directionKernel{beta}.run(c.Step, atom.AllGroup, c.g, c.h))()
 	c.at, c.fh = 0, totals[1]
 	return totals[0], totals[2]
 }
 
 func (c *gradients) moveTo(alpha float64) {
-	slide{alpha - c.at}.run(c.Step, atom.AllGroup, c.h)
+	lineStepKernel{alpha - c.at}.run(c.Step, atom.AllGroup, c.h)
 	c.at = alpha
 	c.evaluate()
-	dots := c.Total(project{}.run(c.Step, atom.AllGroup, c.g, c.h))()
+	dots := c.Total(sumProjections{}.run(c.Step, atom.AllGroup, c.g, c.h))()
 	c.ff, c.fg, c.fh = dots[0], dots[1], dots[2]
 }
 
@@ -104,10 +104,10 @@ func (c *gradients) search(longest float64) (failure string) {
 	}
 }
 
-type aim struct{ beta float64 }
+type directionKernel struct{ beta float64 }
 
 //mdsync:kernel
-func (k aim) Atom(f peratom.Force, g, h *peratom.Kept, gg, gh *peratom.Sum, longest *peratom.Max) {
+func (k directionKernel) Atom(f peratom.Force, g, h *peratom.PerAtomState, gg, gh *peratom.Sum, longest *peratom.Max) {
 	most := 0.0
 	for a := range 3 {
 		g[a] = f[a]
@@ -121,19 +121,19 @@ func (k aim) Atom(f peratom.Force, g, h *peratom.Kept, gg, gh *peratom.Sum, long
 	longest.Add(most)
 }
 
-type slide struct{ by float64 }
+type lineStepKernel struct{ by float64 }
 
 //mdsync:kernel
-func (k slide) Atom(h peratom.Kept, x *peratom.Position) {
+func (k lineStepKernel) Atom(h peratom.PerAtomState, x *peratom.Position) {
 	for a := range 3 {
 		x[a] += k.by * h[a]
 	}
 }
 
-type project struct{}
+type sumProjections struct{}
 
 //mdsync:kernel
-func (project) Atom(f peratom.Force, g, h peratom.Kept, ff, fg, fh *peratom.Sum) {
+func (sumProjections) Atom(f peratom.Force, g, h peratom.PerAtomState, ff, fg, fh *peratom.Sum) {
 	ff.Add(f[0]*f[0] + f[1]*f[1] + f[2]*f[2])
 	fg.Add(f[0]*g[0] + f[1]*g[1] + f[2]*g[2])
 	fh.Add(f[0]*h[0] + f[1]*h[1] + f[2]*h[2])

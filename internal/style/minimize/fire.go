@@ -35,7 +35,7 @@ func fire(d *descent) string {
 	perMass := 1 / s.Units().ToEnergy
 	m := measureMotion(s)
 	for d.Next() {
-		k, fastest := coast{keep: 1}, m.fastest
+		k, fastest := fireKernel{keep: 1}, m.fastest
 		if m.vf > 0 {
 			k.keep, uphill = 1-mixing, 0
 			if m.ff > 1e-20 {
@@ -56,7 +56,7 @@ func fire(d *descent) string {
 			if f.MostUphill > 0 && uphill > f.MostUphill {
 				return "max iterations with v.f negative"
 			}
-			halt{dt / 2 * float64(peratom.Flag(f.StepBack))}.run(s, atom.AllGroup)
+			stopKernel{dt / 2 * float64(peratom.Flag(f.StepBack))}.run(s, atom.AllGroup)
 			d.Evaluate()
 			d.Evaluated++
 			fastest = dt * perMass * measureMotion(s).hardest
@@ -111,21 +111,21 @@ func (sumMotion) Atom(
 	hardest.Add(force / m)
 }
 
-// halt takes the atoms back for a time, and stops them.
-type halt struct{ back float64 }
+// stopKernel takes the atoms back for a time, and stops them.
+type stopKernel struct{ back float64 }
 
 //mdsync:kernel
-func (k halt) Atom(x *peratom.Position, v *peratom.Velocity) {
+func (k stopKernel) Atom(x *peratom.Position, v *peratom.Velocity) {
 	for a := range 3 {
 		x[a] -= k.back * v[a]
 		v[a] = 0
 	}
 }
 
-type coast struct{ dt, kick, keep, steer float64 }
+type fireKernel struct{ dt, kick, keep, steer float64 }
 
 //mdsync:kernel
-func (k coast) Atom(m peratom.Mass, f peratom.Force, x *peratom.Position, v *peratom.Velocity) {
+func (k fireKernel) Atom(m peratom.Mass, f peratom.Force, x *peratom.Position, v *peratom.Velocity) {
 	for a := range 3 {
 		v[a] = k.keep*(v[a]+k.kick/m*f[a]) + k.steer*f[a]
 		x[a] += k.dt * v[a]

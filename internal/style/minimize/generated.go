@@ -14,10 +14,10 @@ import (
 // Not every package's kernels use these.
 var _, _ = math.Inf, md.X
 
-var aimKernel = peratom.Kernel{Name: "minimize_aim", In: md.F, Out: 0, InOut: atom.Kept, Bounded: false, Social: false, Counts: false, Sums: 2, Maxima: 1, Tile: aimTile}
+var directionKernelInfo = peratom.Kernel{Name: "minimize_directionKernel", In: md.F, Out: 0, InOut: atom.PerAtomState, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 2, Maxima: 1, Tile: directionKernelTile}
 
-func (k aim) run(s *style.Step, group uint32, g *atom.Column, h *atom.Column) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &aimKernel, Group: group,
+func (k directionKernel) run(s *style.Step, group uint32, g *atom.Column, h *atom.Column) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &directionKernelInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			math.Float64bits(k.beta),
 			uint64(g.Offset),
@@ -25,14 +25,14 @@ func (k aim) run(s *style.Step, group uint32, g *atom.Column, h *atom.Column) *p
 		}})
 }
 
-func aimTile(c *peratom.Call, first, end int, totals []float64) {
+func directionKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	n := end - first
 	k_beta_ := math.Float64frombits(c.Constants[0])
 	g_offset := int(c.Constants[1])
 	h_offset := int(c.Constants[2])
-	keptWidth := c.KeptWidth
+	stateWidth := c.StateWidth
 	allF := c.Atoms.F()[first:][:n]
-	allKept := c.Atoms.Kept()[first*keptWidth:]
+	allPerAtomState := c.Atoms.PerAtomState()[first*stateWidth:]
 	gg_ := 0.0
 	gh_ := 0.0
 	longest_ := math.Inf(-1)
@@ -40,28 +40,28 @@ func aimTile(c *peratom.Call, first, end int, totals []float64) {
 		for i := range n {
 			var most_ float64 = 0e+00
 			{
-				allKept[i*keptWidth+g_offset+0] = allF[i][0]
-				allKept[i*keptWidth+h_offset+0] = (allF[i][0] + float64(k_beta_*allKept[i*keptWidth+h_offset+0]))
-				if math.Abs(allKept[i*keptWidth+h_offset+0]) > most_ {
-					most_ = math.Abs(allKept[i*keptWidth+h_offset+0])
+				allPerAtomState[i*stateWidth+g_offset+0] = allF[i][0]
+				allPerAtomState[i*stateWidth+h_offset+0] = (allF[i][0] + float64(k_beta_*allPerAtomState[i*stateWidth+h_offset+0]))
+				if math.Abs(allPerAtomState[i*stateWidth+h_offset+0]) > most_ {
+					most_ = math.Abs(allPerAtomState[i*stateWidth+h_offset+0])
 				}
 			}
 			{
-				allKept[i*keptWidth+g_offset+1] = allF[i][1]
-				allKept[i*keptWidth+h_offset+1] = (allF[i][1] + float64(k_beta_*allKept[i*keptWidth+h_offset+1]))
-				if math.Abs(allKept[i*keptWidth+h_offset+1]) > most_ {
-					most_ = math.Abs(allKept[i*keptWidth+h_offset+1])
+				allPerAtomState[i*stateWidth+g_offset+1] = allF[i][1]
+				allPerAtomState[i*stateWidth+h_offset+1] = (allF[i][1] + float64(k_beta_*allPerAtomState[i*stateWidth+h_offset+1]))
+				if math.Abs(allPerAtomState[i*stateWidth+h_offset+1]) > most_ {
+					most_ = math.Abs(allPerAtomState[i*stateWidth+h_offset+1])
 				}
 			}
 			{
-				allKept[i*keptWidth+g_offset+2] = allF[i][2]
-				allKept[i*keptWidth+h_offset+2] = (allF[i][2] + float64(k_beta_*allKept[i*keptWidth+h_offset+2]))
-				if math.Abs(allKept[i*keptWidth+h_offset+2]) > most_ {
-					most_ = math.Abs(allKept[i*keptWidth+h_offset+2])
+				allPerAtomState[i*stateWidth+g_offset+2] = allF[i][2]
+				allPerAtomState[i*stateWidth+h_offset+2] = (allF[i][2] + float64(k_beta_*allPerAtomState[i*stateWidth+h_offset+2]))
+				if math.Abs(allPerAtomState[i*stateWidth+h_offset+2]) > most_ {
+					most_ = math.Abs(allPerAtomState[i*stateWidth+h_offset+2])
 				}
 			}
-			gg_ += ((float64(allKept[i*keptWidth+g_offset+0]*allKept[i*keptWidth+g_offset+0]) + float64(allKept[i*keptWidth+g_offset+1]*allKept[i*keptWidth+g_offset+1])) + float64(allKept[i*keptWidth+g_offset+2]*allKept[i*keptWidth+g_offset+2]))
-			gh_ += ((float64(allKept[i*keptWidth+g_offset+0]*allKept[i*keptWidth+h_offset+0]) + float64(allKept[i*keptWidth+g_offset+1]*allKept[i*keptWidth+h_offset+1])) + float64(allKept[i*keptWidth+g_offset+2]*allKept[i*keptWidth+h_offset+2]))
+			gg_ += ((float64(allPerAtomState[i*stateWidth+g_offset+0]*allPerAtomState[i*stateWidth+g_offset+0]) + float64(allPerAtomState[i*stateWidth+g_offset+1]*allPerAtomState[i*stateWidth+g_offset+1])) + float64(allPerAtomState[i*stateWidth+g_offset+2]*allPerAtomState[i*stateWidth+g_offset+2]))
+			gh_ += ((float64(allPerAtomState[i*stateWidth+g_offset+0]*allPerAtomState[i*stateWidth+h_offset+0]) + float64(allPerAtomState[i*stateWidth+g_offset+1]*allPerAtomState[i*stateWidth+h_offset+1])) + float64(allPerAtomState[i*stateWidth+g_offset+2]*allPerAtomState[i*stateWidth+h_offset+2]))
 			if offer := most_; offer > longest_ {
 				longest_ = offer
 			}
@@ -73,28 +73,28 @@ func aimTile(c *peratom.Call, first, end int, totals []float64) {
 			}
 			var most_ float64 = 0e+00
 			{
-				allKept[i*keptWidth+g_offset+0] = allF[i][0]
-				allKept[i*keptWidth+h_offset+0] = (allF[i][0] + float64(k_beta_*allKept[i*keptWidth+h_offset+0]))
-				if math.Abs(allKept[i*keptWidth+h_offset+0]) > most_ {
-					most_ = math.Abs(allKept[i*keptWidth+h_offset+0])
+				allPerAtomState[i*stateWidth+g_offset+0] = allF[i][0]
+				allPerAtomState[i*stateWidth+h_offset+0] = (allF[i][0] + float64(k_beta_*allPerAtomState[i*stateWidth+h_offset+0]))
+				if math.Abs(allPerAtomState[i*stateWidth+h_offset+0]) > most_ {
+					most_ = math.Abs(allPerAtomState[i*stateWidth+h_offset+0])
 				}
 			}
 			{
-				allKept[i*keptWidth+g_offset+1] = allF[i][1]
-				allKept[i*keptWidth+h_offset+1] = (allF[i][1] + float64(k_beta_*allKept[i*keptWidth+h_offset+1]))
-				if math.Abs(allKept[i*keptWidth+h_offset+1]) > most_ {
-					most_ = math.Abs(allKept[i*keptWidth+h_offset+1])
+				allPerAtomState[i*stateWidth+g_offset+1] = allF[i][1]
+				allPerAtomState[i*stateWidth+h_offset+1] = (allF[i][1] + float64(k_beta_*allPerAtomState[i*stateWidth+h_offset+1]))
+				if math.Abs(allPerAtomState[i*stateWidth+h_offset+1]) > most_ {
+					most_ = math.Abs(allPerAtomState[i*stateWidth+h_offset+1])
 				}
 			}
 			{
-				allKept[i*keptWidth+g_offset+2] = allF[i][2]
-				allKept[i*keptWidth+h_offset+2] = (allF[i][2] + float64(k_beta_*allKept[i*keptWidth+h_offset+2]))
-				if math.Abs(allKept[i*keptWidth+h_offset+2]) > most_ {
-					most_ = math.Abs(allKept[i*keptWidth+h_offset+2])
+				allPerAtomState[i*stateWidth+g_offset+2] = allF[i][2]
+				allPerAtomState[i*stateWidth+h_offset+2] = (allF[i][2] + float64(k_beta_*allPerAtomState[i*stateWidth+h_offset+2]))
+				if math.Abs(allPerAtomState[i*stateWidth+h_offset+2]) > most_ {
+					most_ = math.Abs(allPerAtomState[i*stateWidth+h_offset+2])
 				}
 			}
-			gg_ += ((float64(allKept[i*keptWidth+g_offset+0]*allKept[i*keptWidth+g_offset+0]) + float64(allKept[i*keptWidth+g_offset+1]*allKept[i*keptWidth+g_offset+1])) + float64(allKept[i*keptWidth+g_offset+2]*allKept[i*keptWidth+g_offset+2]))
-			gh_ += ((float64(allKept[i*keptWidth+g_offset+0]*allKept[i*keptWidth+h_offset+0]) + float64(allKept[i*keptWidth+g_offset+1]*allKept[i*keptWidth+h_offset+1])) + float64(allKept[i*keptWidth+g_offset+2]*allKept[i*keptWidth+h_offset+2]))
+			gg_ += ((float64(allPerAtomState[i*stateWidth+g_offset+0]*allPerAtomState[i*stateWidth+g_offset+0]) + float64(allPerAtomState[i*stateWidth+g_offset+1]*allPerAtomState[i*stateWidth+g_offset+1])) + float64(allPerAtomState[i*stateWidth+g_offset+2]*allPerAtomState[i*stateWidth+g_offset+2]))
+			gh_ += ((float64(allPerAtomState[i*stateWidth+g_offset+0]*allPerAtomState[i*stateWidth+h_offset+0]) + float64(allPerAtomState[i*stateWidth+g_offset+1]*allPerAtomState[i*stateWidth+h_offset+1])) + float64(allPerAtomState[i*stateWidth+g_offset+2]*allPerAtomState[i*stateWidth+h_offset+2]))
 			if offer := most_; offer > longest_ {
 				longest_ = offer
 			}
@@ -105,33 +105,33 @@ func aimTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[2] = longest_
 }
 
-var slideKernel = peratom.Kernel{Name: "minimize_slide", In: atom.Kept, Out: 0, InOut: md.X, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: slideTile}
+var lineStepKernelInfo = peratom.Kernel{Name: "minimize_lineStepKernel", In: atom.PerAtomState, Out: 0, InOut: md.X, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: lineStepKernelTile}
 
-func (k slide) run(s *style.Step, group uint32, h *atom.Column) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &slideKernel, Group: group,
+func (k lineStepKernel) run(s *style.Step, group uint32, h *atom.Column) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &lineStepKernelInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			math.Float64bits(k.by),
 			uint64(h.Offset),
 		}})
 }
 
-func slideTile(c *peratom.Call, first, end int, totals []float64) {
+func lineStepKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	n := end - first
 	k_by_ := math.Float64frombits(c.Constants[0])
 	h_offset := int(c.Constants[1])
-	keptWidth := c.KeptWidth
+	stateWidth := c.StateWidth
 	allX := c.Atoms.X()[first:][:n]
-	allKept := c.Atoms.Kept()[first*keptWidth:]
+	allPerAtomState := c.Atoms.PerAtomState()[first*stateWidth:]
 	if group := c.Group; group == atom.AllGroup {
 		for i := range n {
 			{
-				allX[i][0] = (allX[i][0] + float64(k_by_*allKept[i*keptWidth+h_offset+0]))
+				allX[i][0] = (allX[i][0] + float64(k_by_*allPerAtomState[i*stateWidth+h_offset+0]))
 			}
 			{
-				allX[i][1] = (allX[i][1] + float64(k_by_*allKept[i*keptWidth+h_offset+1]))
+				allX[i][1] = (allX[i][1] + float64(k_by_*allPerAtomState[i*stateWidth+h_offset+1]))
 			}
 			{
-				allX[i][2] = (allX[i][2] + float64(k_by_*allKept[i*keptWidth+h_offset+2]))
+				allX[i][2] = (allX[i][2] + float64(k_by_*allPerAtomState[i*stateWidth+h_offset+2]))
 			}
 		}
 	} else {
@@ -140,43 +140,43 @@ func slideTile(c *peratom.Call, first, end int, totals []float64) {
 				continue
 			}
 			{
-				allX[i][0] = (allX[i][0] + float64(k_by_*allKept[i*keptWidth+h_offset+0]))
+				allX[i][0] = (allX[i][0] + float64(k_by_*allPerAtomState[i*stateWidth+h_offset+0]))
 			}
 			{
-				allX[i][1] = (allX[i][1] + float64(k_by_*allKept[i*keptWidth+h_offset+1]))
+				allX[i][1] = (allX[i][1] + float64(k_by_*allPerAtomState[i*stateWidth+h_offset+1]))
 			}
 			{
-				allX[i][2] = (allX[i][2] + float64(k_by_*allKept[i*keptWidth+h_offset+2]))
+				allX[i][2] = (allX[i][2] + float64(k_by_*allPerAtomState[i*stateWidth+h_offset+2]))
 			}
 		}
 	}
 }
 
-var projectKernel = peratom.Kernel{Name: "minimize_project", In: md.F | atom.Kept, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 3, Maxima: 0, Tile: projectTile}
+var sumProjectionsInfo = peratom.Kernel{Name: "minimize_sumProjections", In: md.F | atom.PerAtomState, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 3, Maxima: 0, Tile: sumProjectionsTile}
 
-func (k project) run(s *style.Step, group uint32, g *atom.Column, h *atom.Column) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &projectKernel, Group: group,
+func (k sumProjections) run(s *style.Step, group uint32, g *atom.Column, h *atom.Column) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &sumProjectionsInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			uint64(g.Offset),
 			uint64(h.Offset),
 		}})
 }
 
-func projectTile(c *peratom.Call, first, end int, totals []float64) {
+func sumProjectionsTile(c *peratom.Call, first, end int, totals []float64) {
 	n := end - first
 	g_offset := int(c.Constants[0])
 	h_offset := int(c.Constants[1])
-	keptWidth := c.KeptWidth
+	stateWidth := c.StateWidth
 	allF := c.Atoms.F()[first:][:n]
-	allKept := c.Atoms.Kept()[first*keptWidth:]
+	allPerAtomState := c.Atoms.PerAtomState()[first*stateWidth:]
 	ff_ := 0.0
 	fg_ := 0.0
 	fh_ := 0.0
 	if group := c.Group; group == atom.AllGroup {
 		for i := range n {
 			ff_ += ((float64(allF[i][0]*allF[i][0]) + float64(allF[i][1]*allF[i][1])) + float64(allF[i][2]*allF[i][2]))
-			fg_ += ((float64(allF[i][0]*allKept[i*keptWidth+g_offset+0]) + float64(allF[i][1]*allKept[i*keptWidth+g_offset+1])) + float64(allF[i][2]*allKept[i*keptWidth+g_offset+2]))
-			fh_ += ((float64(allF[i][0]*allKept[i*keptWidth+h_offset+0]) + float64(allF[i][1]*allKept[i*keptWidth+h_offset+1])) + float64(allF[i][2]*allKept[i*keptWidth+h_offset+2]))
+			fg_ += ((float64(allF[i][0]*allPerAtomState[i*stateWidth+g_offset+0]) + float64(allF[i][1]*allPerAtomState[i*stateWidth+g_offset+1])) + float64(allF[i][2]*allPerAtomState[i*stateWidth+g_offset+2]))
+			fh_ += ((float64(allF[i][0]*allPerAtomState[i*stateWidth+h_offset+0]) + float64(allF[i][1]*allPerAtomState[i*stateWidth+h_offset+1])) + float64(allF[i][2]*allPerAtomState[i*stateWidth+h_offset+2]))
 		}
 	} else {
 		for i, mask := range c.Atoms.Mask()[first:][:n] {
@@ -184,8 +184,8 @@ func projectTile(c *peratom.Call, first, end int, totals []float64) {
 				continue
 			}
 			ff_ += ((float64(allF[i][0]*allF[i][0]) + float64(allF[i][1]*allF[i][1])) + float64(allF[i][2]*allF[i][2]))
-			fg_ += ((float64(allF[i][0]*allKept[i*keptWidth+g_offset+0]) + float64(allF[i][1]*allKept[i*keptWidth+g_offset+1])) + float64(allF[i][2]*allKept[i*keptWidth+g_offset+2]))
-			fh_ += ((float64(allF[i][0]*allKept[i*keptWidth+h_offset+0]) + float64(allF[i][1]*allKept[i*keptWidth+h_offset+1])) + float64(allF[i][2]*allKept[i*keptWidth+h_offset+2]))
+			fg_ += ((float64(allF[i][0]*allPerAtomState[i*stateWidth+g_offset+0]) + float64(allF[i][1]*allPerAtomState[i*stateWidth+g_offset+1])) + float64(allF[i][2]*allPerAtomState[i*stateWidth+g_offset+2]))
+			fh_ += ((float64(allF[i][0]*allPerAtomState[i*stateWidth+h_offset+0]) + float64(allF[i][1]*allPerAtomState[i*stateWidth+h_offset+1])) + float64(allF[i][2]*allPerAtomState[i*stateWidth+h_offset+2]))
 		}
 	}
 	totals[0] = ff_
@@ -193,10 +193,10 @@ func projectTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[2] = fh_
 }
 
-var sumMotionKernel = peratom.Kernel{Name: "minimize_sumMotion", In: md.Type | md.V | md.F, Out: 0, InOut: 0, Bounded: false, Social: false, Counts: false, Sums: 3, Maxima: 2, Tile: sumMotionTile}
+var sumMotionInfo = peratom.Kernel{Name: "minimize_sumMotion", In: md.Type | md.V | md.F, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 3, Maxima: 2, Tile: sumMotionTile}
 
 func (k sumMotion) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &sumMotionKernel, Group: group,
+	return s.Launch(&peratom.Call{Kernel: &sumMotionInfo, Group: group,
 		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{}})
 }
 
@@ -298,16 +298,16 @@ func sumMotionTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[4] = hardest_
 }
 
-var haltKernel = peratom.Kernel{Name: "minimize_halt", In: 0, Out: 0, InOut: md.X | md.V, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: haltTile}
+var stopKernelInfo = peratom.Kernel{Name: "minimize_stopKernel", In: 0, Out: 0, InOut: md.X | md.V, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: stopKernelTile}
 
-func (k halt) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &haltKernel, Group: group,
+func (k stopKernel) run(s *style.Step, group uint32) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &stopKernelInfo, Group: group,
 		Tables: []*peratom.Table{}, Constants: []uint64{
 			math.Float64bits(k.back),
 		}})
 }
 
-func haltTile(c *peratom.Call, first, end int, totals []float64) {
+func stopKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	n := end - first
 	k_back_ := math.Float64frombits(c.Constants[0])
 	allX := c.Atoms.X()[first:][:n]
@@ -348,10 +348,10 @@ func haltTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var coastKernel = peratom.Kernel{Name: "minimize_coast", In: md.Type | md.F, Out: 0, InOut: md.X | md.V, Bounded: false, Social: false, Counts: false, Sums: 0, Maxima: 0, Tile: coastTile}
+var fireKernelInfo = peratom.Kernel{Name: "minimize_fireKernel", In: md.Type | md.F, Out: 0, InOut: md.X | md.V, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: fireKernelTile}
 
-func (k coast) run(s *style.Step, group uint32) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &coastKernel, Group: group,
+func (k fireKernel) run(s *style.Step, group uint32) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &fireKernelInfo, Group: group,
 		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
 			math.Float64bits(k.dt),
 			math.Float64bits(k.kick),
@@ -360,7 +360,7 @@ func (k coast) run(s *style.Step, group uint32) *peratom.Totals {
 		}})
 }
 
-func coastTile(c *peratom.Call, first, end int, totals []float64) {
+func fireKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	n := end - first
 	k_dt_ := math.Float64frombits(c.Constants[0])
 	k_kick_ := math.Float64frombits(c.Constants[1])

@@ -9,10 +9,10 @@ import (
 )
 
 func TestKernelsDoWhatIsWritten(t *testing.T) {
-	kerneltest.Check(t, aim{}, &aimKernel, "Force Kept Kept Sum Sum Max")
-	kerneltest.Check(t, slide{}, &slideKernel, "Kept Position")
-	kerneltest.Check(t, project{}, &projectKernel, "Force Kept Kept Sum Sum Sum")
-	kerneltest.Check(t, sumMotion{}, &sumMotionKernel, "Mass Velocity Force Sum Sum Sum Max Max")
-	kerneltest.Check(t, halt{}, &haltKernel, "Position Velocity")
-	kerneltest.Check(t, coast{}, &coastKernel, "Mass Force Position Velocity")
+	kerneltest.Check(t, directionKernel{}, &directionKernelInfo, "Force PerAtomState PerAtomState Sum Sum Max")
+	kerneltest.Check(t, lineStepKernel{}, &lineStepKernelInfo, "PerAtomState Position")
+	kerneltest.Check(t, sumProjections{}, &sumProjectionsInfo, "Force PerAtomState PerAtomState Sum Sum Sum")
+	kerneltest.Check(t, sumMotion{}, &sumMotionInfo, "Mass Velocity Force Sum Sum Sum Max Max")
+	kerneltest.Check(t, stopKernel{}, &stopKernelInfo, "Position Velocity")
+	kerneltest.Check(t, fireKernel{}, &fireKernelInfo, "Mass Force Position Velocity")
 }

@@ -62,7 +62,7 @@ type descent struct {
 // Prepare comes before the first forces.
 func Prepare(s *style.Step, settings *Settings) {
 	if methods[settings.Method].atRest {
-		s.AsDevice(name, func() { halt{}.run(s, atom.AllGroup) })
+		s.AsDevice(name, func() { stopKernel{}.run(s, atom.AllGroup) })
 	}
 }
 

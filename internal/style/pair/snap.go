@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/mdsync/mdsync/internal/engine/potential"
-	"github.com/mdsync/mdsync/internal/engine/potential/bonds"
+	"github.com/mdsync/mdsync/internal/engine/potential/manybody"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/words"
 )
@@ -50,7 +50,7 @@ func (s *snap) part(c *Context, _ modifiers, acts func(a, b int) bool) potential
 // form turns the coefficients of LAMMPS's B into those of the invariants, each of which is 1 for an atom alone.
 func (s snapSettings) form(elements []snapElement) *potential.SNAP {
 	coefficients, constants := make([][]float64, len(elements)), make([]float64, len(elements))
-	var terms []bonds.SNAPTerm
+	var terms []manybody.SNAPTerm
 	for own, centre := range elements {
 		constants[own] = centre.coefficients[0]
 		for k, levels := range potential.Components(s.levels) {
@@ -72,11 +72,11 @@ func (s snapSettings) form(elements []snapElement) *potential.SNAP {
 	return form
 }
 
-func (s snapSettings) term(own, other int, cutoff, weight float64) bonds.SNAPTerm {
+func (s snapSettings) term(own, other int, cutoff, weight float64) manybody.SNAPTerm {
 	if cutoff <= s.start || cutoff > 1e12 {
 		fault.Raisef("rcutfac and the radii give a cutoff of %v, which must be above rmin0 and at most 1e12", cutoff)
 	}
-	term := bonds.SNAPTerm{Weight: weight, Start: s.start, Cutoff: cutoff, Turn: s.turn, FadeStart: cutoff}
+	term := manybody.SNAPTerm{Weight: weight, Start: s.start, Cutoff: cutoff, Turn: s.turn, FadeStart: cutoff}
 	if s.fades {
 		term.FadeStart = s.start
 	}

@@ -113,8 +113,8 @@ func (s *Setup) Commands() (commands [][]string) {
 	return commands
 }
 
-// Play plays one whole command.
-func (s *Setup) Play(c *Context, command ...string) (err error) {
+// Execute plays one whole command.
+func (s *Setup) Execute(c *Context, command ...string) (err error) {
 	defer fault.Catch(&err)
 	args := &words.List{Left: slices.Clone(command)}
 	plays := map[string]func(*Context, *words.List){"pair_style": s.Style}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/mdsync/mdsync/internal/engine/potential"
-	"github.com/mdsync/mdsync/internal/engine/potential/bonds"
+	"github.com/mdsync/mdsync/internal/engine/potential/manybody"
 	"github.com/mdsync/mdsync/internal/text/words"
 )
 
@@ -17,7 +17,7 @@ func init() {
 }
 
 type sw struct {
-	triplets[bonds.SWTerm]
+	triplets[manybody.SWTerm]
 	pairsOnly bool
 }
 
@@ -25,10 +25,10 @@ func (s *sw) settings(args *words.List) { s.pairsOnly = args.Take("threebody") &
 
 func (s *sw) coeff(c *Context, pairs []Types, args *words.List) []Types {
 	columns := strings.Fields("epsilon sigma a lambda gamma costheta0 A B p q tol")
-	return s.read(c, pairs, args, columns, func(f file, v []float64, _ bool) bonds.SWTerm {
+	return s.read(c, pairs, args, columns, func(f file, v []float64, _ bool) manybody.SWTerm {
 		refuseNegative(f, columns, v, "costheta0")
 		epsilon, sigma, gamma, tolerance := v[0]*f.energy, v[1], v[4], v[10]
-		term := bonds.SWTerm{
+		term := manybody.SWTerm{
 			Cutoff: v[2] * sigma, Range: v[2] * sigma, Sigma: sigma, Gamma: gamma, Stiffness: epsilon * v[3],
 			RestingCosine: v[5], Attraction: epsilon * v[6], Repulsion: epsilon * v[6] * v[7], P: v[8], Q: v[9],
 		}
@@ -52,5 +52,5 @@ func (s *sw) part(c *Context, _ modifiers, acts func(a, b int) bool) potential.P
 		}
 	}
 	return s.manyBody(potential.ManyBody{SW: terms},
-		s.longest(c, acts, func(t bonds.SWTerm) float64 { return t.Cutoff }))
+		s.longest(c, acts, func(t manybody.SWTerm) float64 { return t.Cutoff }))
 }

@@ -120,11 +120,11 @@ func outlineScript(path string, options Options) (s *survey, shapes []*shape) {
 
 	// A later play adds only the runs that differ from those before it.
 	seen := map[string]bool{}
-	for _, play := range plays {
-		shapes = append(shapes, slices.DeleteFunc(slices.Clone(play.runs), func(run *shape) bool {
+	for _, countCopies := range plays {
+		shapes = append(shapes, slices.DeleteFunc(slices.Clone(countCopies.runs), func(run *shape) bool {
 			return seen[run.key]
 		})...)
-		for _, run := range play.runs {
+		for _, run := range countCopies.runs {
 			seen[run.key] = true
 		}
 	}

@@ -62,22 +62,22 @@ func (a *actor) blamed() bool { return !a.OnGPU }
 // causes gives each line what its removal would save.
 // What lines hide of each other, they share by how much of their own is hidden.
 func (s *survey) causes(shape *shape, steps int64) (Traffic, []Cause) {
-	total, causes := shape.play(shape.actors, steps), []Cause{}
+	total, causes := shape.countCopies(shape.actors, steps), []Cause{}
 	var hidden []float64
 	unexplained := total.both()
 	for _, a := range shape.actors {
 		if !a.blamed() || slices.ContainsFunc(causes, func(c Cause) bool { return c.Place == a.Place }) {
 			continue
 		}
-		alone := shape.play(cured(shape.actors, func(p Place) bool { return p != a.Place }), steps)
+		alone := shape.countCopies(cured(shape.actors, func(p Place) bool { return p != a.Place }), steps)
 		saved := max(total.both()-
-			shape.play(cured(shape.actors, func(p Place) bool { return p == a.Place }), steps).both(), 0)
+			shape.countCopies(cured(shape.actors, func(p Place) bool { return p == a.Place }), steps).both(), 0)
 		cause := Cause{Place: a.Place, Style: a.name, Bytes: saved, Alone: saved, Why: why(&a, shape, alone)}
 		cure := remedyFor(&a)
 		cause.Instead = cure.instead
 		if cure.rewrite != "" {
 			cause.Rewrite = cure.rewrite
-			cause.RewriteSaves = max(total.both()-shape.play(cure.apply(shape.actors, a.Place), steps).both(), 0)
+			cause.RewriteSaves = max(total.both()-shape.countCopies(cure.apply(shape.actors, a.Place), steps).both(), 0)
 		}
 		causes = append(causes, cause)
 		hidden = append(hidden, max(alone.both()-saved, 0))

@@ -52,7 +52,7 @@ func NewStandIn(path string, set []string, options Options) (standIn *StandIn, e
 		s.Assume(fmt.Sprintf("%v: LAMMPS goes on, though %s", refusal.Place, refusal.Why))
 	}
 	standIn.Assumed, standIn.Inputs = s.Assumed, s.Inputs()
-	standIn.Play = func(m config.Machine) (err error) {
+	standIn.Execute = func(m config.Machine) (err error) {
 		defer fault.Catch(&err)
 		for _, run := range shapes {
 			fault.Raise(m.Clear())
@@ -112,7 +112,7 @@ func (s *shape) standIn(m config.Machine, set []string) {
 	system.Units = config.UnitStyles["lj"].Units
 	fault.Raise(system.CreateBox(md.Box{Hi: md.Vec{edge, edge, edge}}, 1, stage.Processors.Grid, false))
 	system.Masses[1] = 1
-	fault.Raise(system.Suppose(s.atoms))
+	fault.Raise(system.AddUniform(s.atoms))
 	fault.Raise(m.Run(stage))
 }
 

@@ -159,16 +159,16 @@ func (r *Report) draft(ranks int, network network) *virtual.Machine {
 
 func (p probe) fit(ctx context.Context, m *virtual.Machine, ranks int, seconds float64) {
 	const least = 1e-3
-	rehearsal := sim.Rehearsal{
+	scenario := sim.Scenario{
 		Program: p.program(ranks, m.Device.Kind), Options: sim.Options{Strategy: blocking}, Machine: *m, Ranks: ranks,
 		Scale: 1,
 	}
-	fault.Raise(rehearsal.Prepare(ctx))
-	figure, guess := p.cost(&rehearsal.Machine), max(*p.cost(m), least)
+	fault.Raise(scenario.Prepare(ctx))
+	figure, guess := p.cost(&scenario.Machine), max(*p.cost(m), least)
 	set := func(cost float64) { *figure = max(cost, least) }
 	if p.speed {
 		guess, set = 1/guess, func(cost float64) { *figure = min(max(1/cost, least), 1e5) }
 	}
-	fault.Must(rehearsal.Fit(ctx, seconds, set, guess))
+	fault.Must(scenario.Fit(ctx, seconds, set, guess))
 	*p.cost(m) = *figure
 }

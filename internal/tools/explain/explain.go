@@ -94,8 +94,8 @@ func Run(
 		text = result.Wrong + "\n" + text
 	}
 	skipped := map[int64]string{}
-	for _, lapse := range result.PerRank[0].Lapses {
-		skipped[lapse.Step] += report.Lapse(lapse)
+	for _, read := range result.PerRank[0].StaleReads {
+		skipped[read.Step] += report.StaleRead(read)
 	}
 	for _, m := range merged(moments, forFixes, skipped) {
 		moves = m.describe(&out, moves, options.Forget)

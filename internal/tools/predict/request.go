@@ -35,7 +35,7 @@ type Request struct {
 
 // Case is a checked rehearsal under the first strategy, and what it rests on.
 type Case struct {
-	sim.Rehearsal
+	sim.Scenario
 	assumed, files []string
 }
 
@@ -111,12 +111,12 @@ func (q Request) newCase(program *config.Program, log lammps.Log) *Case {
 	)
 	machine.GPUsPerNode = cmp.Or(hardware.GPUsPerNode, machine.GPUsPerNode)
 	machine.Slow = *cmp.Or(hardware.Slow, &machine.Slow)
-	c := &Case{files: []string{machine.Name, q.Log}, Rehearsal: sim.Rehearsal{
+	c := &Case{files: []string{machine.Name, q.Log}, Scenario: sim.Scenario{
 		Program: program, Options: q.Options, Machine: *machine, Ranks: cmp.Or(q.Ranks, program.Ranks, 1),
 		Atoms: q.Atoms, Scale: 1, Rebuilds: cmp.Or(longest(log).Rebuilds(), typicalRebuilds),
 	}}
-	if c.Ranks > sim.MaxRehearsedRanks {
-		fault.Raisef("%d ranks exceed the limit of %d", c.Ranks, sim.MaxRehearsedRanks)
+	if c.Ranks > sim.MaxPredictedRanks {
+		fault.Raisef("%d ranks exceed the limit of %d", c.Ranks, sim.MaxPredictedRanks)
 	}
 	c.assume("each operation costs what the machine %s says (%s), with %d GPU(s) a node",
 		machine.Name, machine.Description, machine.GPUsPerNode)

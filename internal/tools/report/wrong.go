@@ -15,20 +15,20 @@ func WrongNote(s *summary.Summary) string {
 	}
 	var first *summary.Rank
 	for k, rank := range s.PerRank {
-		if rank.Lapses != nil && (first == nil || rank.Lapses[0].Step < first.Lapses[0].Step) {
+		if rank.StaleReads != nil && (first == nil || rank.StaleReads[0].Step < first.StaleReads[0].Step) {
 			first = &s.PerRank[k]
 		}
 	}
 	if first == nil {
 		return s.Wrong + "\nNo skipped sync would have changed a value. Another strategy, a dump or a fix may need one."
 	}
-	lapse := first.Lapses[0]
+	read := first.StaleReads[0]
 	return fmt.Sprintf("%s\nIt first mattered at step %d, on rank %d:\n%s",
-		s.Wrong, lapse.Step, first.Rank, strings.TrimSuffix(Lapse(lapse), "\n"))
+		s.Wrong, read.Step, first.Rank, strings.TrimSuffix(StaleRead(read), "\n"))
 }
 
-// Lapse shows the stale value beside the true one.
-func Lapse(l profile.Lapse) string {
+// StaleRead shows the stale value beside the true one.
+func StaleRead(l profile.StaleRead) string {
 	what, staleSide, trueSide := "down for", "host", "device"
 	if l.Upload {
 		what, staleSide, trueSide = "up from", "device", "host"

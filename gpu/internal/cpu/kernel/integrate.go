@@ -7,10 +7,10 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/device"
 )
 
-// leapPlain kicks and drifts. Two half-kicks stay two additions, so that a step
+// kickDriftPlain kicks and drifts. Two half-kicks stay two additions, so that a step
 // gives the same bits whether or not it is fused with the next. The assembly
 // gives the same bits too, but takes only whole clusters.
-func leapPlain(l *Leap) {
+func kickDriftPlain(l *KickDrift) {
 	for i := range l.V {
 		for axis := range 3 {
 			kick, v := float64(l.HalfKick*l.F[i][axis]), l.V[i][axis]
@@ -25,8 +25,8 @@ func leapPlain(l *Leap) {
 	}
 }
 
-// LeapByType is leapPlain for the atoms of a group, with a half-kick for each type.
-func LeapByType(l *Leap, halfKicks []float64, types []int32, masks []uint32, group uint32) {
+// KickDriftByType is kickDriftPlain for the atoms of a group, with a half-kick for each type.
+func KickDriftByType(l *KickDrift, halfKicks []float64, types []int32, masks []uint32, group uint32) {
 	twice, drifts, dt := l.Kicks == 2, l.Drift, l.Timestep
 	for i := range l.V {
 		if masks[i]&group == 0 {
@@ -46,7 +46,7 @@ func LeapByType(l *Leap, halfKicks []float64, types []int32, masks []uint32, gro
 	}
 }
 
-func placeFixed(p *Place) {
+func packFixed(p *PackPositions) {
 	positions := unsafe.Slice((*[4]int32)(p.Positions), len(p.X))
 	for i := range p.X {
 		for axis := range 3 {
@@ -56,7 +56,7 @@ func placeFixed(p *Place) {
 	}
 }
 
-func placeDouble(p *Place) {
+func packDouble(p *PackPositions) {
 	positions := unsafe.Slice((*[4]float64)(p.Positions), len(p.X))
 	for i, x := range p.X {
 		positions[i] = [4]float64{x[0], x[1], x[2]}

@@ -16,36 +16,36 @@ func randomVecs(n int, random *rand.Rand) []md.Vec {
 	return vecs
 }
 
-func leapsAlike(t *testing.T, leap, twin func(*Leap), random *rand.Rand) {
+func integratesAlike(t *testing.T, kickDrift, twin func(*KickDrift), random *rand.Rand) {
 	for _, n := range []int{0, Cluster, 3 * Cluster, BlockAtoms} {
 		for mode := range 4 {
 			start := randomVecs(3*(n+1), random)
-			after := func(leap func(*Leap)) []md.Vec {
+			after := func(kickDrift func(*KickDrift)) []md.Vec {
 				all := slices.Clone(start)
-				leap(&Leap{
+				kickDrift(&KickDrift{
 					X: all[:n], V: all[n+1:][:n], F: all[2*n+2:], HalfKick: 0.013, Timestep: 0.07, Kicks: 1 + mode%2,
 					Drift: mode >= 2,
 				})
 				return all
 			}
-			if !slices.Equal(after(leap), after(twin)) {
+			if !slices.Equal(after(kickDrift), after(twin)) {
 				t.Errorf("%d atoms, %d kicks, drift %v: the twins differ", n, 1+mode%2, mode >= 2)
 			}
 		}
 	}
 }
 
-func TestLeapGivesItsTwinsBits(t *testing.T) {
+func TestKickDriftGivesItsTwinsBits(t *testing.T) {
 	eachSet(t, func(t *testing.T, vector, plain Set, _ bool, random *rand.Rand) {
-		leapsAlike(t, vector.Leap, plain.Leap, random)
+		integratesAlike(t, vector.KickDrift, plain.KickDrift, random)
 	})
 }
 
 // On arm64 this fails if Go may fuse a product in one of the two.
-func TestLeapByTypeGivesThePlainLeapsBits(t *testing.T) {
+func TestKickDriftByTypeGivesThePlainOnesBits(t *testing.T) {
 	types, masks := slices.Repeat([]int32{1}, BlockAtoms), slices.Repeat([]uint32{atom.AllGroup}, BlockAtoms)
-	byType := func(l *Leap) { LeapByType(l, []float64{0, l.HalfKick}, types, masks, atom.AllGroup) }
-	leapsAlike(t, byType, leapPlain, rand.New(rand.NewPCG(1, 1)))
+	byType := func(l *KickDrift) { KickDriftByType(l, []float64{0, l.HalfKick}, types, masks, atom.AllGroup) }
+	integratesAlike(t, byType, kickDriftPlain, rand.New(rand.NewPCG(1, 1)))
 }
 
 func TestPlaceGivesItsTwinsBits(t *testing.T) {
@@ -56,9 +56,9 @@ func TestPlaceGivesItsTwinsBits(t *testing.T) {
 		}
 		for _, n := range []int{0, 1, 2, 3, 5, 8, BlockAtoms - 1, BlockAtoms} {
 			x := randomVecs(n+1, random)[:n]
-			placed := func(place func(*Place)) []byte {
+			packed := func(packPositions func(*PackPositions)) []byte {
 				positions := make([]byte, 4*lane*(n+1))
-				place(&Place{
+				packPositions(&PackPositions{
 					X: x, Positions: unsafe.Pointer(&positions[0]), Origin: Quad{0.1, -0.2, 0.3}, PerQuantum: 1.7e9,
 				}) // enough to wrap around
 				for i := range n {
@@ -66,7 +66,7 @@ func TestPlaceGivesItsTwinsBits(t *testing.T) {
 				}
 				return positions
 			}
-			if !slices.Equal(placed(vector.Place), placed(plain.Place)) {
+			if !slices.Equal(packed(vector.PackPositions), packed(plain.PackPositions)) {
 				t.Errorf("%d atoms: the assembly differs", n)
 			}
 		}

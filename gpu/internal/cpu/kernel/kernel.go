@@ -81,9 +81,9 @@ type Tables struct {
 	Rows           unsafe.Pointer
 	PerDr, LastRow float64 // EAM's
 	// A potential.Table's Rows are its forces.
-	EnergyRows unsafe.Pointer
-	Bits       int64
-	Half, Kept uint64
+	EnergyRows     unsafe.Pointer
+	Bits           int64
+	Half, KeptBits uint64
 }
 
 // Run is a range of candidates.
@@ -110,8 +110,8 @@ type Sift struct {
 	Heaps [3][]uint32
 }
 
-// Leap is the argument of the integration kernel, for atoms of one mass.
-type Leap struct {
+// KickDrift is the argument of the integration kernel, for atoms of one mass.
+type KickDrift struct {
 	X, V, F  []md.Vec
 	HalfKick float64
 	Timestep float64
@@ -119,9 +119,9 @@ type Leap struct {
 	Drift    bool
 }
 
-// Place is the argument of the kernel that converts positions for the pair kernels.
+// PackPositions is the argument of the kernel that converts positions for the pair kernels.
 // It may read one value past X, and leaves the fourth lane undefined.
-type Place struct {
+type PackPositions struct {
 	X          []md.Vec
 	Positions  unsafe.Pointer
 	Origin     Quad
@@ -137,10 +137,10 @@ type Set struct {
 	// Pack writes whole groups of found entries to a list's Entries, and adds their bits to its Masks.
 	Pack func(found, entries []uint32, masks []uint16)
 	// Narrow reports whether the entries fit a short list. Widen undoes it, and may touch Overrun more on both sides.
-	Narrow func(n *Narrower, entries []uint32, short *Short) bool
-	Widen  func(short *Short, entries []uint32)
-	Leap   func(*Leap)
-	Place  func(*Place)
+	Narrow        func(n *Narrower, entries []uint32, short *Short) bool
+	Widen         func(short *Short, entries []uint32)
+	KickDrift     func(*KickDrift)
+	PackPositions func(*PackPositions)
 }
 
 // Family is the kernels of one instruction set.
@@ -153,7 +153,7 @@ type Family struct {
 // Available returns the families that this processor runs, fastest first.
 func Available() []Family {
 	return append(vectorFamilies(), Family{
-		"go", plainSet[int32, float32](placeFixed), plainSet[float64, float64](placeDouble), plainSNAP,
+		"go", plainSet[int32, float32](packFixed), plainSet[float64, float64](packDouble), plainSNAP,
 	})
 }
 

@@ -38,7 +38,7 @@ func densityMixedAVX2(a *Pairs)
 func widenMixedAVX2(short *Short, entries []uint32)
 
 //go:noescape
-func placeMixedAVX2(a *Place)
+func packPositionsMixedAVX2(a *PackPositions)
 
 //go:noescape
 func packMixedAVX2(found, entries []uint32, masks []uint16)
@@ -86,7 +86,7 @@ func contractAVX2(a *Batch)
 func respondAVX2(a *Batch)
 
 //go:noescape
-func placeDoubleAVX2(a *Place)
+func packPositionsDoubleAVX2(a *PackPositions)
 
 //go:noescape
 func packDoubleAVX2(found, entries []uint32, masks []uint16)
@@ -179,4 +179,4 @@ func searchAVX512(a *Search) int
 func siftAVX512(a *Sift)
 
 //go:noescape
-func leapAVX2(a *Leap)
+func kickDriftAVX2(a *KickDrift)

@@ -6146,9 +6146,9 @@ vectorDone:
 	VZEROUPPER
 	RET
 
-// func placeMixedAVX2(a *byte)
+// func packPositionsMixedAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3
-TEXT ·placeMixedAVX2(SB), $0-8
+TEXT ·packPositionsMixedAVX2(SB), $0-8
 	MOVQ         a+0(FP), AX
 	MOVQ         (AX), CX
 	MOVQ         24(AX), DX
@@ -15421,9 +15421,9 @@ lanes32done:
 	VZEROUPPER
 	RET
 
-// func placeDoubleAVX2(a *byte)
+// func packPositionsDoubleAVX2(a *byte)
 // Requires: AVX
-TEXT ·placeDoubleAVX2(SB), $0-8
+TEXT ·packPositionsDoubleAVX2(SB), $0-8
 	MOVQ  a+0(FP), AX
 	MOVQ  (AX), CX
 	MOVQ  24(AX), DX
@@ -27820,9 +27820,9 @@ vectorDone:
 	VZEROUPPER
 	RET
 
-// func leapAVX2(a *byte)
+// func kickDriftAVX2(a *byte)
 // Requires: AVX
-TEXT ·leapAVX2(SB), $0-8
+TEXT ·kickDriftAVX2(SB), $0-8
 	MOVQ         a+0(FP), AX
 	MOVQ         (AX), CX
 	MOVQ         48(AX), DX

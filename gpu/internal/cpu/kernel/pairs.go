@@ -16,10 +16,10 @@ type (
 	number     interface{ float32 | float64 }
 )
 
-func plainSet[C coordinate, N number](place func(*Place)) Set {
+func plainSet[C coordinate, N number](packPositions func(*PackPositions)) Set {
 	set := Set{
 		Density: density[C, N], Search: search, Sift: sift, Pack: pack[C], Narrow: narrow[C], Widen: widen[C],
-		Leap: leapPlain, Place: place,
+		KickDrift: kickDriftPlain, PackPositions: packPositions,
 	}
 	for tally := range device.TensorTally + 1 {
 		set.LJ[tally] = func(p *Pairs) { lennardJones[C, N](p, tally) }
@@ -202,6 +202,6 @@ func split[N number](u N, t *Tables) (leading int32, fraction N) {
 		bits := math.Float32bits(float32(u))
 		return int32(bits >> (23 - digits)), N(bits<<(9+digits)>>9) * 0x1p-23
 	}
-	bits := (math.Float64bits(float64(u)) + t.Half) & t.Kept
+	bits := (math.Float64bits(float64(u)) + t.Half) & t.KeptBits
 	return int32(bits >> (52 - digits)), N(int64(bits<<(12+digits)>>12)) * 0x1p-52
 }

@@ -93,7 +93,7 @@ func randomPairs(double bool, random *rand.Rand) *Pairs {
 		Bits: 4,
 	}
 	table := potential.Table{Bits: int(p.Bits), Narrow: random.IntN(2) == 0}
-	p.Half, p.Kept = table.Rounding(double)
+	p.Half, p.KeptBits = table.Rounding(double)
 	for k := range p.Terms {
 		terms := &p.Terms[k]
 		for _, quad := range []*Quad{&terms.ForceScale, &terms.EnergyScale, &terms.VirialScale} {

@@ -2,7 +2,7 @@ package kernel
 
 import (
 	"github.com/mdsync/mdsync/internal/engine/potential"
-	"github.com/mdsync/mdsync/internal/engine/potential/bonds"
+	"github.com/mdsync/mdsync/internal/engine/potential/manybody"
 )
 
 // Lanes is how many atoms SNAP takes at once.
@@ -21,7 +21,7 @@ type Batch struct {
 	// One bond of each atom. C and D are −B* and A*.
 	A, B, C, D Complex
 	Weight     Reals
-	// Its bonds.Response.
+	// Its manybody.Response.
 	Sum      Reals
 	ByA, ByB Complex
 
@@ -59,8 +59,8 @@ func (b *Batch) Start(snap *potential.SNAP, element int32) {
 }
 
 // Load takes one bond of each atom. A lane that has none gets no weight.
-func (b *Batch) Load(atoms [][]bonds.Bond, round int) {
-	var none bonds.Point
+func (b *Batch) Load(atoms [][]manybody.Bond, round int) {
+	var none manybody.Point
 	for lane := range Lanes {
 		p := &none
 		if lane < len(atoms) && round < len(atoms[lane]) {
@@ -72,10 +72,10 @@ func (b *Batch) Load(atoms [][]bonds.Bond, round int) {
 	}
 }
 
-// Mirror completes G.
-func (b *Batch) Mirror() {
+// HostCopy completes G.
+func (b *Batch) HostCopy() {
 	for _, sum := range b.Sums {
-		from, to, sign := &b.G[sum.Entry], &b.G[sum.Mirror], float64(sum.Sign)
+		from, to, sign := &b.G[sum.Entry], &b.G[sum.HostCopy], float64(sum.Sign)
 		for lane := range Lanes {
 			to.Re[lane], to.Im[lane] = sign*from.Re[lane], -sign*from.Im[lane]
 		}

@@ -14,14 +14,14 @@ func vectorFamilies() (families []Family) {
 		EAM:     [3]func(*Pairs){eamMixedAVX2, eamScalarMixedAVX2, eamTensorMixedAVX2},
 		Table:   [3]func(*Pairs){tableMixedAVX2, tableScalarMixedAVX2, tableTensorMixedAVX2},
 		Density: densityMixedAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packMixedAVX2,
-		Narrow: narrow[int32], Widen: widenMixedAVX2, Leap: leapAVX2, Place: placeMixedAVX2,
+		Narrow: narrow[int32], Widen: widenMixedAVX2, KickDrift: kickDriftAVX2, PackPositions: packPositionsMixedAVX2,
 	}
 	avx2.Double = Set{
 		LJ:      [3]func(*Pairs){ljDoubleAVX2, ljScalarDoubleAVX2, ljTensorDoubleAVX2},
 		EAM:     [3]func(*Pairs){eamDoubleAVX2, eamScalarDoubleAVX2, eamTensorDoubleAVX2},
 		Table:   [3]func(*Pairs){tableDoubleAVX2, tableScalarDoubleAVX2, tableTensorDoubleAVX2},
 		Density: densityDoubleAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packDoubleAVX2,
-		Narrow: narrow[float64], Widen: widenDoubleAVX2, Leap: leapAVX2, Place: placeDoubleAVX2,
+		Narrow: narrow[float64], Widen: widenDoubleAVX2, KickDrift: kickDriftAVX2, PackPositions: packPositionsDoubleAVX2,
 	}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ || !cpu.X86.HasAVX512VL || !cpu.X86.HasAVX512BW {
 		return []Family{avx2}

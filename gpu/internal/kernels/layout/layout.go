@@ -18,9 +18,9 @@ const (
 	// BlockThreads is the threads that share local memory. A block sums one tile of a per-atom kernel.
 	BlockThreads = peratom.TileAtoms
 
-	MaxLevel        = potential.MaxLevel
-	FixedPointBias  = float64(device.FixedPointBias)
-	LargestReaction = float64(device.LargestReaction)
+	MaxLevel            = potential.MaxLevel
+	FixedPointBias      = float64(device.FixedPointBias)
+	LargestReverseForce = float64(device.LargestReverseForce)
 
 	Whole    = device.Whole
 	Interior = device.Interior
@@ -41,7 +41,7 @@ const (
 	VirialSum   = unsafe.Offsetof(atom.Sums{}.Virial) / 8 // the potential energy follows it
 	Force2Sum   = unsafe.Offsetof(atom.Sums{}.Force2) / 8
 	ForceMaxSum = unsafe.Offsetof(atom.Sums{}.ForceMax) / 8
-	CulpritSum  = unsafe.Offsetof(atom.Sums{}.Culprit) / 8
+	CulpritSum  = unsafe.Offsetof(atom.Sums{}.NonFiniteID) / 8
 	SumCount    = atom.SumsBytes / 8
 )
 

@@ -10,19 +10,19 @@ typedef union {
 } Packed;
 
 #define RECORD_ARGUMENTS                                                                                               \
-  Count payloadWords, Count keptWords, ARRAY(Count) records, ARRAY(int) id, ARRAY(int) type, ARRAY(unsigned) mask,     \
-      ARRAY(Image) image, ARRAY(Vec) x, ARRAY(Vec) v, ARRAY(Count) payload, ARRAY(Count) kept
-#define RECORD_PARAMETERS payloadWords, keptWords, records, id, type, mask, image, x, v, payload, kept
+  Count payloadWords, Count stateWords, ARRAY(Count) records, ARRAY(int) id, ARRAY(int) type, ARRAY(unsigned) mask,     \
+      ARRAY(Image) image, ARRAY(Vec) x, ARRAY(Vec) v, ARRAY(Count) payload, ARRAY(Count) state
+#define RECORD_PARAMETERS payloadWords, stateWords, records, id, type, mask, image, x, v, payload, state
 
 HELPER void pack(Count i, Count place, RECORD_ARGUMENTS) {
-  const Count first = place * (recordWords + payloadWords + keptWords);
+  const Count first = place * (recordWords + payloadWords + stateWords);
   Packed own;
   own.record.x = x[i], own.record.v = v[i];
   own.record.id = id[i], own.record.type = type[i], own.record.mask = mask[i];
   for (int axis = 0; axis < 3; axis++) own.record.image[axis] = image[i].at[axis];
   for (Count w = 0; w < recordWords; w++) records[first + w] = own.words[w];
   for (Count w = 0; w < payloadWords; w++) records[first + recordWords + w] = payload[i * payloadWords + w];
-  for (Count w = 0; w < keptWords; w++) records[first + recordWords + payloadWords + w] = kept[i * keptWords + w];
+  for (Count w = 0; w < stateWords; w++) records[first + recordWords + payloadWords + w] = state[i * stateWords + w];
 }
 
 #define ROUTE_ARGUMENTS ARRAY(Route) routes, ARRAY(int) sources, ARRAY(int) heading
@@ -74,7 +74,7 @@ KERNEL(sortRecords)(Count n, BIN_ARGUMENTS, RECORD_ARGUMENTS) {
 // A sort leaves fewer records than the host expects if an atom is lost, which the host learns only later.
 // The start that follows the last cell's has their number. Arrivals come with null starts.
 KERNEL(unpackRecords)(Count n, Count firstSlot, ARRAY(const int) starts, Count cells, RECORD_ARGUMENTS) {
-  const Count k = threadIndex(), first = k * (recordWords + payloadWords + keptWords), i = firstSlot + k;
+  const Count k = threadIndex(), first = k * (recordWords + payloadWords + stateWords), i = firstSlot + k;
   if (k >= n || (starts && k >= starts[cells])) return;
   Packed own;
   for (Count w = 0; w < recordWords; w++) own.words[w] = records[first + w];
@@ -82,5 +82,5 @@ KERNEL(unpackRecords)(Count n, Count firstSlot, ARRAY(const int) starts, Count c
   id[i] = own.record.id, type[i] = own.record.type, mask[i] = own.record.mask;
   for (int axis = 0; axis < 3; axis++) image[i].at[axis] = own.record.image[axis];
   for (Count w = 0; w < payloadWords; w++) payload[i * payloadWords + w] = records[first + recordWords + w];
-  for (Count w = 0; w < keptWords; w++) kept[i * keptWords + w] = records[first + recordWords + payloadWords + w];
+  for (Count w = 0; w < stateWords; w++) state[i * stateWords + w] = records[first + recordWords + payloadWords + w];
 }

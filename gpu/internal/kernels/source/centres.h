@@ -1,10 +1,10 @@
-// What the many-body kernels share: finding an atom's bonds, and booking what came of them. See device/reactions.go.
-#include "bonds.h"
+// What the many-body kernels share: finding an atom's bonds, and booking what came of them. See device/reverse_forces.go.
+#include "manybody.h"
 
-HELPER double bonds_fastExp(double x) { return exp(x); }
-HELPER double bonds_fastLog(double x) { return log(x); }
+HELPER double manybody_fastExp(double x) { return exp(x); }
+HELPER double manybody_fastLog(double x) { return log(x); }
 
-HELPER Phase bonds_halfTurns(double x) {
+HELPER Phase manybody_halfTurns(double x) {
   Phase at;
   sineAndCosineOfHalfTurns(x, &at.sine, &at.cosine);
   return at;
@@ -22,8 +22,8 @@ HELPER Phase bonds_halfTurns(double x) {
 
 // A null tallies means that none are wanted.
 #define BOOK_ARGUMENTS                                                                                                 \
-  Count owned, double perUnit, Count words, ARRAY(Word) reactions, ARRAY(Vec) swept, ARRAY(double) tallies
-#define BOOK_PARAMETERS owned, perUnit, words, reactions, swept, tallies
+  Count owned, double perUnit, Count words, ARRAY(Word) reverseForces, ARRAY(Vec) stageForces, ARRAY(double) tallies
+#define BOOK_PARAMETERS owned, perUnit, words, reverseForces, stageForces, tallies
 
 // One thread walks the whole list, whatever lanes pairs.h has dealt it to.
 HELPER BondSlice findBonds(Count t, CHUNK_ARGUMENTS, FIND_ARGUMENTS) {
@@ -35,11 +35,11 @@ HELPER BondSlice findBonds(Count t, CHUNK_ARGUMENTS, FIND_ARGUMENTS) {
     const int batch = k / batchSlots, row = batch >> laneBits;
     const int j = listed[(row * stride + (i << laneBits) + batch - (row << laneBits)) * batchSlots + k % batchSlots];
     const Vector to = {x[j].at[0] - own.at[0], x[j].at[1] - own.at[1], x[j].at[2] - own.at[2]};
-    const double r2 = bonds_Vector_dot(to, to);
+    const double r2 = manybody_Vector_dot(to, to);
     if (j == i || !(r2 < cutoffs2[type[i] * types + type[j]]) || r2 < closest2) continue;
     GLOBAL Bond *b = &ELEMENT(found, found.count++);
     b->slot = j, b->id = id[j], b->element = element[type[j]];
-    bonds_Bond_Begin(b, to, r2, sharing);
+    manybody_Bond_Begin(b, to, r2, sharing);
   }
   return found;
 }
@@ -54,22 +54,22 @@ HELPER void book(Count i, double energy, BondSlice own, BOOK_ARGUMENTS) {
 #pragma unroll
     for (int axis = 0; axis < 3; axis++) {
       const Word amount = toCount(force[axis] * perUnit);
-      atomicAddWord(&reactions[b->slot * words + axis], amount);
+      atomicAddWord(&reverseForces[b->slot * words + axis], amount);
       total[axis] += amount, size += fabs(force[axis]);
     }
 #pragma unroll 1
     for (int word = 3; word < words; word++) {
       const Word share = toCount(((GLOBAL const double *)&b->share)[word - 3] * perUnit);
-      atomicAddWord(&reactions[b->slot * words + word], share);
-      atomicAddWord(&reactions[i * words + word], -share);
+      atomicAddWord(&reverseForces[b->slot * words + word], share);
+      atomicAddWord(&reverseForces[i * words + word], -share);
     }
   }
-  for (int axis = 0; axis < 3; axis++) atomicAddWord(&reactions[i * words + axis], -total[axis]);
-  Vector pulled = bonds_Pulled(own);
-  if (!(size * perUnit < largestReaction)) pulled.x = energy = NAN;
-  swept[i].at[0] += pulled.x, swept[i].at[1] += pulled.y, swept[i].at[2] += pulled.z;
+  for (int axis = 0; axis < 3; axis++) atomicAddWord(&reverseForces[i * words + axis], -total[axis]);
+  Vector pulled = manybody_Pulled(own);
+  if (!(size * perUnit < largestReverseForce)) pulled.x = energy = NAN;
+  stageForces[i].at[0] += pulled.x, stageForces[i].at[1] += pulled.y, stageForces[i].at[2] += pulled.z;
   if (!tallies) return;
-  const Tally sum = bonds_Total(energy, own);
+  const Tally sum = manybody_Total(energy, own);
   const double values[7] = {sum.xx, sum.yy, sum.zz, sum.xy, sum.xz, sum.yz, sum.energy};
   for (int c = 0; c < 7; c++) tallies[c * owned + i] += values[c];
 }

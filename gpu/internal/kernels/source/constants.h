@@ -3,7 +3,7 @@
 enum { blockThreads = 128 };
 enum { maxLevel = 14 };
 #define fixedPointBias 6.755399441055744e+15
-#define largestReaction 2.8823037615171174e+17
+#define largestReverseForce 2.8823037615171174e+17
 enum { whole = 0 };
 enum { interior = 1 };
 enum { border = 2 };

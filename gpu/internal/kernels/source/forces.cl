@@ -1,6 +1,6 @@
 // The force pass. The equations are in lj.go, eam.go and table.go of package potential.
 // Variants: OneTypeLJ|LJ|EAM|Table Plain|Tally Mixed|Double
-#include "leap.h"
+#include "kick_drift.h"
 #include "pairs.h"
 
 // Interaction is what one pair gives an atom. The force is g times the distance vector.
@@ -103,7 +103,7 @@ HELPER void sumPairs(Count i, Real *sums, GLOBAL const Model *model, ARRAY(const
 // tallies holds seven arrays with a value for each atom: the virial's components, then the energy.
 // With adding, the results go on top of what f and tallies hold.
 KERNEL(forces)(Count threads, Count adding, PAIR_ARGUMENTS, ARRAY(const double) slopes, ARRAY(const double) embedded,
-               ARRAY(Vec) f, ARRAY(double) tallies, ARRAY(Tensor) virials, LEAP_ARGUMENTS) {
+               ARRAY(Vec) f, ARRAY(double) tallies, ARRAY(Tensor) virials, INTEGRATE_ARGUMENTS) {
   SCRATCH(Real, scratch, pairSums);
   const Count i = threadIndex() >> laneBits;
   const bool working = hasAtom(threads, PAIR_PARAMETERS);
@@ -126,5 +126,5 @@ KERNEL(forces)(Count threads, Count adding, PAIR_ARGUMENTS, ARRAY(const double) 
     if (virials && c < 6) virials[i].at[c] = value;
   }
 #endif
-  leap(i, positions[i].type, force, LEAP_PARAMETERS);
+  kickDrift(i, positions[i].type, force, INTEGRATE_PARAMETERS);
 }

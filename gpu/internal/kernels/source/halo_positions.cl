@@ -3,7 +3,7 @@
 #include "position.h"
 
 // The first ghosts are this rank's own images, and go straight to their slots, after the owned atoms.
-KERNEL(packPositions)(Count n, Count images, Count owned, ARRAY(const Ghost) ghosts, ARRAY(Vec) x, ARRAY(Vec) packed,
+KERNEL(packHaloX)(Count n, Count images, Count owned, ARRAY(const Ghost) ghosts, ARRAY(Vec) x, ARRAY(Vec) packed,
                       ARRAY(const Region) regions, ARRAY(const Model) model, ARRAY(const int) type,
                       ARRAY(Position) positions, double edgeX, double edgeY, double edgeZ) {
   const Count k = threadIndex();
@@ -20,7 +20,7 @@ KERNEL(packPositions)(Count n, Count images, Count owned, ARRAY(const Ghost) gho
   }
 }
 
-KERNEL(unpackPositions)(Count n, Count first, ARRAY(const Vec) received, ARRAY(Vec) x, ARRAY(const Model) model,
+KERNEL(unpackHaloX)(Count n, Count first, ARRAY(const Vec) received, ARRAY(Vec) x, ARRAY(const Model) model,
                         ARRAY(const int) type, ARRAY(Position) positions) {
   const Count k = threadIndex();
   if (k >= n) return;

@@ -60,7 +60,7 @@ typedef char RegionHasItsSizeInGo[sizeof(Region) == 72 ? 1 : -1];
 
 typedef struct ALIGNED(16) {
   int entry;
-  int mirror;
+  int hostCopy;
   int sign;
   int end;
 } Adjoint;

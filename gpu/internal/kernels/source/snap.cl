@@ -76,7 +76,7 @@ KERNEL(snapBonds)(Count threads, SNAP_ARGUMENTS, CHUNK_ARGUMENTS, FIND_ARGUMENTS
 #pragma unroll 1
   for (int k = 0; k < own.count; k++) {
     GLOBAL Bond *b = &ELEMENT(own, k);
-    bonds_SNAPTerm_Project(termOf(element[type[first + t]], b->element, elements, terms), b);
+    manybody_SNAPTerm_Project(termOf(element[type[first + t]], b->element, elements, terms), b);
   }
 }
 
@@ -115,7 +115,7 @@ ROOMY_KERNEL(snapRespond)(Count threads, Count mostBonds, SNAP_ARGUMENTS, CHUNK_
     rows += ((int)(levels + 1) * (int)(levels + 2) - number * (number + 1)) / 2 * warpThreads;
   }
   const Response response = {slopes.sum, slopes.byA.re, slopes.byA.im, slopes.byB.re, slopes.byB.im};
-  bonds_SNAPTerm_Respond(termOf(element[type[first + piece.atom]], b->element, elements, terms), b, response, sharing);
+  manybody_SNAPTerm_Respond(termOf(element[type[first + piece.atom]], b->element, elements, terms), b, response, sharing);
 }
 
 // A piece is one sum. Each of its factors holds two places in V.
@@ -135,7 +135,7 @@ KERNEL(snapContract)(Count threads, Count entries, Count pieces, ARRAY(const Adj
     total = plusProduct(total, weighted, q);
   }
   g[piece.firstEntry + sum.entry * warpThreads] = total;
-  g[piece.firstEntry + sum.mirror * warpThreads] = MAKE(Complex){sum.sign * total.re, -sum.sign * total.im};
+  g[piece.firstEntry + sum.hostCopy * warpThreads] = MAKE(Complex){sum.sign * total.re, -sum.sign * total.im};
 }
 
 KERNEL(snapBook)(Count threads, SNAP_ARGUMENTS, ARRAY(const double) constants, CHUNK_ARGUMENTS, ARRAY(const Complex) v,

@@ -12,5 +12,5 @@ KERNEL(centres)(Count threads, Count elements, ARRAY(const StyleTerm) terms, CHU
   const Centre centre = {id[i], element[type[i]], (int)elements, sharing != 0};
   // Go has no constant slices, so the table loses its const here. Nothing asks for its length.
   const JOIN(VARIANT, TermSlice) table = {(GLOBAL StyleTerm *)terms, 0, 1};
-  book(i, JOIN(bonds_, VARIANT)(table, centre, own), own, BOOK_PARAMETERS);
+  book(i, JOIN(manybody_, VARIANT)(table, centre, own), own, BOOK_PARAMETERS);
 }

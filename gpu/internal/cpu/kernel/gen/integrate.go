@@ -13,10 +13,10 @@ import (
 
 var doubles = isa{double: true}
 
-// leap treats the arrays as flat: a cluster is three vectors.
-func leap() {
-	var l kernel.Leap
-	s, args := doubles, function("leapAVX2", "Leap", "")
+// kickDrift treats the arrays as flat: a cluster is three vectors.
+func kickDrift() {
+	var l kernel.KickDrift
+	s, args := doubles, function("kickDriftAVX2", "KickDrift", "")
 	x, f := Mem{Base: load(field(args, unsafe.Offsetof(l.X)))}, Mem{Base: load(field(args, unsafe.Offsetof(l.F)))}
 	v, clusters := Mem{Base: load(field(args, unsafe.Offsetof(l.V)))}, load(length(field(args, unsafe.Offsetof(l.V))))
 	halfKick := s.broadcast(field(args, unsafe.Offsetof(l.HalfKick)))
@@ -44,9 +44,9 @@ func leap() {
 	finish()
 }
 
-func place(set isa) {
-	var p kernel.Place
-	s, args := doubles, function("place"+set.String(), "Place", "")
+func packPositions(set isa) {
+	var p kernel.PackPositions
+	s, args := doubles, function("packPositions"+set.String(), "PackPositions", "")
 	x := Mem{Base: load(field(args, unsafe.Offsetof(p.X)))}
 	positions := Mem{Base: load(field(args, unsafe.Offsetof(p.Positions)))}
 	convert := func(v vec) Op { return v }

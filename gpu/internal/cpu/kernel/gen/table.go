@@ -57,7 +57,7 @@ func tabulated(set isa, name string, tally device.Tally) {
 	var half, rounded Op
 	if p.double {
 		half = p.hold(p.broadcast(field(p.args, unsafe.Offsetof(pairs.Half))))
-		rounded = p.hold(p.broadcast(field(p.args, unsafe.Offsetof(pairs.Kept))))
+		rounded = p.hold(p.broadcast(field(p.args, unsafe.Offsetof(pairs.KeptBits))))
 	}
 
 	p.eachSegment(func() pipeline {

@@ -4,7 +4,7 @@
 
 KERNEL(algebra_arc)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        Count k_sine_,
        Count k_cosine_,
        ARRAY(const unsigned) allMask,

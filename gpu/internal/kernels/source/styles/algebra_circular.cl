@@ -4,7 +4,7 @@
 
 KERNEL(algebra_circular)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        Count k_cosine_,
        Count k_tangent_,
        ARRAY(const unsigned) allMask,

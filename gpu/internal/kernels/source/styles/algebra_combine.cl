@@ -4,7 +4,7 @@
 
 KERNEL(algebra_combine)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        Count k_operator_,
        Count k_slot_,
        Count k_holds_,

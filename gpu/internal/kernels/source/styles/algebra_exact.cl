@@ -4,7 +4,7 @@
 
 KERNEL(algebra_exact)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        Count k_function_,
        ARRAY(const unsigned) allMask,
        ARRAY(double) allResult,

@@ -4,7 +4,7 @@
 
 KERNEL(algebra_exponential)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        ARRAY(const unsigned) allMask,
        ARRAY(double) allResult,
        ARRAY(double) partials) {

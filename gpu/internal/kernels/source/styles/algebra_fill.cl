@@ -4,7 +4,7 @@
 
 KERNEL(algebra_fill)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        double k_value_,
        ARRAY(const unsigned) allMask,
        ARRAY(double) allResult,

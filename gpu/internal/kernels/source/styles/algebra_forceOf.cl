@@ -4,7 +4,7 @@
 
 KERNEL(algebra_forceOf)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        Count k_axis_,
        ARRAY(const unsigned) allMask,
        ARRAY(const Vec) allF,

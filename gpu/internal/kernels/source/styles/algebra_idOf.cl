@@ -4,7 +4,7 @@
 
 KERNEL(algebra_idOf)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        ARRAY(const int) allID,
        ARRAY(const unsigned) allMask,
        ARRAY(double) allResult,

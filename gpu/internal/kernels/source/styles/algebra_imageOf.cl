@@ -4,7 +4,7 @@
 
 KERNEL(algebra_imageOf)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        Count k_axis_,
        double k_position_,
        double k_image_,

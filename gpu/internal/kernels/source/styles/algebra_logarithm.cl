@@ -4,7 +4,7 @@
 
 KERNEL(algebra_logarithm)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        double k_divisor_,
        ARRAY(const unsigned) allMask,
        ARRAY(double) allResult,

@@ -4,7 +4,7 @@
 
 KERNEL(algebra_magnitude)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        Count k_slot_,
        ARRAY(const unsigned) allMask,
        ARRAY(double) allResult,

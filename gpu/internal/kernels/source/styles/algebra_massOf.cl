@@ -4,7 +4,7 @@
 
 KERNEL(algebra_massOf)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        ARRAY(const double) m_table,
        ARRAY(const int) allType,
        ARRAY(const unsigned) allMask,

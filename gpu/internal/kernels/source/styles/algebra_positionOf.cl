@@ -4,7 +4,7 @@
 
 KERNEL(algebra_positionOf)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        Count k_axis_,
        double k_origin_,
        double k_scale_,

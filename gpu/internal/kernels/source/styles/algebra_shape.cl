@@ -4,7 +4,7 @@
 
 KERNEL(algebra_shape)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        double k_lo_0,
        double k_lo_1,
        double k_lo_2,

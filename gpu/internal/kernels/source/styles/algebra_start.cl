@@ -4,7 +4,7 @@
 
 KERNEL(algebra_start)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        ARRAY(const unsigned) allMask,
        ARRAY(Stack) allStack,
        ARRAY(double) partials) {

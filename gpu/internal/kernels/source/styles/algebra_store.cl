@@ -4,7 +4,7 @@
 
 KERNEL(algebra_store)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        Count k_slot_,
        ARRAY(const unsigned) allMask,
        ARRAY(const double) allResult,

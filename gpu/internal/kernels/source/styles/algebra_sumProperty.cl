@@ -4,7 +4,7 @@
 
 KERNEL(algebra_sumProperty)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        Count k_slot_,
        Count k_weighted_,
        Count marked,

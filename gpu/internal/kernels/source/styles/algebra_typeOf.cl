@@ -4,7 +4,7 @@
 
 KERNEL(algebra_typeOf)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        ARRAY(const int) allType,
        ARRAY(const unsigned) allMask,
        ARRAY(double) allResult,

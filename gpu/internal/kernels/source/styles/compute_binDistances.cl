@@ -5,7 +5,7 @@
 
 KERNEL(compute_binDistances)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        Word k_group_,
        Count k_lo_0,
        Count k_lo_1,

@@ -5,7 +5,7 @@
 
 KERNEL(compute_centroAtom)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        Count k_partners_,
        NEAR_ARGUMENTS,
        ARRAY(const int) allType,

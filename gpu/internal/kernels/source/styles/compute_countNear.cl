@@ -5,7 +5,7 @@
 
 KERNEL(compute_countNear)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        Word k_among_,
        Count k_lo_,
        Count k_hi_,

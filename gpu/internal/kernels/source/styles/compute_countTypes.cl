@@ -4,7 +4,7 @@
 
 KERNEL(compute_countTypes)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        Count k_lo_0,
        Count k_lo_1,
        Count k_hi_0,

@@ -4,7 +4,7 @@
 
 KERNEL(compute_displacement)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        double k_edges_0,
        double k_edges_1,
        double k_edges_2,
@@ -13,7 +13,7 @@ KERNEL(compute_displacement)(Count owned,
        ARRAY(const unsigned) allMask,
        ARRAY(const Image) allImage,
        ARRAY(const Vec) allX,
-       ARRAY(const double) allKept,
+       ARRAY(const double) allPerAtomState,
        ARRAY(double) allResult,
        ARRAY(double) partials) {
   const Count i = threadIndex();
@@ -23,21 +23,21 @@ KERNEL(compute_displacement)(Count owned,
     if (allMask && !(allMask[i] & group)) break;
     double square_ = 0e+00;
     {
-      double d_ = ((allX[i].at[0] + (((double)allImage[i].at[0]) * k_edges_0)) - allKept[i * keptWidth + origin_offset + 0]);
+      double d_ = ((allX[i].at[0] + (((double)allImage[i].at[0]) * k_edges_0)) - allPerAtomState[i * stateWidth + origin_offset + 0]);
       square_ = (square_ + (d_ * d_));
       if (k_column_ == 0) {
         allResult[i] = d_;
       }
     }
     {
-      double d_ = ((allX[i].at[1] + (((double)allImage[i].at[1]) * k_edges_1)) - allKept[i * keptWidth + origin_offset + 1]);
+      double d_ = ((allX[i].at[1] + (((double)allImage[i].at[1]) * k_edges_1)) - allPerAtomState[i * stateWidth + origin_offset + 1]);
       square_ = (square_ + (d_ * d_));
       if (k_column_ == 1) {
         allResult[i] = d_;
       }
     }
     {
-      double d_ = ((allX[i].at[2] + (((double)allImage[i].at[2]) * k_edges_2)) - allKept[i * keptWidth + origin_offset + 2]);
+      double d_ = ((allX[i].at[2] + (((double)allImage[i].at[2]) * k_edges_2)) - allPerAtomState[i * stateWidth + origin_offset + 2]);
       square_ = (square_ + (d_ * d_));
       if (k_column_ == 2) {
         allResult[i] = d_;

@@ -4,7 +4,7 @@
 
 KERNEL(compute_kineticOf)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        double k_scale_,
        ARRAY(const double) m_table,
        ARRAY(const int) allType,

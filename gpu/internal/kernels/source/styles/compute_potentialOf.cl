@@ -4,7 +4,7 @@
 
 KERNEL(compute_potentialOf)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        double k_weight_,
        ARRAY(const unsigned) allMask,
        ARRAY(const double) allEnergy,

@@ -4,7 +4,7 @@
 
 KERNEL(compute_stress)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        Count k_column_,
        Count k_axes_0,
        Count k_axes_1,

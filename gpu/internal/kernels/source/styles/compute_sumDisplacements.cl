@@ -4,7 +4,7 @@
 
 KERNEL(compute_sumDisplacements)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        double k_edges_0,
        double k_edges_1,
        double k_edges_2,
@@ -14,7 +14,7 @@ KERNEL(compute_sumDisplacements)(Count owned,
        ARRAY(const unsigned) allMask,
        ARRAY(const Image) allImage,
        ARRAY(const Vec) allX,
-       ARRAY(const double) allKept,
+       ARRAY(const double) allPerAtomState,
        ARRAY(double) partials) {
   const Count i = threadIndex();
   double moment_0 = emptyTotal(true);
@@ -32,19 +32,19 @@ KERNEL(compute_sumDisplacements)(Count owned,
     if (i >= owned) break;
     if (allMask && !(allMask[i] & group)) break;
     {
-      double d_ = ((allX[i].at[0] + (((double)allImage[i].at[0]) * k_edges_0)) - allKept[i * keptWidth + origin_offset + 0]);
+      double d_ = ((allX[i].at[0] + (((double)allImage[i].at[0]) * k_edges_0)) - allPerAtomState[i * stateWidth + origin_offset + 0]);
       moment_0 = (m_table[allType[i]] * d_);
       plain_0 = d_;
       square_0 = (d_ * d_);
     }
     {
-      double d_ = ((allX[i].at[1] + (((double)allImage[i].at[1]) * k_edges_1)) - allKept[i * keptWidth + origin_offset + 1]);
+      double d_ = ((allX[i].at[1] + (((double)allImage[i].at[1]) * k_edges_1)) - allPerAtomState[i * stateWidth + origin_offset + 1]);
       moment_1 = (m_table[allType[i]] * d_);
       plain_1 = d_;
       square_1 = (d_ * d_);
     }
     {
-      double d_ = ((allX[i].at[2] + (((double)allImage[i].at[2]) * k_edges_2)) - allKept[i * keptWidth + origin_offset + 2]);
+      double d_ = ((allX[i].at[2] + (((double)allImage[i].at[2]) * k_edges_2)) - allPerAtomState[i * stateWidth + origin_offset + 2]);
       moment_2 = (m_table[allType[i]] * d_);
       plain_2 = d_;
       square_2 = (d_ * d_);

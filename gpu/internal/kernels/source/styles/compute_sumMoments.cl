@@ -4,7 +4,7 @@
 
 KERNEL(compute_sumMoments)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        double k_edges_0,
        double k_edges_1,
        double k_edges_2,

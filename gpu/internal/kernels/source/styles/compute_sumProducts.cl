@@ -4,11 +4,11 @@
 
 KERNEL(compute_sumProducts)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        Count first_offset,
        ARRAY(const unsigned) allMask,
        ARRAY(const Vec) allV,
-       ARRAY(const double) allKept,
+       ARRAY(const double) allPerAtomState,
        ARRAY(double) partials) {
   const Count i = threadIndex();
   double product_0 = emptyTotal(true);
@@ -19,13 +19,13 @@ KERNEL(compute_sumProducts)(Count owned,
     if (i >= owned) break;
     if (allMask && !(allMask[i] & group)) break;
     {
-      product_0 = (allV[i].at[0] * allKept[i * keptWidth + first_offset + 0]);
+      product_0 = (allV[i].at[0] * allPerAtomState[i * stateWidth + first_offset + 0]);
     }
     {
-      product_1 = (allV[i].at[1] * allKept[i * keptWidth + first_offset + 1]);
+      product_1 = (allV[i].at[1] * allPerAtomState[i * stateWidth + first_offset + 1]);
     }
     {
-      product_2 = (allV[i].at[2] * allKept[i * keptWidth + first_offset + 2]);
+      product_2 = (allV[i].at[2] * allPerAtomState[i * stateWidth + first_offset + 2]);
     }
     atoms_ = 1e+00;
   } while (false);

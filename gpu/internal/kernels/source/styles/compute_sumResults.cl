@@ -4,7 +4,7 @@
 
 KERNEL(compute_sumResults)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        ARRAY(const unsigned) allMask,
        ARRAY(const double) allResult,
        ARRAY(double) partials) {

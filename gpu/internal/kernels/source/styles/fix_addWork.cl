@@ -4,26 +4,26 @@
 
 KERNEL(fix_addWork)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        double k_timestep_,
        Count k_restart_,
        Count force_offset,
        Count work_offset,
        ARRAY(const unsigned) allMask,
        ARRAY(const Vec) allV,
-       ARRAY(double) allKept,
+       ARRAY(double) allPerAtomState,
        ARRAY(double) partials) {
   const Count i = threadIndex();
   double taken_ = emptyTotal(true);
   do {
     if (i >= owned) break;
     if (allMask && !(allMask[i] & group)) break;
-    double half_ = ((k_timestep_ / 2e+00) * (((allKept[i * keptWidth + force_offset + 0] * allV[i].at[0]) + (allKept[i * keptWidth + force_offset + 1] * allV[i].at[1])) + (allKept[i * keptWidth + force_offset + 2] * allV[i].at[2])));
+    double half_ = ((k_timestep_ / 2e+00) * (((allPerAtomState[i * stateWidth + force_offset + 0] * allV[i].at[0]) + (allPerAtomState[i * stateWidth + force_offset + 1] * allV[i].at[1])) + (allPerAtomState[i * stateWidth + force_offset + 2] * allV[i].at[2])));
     if (k_restart_) {
-      allKept[i * keptWidth + work_offset + 0] = (-half_);
+      allPerAtomState[i * stateWidth + work_offset + 0] = (-half_);
     }
-    taken_ = (-(allKept[i * keptWidth + work_offset + 0] + half_));
-    allKept[i * keptWidth + work_offset + 0] = (allKept[i * keptWidth + work_offset + 0] + (2e+00 * half_));
+    taken_ = (-(allPerAtomState[i * stateWidth + work_offset + 0] + half_));
+    allPerAtomState[i * stateWidth + work_offset + 0] = (allPerAtomState[i * stateWidth + work_offset + 0] + (2e+00 * half_));
   } while (false);
   SHARED double tile[1 * tileRow];
   tile[0 * tileRow + placeInBlock()] = taken_;

@@ -4,7 +4,7 @@
 
 KERNEL(fix_binPlaces)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        double k_scale_0,
        double k_scale_1,
        double k_scale_2,

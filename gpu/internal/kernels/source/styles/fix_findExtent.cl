@@ -4,7 +4,7 @@
 
 KERNEL(fix_findExtent)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        ARRAY(const unsigned) allMask,
        ARRAY(const Vec) allX,
        ARRAY(double) partials) {

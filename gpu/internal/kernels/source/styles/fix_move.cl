@@ -4,7 +4,7 @@
 
 KERNEL(fix_move)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        double k_from_0,
        double k_from_1,
        double k_from_2,

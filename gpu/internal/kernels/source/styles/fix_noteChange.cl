@@ -4,12 +4,12 @@
 
 KERNEL(fix_noteChange)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        Count k_after_,
        Count change_offset,
        ARRAY(const unsigned) allMask,
        ARRAY(const Vec) allF,
-       ARRAY(double) allKept,
+       ARRAY(double) allPerAtomState,
        ARRAY(double) partials) {
   const Count i = threadIndex();
   do {
@@ -17,23 +17,23 @@ KERNEL(fix_noteChange)(Count owned,
     if (allMask && !(allMask[i] & group)) break;
     {
       if (k_after_) {
-        allKept[i * keptWidth + change_offset + 0] = (allF[i].at[0] - allKept[i * keptWidth + change_offset + 0]);
+        allPerAtomState[i * stateWidth + change_offset + 0] = (allF[i].at[0] - allPerAtomState[i * stateWidth + change_offset + 0]);
       } else {
-        allKept[i * keptWidth + change_offset + 0] = allF[i].at[0];
+        allPerAtomState[i * stateWidth + change_offset + 0] = allF[i].at[0];
       }
     }
     {
       if (k_after_) {
-        allKept[i * keptWidth + change_offset + 1] = (allF[i].at[1] - allKept[i * keptWidth + change_offset + 1]);
+        allPerAtomState[i * stateWidth + change_offset + 1] = (allF[i].at[1] - allPerAtomState[i * stateWidth + change_offset + 1]);
       } else {
-        allKept[i * keptWidth + change_offset + 1] = allF[i].at[1];
+        allPerAtomState[i * stateWidth + change_offset + 1] = allF[i].at[1];
       }
     }
     {
       if (k_after_) {
-        allKept[i * keptWidth + change_offset + 2] = (allF[i].at[2] - allKept[i * keptWidth + change_offset + 2]);
+        allPerAtomState[i * stateWidth + change_offset + 2] = (allF[i].at[2] - allPerAtomState[i * stateWidth + change_offset + 2]);
       } else {
-        allKept[i * keptWidth + change_offset + 2] = allF[i].at[2];
+        allPerAtomState[i * stateWidth + change_offset + 2] = allF[i].at[2];
       }
     }
   } while (false);

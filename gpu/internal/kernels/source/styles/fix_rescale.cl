@@ -4,7 +4,7 @@
 
 KERNEL(fix_rescale)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        double k_factor_0,
        double k_factor_1,
        double k_factor_2,

@@ -4,7 +4,7 @@
 
 KERNEL(fix_sumForces)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        Count marked,
        ARRAY(const unsigned) allMask,
        ARRAY(const Vec) allF,

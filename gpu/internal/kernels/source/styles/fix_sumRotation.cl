@@ -4,7 +4,7 @@
 
 KERNEL(fix_sumRotation)(Count owned,
        Count group,
-       Count keptWidth,
+       Count stateWidth,
        double k_edges_0,
        double k_edges_1,
        double k_edges_2,

@@ -1,0 +1,89 @@
+package cpu
+
+import (
+	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
+	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/engine/device"
+	"github.com/mdsync/mdsync/md"
+)
+
+func (d *Device) KickDrift(kickDrift device.KickDrift) {
+	d.declare(kickDrift.Op())
+	d.pass, d.allowance = device.Pass{KickDrift: kickDrift}, d.model.Allowance()
+	d.eachBlock(d.owned, d.tasks.kickDrift)
+}
+
+func (d *Device) kickDriftBlock(worker, block int) {
+	first, end := blockRange(block, d.owned)
+	d.kickDrift(d.workers[worker], block, d.atoms.F()[first:end], d.positions)
+}
+
+// kickDrift advances a block's atoms. If they drift, it places them in positions.
+func (d *Device) kickDrift(w *worker, block int, forces []md.Vec, positions []byte) {
+	first, end := blockRange(block, d.owned)
+	l := &w.kickDrift
+	l.Kicks, l.Drift, l.Timestep = d.pass.Kicks, d.pass.Drift, d.model.Timestep
+	choose := func(from, to int) {
+		l.V, l.F = d.atoms.V()[from:to], forces[from-first:]
+		if l.Drift {
+			l.X = d.atoms.X()[from:to]
+		}
+	}
+	alike := first
+	if len(d.halfKicks) == 2 && d.pass.Group == atom.AllGroup {
+		alike, l.HalfKick = end&^(kernel.Cluster-1), d.halfKicks[1]
+		choose(first, alike)
+		d.kernels.KickDrift(l)
+	}
+	choose(alike, end)
+	kernel.KickDriftByType(l, d.halfKicks, d.atoms.Type()[alike:], d.atoms.Mask()[alike:], d.pass.Group)
+	if l.Drift {
+		d.packOwnedPositions(w, block, positions)
+	}
+}
+
+// catchUp places the owned atoms if x or the box has changed since they last were.
+func (d *Device) catchUp() {
+	if !d.fields.Current(atom.PackedPositions) {
+		d.declare(device.PlaceOp)
+		d.allowance = d.model.Allowance()
+		d.eachBlock(d.owned, d.tasks.packPositions)
+	}
+}
+
+func (d *Device) packPositionsBlock(worker, block int) {
+	d.packOwnedPositions(d.workers[worker], block, d.positions)
+}
+
+func (d *Device) packOwnedPositions(w *worker, block int, positions []byte) {
+	first, end := blockRange(block, d.owned)
+	d.packPositions(w, positions, first, end)
+	d.blocks[block].moved = d.model.Check && anyMoved(d.atoms.X()[first:end], d.listedAt[first:end], d.allowance)
+}
+
+// packPositions shows the pair kernels where some atoms are.
+func (d *Device) packPositions(w *worker, positions []byte, first, end int) {
+	w.packPositions.X, w.packPositions.Positions = d.atoms.X()[first:end], d.position(positions, first)
+	d.kernels.PackPositions(&w.packPositions)
+}
+
+func anyMoved(now, then []md.Vec, limit float64) bool {
+	for i := range now {
+		x, y, z := now[i][0]-then[i][0], now[i][1]-then[i][1], now[i][2]-then[i][2]
+		// True for NaN, so that the rebuild finds the atom.
+		if !(float64(x*x)+float64(y*y)+float64(z*z) <= limit*limit) {
+			return true
+		}
+	}
+	return false
+}
+
+func (d *Device) Moved() bool {
+	d.catchUp()
+	for k := range d.blocks {
+		if d.blocks[k].moved {
+			return true
+		}
+	}
+	return false
+}
