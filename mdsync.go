@@ -16,9 +16,9 @@ import (
 
 	"github.com/mdsync/mdsync/gpu"
 	"github.com/mdsync/mdsync/internal/engine/comm"
-	"github.com/mdsync/mdsync/internal/engine/sim"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/internal/tools/compare"
 	"github.com/mdsync/mdsync/internal/tools/explain"
 	"github.com/mdsync/mdsync/internal/tools/report"
@@ -56,7 +56,7 @@ func Run(ctx context.Context, input string, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := sim.Run(ctx, ranks, program, options.internal())
+	s, err := job.Run(ctx, ranks, program, options.internal())
 	return resultOf(s), err
 }
 
@@ -112,7 +112,7 @@ func Explain(ctx context.Context, input string, steps int64, options Options) (*
 }
 
 func (o Options) load(input string) (*config.Program, comm.Launcher, error) {
-	program, err := sim.Load(input, o.Set, o.Var)
+	program, err := job.Load(input, o.Set, o.Var)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -122,10 +122,11 @@ func (o Options) load(input string) (*config.Program, comm.Launcher, error) {
 	return program, comm.Goroutines(cmp.Or(o.Ranks, program.DefaultRanks())), nil
 }
 
-func (o Options) internal() sim.Options {
-	return sim.Options{
+func (o Options) internal() job.Options {
+	return job.Options{
 		Device: o.Device, Precision: o.Precision, Threads: o.Threads, Audit: o.Audit, Strategy: o.Strategy,
 		Observers: o.Observers, Fixes: o.Fixes, PairFunctions: o.PairFunctions, Log: o.Log, Forget: o.Forget,
+		Header: report.Header, Footer: report.Footer,
 	}
 }
 

@@ -2,9 +2,8 @@ package dump
 
 import (
 	"strconv"
+	"strings"
 
-	"github.com/mdsync/mdsync/internal/engine/atom"
-	"github.com/mdsync/mdsync/internal/engine/output"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -61,12 +60,12 @@ func init() {
 
 // columnOf also knows computes' and variables' columns, which need no field.
 func columnOf(name string) (c column, known bool) {
-	if !output.IsComputed(name) {
+	if !strings.HasPrefix(name, "c_") && !strings.HasPrefix(name, "v_") {
 		c, known = columns[name]
 		return c, known
 	}
 	return floats(0, func(f md.Frame) func(int) float64 {
-		values := atom.View[float64](f.(output.Frame).Computed[name])
+		values := f.PerAtom(name)
 		return func(i int) float64 { return values[i] }
 	}), true
 }

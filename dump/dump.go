@@ -1,7 +1,5 @@
 // Package dump is the observer that writes trajectories, sorted by id. It asks
 // for the fields behind its columns, and no others.
-//
-// It is here to be read. Its Writer takes internal types.
 package dump
 
 import (
@@ -11,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mdsync/mdsync/internal/engine/atom"
-	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/text/formula"
 	"github.com/mdsync/mdsync/internal/text/outfile"
 	"github.com/mdsync/mdsync/internal/text/textfile"
@@ -20,27 +16,52 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
+// Settings are the commands dump and dump_modify, or a TOML input's [[dump]] table.
+type Settings struct {
+	File    string   `toml:"file"`
+	Every   int64    `toml:"every"`
+	Style   string   `toml:"style"`
+	Columns []string `toml:"columns"`
+	Format  string   `toml:"float_format"`
+	Append  bool     `toml:"append"`
+
+	Serial     int         `toml:"-"` // the same in successive runs for a dump that stays open
+	Group      uint32      `toml:"-"` // 0 for all atoms
+	Labels     []string    `toml:"-"` // headings, where they differ from the columns
+	Elements   []string    `toml:"-"`
+	First      bool        `toml:"-"` // it has a frame at the first step that it sees
+	Thresholds []Threshold `toml:"-"`
+}
+
+// Threshold is a test that an atom must pass to be in a dump.
+type Threshold struct {
+	Column, Operator string
+	Bound            float64
+}
+
 // Writer writes one dump. It can outlive a run, and then goes on in the same file.
 type Writer struct {
-	Space atom.Space
 	// Extra, if set, is one more step to write.
 	Extra *int64
 	// Wrong, if set, goes into each frame's header.
 	Wrong string
 
-	settings config.Dump
-	format   textfile.Format
-	fields   md.Field
-	columns  []column
-	rank     int
-	file     outfile.Frames
-	last     int64 // the step last written, plus one
-	order    []uint64
-	text     []byte
+	settings  Settings
+	format    textfile.Format
+	fields    md.Field
+	columns   []column
+	computed  []string // the columns that computes and variables give
+	path      string
+	appending bool
+	rank      int
+	file      outfile.Frames
+	last      int64 // the step last written, plus one
+	order     []uint64
+	text      []byte
 }
 
-// Configure checks the settings and applies them. A % in the file's name becomes rank.
-func (w *Writer) Configure(settings config.Dump, rank int) (err error) {
+// Configure checks the settings and applies them.
+func (w *Writer) Configure(settings Settings) (err error) {
 	w.format, err = textfile.ParseFormat(settings.Format)
 	if err != nil {
 		return fmt.Errorf("dump.float_format: %w", err)
@@ -48,35 +69,47 @@ func (w *Writer) Configure(settings config.Dump, rank int) (err error) {
 	if settings.Style != "lammps" {
 		settings.Columns = withPositionsFirst(settings.Columns)
 	}
-	w.fields, w.columns = md.ID, nil
+	w.settings, w.fields, w.columns, w.computed = settings, md.ID, nil, nil
 	if settings.Group != 0 {
 		w.fields |= md.Mask
 	}
-	for k, name := range settings.Read() {
+	names := slices.Clone(settings.Columns)
+	for _, threshold := range settings.Thresholds {
+		if !slices.Contains(names, threshold.Column) {
+			names = append(names, threshold.Column)
+		}
+	}
+	for k, name := range names {
 		c, known := columnOf(name)
 		if !known {
 			return fmt.Errorf("dump.columns: %w", words.OneOf(name, slices.Sorted(maps.Keys(columns))...))
 		}
 		w.fields |= c.fields
+		if c.fields == 0 {
+			w.computed = append(w.computed, name)
+		}
 		if k < len(settings.Columns) {
 			w.columns = append(w.columns, c)
 		}
 	}
-	w.settings, w.rank = settings, rank
 	return nil
 }
 
-// Open starts the file before any frame, so that an older run's never stays.
-// With a file for each step, there is none to start.
-func (w *Writer) Open() error {
-	if strings.Contains(w.settings.File, "*") {
+// Open starts the file before any frame, so that an older run's never stays. In the path, a % stands for the rank.
+// A * stands for the step, and then there is no file to start yet.
+func (w *Writer) Open(path string, rank int, appending bool) error {
+	w.path, w.rank, w.appending = path, rank, appending
+	if strings.Contains(path, "*") {
 		return nil
 	}
-	return w.file.Open(outfile.Name(w.settings.File, 0, w.rank), w.settings.Append)
+	return w.file.Open(outfile.Name(path, 0, rank), appending)
 }
 
 // Name implements md.Observer.
 func (w *Writer) Name() string { return "dump " + w.settings.File }
+
+// Samples implements md.Sampler.
+func (w *Writer) Samples() (global, perAtom []string) { return nil, w.computed }
 
 // Needs implements md.Observer.
 func (w *Writer) Needs(step int64) md.Needs {
@@ -92,8 +125,8 @@ func (w *Writer) Observe(frame md.Frame) error {
 		return nil // the previous run ended on this step
 	}
 	w.last = frame.Step() + 1
-	name := outfile.Name(w.settings.File, frame.Step(), w.rank)
-	return w.file.Write(name, w.settings.Append, func(out io.Writer) error { return w.write(out, frame) })
+	name := outfile.Name(w.path, frame.Step(), w.rank)
+	return w.file.Write(name, w.appending, func(out io.Writer) error { return w.write(out, frame) })
 }
 
 // Skip leaves out a step that an earlier run has written.

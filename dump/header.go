@@ -9,8 +9,10 @@ import (
 )
 
 func (w *Writer) header(text []byte, frame md.Frame, atoms int) []byte {
-	box, edges, boundary := frame.Box(), frame.Box().Edges(), w.Space.Boundary()
-	periodic := func(axis int) string { return map[bool]string{true: "T", false: "F"}[w.Space.HasImages(axis)] }
+	box, edges, boundary := frame.Box(), frame.Box().Edges(), frame.Run().Boundary
+	periodic := func(axis int) string {
+		return map[bool]string{true: "T", false: "F"}[boundary[axis] == "pp" && axis < frame.Run().Dimensions]
+	}
 	var comment, key string
 	if w.Wrong != "" {
 		comment, key = " # "+w.Wrong, fmt.Sprintf(" wrong=%q", w.Wrong)

@@ -26,7 +26,7 @@ func (a *audit) watch(op device.Op) {
 	if a == nil {
 		return
 	}
-	for field := range atom.Each(a.present &^ a.onHost) {
+	for field := range atom.Each(a.present &^ a.valid[Host]) {
 		for _, hostCopy := range a.hostCopies[atom.Index(field)] {
 			if !hostCopy.Held() {
 				copy(hostCopy.Data, a.poison(len(hostCopy.Data)))

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"testing"
 
+	"github.com/mdsync/mdsync/gpu/backend"
 	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/comm"
@@ -13,7 +14,6 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/device/devicetest"
 	"github.com/mdsync/mdsync/internal/engine/domain"
 	"github.com/mdsync/mdsync/internal/engine/potential"
-	"github.com/mdsync/mdsync/internal/engine/profile"
 	"github.com/mdsync/mdsync/internal/engine/transfer"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/system"
@@ -28,7 +28,7 @@ func must[T any](value T, err error) T {
 }
 
 // shaken puts a strongly shaken fcc crystal at the standard case's density on a device. Nothing moves.
-func shaken(b *testing.B, c comm.Comm, simd string, model device.Model) (device.Device, *domain.Exchange) {
+func shaken(b *testing.B, simd string, model device.Model) (*Tracker, *domain.Exchange) {
 	spacing, random := math.Cbrt(4/0.8442), rand.New(rand.NewPCG(1, 1))
 	atoms := atom.NewArrays(atom.Carried, benchAtoms)
 	for i := range benchAtoms {
@@ -44,15 +44,15 @@ func shaken(b *testing.B, c comm.Comm, simd string, model device.Model) (device.
 	grid := must(domain.NewGrid(model.Box, atom.Space{}, domain.Cell{}, make([]domain.Seat, 1), false))
 	must(grid.Fit(&model, 0))
 
-	dev := must(Open(device.Options{Kind: devicetest.Kind(), SIMD: simd, Threads: 1}))
+	dev := must(backend.Open(device.Options{Kind: devicetest.Kind(), SIMD: simd, Threads: 1}))
 	b.Cleanup(func() { fault.Raise(dev.Close()) })
-	copier := &transfer.Copier{Memory: dev, Record: profile.NewRecord(false)}
+	copier := &transfer.Copier{Memory: dev, Record: comm.Alone().Record}
 	tracker := NewTracker(dev, copier, Strategy{}, false)
 	tracker.Start(&model, &atoms)
-	exchange := &domain.Exchange{World: comm.NewWorld(c), Grid: grid, Model: &model, Device: dev, Slots: tracker}
+	exchange := &domain.Exchange{World: comm.Alone(), Grid: grid, Model: &model, Device: dev, Atoms: tracker}
 	exchange.Redistribute()
-	dev.BuildLists()
-	return dev, exchange
+	tracker.BuildLists()
+	return tracker, exchange
 }
 
 func BenchmarkKernels(b *testing.B) {
@@ -62,41 +62,39 @@ func BenchmarkKernels(b *testing.B) {
 	eam.Pair = potential.NewPair(
 		potential.SuttonChen(0.01, 1.68, 39, 9, 6, 2.3).EAM([]int{0}).Part(potential.Everywhere),
 	)
-	step := func(sums md.Sum) func(device.Device, *domain.Exchange) {
-		return func(d device.Device, _ *domain.Exchange) {
+	step := func(sums md.Sum) func(*Tracker, *domain.Exchange) {
+		return func(d *Tracker, _ *domain.Exchange) {
 			d.Forces(device.Pass{Needs: md.Needs{Sums: sums}, KickDrift: device.KickDrift{Group: atom.AllGroup, Kicks: 1}})
 			if sums != 0 {
-				d.Sums(sums)
+				d.deviceSums(sums)
 			}
 		}
 	}
 	for _, c := range []struct {
 		name  string
 		model device.Model
-		work  func(device.Device, *domain.Exchange)
+		work  func(*Tracker, *domain.Exchange)
 	}{
 		{"lj", lj, step(0)},
 		{"energy", lj, step(md.Kinetic | md.Potential)},
 		{"tensor", lj, step(md.Kinetic | md.VirialTensor)},
-		{"density", eam, func(d device.Device, _ *domain.Exchange) { d.ForceStage(eam.ForceStages[0], device.Pass{}) }},
-		{"density+eam", eam, func(d device.Device, e *domain.Exchange) {
+		{"density", eam, func(d *Tracker, _ *domain.Exchange) { d.ForceStage(eam.ForceStages[0], device.Pass{}) }},
+		{"density+eam", eam, func(d *Tracker, e *domain.Exchange) {
 			d.ForceStage(eam.ForceStages[0], device.Pass{})
 			e.UpdateGhosts(atom.Embedding)
 			step(0)(d, e)
 		}},
-		{"ghosts", lj, func(_ device.Device, e *domain.Exchange) { e.UpdateGhosts(md.X) }},
-		{"sort", lj, func(_ device.Device, e *domain.Exchange) { e.Redistribute() }},
-		{"lists", lj, func(d device.Device, _ *domain.Exchange) { d.BuildLists() }},
+		{"ghosts", lj, func(_ *Tracker, e *domain.Exchange) { e.UpdateGhosts(md.X) }},
+		{"sort", lj, func(_ *Tracker, e *domain.Exchange) { e.Redistribute() }},
+		{"lists", lj, func(d *Tracker, _ *domain.Exchange) { d.BuildLists() }},
 	} {
 		for _, family := range kernel.Available() {
 			for _, precision := range []string{"mixed", "double"} {
 				b.Run(c.name+"/"+family.Name+"/"+precision, func(b *testing.B) {
 					runtime.LockOSThread()
-					var alone comm.Comm
-					fault.Raise(comm.Goroutines(1).Launch(func(c comm.Comm) error { alone = c; return nil }))
 					model := c.model
 					model.Double = precision == "double"
-					dev, exchange := shaken(b, alone, family.Name, model)
+					dev, exchange := shaken(b, family.Name, model)
 					for b.Loop() {
 						c.work(dev, exchange)
 						dev.Wait()

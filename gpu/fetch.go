@@ -38,19 +38,19 @@ func (t *Tracker) Fetch(requests []transfer.Request, batch *transfer.OutputBatch
 	}
 	wanted := t.plan(declared)
 	wanted.Fields &= t.present & atom.Observable
-	if missing := wanted.Fields &^ t.Computed(); missing != 0 {
+	if missing := wanted.Fields &^ t.valid.Computed(); missing != 0 {
 		fault.Raisef("output asks for %v, which is not computed", missing)
 	}
 	var sums device.Buffer
 	if wanted.Sums != 0 {
-		sums = t.device.Sums(wanted.Sums | atom.NonFiniteID)
+		sums = t.deviceSums(wanted.Sums | atom.NonFiniteID)
 	}
 	t.audit.verify()
 	record := t.copier.Record
 	defer record.Enter(profile.Sync).Leave()
 
 	batch.Owned = t.owned
-	for field := range atom.Each(wanted.Fields | t.strategy.Always&atom.Observable&t.Computed()) {
+	for field := range atom.Each(wanted.Fields | t.strategy.Always&atom.Observable&t.valid.Computed()) {
 		t.forOutput(field, wanted.Fields&field != 0, t.askers(requests, md.Needs{Fields: field}))
 		batch.AddField(field, t.latest[atom.Index(field)], t.model.Width(field))
 	}
@@ -73,7 +73,7 @@ func (t *Tracker) FetchResult(name, asker string, batch *transfer.OutputBatch) {
 }
 
 func (t *Tracker) forOutput(field md.Field, read bool, asker string) {
-	if t.onHost&field != 0 {
+	if t.valid.Acquire(Host, field, 0) == 0 {
 		return
 	}
 	label, unread := profile.Label(profile.ForOutput, field.String(), asker), t.extent()
@@ -104,7 +104,7 @@ func (t *Tracker) Unload(purpose profile.Purpose, asker string) (atoms atom.Arra
 	for field := range atom.Each((atom.Carried | md.F) &^ md.Payload & t.present) {
 		to := t.copier.Record.Make(t.owned * t.model.Width(field))
 		atoms.Put(field, to)
-		if t.onDevice&field == 0 {
+		if t.valid[Device]&field == 0 {
 			t.copier.Record.Do(profile.Streaming, len(to), func() { copy(to, t.latest[atom.Index(field)].Data) })
 			continue
 		}

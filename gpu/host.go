@@ -8,14 +8,14 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-// OnHost is Declare for the host. It returns the owned atoms of the fields that op names, valid
+// OnHost is onDevice for the host. It returns the owned atoms of the fields that op names, valid
 // until the next operation. What op writes goes back when the device next reads it.
 func (t *Tracker) OnHost(op device.Op) *atom.Arrays {
-	reads := t.admit(op)
+	fields, stale := t.acquire(Host, op)
 	t.grantedOnHost = atom.Arrays{}
-	for field := range atom.Each(reads | op.Out) {
+	for field := range atom.Each(fields) {
 		index, bytes := atom.Index(field), t.owned*t.model.Width(field)
-		if reads&^t.onHost&field != 0 {
+		if stale&field != 0 {
 			t.download(field, (*transfer.HostCopy).Fill, profile.Label(profile.ForFix, field.String(), op.Name))
 		}
 		switch {
@@ -33,8 +33,6 @@ func (t *Tracker) OnHost(op device.Op) *atom.Arrays {
 		}
 		t.grantedOnHost.Put(field, t.latest[index].Data[:bytes])
 	}
-	t.onHost |= op.Out
-	t.onDevice &^= op.Writes()
 	t.audit.watchHost(op)
 	return &t.grantedOnHost
 }
@@ -49,7 +47,7 @@ func (t *Tracker) replace(index, bytes int) []byte {
 // filler is HostCopy.Fill or HostCopy.FillLater.
 type filler func(*transfer.HostCopy, device.Buffer, profile.Transfer)
 
-// download makes a field valid on the host.
+// download copies a stale field to the host.
 func (t *Tracker) download(field md.Field, fill filler, label profile.Transfer) {
 	record, index := t.copier.Record, atom.Index(field)
 	defer record.Enter(profile.Sync).Leave()
@@ -59,7 +57,6 @@ func (t *Tracker) download(field md.Field, fill filler, label profile.Transfer) 
 		t.latest[index] = t.hostCopies[index].Spare(t.copier)
 		fill(t.latest[index], t.buffers.Get(field).First(t.extent()*t.model.Width(field)), label)
 	}
-	t.onHost |= field
 	t.audit.synced(field, label.Asker, "host")
 }
 
@@ -70,6 +67,3 @@ func (t *Tracker) extent() int {
 	}
 	return t.owned
 }
-
-// Computed returns the fields that are valid on either side.
-func (t *Tracker) Computed() md.Field { return t.onHost | t.onDevice }

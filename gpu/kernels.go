@@ -13,17 +13,21 @@ import (
 func (t *Tracker) Run(call *peratom.Call, totals *peratom.Totals, onHost bool, asker string) {
 	call.StateWidth = t.model.StateBytes / 8
 	totals.Kernel, totals.OnHost, totals.Additive = call.Kernel, onHost, call.Sums+call.Bins
+	op := device.Op{Name: asker, In: call.Reads(), Out: call.Out, InOut: call.InOut}
 	if !onHost {
+		op.Name = call.Name
+		if call.UsesNeighbors {
+			op.In |= peratom.NeighborFields
+		}
 		totals.Buffer = device.Resized(t.device, totals.Buffer, 8*call.Partials(t.owned))
-		t.device.Run(call, totals.Buffer)
+		t.device.Run(t.onDevice(op), call, totals.Buffer)
 		return
 	}
-	op := device.Op{Name: asker, In: call.Reads(), Out: call.Out, InOut: call.InOut}
 	if call.UsesNeighbors {
 		t.findNear(call, asker)
 	}
 	atoms := t.OnHost(op)
-	if call.Counts { // for a prediction too, which runs no kernel
+	if call.Counts { // a predicted host runs no kernel
 		totals.Partials = make([]float64, call.Bins)
 	}
 	t.copier.Record.Do(profile.Streaming, t.owned*op.Bytes(t.model), func() { call.RunAll(atoms, t.owned, totals) })
@@ -32,7 +36,7 @@ func (t *Tracker) Run(call *peratom.Call, totals *peratom.Totals, onHost bool, a
 // findNear brings the atoms down with their ghosts, which the host's own copies lack.
 func (t *Tracker) findNear(call *peratom.Call, asker string) {
 	record, slots := t.copier.Record, t.owned+t.ghosts
-	onDevice := deviceAccess{t}.Declare(device.Op{Name: asker, In: peratom.NeighborFields})
+	onDevice := t.onDevice(device.Op{Name: asker, In: peratom.NeighborFields})
 	visit := record.Enter(profile.Sync)
 	for field := range atom.Each(peratom.NeighborFields) {
 		to := t.copier.HostBuffer(t.near.Get(field), slots*atom.Width(field))
@@ -56,7 +60,7 @@ func (t *Tracker) Total(totals *peratom.Totals, atOnce bool, asker string) *tran
 
 // Sums is Total for an atom.Sums.
 func (t *Tracker) Sums(wanted md.Sum, atOnce bool, asker string) *transfer.PartialSums {
-	return t.share(t.device.Sums(wanted), atom.AdditiveSums, atOnce, asker)
+	return t.share(t.deviceSums(wanted), atom.AdditiveSums, atOnce, asker)
 }
 
 func (t *Tracker) share(sums device.Buffer, additive int, atOnce bool, asker string) *transfer.PartialSums {

@@ -22,16 +22,16 @@ type Tracker struct {
 	audit     *audit
 	forgotten md.Field // see Forget
 
-	present  md.Field // the fields that have a buffer
-	onHost   md.Field
-	onDevice md.Field
-	tallied  md.Sum // by the last force pass
+	present md.Field // the fields that have a buffer
+	valid   Validity[md.Field]
+	listed  bool   // the neighbour lists are those of the present ghosts
+	tallied md.Sum // by the last force pass
 
 	owned, ghosts, slots int
 
 	buffers atom.Buffers // on the device
 	// What the current operation may use.
-	granted       atom.Buffers
+	granted       device.Atoms
 	grantedOnHost atom.Arrays
 
 	hostCopies [atom.Fields]transfer.HostCopies
@@ -39,7 +39,6 @@ type Tracker struct {
 	writers    [atom.Fields]string             // who last wrote it there
 	near       atom.Arrays                     // on the host, with the ghosts
 	sums       transfer.HostCopies
-	counters   []byte
 	deviceView []byte // of the device, for the audit
 }
 
@@ -59,13 +58,14 @@ func (t *Tracker) Start(model *device.Model, atoms *atom.Arrays) {
 	if atoms != nil {
 		t.load(atoms)
 	}
-	t.device.Start(model, deviceAccess{t})
+	t.device.Start(model, t.copier)
 }
 
 func (t *Tracker) load(atoms *atom.Arrays) {
 	owned := len(atoms.ID())
 	atoms.Put(md.Payload, t.copier.Record.Make(owned*t.model.Payload))
-	t.present, t.onHost, t.onDevice = t.present|atom.Observable|atom.PerAtomState|atom.PackedPositions, 0, 0
+	t.present |= atom.Observable | atom.PerAtomState | atom.PackedPositions
+	t.valid = Validity[md.Field]{}
 	for field := range atom.Each(md.Payload | atom.PerAtomState) {
 		if t.model.Width(field) == 0 {
 			t.present &^= field
@@ -76,49 +76,41 @@ func (t *Tracker) load(atoms *atom.Arrays) {
 	t.Resize(owned, 0)
 	for field := range atom.Each(atom.Carried & t.present) {
 		t.copier.Upload(t.buffers.Get(field), atoms.Get(field), profile.Label(profile.ForSetup, field.String(), "run"))
-		t.onDevice |= field
+		t.valid.Acquire(Device, 0, field)
 	}
 }
 
-// admit checks that an operation's inputs exist, and makes room for its outputs. It returns the inputs.
-func (t *Tracker) admit(op device.Op) (reads md.Field) {
+// acquire is where every operation's declaration is applied. It returns the
+// fields that the operation gets, and those of them that must be copied first.
+func (t *Tracker) acquire(side Side, op device.Op) (fields, stale md.Field) {
 	t.audit.verify()
-	reads = op.In | op.InOut
-	reads &^= (md.Payload | atom.PerAtomState) &^ t.present
-	if missing := reads &^ (t.onHost | t.onDevice); missing != 0 {
+	absent := (md.Payload | atom.PerAtomState) &^ t.present
+	reads, writes := (op.In|op.InOut)&^absent, op.Writes()&^absent
+	if missing := reads &^ t.valid.Computed(); missing != 0 {
 		fault.Raisef("operation %q reads %v, which is not computed", op.Name, missing)
-	}
-	if op.Totals&^t.tallied != 0 {
-		fault.Raisef("operation %q reads an energy or a virial that is not computed", op.Name)
 	}
 	for field := range atom.Each(op.Out &^ t.present) {
 		t.buffers.Put(field, t.device.Alloc(t.slots*t.model.Width(field)))
 		t.present |= field
 	}
-	if op.Writes()&md.X != 0 {
-		t.onDevice &^= atom.PackedPositions
+	if writes&md.X != 0 {
+		t.valid.Invalidate(atom.PackedPositions)
 	}
-	return reads
+	stale = t.valid.Acquire(side, reads, writes)
+	t.valid.Invalidate(op.Invalidates)
+	return (reads | writes) & t.present, stale
 }
 
-// deviceAccess is the side of the tracker that only the device is given.
-type deviceAccess struct{ *Tracker }
-
-func (t deviceAccess) Declare(op device.Op) *atom.Buffers {
-	reads := t.admit(op)
-	for field := range atom.Each(reads & t.onHost &^ t.onDevice) {
+// onDevice returns the buffers that an operation declares, valid until the next operation.
+func (t *Tracker) onDevice(op device.Op) *device.Atoms {
+	fields, stale := t.acquire(Device, op)
+	for field := range atom.Each(stale) {
 		t.upload(field)
 		t.audit.synced(field, op.Name, "device")
 	}
-	t.onHost &^= op.Writes()
-	t.onDevice = (t.onDevice | reads | op.Out) &^ op.Invalidates
-	if op.Invalidates&atom.Result != 0 { // a force pass, or a sort
-		t.tallied = op.Tallies
-	}
 	t.audit.watch(op)
-
-	t.granted = atom.Buffers{}
-	for field := range atom.Each(reads | op.Writes()&t.present) {
+	t.granted = device.Atoms{Op: op, Owned: t.owned, Ghosts: t.ghosts, Listed: t.listed}
+	for field := range atom.Each(fields) {
 		t.granted.Put(field, t.buffers.Get(field))
 	}
 	return &t.granted
@@ -136,17 +128,12 @@ func (t *Tracker) upload(field md.Field) {
 	t.copier.Upload(t.buffers.Get(field), t.latest[index].Data, label)
 }
 
-func (t deviceAccess) Current(field md.Field) bool { return t.onDevice&field != 0 }
-
-func (t deviceAccess) Counts() (owned, ghosts int) { return t.owned, t.ghosts }
-
 // Resize sets the counts of owned atoms and ghosts.
 func (t *Tracker) Resize(owned, ghosts int) {
 	t.audit.verify()
 	t.owned, t.ghosts = owned, ghosts
-	if owned+ghosts > device.MaxSlots && t.copier.Record.Virtual == nil {
-		fault.Raisef("%d atoms and ghosts on one rank exceed the limit of %d: use more ranks",
-			owned+ghosts, device.MaxSlots)
+	if limit := t.device.Info().MaxSlots; owned+ghosts > limit {
+		fault.Raisef("%d atoms and ghosts on one rank exceed the limit of %d: use more ranks", owned+ghosts, limit)
 	}
 	// Kernels work on whole vectors, and may touch a few slots past the last atom.
 	const overrun = 16
@@ -159,7 +146,7 @@ func (t *Tracker) allocate(slots int) {
 	t.slots = device.WithSpare(slots)
 	for field := range atom.Each(t.present) {
 		old, grown := t.buffers.Get(field), t.device.Alloc(t.slots*t.model.Width(field))
-		if t.onDevice&field != 0 {
+		if t.valid[Device]&field != 0 {
 			t.device.Copy(grown, old)
 		}
 		t.device.Free(old)
@@ -167,30 +154,23 @@ func (t *Tracker) allocate(slots int) {
 	}
 }
 
-func (t deviceAccess) ReadCounters(from device.Buffer) []byte {
-	t.counters = t.copier.HostBuffer(t.counters, from.Len())
-	t.copier.DownloadBehind(t.counters, from, profile.Label(profile.ForControl, "counters", "device"))
-	return t.counters
-}
-
-func (t deviceAccess) WriteConstants(to device.Buffer, from []byte) {
-	t.copier.Upload(to, from, profile.Label(profile.ForControl, "constants", "device"))
-}
-
 // SetBox changes the box. The atoms stay where they are.
 func (t *Tracker) SetBox(box md.Box) {
 	t.model.Box = box
-	t.onDevice &^= atom.PackedPositions
+	t.valid.Invalidate(atom.PackedPositions)
 }
 
 // SetPrecision has the pair kernels go on in double or in mixed precision.
 func (t *Tracker) SetPrecision(double bool) {
 	if t.model.Double != double {
 		t.model.Double = double
-		t.onDevice &^= atom.PackedPositions
+		t.valid.Invalidate(atom.PackedPositions)
 		t.device.ChangePrecision()
 	}
 }
+
+// Wait returns when the device is idle.
+func (t *Tracker) Wait() { t.device.Wait() }
 
 // Owned returns the number of atoms that this rank integrates.
 func (t *Tracker) Owned() int { return t.owned }
@@ -198,7 +178,7 @@ func (t *Tracker) Owned() int { return t.owned }
 // Slots returns the length of every field's allocation.
 func (t *Tracker) Slots() int { return t.slots }
 
-// Valid returns the fields that the run has, and those valid on each side.
-func (t *Tracker) Valid() (present, onHost, onDevice md.Field) {
-	return t.present & atom.Observable, t.onHost & atom.Observable, t.onDevice & atom.Observable
+// Valid returns the fields that the run has, and where each is valid.
+func (t *Tracker) Valid() (present md.Field, valid Validity[md.Field]) {
+	return t.present & atom.Observable, Validity[md.Field]{t.valid[Host] & atom.Observable, t.valid[Device] & atom.Observable}
 }

@@ -6,7 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mdsync/mdsync/gpu/backend"
 	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/engine/profile"
@@ -15,22 +17,22 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-// audited returns a tracker whose atoms are on the device, as that device sees it.
-func audited(t *testing.T) deviceAccess {
-	dev, err := Open(device.Options{Kind: "cpu", SIMD: "go", Threads: 1})
+// audited returns a tracker whose atoms are on the device, with an audit.
+func audited(t *testing.T) *Tracker {
+	dev, err := backend.Open(device.Options{Kind: "cpu", SIMD: "go", Threads: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
-	copier := &transfer.Copier{Memory: dev, Record: profile.NewRecord(false)}
+	copier := &transfer.Copier{Memory: dev, Record: comm.Alone().Record}
 	model := &device.Model{Double: true, Skin: 1, Pair: potential.Fluid(1, 0)}
-	tracker := deviceAccess{NewTracker(dev, copier, Strategy{}, true)}
+	tracker := NewTracker(dev, copier, Strategy{}, true)
 	tracker.Start(model, new(atom.NewArrays(atom.Carried, 3)))
 	return tracker
 }
 
-func onDevice(t deviceAccess, op device.Op) *atom.Arrays { return new(t.Declare(op).InHostMemory()) }
+func onDevice(t *Tracker, op device.Op) *atom.Arrays { return new(t.onDevice(op).InHostMemory()) }
 
-func positions(t deviceAccess) []md.Vec {
+func positions(t *Tracker) []md.Vec {
 	batch := &transfer.OutputBatch{}
 	t.Fetch([]transfer.Request{{Asker: "test", Needs: md.Needs{Fields: md.X}}}, batch)
 	defer batch.Release()
@@ -43,7 +45,7 @@ func TestOnlyAStaleFieldMoves(t *testing.T) {
 		op     device.Op
 		copies int64
 	}{{device.Op{}, 1}, {device.Op{In: md.X, InOut: md.V}, 1}, {device.Op{InOut: md.X}, 2}} {
-		tracker.Declare(step.op)
+		tracker.onDevice(step.op)
 		positions(tracker)
 		bytes := tracker.copier.Record.Totals[profile.Route{Purpose: profile.ForOutput, What: "x", Asker: "test"}].Bytes
 		if bytes != 3*24*step.copies {
@@ -69,7 +71,7 @@ func TestHostWriteGoesUpOnceAndOnlyWhenRead(t *testing.T) {
 	}
 	for range 2 {
 		tracker.OnHost(device.Op{Name: "heater", InOut: md.V}).V()[2][1] += 7
-		tracker.Declare(device.Op{InOut: md.X})
+		tracker.onDevice(device.Op{InOut: md.X})
 	}
 	if stale := new(tracker.buffers.InHostMemory()).V()[2][1]; uploaded() != 0 || !math.IsNaN(stale) {
 		t.Errorf("%d bytes went up unasked, and the device's stale copy holds %v", uploaded(), stale)
@@ -91,23 +93,23 @@ func TestHostWriteSparesAnOutputUnderWay(t *testing.T) {
 }
 
 func TestMisuseIsNamed(t *testing.T) {
-	for want, misuse := range map[string]func(deviceAccess){
-		`operation "sly" wrote v without declaring it`: func(t deviceAccess) {
+	for want, misuse := range map[string]func(*Tracker){
+		`operation "sly" wrote v without declaring it`: func(t *Tracker) {
 			onDevice(t, device.Op{Name: "sly", In: md.V}).V()[1][2] = 1
 		},
-		`operation "early" reads f, which is not`: func(t deviceAccess) {
-			t.Declare(device.Op{Name: "early", In: md.F})
+		`operation "early" reads f, which is not`: func(t *Tracker) {
+			t.onDevice(device.Op{Name: "early", In: md.F})
 		},
-		`operation "sly" wrote x without declaring it`: func(t deviceAccess) {
+		`operation "sly" wrote x without declaring it`: func(t *Tracker) {
 			t.OnHost(device.Op{Name: "sly", In: md.X}).X()[1][2] = 1
 		},
-		`operation "sums" reads an energy or a virial`: func(t deviceAccess) { t.Sums(md.Potential, true, "") },
-		`operation "pairs" reads placed, which is not`: func(t deviceAccess) {
-			t.Declare(device.PlaceOp)
+		`operation "sums" reads an energy or a virial`: func(t *Tracker) { t.Sums(md.Potential, true, "") },
+		`operation "pairs" reads packed, which is not`: func(t *Tracker) {
+			t.onDevice(device.Op{Out: atom.PackedPositions})
 			t.OnHost(device.Op{InOut: md.X})
-			t.Declare(device.Op{Name: "pairs", In: atom.PackedPositions})
+			t.onDevice(device.Op{Name: "pairs", In: atom.PackedPositions})
 		},
-		"output asks for x, which is not computed": func(t deviceAccess) { t.Declare(device.Op{Invalidates: md.X}) },
+		"output asks for x, which is not computed": func(t *Tracker) { t.onDevice(device.Op{Invalidates: md.X}) },
 	} {
 		tracker := audited(t)
 		if err := fault.Try(func() { misuse(tracker); positions(tracker) }); !strings.Contains(fmt.Sprint(err), want) {

@@ -3,7 +3,7 @@ package md
 import "strings"
 
 // Field is a per-atom array, or several of them joined with |.
-type Field uint16
+type Field uint32
 
 // The fields that an observer can ask for.
 const (
@@ -21,7 +21,7 @@ const (
 // The names after payload are those of mdsync's own fields.
 var fieldNames = [...]string{
 	"id", "type", "mask", "image", "x", "v", "f", "pe", "payload", "embedding", "virial", "columns", "computed",
-	"placed", "stack",
+	"packed", "stack",
 }
 
 // String returns the fields' names, separated by spaces.

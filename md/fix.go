@@ -1,7 +1,7 @@
 package md
 
 // Hook is a point in a time step at which a fix acts, or several of them joined with |.
-type Hook uint8
+type Hook uint16
 
 // The hooks, in the order of a step.
 const (

@@ -34,6 +34,23 @@ type Observer interface {
 	Observe(Frame) error
 }
 
+// A Sampler is an observer that also reads what fixes, computes and variables give.
+type Sampler interface {
+	Observer
+	// Samples is called before each run. It names values as an input does: global ones, such as c_msd[4],
+	// for Frame.Value, and per-atom ones, such as c_stress[1], for Frame.PerAtom.
+	Samples() (global, perAtom []string)
+}
+
+// Run is what stays the same through one run.
+type Run struct {
+	FirstStep  int64
+	Timestep   float64
+	Atoms      int64 // at the first step
+	Dimensions int
+	Boundary   [3]string // the two faces of each axis, in LAMMPS's letters: pp, fs
+}
+
 // A Frame is the system at one step, as far as the observer asked for it.
 // Reading a field or a sum that Needs did not declare ends the run with an error
 // that names it. Slices share one arbitrary atom order, must not be changed, and
@@ -45,11 +62,15 @@ type Frame interface {
 	Time() float64
 	// Elapsed returns the wall-clock seconds from the run's first step to this one.
 	Elapsed() float64
+	Run() Run
 	Box() Box
+	// Volume returns the box's, or its area in two dimensions.
+	Volume() float64
 	Units() Units
 	// Atoms returns the number of atoms in the whole system.
 	Atoms() int64
 	Mass(atomType int32) float64
+	TotalMass() float64
 
 	IDs() []int32
 	Types() []int32
@@ -63,6 +84,8 @@ type Frame interface {
 	// Kinetic returns Σ m v⊗v as an energy: its trace is twice the kinetic energy.
 	Kinetic() Tensor
 	Potential() float64
+	// TailEnergy returns the part of Potential that stands for the pairs beyond the cutoff.
+	TailEnergy() float64
 	// Virial returns Σ r·f over pairs. Declaring VirialTensor includes it.
 	Virial() float64
 	VirialTensor() Tensor
@@ -70,4 +93,10 @@ type Frame interface {
 	ForceNorm() float64
 	// ForceMax returns the largest force component's magnitude.
 	ForceMax() float64
+
+	// Value returns one of a Sampler's global values, and Extensive whether that grows with the number of atoms.
+	Value(name string) float64
+	Extensive(name string) bool
+	// PerAtom returns one of its per-atom values, in the order of IDs, which Needs must declare.
+	PerAtom(name string) []float64
 }

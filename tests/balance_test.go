@@ -8,7 +8,7 @@ import (
 
 	"github.com/mdsync/mdsync/gpu"
 	"github.com/mdsync/mdsync/internal/engine/comm"
-	"github.com/mdsync/mdsync/internal/engine/sim"
+	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/internal/tools/doctor"
 )
 
@@ -57,7 +57,7 @@ func TestDeviceBalancingHasTheSameBitsUnderEveryStrategy(t *testing.T) {
 	script := f.body("drop", "p", "fix b all balance 0 1.02 shift zx 5 1.1\nthermo_style custom step f_b f_b[*]")
 	var first string
 	for k, strategy := range gpu.Strategies() {
-		s := inProcess(t, comm.Goroutines(4), sim.Options{
+		s := inProcess(t, comm.Goroutines(4), job.Options{
 			Strategy: strategy, Fingerprint: true, Audit: k == 3, Threads: 1,
 		}, script, "processors.grid=[2,1,2]")
 		last, state := s.Thermo[len(s.Thermo)-1], fmt.Sprint(s.Thermo[2:])

@@ -14,10 +14,10 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/potential"
-	"github.com/mdsync/mdsync/internal/engine/sim"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/input/datafile"
 	"github.com/mdsync/mdsync/internal/input/listing"
+	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/internal/text/words"
 	"github.com/mdsync/mdsync/md"
@@ -266,7 +266,7 @@ func TestDeviceForcesMatchBruteForce(t *testing.T) {
 			pair, form := c.draw(t, types)
 			data, stage := drawAtoms(t, types), config.Stage{Settings: config.DefaultSettings(), Pair: pair}
 			stage.Run.Steps, stage.Neighbor.Skin = 12, new(rapid.SampledFrom([]float64{0, 0.1, 0.5}).Draw(t, "skin"))
-			options := sim.Options{
+			options := job.Options{
 				SIMD:      rapid.SampledFrom(kernels()).Draw(t, "simd"),
 				Precision: rapid.SampledFrom(of("mixed double")).Draw(t, "precision"),
 				Threads:   rapid.IntRange(1, 3).Draw(t, "threads"), Audit: rapid.Bool().Draw(t, "audit"),
@@ -289,7 +289,7 @@ func TestDeviceForcesMatchBruteForce(t *testing.T) {
 					func(frame md.Frame) { worst = append(worst, form.worstError(frame, reciprocalError)) },
 				},
 			}
-			_, err := sim.Run(context.Background(),
+			_, err := job.Run(context.Background(),
 				comm.Goroutines(rapid.IntRange(1, 5).Draw(t, "ranks")), programOf(data, stage), options)
 			limit := map[string]float64{"mixed": c.mixed, "double": c.double}[options.Precision]
 			if err != nil || len(worst) != 2 || !(slices.Max(worst) <= limit) {

@@ -12,15 +12,15 @@ import (
 
 	"github.com/mdsync/mdsync/inputs"
 	"github.com/mdsync/mdsync/internal/engine/comm"
-	"github.com/mdsync/mdsync/internal/engine/sim"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/input/lammps"
+	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/internal/tools/advise"
 	"github.com/mdsync/mdsync/internal/tools/predict"
 )
 
-// checkOnly takes a program through the dry play, which finds every fault and writes nothing.
+// checkOnly takes a program through validation, which finds every fault and writes nothing.
 func checkOnly(t *testing.T, program *config.Program) {
 	execute := program.Execute
 	program.Execute = func(m config.Machine) error {
@@ -29,7 +29,7 @@ func checkOnly(t *testing.T, program *config.Program) {
 		}
 		return execute(m)
 	}
-	_, err := sim.Run(context.Background(), comm.Goroutines(1), program, sim.Options{
+	_, err := job.Run(context.Background(), comm.Goroutines(1), program, job.Options{
 		Device: "cpu", Threads: 1, NoFiles: true, NoExpect: true,
 	})
 	if fault.ExitStatus(err) == 1 {

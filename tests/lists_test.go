@@ -9,10 +9,10 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/potential"
-	"github.com/mdsync/mdsync/internal/engine/sim"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/input/datafile"
 	"github.com/mdsync/mdsync/internal/input/listing"
+	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -53,8 +53,8 @@ func TestDeviceListsAreExact(t *testing.T) {
 				}
 			}
 		}}
-		options := sim.Options{SIMD: v[0], Precision: v[1], Observers: []md.Observer{count}}
-		_, err := sim.Run(context.Background(), comm.Goroutines(1), programOf(data, stage), options)
+		options := job.Options{SIMD: v[0], Precision: v[1], Observers: []md.Observer{count}}
+		_, err := job.Run(context.Background(), comm.Goroutines(1), programOf(data, stage), options)
 		if err != nil || met != pairs {
 			f.Errorf("%d atoms met their partner, want %d: %v", met, pairs, err)
 		}

@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"github.com/mdsync/mdsync/internal/engine/comm"
-	"github.com/mdsync/mdsync/internal/engine/sim"
 	"github.com/mdsync/mdsync/internal/engine/summary"
+	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/internal/tools/doctor"
 )
 
@@ -170,7 +170,7 @@ func TestOpenCLBuildsOnlyWhatARunNeedsAndOnce(t *testing.T) {
 // The plain force kernel is first needed inside the timed steps, so the clock must stop between two of their spans.
 func TestOpenCLBuildsOffTheClock(t *testing.T) {
 	t.Parallel()
-	s := inProcess(t, comm.Goroutines(1), sim.Options{Detail: true}, "lj", "lattice.cells=[5,5,5]", "run.steps=9")
+	s := inProcess(t, comm.Goroutines(1), job.Options{Detail: true}, "lj", "lattice.cells=[5,5,5]", "run.steps=9")
 	spans, stops := s.PerRank[0].Spans, 0
 	for k := range spans[1:] {
 		if spans[k+1].Start > spans[k].End {

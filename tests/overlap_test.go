@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mdsync/mdsync/internal/engine/sim"
+	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/internal/tools/predict"
 )
 
@@ -47,7 +47,7 @@ func TestPredictionHidesAHaloOnlyBehindAnInterior(t *testing.T) {
 		gain := func(atoms int64) float64 {
 			speed := func(overlap bool) float64 {
 				return must(predict.Request{
-					Input: input, Ranks: 8, Atoms: atoms, Options: sim.Options{Overlap: overlap},
+					Input: input, Ranks: 8, Atoms: atoms, Options: job.Options{Overlap: overlap},
 				}.Run(t.Context()))[3].FOM
 			}
 			return speed(true) / speed(false)

@@ -14,7 +14,7 @@ import (
 
 	"github.com/mdsync/mdsync/gpu"
 	"github.com/mdsync/mdsync/internal/engine/comm"
-	"github.com/mdsync/mdsync/internal/engine/sim"
+	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/internal/style/pair"
 	"github.com/mdsync/mdsync/md"
 )
@@ -130,13 +130,13 @@ func TestDevicePairStylesKeepTheirBitsWithEveryFix(t *testing.T) {
 		script = strings.NewReplacer("neighbor 0.05 bin", "neighbor 0.05 bin\n"+f.pairCommands(v[0]),
 			"run 12", "run 7", "run 5", "run 2").Replace(script)
 		// The longer box has over a thousand atoms, so that threads share its blocks.
-		program := must(sim.Load(
+		program := must(job.Load(
 			f.write("in.lmp", strings.Replace(script, "block -1 3 0 4 0.25 5.25", "block -1 "+end+" 0 4 0.25 5.25", 1)),
 			nil, nil,
 		))
 		var first string
 		for k, strategy := range gpu.Strategies() {
-			options := sim.Options{
+			options := job.Options{
 				Strategy: strategy, Threads: 1 + k%3, Precision: precision, Audit: k%2 == 0, Fingerprint: true,
 				Halo: of("coalesced separate")[k/2],
 			}
@@ -144,7 +144,7 @@ func TestDevicePairStylesKeepTheirBitsWithEveryFix(t *testing.T) {
 			if k == 1 { // energies and stresses are shared at every step
 				options.Observers = append(options.Observers, everyEnergy)
 			}
-			s := must(sim.Run(context.Background(), comm.Goroutines(ranks), program, options))
+			s := must(job.Run(context.Background(), comm.Goroutines(ranks), program, options))
 			var state string
 			for _, rank := range s.PerRank {
 				state += fmt.Sprint(" ", rank.Fingerprint)
@@ -164,7 +164,7 @@ func TestFullCopiesForAPairStyleThatLAMMPSHasOnTheHost(t *testing.T) {
 	for _, cells := range rows {
 		script := newFolder(t).mixture(strings.ReplaceAll(strings.ReplaceAll(cells[1], "; ", "\n"),
 			"1 1 1 1 1", "2 0.2 1 3 1.5"), "fix 1 all nve", "thermo 0", "run 41")
-		s := inProcess(t, comm.Goroutines(1), sim.Options{Device: "cpu", Strategy: gpu.Strategies()[0]}, script)
+		s := inProcess(t, comm.Goroutines(1), job.Options{Device: "cpu", Strategy: gpu.Strategies()[0]}, script)
 		each := float64(s.PerRank[0].Slots * int(s.Steps))
 		got := row{"down": float64(s.LinkBytes["fix_down"]) / each, "up": float64(s.LinkBytes["fix_up"]) / each}
 		agree(t, []row{got}, []row{numbers(of("down up"), cells[3]+" "+cells[4])}, tolerance{value: 0.15})

@@ -14,8 +14,8 @@ import (
 	"github.com/mdsync/mdsync/gpu"
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/profile"
-	"github.com/mdsync/mdsync/internal/engine/sim"
 	"github.com/mdsync/mdsync/internal/engine/summary"
+	"github.com/mdsync/mdsync/internal/job"
 )
 
 // The commands that a mix draws from. Together they use every style, and most feed a sum back.
@@ -81,7 +81,7 @@ func TestDeviceStrategiesGiveOneTrajectoryForAnyMix(t *testing.T) {
 			{"thermo.every=5", `thermo.columns=["v_push"]`, "link.host_memory=pageable"},
 		}
 		for k, strategy := range gpu.Strategies() {
-			options := sim.Options{
+			options := job.Options{
 				Strategy: strategy, Audit: true, Fingerprint: true, Threads: 1 + k%2,
 				Precision: of("mixed double")[seed/2%2],
 			}
@@ -129,10 +129,10 @@ func TestFullCopiesWhatLAMMPSDoes(t *testing.T) {
 	rows := strings.Split(strings.TrimSpace(read(filepath.Join(copiesFolder, "recorded.tsv"))), "\n")
 	for _, line := range rows {
 		cells := strings.Split(line, "\t")
-		program := must(sim.Load(filepath.Join(copiesFolder, "case.lmp"), nil, []string{
+		program := must(job.Load(filepath.Join(copiesFolder, "case.lmp"), nil, []string{
 			"cells=4", "integrator=" + cells[0], "line=" + cells[1],
 		}))
-		s := must(sim.Run(context.Background(), comm.Goroutines(1), program, sim.Options{
+		s := must(job.Run(context.Background(), comm.Goroutines(1), program, job.Options{
 			Device: "cpu", Strategy: gpu.Strategies()[0], Detail: true,
 		}))
 		moved := map[string]float64{}
@@ -161,7 +161,7 @@ func TestDeviceSelectiveMovesWhatAFixDeclares(t *testing.T) {
 	t.Parallel()
 	script := newFolder(t).mixture("neigh_modify every 5 check no",
 		"fix 1 all nve", "fix 2 all addforce 1 0 0", "run 9")
-	s := inProcess(t, comm.Goroutines(1), sim.Options{Strategy: gpu.Strategies()[1], Detail: true}, script)
+	s := inProcess(t, comm.Goroutines(1), job.Options{Strategy: gpu.Strategies()[1], Detail: true}, script)
 	moved := map[string]int64{}
 	for _, copied := range fixCopies(s) {
 		moved[copied.Way()+" "+copied.What] += copied.Bytes / s.Atoms
@@ -178,7 +178,7 @@ func TestDeviceSelectiveMovesWhatAFixDeclares(t *testing.T) {
 func TestDeviceAsyncMovesOnlySums(t *testing.T) {
 	t.Parallel()
 	for seed := range integrators {
-		s, sums := inProcess(t, comm.Goroutines(1), sim.Options{Detail: true}, mix(newFolder(t), seed)), 0
+		s, sums := inProcess(t, comm.Goroutines(1), job.Options{Detail: true}, mix(newFolder(t), seed)), 0
 		for _, copied := range s.PerRank[0].Transfers {
 			if copied.What == "sums" && copied.Bytes <= 128 && !copied.Upload {
 				sums++
@@ -199,7 +199,7 @@ func TestAsyncWaitsOnlyForSumsThatFeedBack(t *testing.T) {
 		"fix 4 all ave/time 1 2 2 c_spread[4] c_moving c_stress[2] c_energy f_2",
 		"fix 5 all print 3 '${push} $(f_4[1])'", "thermo_style custom step v_push", "run 9")
 	overlapped := 0
-	for _, copied := range inProcess(t, comm.Goroutines(2), sim.Options{Detail: true}, script).PerRank[0].Transfers {
+	for _, copied := range inProcess(t, comm.Goroutines(2), job.Options{Detail: true}, script).PerRank[0].Transfers {
 		if copied.Overlapped {
 			overlapped++
 		} else if copied.Purpose == profile.ForFix && !strings.HasPrefix(copied.Asker, "fix 3 aveforce") {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/mdsync/mdsync/gpu"
 	"github.com/mdsync/mdsync/internal/engine/comm"
-	"github.com/mdsync/mdsync/internal/engine/sim"
 	"github.com/mdsync/mdsync/internal/engine/summary"
+	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/internal/tools/advise"
 	"github.com/mdsync/mdsync/internal/tools/predict"
 )
@@ -102,12 +102,12 @@ func TestPredictionMovesWhatARunDoes(t *testing.T) {
 	}
 	matrix(t, func(f folder, v []string) {
 		assignments, ranks := slices.Concat(plain, changes[v[0]], []string{"link={}"}), atoi(v[1])
-		options := sim.Options{Device: "cpu", Threads: 1, Halo: v[2], GPUAware: "off", Scratch: true}
+		options := job.Options{Device: "cpu", Threads: 1, Halo: v[2], GPUAware: "off", Scratch: true}
 		for k, got := range must(predict.Request{
 			Input: v[0], Set: assignments, Ranks: ranks, Options: options,
 		}.Run(f.Context())) {
 			options.Strategy = gpu.Strategies()[k]
-			want := must(sim.Run(f.Context(), comm.Goroutines(ranks), must(sim.Load(v[0], assignments, nil)), options))
+			want := must(job.Run(f.Context(), comm.Goroutines(ranks), must(job.Load(v[0], assignments, nil)), options))
 			slack := map[bool]float64{true: 0.1}[options.Strategy.WholeAllocation] // which holds the ghosts
 			for field, bytes := range want.OutputBytes {
 				within(f, want.Sync+": "+field, float64(got.OutputBytes[field]), float64(bytes), slack)

@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/optimize"
 
-	"github.com/mdsync/mdsync/internal/engine/virtual"
+	"github.com/mdsync/mdsync/internal/engine/hardware"
 	"github.com/mdsync/mdsync/internal/input/lammps"
 	"github.com/mdsync/mdsync/internal/tools/predict"
 )
@@ -18,19 +18,19 @@ type series struct {
 	sizes               []int     // thousands of atoms on one GPU, or else nodes
 	rates               []float64 // Matom-steps/s, or for nodes steps a second
 	tolerance           float64
-	fitted              func(*virtual.Machine) []*float64
+	fitted              func(*hardware.Machine) []*float64
 }
 
 const scaledAtoms = 8_192_000
 
-func pairFigures(name string) func(*virtual.Machine) []*float64 {
-	return func(m *virtual.Machine) []*float64 {
+func pairFigures(name string) func(*hardware.Machine) []*float64 {
+	return func(m *hardware.Machine) []*float64 {
 		pair := m.Pair.ByName()[name]
 		return []*float64{&pair.FixedUS, &pair.AtomNS}
 	}
 }
 
-func networkFigures(m *virtual.Machine) []*float64 {
+func networkFigures(m *hardware.Machine) []*float64 {
 	return []*float64{&m.Network.HaloUS, &m.Network.Bandwidth}
 }
 

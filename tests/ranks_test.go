@@ -12,8 +12,8 @@ import (
 
 	"github.com/mdsync/mdsync/gpu"
 	"github.com/mdsync/mdsync/internal/engine/comm"
-	"github.com/mdsync/mdsync/internal/engine/sim"
 	"github.com/mdsync/mdsync/internal/engine/summary"
+	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -79,7 +79,7 @@ func TestDelaysChangeNoBit(t *testing.T) {
 	for seed := range runs {
 		direct := seed%2 == 1 && onGPU == tagged("standin") // goroutines cannot read a real GPU's memory
 		var gathered [][]md.Vec
-		options := sim.Options{
+		options := job.Options{
 			Threads: 1, Fingerprint: true, Halo: of("coalesced separate")[seed/2%2],
 			GPUAware: map[bool]string{false: "off", true: "on"}[direct],
 		}
@@ -138,8 +138,8 @@ func (d deafening) Launch(body func(comm.Comm) error) error {
 
 func TestStuckRankIsReported(t *testing.T) {
 	t.Parallel()
-	program := must(sim.Load("lj", []string{"lattice.cells=[5,5,5]", "processors.timeout=0.3"}, nil))
-	_, err := sim.Run(context.Background(), deafening{2}, program, sim.Options{})
+	program := must(job.Load("lj", []string{"lattice.cells=[5,5,5]", "processors.timeout=0.3"}, nil))
+	_, err := job.Run(context.Background(), deafening{2}, program, job.Options{})
 	wantText(t, fmt.Sprint(err), "step ", "rank 0 has waited 300ms for rank 1 in a halo exchange")
 }
 
@@ -162,7 +162,7 @@ func TestHaloTrafficFollowsTheCostModel(t *testing.T) {
 		for mode, messages := range map[string]int{"coalesced": peers - 1, "separate": 27 - ownImages} {
 			// The difference of two runs is one step without a list build, in a fluid that has melted.
 			traffic := func(steps int) summary.Halo {
-				return inProcess(t, comm.Goroutines(ranks), sim.Options{
+				return inProcess(t, comm.Goroutines(ranks), job.Options{
 					Device: "cpu", Halo: mode, Threads: 1,
 				}, "lj", "velocity.temperature=5", fmt.Sprint("run.steps=", steps),
 					fmt.Sprintf("lattice.cells=[%d,%d,%d]", cells*grid[0], cells*grid[1], cells*grid[2])).Halo

@@ -50,7 +50,7 @@ func TestRestartsOnlyBuildTheLists(t *testing.T) {
 }
 
 // The ramps go on from where they were.
-const job = `
+const restartingJob = `
 boundary = ["p", "p", "s"]
 lattice = { style = "fcc", scale = 0.9, cells = [4, 4, 4] }
 type = [{ mass = 1 }]
@@ -67,7 +67,7 @@ dump = [{ file = "a.dump", every = 20, columns = ["id"] }]
 func TestTOMLResumesAJob(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t)
-	uncut := f.double(1, f.write("job.toml", job), set("restart.file=job.*", "restart.every=60")...)
+	uncut := f.double(1, f.write("job.toml", restartingJob), set("restart.file=job.*", "restart.every=60")...)
 	frames := f.read("a.dump")
 	f.write("a.dump", frames[:strings.Index(frames, "ITEM: TIMESTEP\n80")])
 	agree(t, f.double(3, "job.toml", set("restart.from=job.60")...), uncut[6:], restarted)
@@ -90,7 +90,7 @@ func TestOtherFixesResumeTheirState(t *testing.T) {
 		`{id="f",style="temp/berendsen",args="1 2 0.1"}`: "f_f", `{style="deform",args="1 y scale 1.1"}`: "ly",
 	} {
 		flags := set("fix=["+fix+"]", `thermo.columns=["`+column+`"]`, "restart.file=job.*", "restart.every=60")
-		uncut := f.double(1, f.write("job.toml", job), flags...)
+		uncut := f.double(1, f.write("job.toml", restartingJob), flags...)
 		agree(t, f.double(2, "job.toml", append(flags, set("restart.from=job.60")...)...), uncut[6:], restarted)
 	}
 }

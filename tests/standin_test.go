@@ -138,9 +138,9 @@ func TestRemovedWaitIsCaught(t *testing.T) {
 		t.Skip("the cuda build alone shows it")
 	}
 	for _, c := range []struct{ file, wait, without string }{
-		{"internal/engine/transfer/copier.go", "m.Memory.Wait()\n\truntime.KeepAlive", "runtime.KeepAlive"},
-		{"internal/engine/transfer/copier.go", "start+m.WaitForDevice()", "start"},
-		{"internal/engine/transfer/host_copy.go", "m.taken.Hold(device.Side)", ""},
+		{"internal/engine/transfer/copier.go", "c.Memory.Wait()\n\truntime.KeepAlive", "runtime.KeepAlive"},
+		{"internal/engine/transfer/copier.go", "start+c.WaitForDevice()", "start"},
+		{"internal/engine/transfer/host_copy.go", "h.taken.Hold(device.Side)", ""},
 		{"internal/engine/domain/messages.go", "e.Copier.WaitForDevice()", ""},
 	} {
 		f, path := newFolder(t), filepath.Join(root, c.file)

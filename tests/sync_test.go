@@ -15,8 +15,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/mdsync/mdsync/internal/engine/comm"
-	"github.com/mdsync/mdsync/internal/engine/sim"
 	"github.com/mdsync/mdsync/internal/engine/summary"
+	"github.com/mdsync/mdsync/internal/job"
 )
 
 const everyColumn = `["id","type","mass","x","y","z","xs","yu","iz","vx","vy","vz","fx","fy","fz","pe"]`
@@ -25,10 +25,10 @@ var strategies = of("full selective reduce async")
 
 // inProcess runs an input inside the test.
 func inProcess(
-	t *testing.T, launcher comm.Launcher, options sim.Options, input string, assignments ...string,
+	t *testing.T, launcher comm.Launcher, options job.Options, input string, assignments ...string,
 ) *summary.Summary {
 	t.Helper()
-	s, err := sim.Run(context.Background(), launcher, must(sim.Load(input, assignments, nil)), options)
+	s, err := job.Run(context.Background(), launcher, must(job.Load(input, assignments, nil)), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -149,7 +149,7 @@ func TestPlainStepAllocatesNothing(t *testing.T) {
 			// The runtime's own goroutines allocate now and then, so the steps are judged one by one.
 			var stats runtime.MemStats
 			counts := make([]uint64, 0, 64)
-			options := sim.Options{Device: "cpu", Threads: threads, Progress: func(_, _ int64) {
+			options := job.Options{Device: "cpu", Threads: threads, Progress: func(_, _ int64) {
 				runtime.ReadMemStats(&stats)
 				counts = append(counts, stats.Mallocs)
 			}}

@@ -1,8 +1,6 @@
 package thermo
 
 import (
-	"github.com/mdsync/mdsync/internal/engine/output"
-	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -16,8 +14,8 @@ import (
 type column struct {
 	title     string
 	sums      md.Sum
-	coupled   bool // it reads the sample named output.Coupling
-	fixed     bool // and the one named output.FixEnergy, if any fix adds to that
+	coupled   bool // it reads the sample named Coupling
+	fixed     bool // and the one named FixEnergy, if any fix adds to that
 	value     func(state) float64
 	extensive bool // printed per atom when the input asks for that
 	whole     bool
@@ -25,7 +23,7 @@ type column struct {
 
 // state is a frame, as a table sees it.
 type state struct {
-	output.Frame
+	md.Frame
 	table *Table
 }
 
@@ -33,8 +31,8 @@ var columns = map[string]column{
 	"step":    {title: "Step", whole: true, value: func(s state) float64 { return float64(s.Step()) }},
 	"atoms":   {title: "Atoms", whole: true, value: func(s state) float64 { return float64(s.Atoms()) }},
 	"time":    {title: "Time", value: state.Time},
-	"elapsed": {title: "Elapsed", whole: true, value: func(s state) float64 { return float64(s.At - s.Scene.First) }},
-	"dt":      {title: "Dt", value: func(s state) float64 { return s.Scene.Timestep }},
+	"elapsed": {title: "Elapsed", whole: true, value: func(s state) float64 { return float64(s.Step() - s.Run().FirstStep) }},
+	"dt":      {title: "Dt", value: func(s state) float64 { return s.Run().Timestep }},
 	"cpu":     {title: "CPU", value: state.Elapsed},
 
 	"temp":  {title: "Temp", sums: md.Kinetic, value: state.temperature},
@@ -49,11 +47,7 @@ var columns = map[string]column{
 		title: "Enthalpy", sums: md.Kinetic | md.Potential | md.Virial, fixed: true, extensive: true,
 		value: state.enthalpy,
 	},
-	"etail": {
-		title:     "E_tail",
-		extensive: true,
-		value:     func(s state) float64 { return s.Scene.Tail.Energy / s.Volume() },
-	},
+	"etail":   {title: "E_tail", extensive: true, value: state.TailEnergy},
 	"ecouple": {title: "Ecouple", coupled: true, extensive: true, value: state.coupling},
 	"econserve": {
 		title: "Econserve", sums: md.Kinetic | md.Potential, coupled: true, fixed: true, extensive: true,
@@ -77,20 +71,17 @@ var columns = map[string]column{
 	"pxz":   stress("Pxz", 4),
 	"pyz":   stress("Pyz", 5),
 
-	"vol": {title: "Volume", value: func(s state) float64 { return s.Volume() }},
-	"density": {
-		title: "Density",
-		value: func(s state) float64 { return s.Units().ToDensity * (s.table.TotalMass - s.Lost.Mass) / s.Volume() },
-	},
-	"lx":  edge("Lx", 0),
-	"ly":  edge("Ly", 1),
-	"lz":  edge("Lz", 2),
-	"xlo": face("Xlo", 0, 0),
-	"ylo": face("Ylo", 0, 1),
-	"zlo": face("Zlo", 0, 2),
-	"xhi": face("Xhi", 1, 0),
-	"yhi": face("Yhi", 1, 1),
-	"zhi": face("Zhi", 1, 2),
+	"vol":     {title: "Volume", value: state.Volume},
+	"density": {title: "Density", value: state.density},
+	"lx":      edge("Lx", 0),
+	"ly":      edge("Ly", 1),
+	"lz":      edge("Lz", 2),
+	"xlo":     face("Xlo", 0, 0),
+	"ylo":     face("Ylo", 0, 1),
+	"zlo":     face("Zlo", 0, 2),
+	"xhi":     face("Xhi", 1, 0),
+	"yhi":     face("Yhi", 1, 1),
+	"zhi":     face("Zhi", 1, 2),
 
 	"fmax":  {title: "Fmax", sums: md.ForceMax, value: state.ForceMax},
 	"fnorm": {title: "Fnorm", sums: md.ForceNorm, value: state.ForceNorm},
@@ -101,7 +92,7 @@ func zero(title string) column { return column{title: title, value: func(state) 
 func stress(title string, component int) column {
 	return column{title: title, sums: md.Kinetic | md.VirialTensor, value: func(s state) float64 {
 		if s.table.barometer != nil {
-			return s.Values[s.table.barometer[1+component]]()
+			return s.Value(s.table.barometer[1+component])
 		}
 		return (s.Kinetic()[component] + s.VirialTensor()[component]) / s.Volume() * s.Units().ToPressure
 	}}
@@ -115,7 +106,9 @@ func face(title string, side, axis int) column {
 	return column{title: title, value: func(s state) float64 { return [2]md.Vec{s.Box().Lo, s.Box().Hi}[side][axis] }}
 }
 
-func (s state) coupling() float64 { return s.Values[output.Coupling]() }
+func (s state) density() float64 { return s.Units().ToDensity * s.TotalMass() / s.Volume() }
+
+func (s state) coupling() float64 { return s.Value(Coupling) }
 
 // Kinetic is the chosen thermometer's, if there is one.
 func (s state) Kinetic() (tensor md.Tensor) {
@@ -123,14 +116,14 @@ func (s state) Kinetic() (tensor md.Tensor) {
 		return s.Frame.Kinetic()
 	}
 	for k, name := range s.table.thermometer[1:] {
-		tensor[k] = s.Values[name]()
+		tensor[k] = s.Value(name)
 	}
 	return tensor
 }
 
 func (s state) kineticEnergy() float64 {
 	kinetic := s.Kinetic()
-	if s.Scene.Atoms < 2 {
+	if s.Run().Atoms < 2 {
 		return 0 // no degrees of freedom, as LAMMPS counts them
 	}
 	return (kinetic[0] + kinetic[1] + kinetic[2]) / 2
@@ -138,19 +131,19 @@ func (s state) kineticEnergy() float64 {
 
 func (s state) temperature() float64 {
 	if s.table.thermometer != nil {
-		return s.Values[s.table.thermometer[0]]()
+		return s.Value(s.table.thermometer[0])
 	}
-	return 2 * s.kineticEnergy() / (s.dimensions() * float64(max(s.Scene.Atoms-1, 1)) * s.Units().Boltzmann)
+	return 2 * s.kineticEnergy() / (s.dimensions() * float64(max(s.Run().Atoms-1, 1)) * s.Units().Boltzmann)
 }
 
-func (s state) dimensions() float64 { return float64(s.Scene.Space.Dimensions()) }
+func (s state) dimensions() float64 { return float64(s.Run().Dimensions) }
 
 func (s state) potentialEnergy() float64 {
-	if s.table.settings.ComputedPE {
-		return s.Values["c_"+style.ThermoPE]()
+	if s.table.settings.PE != "" {
+		return s.Value("c_" + s.table.settings.PE)
 	}
 	if s.table.settings.FixEnergy {
-		return s.Potential() + s.Values[output.FixEnergy]()
+		return s.Potential() + s.Value(FixEnergy)
 	}
 	return s.Potential()
 }
@@ -159,7 +152,7 @@ func (s state) totalEnergy() float64 { return s.kineticEnergy() + s.potentialEne
 
 func (s state) pressure() float64 {
 	if s.table.barometer != nil {
-		return s.Values[s.table.barometer[0]]()
+		return s.Value(s.table.barometer[0])
 	}
 	return (2*s.kineticEnergy() + s.Virial()) / (s.dimensions() * s.Volume()) * s.Units().ToPressure
 }

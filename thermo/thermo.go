@@ -1,43 +1,48 @@
 // Package thermo is the observer that prints the thermodynamic table. It asks
 // only for sums, never for a per-atom field.
-//
-// It is here to be read. Its constructor takes internal types.
 package thermo
 
 import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
-	"github.com/mdsync/mdsync/internal/engine/atom"
-	"github.com/mdsync/mdsync/internal/engine/output"
-	"github.com/mdsync/mdsync/internal/input/config"
-	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/internal/text/formula"
 	"github.com/mdsync/mdsync/internal/text/textfile"
 	"github.com/mdsync/mdsync/internal/text/words"
 	"github.com/mdsync/mdsync/md"
 )
 
+// Settings are the commands thermo, thermo_style and thermo_modify.
+type Settings struct {
+	Every   int64
+	Columns []string
+	Format  string
+	PerAtom bool // extensive values are divided by the number of atoms
+	// Temp, Press and PE name the computes that give those values, where the frame's own sums do not.
+	Temp, Press, PE string
+	FixEnergy       bool // some fix adds to the potential energy
+}
+
+// The names, among a frame's values, of the energy that fixes have taken from
+// the system, and of what they add to its potential.
+const Coupling, FixEnergy = "coupling energy", "fix energy"
+
 // Table prints one run's rows.
 type Table struct {
-	settings config.Thermo
-	perAtom  bool
+	settings Settings
 	formulas map[string]formula.Formula
 	// The samples of each one's scalar and tensor, or nil where they are made from the frame's own sums.
 	thermometer, barometer []string
 	format                 textfile.Format
 	sums                   md.Sum
+	samples                []string
 	log                    io.Writer
 	started                bool
 
-	TotalMass float64
-	// Samples names what each frame must hold from fixes and computes, and
-	// Extensive those that may be printed per atom.
-	Samples   []string
-	Extensive map[string]bool
 	// Preamble goes just before the headings.
 	Preamble string
 	// Record, if set, gets each row at full precision, by keyword.
@@ -45,21 +50,13 @@ type Table struct {
 }
 
 // New checks the columns and makes a table that prints to log.
-func New(
-	settings config.Thermo, scope formula.Scope, units md.Units, totalMass float64, log io.Writer,
-) (t *Table, err error) {
+func New(settings Settings, scope formula.Scope, log io.Writer) (t *Table, err error) {
 	// The potential energy is always summed, so that a run that has blown up stops.
-	t = &Table{settings: settings, perAtom: settings.PerAtom(units), TotalMass: totalMass, log: log, sums: md.Potential}
-	t.formulas, t.Extensive = map[string]formula.Formula{}, map[string]bool{}
+	t = &Table{settings: settings, log: log, sums: md.Potential, formulas: map[string]formula.Formula{}}
+	t.thermometer, t.barometer = samplesOf(settings.Temp), samplesOf(settings.Press)
 	t.format, err = textfile.ParseFormat(settings.Format)
 	if err != nil {
 		return nil, fmt.Errorf("thermo.float_format: %w", err)
-	}
-	if settings.Temp != "" {
-		t.thermometer = samplesOf(settings.Temp)
-	}
-	if settings.ComputedPress {
-		t.barometer = samplesOf(style.ThermoPress)
 	}
 	for _, name := range settings.Columns {
 		keywords := []string{name}
@@ -75,15 +72,18 @@ func New(
 			if err != nil {
 				return nil, fmt.Errorf("thermo.columns: %w", err)
 			}
-			t.sums, t.Samples = t.sums|sums, append(t.Samples, samples...)
+			t.sums, t.samples = t.sums|sums, append(t.samples, samples...)
 		}
 	}
-	slices.Sort(t.Samples)
-	t.Samples = slices.Compact(t.Samples)
+	slices.Sort(t.samples)
+	t.samples = slices.Compact(t.samples)
 	return t, nil
 }
 
 func samplesOf(compute string) []string {
+	if compute == "" {
+		return nil
+	}
 	names := []string{"c_" + compute}
 	for k := range 6 {
 		names = append(names, fmt.Sprintf("c_%s[%d]", compute, k+1))
@@ -95,17 +95,17 @@ func samplesOf(compute string) []string {
 func (t *Table) Inputs(keyword string) (sums md.Sum, samples []string, err error) {
 	c, known := columns[keyword]
 	switch {
-	case style.IsReference(keyword) || formula.IsCall(keyword):
+	case formula.IsReference(keyword) || formula.IsCall(keyword):
 		return 0, []string{keyword}, nil
 	case !known:
 		return 0, nil, words.OneOf(keyword, slices.Sorted(maps.Keys(columns))...)
 	case c.coupled:
-		samples = []string{output.Coupling}
+		samples = []string{Coupling}
 	}
-	if c.fixed && t.settings.ComputedPE {
-		samples = append(samples, "c_"+style.ThermoPE)
+	if c.fixed && t.settings.PE != "" {
+		samples = append(samples, "c_"+t.settings.PE)
 	} else if c.fixed && t.settings.FixEnergy {
-		samples = append(samples, output.FixEnergy)
+		samples = append(samples, FixEnergy)
 	}
 	switch {
 	case t.barometer == nil:
@@ -131,6 +131,9 @@ func Titles() map[string]string {
 
 // Name implements md.Observer.
 func (t *Table) Name() string { return "thermo" }
+
+// Samples implements md.Sampler.
+func (t *Table) Samples() (global, perAtom []string) { return t.samples, nil }
 
 // Needs implements md.Observer. A run adds its first and last step, with the needs of step 0.
 func (t *Table) Needs(step int64) md.Needs {
@@ -176,10 +179,10 @@ func (t *Table) cell(name string, frame md.Frame) (float64, error) {
 		return compiled.Eval(func(keyword string) float64 { return t.Value(keyword, frame) })
 	}
 	value := t.Value(name, frame)
-	if t.Extensive[name] && t.perAtom {
+	if frame.Extensive(name) && t.settings.PerAtom {
 		value /= float64(max(frame.Atoms(), 1))
 	}
-	if !atom.Finite(value) {
+	if math.IsNaN(value) || math.IsInf(value, 0) {
 		return 0, fmt.Errorf("%s is not a finite number", name)
 	}
 	return value, nil
@@ -187,13 +190,12 @@ func (t *Table) cell(name string, frame md.Frame) (float64, error) {
 
 // Value returns a keyword as a formula sees it. As in LAMMPS, only thermo's own are per atom there.
 func (t *Table) Value(keyword string, frame md.Frame) float64 {
-	s := state{frame.(output.Frame), t}
 	c, own := columns[keyword]
 	if !own {
-		return s.Values[keyword]()
+		return frame.Value(keyword)
 	}
-	value := c.value(s)
-	if c.extensive && t.perAtom {
+	value := c.value(state{frame, t})
+	if c.extensive && t.settings.PerAtom {
 		value /= float64(max(frame.Atoms(), 1))
 	}
 	return value

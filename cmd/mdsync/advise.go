@@ -11,7 +11,7 @@ import (
 	"github.com/mdsync/mdsync/internal/tools/advise"
 )
 
-func (j *job) adviseCommand() *cobra.Command {
+func (j *invocation) adviseCommand() *cobra.Command {
 	var options advise.Options
 	var limit float64
 	command := &cobra.Command{

@@ -9,7 +9,7 @@ import (
 	"github.com/mdsync/mdsync/internal/tools/check"
 )
 
-func (j *job) checkCommand() *cobra.Command {
+func (j *invocation) checkCommand() *cobra.Command {
 	var options check.Options
 	var relative, absolute []string
 	command := &cobra.Command{

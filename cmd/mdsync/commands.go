@@ -12,15 +12,15 @@ import (
 
 	"github.com/mdsync/mdsync/inputs"
 	"github.com/mdsync/mdsync/internal/engine/comm"
-	"github.com/mdsync/mdsync/internal/engine/sim"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/internal/text/words"
 	"github.com/mdsync/mdsync/internal/tools/doctor"
 	"github.com/mdsync/mdsync/internal/tools/explain"
 )
 
-func (j *job) runCommand() *cobra.Command {
+func (j *invocation) runCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "run [INPUT]", Short: "Simulate a .toml file, a LAMMPS script or a bundled input (default: lj)",
 		Args: cobra.MaximumNArgs(1),
@@ -33,7 +33,7 @@ func (j *job) runCommand() *cobra.Command {
 			defer bar.clear()
 			j.options.Log, j.options.Progress = &bar, bar.updater("steps")
 			return j.files.profiled(j.launcher.Leads(), func() error {
-				result, err := sim.Run(untilSignal(), j.launcher, program, j.options)
+				result, err := job.Run(untilSignal(), j.launcher, program, j.options)
 				return errors.Join(err, j.files.store(result, result))
 			})
 		},
@@ -45,7 +45,7 @@ func (j *job) runCommand() *cobra.Command {
 	return command
 }
 
-func (j *job) explainCommand() *cobra.Command {
+func (j *invocation) explainCommand() *cobra.Command {
 	var steps int64
 	command := &cobra.Command{
 		Use: "explain [INPUT]", Short: "Say which fields cross at which step, and why (default: lj)",
@@ -69,7 +69,7 @@ func (j *job) explainCommand() *cobra.Command {
 	return command
 }
 
-func (j *job) doctorCommand() *cobra.Command {
+func (j *invocation) doctorCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "doctor [INPUT]", Short: "Report GPUs, NUMA placement, links, the MPI transport and an input's load",
 		Args: cobra.MaximumNArgs(1),

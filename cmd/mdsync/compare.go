@@ -13,7 +13,7 @@ import (
 	"github.com/mdsync/mdsync/internal/tools/report"
 )
 
-func (j *job) compareCommand() *cobra.Command {
+func (j *invocation) compareCommand() *cobra.Command {
 	var sweep string
 	var c compare.Comparison
 	command := &cobra.Command{
@@ -48,7 +48,7 @@ func (j *job) compareCommand() *cobra.Command {
 	return command
 }
 
-func (j *job) loadCases(args []string, sweep string) (cases []compare.Case, err error) {
+func (j *invocation) loadCases(args []string, sweep string) (cases []compare.Case, err error) {
 	if sweep == "" {
 		program, err := j.load(args, "stall")
 		return []compare.Case{{Program: program}}, err
@@ -62,7 +62,7 @@ func (j *job) loadCases(args []string, sweep string) (cases []compare.Case, err 
 }
 
 // startCases gives each case its ranks. A swept value is exactly what runs, or the sweep is refused.
-func (j *job) startCases(cases []compare.Case, earlier error) error {
+func (j *invocation) startCases(cases []compare.Case, earlier error) error {
 	if earlier != nil {
 		return j.start(1, earlier)
 	}

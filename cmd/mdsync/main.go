@@ -12,6 +12,8 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/summary"
 	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/job"
+	"github.com/mdsync/mdsync/internal/tools/report"
 )
 
 func version() string {
@@ -26,7 +28,7 @@ func main() {
 	// The heap is large arrays without pointers: collecting early costs little and keeps the peak down.
 	debug.SetGCPercent(20)
 
-	j := &job{finish: comm.Unconnected}
+	j := &invocation{finish: comm.Unconnected, options: job.Options{Header: report.Header, Footer: report.Footer}}
 	root := &cobra.Command{
 		Use: "mdsync", Short: "Molecular dynamics that copies between host and GPU only what is asked for",
 		Version: version(), SilenceErrors: true, SilenceUsage: true,

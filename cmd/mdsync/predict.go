@@ -11,7 +11,7 @@ import (
 	"github.com/mdsync/mdsync/internal/tools/report"
 )
 
-func (j *job) predictCommand() *cobra.Command {
+func (j *invocation) predictCommand() *cobra.Command {
 	var q predict.Request
 	command := &cobra.Command{
 		Use: "predict [INPUT]", Short: "Predict compare's table for a machine that you do not have (default: grace)",

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/text/formula"
 	"github.com/mdsync/mdsync/internal/text/outfile"
 	"github.com/mdsync/mdsync/internal/text/words"
 	"github.com/mdsync/mdsync/md"
@@ -134,10 +135,8 @@ func (d *Definition) Resizes(axis int) { d.entry.resizes[axis] = true }
 // RebuildEvery says that the lists must be built at the multiples of an interval, unless that is 0.
 func (d *Definition) RebuildEvery(interval int64) { d.entry.rebuildEvery = interval }
 
-// CalledInLAMMPS says that LAMMPS calls the fix, and so copies for it, more often than it acts.
-func (d *Definition) CalledInLAMMPS(hook md.Hook, interval int64) {
-	d.entry.idleHook, d.entry.idleInterval = hook, interval
-}
+// Integrates says that the loop is to kick and drift the fix's group.
+func (d *Definition) Integrates() { d.entry.integrates = true }
 
 // HasEnergy says that the fix's scalar is a potential energy, which fix_modify may add to the system's.
 func (d *Definition) HasEnergy() { d.entry.hasEnergy = true }
@@ -187,7 +186,7 @@ func (d *Definition) Thermometer() string {
 // References reads the names of values up to the first word that is none.
 func (d *Definition) References(others ...string) (names []string) {
 	for d.More() &&
-		(IsReference(d.Left[0]) || strings.HasPrefix(d.Left[0], "v_") || slices.Contains(others, d.Left[0])) {
+		(formula.IsReference(d.Left[0]) || strings.HasPrefix(d.Left[0], "v_") || slices.Contains(others, d.Left[0])) {
 		names = append(names, d.Word("a value"))
 	}
 	if names == nil {

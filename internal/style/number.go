@@ -40,11 +40,11 @@ func (n *Number) PerAtom() *Number {
 	return n
 }
 
-func (n *Number) start(s *Step) {
+func (n *Number) start(r *Resolver) {
 	n.Evaluate = nil
-	if n.perAtom && s.Algebra.PerAtom(s, fault.Must(s.Scope.Compile(n.Variable))) {
-		_, n.Evaluate = s.Column(n.Variable)
+	if n.perAtom && r.Algebra.PerAtom(r, fault.Must(r.Scope.Compile(n.Variable))) {
+		_, n.Evaluate = r.Column(n.Variable)
 	} else {
-		n.value = s.Value(n.Variable)
+		n.value = r.Value(n.Variable)
 	}
 }

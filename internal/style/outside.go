@@ -16,9 +16,7 @@ type outsideFix struct{ fix md.Fix }
 
 // AddOutside adds a library user's fix. Those act in order, after all of the input's.
 func (s *Set) AddOutside(fix md.Fix) {
-	s.outside = append(s.outside, &entry{
-		kind: FixKind, name: fix.Name(), group: atom.AllGroup, habit: habitOf(FixKind, ""), value: &outsideFix{fix},
-	})
+	s.outside = append(s.outside, unregistered(fix.Name(), &outsideFix{fix}))
 }
 
 const (
@@ -34,8 +32,8 @@ func (o *outsideFix) Hooks(step int64) md.Hook {
 	return hooks
 }
 
-// needs returns what a step's force pass must compute: for this step's later hooks, and the next one's earlier.
-func (o *outsideFix) needs(step int64) (needs md.Needs) {
+// Needs returns what a step's force pass must compute: for this step's later hooks, and the next one's earlier.
+func (o *outsideFix) Needs(step int64) (needs md.Needs) {
 	if access := o.fix.Access(step); access.At&^beforeForces != 0 {
 		needs = access.Reads
 	}
@@ -55,7 +53,7 @@ func (o *outsideFix) Apply(hook md.Hook, s *Step) {
 	}
 	frame := s.Frame(access.Reads.Sums)()
 	frame.Declared.Fields = (access.Reads.Fields | access.Writes) & atom.Observable
-	frame.Arrays = s.Tracker.OnHost(device.Op{Name: s.asker(), In: frame.Declared.Fields, InOut: access.Writes})
+	frame.Arrays = s.engine.Tracker.OnHost(device.Op{Name: s.asker(), In: frame.Declared.Fields, InOut: access.Writes})
 	s.changed()
 
 	var returned error
@@ -71,5 +69,5 @@ type state struct {
 	step *Step
 }
 
-func (s state) Timestep() float64      { return s.step.Timestep() }
+func (s state) Timestep() float64      { return s.step.Timestep }
 func (s state) AddUp(values []float64) { s.step.Reduce(comm.Sum, values) }

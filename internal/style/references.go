@@ -3,21 +3,16 @@ package style
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/text/formula"
 	"github.com/mdsync/mdsync/internal/text/words"
 )
 
-var reference = regexp.MustCompile(`^([cf])_(\w+)(?:\[([\d*]+|\d+\]\[\d+)\])?$`)
-
-// IsReference reports whether a name is like c_ID, f_ID[2], c_ID[*] or c_ID[3][2].
-func IsReference(name string) bool { return reference.MatchString(name) }
-
 // resolve finds the style behind a reference. The index is empty if it has none.
 func (s *Set) resolve(name string) (e *entry, index string) {
-	parts := reference.FindStringSubmatch(name)
+	parts := formula.StyleValue.FindStringSubmatch(name)
 	if parts == nil {
 		fault.Raisef("%.40q is not supported here", name)
 	}
@@ -25,12 +20,12 @@ func (s *Set) resolve(name string) (e *entry, index string) {
 }
 
 func (e *entry) series(indexed bool) (series Series) {
-	if reporter, ok := e.value.(Reporter); ok {
+	if reporter, ok := e.Value.(Reporter); ok {
 		scalar, vector := reporter.Results()
 		series = map[bool]Series{false: scalar, true: vector}[indexed]
 	}
 	if series.Length == 0 {
-		fault.Raisef("%s has no global %s", e.name, map[bool]string{false: "scalar", true: "vector"}[indexed])
+		fault.Raisef("%s has no global %s", e.Name, map[bool]string{false: "scalar", true: "vector"}[indexed])
 	}
 	return series
 }
@@ -40,13 +35,13 @@ func (e *entry) length(indexed, perAtom bool) int {
 	if !perAtom {
 		return e.series(indexed).Length
 	}
-	compute, ok := e.value.(PerAtom)
+	compute, ok := e.Value.(PerAtom)
 	if !ok {
-		fault.Raisef("%s has no per-atom values", e.name)
+		fault.Raisef("%s has no per-atom values", e.Name)
 	}
 	count, _ := compute.Columns()
 	if indexed != (count > 1) {
-		fault.Raisef("%s has %d value(s) for each atom, and an index is for several", e.name, count)
+		fault.Raisef("%s has %d value(s) for each atom, and an index is for several", e.Name, count)
 	}
 	return count
 }
@@ -62,12 +57,12 @@ func (e *entry) span(index string, perAtom bool) (first, end int) {
 func (s *Set) Expand(names []string, perAtom bool) (expanded []string, err error) {
 	const most = 10_000
 	for _, name := range names {
-		if IsReference(name) && strings.Contains(name, "][") && !perAtom {
+		if formula.IsReference(name) && strings.Contains(name, "][") && !perAtom {
 			if err := fault.Try(func() { s.cell(name) }); err != nil {
 				return nil, fmt.Errorf("%.40s: %w", name, err)
 			}
 		}
-		if !IsReference(name) || strings.Contains(name, "][") && !perAtom {
+		if !formula.IsReference(name) || strings.Contains(name, "][") && !perAtom {
 			expanded = append(expanded, name)
 			continue
 		}

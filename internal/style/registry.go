@@ -14,6 +14,8 @@ type Kind string
 const (
 	FixKind     Kind = "fix"
 	ComputeKind Kind = "compute"
+	// ServiceKind is for work that is no style's, and always on the device.
+	ServiceKind Kind = "service"
 )
 
 // About describes a style. The manual's table is made from it.

@@ -23,26 +23,32 @@ var (
 
 // Set is one rank's fixes and computes. They last from run to run.
 type Set struct {
-	owner   Owner
-	entries []*entry // in the order in which they act
-	outside []*entry
-	hidden  map[string]*entry // by name
-	saved   []State           // from a restart file, until a fix takes them
-	step    Step
-	fixes   []*entry // of the present run
-	leaper  *entry   // its only integrator, if that is a Leaper
-	changed bool     // since that run
-	halt    Halt
+	owner    Owner
+	entries  []*entry // in the order in which they act
+	outside  []*entry
+	hidden   map[string]*entry // by name
+	saved    []State           // from a restart file, until a fix takes them
+	step     Step
+	resolver *Resolver
+	engine   Engine
+	fixes    []*entry // of the present run
+	changed  bool     // since that run
+}
+
+// Info identifies a fix or compute.
+type Info struct {
+	Kind  Kind
+	Style string
+	Name  string // for messages and the record
+	Args  []string
+	Value any // the Fix or Compute
 }
 
 // entry is a fix or compute, and what is kept for it.
 type entry struct {
-	kind      Kind
-	id, style string
-	name      string // for messages and the record
-	group     uint32
-	habit
-	value any // the Fix or Compute
+	Info
+	id    string
+	group uint32
 
 	computes                      *Computes
 	numbers                       []*Number
@@ -51,6 +57,7 @@ type entry struct {
 	rebuildEvery                  int64         // the steps between the list builds that it asks for, or 0
 	resizes                       [3]bool
 	countsSteps, halts, minimizes bool
+	integrates                    bool
 	hasEnergy, addsEnergy         bool
 	state                         func() []float64 // for a restart file
 	restored                      bool             // its state is from a restart file
@@ -60,14 +67,14 @@ type entry struct {
 
 	started, starting, current bool     // ever, at this moment, and for this run
 	needs                      md.Needs // wherever it acts
-	// At this step: where it acts, and where the strategy copies what LAMMPS would.
-	hooks, copies md.Hook
-	totals        map[*peratom.Kernel]*peratom.Totals
+	wrapped                    Fix
+	hooks                      md.Hook // at this step
+	totals                     map[*peratom.Kernel]*peratom.Totals
 }
 
 // NewSet starts with thermo's three computes.
 func NewSet(owner Owner) *Set {
-	s := &Set{owner: owner, hidden: map[string]*entry{}}
+	s := &Set{owner: owner, hidden: map[string]*entry{}, engine: Engine{Fail: fault.Raise}}
 	for _, line := range [][]string{
 		{ThermoTemp, "temp"}, {ThermoPress, "pressure", ThermoTemp}, {ThermoPE, "pe"},
 	} {
@@ -81,7 +88,7 @@ func NewSet(owner Owner) *Set {
 
 func (s *Set) find(kind Kind, id string) *entry {
 	for _, e := range s.entries {
-		if e.kind == kind && e.id == id {
+		if e.Kind == kind && e.id == id {
 			return e
 		}
 	}
@@ -108,23 +115,21 @@ func (s *Set) define(d *Definition) {
 	switch {
 	case e == nil && len(s.entries) >= MaxStyles:
 		fault.Raisef("there are already %d fixes and computes, which is the limit", MaxStyles)
-	case e != nil && (d.Kind != FixKind || e.style != d.Style):
-		fault.Raisef("%s %.40q %w, with style %s: un%[1]s it first", d.Kind, d.ID, ErrExists, e.style)
+	case e != nil && (d.Kind != FixKind || e.Style != d.Style):
+		fault.Raisef("%s %.40q %w, with style %s: un%[1]s it first", d.Kind, d.ID, ErrExists, e.Style)
 	case e != nil:
 		fault.Raise(s.release(e))
 	default:
 		e = &entry{}
 		s.entries = append(s.entries, e)
 	}
-	*e = entry{
-		kind: d.Kind, id: d.ID, style: d.Style, name: fmt.Sprint(d.Kind, " ", d.ID, " ", d.Style), group: d.Group,
-		habit: habitOf(d.Kind, d.Style),
-	}
+	*e = entry{id: d.ID, group: d.Group}
+	e.Info = Info{Kind: d.Kind, Style: d.Style, Name: fmt.Sprint(d.Kind, " ", d.ID, " ", d.Style), Args: d.Left}
 	if d.Where != "" {
-		e.name += " (" + d.Where + ")"
+		e.Name += " (" + d.Where + ")"
 	}
 	d.entry, d.set, s.changed = e, s, true
-	if err := fault.Try(func() { e.value = d.construct() }); err != nil {
+	if err := fault.Try(func() { e.Value = d.construct() }); err != nil {
 		fault.Raise(errors.Join(err, s.remove(e)))
 	}
 }
@@ -152,7 +157,7 @@ func (s *Set) remove(e *entry) error {
 
 func (s *Set) release(e *entry) error {
 	for _, totals := range e.totals {
-		s.step.Device.Free(totals.Buffer)
+		s.engine.Exchange.Device.Free(totals.Buffer)
 	}
 	for _, column := range e.columns {
 		s.owner.DropColumn(column)
@@ -211,23 +216,18 @@ func (s *Set) AddEnergy(id string, adds bool) (err error) {
 	return nil
 }
 
-// AddsEnergy reports whether any fix's energy counts.
-func (s *Set) AddsEnergy() bool { return s.any(func(e *entry) bool { return e.addsEnergy }) }
-
 // UserOf names a fix or compute that acts on a group, if there is one.
 func (s *Set) UserOf(group uint32) string {
 	if at := slices.IndexFunc(s.entries, func(e *entry) bool { return e.group == group }); at >= 0 {
-		return s.entries[at].name
+		return s.entries[at].Name
 	}
 	return ""
 }
 
 func (s *Set) any(match func(*entry) bool) bool { return slices.ContainsFunc(s.entries, match) }
 
-func (e *entry) integrates() bool { return e.kind == FixKind && e.value.(Fix).Hooks(1)&Open != 0 }
-
 // Integrates reports whether any fix moves atoms.
-func (s *Set) Integrates() bool { return s.any((*entry).integrates) }
+func (s *Set) Integrates() bool { return s.any(func(e *entry) bool { return e.integrates }) }
 
 // Resizes reports whether any fix changes the box.
 func (s *Set) Resizes() bool { return s.any(func(e *entry) bool { return e.resizes != [3]bool{} }) }
@@ -235,20 +235,25 @@ func (s *Set) Resizes() bool { return s.any(func(e *entry) bool { return e.resiz
 // MayHalt reports whether any fix may end a run early.
 func (s *Set) MayHalt() bool { return s.any(func(e *entry) bool { return e.halts }) }
 
-// OnHost names the fixes, and the computes with per-atom state, that LAMMPS has only on the host.
-func (s *Set) OnHost() (names []string) {
+// All lists the input's fixes and computes.
+func (s *Set) All() (infos []Info) {
 	for _, e := range s.entries {
-		if !e.onGPU && (e.kind == FixKind || e.migratesOnHost) {
-			names = append(names, e.name)
-		}
+		infos = append(infos, e.Info)
 	}
-	return names
+	return infos
+}
+
+// Add adds a fix that is no registered style, and has no id.
+func (s *Set) Add(name string, fix Fix) { s.entries = append(s.entries, unregistered(name, fix)) }
+
+func unregistered(name string, fix Fix) *entry {
+	return &entry{Info: Info{Kind: FixKind, Name: name, Value: fix}, group: atom.AllGroup}
 }
 
 // SetReferenceBox shows each BoxReferencer the box.
 func (s *Set) SetReferenceBox(box md.Box) {
 	for _, e := range s.entries {
-		if primer, ok := e.value.(BoxReferencer); ok {
+		if primer, ok := e.Value.(BoxReferencer); ok {
 			primer.SetReferenceBox(box)
 		}
 	}
@@ -261,7 +266,7 @@ func (s *Set) Changed() bool { return s.changed }
 func (s *Set) Renumber() error {
 	s.saved = slices.DeleteFunc(s.saved, func(state State) bool { return state.CountsSteps })
 	if at := slices.IndexFunc(s.entries, func(e *entry) bool { return e.countsSteps }); at >= 0 {
-		return fmt.Errorf("%s counts steps: unfix it first", s.entries[at].name)
+		return fmt.Errorf("%s counts steps: unfix it first", s.entries[at].Name)
 	}
 	return nil
 }

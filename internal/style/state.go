@@ -51,7 +51,7 @@ func (s *Set) States() []State {
 			continue
 		}
 		if values := e.state(); atom.Finite(values...) { // JSON has no other numbers
-			states = append(states, State{e.id, e.style, values, e.countsSteps})
+			states = append(states, State{e.id, e.Style, values, e.countsSteps})
 		}
 	}
 	return states
@@ -64,4 +64,4 @@ func (s *Set) Offer(states []State) (left []State) {
 }
 
 // Continues reports whether the actor goes on with a run that a restart cut in the middle of its ramps.
-func (s *Step) Continues() bool { return s.actor.restored && s.Ramp[0] < s.Scene.First }
+func (s *Step) Continues() bool { return s.actor.restored && s.Ramp[0] < s.FirstStep }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/comm"
-	"github.com/mdsync/mdsync/internal/engine/device"
+	"github.com/mdsync/mdsync/internal/engine/domain"
 	"github.com/mdsync/mdsync/internal/engine/output"
 	"github.com/mdsync/mdsync/internal/engine/peratom"
 	"github.com/mdsync/mdsync/internal/engine/profile"
@@ -21,21 +21,25 @@ import (
 // Step is what a style acts through. It has no way to copy a field: a kernel's
 // parameters say what it uses, and the strategy on which side it runs.
 type Step struct {
-	Run
-	Number int64
-	Group  uint32 // the acting style's
-	Masses *peratom.Table
+	md.Run
+	Units   md.Units
+	Space   *atom.Space
+	Masses  *peratom.Table
+	Cutoff  float64  // the pair style's longest
+	Ramp    [2]int64 // the steps at which ramps start and end
+	Resumed bool     // the run goes on from the last, with no set-up
 
-	Stacked int // the places of the peratom.Stack that are in use
+	Number  int64
+	Group   uint32 // the acting style's
+	Stacked int    // the places of the peratom.Stack that are in use
 
+	run      Run
+	engine   *Engine
 	set      *Set
 	between  *atom.Arrays // nil during a run
 	actor    *entry
 	deferred bool
-	// leapsAhead counts the calls of KickDrift whose work is done already. opensEarly lets a closing one do the next one's.
-	leapsAhead int
-	opensEarly bool
-	samples    map[sample]any // until anything changes, or the next force pass
+	samples  map[sample]any // until anything changes, or the next force pass
 }
 
 // sample names something that has been measured.
@@ -53,67 +57,65 @@ func once[T any](s *Step, of any, measure func() T) T {
 	return s.samples[key].(T)
 }
 
-// enter makes a style the actor, and returns the one before: defer s.enter(s.enter(e)).
-func (s *Step) enter(e *entry) (before *entry) {
-	before, s.actor = s.actor, e
+// actAs makes a style the one that acts, until the result is restored.
+func (s *Step) actAs(e *entry) earlierActor {
+	earlier := earlierActor{s, s.actor}
+	s.actor = e
 	if e != nil {
 		s.Group = e.group
 	}
-	return before
+	return earlier
 }
 
-func (s *Step) onHost() bool { return s.Strategy.HostStyles && !s.actor.onGPU }
+type earlierActor struct {
+	step  *Step
+	actor *entry
+}
+
+func (e earlierActor) restore() { e.step.actAs(e.actor) }
 
 // asker names the actor in the record. Between runs, that is the input.
 func (s *Step) asker() string {
 	if s.actor == nil {
 		return "formula"
 	}
-	return s.actor.name
+	return s.actor.Name
 }
 
 // Failf ends the run, and names the step and the style.
 func (s *Step) Failf(format string, args ...any) {
-	if !s.Predicted() {
-		fault.Raisef("step %d: %s: %w", s.Number, s.asker(), fmt.Errorf(format, args...))
-	}
+	s.engine.Fail(fmt.Errorf("step %d: %s: %w", s.Number, s.asker(), fmt.Errorf(format, args...)))
 }
 
-// Predicted means that every sum is 0, so that nothing may follow from one.
-func (s *Step) Predicted() bool { return s.World != nil && s.World.Record.Virtual != nil }
-
-func (s *Step) Timestep() float64 { return s.Model.Timestep }
-func (s *Step) Units() md.Units   { return s.Model.Units }
-func (s *Step) Box() md.Box       { return s.Model.Box }
-
-func (s *Step) Space() *atom.Space { return &s.Model.Space }
-
-// Volume returns the box's, or its area in two dimensions.
-func (s *Step) Volume() float64 { return s.Space().Volume(s.Box()) }
+func (s *Step) Box() md.Box { return s.run.Model.Box }
 
 // Freedom returns the degrees of it in the actor's group. As in LAMMPS, atoms that are lost during a run still count.
 func (s *Step) Freedom() float64 {
-	return float64(s.Space().Dimensions()) * (s.Members[bits.TrailingZeros32(s.Group)] - 1)
+	return float64(s.Dimensions) * (s.run.Members[bits.TrailingZeros32(s.Group)] - 1)
 }
 
-// Ramped returns the steps since the ramps started.
-func (s *Step) Ramped() int64 { return s.Number - s.Ramp[0] }
-
 // Progress returns how far the ramps have come, from 0 to 1.
-func (s *Step) Progress() float64 { return float64(s.Ramped()) / float64(max(s.Ramp[1]-s.Ramp[0], 1)) }
+func (s *Step) Progress() float64 {
+	return float64(s.Number-s.Ramp[0]) / float64(max(s.Ramp[1]-s.Ramp[0], 1))
+}
 
 // SetBox changes the box, and leaves the atoms where they are.
 func (s *Step) SetBox(box md.Box) {
-	if s.Predicted() {
-		box = s.Box()
-	}
 	for axis, edge := range box.Edges() {
 		if !(edge > 0 && edge < math.MaxFloat64) {
 			s.Failf("the box's length along %c would be %g", 'x'+axis, edge)
 		}
 	}
 	s.changed()
-	s.Tracker.SetBox(box)
+	s.engine.SetBox(box)
+}
+
+// Load returns the number of atoms on this rank, and the number of ranks.
+func (s *Step) Load() (owned, ranks int) { return s.engine.Tracker.Owned(), s.engine.World.Size() }
+
+// Recut has this step's list build move the cuts between the ranks, and call done when the atoms have followed them.
+func (s *Step) Recut(choose func(*domain.Grid) domain.Cuts, done func()) {
+	s.engine.Recut(choose, done)
 }
 
 // changed forgets all that was measured, but for the force pass's own tallies.
@@ -122,28 +124,6 @@ func (s *Step) changed() {
 		sums, isSums := key.of.(md.Sum)
 		return !isSums || sums&^atom.Tallied != 0
 	})
-}
-
-// KickDrift gives the group half a kick, and then perhaps a whole drift.
-func (s *Step) KickDrift(drift bool) {
-	if s.leapsAhead > 0 {
-		s.leapsAhead--
-		return
-	}
-	leap := device.KickDrift{Group: s.Group, Kicks: 1, Drift: true}
-	if !drift {
-		leap = s.closing(s.Group)
-	}
-	s.changed()
-	s.Device.KickDrift(leap)
-	s.leapsAhead = leap.Kicks - 1
-}
-
-func (s *Step) closing(group uint32) device.KickDrift {
-	if s.opensEarly {
-		return device.KickDrift{Group: group, Kicks: 2, Drift: true}
-	}
-	return device.KickDrift{Group: group, Kicks: 1}
 }
 
 // Launch runs a kernel for its generated launcher. The totals hold until the same style runs it again.
@@ -164,14 +144,14 @@ func (s *Step) Launch(call *peratom.Call) *peratom.Totals {
 	if e.totals[call.Kernel] == nil {
 		e.totals[call.Kernel] = &peratom.Totals{}
 	}
-	s.Tracker.Run(call, e.totals[call.Kernel], s.onHost(), e.name)
+	s.engine.Tracker.Run(call, e.totals[call.Kernel], s.engine.Wrapper.OnHost(e.Info), e.Name)
 	return e.totals[call.Kernel]
 }
 
 func (s *Step) updateGhosts() bool {
-	s.Exchange.UpdateGhosts(md.Mask)
-	s.Exchange.UpdateGhosts(md.X)
-	s.Device.UpdateGhostX()
+	s.engine.Exchange.UpdateGhosts(md.Mask)
+	s.engine.Exchange.UpdateGhosts(md.X)
+	s.engine.Tracker.UpdateGhostX()
 	return true
 }
 
@@ -180,20 +160,12 @@ func (s *Step) Total(totals *peratom.Totals) Later {
 	if s.between != nil {
 		return s.reduce(&transfer.PartialSums{Values: totals.Kernel.Fold(totals.Partials, nil), Additive: totals.Additive})
 	}
-	return s.reduce(s.Tracker.Total(totals, !s.deferred, s.asker()))
-}
-
-// Recall is Total for a kernel with n totals that may not have run yet.
-func (s *Step) Recall(totals *peratom.Totals, n int) Later {
-	if totals == nil {
-		return Known(make([]float64, n)...)
-	}
-	return s.Total(totals)
+	return s.reduce(s.engine.Tracker.Total(totals, !s.deferred, s.asker()))
 }
 
 func (s *Step) reduce(share *transfer.PartialSums) Later {
 	if s.deferred {
-		s.Output.Next().OutputBatch.AddStyleSums(share)
+		s.engine.Output.Next().Batch.AddStyleSums(share)
 	} else {
 		share.Collect()
 		s.Reduce(comm.Sum, share.Values[:share.Additive])
@@ -204,24 +176,24 @@ func (s *Step) reduce(share *transfer.PartialSums) Later {
 
 // Reduce waits for all ranks.
 func (s *Step) Reduce(op comm.Op, values []float64) {
-	record := s.World.Record
-	if len(values) > 0 && s.World.Size() > 1 {
-		s.World.BeforeCollective()
+	record := s.engine.World.Record
+	if len(values) > 0 && s.engine.World.Size() > 1 {
+		s.engine.World.BeforeCollective()
 		defer record.Enter(profile.Allreduce).Leave()
-		s.World.Reduce(op, values)
+		s.engine.World.Reduce(op, values)
 	}
 }
 
 // Frame returns the box and some of thermo's sums, as they are now.
 func (s *Step) Frame(wanted md.Sum) func() output.Frame {
 	frame := output.Frame{
-		Scene: s.Scene, At: s.Number, Seconds: s.Output.Elapsed(), Bounds: s.Box(), Lost: s.Model.Lost,
+		Scene: s.run.Scene, At: s.Number, Seconds: s.engine.Output.Elapsed(), Bounds: s.Box(), Lost: s.run.Model.Lost,
 		Declared: md.Needs{Sums: wanted},
 	}
 	if wanted == 0 {
 		return func() output.Frame { return frame }
 	}
-	sums := once(s, wanted, func() Later { return s.reduce(s.Tracker.Sums(wanted, !s.deferred, s.asker())) })
+	sums := once(s, wanted, func() Later { return s.reduce(s.engine.Tracker.Sums(wanted, !s.deferred, s.asker())) })
 	return func() output.Frame {
 		whole := frame
 		whole.Sums = &atom.View[atom.Sums](atom.Bytes(sums()))[0]
@@ -233,9 +205,9 @@ func (s *Step) Frame(wanted md.Sum) func() output.Frame {
 // every rank once they have arrived, in order with output: under an asynchronous strategy, in the background.
 func (s *Step) Defer(sample func() (task func() error)) {
 	var task func() error
-	s.Sampling(true, func() { task = sample() })
+	s.sampling(true, func() { task = sample() })
 	step, name := s.Number, s.asker()
-	load := s.Output.Next()
+	load := s.engine.Output.Next()
 	load.Tasks = append(load.Tasks, func() (err error) {
 		if raised := fault.Try(func() { err = task() }); cmp.Or(raised, err) != nil {
 			return fmt.Errorf("step %d: %s: %w", step, name, cmp.Or(raised, err))
@@ -244,8 +216,11 @@ func (s *Step) Defer(sample func() (task func() error)) {
 	})
 }
 
-// Sampling runs work with its sums deferred, or not. A deferred sample serves one output only.
-func (s *Step) Sampling(deferred bool, work func()) {
+// AtOnce runs work whose sums are needed now, even within a deferred sample.
+func (s *Step) AtOnce(work func()) { s.sampling(false, work) }
+
+// sampling runs work with its sums deferred, or not. A deferred sample serves one output only.
+func (s *Step) sampling(deferred bool, work func()) {
 	defer func(before bool) { s.deferred = before }(s.deferred)
 	s.deferred = deferred
 	if deferred {
@@ -257,16 +232,20 @@ func (s *Step) Sampling(deferred bool, work func()) {
 // FlushOutput lets every deferred task run first, if the values that are being sampled are needed at once.
 func (s *Step) FlushOutput() {
 	if !s.deferred {
-		s.Output.Flush()
+		s.engine.Output.Flush()
 	}
 }
 
 // Print writes a line to the log. It is for a deferred task.
 func (s *Step) Print(text string) error { return s.set.owner.Print(text) }
 
+// Halt is how a fix ends a run.
+type Halt int
+
+const (
+	HaltRun      Halt = iota + 1 // later runs go ahead
+	HaltEveryRun                 // they are skipped
+)
+
 // Halt ends the run after this step.
-func (s *Step) Halt(how Halt) {
-	if !s.Predicted() {
-		s.set.halt = max(s.set.halt, how)
-	}
-}
+func (s *Step) Halt(how Halt) { s.engine.Halt(how) }

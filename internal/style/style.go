@@ -2,10 +2,13 @@
 // Each is one file in ./fix or ./compute, which registers it under its LAMMPS name.
 package style
 
-import "github.com/mdsync/mdsync/md"
+import (
+	"github.com/mdsync/mdsync/internal/engine/peratom"
+	"github.com/mdsync/mdsync/md"
+)
 
 //go:generate -command translate go run ../engine/translate
-//go:generate translate kernels ../../gpu/internal/kernels/source/styles ./algebra ./compute ./fix ./minimize
+//go:generate translate kernels ../../gpu/internal/kernels/source/styles ./algebra ./compute ./fix ./minimize ../../integrator
 //go:generate translate functions ../../gpu/internal/kernels/source ../engine/potential/manybody
 //go:generate translate layout ../../gpu/internal/kernels/source ../../gpu/internal/kernels/layout
 //go:generate go run ../../gpu/internal/kernels/gen launchers ../../gpu/internal/gpudevice/launchers.go
@@ -14,16 +17,20 @@ import "github.com/mdsync/mdsync/md"
 
 // The hooks that only our own fixes have.
 const (
-	Setup   = md.EndOfStep << (iota + 1) // after the forces of a run's first step
-	Open                                 // the first half-kick and the drift
-	Close                                // the second half-kick
-	Listing                              // before the lists are built
+	Setup       = md.EndOfStep << (iota + 1) // after the forces of a run's first step
+	PreNeighbor                              // before the lists are built
+	AfterOutput                              // once the step's output is on its way
+
+	// An integrator has these too. The loop does the kicks, and the drift unless the fix has its own.
+	InitialIntegrate // before the first half-kick
+	OwnDrift         // in place of the drift
+	FinalIntegrate   // after the second half-kick
 )
 
 // PostForce is when a fix that changes forces acts.
 const PostForce = Setup | md.AfterForces
 
-// A Fix acts during steps. It may also be a Starter or a Reporter.
+// A Fix acts during steps. It may also be a Starter, a Reader or a Reporter.
 type Fix interface {
 	// Hooks is asked ahead of each step.
 	Hooks(step int64) md.Hook
@@ -35,10 +42,10 @@ type Compute any
 
 // A Starter looks up what it refers to before each run, since that may have been defined after it.
 // The energies and virials behind those values are then computed wherever it acts.
-type Starter interface{ Start(*Step) }
+type Starter interface{ Start(*Resolver) }
 
-// A Follower is a fix that also acts once a step's output is on its way, at each step where it has a hook.
-type Follower interface{ AfterOutput(*Step) }
+// A Reader is a fix whose needs of the force pass differ from step to step.
+type Reader interface{ Needs(step int64) md.Needs }
 
 // A BoxReferencer takes the box as it is at the first run, or as in LAMMPS at an earlier write_data or write_restart.
 type BoxReferencer interface{ SetReferenceBox(md.Box) }
@@ -80,6 +87,12 @@ type PerAtom interface {
 	Evaluate(s *Step, column int)
 }
 
-// A Leaper is an integrator whose Close starts with Step.KickDrift, which a force pass can do on the way.
-// If it does nothing but leap, the next Open can be done then too.
-type Leaper interface{ OnlyLeaps() bool }
+// LastTotals is the Sample of the n totals that a fix's kernel has last left, or of zeros before it has run.
+func LastTotals(totals **peratom.Totals, n int) func(*Step) Later {
+	return func(s *Step) Later {
+		if *totals == nil {
+			return Known(make([]float64, n)...)
+		}
+		return s.Total(*totals)
+	}
+}

@@ -10,7 +10,7 @@ import (
 
 // table returns no columns for a style that has no table.
 func (e *entry) table() (columns int, values Series) {
-	if tabulator, ok := e.value.(Tabulator); ok {
+	if tabulator, ok := e.Value.(Tabulator); ok {
 		columns, values = tabulator.Table()
 	}
 	if values.Length == 0 {
@@ -30,7 +30,7 @@ func (s *Set) cell(name string) (*entry, int) {
 	e, index := s.resolve(name)
 	columns, values := e.table()
 	if columns == 0 {
-		fault.Raisef("%s has no global array", e.name)
+		fault.Raisef("%s has no global array", e.Name)
 	}
 	indexes := &words.List{Left: strings.Split(index, "][")}
 	row := int(indexes.Int("a row", 1, int64(values.Length/columns)))
@@ -63,7 +63,7 @@ func (d *Definition) Vectors(given []string) (names []string, elements [][]strin
 		stem, _, _ := strings.Cut(name, "[")
 		columns, values := e.table()
 		if columns == 0 {
-			fault.Raisef("%s has no global array", e.name)
+			fault.Raisef("%s has no global array", e.Name)
 		}
 		for column, last := (&words.List{Left: []string{index}}).Span("a column", columns); column <= last; column++ {
 			add(fmt.Sprintf("%s[%d]", stem, column), fmt.Sprintf("%s[%%d][%d]", stem, column), values.Length/columns)

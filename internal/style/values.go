@@ -16,33 +16,52 @@ type Value struct {
 	Sample func(*Step) func() float64
 }
 
-// Need has energies or virials computed wherever the actor acts. Looking up a value does so too.
-func (s *Step) Need(needs md.Needs) {
+// A Resolver looks up what a style refers to, before a run. The energies
+// and virials behind those values are then computed wherever the style acts.
+type Resolver struct {
+	*Step
+	Context
+	Limits     string // see device.Model.Limits
+	StateWidth int    // the values in each atom's row of per-atom state
+}
+
+// Context is what the input's names mean in one run.
+type Context struct {
+	Names
+	Scope   formula.Scope // the variables
+	Algebra Algebra
+	Late    md.Needs // what the input reads once the run has stopped
+}
+
+// Need has energies or virials computed wherever the style acts, for no value that it looks up.
+func (r *Resolver) Need(needs md.Needs) { r.need(needs) }
+
+func (s *Step) need(needs md.Needs) {
 	if s.actor != nil {
 		s.actor.needs = s.actor.needs.With(needs)
 	}
 }
 
 // Value looks up c_ID, f_ID[k], v_name, a group function or one of thermo's keywords.
-func (s *Step) Value(name string) (value Value) {
+func (r *Resolver) Value(name string) (value Value) {
 	switch {
 	case strings.HasPrefix(name, "v_"):
-		return s.Formula(name)
+		return r.Formula(name)
 	case formula.IsCall(name):
-		return s.groupFunction(name)
-	case IsReference(name) && strings.Contains(name, "]["):
-		e, k := s.set.cell(name)
-		_, table := s.table(e)
+		return r.groupFunction(name)
+	case formula.IsReference(name) && strings.Contains(name, "]["):
+		e, k := r.set.cell(name)
+		_, table := r.table(e)
 		value = table.value(k)
-	case IsReference(name):
-		e, index := s.set.resolve(name)
-		series := s.series(e, index != "")
+	case formula.IsReference(name):
+		e, index := r.set.resolve(name)
+		series := r.series(e, index != "")
 		k, _ := e.span(index, false)
 		value = series.value(k)
 	default:
-		value = s.Keyword(s, name)
+		value = r.keyword(name)
 	}
-	s.Need(value.Needs)
+	r.Need(value.Needs)
 	return value
 }
 
@@ -60,9 +79,9 @@ func (series Series) value(k int) Value {
 // ready starts a compute that another style refers to, since that tells what it needs.
 func (s *Step) ready(e *entry) {
 	if !e.started && s.actor == nil {
-		fault.Raisef("%s has no value before a run, if only of 0 steps", e.name)
+		fault.Raisef("%s has no value before a run, if only of 0 steps", e.Name)
 	}
-	if e.kind == ComputeKind && s.actor != nil && s.actor.starting {
+	if e.Kind == ComputeKind && s.actor != nil && s.actor.starting {
 		s.set.start(e)
 	}
 }
@@ -80,21 +99,21 @@ func (s *Step) owned(e *entry, kind any, series Series) Series {
 	}
 	sample := series.Sample
 	series.Sample = func(s *Step) Later {
-		defer s.enter(s.enter(e))
-		if e.kind == FixKind { // its own state may have changed
+		defer s.actAs(e).restore()
+		if e.Kind == FixKind { // its own state may have changed
 			return sample(s)
 		}
 		return once(s, part{e, kind}, func() Later { return sample(s) })
 	}
-	s.Need(series.Needs)
+	s.need(series.Needs)
 	return series
 }
 
 // Values looks up several names. It returns their needs, and how to sample them all by name.
-func (s *Step) Values(names []string) (needs md.Needs, sample func(*Step) map[string]func() float64) {
+func (r *Resolver) Values(names []string) (needs md.Needs, sample func(*Step) map[string]func() float64) {
 	values := make([]Value, len(names))
 	for k, name := range names {
-		values[k] = s.Value(name)
+		values[k] = r.Value(name)
 		needs = needs.With(values[k].Needs)
 	}
 	return needs, func(s *Step) map[string]func() float64 {
@@ -107,9 +126,9 @@ func (s *Step) Values(names []string) (needs md.Needs, sample func(*Step) map[st
 }
 
 // Formula compiles one, and looks up what it refers to.
-func (s *Step) Formula(text string) Value {
-	compiled := fault.Must(s.Scope.Compile(text))
-	needs, sample := s.Values(compiled.Keywords)
+func (r *Resolver) Formula(text string) Value {
+	compiled := fault.Must(r.Scope.Compile(text))
+	needs, sample := r.Values(compiled.Keywords)
 	return Value{Needs: needs, Sample: func(s *Step) func() float64 {
 		samples := sample(s)
 		return func() float64 {
@@ -118,46 +137,40 @@ func (s *Step) Formula(text string) Value {
 	}}
 }
 
-// Coupling is the energy that thermostats and barostats have taken.
-func (s *Step) Coupling() Value {
+// coupling samples the energy that thermostats and barostats have taken.
+func (s *Step) coupling() func() float64 {
 	return s.sumOf(func(_ *entry, scalar Series) bool { return scalar.Reservoir })
 }
 
-// FixEnergy is what fixes add to the potential energy.
-func (s *Step) FixEnergy() Value {
+// FixEnergy samples what fixes add to the potential energy.
+func (s *Step) FixEnergy() func() float64 {
 	return s.sumOf(func(e *entry, _ Series) bool { return e.addsEnergy })
 }
 
 // PotentialEnergy is what thermo calls pe, for all atoms together.
-func (s *Step) PotentialEnergy() float64 {
-	if s.set.Replaced(ThermoPE) {
-		return s.Now(s.Value("c_" + ThermoPE))
+func (r *Resolver) PotentialEnergy() float64 {
+	if r.set.replaced(ThermoPE) {
+		return r.Now(r.Value("c_" + ThermoPE))
 	}
-	return s.Frame(md.Potential)().Potential() + s.Now(s.FixEnergy())
+	return r.Frame(md.Potential)().Potential() + r.Now(Value{Sample: (*Step).FixEnergy})
 }
 
 // sumOf adds up the scalars of some fixes.
-func (s *Step) sumOf(chosen func(*entry, Series) bool) Value {
-	var scalars []Series
+func (s *Step) sumOf(chosen func(*entry, Series) bool) func() float64 {
+	var samples []Later
 	for _, e := range s.set.entries {
-		if reporter, ok := e.value.(Reporter); ok && e.kind == FixKind && (e.started || s.actor != nil) {
+		if reporter, ok := e.Value.(Reporter); ok && e.Kind == FixKind && (e.started || s.actor != nil) {
 			if scalar, _ := reporter.Results(); chosen(e, scalar) {
-				scalars = append(scalars, s.series(e, false))
+				samples = append(samples, s.series(e, false).Sample(s))
 			}
 		}
 	}
-	return Value{Sample: func(s *Step) func() float64 {
-		var samples []Later
-		for _, series := range scalars {
-			samples = append(samples, series.Sample(s))
+	return func() (sum float64) {
+		for _, sample := range samples {
+			sum += sample()[0]
 		}
-		return func() (sum float64) {
-			for _, sample := range samples {
-				sum += sample()[0]
-			}
-			return sum
-		}
-	}}
+		return sum
+	}
 }
 
 // Now samples a value and waits for it.
@@ -170,28 +183,28 @@ func (s *Step) Now(value Value) (number float64) {
 }
 
 // IsColumn reports whether a name refers to a per-atom compute.
-func (s *Step) IsColumn(name string) bool {
-	if !IsReference(name) {
+func (r *Resolver) IsColumn(name string) bool {
+	if !formula.IsReference(name) {
 		return false
 	}
-	e, _ := s.set.resolve(name)
-	_, perAtom := e.value.(PerAtom)
+	e, _ := r.set.resolve(name)
+	_, perAtom := e.Value.(PerAtom)
 	return perAtom
 }
 
 // Column looks up one of a per-atom compute's, or a variable. evaluate writes it to the peratom.Result.
-func (s *Step) Column(name string) (needs md.Needs, evaluate func(*Step)) {
+func (r *Resolver) Column(name string) (needs md.Needs, evaluate func(*Step)) {
 	if strings.HasPrefix(name, "v_") {
-		return s.atomVariable(name)
+		return r.atomVariable(name)
 	}
-	e, index := s.set.resolve(name)
-	s.ready(e)
+	e, index := r.set.resolve(name)
+	r.ready(e)
 	column, _ := e.span(index, true)
-	compute := e.value.(PerAtom)
+	compute := e.Value.(PerAtom)
 	_, needs = compute.Columns()
-	s.Need(needs)
+	r.Need(needs)
 	return needs, func(s *Step) {
-		defer s.enter(s.enter(e))
+		defer s.actAs(e).restore()
 		compute.Evaluate(s, column)
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/peratom"
 )
 
-func (d *Device) Run(call *peratom.Call, partials device.Buffer) {
-	d.declare(device.CallOp(call))
+func (d *Device) Run(atoms *device.Atoms, call *peratom.Call, partials device.Buffer) {
+	d.begin(atoms)
 	d.call, d.partials = call, atom.View[float64](atom.HostMemory(partials))
 	call.Begin(&d.atoms, d.partials)
 	if call.UsesNeighbors {

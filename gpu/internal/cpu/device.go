@@ -23,7 +23,6 @@ type Device struct {
 	workers []*worker
 
 	model          *device.Model
-	fields         device.Fields
 	kernels        kernel.Set
 	halfKicks      []float64
 	parts          []part
@@ -101,7 +100,7 @@ func Open(options device.Options) (device.Device, error) {
 }
 
 func (d *Device) Info() device.Info {
-	return device.Info{Kind: "cpu", Name: "CPU", Kernel: d.family.Name}
+	return device.Info{Kind: "cpu", Name: "CPU", Kernel: d.family.Name, MaxSlots: device.MaxSlots}
 }
 
 func (d *Device) Close() error {
@@ -109,10 +108,9 @@ func (d *Device) Close() error {
 	return nil
 }
 
-func (d *Device) Start(model *device.Model, fields device.Fields) {
+func (d *Device) Start(model *device.Model, _ device.Link) {
 	before := d.model
 	d.model = model
-	d.fields = fields
 	d.halfKicks = model.HalfKicks()
 	d.usePrecision(before != nil && before.Double == model.Double)
 	d.bondReaches2 = model.BondReaches2()
@@ -156,9 +154,9 @@ func (d *Device) Reshape() {
 	}
 }
 
-func (d *Device) declare(op device.Op) {
-	d.atoms = d.fields.Declare(op).InHostMemory()
-	d.owned, d.ghosts = d.fields.Counts()
+// begin comes first in each operation.
+func (d *Device) begin(atoms *device.Atoms) {
+	d.atoms, d.owned, d.ghosts, d.listed = atoms.InHostMemory(), atoms.Owned, atoms.Ghosts, atoms.Listed
 }
 
 // eachBlock runs work on every block of n atoms.

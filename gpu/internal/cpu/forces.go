@@ -9,13 +9,12 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/potential"
 )
 
-func (d *Device) ForceStage(stage potential.ForceStage, pass device.Pass) {
+func (d *Device) ForceStage(atoms *device.Atoms, stage potential.ForceStage, pass device.Pass) {
 	d.stage, d.pass = stage, pass
+	d.begin(atoms)
 	if stage.Work == potential.ManyBodyForces && stage.First {
-		d.UpdateGhostX()
 		d.startReverseForces()
 	}
-	d.declare(device.SweepOp(stage, pass.Zone, d.model))
 	if stage.Work == potential.Densities {
 		d.embeddedEnergy = resized(d.embeddedEnergy, d.owned)
 	}
@@ -128,8 +127,8 @@ func (d *Device) pairBlock(w *worker, block, part int) bool {
 	return true
 }
 
-func (d *Device) Forces(pass device.Pass) {
-	d.declare(pass.Op(d.model))
+func (d *Device) Forces(atoms *device.Atoms, pass device.Pass) {
+	d.begin(atoms)
 	d.pass, d.allowance = pass, d.model.Allowance()
 	d.eachBlock(d.owned, d.tasks.forces)
 	if pass.Drift && pass.Zone != device.Interior {

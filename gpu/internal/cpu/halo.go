@@ -31,9 +31,8 @@ type piece struct {
 	first   int // among all selected atoms
 }
 
-func (d *Device) SelectGhosts() (counts []int, lost int32) {
-	d.declare(device.SelectOp)
-	d.listed = false
+func (d *Device) SelectGhosts(atoms *device.Atoms) (counts []int, lost int32) {
+	d.begin(atoms)
 	x := d.atoms.X()[:d.owned]
 	d.bounds = resized(d.bounds, (d.owned+stretch-1)/stretch)
 	d.eachBlock(d.owned, func(_, block int) {
@@ -96,11 +95,8 @@ func overlap(a, b *md.Box) bool {
 		b.Lo[1] <= a.Hi[1] && a.Lo[2] <= b.Hi[2] && b.Lo[2] <= a.Hi[2]
 }
 
-func (d *Device) PackHalo(field md.Field) device.Buffer {
-	if d.listed {
-		d.catchUp()
-	}
-	d.declare(device.HaloOp(field, d.listed))
+func (d *Device) PackHalo(atoms *device.Atoms, field md.Field) device.Buffer {
+	d.begin(atoms)
 	// The counts change only before a list build, which places every atom afresh.
 	d.resizePositions()
 	d.field, d.packed = field, resized(d.packed, (d.total-d.local)*atom.Width(field))
@@ -139,8 +135,8 @@ func (d *Device) shiftX(p *piece, to []md.Vec) {
 	}
 }
 
-func (d *Device) UpdateGhostX() {
-	d.declare(device.SettleOp)
+func (d *Device) UpdateGhostX(atoms *device.Atoms) {
+	d.begin(atoms)
 	d.pool.run(len(d.pieces), d.tasks.ghostX)
 }
 
@@ -184,8 +180,8 @@ func (d *Device) packGhostPositions(worker, first, end int) {
 	}
 }
 
-func (d *Device) UnpackHalo(field md.Field, received device.Buffer) {
-	d.declare(device.HaloOp(field, d.listed))
+func (d *Device) UnpackHalo(atoms *device.Atoms, field md.Field, received device.Buffer) {
+	d.begin(atoms)
 	d.field, d.received = field, atom.HostMemory(received)
 	d.eachBlock(d.ghosts-d.local, d.tasks.unpack)
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func (d *Device) KickDrift(kickDrift device.KickDrift) {
-	d.declare(kickDrift.Op())
+func (d *Device) KickDrift(atoms *device.Atoms, kickDrift device.KickDrift) {
+	d.begin(atoms)
 	d.pass, d.allowance = device.Pass{KickDrift: kickDrift}, d.model.Allowance()
 	d.eachBlock(d.owned, d.tasks.kickDrift)
 }
@@ -42,13 +42,10 @@ func (d *Device) kickDrift(w *worker, block int, forces []md.Vec, positions []by
 	}
 }
 
-// catchUp places the owned atoms if x or the box has changed since they last were.
-func (d *Device) catchUp() {
-	if !d.fields.Current(atom.PackedPositions) {
-		d.declare(device.PlaceOp)
-		d.allowance = d.model.Allowance()
-		d.eachBlock(d.owned, d.tasks.packPositions)
-	}
+func (d *Device) PackPositions(atoms *device.Atoms) {
+	d.begin(atoms)
+	d.allowance = d.model.Allowance()
+	d.eachBlock(d.owned, d.tasks.packPositions)
 }
 
 func (d *Device) packPositionsBlock(worker, block int) {
@@ -79,7 +76,6 @@ func anyMoved(now, then []md.Vec, limit float64) bool {
 }
 
 func (d *Device) Moved() bool {
-	d.catchUp()
 	for k := range d.blocks {
 		if d.blocks[k].moved {
 			return true

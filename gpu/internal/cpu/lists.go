@@ -26,9 +26,8 @@ type lister struct {
 	short    kernel.Short
 }
 
-func (d *Device) BuildLists() {
-	d.declare(device.ListsOp)
-	d.listed = true
+func (d *Device) BuildLists(atoms *device.Atoms) {
+	d.begin(atoms)
 	slots, x, cells := d.owned+d.ghosts, d.atoms.X(), &d.cells
 	d.sortByKey(slots, func(keys []int32, x []md.Vec) {
 		for i := range x {

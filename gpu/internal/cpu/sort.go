@@ -58,10 +58,10 @@ func (d *Device) row(field md.Field, i int) []byte {
 	return d.atoms.Get(field)[i*width:][:width]
 }
 
-func (d *Device) Sort(arrivals device.Buffer) {
-	recordBytes, slot := d.model.RecordBytes(), d.owned
-	d.fields.Resize(slot+arrivals.Len()/recordBytes, 0)
-	d.declare(device.SortOp)
+func (d *Device) Sort(atoms *device.Atoms, arrivals device.Buffer) (owned int) {
+	d.begin(atoms)
+	recordBytes := d.model.RecordBytes()
+	slot := d.owned - arrivals.Len()/recordBytes
 	for data := range slices.Chunk(atom.HostMemory(arrivals), recordBytes) {
 		d.atoms.SetRecord(slot, atom.View[atom.Record](data)[0])
 		copy(d.row(md.Payload, slot), data[atom.RecordBytes:])
@@ -96,7 +96,7 @@ func (d *Device) Sort(arrivals device.Buffer) {
 			permute(d, d.atoms.Get(field), d.scratch, width)
 		}
 	}
-	d.fields.Resize(len(d.order), 0)
+	return len(d.order)
 }
 
 // permute puts one field, of width values an atom, in sorted order.

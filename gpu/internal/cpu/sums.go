@@ -35,8 +35,8 @@ func total(row *[kernel.BlockAtoms]float64) float64 {
 	return a + b + c + d
 }
 
-func (d *Device) Sums(wanted md.Sum) device.Buffer {
-	d.declare(device.SumsOp(wanted))
+func (d *Device) Sums(atoms *device.Atoms, wanted md.Sum) device.Buffer {
+	d.begin(atoms)
 	d.wanted, d.sums[0] = wanted, atom.Sums{}
 	d.eachBlock(d.owned, d.tasks.sum)
 	for k := range d.blocks {

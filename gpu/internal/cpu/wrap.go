@@ -17,8 +17,8 @@ type migration struct {
 
 type leaver struct{ home, slot int }
 
-func (d *Device) Wrap(homes []md.Box) (leavers device.Buffer, counts []int64) {
-	d.declare(device.WrapOp)
+func (d *Device) Wrap(atoms *device.Atoms, homes []md.Box) (leavers device.Buffer, counts []int64) {
+	d.begin(atoms)
 	bounds := d.model.Bounds()
 	x := d.atoms.X()
 	images := d.atoms.Image()

@@ -13,14 +13,14 @@ type callState struct {
 }
 
 // Run passes the arguments in the order in which engine/translate declares them.
-func (d *Device) Run(call *peratom.Call, partials device.Buffer) {
+func (d *Device) Run(atoms *device.Atoms, call *peratom.Call, partials device.Buffer) {
 	for _, table := range call.Tables {
 		if d.tables[table] == none {
 			d.tables[table] = d.Alloc(len(atom.Bytes(table[:])))
-			d.fields.WriteConstants(d.tables[table], atom.Bytes(table[:len(d.model.Masses)]))
+			d.link.WriteConstants(d.tables[table], atom.Bytes(table[:len(d.model.Masses)]))
 		}
 	}
-	atoms := d.declare(device.CallOp(call))
+	d.count(atoms)
 	if call.UsesNeighbors {
 		d.bin(d.owned+d.ghosts, atoms.Get(md.X), none, none)
 	}

@@ -13,8 +13,8 @@ type Device struct {
 	properties driver.Properties
 	launching  launch
 
-	model  *device.Model
-	fields device.Fields
+	model *device.Model
+	link  device.Link
 	constants
 	owned, ghosts int
 	// counters holds the few integers that the host reads.
@@ -39,13 +39,14 @@ func New(over driver.Driver, options device.Options) *Device {
 	return d
 }
 
-func (d *Device) Info() device.Info { return d.properties.Info }
-
-func (d *Device) declare(op device.Op) *atom.Buffers {
-	atoms := d.fields.Declare(op)
-	d.owned, d.ghosts = d.fields.Counts()
-	return atoms
+func (d *Device) Info() device.Info {
+	info := d.properties.Info
+	info.MaxSlots = device.MaxSlots
+	return info
 }
+
+// count comes first in each operation.
+func (d *Device) count(atoms *device.Atoms) { d.owned, d.ghosts = atoms.Owned, atoms.Ghosts }
 
 // resize makes *buffer that many bytes long. A buffer that has to grow loses its contents.
 func (d *Device) resize(buffer *device.Buffer, bytes int) device.Buffer {
@@ -55,7 +56,7 @@ func (d *Device) resize(buffer *device.Buffer, bytes int) device.Buffer {
 
 // readCounters waits for the device.
 func (d *Device) readCounters(counters device.Buffer) []int32 {
-	return atom.View[int32](d.fields.ReadCounters(counters))
+	return atom.View[int32](d.link.ReadCounters(counters))
 }
 
 // warps returns how many hold so many threads.

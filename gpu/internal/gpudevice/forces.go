@@ -28,8 +28,9 @@ func (d *Device) talliesFor(pass device.Pass) device.Buffer {
 	return d.resize(&d.tallies, 7*8*d.owned)
 }
 
-func (d *Device) ForceStage(stage potential.ForceStage, pass device.Pass) {
-	atoms, p := d.declare(device.SweepOp(stage, pass.Zone, d.model)), &d.parts[stage.Part]
+func (d *Device) ForceStage(atoms *device.Atoms, stage potential.ForceStage, pass device.Pass) {
+	d.count(atoms)
+	p := &d.parts[stage.Part]
 	if stage.First {
 		d.zero(d.resize(&d.stageForces, d.owned*atom.Width(md.F)))
 		d.zero(d.talliesFor(pass))
@@ -48,7 +49,7 @@ func (d *Device) ForceStage(stage potential.ForceStage, pass device.Pass) {
 	}
 }
 
-func (d *Device) runPairs(p *part, atoms *atom.Buffers, pass device.Pass, launch forces) {
+func (d *Device) runPairs(p *part, atoms *device.Atoms, pass device.Pass, launch forces) {
 	launch.Threads = d.owned << d.laneBits
 	launch.pairArguments = d.pairs(p, pass.Zone)
 	launch.Tallies = d.talliesFor(pass)
@@ -60,8 +61,8 @@ func (d *Device) runPairs(p *part, atoms *atom.Buffers, pass device.Pass, launch
 	}
 }
 
-func (d *Device) Forces(pass device.Pass) {
-	atoms := d.declare(pass.Op(d.model))
+func (d *Device) Forces(atoms *device.Atoms, pass device.Pass) {
+	d.count(atoms)
 	stored := func(field md.Field) device.Buffer {
 		if pass.Drift || field != md.F && pass.Needs.Fields&field == 0 {
 			return none

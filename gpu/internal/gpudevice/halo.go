@@ -11,18 +11,17 @@ type haloState struct {
 	offsets          histogram
 	selected, packed device.Buffer
 	local, total     int
-	listed           bool // whether the lists are those of this selection
 }
 
-func (d *Device) SelectGhosts() (counts []int, lost int32) {
-	x, regions := d.declare(device.SelectOp).Get(md.X), len(d.model.Regions)
+func (d *Device) SelectGhosts(atoms *device.Atoms) (counts []int, lost int32) {
+	d.count(atoms)
+	x, regions := atoms.Get(md.X), len(d.model.Regions)
 	choose := func(selected device.Buffer) {
 		selectGhosts{
 			Owned: d.owned, RegionCount: regions, Regions: d.regions, X: x,
 			histogramArguments: d.offsets.arguments(), Counters: d.counters, Ghosts: selected,
 		}.run(d)
 	}
-	d.listed = false
 	d.reset(&d.offsets, regions*d.warps(d.owned))
 	choose(none)
 	d.scan(&d.offsets)
@@ -42,11 +41,8 @@ func (d *Device) SelectGhosts() (counts []int, lost int32) {
 	return counts, counters[layout.LostIDCounter]
 }
 
-func (d *Device) PackHalo(field md.Field) device.Buffer {
-	if d.listed {
-		d.catchUp()
-	}
-	atoms := d.declare(device.HaloOp(field, d.listed))
+func (d *Device) PackHalo(atoms *device.Atoms, field md.Field) device.Buffer {
+	d.count(atoms)
 	// The counts change only before a list build, which places the owned atoms afresh.
 	d.resizePositions()
 	d.resize(&d.packed, (d.total-d.local)*atom.Width(field))
@@ -71,10 +67,10 @@ func (d *Device) PackHalo(field md.Field) device.Buffer {
 }
 
 // UpdateGhostX has nothing to do, since PackHalo gives every ghost its x.
-func (d *Device) UpdateGhostX() {}
+func (d *Device) UpdateGhostX(*device.Atoms) {}
 
-func (d *Device) UnpackHalo(field md.Field, received device.Buffer) {
-	atoms := d.declare(device.HaloOp(field, d.listed))
+func (d *Device) UnpackHalo(atoms *device.Atoms, field md.Field, received device.Buffer) {
+	d.count(atoms)
 	first := d.owned + d.local
 	if field != md.X {
 		d.Copy(atoms.Get(field).From(first*atom.Width(field)), received)

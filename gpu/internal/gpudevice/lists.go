@@ -37,10 +37,9 @@ func (d *Device) lists() listArguments {
 	}
 }
 
-func (d *Device) BuildLists() {
-	atoms := d.declare(device.ListsOp)
+func (d *Device) BuildLists(atoms *device.Atoms) {
+	d.count(atoms)
 	x, types, slots := atoms.Get(md.X), atoms.Get(md.Type), d.owned+d.ghosts
-	d.listed = true
 	if d.model.Check {
 		d.resize(&d.listedAt, d.owned*atom.Width(md.X))
 	} else {

@@ -2,7 +2,6 @@ package gpudevice
 
 import (
 	"github.com/mdsync/mdsync/gpu/internal/kernels/layout"
-	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/engine/potential/manybody"
@@ -16,7 +15,7 @@ type bondState struct {
 }
 
 // manyBodyStage takes the atoms in chunks, so that their bonds fit in device.BondScratch.
-func (d *Device) manyBodyStage(p *part, atoms *atom.Buffers, pass device.Pass, opens bool) {
+func (d *Device) manyBodyStage(p *part, atoms *device.Atoms, pass device.Pass, opens bool) {
 	d.words = pass.ReverseForceWords()
 	if opens {
 		d.zero(d.resize(&d.reverseForces, 8*d.words*(d.owned+d.ghosts)))

@@ -16,9 +16,9 @@ type constants struct {
 	parts                                 []part
 }
 
-func (d *Device) Start(m *device.Model, fields device.Fields) {
+func (d *Device) Start(m *device.Model, link device.Link) {
 	before := d.model
-	d.model, d.fields = m, fields
+	d.model, d.link = m, link
 	if before == nil {
 		d.zero(d.resize(&d.movedAt, 4))
 	}
@@ -87,5 +87,5 @@ func screens(m *device.Model, own int32) (listed2, unlisted2 float32) {
 }
 
 func (d *Device) store(buffer *device.Buffer, data []byte) {
-	d.fields.WriteConstants(d.resize(buffer, len(data)), data)
+	d.link.WriteConstants(d.resize(buffer, len(data)), data)
 }

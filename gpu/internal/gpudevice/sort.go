@@ -20,7 +20,7 @@ type sortState struct {
 	leavers             int
 }
 
-func (d *Device) asRecords(records device.Buffer, atoms *atom.Buffers) recordArguments {
+func (d *Device) asRecords(records device.Buffer, atoms *device.Atoms) recordArguments {
 	return recordArguments{
 		PayloadWords: d.model.Payload / 8, StateWords: d.model.StateBytes / 8, Records: records, Id: atoms.Get(md.ID),
 		Type: atoms.Get(md.Type), Mask: atoms.Get(md.Mask), Image: atoms.Get(md.Image), X: atoms.Get(md.X),
@@ -32,8 +32,8 @@ func (d *Device) binned() binArguments {
 	return binArguments{Bins: d.bins, Starts: d.starts.counts, Keys: d.keys}
 }
 
-func (d *Device) Wrap(homes []md.Box) (leavers device.Buffer, counts []int64) {
-	atoms := d.declare(device.WrapOp)
+func (d *Device) Wrap(atoms *device.Atoms, homes []md.Box) (leavers device.Buffer, counts []int64) {
+	d.count(atoms)
 	d.zero(d.counters)
 	// Nobody leaves the only rank of a closed box, so it need not wait for the counts.
 	leaks := d.model.Subdomain != d.model.Box || d.model.Space.Leaks()
@@ -66,11 +66,10 @@ func (d *Device) Wrap(homes []md.Box) (leavers device.Buffer, counts []int64) {
 	return d.records, counts[:len(homes)]
 }
 
-func (d *Device) Sort(arrivals device.Buffer) {
-	before, arriving := d.owned, arrivals.Len()/d.model.RecordBytes()
-	d.fields.Resize(before+arriving, 0)
-	atoms := d.declare(device.SortOp)
-	unpackRecords{N: arriving, FirstSlot: before, recordArguments: d.asRecords(arrivals, atoms)}.run(d)
+func (d *Device) Sort(atoms *device.Atoms, arrivals device.Buffer) (owned int) {
+	d.count(atoms)
+	arriving := arrivals.Len() / d.model.RecordBytes()
+	unpackRecords{N: arriving, FirstSlot: d.owned - arriving, recordArguments: d.asRecords(arrivals, atoms)}.run(d)
 	if cells := device.NewCells(d.model, md.Vec{0.5, 0.5, 0.5}, d.owned); cells != d.cells {
 		d.cells = cells
 		d.store(&d.grid, atom.Bytes([]device.Cells{cells}))
@@ -83,7 +82,7 @@ func (d *Device) Sort(arrivals device.Buffer) {
 	unpackRecords{
 		N: staying, Starts: d.starts.counts, Cells: d.cells.Total(), recordArguments: d.asRecords(d.records, atoms),
 	}.run(d)
-	d.fields.Resize(staying, 0)
+	return staying
 }
 
 // bin puts the first n slots into cells. See countCells and fillCells for the null cases.

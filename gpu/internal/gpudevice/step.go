@@ -25,7 +25,7 @@ func (d *Device) packing(positions device.Buffer) packingArguments {
 }
 
 // integrating describes a leap that, if it drifts, places the atoms in positions.
-func (d *Device) integrating(kickDrift device.KickDrift, atoms *atom.Buffers, positions device.Buffer) integrateArguments {
+func (d *Device) integrating(kickDrift device.KickDrift, atoms *device.Atoms, positions device.Buffer) integrateArguments {
 	a := integrateArguments{
 		Group: int(kickDrift.Group), Kicks: kickDrift.Kicks, Species: d.species, Mask: atoms.Get(md.Mask), X: atoms.Get(md.X),
 		V: atoms.Get(md.V),
@@ -37,33 +37,29 @@ func (d *Device) integrating(kickDrift device.KickDrift, atoms *atom.Buffers, po
 	return a
 }
 
-func (d *Device) KickDrift(kickDrift device.KickDrift) {
-	atoms := d.declare(kickDrift.Op())
+func (d *Device) KickDrift(atoms *device.Atoms, kickDrift device.KickDrift) {
+	d.count(atoms)
 	kickDriftAtoms{
 		Owned: d.owned, Type: atoms.Get(md.Type), F: atoms.Get(md.F),
 		integrateArguments: d.integrating(kickDrift, atoms, d.positions),
 	}.run(d)
 }
 
-// catchUp places the owned atoms if x or the box has changed since they last were.
-func (d *Device) catchUp() {
-	if !d.fields.Current(atom.PackedPositions) {
-		atoms := d.declare(device.PlaceOp)
-		packOwnedPositions{
-			Owned: d.owned, Type: atoms.Get(md.Type), X: atoms.Get(md.X), packingArguments: d.packing(d.positions),
-		}.run(d)
-	}
+func (d *Device) PackPositions(atoms *device.Atoms) {
+	d.count(atoms)
+	packOwnedPositions{
+		Owned: d.owned, Type: atoms.Get(md.Type), X: atoms.Get(md.X), packingArguments: d.packing(d.positions),
+	}.run(d)
 }
 
 func (d *Device) Moved() bool {
-	d.catchUp()
 	return d.owned > 0 && d.readCounters(d.movedAt)[0] == d.packings
 }
 
 // Sums works in rounds, each with fewer threads.
-func (d *Device) Sums(wanted md.Sum) device.Buffer {
+func (d *Device) Sums(atoms *device.Atoms, wanted md.Sum) device.Buffer {
 	const fold, values = 32, atom.SumsBytes / 8
-	atoms := d.declare(device.SumsOp(wanted))
+	d.count(atoms)
 	parts := min(max(divideUp(d.owned, 8), 1), fold*fold*fold)
 	from := d.resize(&d.partials[0], parts*atom.SumsBytes)
 	to := d.resize(&d.partials[1], divideUp(parts, fold)*atom.SumsBytes)

@@ -41,7 +41,7 @@ func Width(field md.Field) int {
 }
 
 // Index numbers a single field from 0.
-func Index(field md.Field) int { return bits.TrailingZeros16(uint16(field)) }
+func Index(field md.Field) int { return bits.TrailingZeros32(uint32(field)) }
 
 // Each yields the single fields of a set.
 func Each(set md.Field) iter.Seq[md.Field] {

@@ -74,9 +74,8 @@ func decodeList[T any](items []byte) (values []T) {
 }
 
 // Share has rank 0 do some work, and gives every rank its error or the exported part of its result.
-// A prediction's messages have no contents, so there each rank does the work.
 func Share[T any](w *World, work func() (T, error)) (T, error) {
-	if w.Size() == 1 || w.Record.Virtual != nil {
+	if w.Size() == 1 {
 		return work()
 	}
 	var outcome struct {

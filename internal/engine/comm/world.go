@@ -31,7 +31,15 @@ type World struct {
 }
 
 // NewWorld makes a world with a record of its own, no timeout and no timed barrier.
-func NewWorld(c Comm) *World { return &World{Comm: c, Record: profile.NewRecord(false)} }
+func NewWorld(c Comm) *World {
+	return &World{Comm: c, Record: profile.NewRecord(profile.NewHost(time.Now()), false)}
+}
+
+// Alone makes a world of one rank.
+func Alone() (w *World) {
+	fault.Raise(Goroutines(1).Launch(func(c Comm) error { w = NewWorld(c); return nil }))
+	return w
+}
 
 // Send counts the message.
 func (w *World) Send(peer int, tag Tag, data []byte) Request {
@@ -50,8 +58,8 @@ func (w *World) Allreduce(channel Channel, op Op, values []float64) Request {
 func (w *World) Wait(during string, requests ...Pending) {
 	start, waiter := w.Record.Now(), profile.Waiter{}
 	for _, request := range requests {
-		if virtual, ok := request.Request.(interface{ Wait() }); ok { // polling would not move its clock
-			virtual.Wait()
+		if blocking, ok := request.Request.(interface{ Wait() }); ok { // it needs no polling
+			blocking.Wait()
 			continue
 		}
 		for polls := 1; !request.Done(); polls++ {

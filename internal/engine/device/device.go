@@ -46,63 +46,82 @@ type Memory interface {
 	Wait()
 }
 
-// Device runs the operations of a time step on owned atoms, which fill the
-// first slots of every field, and on ghosts, which follow them. A buffer that
-// an operation returns is valid until the next operation.
+// Device runs the operations of a time step. It declares nothing itself: the tracker
+// calls it with the buffers. A buffer that an operation returns is valid until the next operation.
 type Device interface {
 	Memory
+	Forces
+	Neighbors
+	Halo
+	PerAtom
+
 	Info() Info
 	// Start comes before each run. The fields keep their contents from the run before.
-	Start(*Model, Fields)
+	Start(*Model, Link)
 	// Close releases all memory, whoever allocated it.
 	Close() error
-	// Reshape takes in the model's new sub-domain and regions, before a rebuild.
-	Reshape()
-	// ChangePrecision follows a change of Model.Double during a run, and keeps the lists. No atom is placed after it.
-	ChangePrecision()
+}
 
-	KickDrift(KickDrift)
+// Forces computes the forces and moves the atoms.
+type Forces interface {
+	KickDrift(*Atoms, KickDrift)
+	// PackPositions copies the owned atoms' x into the form that pair kernels read.
+	PackPositions(*Atoms)
+	// ChangePrecision follows a change of Model.Double during a run. It keeps the lists, and no packed position.
+	ChangePrecision()
+	// ForceStage does one of the potential's. Its forces are the device's own until Forces has added them up.
+	ForceStage(*Atoms, potential.ForceStage, Pass)
+	Forces(*Atoms, Pass)
+	// Sums returns an atom.Sums with the last pass's tallies, and what else is wanted of the present v and f.
+	Sums(atoms *Atoms, wanted md.Sum) Buffer
+}
+
+// Neighbors rebuilds the neighbour lists. Its methods are in the order of a rebuild.
+type Neighbors interface {
 	// Moved reports whether an atom is over Model.Allowance from where the lists saw it.
 	Moved() bool
-	// ForceStage does one of the potential's, for the pass that follows.
-	ForceStage(potential.ForceStage, Pass)
-	Forces(Pass)
-	// Sums returns an atom.Sums with the last pass's tallies, and what else is wanted of the present v and f.
-	Sums(wanted md.Sum) Buffer
-
-	// Run applies a kernel to the owned atoms, and stores each tile's totals in partials.
-	Run(call *peratom.Call, partials Buffer)
-	// Fold joins those totals as the kernel's own Fold does. There is at least one tile.
-	Fold(kernel *peratom.Kernel, partials Buffer) Buffer
-
+	// Reshape takes in the model's new sub-domain and regions.
+	Reshape()
 	// Wrap returns atoms through the periodic faces, and packs those outside the sub-domain as records:
 	// for each home, in any order, those that it is the first to hold, which it counts; and then the rest.
-	Wrap(homes []md.Box) (leavers Buffer, counts []int64)
-	// Sort drops the leavers, adds the arriving records and orders atoms by place.
-	Sort(arrivals Buffer)
+	Wrap(atoms *Atoms, homes []md.Box) (leavers Buffer, counts []int64)
+	// Sort puts the arriving records in the last slots, drops the leavers and orders the atoms by position.
+	Sort(atoms *Atoms, arrivals Buffer) (owned int)
 	// SelectGhosts notes the atoms in each of Model.Regions, and counts them. lost is the
 	// highest id that Wrap found outside Model.Bounds, or 0: telling it here saves a GPU a wait.
-	SelectGhosts() (counts []int, lost int32)
+	SelectGhosts(*Atoms) (counts []int, lost int32)
+	// BuildLists lists exactly the pairs within their cutoff plus the skin.
+	BuildLists(*Atoms)
+}
+
+// Halo packs and unpacks what passes between atoms and their ghosts.
+type Halo interface {
 	// PackHalo packs x, id, type, mask or embedding of the selected atoms, region by
 	// region. Local regions go straight to the first ghost slots; the rest is returned.
-	// Between list builds, a device may move those ghosts only as its pair kernels see them.
-	PackHalo(md.Field) Buffer
+	// Between list builds, a device may move only those ghosts' packed positions.
+	PackHalo(*Atoms, md.Field) Buffer
+	// UpdateGhostX gives those ghosts their x too, for a kernel that reads its neighbours.
+	UpdateGhostX(*Atoms)
 	// UnpackHalo fills the remaining ghost slots.
-	UnpackHalo(md.Field, Buffer)
-	// PackReverseForces hands what bonds did to the local ghosts to their owners, and returns the other ghosts' rows.
+	UnpackHalo(*Atoms, md.Field, Buffer)
+	// PackReverseForces adds the many-body forces on local ghosts to their owners, and returns the other ghosts' rows.
 	PackReverseForces() Buffer
 	// UnpackReverseForces adds the rows that came back, which are in the order of PackHalo's.
 	UnpackReverseForces(Buffer)
-	// UpdateGhostX gives those ghosts their x too, for a kernel that reads its neighbours.
-	UpdateGhostX()
-	// BuildLists lists exactly the pairs within their cutoff plus the skin.
-	BuildLists()
+}
+
+// PerAtom runs the kernels of fixes and computes.
+type PerAtom interface {
+	// Run applies a kernel to the owned atoms, and stores each tile's totals in partials.
+	Run(atoms *Atoms, call *peratom.Call, partials Buffer)
+	// Fold joins those totals as the kernel's own Fold does. There is at least one tile.
+	Fold(kernel *peratom.Kernel, partials Buffer) Buffer
 }
 
 // KickDrift advances a group at constant energy.
 type KickDrift struct {
 	Group uint32
-	Kicks int  // v += ½ dt f/m: once to open or close a step, twice for both
+	Kicks int  // v += ½ dt f/m: one half-kick, or a step's second and the next one's first
 	Drift bool // then x += dt v
 }
 
@@ -113,7 +132,7 @@ type Pass struct {
 	Zone
 }
 
-// Zone is the atoms that one call of a sweep or a pass takes. Only a Model.Overlap has two calls, the interior's first.
+// Zone is the atoms that one call of a force stage or a pass takes. Only a Model.Overlap has two calls, the interior's first.
 type Zone int
 
 const (
@@ -150,6 +169,8 @@ type Info struct {
 	Driver string `json:"driver,omitempty"`
 	// Memory is the bytes that a GPU device has: the free ones under CUDA, and all under OpenCL.
 	Memory int64 `json:"memory_bytes"`
+	// MaxSlots limits the owned atoms plus the ghosts.
+	MaxSlots int `json:"-"`
 }
 
 // MaxThreadsPerAtom is the most threads that a GPU gives to one atom's pairs.
@@ -169,16 +190,8 @@ type Options struct {
 	Untimed func(work func())
 }
 
-// Fields is the tracker, as a device sees it.
-type Fields interface {
-	// Declare returns the buffers of the fields that op names, and no others.
-	// They are valid until the next Declare or Resize.
-	Declare(op Op) *atom.Buffers
-	// Current reports whether the device's copy of a field is.
-	Current(md.Field) bool
-	// Resize sets the atom counts. It keeps every slot's contents.
-	Resize(owned, ghosts int)
-	Counts() (owned, ghosts int)
+// Link makes the small copies that a device needs for itself, and records them.
+type Link interface {
 	// ReadCounters waits for the device and copies a few control values to the host.
 	ReadCounters(Buffer) []byte
 	// WriteConstants copies tables to the device.

@@ -12,10 +12,15 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-// Slots is the tracker, as the exchange sees it.
-type Slots interface {
+// Atoms is the tracker, as the exchange sees it. Package device describes the operations.
+type Atoms interface {
 	Owned() int
 	Resize(owned, ghosts int)
+	Wrap(homes []md.Box) (leavers device.Buffer, counts []int64)
+	Sort(arrivals device.Buffer)
+	SelectGhosts() (counts []int, lost int32)
+	PackHalo(md.Field) device.Buffer
+	UnpackHalo(md.Field, device.Buffer)
 }
 
 // Exchange is the protocol between ranks, written once over the devices' pack and unpack.
@@ -23,9 +28,9 @@ type Exchange struct {
 	World  *comm.World
 	Grid   *Grid
 	Model  *device.Model
-	Peers  []int // from Grid.Fit
-	Device device.Device
-	Slots  Slots
+	Peers  []int         // from Grid.Fit
+	Device device.Device // for what uses no field
+	Atoms  Atoms
 	Copier *transfer.Copier
 
 	Separate bool // one message for each peer and image shift, not for each peer
@@ -47,7 +52,9 @@ type recut struct {
 }
 
 // Recut has the next Redistribute move the cuts, and call done when the atoms have followed them.
-func (e *Exchange) Recut(cuts Cuts, done func()) { e.recut = &recut{cuts, done} }
+func (e *Exchange) Recut(choose func(*Grid) Cuts, done func()) {
+	e.recut = &recut{choose(e.Grid), done}
+}
 
 // Redistribute moves atoms to their owners, sorts them, and chooses new ghosts.
 func (e *Exchange) Redistribute() {
@@ -63,11 +70,11 @@ func (e *Exchange) Redistribute() {
 	if recut != nil {
 		newOwners = e.Grid.newOwners(e.World.Rank(), &earlier, e.Model.Reach())
 	}
-	e.Device.Sort(e.migrate(newOwners))
+	e.Atoms.Sort(e.migrate(newOwners))
 	if recut != nil {
 		recut.done()
 	}
-	counts, lost := e.Device.SelectGhosts()
+	counts, lost := e.Atoms.SelectGhosts()
 	if lost != 0 {
 		fault.Raisef("step %d: lost atom %d: its position is not finite, "+
 			"or is far outside the box (is the timestep too long?)%s", e.World.Record.Step, lost, e.Model.Limits())
@@ -83,7 +90,7 @@ func (e *Exchange) Redistribute() {
 		}
 	}
 	e.receiving = e.swapCounts(e.Peers, e.sending, e.receiving)
-	e.Slots.Resize(e.Slots.Owned(), ghosts+sum(e.receiving))
+	e.Atoms.Resize(e.Atoms.Owned(), ghosts+sum(e.receiving))
 	e.UpdateGhosts(md.Type)
 	if e.Model.Has(potential.ManyBodyForces) {
 		e.UpdateGhosts(md.ID)
@@ -108,7 +115,7 @@ func (e *Exchange) UpdateGhosts(field md.Field) {
 
 // SendGhosts starts that. Zones must come next.
 func (e *Exchange) SendGhosts(field md.Field) {
-	packed := e.Device.PackHalo(field)
+	packed := e.Atoms.PackHalo(field)
 	if e.World.Size() > 1 {
 		e.startMessages(messageLayout{"ghosts", e.Peers, e.sending, e.receiving, atom.Width(field)}, packed)
 		e.ghostsInFlight = field
@@ -118,7 +125,7 @@ func (e *Exchange) SendGhosts(field md.Field) {
 func (e *Exchange) receiveGhosts() {
 	if field := e.ghostsInFlight; field != 0 {
 		e.ghostsInFlight = 0
-		e.Device.UnpackHalo(field, e.finishMessages())
+		e.Atoms.UnpackHalo(field, e.finishMessages())
 	}
 }
 
@@ -133,8 +140,8 @@ func (e *Exchange) Zones(yield func(device.Zone) bool) {
 	yield(last)
 }
 
-// Follow starts the exchange that comes after one of the potential's sweeps.
-func (e *Exchange) Follow(stage potential.ForceStage, pass device.Pass) {
+// AfterStage starts the exchange that comes after one of the potential's sweeps.
+func (e *Exchange) AfterStage(stage potential.ForceStage, pass device.Pass) {
 	switch stage.Halo {
 	case potential.Forward:
 		e.SendGhosts(atom.Embedding)

@@ -19,7 +19,7 @@ func (e *Exchange) migrate(newOwners []int) device.Buffer {
 	for k, rank := range newOwners {
 		homes[k] = e.Grid.Subdomain(rank)
 	}
-	leavers, counts := e.Device.Wrap(homes)
+	leavers, counts := e.Atoms.Wrap(homes)
 	recordBytes := e.Model.RecordBytes()
 	routed := sum(counts) * recordBytes
 	e.lose(leavers.From(routed))

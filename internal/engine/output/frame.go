@@ -11,20 +11,18 @@ import (
 
 // Scene is what every frame of a run shares.
 type Scene struct {
-	Units    md.Units
-	Space    atom.Space
-	Atoms    int64 // at its start
-	Masses   []float64
-	Timestep float64
-	Tail     potential.Tail
-	// The run starts at step First and time Start.
-	First int64
-	Start float64
+	md.Run
+	Start     float64 // the time at the first step
+	Units     md.Units
+	Masses    []float64
+	TotalMass float64 // at the first step
+	Tail      potential.Tail
+	Extensive map[string]bool // among the frames' values
 }
 
 // TimeAt rounds its product, so that every caller gets the same bits.
 func (s *Scene) TimeAt(step int64) float64 {
-	return s.Start + float64(float64(step-s.First)*s.Timestep)
+	return s.Start + float64(float64(step-s.FirstStep)*s.Timestep)
 }
 
 // Frame is md.Frame. It shows an observer what it declared, and nothing else.
@@ -50,8 +48,27 @@ func (f Frame) Units() md.Units             { return f.Scene.Units }
 func (f Frame) Atoms() int64                { return f.Scene.Atoms - f.Lost.Atoms }
 func (f Frame) Mass(atomType int32) float64 { return f.Scene.Masses[atomType] }
 
-// Volume returns the box's, or its area in two dimensions.
-func (f Frame) Volume() float64 { return f.Scene.Space.Volume(f.Bounds) }
+func (f Frame) Run() md.Run                { return f.Scene.Run }
+func (f Frame) TotalMass() float64         { return f.Scene.TotalMass - f.Lost.Mass }
+func (f Frame) TailEnergy() float64        { return f.Scene.Tail.Energy / f.Volume() }
+func (f Frame) Extensive(name string) bool { return f.Scene.Extensive[name] }
+
+func (f Frame) Volume() float64 { return (&atom.Space{Flat: f.Scene.Dimensions == 2}).Volume(f.Bounds) }
+
+func (f Frame) Value(name string) float64 {
+	if f.Values[name] == nil {
+		fault.Raisef("read the value %s, which its Samples did not name", name)
+	}
+	return f.Values[name]()
+}
+
+func (f Frame) PerAtom(name string) []float64 {
+	values, sampled := f.Computed[name]
+	if !sampled {
+		fault.Raisef("read the per-atom value %s, which its Samples did not name", name)
+	}
+	return atom.View[float64](values)[:len(f.IDs())]
+}
 
 func (f Frame) IDs() []int32         { return f.field(md.ID).ID() }
 func (f Frame) Types() []int32       { return f.field(md.Type).Type() }

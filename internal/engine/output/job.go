@@ -3,7 +3,6 @@ package output
 import (
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/comm"
@@ -32,7 +31,7 @@ type job struct {
 	gathered md.Field // the fields that rank 0 needs from everyone
 	box      md.Box
 	lost     atom.Loss
-	Load
+	Samples
 
 	phase   phase
 	pending []comm.Pending
@@ -43,27 +42,22 @@ type job struct {
 	whole          atom.Arrays
 	wholeComputed  map[string][]byte
 
-	done      chan struct{}
-	writtenAt time.Duration // in a prediction
-	err       error
+	writing profile.Task // nil unless the observers are called in the background
+	err     error
 }
 
 // newJob takes the next load. Unless the job is observed, that is all that it carries.
 func (p *Pipeline) newJob(observed bool) *job {
 	if len(p.spare) == 0 {
-		p.spare = append(p.spare, &job{
-			counts: make([]int64, p.World.Size()), wholeComputed: map[string][]byte{}, done: make(chan struct{}, 1),
-		})
+		p.spare = append(p.spare, &job{counts: make([]int64, p.World.Size()), wholeComputed: map[string][]byte{}})
 	}
 	j := p.spare[len(p.spare)-1]
 	p.spare = p.spare[:len(p.spare)-1]
 	j.step = p.step
 	j.needs = append(j.needs[:0], p.planned...)
-	j.phase = copying
-	j.sums = 0
-	j.gathered = 0
-	j.box, j.lost, j.Load = p.Model.Box, p.Model.Lost, *p.Next()
-	p.next = Load{}
+	j.phase, j.sums, j.gathered, j.writing = copying, 0, 0, nil
+	j.box, j.lost, j.Samples = p.Model.Box, p.Model.Lost, *p.Next()
+	p.next = Samples{}
 	if !observed {
 		clear(j.needs)
 	}
@@ -76,7 +70,7 @@ func (p *Pipeline) newJob(observed bool) *job {
 	return j
 }
 
-func (j *job) reduces() bool { return j.sums != 0 || len(j.OutputBatch.StyleSums) > 0 }
+func (j *job) reduces() bool { return j.sums != 0 || len(j.Batch.StyleSums) > 0 }
 
 // communicate takes the job as far as it can go, and reports whether the observers have it.
 func (j *job) communicate(p *Pipeline, block bool) bool {
@@ -111,10 +105,10 @@ func (j *job) communicate(p *Pipeline, block bool) bool {
 
 func (j *job) ready(world *comm.World, block bool) bool {
 	if block {
-		j.OutputBatch.Wait()
+		j.Batch.Wait()
 		world.Wait("output", j.pending...)
 	}
-	return j.OutputBatch.Complete() && !slices.ContainsFunc(j.pending, func(p comm.Pending) bool { return !p.Done() })
+	return j.Batch.Complete() && !slices.ContainsFunc(j.pending, func(p comm.Pending) bool { return !p.Done() })
 }
 
 func (j *job) await(request comm.Request, peer int) {
@@ -122,10 +116,10 @@ func (j *job) await(request comm.Request, peer int) {
 }
 
 func (j *job) startReduction(world *comm.World) {
-	j.totals = j.OutputBatch.Sums(world.Record)
+	j.totals = j.Batch.Sums(world.Record)
 	j.shared = append(append(j.shared[:0], j.totals.Additive()...), min(j.totals.NonFiniteID, 1))
 	j.maxima = append(j.maxima[:0], j.totals.ForceMax)
-	for _, share := range j.OutputBatch.StyleSums {
+	for _, share := range j.Batch.StyleSums {
 		share.Collect()
 		j.shared = append(j.shared, share.Values[:share.Additive]...)
 		j.maxima = append(j.maxima, share.Values[share.Additive:]...)
@@ -145,7 +139,7 @@ func (j *job) finishReduction(p *Pipeline) {
 	nonFinite := j.shared[copy(j.totals.Additive(), j.shared)]
 	j.totals.ForceMax = j.maxima[0]
 	shared, maxima := j.shared[atom.AdditiveSums+1:], j.maxima[1:]
-	for _, share := range j.OutputBatch.StyleSums {
+	for _, share := range j.Batch.StyleSums {
 		shared = shared[copy(share.Values[:share.Additive], shared):]
 		maxima = maxima[copy(share.Values[share.Additive:], maxima):]
 	}
@@ -164,16 +158,16 @@ func (j *job) finishReduction(p *Pipeline) {
 }
 
 func (j *job) startCounts(world *comm.World) {
-	j.counts[world.Rank()] = int64(j.OutputBatch.Owned)
+	j.counts[world.Rank()] = int64(j.Batch.Owned)
 	switch {
 	case j.gathered == 0:
 	case world.Rank() != 0:
 		j.await(world.Send(0, comm.OutputTag, atom.Bytes(j.counts[world.Rank():][:1])), 0)
 		for field := range atom.Each(j.gathered) {
-			j.await(world.Send(0, comm.OutputTag, j.OutputBatch.Arrays.Get(field)), 0)
+			j.await(world.Send(0, comm.OutputTag, j.Batch.Arrays.Get(field)), 0)
 		}
-		for _, name := range slices.Sorted(maps.Keys(j.OutputBatch.Computed)) {
-			j.await(world.Send(0, comm.OutputTag, j.OutputBatch.Computed[name]), 0)
+		for _, name := range slices.Sorted(maps.Keys(j.Batch.Computed)) {
+			j.await(world.Send(0, comm.OutputTag, j.Batch.Computed[name]), 0)
 		}
 	default:
 		for peer := 1; peer < world.Size(); peer++ {
@@ -206,19 +200,12 @@ func (j *job) startGather(world *comm.World) {
 		return whole
 	}
 	for field := range atom.Each(j.gathered) {
-		j.whole.Put(field, gather(j.whole.Get(field), j.OutputBatch.Arrays.Get(field), atom.Width(field)))
+		j.whole.Put(field, gather(j.whole.Get(field), j.Batch.Arrays.Get(field), atom.Width(field)))
 	}
-	for _, name := range slices.Sorted(maps.Keys(j.OutputBatch.Computed)) {
-		j.wholeComputed[name] = gather(j.wholeComputed[name], j.OutputBatch.Computed[name], atom.Width(atom.Result))
+	for _, name := range slices.Sorted(maps.Keys(j.Batch.Computed)) {
+		j.wholeComputed[name] = gather(j.wholeComputed[name], j.Batch.Computed[name], atom.Width(atom.Result))
 	}
 }
 
 // observed reports whether the observers are done with the job.
-func (j *job) observed(record *profile.Record, block bool) bool {
-	if !block && (len(j.done) == 0 || record.Now() < j.writtenAt) {
-		return false
-	}
-	record.WaitUntil(j.writtenAt)
-	<-j.done
-	return true
-}
+func (j *job) observed(block bool) bool { return j.writing == nil || j.writing(block) }

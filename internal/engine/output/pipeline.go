@@ -37,14 +37,14 @@ type Sink struct {
 	// Sample, if set, asks fixes and computes for the rest of a frame. That takes the energies and virials in Sampling.
 	Sample   func()
 	Sampling md.Needs
-	// PerFrame and PerAtom count the values that it formats, for a prediction.
+	// PerFrame and PerAtom count the values that it formats.
 	PerFrame, PerAtom int
 }
 
-// Load is what fixes and computes have put aside for the next output.
-type Load struct {
-	OutputBatch *transfer.OutputBatch
-	Values      map[string]func() float64
+// Samples is what fixes and computes have put aside for the next output.
+type Samples struct {
+	Batch  *transfer.OutputBatch
+	Values map[string]func() float64
 	// Tasks run on every rank, in order and before the observers, once the parcel's shares are reduced.
 	Tasks []func() error
 }
@@ -65,11 +65,11 @@ type Pipeline struct {
 
 	step     int64
 	planned  []md.Needs // for each sink, at this step
-	next     Load
+	next     Samples
 	started  time.Duration
 	queue    []*job // oldest first
 	spare    []*job
-	writer   writer
+	failed   bool // an observer has, so none is called again
 	poisoned bool // another rank is about to report a non-finite result
 }
 
@@ -79,7 +79,7 @@ func (p *Pipeline) Plan(step int64, last bool) md.Needs {
 	var all md.Needs
 	for _, sink := range p.Sinks {
 		needs := sink.Needs(step)
-		if last || step == p.Scene.First {
+		if last || step == p.Scene.FirstStep {
 			needs = needs.With(sink.Ends)
 		}
 		if p.Converged {
@@ -94,16 +94,16 @@ func (p *Pipeline) Plan(step int64, last bool) md.Needs {
 }
 
 // Next returns the load of the next output.
-func (p *Pipeline) Next() *Load {
-	if p.next.OutputBatch == nil {
-		p.next = Load{OutputBatch: &transfer.OutputBatch{}, Values: map[string]func() float64{}}
+func (p *Pipeline) Next() *Samples {
+	if p.next.Batch == nil {
+		p.next = Samples{Batch: &transfer.OutputBatch{}, Values: map[string]func() float64{}}
 	}
 	return &p.next
 }
 
 // Elapsed returns the seconds since the run's first output.
 func (p *Pipeline) Elapsed() float64 {
-	if p.step == p.Scene.First {
+	if p.step == p.Scene.FirstStep {
 		return 0
 	}
 	return (p.World.Record.Now() - p.started).Seconds()
@@ -134,15 +134,15 @@ func (p *Pipeline) Write() {
 }
 
 func (p *Pipeline) enqueue(requests []transfer.Request) {
-	if len(requests) == 0 && p.next.OutputBatch == nil {
+	if len(requests) == 0 && p.next.Batch == nil {
 		return
 	}
 	p.advance(depth - 1)
 	j := p.newJob(len(requests) > 0)
 	if len(requests) > 0 {
-		p.Source.Fetch(requests, j.OutputBatch)
+		p.Source.Fetch(requests, j.Batch)
 	}
-	if p.step == p.Scene.First {
+	if p.step == p.Scene.FirstStep {
 		p.started = p.World.Record.Now()
 	}
 	j.seconds = p.Elapsed()
@@ -181,31 +181,31 @@ func (p *Pipeline) advance(keep int) {
 			break
 		}
 	}
-	for len(p.queue) > 0 && p.queue[0].phase == handedOver && p.queue[0].observed(record, len(p.queue) > keep) {
+	for len(p.queue) > 0 && p.queue[0].phase == handedOver && p.queue[0].observed(len(p.queue) > keep) {
 		j := p.queue[0]
 		p.queue = append(p.queue[:0], p.queue[1:]...)
-		j.OutputBatch.Release()
+		j.Batch.Release()
 		p.spare = append(p.spare, j)
 		fault.Raise(j.err)
 	}
 }
 
-// Close stops the background writer. After a failure it first finishes the
+// Close waits for the background. After a failure it first finishes the
 // outputs that the other ranks still take part in.
 func (p *Pipeline) Close() {
-	if p.World.Record.Virtual != nil {
-		return
-	}
 	const patience = time.Second
+	host := p.World.Record
 	_ = fault.Try(func() { // the run already has its error
 		for _, j := range p.queue {
-			j.OutputBatch.Wait()
-			for start := time.Now(); !j.communicate(p, false); time.Sleep(100 * time.Microsecond) {
-				if time.Since(start) > patience {
+			j.Batch.Wait()
+			for start := host.Now(); !j.communicate(p, false); host.WaitUntil(host.Now() + 100*time.Microsecond) {
+				if host.Now()-start > patience {
 					return
 				}
 			}
 		}
 	})
-	p.writer.stop()
+	for _, j := range p.queue {
+		j.observed(true)
+	}
 }

@@ -11,48 +11,58 @@ const (
 	Pairing                // the forces of so many atoms
 )
 
-// Virtual stands in for a rank's host in a prediction. Its clock is only added to, and its memory holds no atoms.
-type Virtual interface {
+// Host is a rank's clock, memory and processor. Host code touches atoms only through it,
+// so that a prediction can pass in one that has no memory, and only counts the time that work would take.
+type Host interface {
 	Now() time.Duration
+	// WaitUntil returns no sooner than a time.
 	WaitUntil(time.Duration)
-	// Make returns zeros that must not be written.
+	// Make allocates ordinary memory.
 	Make(bytes int) []byte
-	Cost(kind Work, amount int) time.Duration
+	Do(kind Work, amount int, work func())
+	// Start does work in the background, after all that was started earlier.
+	Start(kind Work, amount int, work func()) Task
 }
 
-// Now returns the time since the epoch.
-func (r *Record) Now() time.Duration {
-	if r.Virtual != nil {
-		return r.Virtual.Now()
-	}
-	return time.Since(r.Epoch)
+// A Task reports whether its work is done, after waiting for that if it is told to.
+type Task func(wait bool) (done bool)
+
+// NewHost returns the real one, whose clock counts from an instant.
+func NewHost(epoch time.Time) Host { return &host{epoch, func(bool) bool { return true }} }
+
+type host struct {
+	epoch time.Time
+	last  Task
 }
 
-// WaitUntil returns no sooner than a time.
-func (r *Record) WaitUntil(end time.Duration) {
-	if r.Virtual != nil {
-		r.Virtual.WaitUntil(end)
-		return
-	}
+func (h *host) Now() time.Duration          { return time.Since(h.epoch) }
+func (*host) Make(bytes int) []byte         { return make([]byte, bytes) }
+func (*host) Do(_ Work, _ int, work func()) { work() }
+
+func (h *host) WaitUntil(end time.Duration) {
 	var w Waiter
-	for start := r.Now(); r.Now() < end; {
-		w.Idle(r.Now() - start)
+	for start := h.Now(); h.Now() < end; {
+		w.Idle(h.Now() - start)
 	}
 }
 
-// Make allocates ordinary memory for atoms.
-func (r *Record) Make(bytes int) []byte {
-	if r.Virtual != nil {
-		return r.Virtual.Make(bytes)
+func (h *host) Start(_ Work, _ int, work func()) Task {
+	earlier, done := h.last, make(chan struct{})
+	go func() {
+		defer close(done)
+		earlier(true)
+		work()
+	}()
+	h.last = func(wait bool) bool {
+		if wait {
+			<-done
+		}
+		select {
+		case <-done:
+			return true
+		default:
+			return false
+		}
 	}
-	return make([]byte, bytes)
-}
-
-// Do does work on atoms, or in a prediction only takes its time.
-func (r *Record) Do(kind Work, amount int, work func()) {
-	if r.Virtual != nil {
-		r.WaitUntil(r.Now() + r.Virtual.Cost(kind, amount))
-		return
-	}
-	work()
+	return h.last
 }

@@ -23,7 +23,7 @@ func (p Phase) String() string {
 	return [Phases]string{"comp", "p2p", "send", "vote", "allreduce", "barrier", "sync", "output"}[p]
 }
 
-// Span is one stay in a phase, timed from the record's epoch.
+// Span is one stay in a phase, timed on the host's clock.
 type Span struct {
 	Phase      Phase
 	Step       int64
@@ -98,8 +98,7 @@ const DetailLimit = 200_000
 
 // Record belongs to its rank's goroutine.
 type Record struct {
-	Epoch        time.Time // what its times count from
-	Virtual      Virtual   // nil in a real run
+	Host
 	Step         int64
 	Times        [Phases]time.Duration
 	Totals       map[Route]Total
@@ -117,8 +116,8 @@ type Record struct {
 }
 
 // NewRecord starts a record. Only a detailed one lists spans and transfers.
-func NewRecord(detailed bool) *Record {
-	return &Record{Totals: map[Route]Total{}, detailed: detailed, Epoch: time.Now()}
+func NewRecord(host Host, detailed bool) *Record {
+	return &Record{Totals: map[Route]Total{}, detailed: detailed, Host: host}
 }
 
 // Wall returns the time on the clock.

@@ -33,66 +33,66 @@ func (pool *HostCopies) Spare(copier *Copier) *HostCopy {
 }
 
 // Held reports whether a parcel still refers to the mirror.
-func (m *HostCopy) Held() bool { return m.holders > 0 }
+func (h *HostCopy) Held() bool { return h.holders > 0 }
 
 // Fill copies from the device and waits.
-func (m *HostCopy) Fill(from device.Buffer, label profile.Transfer) {
-	m.Data = m.copier.HostBuffer(m.Data, from.Len())
-	m.copier.Download(m.Data, from, label)
+func (h *HostCopy) Fill(from device.Buffer, label profile.Transfer) {
+	h.Data = h.copier.HostBuffer(h.Data, from.Len())
+	h.copier.Download(h.Data, from, label)
 }
 
 // FillBehind is Fill for what a step needs at once. See Copier.DownloadBehind.
-func (m *HostCopy) FillBehind(from device.Buffer, label profile.Transfer) {
-	m.Data = m.copier.HostBuffer(m.Data, from.Len())
-	m.copier.DownloadBehind(m.Data, from, label)
+func (h *HostCopy) FillBehind(from device.Buffer, label profile.Transfer) {
+	h.Data = h.copier.HostBuffer(h.Data, from.Len())
+	h.copier.DownloadBehind(h.Data, from, label)
 }
 
 // FillLater snapshots the buffer on the device, so that the next step may
 // overwrite it, and copies the snapshot on the side stream.
-func (m *HostCopy) FillLater(from device.Buffer, label profile.Transfer) {
+func (h *HostCopy) FillLater(from device.Buffer, label profile.Transfer) {
 	// A driver cannot overlap a copy into pageable memory.
-	if m.copier.Pageable || from.Len() == 0 {
-		m.Fill(from, label)
+	if h.copier.Pageable || from.Len() == 0 {
+		h.Fill(from, label)
 		return
 	}
-	memory := m.copier.Memory
-	if m.taken == nil {
-		m.taken, m.copied = memory.NewEvent(), memory.NewEvent()
+	memory := h.copier.Memory
+	if h.taken == nil {
+		h.taken, h.copied = memory.NewEvent(), memory.NewEvent()
 	}
-	m.Data = m.copier.HostBuffer(m.Data, from.Len())
-	m.snapshot = device.Resized(memory, m.snapshot, from.Len())
-	m.label, m.inFlight = m.copier.schedule(label, device.Side, from.Len(), m.copier.Record.Now()), true
+	h.Data = h.copier.HostBuffer(h.Data, from.Len())
+	h.snapshot = device.Resized(memory, h.snapshot, from.Len())
+	h.label, h.inFlight = h.copier.schedule(label, device.Side, from.Len(), h.copier.Record.Now()), true
 
-	memory.Copy(m.snapshot, from)
-	m.taken.Record(device.Compute)
-	m.taken.Hold(device.Side)
-	memory.Download(m.Data, m.snapshot, device.Side)
-	m.copied.Record(device.Side)
-	m.Complete()
+	memory.Copy(h.snapshot, from)
+	h.taken.Record(device.Compute)
+	h.taken.Hold(device.Side)
+	memory.Download(h.Data, h.snapshot, device.Side)
+	h.copied.Record(device.Side)
+	h.Complete()
 }
 
 // Complete reports whether the mirror is filled.
-func (m *HostCopy) Complete() bool {
-	record := m.copier.Record
-	if m.inFlight && record.Now() >= m.label.End && m.copied.Reached() {
-		if m.label.End == m.label.Start { // no model set the end
-			m.label.End = record.Now()
+func (h *HostCopy) Complete() bool {
+	record := h.copier.Record
+	if h.inFlight && record.Now() >= h.label.End && h.copied.Reached() {
+		if h.label.End == h.label.Start { // no model set the end
+			h.label.End = record.Now()
 		}
-		record.Add(m.label)
-		m.inFlight = false
+		record.Add(h.label)
+		h.inFlight = false
 	}
-	return !m.inFlight
+	return !h.inFlight
 }
 
 // Wait returns when the mirror is filled.
-func (m *HostCopy) Wait() {
-	record := m.copier.Record
-	for !m.Complete() {
+func (h *HostCopy) Wait() {
+	record := h.copier.Record
+	for !h.Complete() {
 		visit := record.Enter(profile.Comp)
-		m.taken.Wait()
+		h.taken.Wait()
 		record.Enter(profile.Sync)
-		m.copied.Wait()
-		record.WaitUntil(m.label.End)
+		h.copied.Wait()
+		record.WaitUntil(h.label.End)
 		visit.Leave()
 	}
 }

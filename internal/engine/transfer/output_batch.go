@@ -44,42 +44,42 @@ type OutputBatch struct {
 }
 
 // AddField puts a field's owned atoms in the parcel.
-func (p *OutputBatch) AddField(field md.Field, hostCopy *HostCopy, width int) {
-	p.hold(hostCopy)
-	p.Arrays.Put(field, hostCopy.Data[:p.Owned*width])
+func (b *OutputBatch) AddField(field md.Field, hostCopy *HostCopy, width int) {
+	b.hold(hostCopy)
+	b.Arrays.Put(field, hostCopy.Data[:b.Owned*width])
 }
 
 // AddComputed puts a per-atom compute's result in the parcel.
-func (p *OutputBatch) AddComputed(name string, hostCopy *HostCopy, owned int) {
-	p.hold(hostCopy)
-	if p.Computed == nil {
-		p.Computed = map[string][]byte{}
+func (b *OutputBatch) AddComputed(name string, hostCopy *HostCopy, owned int) {
+	b.hold(hostCopy)
+	if b.Computed == nil {
+		b.Computed = map[string][]byte{}
 	}
-	p.Computed[name] = hostCopy.Data[:owned*atom.Width(atom.Result)]
+	b.Computed[name] = hostCopy.Data[:owned*atom.Width(atom.Result)]
 }
 
 // AddStyleSums puts a style's sums in the parcel.
-func (p *OutputBatch) AddStyleSums(share *PartialSums) {
-	p.StyleSums = append(p.StyleSums, share)
+func (b *OutputBatch) AddStyleSums(share *PartialSums) {
+	b.StyleSums = append(b.StyleSums, share)
 	if share.HostCopy != nil {
-		p.hold(share.HostCopy)
+		b.hold(share.HostCopy)
 	}
 }
 
 // AddSums puts the device's sums in the parcel.
-func (p *OutputBatch) AddSums(hostCopy *HostCopy) {
-	p.hold(hostCopy)
-	p.sums = hostCopy
+func (b *OutputBatch) AddSums(hostCopy *HostCopy) {
+	b.hold(hostCopy)
+	b.sums = hostCopy
 }
 
-func (p *OutputBatch) hold(hostCopy *HostCopy) {
+func (b *OutputBatch) hold(hostCopy *HostCopy) {
 	hostCopy.holders++
-	p.hostCopies = append(p.hostCopies, hostCopy)
+	b.hostCopies = append(b.hostCopies, hostCopy)
 }
 
 // Complete reports whether every copy has finished.
-func (p *OutputBatch) Complete() bool {
-	for _, hostCopy := range p.hostCopies {
+func (b *OutputBatch) Complete() bool {
+	for _, hostCopy := range b.hostCopies {
 		if !hostCopy.Complete() {
 			return false
 		}
@@ -88,29 +88,29 @@ func (p *OutputBatch) Complete() bool {
 }
 
 // Wait blocks until the parcel has landed.
-func (p *OutputBatch) Wait() {
-	for _, hostCopy := range p.hostCopies {
+func (b *OutputBatch) Wait() {
+	for _, hostCopy := range b.hostCopies {
 		hostCopy.Wait()
 	}
 }
 
 // Sums returns this rank's sums.
-func (p *OutputBatch) Sums(record *profile.Record) (sums atom.Sums) {
-	if p.sums != nil {
-		sums = atom.View[atom.Sums](p.sums.Data)[0]
+func (b *OutputBatch) Sums(record *profile.Record) (sums atom.Sums) {
+	if b.sums != nil {
+		sums = atom.View[atom.Sums](b.sums.Data)[0]
 	}
-	if p.Masses != nil {
-		record.Do(profile.Streaming, len(p.Arrays.Get(md.V)), func() {
-			sums.Kinetic = atom.KineticTensor(p.Arrays.V(), p.Arrays.Type(), p.Masses)
+	if b.Masses != nil {
+		record.Do(profile.Streaming, len(b.Arrays.Get(md.V)), func() {
+			sums.Kinetic = atom.KineticTensor(b.Arrays.V(), b.Arrays.Type(), b.Masses)
 		})
 	}
 	return sums
 }
 
 // Release lets the mirrors be refilled.
-func (p *OutputBatch) Release() {
-	for _, hostCopy := range p.hostCopies {
+func (b *OutputBatch) Release() {
+	for _, hostCopy := range b.hostCopies {
 		hostCopy.holders--
 	}
-	p.hostCopies = nil
+	b.hostCopies = nil
 }

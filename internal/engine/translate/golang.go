@@ -180,7 +180,7 @@ func goTest(pkg string, kernels []*kernel) string {
 import (
 	"testing"
 
-	"github.com/mdsync/mdsync/internal/style/kerneltest"
+	"github.com/mdsync/mdsync/gpu/backend/kerneltest"
 )
 
 func TestKernelsDoWhatIsWritten(t *testing.T) {

@@ -1,3 +1,5 @@
+// Package virtual is a machine that is only described: a clock that is added to, a device with counts and
+// no atoms, and a network with sizes and no contents. The real loop, tracker and exchange run on it.
 package virtual
 
 import (
@@ -5,6 +7,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/mdsync/mdsync/internal/engine/hardware"
 	"github.com/mdsync/mdsync/internal/engine/profile"
 	"github.com/mdsync/mdsync/internal/fault"
 )
@@ -12,7 +15,7 @@ import (
 // Cluster is the ranks of one prediction.
 // Ranks that are alike do the same at the same time, so one is played for them all.
 type Cluster struct {
-	machine     *Machine
+	machine     *hardware.Machine
 	Simulated   []*Rank
 	SimulatedAs []*Rank // for each rank
 	reductions  [2][]*reduction
@@ -31,11 +34,13 @@ type Rank struct {
 	awaits func() bool
 	// pairing is a host core's time for one atom's forces.
 	pairing float64
+	// busyUntil is when the work in the background ends.
+	busyUntil time.Duration
 	traffic
 }
 
 // NewCluster plays the first rank of each kind.
-func NewCluster[Kind comparable](machine *Machine, ranks int, kindOf func(rank int) Kind) *Cluster {
+func NewCluster[Kind comparable](machine *hardware.Machine, ranks int, kindOf func(rank int) Kind) *Cluster {
 	c, simulated := &Cluster{machine: machine}, map[Kind]*Rank{}
 	for rank := range ranks {
 		kind := kindOf(rank)
@@ -97,7 +102,20 @@ func (r *Rank) WaitUntil(end time.Duration) {
 	span(float64(r.now))
 }
 
-func (r *Rank) Cost(kind profile.Work, amount int) time.Duration {
+func (r *Rank) Do(kind profile.Work, amount int, _ func()) { r.WaitUntil(r.now + r.cost(kind, amount)) }
+
+func (r *Rank) Start(kind profile.Work, amount int, _ func()) profile.Task {
+	end := max(r.now, r.busyUntil) + r.cost(kind, amount)
+	r.busyUntil = end
+	return func(wait bool) bool {
+		if wait {
+			r.WaitUntil(end)
+		}
+		return r.now >= end
+	}
+}
+
+func (r *Rank) cost(kind profile.Work, amount int) time.Duration {
 	switch kind {
 	case profile.Formatting:
 		return each(amount, r.machine.Host.FormatNS)
@@ -105,4 +123,21 @@ func (r *Rank) Cost(kind profile.Work, amount int) time.Duration {
 		return each(amount, r.pairing)
 	}
 	return moving(amount, r.machine.Host.Bandwidth)
+}
+
+// Each cost is rounded to nanoseconds by itself, so that no compiler's fused arithmetic changes a sum.
+
+func micro(us float64) time.Duration { return span(1e3 * us) }
+
+func each(amount int, ns float64) time.Duration { return span(float64(amount) * ns) }
+
+func moving(bytes int, gbPerS float64) time.Duration { return span(float64(bytes) / gbPerS) }
+
+// span refuses a time whose sum with a few others would overflow.
+func span(ns float64) time.Duration {
+	const years = 30
+	if !(ns < years*365*24*float64(time.Hour)) {
+		fault.Raisef("the predicted run would take over %d years", years)
+	}
+	return time.Duration(ns)
 }

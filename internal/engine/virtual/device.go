@@ -5,6 +5,7 @@ import (
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/device"
+	"github.com/mdsync/mdsync/internal/engine/hardware"
 	"github.com/mdsync/mdsync/internal/engine/peratom"
 	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/md"
@@ -12,23 +13,22 @@ import (
 
 // Load is what a device with no atoms cannot find out for itself.
 type Load struct {
-	Pair Pair
+	Pair hardware.Pair
 	// Density is the box's, and Crowding that around an atom.
 	Density, Crowding float64
 	Rebuilds          int64   // the steps after which a check finds an atom too far
 	Scale             float64 // of the force pass's time
 }
 
-// Device makes the declarations that the real ones do, and takes the time that the machine file says.
+// Device has no atoms, and takes the time that the machine file says.
 type Device struct {
 	queue
 	Load
-	model  *device.Model
-	fields device.Fields
+	model *device.Model
+	link  device.Link
 
 	remoteGhosts, allGhosts int
 	reverseForceBytes       int
-	listed                  bool
 	age                     int64 // force passes since the lists were built
 }
 
@@ -36,15 +36,15 @@ type Device struct {
 func (r *Rank) NewDevice() *Device { return &Device{queue: queue{Rank: r}} }
 
 func (d *Device) Info() device.Info {
-	return device.Info{Kind: d.machine.Device.Kind, Name: d.machine.Description, Kernel: "predicted"}
+	return device.Info{Kind: d.machine.Device.Kind, Name: d.machine.Description, Kernel: "predicted", MaxSlots: math.MaxInt}
 }
 
 func (d *Device) Close() error     { return nil }
 func (d *Device) Reshape()         {}
 func (d *Device) ChangePrecision() {}
 
-func (d *Device) Start(model *device.Model, fields device.Fields) {
-	d.model, d.fields = model, fields
+func (d *Device) Start(model *device.Model, link device.Link) {
+	d.model, d.link = model, link
 	d.pairing = d.machine.Host.PairNS * d.Scale * d.atomNS() / d.machine.Pair.LJ.AtomNS
 }
 
@@ -59,33 +59,23 @@ func (d *Device) crowded(cost, neighbors float64) float64 {
 
 func (d *Device) atomNS() float64 { return d.crowded(d.Pair.AtomNS, d.Pair.Neighbors) }
 
-func (d *Device) owned() int {
-	owned, _ := d.fields.Counts()
-	return owned
-}
-
-func (d *Device) pass(op device.Op, launches, atoms int) {
-	d.fields.Declare(op)
-	d.stream(launches, atoms*op.Bytes(d.model))
+// pass takes the time of streaming an operation's fields for so many slots.
+func (d *Device) pass(atoms *device.Atoms, launches, slots int) {
+	d.stream(launches, slots*atoms.Op.Bytes(d.model))
 }
 
 // readCounter waits for a GPU.
 func (d *Device) readCounter() {
 	if d.machine.Device.Kind != "cpu" {
-		d.fields.ReadCounters(d.Alloc(4))
+		d.link.ReadCounters(d.Alloc(4))
 	}
 }
 
-func (d *Device) place() {
-	if !d.fields.Current(atom.PackedPositions) {
-		d.pass(device.PlaceOp, 1, d.owned())
-	}
-}
+func (d *Device) PackPositions(atoms *device.Atoms) { d.pass(atoms, 1, atoms.Owned) }
 
-func (d *Device) KickDrift(kickDrift device.KickDrift) { d.pass(kickDrift.Op(), 1, d.owned()) }
+func (d *Device) KickDrift(atoms *device.Atoms, _ device.KickDrift) { d.pass(atoms, 1, atoms.Owned) }
 
 func (d *Device) Moved() bool {
-	d.place()
 	d.readCounter()
 	return d.age >= d.Rebuilds
 }
@@ -105,10 +95,10 @@ func (d *Device) share(zone device.Zone) float64 {
 }
 
 // ForceStage leaves its time to Forces, unless a halo can hide behind it.
-func (d *Device) ForceStage(stage potential.ForceStage, pass device.Pass) {
-	d.pass(device.SweepOp(stage, pass.Zone, d.model), 1, 0)
+func (d *Device) ForceStage(atoms *device.Atoms, _ potential.ForceStage, pass device.Pass) {
+	d.pass(atoms, 1, 0)
 	if d.model.Overlap {
-		d.enqueue(device.Compute, 0, each(d.owned(), densityShare*d.share(pass.Zone)*d.Scale*d.atomNS()))
+		d.enqueue(device.Compute, 0, each(atoms.Owned, densityShare*d.share(pass.Zone)*d.Scale*d.atomNS()))
 	}
 	d.reverseForceBytes = 8 * pass.ReverseForceWords()
 }
@@ -120,15 +110,14 @@ func (d *Device) PackReverseForces() device.Buffer {
 
 func (d *Device) UnpackReverseForces(rows device.Buffer) { d.stream(1, rows.Len()) }
 
-func (d *Device) Forces(pass device.Pass) {
-	d.fields.Declare(pass.Op(d.model))
+func (d *Device) Forces(atoms *device.Atoms, pass device.Pass) {
 	// The whole tensor costs about three times what the energy does.
 	tallies := [...]float64{device.ScalarTally: 1, device.TensorTally: 3}[pass.Tally()]
 	perAtom := d.atomNS() * (1 + float64(tallies*d.machine.Device.Tally))
 	if d.model.Overlap && d.model.ForceStages != nil {
 		perAtom -= float64(densityShare * d.atomNS())
 	}
-	computing := each(d.owned(), d.share(pass.Zone)*d.Scale*perAtom)
+	computing := each(atoms.Owned, d.share(pass.Zone)*d.Scale*perAtom)
 	if pass.Zone == device.Interior {
 		d.enqueue(device.Compute, 1, computing)
 		return
@@ -137,25 +126,25 @@ func (d *Device) Forces(pass device.Pass) {
 	d.age++
 }
 
-func (d *Device) Sums(wanted md.Sum) device.Buffer {
-	d.pass(device.SumsOp(wanted), 2, d.owned())
+func (d *Device) Sums(atoms *device.Atoms, _ md.Sum) device.Buffer {
+	d.pass(atoms, 2, atoms.Owned)
 	return d.Alloc(atom.SumsBytes)
 }
 
-func (d *Device) Run(call *peratom.Call, _ device.Buffer) {
-	d.pass(device.CallOp(call), 1, d.owned())
+func (d *Device) Run(atoms *device.Atoms, call *peratom.Call, _ device.Buffer) {
+	d.pass(atoms, 1, atoms.Owned)
 	if call.UsesNeighbors {
-		d.search()
+		d.search(atoms)
 	}
 }
 
 // search takes the time of finding every atom's neighbours.
-func (d *Device) search() {
+func (d *Device) search(atoms *device.Atoms) {
 	d.enqueue(device.Compute, 5,
-		each(d.owned(), d.crowded(d.Scale*d.machine.Device.ListNS, d.machine.Pair.LJ.Neighbors)))
+		each(atoms.Owned, d.crowded(d.Scale*d.machine.Device.ListNS, d.machine.Pair.LJ.Neighbors)))
 }
 
-func (d *Device) UpdateGhostX() {}
+func (d *Device) UpdateGhostX(*device.Atoms) {}
 
 func (d *Device) Fold(kernel *peratom.Kernel, partials device.Buffer) device.Buffer {
 	d.stream(1, partials.Len())
@@ -176,9 +165,9 @@ func (d *Device) within(region md.Box) int {
 
 // Wrap takes the atoms within a layer of each face to cross it between two list builds, and as many to arrive.
 // It and Sort leave their time to BuildLists.
-func (d *Device) Wrap(homes []md.Box) (leavers device.Buffer, counts []int64) {
+func (d *Device) Wrap(atoms *device.Atoms, homes []md.Box) (leavers device.Buffer, counts []int64) {
 	const skins = 0.12 // as in the standard fluid
-	d.pass(device.WrapOp, 1, 0)
+	d.pass(atoms, 1, 0)
 	if d.model.Subdomain != d.model.Box {
 		d.readCounter()
 	}
@@ -195,15 +184,15 @@ func (d *Device) Wrap(homes []md.Box) (leavers device.Buffer, counts []int64) {
 	return d.Alloc(bytes), counts
 }
 
-func (d *Device) Sort(device.Buffer) {
-	d.fields.Resize(d.owned(), 0)
-	d.pass(device.SortOp, 7, 0)
+func (d *Device) Sort(atoms *device.Atoms, arrivals device.Buffer) (owned int) {
+	d.pass(atoms, 7, 0)
+	return atoms.Owned - arrivals.Len()/d.model.RecordBytes()
 }
 
-func (d *Device) SelectGhosts() (counts []int, lost int32) {
-	d.pass(device.SelectOp, 3, 0)
+func (d *Device) SelectGhosts(atoms *device.Atoms) (counts []int, lost int32) {
+	d.pass(atoms, 3, 0)
 	d.readCounter()
-	d.listed, d.remoteGhosts, d.allGhosts = false, 0, 0
+	d.remoteGhosts, d.allGhosts = 0, 0
 	for k, region := range d.model.Regions {
 		counts = append(counts, d.within(region.Box))
 		d.allGhosts += counts[k]
@@ -214,21 +203,17 @@ func (d *Device) SelectGhosts() (counts []int, lost int32) {
 	return counts, 0
 }
 
-func (d *Device) PackHalo(field md.Field) device.Buffer {
-	if d.listed {
-		d.place()
-	}
-	d.pass(device.HaloOp(field, d.listed), 1, d.allGhosts)
+func (d *Device) PackHalo(atoms *device.Atoms, field md.Field) device.Buffer {
+	d.pass(atoms, 1, d.allGhosts)
 	return d.Alloc(d.remoteGhosts * atom.Width(field))
 }
 
-func (d *Device) UnpackHalo(field md.Field, _ device.Buffer) {
-	d.pass(device.HaloOp(field, d.listed), 1, d.remoteGhosts)
+func (d *Device) UnpackHalo(atoms *device.Atoms, _ md.Field, _ device.Buffer) {
+	d.pass(atoms, 1, d.remoteGhosts)
 }
 
-func (d *Device) BuildLists() {
-	d.fields.Declare(device.ListsOp)
-	d.search()
+func (d *Device) BuildLists(atoms *device.Atoms) {
+	d.search(atoms)
 	d.readCounter()
-	d.listed, d.age = true, 0
+	d.age = 0
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/device"
+	"github.com/mdsync/mdsync/internal/engine/hardware"
 )
 
 // queue is device.Memory: two streams that run behind the host, or for the CPU device with it.
@@ -28,7 +29,7 @@ func (q *queue) stream(launches, bytes int) {
 	q.enqueue(device.Compute, launches, moving(bytes, q.machine.Device.Bandwidth))
 }
 
-func (q *queue) speeds() Speeds {
+func (q *queue) speeds() hardware.Speeds {
 	if q.Pageable {
 		return q.machine.Link.Pageable
 	}

@@ -76,17 +76,6 @@ func (t Thermo) PerAtom(units md.Units) bool { return *cmp.Or(t.Norm, new(units.
 // Lenient reports whether atoms may leave through a fixed face.
 func (t Thermo) Lenient() bool { return cmp.Or(t.Lost, "error") != "error" }
 
-// Read lists the columns, and then those that only the thresholds read.
-func (d Dump) Read() []string {
-	columns := slices.Clone(d.Columns)
-	for _, threshold := range d.Thresholds {
-		if !slices.Contains(columns, threshold.Column) {
-			columns = append(columns, threshold.Column)
-		}
-	}
-	return columns
-}
-
 // Width returns the payload's bytes for each atom.
 func (p Payload) Width() int { return payloadBytes[p.Style] + p.Bytes }
 

@@ -9,7 +9,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/mdsync/mdsync/internal/engine/virtual"
+	"github.com/mdsync/mdsync/internal/engine/hardware"
 	"github.com/mdsync/mdsync/internal/text/textfile"
 )
 
@@ -35,7 +35,7 @@ func MachineText(name string) (text string, found bool) {
 }
 
 // LoadMachine reads a machine file, or a bundled machine.
-func LoadMachine(name string) (*virtual.Machine, error) {
+func LoadMachine(name string) (*hardware.Machine, error) {
 	text, bundled := MachineText(name)
 	if info, err := os.Stat(name); !bundled || err == nil && !info.IsDir() {
 		text, err = textfile.ReadAll(name, MaxBytes)
@@ -50,8 +50,8 @@ func LoadMachine(name string) (*virtual.Machine, error) {
 }
 
 // parseMachine reads the text of one. What it leaves out comes from the bundled one that it is based on.
-func parseMachine(text, name string) (*virtual.Machine, error) {
-	m, c := &virtual.Machine{}, &checker{}
+func parseMachine(text, name string) (*hardware.Machine, error) {
+	m, c := &hardware.Machine{}, &checker{}
 	if err := decode(text, name, m); err != nil {
 		return nil, err
 	}
@@ -94,7 +94,7 @@ func checkFigures(c *checker, key string, value reflect.Value) {
 	}
 }
 
-func checkSlow(c *checker, table string, slow virtual.Slow) {
+func checkSlow(c *checker, table string, slow hardware.Slow) {
 	between(c, table+"one_in", 0, 1<<20, slow.OneIn)
 	if slow.OneIn > 0 {
 		between(c, table+"gb_per_s", 1e-3, 1e6, slow.Bandwidth)

@@ -85,7 +85,7 @@ func (in *Input) readData(s *system.System, name string, files *datafile.Cache) 
 	if in.Data == nil {
 		return &datafile.Data{Masses: make([]float64, len(in.Type)+1)}, nil
 	}
-	return files.Load(s.World, textfile.Beside(name, in.Data.File), s.Space)
+	return files.Load(s.Readers, textfile.Beside(name, in.Data.File), s.Space)
 }
 
 func (in *Input) load(name string, data *datafile.Data, outside []md.PairFunction) (p *parts, err error) {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"runtime"
 
+	"github.com/mdsync/mdsync/dump"
 	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/input/datafile"
 	"github.com/mdsync/mdsync/internal/input/restart"
@@ -15,9 +16,8 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-// Program is an input, ready to drive a machine. Each rank plays it
-// first dry, so that every fault is found before anything is allocated or
-// written, and then for real.
+// Program is an input, ready to drive a machine. Each rank executes it first on one that only
+// validates, so that every fault is found before anything is allocated or written, and then on one that runs.
 type Program struct {
 	Name     string
 	Resolved string // the input's text; for TOML, with defaults and overrides filled in
@@ -33,42 +33,53 @@ func (p *Program) DefaultRanks() int { return max(min(p.Ranks, runtime.GOMAXPROC
 
 // Machine is what an input can do.
 type Machine interface {
-	System() *system.System
+	Queries
+	Files
+
 	Styles() *style.Set
 	// PairFunctions returns those of an outside program.
 	PairFunctions() []md.PairFunction
-	// Reads notes an input file, so that no output overwrites it.
-	Reads(Source) error
 	Run(Stage) error
-	// Thermo returns the present value of a keyword, a compute or a fix, as the last run would print it.
-	// Dry, a result of a run is NaN.
-	Thermo(keyword string) (float64, error)
 	// ResetStep renumbers the present step. openDumps are the dumps that go on.
-	ResetStep(step int64, time float64, openDumps []Dump) error
+	ResetStep(step int64, time float64, openDumps []dump.Settings) error
 	// KeepTime lets the steps of the minimizations since the last run count as time from here on.
 	KeepTime()
+	// Between returns a step in which a command can measure the atoms. After System.Change, it can change them too.
+	Between(style.Names) *style.Resolver
+	// Clear forgets the system, the styles, the dumps and the step.
+	Clear() error
+}
+
+// Queries is what a script's own language needs: its variables, conditions and included files.
+type Queries interface {
+	System() *system.System
+	// Thermo returns the present value of a keyword, a compute or a fix, as the last run would print it.
+	// In validation, a result of a run is NaN.
+	Thermo(keyword string) (float64, error)
+	// Unforeseen reports whether validation has lost track of the box or the step, through a fix that changes them.
+	Unforeseen() bool
+	// Choose picks a way for a condition that only a run could decide. A further validation takes the other.
+	Choose(condition string) bool
+	// Reads notes an input file, so that no output overwrites it.
+	Reads(Source) error
+	// OwnText returns a file that the input itself has written, or nil for any other.
+	OwnText(path string) (*OwnText, error)
+}
+
+// Files is what an input prints, writes and reads back.
+type Files interface {
+	Print(text string) error
+	Note(text string)
+	// Log copies the log to a file from here on, or stops for an empty path.
+	Log(path string, keepContents bool) error
+	PrintTo(path string, keepContents bool, text OwnText) error
 	WriteData(path string, pairs datafile.Pairs) error
-	WriteDump(Dump) error
+	WriteDump(dump.Settings) error
 	WriteRestart(path string, setup restart.Setup) error
 	// ReadRestart starts the system from a file. With appending, the input's outputs then go on in their files.
 	ReadRestart(path string, on Processors, appending bool) (*restart.Header, error)
-	// Between returns a step in which a command can measure the atoms. After System.Change, it can change them too.
-	Between(style.Names) *style.Step
-	Print(text string) error
-	// Log copies the log to a file from here on, or stops for an empty path.
-	Log(path string, keepContents bool) error
-	Note(text string)
-	PrintTo(path string, keepContents bool, text OwnText) error
-	// OwnText and OwnData return a file that the input itself has written, or nil for any other.
-	OwnText(path string) (*OwnText, error)
+	// OwnData is OwnText for a data file.
 	OwnData(path string) (data *datafile.Data, guessed bool, err error)
-	// Clear forgets the system, the styles, the dumps and the step.
-	Clear() error
-
-	// Unforeseen reports whether a dry play has lost track of the box or the step, through a fix that changes them.
-	Unforeseen() bool
-	// Choose picks a way for a condition that only a run could decide. Further dry plays take the other.
-	Choose(condition string) bool
 }
 
 // ErrNoBox is Thermo's failure for a keyword that needs one.

@@ -2,7 +2,8 @@
 package config
 
 import (
-	"github.com/mdsync/mdsync/internal/engine/virtual"
+	"github.com/mdsync/mdsync/dump"
+	"github.com/mdsync/mdsync/internal/engine/hardware"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -26,16 +27,16 @@ type Input struct {
 
 // Settings are the tables that --set can also change in a LAMMPS script.
 type Settings struct {
-	Neighbor   Neighbor   `toml:"neighbor"`
-	Run        Run        `toml:"run"`
-	Thermo     Thermo     `toml:"thermo"`
-	Dump       []Dump     `toml:"dump"`
-	Restart    Restart    `toml:"restart,omitempty"`
-	Processors Processors `toml:"processors"`
-	Payload    Payload    `toml:"payload"`
-	Link       Link       `toml:"link"`
-	Expect     Expect     `toml:"expect"`
-	Machine    *Hardware  `toml:"machine"`
+	Neighbor   Neighbor        `toml:"neighbor"`
+	Run        Run             `toml:"run"`
+	Thermo     Thermo          `toml:"thermo"`
+	Dump       []dump.Settings `toml:"dump"`
+	Restart    Restart         `toml:"restart,omitempty"`
+	Processors Processors      `toml:"processors"`
+	Payload    Payload         `toml:"payload"`
+	Link       Link            `toml:"link"`
+	Expect     Expect          `toml:"expect"`
+	Machine    *Hardware       `toml:"machine"`
 }
 
 type Lattice struct {
@@ -138,32 +139,6 @@ type Thermo struct {
 	Format  string   `toml:"float_format"`
 	Temp    string   `toml:"temp,omitempty"`
 	Lost    string   `toml:"lost,omitempty"`
-
-	FixEnergy bool `toml:"-"` // some fix's energy counts
-	// The pressure or the potential energy must be asked of its compute, and does not follow from thermo's own sums.
-	ComputedPress, ComputedPE bool `toml:"-"`
-}
-
-type Dump struct {
-	File    string   `toml:"file"`
-	Every   int64    `toml:"every"`
-	Style   string   `toml:"style"`
-	Columns []string `toml:"columns"`
-	Format  string   `toml:"float_format"`
-	Append  bool     `toml:"append"`
-
-	Serial     int         `toml:"-"` // the same in successive runs for a dump that stays open
-	Group      uint32      `toml:"-"` // 0 for all atoms
-	Labels     []string    `toml:"-"` // headings, where they differ from the columns
-	Elements   []string    `toml:"-"`
-	First      bool        `toml:"-"` // it has a frame at the first step that it sees
-	Thresholds []Threshold `toml:"-"`
-}
-
-// Threshold is a test that an atom must pass to be in a dump.
-type Threshold struct {
-	Column, Operator string
-	Bound            float64
 }
 
 type Restart struct {
@@ -213,10 +188,10 @@ type SlowLink struct {
 
 // Hardware is where predict puts the input. A run ignores it.
 type Hardware struct {
-	Name        string        `toml:"name,omitempty"`
-	GPUsPerNode int           `toml:"gpus_per_node,omitzero"`
-	Slow        *virtual.Slow `toml:"slow"`
-	Assumed     string        `toml:"assumed,omitempty"`
+	Name        string         `toml:"name,omitempty"`
+	GPUsPerNode int            `toml:"gpus_per_node,omitzero"`
+	Slow        *hardware.Slow `toml:"slow"`
+	Assumed     string         `toml:"assumed,omitempty"`
 }
 
 type Expect struct {

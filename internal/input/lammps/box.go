@@ -109,8 +109,8 @@ func (s *script) readData(args *words.List) {
 	fault.Raise(err)
 	if data == nil {
 		path = textfile.Beside(s.name, path)
-		data = fault.Must(s.files.data.Load(s.system.World, path, s.system.Space))
-		fault.Raise(s.machine.Reads(config.Source{Path: path, Kind: config.DataFile, Notes: data.Notes}))
+		data = fault.Must(s.files.data.Load(s.system.Readers, path, s.system.Space))
+		fault.Raise(s.queries.Reads(config.Source{Path: path, Kind: config.DataFile, Notes: data.Notes}))
 	}
 	fault.Raise(s.overridden().Processors.CreateBox(s.system, data))
 	if !withPairs || len(data.Pairs.Lines) == 0 {

@@ -15,10 +15,10 @@ import (
 )
 
 // readDump reads a group, a style, for dump an interval, a file, and columns up to "modify".
-func (s *script) readDump(args *words.List, repeated bool) config.Dump {
+func (s *script) readDump(args *words.List, repeated bool) dump.Settings {
 	group := &words.List{Left: []string{args.Word("a group")}}
 	kind := strings.TrimSuffix(args.OneOf("atom", "custom", "xyz", "atom/gz", "custom/gz", "xyz/gz"), "/gz")
-	d := config.Dump{Every: 1, Style: "lammps", Format: "%g", Serial: s.commands}
+	d := dump.Settings{Every: 1, Style: "lammps", Format: "%g", Serial: s.commands}
 	if repeated {
 		d.Every = args.Int("an interval", 1, config.MaxStep)
 	}
@@ -42,13 +42,13 @@ func (s *script) readDump(args *words.List, repeated bool) config.Dump {
 		d.Columns = d.Labels
 		d.Elements = slices.Repeat([]string{"C"}, s.types())
 	}
-	fault.Raise(new(dump.Writer).Configure(d, 0))
+	fault.Raise(new(dump.Writer).Configure(d))
 	d.Group = s.namedGroup(group) &^ atom.AllGroup
 	return d
 }
 
 // withOwnColumns looks up the computes that a dump names, as they are now.
-func (s *script) withOwnColumns(d config.Dump) config.Dump {
+func (s *script) withOwnColumns(d dump.Settings) dump.Settings {
 	d.Columns, d.Thresholds = slices.Clone(d.Columns), slices.Clone(d.Thresholds)
 	for k := range d.Columns {
 		d.Columns[k] = s.column(d.Columns[k])
@@ -116,7 +116,7 @@ func (s *script) dumpModify(args *words.List) {
 	s.modifyDump(&s.settings.Dump[s.dumpIndex(args)], args)
 }
 
-func (s *script) modifyDump(d *config.Dump, args *words.List) {
+func (s *script) modifyDump(d *dump.Settings, args *words.List) {
 	atomStyleColumns := func(change func(yes bool, columns []string) []string) func() {
 		return func() {
 			yes := args.Yes()
@@ -136,13 +136,11 @@ func (s *script) modifyDump(d *config.Dump, args *words.List) {
 				return
 			}
 			column := s.expanded([]string{args.Word("a column")}, true)[0]
-			threshold := config.Threshold{
+			threshold := dump.Threshold{
 				Column: column, Operator: args.OneOf("<", "<=", ">", ">=", "==", "!=", "|^"),
 				Bound: args.Float("a number"),
 			}
-			fault.Raise(
-				new(dump.Writer).Configure(config.Dump{Format: d.Format, Thresholds: []config.Threshold{threshold}}, 0),
-			)
+			fault.Raise(new(dump.Writer).Configure(dump.Settings{Format: d.Format, Columns: []string{column}}))
 			d.Thresholds = append(slices.Clip(d.Thresholds), threshold)
 		},
 		"append": func() { d.Append = args.Yes() },

@@ -97,7 +97,7 @@ func (s *script) executeWithin(outer line, commands []string) {
 
 // ownText returns a file that the script has written, if it is one.
 func (s *script) ownText(name string) (text string, isOwn bool) {
-	own := fault.Must(s.machine.OwnText(name))
+	own := fault.Must(s.queries.OwnText(name))
 	if own == nil {
 		return "", false
 	}
@@ -121,7 +121,7 @@ func (s *script) open(name string) *source {
 	}
 	path := textfile.Beside(s.name, name)
 	if !s.opened[path] {
-		fault.Raise(s.machine.Reads(config.Source{Path: path, Kind: config.Included}))
+		fault.Raise(s.queries.Reads(config.Source{Path: path, Kind: config.Included}))
 	}
 	file := cached(s, "script "+path, func() (*source, error) {
 		text, err := textfile.ReadAll(path, config.MaxBytes)
@@ -206,7 +206,7 @@ func (s *script) branch(args *words.List) {
 			fault.Raise(err)
 		}
 		if s.guessed || err != nil {
-			holds, s.guessedWay = s.machine.Choose(fmt.Sprint(at.place(), " ", c.condition)), true
+			holds, s.guessedWay = s.queries.Choose(fmt.Sprint(at.place(), " ", c.condition)), true
 		}
 		if holds {
 			s.executeWithin(at, c.commands)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mdsync/mdsync/dump"
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
@@ -84,7 +85,7 @@ func (s *script) emptyGroup(id string, deleting bool) {
 	}
 	if deleting {
 		user := s.machine.Styles().UserOf(bit)
-		if at := slices.IndexFunc(s.settings.Dump, func(d config.Dump) bool { return d.Group == bit }); at >= 0 {
+		if at := slices.IndexFunc(s.settings.Dump, func(d dump.Settings) bool { return d.Group == bit }); at >= 0 {
 			user = "dump " + s.dumpIDs[at]
 		}
 		if user != "" {

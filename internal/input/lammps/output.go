@@ -7,7 +7,7 @@ import (
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/input/datafile"
-	"github.com/mdsync/mdsync/internal/style"
+	"github.com/mdsync/mdsync/internal/text/formula"
 	"github.com/mdsync/mdsync/internal/text/textfile"
 	"github.com/mdsync/mdsync/internal/text/words"
 	"github.com/mdsync/mdsync/thermo"
@@ -35,7 +35,7 @@ func (s *script) thermoStyle(args *words.List) {
 	}
 	for _, column := range table.Columns {
 		_, known := thermoTitles[column]
-		if !known && !style.IsReference(column) &&
+		if !known && !formula.IsReference(column) &&
 			!(strings.HasPrefix(column, "v_") && words.Identifier.MatchString(column)) {
 			fault.Raisef("keyword %.40q is not supported", column)
 		}

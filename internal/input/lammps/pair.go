@@ -14,7 +14,7 @@ func (s *script) pairContext() *pair.Context {
 		Units: s.system.Units.Name, Masses: s.system.Masses, Outside: s.machine.PairFunctions(),
 		Input: s.name, Cache: &s.files.entries, Note: s.machine.Note, Inline: s.ownText,
 		Reads: func(path string, notes []string) {
-			fault.Raise(s.machine.Reads(config.Source{Path: path, Kind: config.Potential, Notes: notes}))
+			fault.Raise(s.queries.Reads(config.Source{Path: path, Kind: config.Potential, Notes: notes}))
 		},
 	}
 }

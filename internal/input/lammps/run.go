@@ -41,7 +41,7 @@ func (s *script) setTimestep(args *words.List) {
 
 func (s *script) resetTimestep(args *words.List) {
 	step := args.Int("a step", 0, config.MaxStep)
-	time := fault.Must(s.machine.Thermo("time")) + float64(float64(step-s.step)*s.timestep())
+	time := fault.Must(s.queries.Thermo("time")) + float64(float64(step-s.step)*s.timestep())
 	if step < s.step {
 		time = 0
 	}
@@ -80,7 +80,7 @@ func (s *script) run(args *words.List) {
 		},
 	})
 	s.needBox()
-	switch unsure := s.guessedWay || s.machine.Unforeseen(); {
+	switch unsure := s.guessedWay || s.queries.Unforeseen(); {
 	case unsure: // of the step
 		steps = max(steps, 0)
 	case part.Start != nil && *part.Start > s.step:
@@ -131,5 +131,5 @@ func (s *script) runPart(steps int64, part config.Part) {
 	}
 	s.step += stage.Run.Steps
 	s.styled(s.machine.Run(stage))
-	s.step = int64(fault.Must(s.machine.Thermo("step"))) // a fix may have halted it
+	s.step = int64(fault.Must(s.queries.Thermo("step"))) // a fix may have halted it
 }

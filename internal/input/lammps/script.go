@@ -55,7 +55,7 @@ func Program(text, name string, set, variables []string) (*config.Program, error
 		Threads: overridden.Processors.Threads, Hardware: overridden.Machine,
 		Execute: func(machine config.Machine) error {
 			s := newScript(name, files, machine, given)
-			s.overrides = set
+			s.machine, s.overrides = machine, set
 			file, err := parsed()
 			if err == nil {
 				err = s.executeFile(file)
@@ -76,9 +76,9 @@ func Program(text, name string, set, variables []string) (*config.Program, error
 	}, nil
 }
 
-func newScript(name string, files *fileCache, machine config.Machine, variables map[string]variable) *script {
+func newScript(name string, files *fileCache, queries config.Queries, variables map[string]variable) *script {
 	s := &script{
-		name: name, files: files, machine: machine, system: machine.System(), variables: maps.Clone(variables),
+		name: name, files: files, queries: queries, system: queries.System(), variables: maps.Clone(variables),
 		named: map[string]bool{}, opened: map[string]bool{}, refused: map[string]bool{},
 	}
 	s.start()
@@ -103,9 +103,11 @@ type script struct {
 	name      string
 	overrides []string
 	files     *fileCache
-	machine   config.Machine
+	queries   config.Queries
 	system    *system.System
-	reader    Reader // nil unless the script is only surveyed
+	// The commands that are not the language's own go to one of these.
+	machine config.Machine
+	reader  Reader
 
 	variables map[string]variable
 	named     map[string]bool // the variables that the script defines or uses

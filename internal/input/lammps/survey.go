@@ -65,9 +65,8 @@ func Survey(text, name string, variables []string, start func() Reader) error {
 	})
 }
 
-// surveyor is the part of a machine that the language itself uses.
+// surveyor is config.Queries for a survey.
 type surveyor struct {
-	config.Machine
 	reader   Reader
 	branches *config.Branches
 	system   *system.System

@@ -125,7 +125,7 @@ func (s *script) scope() formula.Scope {
 // keyword is Machine.Thermo with the group functions.
 func (s *script) keyword(name string) (value float64, err error) {
 	if !formula.IsCall(name) || s.reader != nil {
-		value, err = s.machine.Thermo(name)
+		value, err = s.queries.Thermo(name)
 		if errors.Is(err, config.ErrNoBox) && len(s.refusals) > 0 {
 			err = errKnockOn
 		}
@@ -167,7 +167,7 @@ func (s *script) formulaText(text, format string) (result string, err error) {
 		if s.system.CountOnly && math.IsNaN(values[keyword]) {
 			values[keyword], s.guessed = 1, true
 		}
-		s.guessed = s.guessed || s.machine.Unforeseen() && keyword != "atoms"
+		s.guessed = s.guessed || s.queries.Unforeseen() && keyword != "atoms"
 	}
 	value, err := compiled.Eval(func(keyword string) float64 { return values[keyword] })
 	if s.guessed && (err != nil || s.guessAgain) {

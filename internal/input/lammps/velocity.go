@@ -13,7 +13,7 @@ import (
 
 func (s *script) velocity(args *words.List) {
 	heat := system.Heat{Group: s.namedGroup(args), Loop: "all"}
-	still := func(linear, angular bool) { fix.Still(s.machine.Between(s.names()), heat.Group, linear, angular) }
+	still := func(linear, angular bool) { fix.Still(s.machine.Between(s.names()).Step, heat.Group, linear, angular) }
 	var act func(unit md.Vec)
 	switch args.OneOf("create", "set", "scale", "ramp", "zero") {
 	case "create":

@@ -22,7 +22,7 @@ func (s *System) Density(reach float64) float64 {
 	// Scales are powers of two, so that a script with many cutoffs still bins only a few times.
 	_, scale := math.Frexp(reach * math.Sqrt2)
 	if _, known := s.Densities[scale]; !known && s.listed != nil {
-		s.Densities[scale] = fault.Must(comm.Share(s.World, func() (float64, error) {
+		s.Densities[scale] = fault.Must(comm.Share(s.Readers, func() (float64, error) {
 			return s.listedDensity(math.Ldexp(0.5, scale)), nil
 		}))
 	}

@@ -25,7 +25,9 @@ const fields = atom.Carried &^ (md.Payload | atom.PerAtomState)
 // System is the box and one rank's atoms.
 type System struct {
 	World *comm.World
-	Seats []domain.Seat
+	// Readers are the ranks that share one reading of a file.
+	Readers *comm.World
+	Seats   []domain.Seat
 	// Memory is the bytes that one rank may use.
 	Memory int64
 	// CountOnly keeps count of the atoms and makes none, to check an input before it runs.

@@ -39,7 +39,7 @@ func (p part) into(s *style.Step) {
 	}
 }
 
-func isPerAtom(s *style.Step, keyword string) bool {
+func isPerAtom(s *style.Resolver, keyword string) bool {
 	name, args := formula.CutCall(keyword)
 	if args != nil {
 		return strings.HasSuffix(name, "mask")
@@ -47,22 +47,22 @@ func isPerAtom(s *style.Step, keyword string) bool {
 	return properties[keyword] != nil || s.IsColumn(keyword)
 }
 
-func (Formulas) PerAtom(s *style.Step, f formula.Formula) bool {
+func (Formulas) PerAtom(s *style.Resolver, f formula.Formula) bool {
 	return slices.ContainsFunc(f.Keywords, func(keyword string) bool { return isPerAtom(s, keyword) })
 }
 
 // builder turns one formula into parts.
 type builder struct {
-	*style.Step
+	*style.Resolver
 	needs  md.Needs
 	shared map[*float64]*formula.Term
 }
 
-func (Formulas) Column(s *style.Step, f formula.Formula) (md.Needs, func(*style.Step)) {
+func (Formulas) Column(s *style.Resolver, f formula.Formula) (md.Needs, func(*style.Step)) {
 	needs, sample := s.Values(slices.DeleteFunc(slices.Clone(f.Keywords), func(keyword string) bool {
 		return isPerAtom(s, keyword)
 	}))
-	b := &builder{Step: s, needs: needs, shared: map[*float64]*formula.Term{}}
+	b := &builder{Resolver: s, needs: needs, shared: map[*float64]*formula.Term{}}
 	root := b.part(f.Root)
 	if root.depth > maxDepth {
 		fault.Raisef("the formula needs more than the limit of %d intermediate values for each atom", maxDepth)
@@ -70,7 +70,7 @@ func (Formulas) Column(s *style.Step, f formula.Formula) (md.Needs, func(*style.
 	return b.needs, func(s *style.Step) {
 		// The shared values come first, since their own kernels may use the Result.
 		var samples map[string]func() float64
-		s.Sampling(false, func() { samples = sample(s) })
+		s.AtOnce(func() { samples = sample(s) })
 		for value, term := range b.shared {
 			*value = term.Eval(func(keyword string) float64 { return samples[keyword]() })
 		}
@@ -80,7 +80,7 @@ func (Formulas) Column(s *style.Step, f formula.Formula) (md.Needs, func(*style.
 }
 
 func (b *builder) part(term *formula.Term) part {
-	if term.Keyword != "" && isPerAtom(b.Step, term.Keyword) {
+	if term.Keyword != "" && isPerAtom(b.Resolver, term.Keyword) {
 		return b.leaf(term.Keyword)
 	}
 	var args []part
@@ -110,7 +110,7 @@ func (b *builder) leaf(keyword string) part {
 	name, words := formula.CutCall(keyword)
 	switch {
 	case words != nil:
-		return membership(b.Step, name, words)
+		return membership(b.Resolver, name, words)
 	case properties[keyword] != nil:
 		return part{each: func(s *style.Step) { properties[keyword](s, atom.AllGroup) }}
 	}
@@ -120,7 +120,7 @@ func (b *builder) leaf(keyword string) part {
 }
 
 // membership is gmask, rmask or grmask.
-func membership(s *style.Step, name string, given []string) part {
+func membership(s *style.Resolver, name string, given []string) part {
 	args := &words.List{Left: given}
 	defer args.End()
 	if name == "rmask" {

@@ -18,7 +18,7 @@ import (
 const farthest = 1e20
 
 // GroupFunction takes a group, perhaps a direction, and then perhaps a region.
-func (Formulas) GroupFunction(s *style.Step, keyword string) func(*style.Step) func() float64 {
+func (Formulas) GroupFunction(s *style.Resolver, keyword string) func(*style.Step) func() float64 {
 	name, given := formula.CutCall(keyword)
 	var sample func(*style.Step) func() float64
 	if err := fault.Try(func() { sample = groupFunction(s, name, &words.List{Left: given}) }); err != nil {
@@ -27,7 +27,7 @@ func (Formulas) GroupFunction(s *style.Step, keyword string) func(*style.Step) f
 	return sample
 }
 
-func groupFunction(s *style.Step, name string, args *words.List) func(*style.Step) func() float64 {
+func groupFunction(s *style.Resolver, name string, args *words.List) func(*style.Step) func() float64 {
 	if strings.HasSuffix(name, "mask") {
 		fault.Raisef("it has a value for each atom")
 	}
@@ -51,7 +51,7 @@ func groupFunction(s *style.Step, name string, args *words.List) func(*style.Ste
 			defer func() { s.Stacked = slot }()
 			return s.Total(sumProperty{slot, weighted}.run(s, group, Mark(s, region)))
 		}
-		return sampleGroup(name, direction, s.Units(), sums)
+		return sampleGroup(name, direction, s.Units, sums)
 	}
 }
 

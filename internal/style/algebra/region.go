@@ -31,7 +31,7 @@ func regionPart(r *atom.Region) part {
 		return part{each: func(s *style.Step) {
 			box := s.Box()
 			shape{
-				r.Block.Lo, r.Block.Hi, r.Centre, r.Weight, r.Radius, r.Outside, box.Lo, box.Hi, s.Space().Periods(box),
+				r.Block.Lo, r.Block.Hi, r.Centre, r.Weight, r.Radius, r.Outside, box.Lo, box.Hi, s.Space.Periods(box),
 			}.run(s, atom.AllGroup)
 		}}
 	}

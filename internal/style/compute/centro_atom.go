@@ -40,7 +40,7 @@ type centroAtom struct{ partners int }
 
 func (centroAtom) Columns() (int, md.Needs) { return 1, md.Needs{} }
 
-func (k centroAtom) Evaluate(s *style.Step, _ int) { k.run(s, s.Group, s.Model.MaxCutoff()) }
+func (k centroAtom) Evaluate(s *style.Step, _ int) { k.run(s, s.Group, s.Cutoff) }
 
 // Both lists are kept in order, by letting each new entry sink through them.
 //

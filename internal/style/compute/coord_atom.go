@@ -36,7 +36,7 @@ type coordAtom struct {
 	types  []types
 }
 
-func (c *coordAtom) Start(s *style.Step) { checkRadius(s, c.cutoff) }
+func (c *coordAtom) Start(s *style.Resolver) { checkRadius(s, c.cutoff) }
 
 func (c *coordAtom) Columns() (int, md.Needs) { return len(c.types), md.Needs{} }
 

@@ -5,7 +5,7 @@ package compute
 import (
 	"testing"
 
-	"github.com/mdsync/mdsync/internal/style/kerneltest"
+	"github.com/mdsync/mdsync/gpu/backend/kerneltest"
 )
 
 func TestKernelsDoWhatIsWritten(t *testing.T) {

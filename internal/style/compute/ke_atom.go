@@ -16,7 +16,7 @@ type keAtom struct{}
 
 func (keAtom) Columns() (int, md.Needs) { return 1, md.Needs{} }
 
-func (keAtom) Evaluate(s *style.Step, _ int) { kineticOf{s.Units().ToEnergy / 2}.run(s, s.Group) }
+func (keAtom) Evaluate(s *style.Step, _ int) { kineticOf{s.Units.ToEnergy / 2}.run(s, s.Group) }
 
 type kineticOf struct{ scale float64 }
 

@@ -20,8 +20,8 @@ func readTypes(d *style.Definition) types {
 }
 
 // checkRadius refuses one that the ghosts do not cover.
-func checkRadius(s *style.Step, radius float64) {
-	if longest := s.Model.MaxCutoff(); radius > longest {
+func checkRadius(s *style.Resolver, radius float64) {
+	if longest := s.Cutoff; radius > longest {
 		fault.Raisef("its cutoff, %v, is beyond the pair style's, %v", radius, longest)
 	}
 }

@@ -20,7 +20,7 @@ func (c pe) Results() (scalar, vector style.Series) {
 	return style.Series{
 		Length: 1, Extensive: true, Needs: md.Needs{Sums: md.Potential},
 		Sample: func(s *style.Step) style.Later {
-			frame, added := s.Frame(md.Potential), s.FixEnergy().Sample(s)
+			frame, added := s.Frame(md.Potential), s.FixEnergy()
 			return func() []float64 {
 				return []float64{float64(weight(c.pair)*frame().Potential()) + float64(weight(c.fixes)*added())}
 			}

@@ -1,7 +1,6 @@
 package compute
 
 import (
-	"github.com/mdsync/mdsync/internal/engine/output"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/md"
@@ -31,7 +30,7 @@ type pressure struct {
 
 func (c *pressure) UseThermometer(id string) { c.thermometer = id }
 
-func (c *pressure) Start(s *style.Step) {
+func (c *pressure) Start(s *style.Resolver) {
 	if c.kinetic {
 		s.NeedThermometer(c.thermometer)
 	}
@@ -39,7 +38,7 @@ func (c *pressure) Start(s *style.Step) {
 
 func (c *pressure) Results() (scalar, vector style.Series) {
 	series := func(
-		length int, virial md.Sum, parts func(style.Heat, output.Frame) (kinetic, pair md.Tensor),
+		length int, virial md.Sum, parts func(style.Heat, md.Frame) (kinetic, pair md.Tensor),
 	) style.Series {
 		return style.Series{Length: length, Needs: md.Needs{Sums: virial}, Sample: func(s *style.Step) style.Later {
 			heat, frame := func() style.Heat { return style.Heat{} }, s.Frame(virial)
@@ -56,11 +55,11 @@ func (c *pressure) Results() (scalar, vector style.Series) {
 			}
 		}}
 	}
-	scalar = series(1, md.Virial, func(h style.Heat, f output.Frame) (_, _ md.Tensor) {
-		dimensions := float64(f.Scene.Space.Dimensions())
+	scalar = series(1, md.Virial, func(h style.Heat, f md.Frame) (_, _ md.Tensor) {
+		dimensions := float64(f.Run().Dimensions)
 		return md.Tensor{h.Energy() / dimensions}, md.Tensor{f.Virial() / dimensions}
 	})
-	return scalar, series(6, md.VirialTensor, func(h style.Heat, f output.Frame) (_, _ md.Tensor) {
+	return scalar, series(6, md.VirialTensor, func(h style.Heat, f md.Frame) (_, _ md.Tensor) {
 		return h.Kinetic, f.VirialTensor()
 	})
 }

@@ -36,12 +36,12 @@ type rdf struct {
 	cutoff float64    // or 0 for the pair style's
 }
 
-func (c *rdf) Start(s *style.Step) { checkRadius(s, c.cutoff) }
+func (c *rdf) Start(s *style.Resolver) { checkRadius(s, c.cutoff) }
 
 func (c *rdf) Table() (int, style.Series) {
 	columns := 1 + 2*len(c.pairs)
 	return columns, style.Series{Length: c.bins * columns, Sample: func(s *style.Step) style.Later {
-		radius, volume, flat := cmp.Or(c.cutoff, s.Model.MaxCutoff()), s.Volume(), s.Space().Flat
+		radius, volume, flat := cmp.Or(c.cutoff, s.Cutoff), s.Space.Volume(s.Box()), s.Space.Flat
 		width := radius / float64(c.bins)
 		// filled returns the share of the box that lies within so many bins.
 		filled := func(bins int) float64 {

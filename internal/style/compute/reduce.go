@@ -47,7 +47,7 @@ type reduce struct {
 	needs  md.Needs
 }
 
-func (c *reduce) Start(s *style.Step) {
+func (c *reduce) Start(s *style.Resolver) {
 	c.inputs, c.needs = nil, md.Needs{}
 	for _, name := range c.names {
 		needs, evaluate := md.Needs{}, func(s *style.Step) { algebra.PropertyNamed(name)(s, s.Group) }

@@ -20,7 +20,7 @@ type stressAtom struct {
 	terms
 }
 
-func (c stressAtom) Start(s *style.Step) {
+func (c stressAtom) Start(s *style.Resolver) {
 	if c.thermometer != "" {
 		s.NeedThermometer(c.thermometer)
 	}
@@ -31,9 +31,9 @@ func (stressAtom) Columns() (int, md.Needs) { return 6, md.Needs{Fields: atom.Vi
 func (c stressAtom) Evaluate(s *style.Step, column int) {
 	var heat style.Heat
 	if c.thermometer != "" && c.kinetic {
-		s.Sampling(false, func() { heat = s.Heat(c.thermometer)() })
+		s.AtOnce(func() { heat = s.Heat(c.thermometer)() })
 	}
-	axes, units := style.Axes[column], s.Units()
+	axes, units := style.Axes[column], s.Units
 	thermal := c.kinetic && !heat.Ignored[axes[0]] && !heat.Ignored[axes[1]]
 	stress{
 		column, axes, heat.Drift, -weight(thermal) * units.ToEnergy * units.ToPressure,

@@ -16,7 +16,7 @@ func init() {
 type temp struct{ thermometer }
 
 func (temp) Measure(s *style.Step) func() style.Heat {
-	sums, toEnergy, freedom := s.Total(sumKinetic{}.run(s, s.Group)), s.Units().ToEnergy, s.Freedom()
+	sums, toEnergy, freedom := s.Total(sumKinetic{}.run(s, s.Group)), s.Units.ToEnergy, s.Freedom()
 	return func() (heat style.Heat) {
 		floats.ScaleTo(heat.Kinetic[:], toEnergy, sums())
 		heat.Freedom = freedom
@@ -42,7 +42,7 @@ type thermometer struct{ id string }
 
 func (t thermometer) Results() (scalar, vector style.Series) {
 	sample := func(s *style.Step) style.Later {
-		heat, units := s.Heat(t.id), s.Units()
+		heat, units := s.Heat(t.id), s.Units
 		return func() []float64 {
 			h := heat()
 			return append([]float64{h.Temperature(units)}, h.Kinetic[:]...)

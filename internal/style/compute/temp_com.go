@@ -16,7 +16,7 @@ func init() {
 type tempCOM struct{ temp }
 
 func (c tempCOM) Measure(s *style.Step) func() style.Heat {
-	whole, momentum, toEnergy := c.temp.Measure(s), perMass(s.Total(sumMomentum{}.run(s, s.Group))), s.Units().ToEnergy
+	whole, momentum, toEnergy := c.temp.Measure(s), perMass(s.Total(sumMomentum{}.run(s, s.Group))), s.Units.ToEnergy
 	return func() style.Heat {
 		heat, means := whole(), momentum()
 		heat.Drift = md.Vec(means)

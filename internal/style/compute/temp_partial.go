@@ -27,7 +27,7 @@ type tempPartial struct {
 }
 
 func (c tempPartial) Measure(s *style.Step) func() style.Heat {
-	whole, dimensions := c.temp.Measure(s), s.Space().Dimensions()
+	whole, dimensions := c.temp.Measure(s), s.Space.Dimensions()
 	return func() style.Heat {
 		heat := whole()
 		for k, axes := range style.Axes {

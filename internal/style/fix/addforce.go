@@ -15,7 +15,6 @@ func init() {
 		Minimizes: true,
 	}
 	style.RegisterFix(about, func(d *style.Definition) style.Fix {
-		d.CalledInLAMMPS(md.AfterForces, 1)
 		d.HasEnergy()
 		return addForce{readForcing(d, false).perAtom()}
 	})

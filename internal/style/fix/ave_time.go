@@ -96,7 +96,6 @@ func newAveTime(d *style.Definition) style.Fix {
 	}
 	d.CountsSteps()
 	d.SavesList(f.save, f.restore)
-	d.CalledInLAMMPS(md.EndOfStep, f.spacing)
 	return f
 }
 
@@ -137,7 +136,7 @@ func (f *aveTime) layOut(d *style.Definition, given []string, vector bool, off [
 
 func (f *aveTime) columns() int { return len(f.names) / max(f.rows, 1) }
 
-func (f *aveTime) Start(s *style.Step) {
+func (f *aveTime) Start(s *style.Resolver) {
 	if f.next < s.Number { // a minimization has passed over a sample, so that window is dropped
 		clear(f.sums)
 		f.next = f.firstSample(s.Number)

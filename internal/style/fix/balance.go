@@ -23,7 +23,7 @@ func init() {
 	}
 	style.RegisterFix(about, func(d *style.Definition) style.Fix {
 		f := &balance{
-			every: every{1, style.Listing}, interval: d.Int("an interval", 0, style.MaxInterval),
+			every: every{1, style.PreNeighbor}, interval: d.Int("an interval", 0, style.MaxInterval),
 			threshold: d.Float("a threshold"),
 		}
 		d.OneOf("shift")
@@ -61,35 +61,41 @@ type balance struct {
 }
 
 func (f *balance) Apply(_ md.Hook, s *style.Step) {
-	if f.interval > 0 && s.Number%f.interval != 0 && s.Number != s.Scene.First {
+	if f.interval > 0 && s.Number%f.interval != 0 && s.Number != s.FirstStep {
 		return
 	}
 	imbalance := f.measure(s)
-	if imbalance <= f.threshold || s.Predicted() {
-		return
+	if imbalance > f.threshold {
+		s.Recut(func(grid *domain.Grid) domain.Cuts {
+			f.before = imbalance
+			return f.evenCuts(s, grid)
+		}, func() { f.after = f.measure(s) })
 	}
-	grid, box := s.Exchange.Grid, s.Box()
-	cuts := grid.Cuts
-	f.before, f.cutAxes = imbalance, 0
+}
+
+func (f *balance) evenCuts(s *style.Step, grid *domain.Grid) domain.Cuts {
+	cuts, box := grid.Cuts, s.Box()
+	f.cutAxes = 0
 	for _, axis := range f.axes {
 		if grid.Shape[axis] > 1 {
 			k := binPlaces{
-				offset: box.Lo[axis] / box.Edges()[axis], periodic: s.Space().Periodic(axis), bins: grid.Bins(axis),
+				offset: box.Lo[axis] / box.Edges()[axis], periodic: s.Space.Periodic(axis), bins: grid.Bins(axis),
 			}
 			k.scale[axis] = 1 / box.Edges()[axis]
 			cuts[axis] = grid.EvenCuts(axis, s.Total(k.run(s, atom.AllGroup, k.bins))())
 			f.cutAxes++
 		}
 	}
-	s.Exchange.Recut(cuts, func() { f.after = f.measure(s) })
+	return cuts
 }
 
 // measure returns the fullest rank's atoms over the mean.
 func (f *balance) measure(s *style.Step) float64 {
-	most := []float64{float64(s.Tracker.Owned())}
+	owned, ranks := s.Load()
+	most := []float64{float64(owned)}
 	s.Reduce(comm.Max, most)
 	f.fullest = most[0]
-	return f.fullest * float64(s.World.Size()) / float64(max(s.Scene.Atoms-s.Model.Lost.Atoms, 1))
+	return f.fullest * float64(ranks) / float64(max(s.Frame(0)().Atoms(), 1))
 }
 
 func (f *balance) Results() (scalar, vector style.Series) {

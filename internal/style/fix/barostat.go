@@ -73,7 +73,7 @@ func (b *barostat) check(d *style.Definition) (count int) {
 
 func (b *barostat) isotropic() bool { return b.coupled == "xyz" || b.flat && b.coupled == "xy" }
 
-func (b *barostat) start(s *style.Step, computes *style.Computes) {
+func (b *barostat) start(s *style.Resolver, computes *style.Computes) {
 	b.pressure = s.Pressure(computes.Press, !b.isotropic())
 }
 

@@ -57,10 +57,10 @@ type deformation struct {
 }
 
 // Start begins a new path, unless the run goes on with ramps that began earlier.
-func (f *deform) Start(s *style.Step) {
+func (f *deform) Start(s *style.Resolver) {
 	switch {
 	case s.Resumed:
-	case s.Ramp[0] == s.Scene.First:
+	case s.Ramp[0] == s.FirstStep:
 		f.start = s.Box()
 	default:
 		f.start = f.initial
@@ -68,7 +68,7 @@ func (f *deform) Start(s *style.Step) {
 }
 
 func (f *deform) Apply(_ md.Hook, s *style.Step) {
-	box, elapsed := s.Box(), float64(s.Ramped())*s.Timestep()
+	box, elapsed := s.Box(), float64(s.Number-s.Ramp[0])*s.Timestep
 	for axis, d := range f.axes {
 		lo, hi := f.start.Lo[axis], f.start.Hi[axis]
 		growth := 0.0

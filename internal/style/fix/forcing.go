@@ -72,7 +72,7 @@ func (f *forcing) Results() (scalar, vector style.Series) {
 	return scalar, style.Series{
 		Length:    3,
 		Extensive: true,
-		Sample:    func(s *style.Step) style.Later { return s.Recall(f.totals, 4) },
+		Sample:    style.LastTotals(&f.totals, 4),
 	}
 }
 

@@ -41,7 +41,7 @@ type halt struct {
 	value                 style.Value
 }
 
-func (f *halt) Start(s *style.Step) {
+func (f *halt) Start(s *style.Resolver) {
 	s.Need(s.Late)
 	f.value = s.Value(f.watched)
 }

@@ -69,7 +69,7 @@ type indent struct {
 func (f *indent) Apply(_ md.Hook, s *style.Step) {
 	k := indentKernel{
 		stiffness: f.stiffness, radius: f.radius.Now(s), side: f.side, plane: f.plane,
-		periods: s.Space().Periods(s.Box()),
+		periods: s.Space.Periods(s.Box()),
 	}
 	if f.plane {
 		k.side, k.periods = f.facing, md.Vec{}
@@ -83,7 +83,7 @@ func (f *indent) Apply(_ md.Hook, s *style.Step) {
 }
 
 func (f *indent) Results() (scalar, vector style.Series) {
-	sample := func(s *style.Step) style.Later { return s.Recall(f.totals, 4) }
+	sample := style.LastTotals(&f.totals, 4)
 	return style.Series{Length: 1, Extensive: true, Sample: sample},
 		style.Series{Length: 3, Extensive: true, Sample: func(s *style.Step) style.Later { return sample(s).From(1) }}
 }

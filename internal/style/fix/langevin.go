@@ -55,11 +55,11 @@ type langevin struct {
 	timestep        float64 // of the tally's last step, or 0 if there has been none
 }
 
-func (f *langevin) Start(s *style.Step) {
+func (f *langevin) Start(s *style.Resolver) {
 	f.friction, f.noise = &peratom.Table{}, &peratom.Table{}
 	for t, mass := range s.Masses {
-		f.friction[t] = mass * s.Units().ToEnergy / f.damping[t]
-		f.noise[t] = math.Sqrt(24 * f.friction[t] * s.Units().Boltzmann / s.Timestep())
+		f.friction[t] = mass * s.Units.ToEnergy / f.damping[t]
+		f.noise[t] = math.Sqrt(24 * f.friction[t] * s.Units.Boltzmann / s.Timestep)
 	}
 }
 
@@ -73,14 +73,14 @@ func (f *langevin) Apply(hook md.Hook, s *style.Step) {
 		f.push(s)
 	}
 	if f.work != nil && hook != md.AfterForces && !goesOn {
-		f.timestep = s.Timestep()
+		f.timestep = s.Timestep
 		f.taken = addWork{f.timestep, hook == style.Setup}.run(s, s.Group, f.force, f.work)
 	}
 }
 
 // tallyGoesOn holds in the first run after a restart, and in one whose ramps began earlier. Any other starts from 0.
 func (f *langevin) tallyGoesOn(s *style.Step) bool {
-	return f.timestep != 0 && (f.taken == nil || s.Ramp[0] < s.Scene.First)
+	return f.timestep != 0 && (f.taken == nil || s.Ramp[0] < s.FirstStep)
 }
 
 func (f *langevin) push(s *style.Step) {
@@ -117,7 +117,7 @@ func (f *langevin) push(s *style.Step) {
 func (f *langevin) Results() (scalar, vector style.Series) {
 	return style.Series{
 		Length: 1, Extensive: true, Reservoir: true,
-		Sample: func(s *style.Step) style.Later { return s.Recall(f.taken, 1) },
+		Sample: style.LastTotals(&f.taken, 1),
 	}, vector
 }
 

@@ -19,8 +19,8 @@ func (k move) Atom(v peratom.Velocity, x *peratom.Position) {
 	}
 }
 
-// drift is the part of a leap that moves atoms.
-func drift(s *style.Step) { move{factor: alike(1), time: alike(s.Timestep())}.run(s, s.Group) }
+// drift moves the group by dt v.
+func drift(s *style.Step) { move{factor: alike(1), time: alike(s.Timestep)}.run(s, s.Group) }
 
 // remap is move without the drift, so that it declares no velocity.
 type remap struct{ from, factor, to md.Vec }

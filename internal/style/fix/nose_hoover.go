@@ -98,10 +98,11 @@ func newNoseHoover(d *style.Definition, thermostat, barostat bool) *noseHoover {
 		saved = append(saved, &f.start, &f.stop)
 	}
 	d.Saves(saved...)
+	d.Integrates()
 	return f
 }
 
-func (f *noseHoover) Start(s *style.Step) {
+func (f *noseHoover) Start(s *style.Resolver) {
 	if f.piston != nil {
 		f.piston.start(s, f.computes)
 	}
@@ -113,30 +114,35 @@ func (f *noseHoover) SetReferenceBox(box md.Box) {
 	}
 }
 
-func (*noseHoover) OnlyLeaps() bool { return false }
-
-func (*noseHoover) Hooks(int64) md.Hook { return style.Setup | style.Open | style.Close }
+func (f *noseHoover) Hooks(int64) md.Hook {
+	if f.piston != nil {
+		return style.Setup | style.InitialIntegrate | style.OwnDrift | style.FinalIntegrate
+	}
+	return style.Setup | style.InitialIntegrate | style.FinalIntegrate
+}
 
 func (f *noseHoover) Apply(hook md.Hook, s *style.Step) {
 	switch hook {
 	case style.Setup:
 		f.setUp(s)
-	case style.Open:
-		f.open(s)
+	case style.InitialIntegrate:
+		f.initialIntegrate(s)
+	case style.OwnDrift:
+		f.piston.drift(s)
 	default:
-		f.close(s)
+		f.finalIntegrate(s)
 	}
 }
 
 func (f *noseHoover) setTarget(s *style.Step) {
-	f.kT = s.Units().Boltzmann * between(f.start, f.stop, s)
+	f.kT = s.Units.Boltzmann * between(f.start, f.stop, s)
 	f.chain.setMasses(f.heat.Freedom, f.kT, f.period)
 }
 
 func (f *noseHoover) setUp(s *style.Step) {
 	f.heat = measure(s, f.computes)
 	if f.start == 0 {
-		f.start = f.heat.Temperature(s.Units())
+		f.start = f.heat.Temperature(s.Units)
 		if f.start < 1e-6 {
 			s.Failf("the temperature is too near 0 to weigh the barostat by: give ptemp")
 		}
@@ -144,13 +150,13 @@ func (f *noseHoover) setUp(s *style.Step) {
 	}
 	f.setTarget(s)
 	f.chain.setForces(f.kT)
-	f.chain.drag = 1 - s.Timestep()*f.drag/f.period/float64(f.chain.loops)
+	f.chain.drag = 1 - s.Timestep*f.drag/f.period/float64(f.chain.loops)
 	if f.piston != nil {
 		f.piston.setUp(s, f.kT, f.drag)
 	}
 }
 
-func (f *noseHoover) open(s *style.Step) {
+func (f *noseHoover) initialIntegrate(s *style.Step) {
 	p := f.piston
 	if p != nil {
 		p.warm(s, f.kT)
@@ -159,25 +165,21 @@ func (f *noseHoover) open(s *style.Step) {
 	f.thermostat(s)
 	if p == nil {
 		f.applyScaling(s)
-		s.KickDrift(true)
 		return
 	}
 	heat := f.measureScaled(s)
 	p.setTarget(s)
 	f.heat.Drift = heat.Drift
-	if p.isotropic() { // as in LAMMPS, this heat misses what other fixes have done since the last step closed
+	if p.isotropic() { // as in LAMMPS, this heat misses what other fixes have done since the last step ended
 		heat = f.heat
 	}
 	p.accelerate(s, heat)
 	f.scale(p.slowing(s))
 	f.applyScaling(s)
-	s.KickDrift(false)
-	p.drift(s)
 }
 
-func (f *noseHoover) close(s *style.Step) {
+func (f *noseHoover) finalIntegrate(s *style.Step) {
 	p := f.piston
-	s.KickDrift(false)
 	if p != nil {
 		f.scale(p.slowing(s))
 	}
@@ -198,7 +200,7 @@ func (f *noseHoover) close(s *style.Step) {
 
 // thermostat takes the chain through half a step.
 func (f *noseHoover) thermostat(s *style.Step) {
-	factor := alike(f.chain.advance(s.Timestep(), f.heat.Energy(), f.heat.Freedom, f.kT))
+	factor := alike(f.chain.advance(s.Timestep, f.heat.Energy(), f.heat.Freedom, f.kT))
 	f.heat = f.heat.Scaled(factor)
 	f.scale(factor)
 }

@@ -7,14 +7,14 @@ import (
 
 func init() {
 	about := style.About{Name: "nve"}
-	style.RegisterFix(about, func(*style.Definition) style.Fix { return nve{} })
+	style.RegisterFix(about, func(d *style.Definition) style.Fix {
+		d.Integrates()
+		return nve{}
+	})
 }
 
-// nve is velocity Verlet at constant energy.
+// nve is velocity Verlet at constant energy. The loop's own kicks and drift are all of it.
 type nve struct{}
 
-func (nve) OnlyLeaps() bool { return true }
-
-func (nve) Hooks(int64) md.Hook { return style.Open | style.Close }
-
-func (nve) Apply(hook md.Hook, s *style.Step) { s.KickDrift(hook == style.Open) }
+func (nve) Hooks(int64) md.Hook        { return 0 }
+func (nve) Apply(md.Hook, *style.Step) {}

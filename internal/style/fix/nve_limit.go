@@ -12,6 +12,7 @@ import (
 func init() {
 	about := style.About{Name: "nve/limit", Arguments: "The distance", Values: "How often it applied"}
 	style.RegisterFix(about, func(d *style.Definition) style.Fix {
+		d.Integrates()
 		return &nveLimit{distance: d.NonNegative("a distance"), counts: d.AddColumn("count", 1, nil)}
 	})
 }
@@ -24,19 +25,16 @@ type nveLimit struct {
 	count    *peratom.Totals
 }
 
-func (*nveLimit) OnlyLeaps() bool { return false }
-
-func (*nveLimit) Hooks(int64) md.Hook { return style.Setup | style.Open | style.Close }
+func (*nveLimit) Hooks(int64) md.Hook { return style.Setup | style.OwnDrift | style.FinalIntegrate }
 
 func (f *nveLimit) Apply(hook md.Hook, s *style.Step) {
 	if hook == style.Setup {
 		f.count = nveLimitKernel{restart: true}.run(s, s.Group, f.counts)
 		return
 	}
-	s.KickDrift(false)
-	fastest := f.distance / s.Timestep()
+	fastest := f.distance / s.Timestep
 	f.count = nveLimitKernel{fastest2: fastest * fastest}.run(s, s.Group, f.counts)
-	if hook == style.Open {
+	if hook == style.OwnDrift {
 		drift(s)
 	}
 }
@@ -45,7 +43,7 @@ func (f *nveLimit) Results() (scalar, vector style.Series) {
 	return style.Series{
 		Length:    1,
 		Extensive: true,
-		Sample:    func(s *style.Step) style.Later { return s.Recall(f.count, 1) },
+		Sample:    style.LastTotals(&f.count, 1),
 	}, vector
 }
 

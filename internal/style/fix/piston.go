@@ -50,9 +50,9 @@ func (p *piston) setUp(s *style.Step, kT, drag float64) {
 		p.kT = kT
 	}
 	for k, axis := range p.axes {
-		p.mass[k] = float64(s.Scene.Atoms+1) * p.kT * axis.damping * axis.damping
+		p.mass[k] = float64(s.Atoms+1) * p.kT * axis.damping * axis.damping
 	}
-	p.drag = 1 - s.Timestep()*drag/p.period()/float64(p.chain.loops)
+	p.drag = 1 - s.Timestep*drag/p.period()/float64(p.chain.loops)
 	p.chain.drag = p.drag
 	p.chain.setMasses(1, p.kT, p.period())
 	p.chain.setForces(kT)
@@ -65,7 +65,7 @@ func (p *piston) setTarget(s *style.Step) {
 	if !p.separate {
 		return
 	}
-	if p.resetting > 0 && s.Ramped()%p.resetting == 0 {
+	if p.resetting > 0 && (s.Number-s.Ramp[0])%p.resetting == 0 {
 		p.reference = s.Box()
 	}
 	p.excess = md.Vec{wanted[0] - p.mean, wanted[1] - p.mean, wanted[2] - p.mean}
@@ -74,7 +74,7 @@ func (p *piston) setTarget(s *style.Step) {
 // stress is in units of pressure times volume.
 func (p *piston) stress(s *style.Step, axis int) float64 {
 	stretch := s.Box().Edges()[axis] / p.reference.Edges()[axis]
-	return float64(s.Space().Volume(p.reference) * p.excess[axis] * stretch * stretch)
+	return float64(s.Space.Volume(p.reference) * p.excess[axis] * stretch * stretch)
 }
 
 // accelerate gives the strains half a kick.
@@ -82,13 +82,13 @@ func (p *piston) accelerate(s *style.Step, heat style.Heat) {
 	present, kinetic := p.present(s), 0.0
 	for k, axis := range p.axes {
 		if axis.on && p.mtk {
-			kinetic += heat.Kinetic[k] / (p.count * float64(s.Scene.Atoms))
+			kinetic += heat.Kinetic[k] / (p.count * float64(s.Atoms))
 		}
 	}
 	for k, axis := range p.axes {
 		if axis.on {
-			force := (float64((present[k]-p.mean)*s.Volume())-p.stress(s, k))/s.Units().ToPressure + kinetic
-			p.rate[k] = (p.rate[k] + float64(force/p.mass[k]*s.Timestep()/2)) * p.drag
+			force := (float64((present[k]-p.mean)*s.Space.Volume(s.Box()))-p.stress(s, k))/s.Units.ToPressure + kinetic
+			p.rate[k] = (p.rate[k] + float64(force/p.mass[k]*s.Timestep/2)) * p.drag
 		}
 	}
 }
@@ -97,10 +97,10 @@ func (p *piston) accelerate(s *style.Step, heat style.Heat) {
 func (p *piston) slowing(s *style.Step) (factor md.Vec) {
 	common := 0.0
 	if p.mtk {
-		common = (p.rate[0] + p.rate[1] + p.rate[2]) / (p.count * float64(s.Scene.Atoms))
+		common = (p.rate[0] + p.rate[1] + p.rate[2]) / (p.count * float64(s.Atoms))
 	}
 	for k, rate := range p.rate {
-		factor[k] = math.Exp(-s.Timestep() / 2 * (rate + common))
+		factor[k] = math.Exp(-s.Timestep / 2 * (rate + common))
 	}
 	return factor
 }
@@ -109,8 +109,8 @@ func (p *piston) slowing(s *style.Step) (factor md.Vec) {
 func (p *piston) expanded(s *style.Step, box md.Box) md.Box {
 	var factor md.Vec
 	for k, rate := range p.rate {
-		p.strain[k] += float64(s.Timestep() / 2 * rate)
-		factor[k] = math.Exp(s.Timestep() / 2 * rate)
+		p.strain[k] += float64(s.Timestep / 2 * rate)
+		factor[k] = math.Exp(s.Timestep / 2 * rate)
 	}
 	return stretched(box, p.fixed, factor)
 }
@@ -127,7 +127,7 @@ func (p *piston) drift(s *style.Step) {
 		return
 	}
 	k := move{from: before.Lo, factor: ratio(after, before), to: after.Lo, time: ratio(after, midway)}
-	floats.Scale(s.Timestep(), k.time[:])
+	floats.Scale(s.Timestep, k.time[:])
 	s.SetBox(after)
 	k.run(s, s.Group)
 }
@@ -141,7 +141,7 @@ func (p *piston) warm(s *style.Step, kT float64) {
 	if p.isotropic() {
 		freedom = 1
 	}
-	factor := p.chain.advance(s.Timestep(), energy, freedom, kT)
+	factor := p.chain.advance(s.Timestep, energy, freedom, kT)
 	p.rate = md.Vec{p.rate[0] * factor, p.rate[1] * factor, p.rate[2] * factor}
 }
 
@@ -153,10 +153,10 @@ func (p *piston) state(s *style.Step, kT float64) (coordinates, energies []float
 	var stored float64
 	for k, axis := range p.axes {
 		if axis.on {
-			potential[k] = p.mean * (s.Volume() - s.Space().Volume(p.reference)) / (p.count * s.Units().ToPressure)
+			potential[k] = p.mean * (s.Space.Volume(s.Box()) - s.Space.Volume(p.reference)) / (p.count * s.Units.ToPressure)
 			kinetic[k] = p.mass[k] * p.rate[k] * p.rate[k] / 2
 		}
-		stored += p.stress(s, k) / 2 / s.Units().ToPressure
+		stored += p.stress(s, k) / 2 / s.Units.ToPressure
 		total += potential[k] + kinetic[k]
 	}
 	shown := p.shown()

@@ -38,13 +38,13 @@ type pressBerendsen struct {
 	computes *style.Computes
 }
 
-func (f *pressBerendsen) Start(s *style.Step) { f.start(s, f.computes) }
+func (f *pressBerendsen) Start(s *style.Resolver) { f.start(s, f.computes) }
 
 func (f *pressBerendsen) Apply(_ md.Hook, s *style.Step) {
 	present, wanted, factor := f.present(s), f.wanted(s), alike(1)
 	for k, axis := range f.axes {
 		if axis.on {
-			factor[k] = math.Cbrt(1 - s.Timestep()/axis.damping*(wanted[k]-present[k])/f.modulus)
+			factor[k] = math.Cbrt(1 - s.Timestep/axis.damping*(wanted[k]-present[k])/f.modulus)
 		}
 	}
 	resize(s, stretched(s.Box(), centre(s.Box()), factor), f.dilated)

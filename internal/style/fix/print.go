@@ -45,7 +45,7 @@ type piece struct {
 	format textfile.Format
 }
 
-func (f *printer) Start(s *style.Step) {
+func (f *printer) Start(s *style.Resolver) {
 	f.pieces = nil
 	for rest, more := f.text, true; more; {
 		var p piece

@@ -7,13 +7,13 @@ import (
 )
 
 // ShrinkWrap moves the faces that follow the atoms, whenever the lists are built.
-var ShrinkWrap = style.Service{Name: "shrink-wrap", Fix: shrinkWrap{every{1, style.Listing}}}
+var ShrinkWrap = style.Service{Name: "shrink-wrap", Fix: shrinkWrap{every{1, style.PreNeighbor}}}
 
 type shrinkWrap struct{ every }
 
 func (shrinkWrap) Apply(_ md.Hook, s *style.Step) {
 	most := s.Total(findExtent{}.run(s, s.Group))()
-	s.SetBox(s.Space().Around(s.Box(), md.Box{Lo: md.Vec{-most[0], -most[1], -most[2]}, Hi: md.Vec(most[3:])}))
+	s.SetBox(s.Space.Around(s.Box(), md.Box{Lo: md.Vec{-most[0], -most[1], -most[2]}, Hi: md.Vec(most[3:])}))
 }
 
 type findExtent struct{}

@@ -14,7 +14,7 @@ func init() {
 	style.RegisterFix(about, func(d *style.Definition) style.Fix {
 		wanted, damping := readTarget(d), d.Positive("a damping time")
 		return newRescaler(d, 1, wanted, func(s *style.Step, present, wanted float64) float64 {
-			return present + float64(s.Timestep()/damping*(wanted-present))
+			return present + float64(s.Timestep/damping*(wanted-present))
 		})
 	})
 }

@@ -77,7 +77,7 @@ func (f *rescaler) Apply(_ md.Hook, s *style.Step) {
 	if heat.Freedom < 1 {
 		return
 	}
-	present := heat.Temperature(s.Units())
+	present := heat.Temperature(s.Units)
 	if present == 0 {
 		s.Failf("the temperature is 0, so there is no motion to scale")
 	}

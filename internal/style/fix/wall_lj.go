@@ -69,7 +69,7 @@ func (f *wallLJ) Apply(_ md.Hook, s *style.Step) {
 }
 
 func (f *wallLJ) Results() (scalar, vector style.Series) {
-	sample := func(s *style.Step) style.Later { return s.Recall(f.totals, 1+faces) }
+	sample := style.LastTotals(&f.totals, 1+faces)
 	return style.Series{Length: 1, Extensive: true, Sample: sample},
 		style.Series{
 			Length:    len(f.walls),

@@ -94,6 +94,14 @@ type Style struct {
 	Arrays []Array
 }
 
+// Due returns the hooks at which LAMMPS calls a fix in a step.
+func (s Style) Due(step, interval int64) Hook {
+	if s.Hooks&EndOfStep != 0 && step%interval != 0 {
+		return s.Hooks &^ EndOfStep
+	}
+	return s.Hooks
+}
+
 // Array is one per-atom array.
 type Array struct {
 	Mask  Mask

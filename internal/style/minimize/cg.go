@@ -21,7 +21,7 @@ type gradients struct {
 }
 
 func conjugateGradients(d *descent) string {
-	end := d.Model.StateBytes / 8
+	end := d.StateWidth
 	c := &gradients{descent: d, g: &atom.Column{Offset: end - 6}, h: &atom.Column{Offset: end - 3}}
 	gg, longest := c.turn(0)
 	for d.Next() {
@@ -38,7 +38,7 @@ func conjugateGradients(d *descent) string {
 			return forceSettled
 		}
 		beta := max(0, (c.ff-c.fg)/gg)
-		if (d.Number-d.Scene.First+1)%(3*d.Scene.Atoms) == 0 { // there are no more conjugate directions than that
+		if (d.Number-d.FirstStep+1)%(3*d.Atoms) == 0 { // there are no more conjugate directions than that
 			beta = 0
 		}
 		gg, longest = c.turn(beta)

@@ -31,8 +31,8 @@ var defaultFire = Fire{
 //	v ← (1 − α) v + α |v| f/|f|
 func fire(d *descent) string {
 	s, f := d.Step, d.Fire
-	dt, mixing, lastUphill, uphill := s.Timestep(), f.Mixing, s.Number, int64(0)
-	perMass := 1 / s.Units().ToEnergy
+	dt, mixing, lastUphill, uphill := s.Timestep, f.Mixing, s.Number, int64(0)
+	perMass := 1 / s.Units.ToEnergy
 	m := measureMotion(s)
 	for d.Next() {
 		k, fastest := fireKernel{keep: 1}, m.fastest
@@ -42,13 +42,13 @@ func fire(d *descent) string {
 				k.steer = mixing * math.Sqrt(m.vv/m.ff)
 			}
 			if s.Number-lastUphill > f.Delay {
-				dt, mixing = min(dt*f.Growth, f.Longest*s.Timestep()), mixing*f.MixingDecay
+				dt, mixing = min(dt*f.Growth, f.Longest*s.Timestep), mixing*f.MixingDecay
 			}
 		} else {
 			lastUphill = s.Number
-			if !f.InitialDelay || s.Number-s.Scene.First >= f.Delay {
+			if !f.InitialDelay || s.Number-s.FirstStep >= f.Delay {
 				mixing = f.Mixing
-				if dt*f.Shrinkage >= f.Shortest*s.Timestep() {
+				if dt*f.Shrinkage >= f.Shortest*s.Timestep {
 					dt *= f.Shrinkage
 				}
 			}

@@ -26,13 +26,13 @@ type Settings struct {
 func Defaults() Settings { return Settings{Method: "cg", Farthest: 0.1, Fire: defaultFire} }
 
 // Loop is the part of a minimization that is like a run.
-type Loop interface {
+type Loop struct {
 	// Next starts an iteration, unless there may be no more.
-	Next() bool
+	Next func() bool
 	// Evaluate computes the forces where the atoms now are.
-	Evaluate()
+	Evaluate func()
 	// Write ends an iteration that is not the last.
-	Write()
+	Write func()
 }
 
 type method struct {
@@ -52,7 +52,7 @@ func (s *Settings) Scratch() int { return methods[s.Method].scratch }
 
 // descent is one minimization.
 type descent struct {
-	*style.Step
+	*style.Resolver
 	*Settings
 	Loop
 	Report
@@ -60,21 +60,22 @@ type descent struct {
 }
 
 // Prepare comes before the first forces.
-func Prepare(s *style.Step, settings *Settings) {
+func Prepare(styles *style.Set, settings *Settings) {
 	if methods[settings.Method].atRest {
-		s.AsDevice(name, func() { stopKernel{}.run(s, atom.AllGroup) })
+		styles.OnDevice(name, func(r *style.Resolver) { stopKernel{}.run(r.Step, atom.AllGroup) })
 	}
 }
 
 const name = "minimize"
 
 // Run comes after the first forces.
-func Run(s *style.Step, settings *Settings, loop Loop) (report Report) {
-	d := &descent{Step: s, Settings: settings, Loop: loop, scale: 1}
-	if settings.PerAtom {
-		d.scale = 1 / float64(s.Scene.Atoms)
-	}
-	s.AsDevice(name, func() {
+func Run(styles *style.Set, settings *Settings, loop Loop) (report Report) {
+	d := &descent{Settings: settings, Loop: loop, scale: 1}
+	styles.OnDevice(name, func(r *style.Resolver) {
+		d.Resolver = r
+		if settings.PerAtom {
+			d.scale = 1 / float64(r.Atoms)
+		}
 		d.Final = d.measure()
 		d.Initial, d.Previous = d.Final, d.Final.Energy
 		d.Reason = methods[settings.Method].descend(d)
@@ -86,7 +87,7 @@ func Run(s *style.Step, settings *Settings, loop Loop) (report Report) {
 func (d *descent) energy() float64 {
 	energy := d.PotentialEnergy()
 	if !atom.Finite(energy) {
-		d.Failf("the energy is not finite (do atoms overlap?)%s", d.Model.Limits())
+		d.Failf("the energy is not finite (do atoms overlap?)%s", d.Limits)
 	}
 	return float64(energy * d.scale)
 }

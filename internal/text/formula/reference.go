@@ -3,6 +3,7 @@ package formula
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"strings"
 )
 
@@ -54,3 +55,9 @@ func (s Scope) Resolve(r Reference) (text, format string) {
 	}
 	return "v_" + r.Name, "%.15g"
 }
+
+// StyleValue matches a name like c_ID, f_ID[2], c_ID[*] or c_ID[3][2]. Its groups are the letter, the id and the index.
+var StyleValue = regexp.MustCompile(`^([cf])_(\w+)(?:\[([\d*]+|\d+\]\[\d+)\])?$`)
+
+// IsReference reports whether a name is that of a compute's or a fix's value.
+func IsReference(name string) bool { return StyleValue.MatchString(name) }

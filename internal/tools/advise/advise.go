@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mdsync/mdsync/internal/engine/virtual"
+	"github.com/mdsync/mdsync/internal/engine/hardware"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/input/datafile"
@@ -140,7 +140,7 @@ type survey struct {
 	options Options
 	build   build
 	log     lammps.Log
-	machine *virtual.Machine
+	machine *hardware.Machine
 	headers map[string]datafile.Header
 	listed  int // runs, of all plays
 	said    map[string]bool

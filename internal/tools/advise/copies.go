@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/mdsync/mdsync/gpu"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/style/kokkos"
 )
@@ -72,16 +73,16 @@ func (s *shape) bytes(arrays kokkos.Mask) (total float64) {
 // copyCounter is LAMMPS's dirty bits, and what they have made it copy.
 type copyCounter struct {
 	*shape
-	roles                  [returning + 1]bool
-	pairClears             bool // the pair style clears the forces itself, and so first uploads stale ones
-	built, sorted          int64
-	hostNewer, deviceNewer kokkos.Mask
+	roles         [returning + 1]bool
+	pairClears    bool // the pair style clears the forces itself, and so first uploads stale ones
+	built, sorted int64
+	valid         gpu.Validity[kokkos.Mask]
 	Traffic
 }
 
 func newCopyCounter(run shape, actors []actor) *copyCounter {
 	run.actors = actors
-	p := &copyCounter{shape: &run, built: run.first, sorted: run.first}
+	p := &copyCounter{shape: &run, built: run.first, sorted: run.first, valid: [2]kokkos.Mask{all, all}}
 	for _, a := range actors {
 		p.roles[a.role] = true
 		p.pairClears = p.pairClears || a.role == pairing && a.OnGPU && !run.newton
@@ -92,17 +93,15 @@ func newCopyCounter(run shape, actors []actor) *copyCounter {
 }
 
 func (p *copyCounter) host(reads, writes kokkos.Mask) {
-	p.Down += p.bytes(reads & p.deviceNewer)
-	p.hostNewer, p.deviceNewer = p.hostNewer|writes, p.deviceNewer&^(reads|writes)
+	p.Down += p.bytes(p.valid.Acquire(gpu.Host, reads, writes))
 }
 
 func (p *copyCounter) device(reads, writes kokkos.Mask) {
-	p.Up += p.bytes(reads & p.hostNewer)
-	p.deviceNewer, p.hostNewer = p.deviceNewer|writes, p.hostNewer&^(reads|writes)
+	p.Up += p.bytes(p.valid.Acquire(gpu.Device, reads, writes))
 }
 
-func (p *copyCounter) on(gpu bool, reads, writes kokkos.Mask) {
-	if gpu {
+func (p *copyCounter) on(onGPU bool, reads, writes kokkos.Mask) {
+	if onGPU {
 		p.device(reads, writes)
 	} else {
 		p.host(reads, writes)
@@ -132,7 +131,7 @@ func (p *copyCounter) hook(hook kokkos.Hook, step int64) {
 	for k := range p.actors {
 		a := &p.actors[k]
 		switch {
-		case a.role != fixing || a.Hooks&hook == 0 || hook == kokkos.EndOfStep && step%a.interval != 0:
+		case a.role != fixing || a.Hooks&hook == 0 || a.Due(step, a.interval)&hook == 0:
 		case a.OnGPU:
 			p.device(a.Reads, a.Writes&writable(hook))
 		default:

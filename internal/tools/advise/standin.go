@@ -7,11 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mdsync/mdsync/dump"
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/style"
+	"github.com/mdsync/mdsync/internal/style/imitate"
 	"github.com/mdsync/mdsync/internal/style/kokkos"
 	"github.com/mdsync/mdsync/internal/text/words"
 	"github.com/mdsync/mdsync/md"
@@ -101,10 +103,10 @@ func (s *shape) standIn(m config.Machine, set []string) {
 			}))
 			a.Hooks = kokkos.FinalIntegrate
 			if a.Thermometer {
-				m.Styles().AddStandIn(s.styleOf(a))
+				m.Styles().Add(s.styleOf(a))
 			}
 		case a.role == fixing || !a.OnGPU && a.role != relaying && a.role != returning:
-			m.Styles().AddStandIn(s.styleOf(a))
+			m.Styles().Add(s.styleOf(a))
 		}
 	}
 	fault.Raise(config.Override(&stage.Settings, set))
@@ -117,8 +119,8 @@ func (s *shape) standIn(m config.Machine, set []string) {
 }
 
 // dump has the positions, and the velocities and forces if the line names them.
-func (a *actor) dump(serial int) config.Dump {
-	dump := config.Dump{
+func (a *actor) dump(serial int) dump.Settings {
+	dump := dump.Settings{
 		File: fmt.Sprint("dump", serial), Every: a.interval, Columns: []string{"id", "type", "x", "y", "z"},
 	}
 	for _, column := range strings.Fields("vx vy vz fx fy fz") {
@@ -132,11 +134,8 @@ func (a *actor) dump(serial int) config.Dump {
 	return dump
 }
 
-func (s *shape) styleOf(a actor) style.StandIn {
-	standIn := style.StandIn{
-		Name: fmt.Sprintf("%s (%v)", a.name, a.Place), Style: a.Style, Interval: max(a.interval, 1),
-		Pair: a.role == pairing, Feeds: a.Thermometer,
-	}
+func (s *shape) styleOf(a actor) (name string, _ *imitate.StandIn) {
+	standIn := &imitate.StandIn{Style: a.Style, Interval: max(a.interval, 1), Pair: a.role == pairing, Feeds: a.Thermometer}
 	const atRebuilds = kokkos.PreExchange | kokkos.PreNeighbor | kokkos.PostNeighbor
 	switch {
 	case a.role == pairing || a.role == forcing:
@@ -151,5 +150,5 @@ func (s *shape) styleOf(a actor) style.StandIn {
 		}
 	}
 	standIn.Trips = int(min(math.Round(extra/(2*s.bytes(kokkos.V))), 100))
-	return standIn
+	return fmt.Sprintf("%s (%v)", a.name, a.Place), standIn
 }

@@ -11,10 +11,10 @@ import (
 
 	"github.com/mdsync/mdsync/gpu"
 	"github.com/mdsync/mdsync/internal/engine/comm"
-	"github.com/mdsync/mdsync/internal/engine/sim"
 	"github.com/mdsync/mdsync/internal/engine/summary"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/job"
 )
 
 // Unless told how often, a comparison repeats while its time lasts.
@@ -32,7 +32,7 @@ type Case struct {
 
 // Comparison is a series of runs.
 type Comparison struct {
-	Options sim.Options
+	Options job.Options
 	Cases   []Case
 	Repeats int
 	// Own is strategies to run after the built-in ones.
@@ -52,7 +52,7 @@ func (c *Comparison) Run(ctx context.Context) (medians []*summary.Summary, err e
 	c.Options.Log = nil
 	// One measurement serves every run, so that all have the same link. It also warms up.
 	for _, sweep := range slices.Backward(c.Cases) {
-		perAtom, err := sim.AtomStepSeconds(ctx, sweep.Launcher, sweep.Program, c.Options)
+		perAtom, err := job.AtomStepSeconds(ctx, sweep.Launcher, sweep.Program, c.Options)
 		fault.Raise(err)
 		c.Options.AtomStepSeconds = cmp.Or(c.Options.AtomStepSeconds, perAtom)
 	}
@@ -71,7 +71,7 @@ func (c *Comparison) Run(ctx context.Context) (medians []*summary.Summary, err e
 			} else {
 				options.Strategy, options.NoOutput, options.Observers = strategies[standard], true, nil
 			}
-			result, err := sim.Run(ctx, c.Cases[k/variants].Launcher, c.Cases[k/variants].Program, options)
+			result, err := job.Run(ctx, c.Cases[k/variants].Launcher, c.Cases[k/variants].Program, options)
 			fault.Raise(err)
 			runs[k] = append(runs[k], result)
 			if c.Progress != nil {
@@ -97,7 +97,7 @@ func (c *Comparison) warmUp(ctx context.Context) {
 	const steps, roundOverSlowest = 12, 2.5
 	options, start := c.Options, time.Now()
 	options.Strategy, options.MaxSteps, options.NoFiles = gpu.Strategies()[0], steps, true
-	_, err := sim.Run(ctx, c.Cases[0].Launcher, c.Cases[0].Program, options)
+	_, err := job.Run(ctx, c.Cases[0].Launcher, c.Cases[0].Program, options)
 	fault.Raise(err)
 	c.Options.Warn = nil // the notes have been given
 	if c.MayShorten {

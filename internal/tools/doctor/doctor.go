@@ -7,13 +7,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mdsync/mdsync/gpu"
+	"github.com/mdsync/mdsync/gpu/backend"
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/placement"
-	"github.com/mdsync/mdsync/internal/engine/sim"
 	"github.com/mdsync/mdsync/internal/engine/summary"
 	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/job"
 )
 
 // Report is the diagnosis. Its keys are promised to scripts.
@@ -56,11 +56,11 @@ type Speed struct {
 }
 
 // Prepare turns to the CPU device where the default would be a GPU and there is none, as on a login node.
-func Prepare(options *sim.Options) []Finding {
-	if wanted, _ := options.WantedDevice(); wanted != "auto" || !gpu.HasCUDA {
+func Prepare(options *job.Options) []Finding {
+	if wanted, _ := options.WantedDevice(); wanted != "auto" || !backend.HasCUDA {
 		return nil
 	}
-	if _, err := gpu.Visible("cuda", -1); errors.Is(err, device.ErrNoGPU) {
+	if _, err := backend.Visible("cuda", -1); errors.Is(err, device.ErrNoGPU) {
 		options.Device = "cpu"
 		return []Finding{{"no-gpu", err.Error(), "srun --gpus 1 mdsync doctor"}}
 	}
@@ -68,11 +68,11 @@ func Prepare(options *sim.Options) []Finding {
 }
 
 // Run examines every rank, and adds to what Prepare found. The process with rank 0 gets the report.
-func Run(launcher comm.Launcher, options sim.Options, known []Finding) (report *Report, err error) {
+func Run(launcher comm.Launcher, options job.Options, known []Finding) (report *Report, err error) {
 	if err := options.Resolve(); err != nil {
 		return nil, err
 	}
-	err = sim.Launch(launcher, options, func(site *sim.Site) error {
+	err = job.Launch(launcher, options, func(site *job.Site) error {
 		world := site.World
 		own := Rank{Rank: world.Rank(), Facts: site.Ranks[world.Rank()], ByNode: []Link{}}
 		// A host's ranks take turns, so that each measures its link and not the contention.
@@ -102,7 +102,7 @@ func Run(launcher comm.Launcher, options sim.Options, known []Finding) (report *
 }
 
 func (r *Report) listOpenCL() {
-	devices, absence := gpu.OpenCLDevices()
+	devices, absence := backend.OpenCLDevices()
 	r.OpenCL = devices
 	if absence != nil {
 		r.NoOpenCL = absence.Error() + device.MasksInForce()
@@ -110,7 +110,7 @@ func (r *Report) listOpenCL() {
 }
 
 // measureNodes uses a fresh thread and device for each node, so that the rank's own binding stays.
-func measureNodes(site *sim.Site) []Link {
+func measureNodes(site *job.Site) []Link {
 	links, allowed := []Link{}, placement.CurrentLimits().Memory
 	for _, node := range placement.Host().Nodes {
 		if len(node.CPUs) == 0 || !slices.Contains(allowed, node.ID) {

@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/mdsync/mdsync/internal/engine/comm"
-	"github.com/mdsync/mdsync/internal/engine/sim"
 	"github.com/mdsync/mdsync/internal/engine/summary"
 	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/job"
 )
 
 // Load is how an input's atoms are spread. Ranks wait for a full one just as they do for a slow link.
@@ -20,13 +20,13 @@ type Load struct {
 // Weigh runs an input for one step, and writes none of its files.
 // Every process must call it, and the one with the report gets the result.
 func (r *Report) Weigh(
-	ctx context.Context, launcher comm.Launcher, program *config.Program, options sim.Options,
+	ctx context.Context, launcher comm.Launcher, program *config.Program, options job.Options,
 ) error {
 	options.MaxSteps = 1
 	options.NoOutput = true
 	options.Scratch = true
 	options.NoExpect = true
-	s, err := sim.Run(ctx, launcher, program, options)
+	s, err := job.Run(ctx, launcher, program, options)
 	if s == nil || err != nil {
 		return err
 	}

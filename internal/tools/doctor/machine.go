@@ -16,11 +16,11 @@ import (
 	"github.com/mdsync/mdsync/inputs"
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/comm"
+	"github.com/mdsync/mdsync/internal/engine/hardware"
 	"github.com/mdsync/mdsync/internal/engine/placement"
-	"github.com/mdsync/mdsync/internal/engine/sim"
-	"github.com/mdsync/mdsync/internal/engine/virtual"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -32,7 +32,7 @@ type probe struct {
 	input string
 	cells int // along each edge of a rank's box, on the CPU device
 	set   string
-	cost  func(*virtual.Machine) *float64
+	cost  func(*hardware.Machine) *float64
 	speed bool // the cost is its inverse
 }
 
@@ -40,16 +40,16 @@ type probe struct {
 var blocking = gpu.Strategies()[2]
 
 var probes = []probe{
-	{"lj", 14, "", func(m *virtual.Machine) *float64 { return &m.Pair.LJ.AtomNS }, false},
-	{"lj", 6, "", func(m *virtual.Machine) *float64 { return &m.Pair.LJ.FixedUS }, false},
-	{"lj", 14, "neighbor.every=2", func(m *virtual.Machine) *float64 { return &m.Device.ListNS }, false},
+	{"lj", 14, "", func(m *hardware.Machine) *float64 { return &m.Pair.LJ.AtomNS }, false},
+	{"lj", 6, "", func(m *hardware.Machine) *float64 { return &m.Pair.LJ.FixedUS }, false},
+	{"lj", 14, "neighbor.every=2", func(m *hardware.Machine) *float64 { return &m.Device.ListNS }, false},
 	{
 		"lj", 14, "fix=[" + strings.Repeat(`{style="viscous",args="0.1"},`, 8) + "]",
-		func(m *virtual.Machine) *float64 { return &m.Device.Bandwidth }, true,
+		func(m *hardware.Machine) *float64 { return &m.Device.Bandwidth }, true,
 	},
-	{"lj", 14, "thermo.every=1", func(m *virtual.Machine) *float64 { return &m.Device.Tally }, false},
-	{"lj", 10, `dump=[{file="atoms%",every=4}]`, func(m *virtual.Machine) *float64 { return &m.Host.FormatNS }, false},
-	{"eam", 10, "", func(m *virtual.Machine) *float64 { return &m.Pair.EAM.AtomNS }, false},
+	{"lj", 14, "thermo.every=1", func(m *hardware.Machine) *float64 { return &m.Device.Tally }, false},
+	{"lj", 10, `dump=[{file="atoms%",every=4}]`, func(m *hardware.Machine) *float64 { return &m.Host.FormatNS }, false},
+	{"eam", 10, "", func(m *hardware.Machine) *float64 { return &m.Pair.EAM.AtomNS }, false},
 }
 
 func (p probe) program(ranks int, device string) *config.Program {
@@ -66,7 +66,7 @@ func (p probe) program(ranks int, device string) *config.Program {
 
 // Machine times short runs on the launcher's ranks, and returns a machine file that predicts them.
 // Only the process with rank 0 gets one.
-func (r *Report) Machine(ctx context.Context, launcher comm.Launcher, options sim.Options) (text []byte, err error) {
+func (r *Report) Machine(ctx context.Context, launcher comm.Launcher, options job.Options) (text []byte, err error) {
 	defer fault.Catch(&err)
 	const rounds = 4
 	fault.Raise(options.Resolve())
@@ -74,7 +74,7 @@ func (r *Report) Machine(ctx context.Context, launcher comm.Launcher, options si
 	if options.Device == "cpu" && comm.InProcess(launcher) && launcher.Size() == 1 && options.Threads == 0 {
 		launcher = comm.Goroutines(min(runtime.GOMAXPROCS(0), 2))
 	}
-	options = sim.Options{
+	options = job.Options{
 		Device: options.Device, SIMD: options.SIMD, Threads: cmp.Or(options.Threads, 1), Placement: options.Placement,
 		BindRanks: options.BindRanks, Scratch: true, Strategy: blocking,
 	}
@@ -104,10 +104,10 @@ func (r *Report) Machine(ctx context.Context, launcher comm.Launcher, options si
 
 // timeProbes returns each one's seconds a step.
 // A shared machine's speed drifts, so each is timed against the first, just before it.
-func timeProbes(ctx context.Context, launcher comm.Launcher, options sim.Options) (seconds []float64) {
+func timeProbes(ctx context.Context, launcher comm.Launcher, options job.Options) (seconds []float64) {
 	const repeats = 7
 	time := func(p probe) float64 {
-		if s := fault.Must(sim.Run(ctx, launcher, p.program(launcher.Size(), options.Device), options)); s != nil {
+		if s := fault.Must(job.Run(ctx, launcher, p.program(launcher.Size(), options.Device), options)); s != nil {
 			return s.Seconds.Wall / float64(s.TimedSteps)
 		}
 		return 1 // on a process that writes nothing
@@ -128,23 +128,23 @@ func timeProbes(ctx context.Context, launcher comm.Launcher, options sim.Options
 }
 
 // draft has what is measured directly, and first guesses at the rest.
-func (r *Report) draft(ranks int, network network) *virtual.Machine {
+func (r *Report) draft(ranks int, network network) *hardware.Machine {
 	m, link := fault.Must(config.LoadMachine(config.DefaultMachine)), r.typical()
 	hosts := placement.ByHost(r.placements())
 	m.GPUsPerNode, m.Device.Kind, m.Device.Precision = max(ranks/len(hosts), 1), r.Device, "mixed"
 	if r.Device == "cpu" {
 		m.Device.LaunchUS, m.Pair.EAM.FixedUS = 0, 0
 	}
-	m.Link = virtual.Link{
+	m.Link = hardware.Link{
 		LatencyUS: link.Pinned.LatencyUS, FullMemory: "pinned",
-		Pinned:   virtual.Speeds{Down: link.Pinned.GBPerS, Up: link.Pinned.GBPerS},
-		Pageable: virtual.Speeds{Down: link.Pageable.GBPerS, Up: link.Pageable.GBPerS},
+		Pinned:   hardware.Speeds{Down: link.Pinned.GBPerS, Up: link.Pinned.GBPerS},
+		Pageable: hardware.Speeds{Down: link.Pageable.GBPerS, Up: link.Pageable.GBPerS},
 	}
 	velocities := slices.Repeat([]md.Vec{{1, 1, 1}}, 1<<15)
 	m.Host.Bandwidth = float64(len(atom.Bytes(velocities))) /
 		median(21, func() { atom.KineticTensor(velocities, nil, []float64{0, 1}) }) / 1e9
 	if slow := r.slowRanks(); len(slow) > 0 {
-		m.Slow = virtual.Slow{OneIn: len(r.Ranks) / len(slow), Bandwidth: slow[0].Link.Pinned.GBPerS}
+		m.Slow = hardware.Slow{OneIn: len(r.Ranks) / len(slow), Bandwidth: slow[0].Link.Pinned.GBPerS}
 	}
 	m.Network.GPUAware = r.Comm.GPUAware && r.Device == "cuda"
 	if ranks > 1 {
@@ -157,10 +157,10 @@ func (r *Report) draft(ranks int, network network) *virtual.Machine {
 	return m
 }
 
-func (p probe) fit(ctx context.Context, m *virtual.Machine, ranks int, seconds float64) {
+func (p probe) fit(ctx context.Context, m *hardware.Machine, ranks int, seconds float64) {
 	const least = 1e-3
-	scenario := sim.Scenario{
-		Program: p.program(ranks, m.Device.Kind), Options: sim.Options{Strategy: blocking}, Machine: *m, Ranks: ranks,
+	scenario := job.Scenario{
+		Program: p.program(ranks, m.Device.Kind), Options: job.Options{Strategy: blocking}, Machine: *m, Ranks: ranks,
 		Scale: 1,
 	}
 	fault.Raise(scenario.Prepare(ctx))

@@ -6,8 +6,8 @@ import (
 
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/placement"
-	"github.com/mdsync/mdsync/internal/engine/sim"
 	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/job"
 )
 
 // network is what rank 0 measured with host buffers. A figure is 0 if it had no such peer.
@@ -16,9 +16,9 @@ type network struct {
 	Within, Between     float64 // GB/s, to a rank of its own host and of another
 }
 
-func measureNetwork(launcher comm.Launcher, options sim.Options) (n network) {
+func measureNetwork(launcher comm.Launcher, options job.Options) (n network) {
 	const small, large = 8, 1 << 20
-	fault.Raise(sim.Launch(launcher, options, func(site *sim.Site) error {
+	fault.Raise(job.Launch(launcher, options, func(site *job.Site) error {
 		world, own := site.World, network{}
 		for sameHost, speed := range []*float64{&own.Between, &own.Within} {
 			peer := 1 + slices.IndexFunc(site.Ranks[1:], func(f placement.Facts) bool {

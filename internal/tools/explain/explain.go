@@ -11,10 +11,10 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/profile"
-	"github.com/mdsync/mdsync/internal/engine/sim"
 	"github.com/mdsync/mdsync/internal/engine/summary"
 	"github.com/mdsync/mdsync/internal/engine/transfer"
 	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/internal/tools/report"
 	"github.com/mdsync/mdsync/md"
 )
@@ -24,9 +24,9 @@ const MaxSteps = 10_000
 
 type validity struct{ present, onHost, onDevice md.Field }
 
-func validityOf(tracker *gpu.Tracker) (v validity) {
-	v.present, v.onHost, v.onDevice = tracker.Valid()
-	return v
+func validityOf(tracker *gpu.Tracker) validity {
+	present, valid := tracker.Valid()
+	return validity{present, valid[gpu.Host], valid[gpu.Device]}
 }
 
 func (v validity) of(field md.Field) string {
@@ -57,7 +57,7 @@ type moment struct {
 
 // Run plays a program without writing its files. The process with rank 0 gets the text.
 func Run(
-	ctx context.Context, launcher comm.Launcher, program *config.Program, options sim.Options,
+	ctx context.Context, launcher comm.Launcher, program *config.Program, options job.Options,
 ) (string, *summary.Summary, error) {
 	var moments []moment
 	options.Detail = true
@@ -70,7 +70,7 @@ func Run(
 		now.after = validityOf(tracker)
 		moments = append(moments, now)
 	}
-	result, err := sim.Run(ctx, launcher, program, options)
+	result, err := job.Run(ctx, launcher, program, options)
 	if result == nil {
 		return "", nil, err
 	}

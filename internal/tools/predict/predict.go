@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/mdsync/mdsync/gpu"
-	"github.com/mdsync/mdsync/internal/engine/sim"
 	"github.com/mdsync/mdsync/internal/engine/summary"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/lammps"
+	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/internal/text/textfile"
 	"github.com/mdsync/mdsync/internal/tools/compare"
 )
@@ -88,9 +88,9 @@ func (q Request) with(assignment string) Request {
 	switch key {
 	case "":
 	case "ranks":
-		q.Ranks = int(count(sim.MaxPredictedRanks))
+		q.Ranks = int(count(job.MaxPredictedRanks))
 	case "atoms":
-		q.Atoms = count(sim.MaxPredictedAtoms)
+		q.Atoms = count(job.MaxPredictedAtoms)
 	default:
 		q.Set = append(slices.Clone(q.Set), assignment)
 	}
@@ -121,7 +121,7 @@ func (q Request) fit(ctx context.Context, log lammps.Log) (scale float64, note s
 }
 
 // variant runs the case with a change.
-func (c *Case) variant(ctx context.Context, change func(*sim.Scenario)) *summary.Summary {
+func (c *Case) variant(ctx context.Context, change func(*job.Scenario)) *summary.Summary {
 	own := c.Scenario
 	change(&own)
 	return fault.Must(own.Run(ctx))
@@ -129,10 +129,10 @@ func (c *Case) variant(ctx context.Context, change func(*sim.Scenario)) *summary
 
 func (c *Case) compare(ctx context.Context, sweep string) (runs []*summary.Summary) {
 	for _, strategy := range gpu.Strategies() {
-		runs = append(runs, c.variant(ctx, func(r *sim.Scenario) { r.Options.Strategy = strategy }))
+		runs = append(runs, c.variant(ctx, func(r *job.Scenario) { r.Options.Strategy = strategy }))
 	}
 	c.Options.Detail = false
-	quiet := c.variant(ctx, func(r *sim.Scenario) {
+	quiet := c.variant(ctx, func(r *job.Scenario) {
 		r.Options.Strategy, r.Options.NoOutput = gpu.Strategies()[len(runs)-1], true
 	})
 	for _, run := range runs {
@@ -154,20 +154,20 @@ func (c *Case) remedies(ctx context.Context, runs []*summary.Summary) (remedies 
 			Change: change, FOM: result.FOM, Gain: result.FOM / base.FOM, Seconds: result.Seconds,
 		})
 	}
-	try := func(change string, apply func(*sim.Scenario)) { add(change, c.variant(ctx, apply)) }
+	try := func(change string, apply func(*job.Scenario)) { add(change, c.variant(ctx, apply)) }
 	if c.HasSlowRanks() {
-		try(summary.Bind, func(r *sim.Scenario) { r.Bound = true })
+		try(summary.Bind, func(r *job.Scenario) { r.Bound = true })
 	}
-	try(fmt.Sprintf("print and dump %d times less often", rarer), func(r *sim.Scenario) { r.Rarer = rarer })
+	try(fmt.Sprintf("print and dump %d times less often", rarer), func(r *job.Scenario) { r.Rarer = rarer })
 	lines := c.HostStyles(base.Copiers())
 	for _, line := range lines[:min(len(lines), mostLines)] {
-		try("replace "+line, func(r *sim.Scenario) { r.Cured = []string{line} })
+		try("replace "+line, func(r *job.Scenario) { r.Cured = []string{line} })
 	}
 	if len(lines) > 1 {
-		try(fmt.Sprintf("replace all %d host-only lines", len(lines)), func(r *sim.Scenario) { r.Cured = lines })
+		try(fmt.Sprintf("replace all %d host-only lines", len(lines)), func(r *job.Scenario) { r.Cured = lines })
 	}
 	if base.Ranks > 1 && !base.Halo.GPUAware && base.Device == "cuda" {
-		try("use a GPU-aware MPI", func(r *sim.Scenario) { r.Options.GPUAware = "on" })
+		try("use a GPU-aware MPI", func(r *job.Scenario) { r.Options.GPUAware = "on" })
 	}
 	for _, run := range runs[1:] {
 		add("sync as "+run.Sync+" does", run)

@@ -10,10 +10,10 @@ import (
 
 	"github.com/mdsync/mdsync/gpu"
 	"github.com/mdsync/mdsync/inputs"
-	"github.com/mdsync/mdsync/internal/engine/sim"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/input/lammps"
+	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/internal/text/textfile"
 	"github.com/mdsync/mdsync/internal/tools/advise"
 )
@@ -25,7 +25,7 @@ type Request struct {
 	Machine, Log   string
 	Ranks          int
 	Atoms          int64
-	Options        sim.Options
+	Options        job.Options
 
 	Sweep string
 	Weak  bool // atoms grow with the swept ranks
@@ -35,7 +35,7 @@ type Request struct {
 
 // Case is a checked rehearsal under the first strategy, and what it rests on.
 type Case struct {
-	sim.Scenario
+	job.Scenario
 	assumed, files []string
 }
 
@@ -63,7 +63,7 @@ func (q Request) Prepare(ctx context.Context, log lammps.Log) (c *Case, err erro
 	}
 	_, bundled := inputs.Text(q.Input)
 	isScript := !bundled && !strings.HasSuffix(strings.ToLower(q.Input), ".toml")
-	program, err := sim.Load(q.Input, q.Set, q.Variables)
+	program, err := job.Load(q.Input, q.Set, q.Variables)
 	if err == nil {
 		c = q.newCase(program, log)
 		c.AsLAMMPS = isScript
@@ -111,12 +111,12 @@ func (q Request) newCase(program *config.Program, log lammps.Log) *Case {
 	)
 	machine.GPUsPerNode = cmp.Or(hardware.GPUsPerNode, machine.GPUsPerNode)
 	machine.Slow = *cmp.Or(hardware.Slow, &machine.Slow)
-	c := &Case{files: []string{machine.Name, q.Log}, Scenario: sim.Scenario{
+	c := &Case{files: []string{machine.Name, q.Log}, Scenario: job.Scenario{
 		Program: program, Options: q.Options, Machine: *machine, Ranks: cmp.Or(q.Ranks, program.Ranks, 1),
 		Atoms: q.Atoms, Scale: 1, Rebuilds: cmp.Or(longest(log).Rebuilds(), typicalRebuilds),
 	}}
-	if c.Ranks > sim.MaxPredictedRanks {
-		fault.Raisef("%d ranks exceed the limit of %d", c.Ranks, sim.MaxPredictedRanks)
+	if c.Ranks > job.MaxPredictedRanks {
+		fault.Raisef("%d ranks exceed the limit of %d", c.Ranks, job.MaxPredictedRanks)
 	}
 	c.assume("each operation costs what the machine %s says (%s), with %d GPU(s) a node",
 		machine.Name, machine.Description, machine.GPUsPerNode)

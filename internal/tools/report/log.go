@@ -14,7 +14,6 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/placement"
 	"github.com/mdsync/mdsync/internal/engine/summary"
 	"github.com/mdsync/mdsync/internal/fault"
-	"github.com/mdsync/mdsync/md"
 )
 
 // text builds output line by line.
@@ -90,34 +89,6 @@ func GPUs(ranks []placement.Facts) string {
 			t.linef("  %s (%s): %s %v", gpu.Name, ranks[gpu.Ranks[0]].GPU.Name, users, gpu.Ranks)
 		}
 	}
-	return t.String()
-}
-
-// Loop is one run's timed steps.
-type Loop struct {
-	Seconds      float64
-	Steps, Atoms int64
-	Ranks        int
-	Timestep     float64
-	Units        md.Units
-}
-
-// String returns the two lines that LAMMPS log parsers look for.
-func (l Loop) String() string {
-	var t text
-	t.linef("Loop time of %.6g on %d procs for %d steps with %d atoms\n", l.Seconds, l.Ranks, l.Steps, l.Atoms)
-	rate := 0.0
-	if l.Seconds > 0 {
-		rate = float64(l.Steps) / l.Seconds
-	}
-	perDay := rate * l.Timestep * 86400
-	simulated := fmt.Sprintf("%.3f tau/day", perDay)
-	if nanoseconds, ok := map[string]float64{"metal": 1e-3, "real": 1e-6}[l.Units.Name]; ok && rate > 0 {
-		simulated = fmt.Sprintf("%.3f ns/day, %.3f hours/ns", perDay*nanoseconds, 24/(perDay*nanoseconds))
-	} else if ok {
-		simulated = "0.000 ns/day, 0.000 hours/ns"
-	}
-	t.linef("Performance: %s, %.3f timesteps/s, %.3f Matom-step/s", simulated, rate, rate*float64(l.Atoms)/1e6)
 	return t.String()
 }
 

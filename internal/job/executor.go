@@ -1,0 +1,102 @@
+package job
+
+import (
+	"errors"
+	"time"
+
+	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/engine/comm"
+	"github.com/mdsync/mdsync/internal/engine/profile"
+	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/input/datafile"
+	"github.com/mdsync/mdsync/internal/job/files"
+	"github.com/mdsync/mdsync/internal/job/plan"
+	"github.com/mdsync/mdsync/internal/style"
+	"github.com/mdsync/mdsync/md"
+)
+
+// executor is the config.Machine that really runs.
+type executor struct {
+	*files.Writer
+	runner      *runner
+	halted      bool // for good
+	interrupted bool
+}
+
+// errEnough ends an input early, and is no failure.
+var errEnough = errors.New("enough steps")
+
+func (j job) newExecutor(found plan.Findings) *executor {
+	world := j.newWorld()
+	e := &executor{Writer: files.NewWriter(j.ctx, j.newState(found), world, j.options.files())}
+	e.Start(j.site.emptySystem(world, false), e)
+	if world.Rank() == 0 {
+		e.Screen, e.Warn = j.options.Log, j.options.Warn
+	} else {
+		j.options.Progress, j.options.Watch = nil, nil
+	}
+	e.runner = &runner{job: j, world: world, state: e.State, log: e}
+	return e
+}
+
+// execute takes the program to its end, and closes the files whatever happens.
+func (e *executor) execute() (err error) {
+	defer func() {
+		if closing := e.Close(); errors.Is(err, errEnough) || err == nil {
+			err = closing
+		}
+	}()
+	defer fault.Catch(&err)
+	return e.runner.program.Execute(e)
+}
+
+func (e *executor) Run(stage config.Stage) (err error) {
+	defer fault.Catch(&err)
+	if e.halted {
+		return nil
+	}
+	r := e.runner
+	p := r.resolve(stage)
+	e.OpenDumps(p)
+	rank, engine := r.equip(p, r.site.link(p.Link), nil, func(frame md.Frame, atoms atom.Arrays) {
+		defer func(timeout time.Duration) { r.world.Timeout = timeout }(r.world.Timeout)
+		r.world.Timeout = 0
+		defer r.world.Record.Enter(profile.Output).Leave()
+		fault.Raise(e.SaveDuringRun(p, frame, atoms))
+		r.world.Barrier()
+	})
+	if r.integrate(p, rank, engine, e.System().MoveToDevice(r.unload)) != p.Scene.Atoms-p.Model.Lost.Atoms {
+		return errors.New("the number of atoms changed during the run")
+	}
+	e.interrupted, e.halted = r.signalled(), rank.Halted == style.HaltEveryRun
+	if p.Restart.File != "" && (e.interrupted || p.Restart.AtEnd) {
+		fault.Raise(e.SaveLast(p))
+	}
+	switch {
+	case e.interrupted || r.options.MaxSteps > 0 && e.StepsDone >= r.options.MaxSteps:
+		return errEnough
+	case p.Run.WriteData != "":
+		return e.WriteData(p.Run.WriteData, datafile.Pairs{})
+	}
+	return nil
+}
+
+// Thermo reads the device, which the last run has left as it was.
+func (e *executor) Thermo(keyword string) (float64, error) {
+	return e.Keyword(keyword, func(step *style.Step, value style.Value) float64 {
+		if keyword == "cpu" { // all ranks must take the same branch on it
+			return e.runner.world.ReduceOne(comm.Max, step.Now(value))
+		}
+		return step.Now(value)
+	})
+}
+
+// A run knows every result, so it has nothing to guess.
+func (*executor) Unforeseen() bool   { return false }
+func (*executor) Choose(string) bool { return true }
+
+func (e *executor) Clear() error {
+	e.halted = false
+	return e.Writer.Clear()
+}

@@ -1,0 +1,170 @@
+package files
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/mdsync/mdsync/internal/engine/comm"
+	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/input/datafile"
+	"github.com/mdsync/mdsync/internal/job/plan"
+	"github.com/mdsync/mdsync/internal/style"
+	"github.com/mdsync/mdsync/internal/text/outfile"
+	"github.com/mdsync/mdsync/internal/text/textfile"
+)
+
+// Checker claims the names of an input's files. Of what goes to the log it takes no notice.
+type Checker struct {
+	common
+	// Guessing is set once the system comes from a file that a run would have written.
+	Guessing bool
+	claims   *outfile.Claims
+}
+
+// NewChecker first claims the input, and the files that the caller will write, by their flags.
+func NewChecker(state *plan.State, world *comm.World, options Options, input string, outputs map[string]string) *Checker {
+	c := &Checker{common: common{State: state, options: options, world: world, own: map[string]*ownFile{}}}
+	c.claims = outfile.NewClaims()
+	if _, err := os.Stat(input); err == nil { // a bundled input has no file
+		_ = c.claims.Reads(input, "the input") // nothing is written yet
+	}
+	for _, flag := range config.Names(outputs) {
+		fault.Raise(c.claims.Open(outputs[flag], flag))
+		if world.Rank() == 0 {
+			fault.Raise(outfile.Writable(outputs[flag], flag, false))
+		}
+	}
+	return c
+}
+
+func (*Checker) Write(text []byte) (int, error)     { return len(text), nil }
+func (*Checker) Print(string) error                 { return nil }
+func (*Checker) Note(string)                        {}
+func (c *Checker) Reads(source config.Source) error { return c.claims.Reads(source.Path, source.Kind) }
+
+// claim checks an output that stays open.
+func (c *Checker) claim(path, use string) error {
+	if err := c.claims.Open(path, use); err != nil {
+		return err
+	}
+	return c.probe(path, use, true)
+}
+
+// replace checks an output that is written atomically, and so may replace an input of one kind.
+func (c *Checker) replace(path, use, kind string) error {
+	if err := c.claims.Write(path, use, kind); err != nil {
+		return err
+	}
+	return c.probe(path, use, false)
+}
+
+// probe has one rank try whether an output can be written, if it will be.
+func (c *Checker) probe(path, use string, inPlace bool) error {
+	if c.world.Rank() != 0 || c.options.Discard || c.options.Scratch {
+		return nil
+	}
+	return outfile.Writable(path, use, inPlace)
+}
+
+func (c *Checker) Log(path string, _ bool) error {
+	if c.logPath != "" {
+		c.claims.Close(c.logPath)
+	}
+	c.logPath = ""
+	if path == "" {
+		return nil
+	}
+	err := c.claim(path, "log")
+	if err == nil {
+		c.logPath = path
+	}
+	return err
+}
+
+// Create starts a fix's file, whose lines only a run can give.
+func (c *Checker) Create(spec style.FileSpec, use string) (style.File, error) {
+	return claimed{c.claims, spec.Path}, c.addText(spec.Path, use, spec.Append, config.OwnText{Text: spec.Heading, Guessed: true})
+}
+
+func (c *Checker) PrintTo(path string, keepContents bool, text config.OwnText) error {
+	if err := c.addText(path, "print", keepContents, text); err != nil {
+		return err
+	}
+	return claimed{c.claims, path}.Close()
+}
+
+func (c *Checker) addText(path, use string, keepContents bool, text config.OwnText) error {
+	if err := c.claim(path, use); err != nil {
+		return err
+	}
+	own := c.startOwn(path, keepContents)
+	own.guessed = own.guessed || text.Guessed
+	if own.text.Len() <= config.MaxBytes {
+		own.text.WriteString(text.Text)
+	}
+	return nil
+}
+
+// claimed is a style's file that only holds its name.
+type claimed struct {
+	claims *outfile.Claims
+	path   string
+}
+
+func (claimed) Append(int64, string) error { return nil }
+func (claimed) Replace(string) error       { return nil }
+func (f claimed) Close() error             { f.claims.Close(f.path); return nil }
+
+func (c *Checker) WriteData(path string, pairs datafile.Pairs) (err error) {
+	defer fault.Catch(&err)
+	data := c.outline(pairs)
+	c.startOwn(path, false).data = data
+	return c.replace(path, "write_data", config.DataFile)
+}
+
+// reread returns nil unless the input has written the file.
+func (c *Checker) reread(path string) *ownFile {
+	own := c.findOwn(path)
+	c.Rereads = c.Rereads || own != nil
+	if own != nil && own.guessed {
+		c.MayReadAnything()
+	}
+	return own
+}
+
+func (c *Checker) OwnText(path string) (*config.OwnText, error) {
+	own := c.reread(path)
+	if own == nil {
+		return nil, nil
+	}
+	var before string
+	var err error
+	if own.appended {
+		before, err = comm.Share(c.System().Readers, func() (string, error) {
+			text, err := textfile.ReadAll(own.path, config.MaxBytes)
+			if errors.Is(err, fs.ErrNotExist) {
+				return "", nil
+			}
+			return text, err
+		})
+	}
+	return &config.OwnText{Text: before + own.text.String(), Guessed: own.guessed}, err
+}
+
+func (c *Checker) OwnData(path string) (data *datafile.Data, guessed bool, err error) {
+	if own := c.reread(path); own != nil && own.data != nil {
+		c.Guessing, c.System().Estimated = true, true
+		return own.data, false, nil
+	}
+	own, err := c.OwnText(path)
+	if own == nil || err != nil {
+		return nil, false, err
+	}
+	data, err = comm.Share(c.System().Readers, func() (*datafile.Data, error) {
+		return datafile.Read(strings.NewReader(own.Text), path, c.System().Space)
+	})
+	return data, own.Guessed, err
+}

@@ -1,0 +1,110 @@
+package files
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"strings"
+
+	"github.com/mdsync/mdsync/dump"
+	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/input/restart"
+	"github.com/mdsync/mdsync/internal/input/system"
+	"github.com/mdsync/mdsync/internal/job/plan"
+	"github.com/mdsync/mdsync/internal/text/outfile"
+	"github.com/mdsync/mdsync/md"
+)
+
+// This file has the Checker's side of dumps and restart files.
+
+// ClaimDump claims the files that a dump writes in one run.
+func (c *Checker) ClaimDump(d *plan.Dump, use string) (err error) {
+	defer fault.Catch(&err)
+	ranks := 1
+	if d.PerRank() {
+		ranks = c.world.Size()
+	}
+	if !d.IsSeries() {
+		// Rank 0 looks at every rank's file. If all did, the file system would be asked ranks² times.
+		if c.world.Rank() != 0 {
+			ranks = 1
+		}
+		for k := len(d.OnClose); k < ranks; k++ {
+			path := outfile.Name(d.File, 0, c.world.Rank()+k)
+			fault.Raise(c.claim(path, use))
+			d.OnClose = append(d.OnClose, func() { c.claims.Close(path) })
+		}
+		return nil
+	}
+	isNew := d.Series == nil
+	if isNew {
+		d.Series = c.claims.OpenSeries(d.File, use, ranks)
+		d.OnClose = append(d.OnClose, d.Series.End)
+	}
+	if d.Extra != nil {
+		fault.Raise(c.claims.Extend(d.Series, only(*d.Extra)))
+	}
+	if err := c.claims.Extend(d.Series, d.Steps); err != nil || !isNew {
+		return err
+	}
+	return c.probe(d.File, use, false)
+}
+
+func (c *Checker) WriteDump(settings dump.Settings) error {
+	d, err := c.OneFrame(settings)
+	if err != nil {
+		return err
+	}
+	c.ReadsResults = c.ReadsResults || d.Needs(0).Fields&md.F != 0
+	return errors.Join(c.ClaimDump(d, "write_dump"), d.Close())
+}
+
+func (c *Checker) WriteRestart(pattern string, setup restart.Setup) error {
+	c.Styles().SetReferenceBox(c.System().Grid.Box)
+	c.restarts = append(c.restarts, ownRestarts{pattern, only(c.Step), c.RestartHeader(setup)})
+	return c.claimRestart(outfile.Name(pattern, c.Step, 0))
+}
+
+func (c *Checker) claimRestart(path string) error {
+	if c.options.Wrong != "" && !c.options.Discard { // a later run would start from the wrong state, with no mark
+		return errors.New("--forget makes the run wrong, so it may not write a restart file")
+	}
+	return c.replace(path, "restart", config.RestartFile)
+}
+
+// ClaimRestarts checks those of the next run. A signal may ask for one at any step.
+func (c *Checker) ClaimRestarts(stage *config.Stage) (err error) {
+	steps := outfile.Steps{First: c.Step + 1, Last: c.Step + stage.Run.Steps, Every: cmp.Or(stage.Restart.Every, math.MaxInt64/2)}
+	for _, pattern := range []string{stage.Restart.File, stage.Restart.Other} {
+		if pattern == "" {
+			continue
+		}
+		if _, writes := steps.Start(); writes {
+			c.restarts = append(c.restarts, ownRestarts{pattern, steps, c.RestartHeader(stage.Setup)})
+		}
+		err = cmp.Or(err, c.claimRestart(outfile.Name(pattern, steps.Last, 0)))
+		if strings.Contains(pattern, "*") {
+			series := c.claims.OpenSeries(pattern, "restart", 1)
+			err = cmp.Or(err, c.claims.Extend(series, steps))
+			series.End()
+		}
+	}
+	return err
+}
+
+func (c *Checker) ReadRestart(path string, on config.Processors, appending bool) (_ *restart.Header, err error) {
+	defer fault.Catch(&err)
+	var file *restart.File
+	// Validation may have lost count of the steps, so any will do.
+	if own, step := c.findRestart(path, func(outfile.Steps, int64) bool { return true }); own != nil {
+		file = &restart.File{Header: own.header, Listed: own.header.Listing()}
+		file.Step, file.Listed.Count, file.Listed.Highest = step, file.Atoms, int32(min(file.Atoms, system.MaxID))
+		c.Rereads, c.Guessing, c.System().Estimated = true, true, true
+	} else {
+		latest := c.latest(path)
+		fault.Raise(c.Reads(config.Source{Path: latest, Kind: config.RestartFile}))
+		file = c.readRestart(latest)
+	}
+	return &file.Header, c.Restore(path, file, on, appending)
+}

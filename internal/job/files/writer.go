@@ -1,0 +1,162 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/mdsync/mdsync/dump"
+	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/engine/comm"
+	"github.com/mdsync/mdsync/internal/engine/output"
+	"github.com/mdsync/mdsync/internal/engine/summary"
+	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/input/datafile"
+	"github.com/mdsync/mdsync/internal/job/plan"
+	"github.com/mdsync/mdsync/internal/text/outfile"
+	"github.com/mdsync/mdsync/internal/text/textfile"
+	"github.com/mdsync/mdsync/md"
+)
+
+// Writer writes the files that a Checker has passed, and the log.
+type Writer struct {
+	common
+	Screen, Warn io.Writer // the log and the notes go here
+
+	ctx     context.Context
+	scratch string // the folder that stands in for the input's own, if there is one
+	logFile outfile.Frames
+	notes   map[string]bool // those given so far
+	files   []*styleFile    // that are open
+	resumed resumption
+	turns   int    // of two restart files that alternate
+	SavedAs string // the last restart's name
+	savedAt int64
+}
+
+// NewWriter makes the temporary folder, if one is needed. Close removes it.
+func NewWriter(ctx context.Context, state *plan.State, world *comm.World, options Options) *Writer {
+	w := &Writer{ctx: ctx, notes: map[string]bool{}, Screen: io.Discard, Warn: io.Discard}
+	w.common = common{State: state, options: options, world: world, own: map[string]*ownFile{}}
+	if options.Scratch && !options.Discard || options.Discard && state.Rereads {
+		w.scratch = fault.Must(outfile.TempDir(os.TempDir()))
+	}
+	return w
+}
+
+// Close ends every file but the log's, which is never left open.
+func (w *Writer) Close() error {
+	err := w.CloseFiles()
+	if w.scratch == "" {
+		return err
+	}
+	w.logPath = ""
+	return errors.Join(err, os.RemoveAll(w.scratch))
+}
+
+// placed returns where one of the input's outputs really goes. The name keeps its wildcards and its .gz.
+func (w *Writer) placed(path string) string {
+	if w.scratch == "" || path == os.DevNull {
+		return path
+	}
+	folder, name := filepath.Split(path)
+	return filepath.Join(w.scratch, fmt.Sprintf("%x-%s", crc32.ChecksumIEEE([]byte(folder)), name))
+}
+
+// writesFiles reports whether this rank writes the files that only one rank does.
+func (w *Writer) writesFiles() bool { return w.world.Rank() == 0 && !w.options.Discard }
+
+// writesRereadable is writesFiles for the kinds of file that an input can read again.
+func (w *Writer) writesRereadable() bool {
+	return w.world.Rank() == 0 && (!w.options.Discard || w.Rereads)
+}
+
+func (w *Writer) Reads(source config.Source) error {
+	for _, note := range source.Notes {
+		w.Note(note)
+	}
+	return nil
+}
+
+func (w *Writer) OwnText(path string) (*config.OwnText, error) {
+	own := w.findOwn(path)
+	if own == nil {
+		return nil, nil
+	}
+	text, err := comm.Share(w.world, func() (string, error) { return textfile.ReadAll(w.placed(own.path), config.MaxBytes) })
+	return &config.OwnText{Text: text}, err
+}
+
+func (w *Writer) OwnData(path string) (data *datafile.Data, guessed bool, err error) {
+	if own := w.findOwn(path); own != nil {
+		data, err = new(datafile.Cache).Load(w.world, w.placed(own.path), w.System().Space)
+	}
+	return data, false, err
+}
+
+func (w *Writer) WriteData(path string, pairs datafile.Pairs) (err error) {
+	defer fault.Catch(&err)
+	fault.Raise(w.System().Complete())
+	w.startOwn(path, false)
+	fault.Raise(w.PrepareToStore())
+	all := w.System().Gather()
+	if !w.writesRereadable() {
+		return nil
+	}
+	atoms := make([]atom.Record, len(all.ID()))
+	for i := range atoms {
+		atoms[i] = all.Record(i)
+	}
+	title := fmt.Sprintf("LAMMPS data file via mdsync %s, timestep = %d, units = %s",
+		summary.Version(), w.Step, w.System().Units.Name)
+	if w.options.Wrong != "" {
+		title += ", " + w.options.Wrong
+	}
+	return outfile.Replace(w.placed(path), func(out io.Writer) error { return w.outline(pairs).Write(out, title, atoms) })
+}
+
+// OpenDumps comes before a run. A dump that is discarded still asks for its fields.
+func (w *Writer) OpenDumps(p *plan.Plan) {
+	for k, d := range p.Dumps {
+		if w.options.Discard {
+			p.Sinks[1+k].Observer = unwritten{d}
+		} else if w.world.Rank() == 0 || d.PerRank() {
+			w.resumeDump(d, d.Append || w.resumed.appending)
+			fault.Raise(w.openDump(d, d.Append || w.resumed.appending && !d.IsSeries()))
+		}
+	}
+}
+
+func (w *Writer) openDump(d *plan.Dump, appending bool) error {
+	d.Wrong = w.options.Wrong
+	return d.Open(w.placed(d.File), w.world.Rank(), appending)
+}
+
+type unwritten struct{ md.Observer }
+
+func (unwritten) Observe(md.Frame) error { return nil }
+
+func (w *Writer) WriteDump(settings dump.Settings) error {
+	d, err := w.OneFrame(settings)
+	if err != nil || w.options.Discard {
+		return err
+	}
+	atoms := w.System().WithForces()
+	if !d.PerRank() {
+		atoms = w.System().Gather()
+		if w.world.Rank() != 0 {
+			return nil
+		}
+	}
+	if err := w.openDump(d, d.Append); err != nil {
+		return err
+	}
+	frame := w.Frame()
+	frame.Declared, frame.Arrays = d.Needs(0), &atoms
+	return errors.Join(output.Observe(d, frame), d.Close())
+}

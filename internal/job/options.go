@@ -1,0 +1,113 @@
+package job
+
+import (
+	"io"
+
+	"github.com/mdsync/mdsync/gpu"
+	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/engine/device"
+	"github.com/mdsync/mdsync/internal/engine/placement"
+	"github.com/mdsync/mdsync/internal/engine/summary"
+	"github.com/mdsync/mdsync/internal/engine/transfer"
+	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/job/files"
+	"github.com/mdsync/mdsync/internal/text/words"
+	"github.com/mdsync/mdsync/md"
+)
+
+// Options is how to run, as opposed to what. Empty choices mean the defaults.
+type Options struct {
+	Device, SIMD, Precision, Halo, GPUAware string
+	Strategy                                gpu.Strategy
+	Threads                                 int // 0 shares the CPUs among the ranks
+	ThreadsPerAtom                          int // on a GPU; 0 leaves it to the device
+	Barrier, Audit, Overlap                 bool
+	Forget                                  md.Field // whose syncs are skipped on purpose
+
+	Placement placement.Request
+	Notes     []string // for the user, from before the run
+	BindNote  string   // from binding the whole process
+	BindRanks bool     // bind each goroutine rank's threads
+
+	Observers     []md.Observer
+	Fixes         []md.Fix
+	PairFunctions []md.PairFunction
+	Log, Warn     io.Writer
+	// Header and Footer, if set, give the text that opens the log and the text that closes it.
+	Header, Footer func(*summary.Summary) string
+	Progress       func(done, total int64)
+	Outputs        map[string]string // files that the caller will write, by flag
+	// Checked is called on rank 0 once the input is known to be good, before anything is written.
+	Checked func() error
+	// DropRows leaves thermo out of the summary, so that memory does not grow with the run.
+	DropRows bool
+
+	// Unfused takes integrator.Step, which the tests hold the fused one to.
+	Unfused bool
+
+	// What compare and explain need.
+	Detail          bool    // keep every span and transfer
+	Fingerprint     bool    // hash the final state
+	NoOutput        bool    // no thermo between the ends, and no dumps
+	NoFiles         bool    // ask for what dumps need, and write nothing
+	Scratch         bool    // write the input's files into a temporary folder
+	NoExpect        bool    // only list the input's unmet expectations, and do not fail for them
+	MaxSteps        int64   // stop after this many, if not 0
+	AtomStepSeconds float64 // a rank's time for one atom's step, if it is already measured
+	Watch           func(step int64, tracker *gpu.Tracker, requests []transfer.Request, fetch func())
+
+	calibrating bool
+	choseDevice bool // auto has chosen between OpenCL and the CPU
+}
+
+// Resolve fills in the defaults and checks the choices.
+func (o *Options) Resolve() (err error) {
+	choose := func(flag string, value *string, choices ...string) {
+		if *value == "" {
+			*value = choices[0]
+		}
+		if bad := words.OneOf(*value, choices...); bad != nil && err == nil {
+			err = fault.Inputf("--%s: %w", flag, bad)
+		}
+	}
+	choose("simd", &o.SIMD, "auto", "avx512", "avx2", "go")
+	choose("precision", &o.Precision, "auto", "mixed", "double")
+	choose("halo", &o.Halo, "coalesced", "separate")
+	choose("gpu-aware", &o.GPUAware, "auto", "on", "off")
+	choose("bind", &o.Placement.Bind, "auto", "none", "remote")
+	if o.Threads < 0 || o.Threads > config.MaxThreads {
+		return fault.Inputf("--threads must be from 1 to %d, or 0 to use every CPU", config.MaxThreads)
+	}
+	if n := o.ThreadsPerAtom; n < 0 || n > device.MaxThreadsPerAtom || n&(n-1) != 0 {
+		return fault.Inputf("--threads-per-atom must be a power of two up to %d, or 0 to go by the number of atoms",
+			device.MaxThreadsPerAtom)
+	}
+	if o.Forget&^atom.Observable != 0 {
+		return fault.Inputf("only %v can be forgotten", atom.Observable)
+	}
+	strategies := gpu.Strategies()
+	if o.Strategy == (gpu.Strategy{}) {
+		o.Strategy = strategies[len(strategies)-1]
+	}
+	if o.Log == nil {
+		o.Log = io.Discard
+	}
+	if o.Warn == nil {
+		o.Warn = io.Discard
+	}
+	if err == nil {
+		err = o.chooseDevice()
+	}
+	if err != nil {
+		return err
+	}
+	if o.GPUAware == "on" && o.Device == "opencl" {
+		return fault.Inputf("--gpu-aware on: no MPI library can take OpenCL's buffers: use --gpu-aware off, or CUDA")
+	}
+	return fault.Input(o.Placement.Check())
+}
+
+func (o *Options) files() files.Options {
+	return files.Options{Discard: o.NoFiles, Scratch: o.Scratch, Wrong: o.wrong()}
+}

@@ -1,0 +1,75 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/mdsync/mdsync/internal/engine/domain"
+	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/input/config"
+)
+
+// Prepare does to the state what LAMMPS does before a run's first step.
+func (s *State) Prepare(stage *config.Stage) error {
+	if err := cmp.Or(s.system.Complete(), s.closeDumps(stage.Dump)); err != nil {
+		return err
+	}
+	if stage.Minimize == nil && !stage.Resumes {
+		s.Time = s.runTime
+	}
+	system, scratch := &s.system, 0
+	if stage.Minimize != nil {
+		scratch = stage.Minimize.Scratch()
+	}
+	system.SetScratch(scratch)
+	s.dropUnclaimed()
+	s.lost = stage.Thermo.Lost
+	leaking := system.Space.Leaks() && stage.Thermo.Lenient()
+	if axes := fault.Must(domain.Axes(stage.Processors.Balance)); axes != nil && !stage.Resumes {
+		edits := system.Edits
+		if err := system.Balance(axes); err != nil {
+			return err
+		}
+		system.Edits = edits
+	}
+	// The device could do the rest itself, but a box may shrink by more than a sub-domain.
+	if system.OnDevice() && (stage.Resumes || !leaking) || !system.Space.Leaks() && !system.Space.Shrinks() {
+		return nil
+	}
+	return s.settle()
+}
+
+// PrepareToStore does what LAMMPS does before it writes a data file or a restart file.
+func (s *State) PrepareToStore() error {
+	s.styles.SetReferenceBox(s.system.Grid.Box)
+	return s.settle()
+}
+
+// settle wraps the atoms, and brings a box that is not periodic up to date with them.
+func (s *State) settle() error {
+	system := &s.system
+	if system.CountOnly {
+		return nil
+	}
+	defer func(edits int) { system.Edits = edits }(system.Edits) // the last run's results still stand
+	if err := system.Settle(); err != nil {
+		return err
+	}
+	if !system.Space.Leaks() {
+		return nil
+	}
+	escaped := system.DropEscaped()
+	if escaped > 0 && !(config.Thermo{Lost: s.lost}).Lenient() {
+		return fmt.Errorf("%d atom(s) are lost beyond a fixed face (thermo_modify lost ignore lets them go)", escaped)
+	}
+	s.NoteLost(escaped)
+	return system.Complete()
+}
+
+// NoteLost warns of atoms that have left, if the input asks for that.
+func (s *State) NoteLost(atoms int64) {
+	if atoms > 0 && s.lost == "warn" {
+		s.output.Note(fmt.Sprintf("by step %d, %d atom(s) were lost through a fixed face, and %d are left",
+			s.Step, atoms, s.system.Count))
+	}
+}

@@ -1,0 +1,84 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mdsync/mdsync/dump"
+	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/text/outfile"
+	"github.com/mdsync/mdsync/md"
+)
+
+// Dump is one that may go on from run to run.
+type Dump struct {
+	dump.Writer
+	dump.Settings
+	Steps outfile.Steps // at which the present run may write
+	// OnClose gives up the names that the dump has claimed, and Series holds them for a file at each step.
+	OnClose []func()
+	Series  *outfile.Series
+
+	hasFrames bool
+}
+
+// IsSeries reports whether the dump has a file for each step, and PerRank whether for each rank.
+func (d *Dump) IsSeries() bool { return strings.Contains(d.File, "*") }
+func (d *Dump) PerRank() bool  { return strings.Contains(d.File, "%") }
+
+func (d *Dump) Close() error {
+	for _, release := range d.OnClose {
+		release()
+	}
+	return d.Writer.Close()
+}
+
+func (s *State) resolveDump(p *Plan, settings dump.Settings) {
+	d := cmp.Or(s.Dumps[settings.Serial], &Dump{})
+	s.Dumps[settings.Serial] = d
+	d.Extra, d.Steps = nil, outfile.Steps{First: p.First, Last: p.Last, Every: settings.Every}
+	if settings.First && !d.hasFrames {
+		d.Extra = &p.First
+	}
+	if p.Minimize != nil { // it also writes wherever that stops
+		d.Steps.Every = 1
+	}
+	_, writes := d.Steps.Start()
+	columns, err := s.styles.Expand(settings.Columns, true)
+	if err != nil {
+		fault.Raisef("dump.columns: %w", err)
+	}
+	d.Settings, d.Columns, d.hasFrames = settings, columns, d.hasFrames || writes || d.Extra != nil
+	fault.Raise(d.Configure(d.Settings))
+	sink := p.values.Sink(d)
+	sink.EveryRank, sink.PerAtom, sink.Converged = d.PerRank(), len(columns), d.Needs(0)
+	p.Dumps, p.Sinks = append(p.Dumps, d), append(p.Sinks, sink)
+}
+
+func (s *State) closeDumps(except []dump.Settings) (err error) {
+	for serial, d := range s.Dumps {
+		if !slices.ContainsFunc(except, func(open dump.Settings) bool { return open.Serial == serial }) {
+			err = errors.Join(err, d.Close())
+			delete(s.Dumps, serial)
+		}
+	}
+	return err
+}
+
+// OneFrame returns the dump of a write_dump command.
+func (s *State) OneFrame(settings dump.Settings) (*Dump, error) {
+	d := &Dump{Settings: settings, Steps: outfile.Steps{First: s.Step, Last: s.Step, Every: 1}}
+	if err := d.Configure(settings); err != nil {
+		return nil, err
+	}
+	if d.Needs(0).Fields&md.Energy != 0 {
+		return nil, errors.New("per-atom energies exist only during a run: use dump with run 0")
+	}
+	if _, computed := d.Samples(); computed != nil {
+		return nil, fmt.Errorf("%s is computed only during a run: use dump with run 0", computed[0])
+	}
+	return d, nil
+}

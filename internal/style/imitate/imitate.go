@@ -1,0 +1,97 @@
+// Package imitate makes a run copy what LAMMPS-Kokkos would. It wraps the styles, which know nothing of it.
+// What each style costs comes from package kokkos, and the copies follow from gpu.Validity, as they do in advise.
+package imitate
+
+import (
+	"slices"
+
+	"github.com/mdsync/mdsync/gpu"
+	"github.com/mdsync/mdsync/internal/engine/potential"
+	"github.com/mdsync/mdsync/internal/engine/profile"
+	"github.com/mdsync/mdsync/internal/style"
+	"github.com/mdsync/mdsync/internal/style/kokkos"
+	"github.com/mdsync/mdsync/internal/text/words"
+)
+
+// LAMMPS implements style.Wrapper for one run.
+type LAMMPS struct {
+	Strategy gpu.Strategy
+	Tracker  *gpu.Tracker
+	Host     profile.Host
+	// Cured names the styles that are taken to be on the GPU, whatever LAMMPS does.
+	Cured []string
+}
+
+// traits returns what LAMMPS does for a style. One that it does not know is on the host, and has no hook of its own.
+func (l *LAMMPS) traits(info style.Info) kokkos.Style {
+	if info.Kind == style.ServiceKind || slices.Contains(l.Cured, info.Name) {
+		return kokkos.Style{OnGPU: true}
+	}
+	if standIn, is := info.Value.(*StandIn); is {
+		return standIn.Style
+	}
+	traits, known := kokkos.Lookup(string(info.Kind), info.Style)
+	if !known {
+		traits.Hooks = 0
+	}
+	return traits
+}
+
+func (l *LAMMPS) OnHost(info style.Info) bool { return l.Strategy.HostStyles && !l.traits(info).OnGPU }
+
+func (l *LAMMPS) copyLikeLAMMPS(info style.Info) bool { return l.Strategy.Undeclared && l.OnHost(info) }
+
+func (l *LAMMPS) Wrap(info style.Info, fix style.Fix) style.Fix {
+	wrapped := hostFix{Fix: fix, tracker: l.Tracker, name: info.Name, traits: l.traits(info), interval: 1}
+	if standIn, is := fix.(*StandIn); is {
+		wrapped.interval, wrapped.trips = standIn.Interval, standIn.Trips
+		standIn.hostWork = func() {
+			if standIn.Pair && l.OnHost(info) {
+				l.Host.Do(profile.Pairing, l.Tracker.Owned(), nil)
+			}
+		}
+	} else if wrapped.traits.HasInterval && wrapped.traits.Hooks&kokkos.EndOfStep != 0 {
+		wrapped.interval = (&words.List{Left: info.Args}).Int("an interval", 1, style.MaxInterval)
+	}
+	if !l.copyLikeLAMMPS(info) {
+		return fix
+	}
+	return wrapped
+}
+
+// Services returns the copies that belong to no fix. Those for a pair style on the host come after the forces,
+// which are still the device's. Per-atom state on the host takes every list build's migration there.
+func (l *LAMMPS) Services(styles []style.Info, pair *potential.Pair) (services []style.Service) {
+	if info, found := HostPair(pair); found && l.copyLikeLAMMPS(info) {
+		traits := l.traits(info)
+		traits.Hooks = kokkos.PreReverse
+		copies := hostFix{Fix: &StandIn{Interval: 1}, tracker: l.Tracker, name: info.Name, traits: traits, interval: 1}
+		services = []style.Service{{Name: info.Name, Fix: copies}}
+	}
+	for _, info := range styles {
+		if l.copyLikeLAMMPS(info) && l.traits(info).KeepsState {
+			return append(services, style.Service{Name: "migration", Fix: migration{l.Tracker, info.Name}})
+		}
+	}
+	return services
+}
+
+// HostPair returns the first of a potential's parts that LAMMPS has only on the host, if there is one.
+func HostPair(pair *potential.Pair) (info style.Info, found bool) {
+	for _, part := range pair.Parts {
+		if traits, _ := kokkos.Lookup("pair", part.Style); !traits.OnGPU {
+			return style.Info{Kind: "pair", Style: part.Style, Name: "pair " + part.Style}, true
+		}
+	}
+	return info, false
+}
+
+// HostStyles names the fixes, and the computes with per-atom state, that LAMMPS has only on the host.
+func HostStyles(styles []style.Info) (names []string) {
+	for _, info := range styles {
+		if traits := new(LAMMPS).traits(info); !traits.OnGPU && (info.Kind == style.FixKind || traits.KeepsState) {
+			names = append(names, info.Name)
+		}
+	}
+	return names
+}

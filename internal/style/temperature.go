@@ -1,0 +1,120 @@
+package style
+
+import (
+	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/md"
+)
+
+// Heat is a temperature compute's measurement.
+type Heat struct {
+	Kinetic md.Tensor // Σ m v⊗v of the thermal motion, as an energy
+	Freedom float64   // degrees of it
+	// The motion that is not thermal, which a thermostat must leave alone: whole axes, and a common velocity.
+	Ignored [3]bool
+	Drift   md.Vec
+}
+
+// Energy returns twice the thermal kinetic energy, or 0 if there is no freedom to have any.
+func (h Heat) Energy() float64 {
+	if h.Freedom <= 0 {
+		return 0
+	}
+	return h.Kinetic[0] + h.Kinetic[1] + h.Kinetic[2]
+}
+
+// Temperature returns 0 if there is no freedom.
+func (h Heat) Temperature(units md.Units) float64 {
+	if h.Freedom <= 0 {
+		return 0
+	}
+	return h.Energy() / (h.Freedom * units.Boltzmann)
+}
+
+// Axes gives the two axes of each component of a tensor.
+var Axes = [6][2]int{{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}}
+
+// Scaled returns the heat after the thermal velocities are multiplied.
+func (h Heat) Scaled(factor md.Vec) Heat {
+	for k, axes := range Axes {
+		h.Kinetic[k] *= factor[axes[0]] * factor[axes[1]]
+	}
+	return h
+}
+
+// A Thermometer is a compute that thermostats, pressures and thermo can use.
+type Thermometer interface {
+	Measure(*Step) func() Heat
+}
+
+// A Barometer is a compute whose results are the pressure and its tensor.
+type Barometer interface {
+	UseThermometer(id string)
+}
+
+func (s *Set) thermometer(id string) *entry {
+	e := s.need(ComputeKind, id)
+	if _, ok := e.Value.(Thermometer); !ok {
+		fault.Raisef("%s is no temperature", e.Name)
+	}
+	return e
+}
+
+func (s *Set) barometer(id string) Barometer {
+	e := s.need(ComputeKind, id)
+	barometer, ok := e.Value.(Barometer)
+	if !ok {
+		fault.Raisef("%s is no pressure", e.Name)
+	}
+	return barometer
+}
+
+func (s *Set) useThermometer(barometer, thermometer string) {
+	s.barometer(barometer).UseThermometer(thermometer)
+	s.need(ComputeKind, barometer).stock = false
+}
+
+// CheckThermometer refuses an id that is not a temperature compute's.
+func (s *Set) CheckThermometer(id string) error { return fault.Try(func() { s.thermometer(id) }) }
+
+// UseInPressure has thermo's pressure take its kinetic part from a temperature compute.
+func (s *Set) UseInPressure(id string) error {
+	return fault.Try(func() {
+		s.thermometer(id)
+		s.useThermometer(ThermoPress, id)
+	})
+}
+
+// The computes behind thermo's keywords. An input may replace them.
+const (
+	ThermoTemp  = "thermo_temp"
+	ThermoPress = "thermo_press"
+	ThermoPE    = "thermo_pe"
+)
+
+// replaced reports whether one of thermo's computes has been removed, defined anew or given another thermometer.
+func (s *Set) replaced(id string) bool {
+	e := s.find(ComputeKind, id)
+	return e == nil || !e.stock
+}
+
+// NeedThermometer raises CheckThermometer's fault, for a Starter.
+func (r *Resolver) NeedThermometer(id string) { r.set.thermometer(id) }
+
+// Heat measures with a temperature compute.
+func (s *Step) Heat(id string) func() Heat {
+	e := s.set.thermometer(id)
+	defer s.actAs(e).restore()
+	return once(s, e, func() func() Heat { return e.Value.(Thermometer).Measure(s) })
+}
+
+// AssumeHeat has a temperature compute give a heat that follows from an earlier one, until anything changes.
+func (s *Step) AssumeHeat(id string, heat Heat) {
+	s.changed()
+	s.samples[sample{of: s.set.thermometer(id)}] = func() Heat { return heat }
+}
+
+// Pressure looks up a pressure compute's scalar or its tensor.
+func (r *Resolver) Pressure(id string, tensor bool) Series {
+	r.set.barometer(id)
+	return r.series(r.set.need(ComputeKind, id), tensor)
+}
