@@ -51,11 +51,9 @@ type Options struct {
 // Run runs a .toml file, a LAMMPS script or a bundled input. Cancelling ctx ends
 // it after the current step. A run that is cancelled, or that fails the input's
 // expectations, returns its result along with the error.
-func Run(ctx context.Context, input string, options Options) (*Result, error) {
-	program, ranks, err := options.load(input)
-	if err != nil {
-		return nil, err
-	}
+func Run(ctx context.Context, input string, options Options) (result *Result, err error) {
+	defer fault.Catch(&err)
+	program, ranks := options.load(input)
 	s, err := job.Run(ctx, ranks, program, options.internal())
 	return resultOf(s), err
 }
@@ -64,11 +62,9 @@ func Run(ctx context.Context, input string, options Options) (*Result, error) {
 // It returns each one's median run, and fails unless all end in the same state. With 0 repeats it
 // makes as many as about 12 seconds allow. Fixes and observers serve in every run, so a fix must keep
 // nothing from one run to the next.
-func Compare(ctx context.Context, input string, repeats int, options Options) ([]*Result, error) {
-	program, ranks, err := options.load(input)
-	if err != nil {
-		return nil, err
-	}
+func Compare(ctx context.Context, input string, repeats int, options Options) (results []*Result, err error) {
+	defer fault.Catch(&err)
+	program, ranks := options.load(input)
 	c := compare.Comparison{Options: options.internal(), Repeats: repeats}
 	c.Cases = []compare.Case{{Program: program, Launcher: ranks}}
 	own := options.Strategy
@@ -88,7 +84,6 @@ func Compare(ctx context.Context, input string, repeats int, options Options) ([
 	if runs == nil {
 		return nil, err
 	}
-	var results []*Result
 	for _, run := range runs {
 		results = append(results, resultOf(run))
 	}
@@ -97,11 +92,9 @@ func Compare(ctx context.Context, input string, repeats int, options Options) ([
 
 // Explain runs up to so many steps and writes none of the input's files. It tells options.Log
 // which fields cross at each step, and why.
-func Explain(ctx context.Context, input string, steps int64, options Options) (*Result, error) {
-	program, ranks, err := options.load(input)
-	if err != nil {
-		return nil, err
-	}
+func Explain(ctx context.Context, input string, steps int64, options Options) (result *Result, err error) {
+	defer fault.Catch(&err)
+	program, ranks := options.load(input)
 	if steps < 1 || steps > explain.MaxSteps {
 		return nil, fault.Inputf("steps must be from 1 to %d", explain.MaxSteps)
 	}
@@ -111,15 +104,12 @@ func Explain(ctx context.Context, input string, steps int64, options Options) (*
 	return resultOf(s), errors.Join(err, options.print(text))
 }
 
-func (o Options) load(input string) (*config.Program, comm.Launcher, error) {
-	program, err := job.Load(input, o.Set, o.Var)
-	if err != nil {
-		return nil, nil, err
-	}
+func (o Options) load(input string) (*config.Program, comm.Launcher) {
+	program := fault.Must(job.Load(input, o.Set, o.Var))
 	if o.Ranks < 0 || o.Ranks > comm.MaxGoroutines {
-		return nil, nil, fault.Inputf("Ranks must be from 0 to %d", comm.MaxGoroutines)
+		fault.Raise(fault.Inputf("Ranks must be from 0 to %d", comm.MaxGoroutines))
 	}
-	return program, comm.Goroutines(cmp.Or(o.Ranks, program.DefaultRanks())), nil
+	return program, comm.Goroutines(cmp.Or(o.Ranks, program.DefaultRanks()))
 }
 
 func (o Options) internal() job.Options {

@@ -19,16 +19,13 @@ type column struct {
 }
 
 var columns = map[string]column{
-	"id":      {md.ID, 'I', func(f md.Frame) func(int) float64 { return integers(f.IDs()) }},
-	"type":    {md.Type, 'I', typesOf},
-	"element": {md.Type, 'S', typesOf},
+	"id":      listed(md.ID, 'I', md.Frame.IDs),
+	"type":    listed(md.Type, 'I', md.Frame.Types),
+	"element": listed(md.Type, 'S', md.Frame.Types),
+	"pe":      listed(md.Energy, 'R', md.Frame.Energies),
 	"mass": floats(md.Type, func(f md.Frame) func(int) float64 {
 		types := f.Types()
 		return func(i int) float64 { return f.Mass(types[i]) }
-	}),
-	"pe": floats(md.Energy, func(f md.Frame) func(int) float64 {
-		energies := f.Energies()
-		return func(i int) float64 { return energies[i] }
 	}),
 	"ke": floats(md.Type|md.V, func(f md.Frame) func(int) float64 {
 		types, v, half := f.Types(), f.Velocities(), f.Units().ToEnergy/2
@@ -64,17 +61,16 @@ func columnOf(name string) (c column, known bool) {
 		c, known = columns[name]
 		return c, known
 	}
-	return floats(0, func(f md.Frame) func(int) float64 {
-		values := f.PerAtom(name)
-		return func(i int) float64 { return values[i] }
-	}), true
+	return listed(0, 'R', func(f md.Frame) []float64 { return f.PerAtom(name) }), true
 }
 
-func integers(values []int32) func(int) float64 {
-	return func(i int) float64 { return float64(values[i]) }
+// listed makes a column that the frame holds as it is.
+func listed[T int32 | float64](fields md.Field, kind byte, list func(md.Frame) []T) column {
+	return column{fields, kind, func(f md.Frame) func(int) float64 {
+		values := list(f)
+		return func(i int) float64 { return float64(values[i]) }
+	}}
 }
-
-func typesOf(f md.Frame) func(int) float64 { return integers(f.Types()) }
 
 func floats(fields md.Field, values func(md.Frame) func(i int) float64) column {
 	return column{fields, 'R', values}

@@ -3,12 +3,12 @@
 package dump
 
 import (
-	"fmt"
 	"io"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/formula"
 	"github.com/mdsync/mdsync/internal/text/outfile"
 	"github.com/mdsync/mdsync/internal/text/textfile"
@@ -60,12 +60,9 @@ type Writer struct {
 	text      []byte
 }
 
-// Configure checks the settings and applies them.
-func (w *Writer) Configure(settings Settings) (err error) {
-	w.format, err = textfile.ParseFormat(settings.Format)
-	if err != nil {
-		return fmt.Errorf("dump.float_format: %w", err)
-	}
+// Configure applies the settings. It raises a fault for a column that it does not know.
+func (w *Writer) Configure(settings Settings) {
+	fault.Within("dump.float_format", func() { w.format = fault.Must(textfile.ParseFormat(settings.Format)) })
 	if settings.Style != "lammps" {
 		settings.Columns = withPositionsFirst(settings.Columns)
 	}
@@ -82,7 +79,7 @@ func (w *Writer) Configure(settings Settings) (err error) {
 	for k, name := range names {
 		c, known := columnOf(name)
 		if !known {
-			return fmt.Errorf("dump.columns: %w", words.OneOf(name, slices.Sorted(maps.Keys(columns))...))
+			fault.Raisef("dump.columns: %w", words.OneOf(name, slices.Sorted(maps.Keys(columns))...))
 		}
 		w.fields |= c.fields
 		if c.fields == 0 {
@@ -92,7 +89,6 @@ func (w *Writer) Configure(settings Settings) (err error) {
 			w.columns = append(w.columns, c)
 		}
 	}
-	return nil
 }
 
 // Open starts the file before any frame, so that an older run's never stays. In the path, a % stands for the rank.

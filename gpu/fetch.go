@@ -30,7 +30,7 @@ func (t *Tracker) outputFiller() filler {
 	return (*transfer.HostCopy).Fill
 }
 
-// Fetch adds what the requests need to a parcel for the host. This one mechanism serves every strategy.
+// Fetch adds what the requests need to a batch for the host. This one mechanism serves every strategy.
 func (t *Tracker) Fetch(requests []transfer.Request, batch *transfer.OutputBatch) {
 	var declared md.Needs
 	for _, request := range requests {
@@ -65,7 +65,7 @@ func (t *Tracker) Fetch(requests []transfer.Request, batch *transfer.OutputBatch
 	}
 }
 
-// FetchResult adds the last per-atom compute's result to a parcel.
+// FetchResult adds the last per-atom compute's result to a batch.
 func (t *Tracker) FetchResult(name, asker string, batch *transfer.OutputBatch) {
 	t.audit.verify()
 	t.forOutput(atom.Result, true, asker)

@@ -54,8 +54,10 @@ func (t *Tracker) Forces(pass device.Pass) {
 	}
 	op.Invalidates = atom.Derived &^ op.Out
 	t.device.Forces(t.onDevice(inZone(pass.Zone, op)), pass)
-	t.tallied = [...]md.Sum{device.ScalarTally: md.Potential | md.Virial, device.TensorTally: atom.Tallied}[pass.Tally()]
+	t.tallied = talliedBy[pass.Tally()]
 }
+
+var talliedBy = [...]md.Sum{device.ScalarTally: md.Potential | md.Virial, device.TensorTally: atom.Tallied}
 
 func pairInputs(part potential.Part) md.Field {
 	if _, embeds := part.Form.(*potential.EAM); embeds {

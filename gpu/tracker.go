@@ -180,5 +180,7 @@ func (t *Tracker) Slots() int { return t.slots }
 
 // Valid returns the fields that the run has, and where each is valid.
 func (t *Tracker) Valid() (present md.Field, valid Validity[md.Field]) {
-	return t.present & atom.Observable, Validity[md.Field]{t.valid[Host] & atom.Observable, t.valid[Device] & atom.Observable}
+	valid = t.valid
+	valid.Invalidate(^atom.Observable)
+	return t.present & atom.Observable, valid
 }

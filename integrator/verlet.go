@@ -74,7 +74,9 @@ func (k driftKernel) Atom(v peratom.Velocity, x *peratom.Position) {
 }
 
 func (r *Rank) halfKick(integrator style.Integrator) {
-	r.Fixes.OnDevice("half-kick", func(s *style.Resolver) { halfKickKernel{}.run(s.Step, integrator.Group, &r.halfKicks) })
+	r.Fixes.OnDevice("half-kick", func(s *style.Resolver) {
+		halfKickKernel{}.run(s.Step, integrator.Group, &r.halfKicks)
+	})
 }
 
 // drift leaves the work to an integrator that has its own, such as a barostat, whose box moves too.

@@ -1,8 +1,6 @@
 package thermo
 
-import (
-	"github.com/mdsync/mdsync/md"
-)
+import "github.com/mdsync/mdsync/md"
 
 // With K = Σ m v⊗v, W = Σ r⊗f over pairs, and N atoms in a volume V of d dimensions:
 //
@@ -31,7 +29,7 @@ var columns = map[string]column{
 	"step":    {title: "Step", whole: true, value: func(s state) float64 { return float64(s.Step()) }},
 	"atoms":   {title: "Atoms", whole: true, value: func(s state) float64 { return float64(s.Atoms()) }},
 	"time":    {title: "Time", value: state.Time},
-	"elapsed": {title: "Elapsed", whole: true, value: func(s state) float64 { return float64(s.Step() - s.Run().FirstStep) }},
+	"elapsed": {title: "Elapsed", whole: true, value: elapsedSteps},
 	"dt":      {title: "Dt", value: func(s state) float64 { return s.Run().Timestep }},
 	"cpu":     {title: "CPU", value: state.Elapsed},
 
@@ -160,3 +158,5 @@ func (s state) pressure() float64 {
 func (s state) enthalpy() float64 {
 	return s.totalEnergy() + s.pressure()*s.Volume()/s.Units().ToPressure
 }
+
+func elapsedSteps(s state) float64 { return float64(s.Step() - s.Run().FirstStep) }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/formula"
 	"github.com/mdsync/mdsync/internal/text/textfile"
 	"github.com/mdsync/mdsync/internal/text/words"
@@ -49,35 +50,29 @@ type Table struct {
 	Record func(row map[string]float64)
 }
 
-// New checks the columns and makes a table that prints to log.
-func New(settings Settings, scope formula.Scope, log io.Writer) (t *Table, err error) {
+// New makes a table that prints to log. It raises a fault for a column that it does not know.
+func New(settings Settings, scope formula.Scope, log io.Writer) *Table {
 	// The potential energy is always summed, so that a run that has blown up stops.
-	t = &Table{settings: settings, log: log, sums: md.Potential, formulas: map[string]formula.Formula{}}
+	t := &Table{settings: settings, log: log, sums: md.Potential, formulas: map[string]formula.Formula{}}
 	t.thermometer, t.barometer = samplesOf(settings.Temp), samplesOf(settings.Press)
-	t.format, err = textfile.ParseFormat(settings.Format)
-	if err != nil {
-		return nil, fmt.Errorf("thermo.float_format: %w", err)
-	}
+	fault.Within("thermo.float_format", func() { t.format = fault.Must(textfile.ParseFormat(settings.Format)) })
 	for _, name := range settings.Columns {
 		keywords := []string{name}
 		if strings.HasPrefix(name, "v_") {
-			t.formulas[name], err = scope.Compile(name)
-			if err != nil {
-				return nil, err
-			}
+			t.formulas[name] = scope.Compile(name)
 			keywords = t.formulas[name].Keywords
 		}
 		for _, keyword := range keywords {
 			sums, samples, err := t.Inputs(keyword)
 			if err != nil {
-				return nil, fmt.Errorf("thermo.columns: %w", err)
+				fault.Raisef("thermo.columns: %w", err)
 			}
 			t.sums, t.samples = t.sums|sums, append(t.samples, samples...)
 		}
 	}
 	slices.Sort(t.samples)
 	t.samples = slices.Compact(t.samples)
-	return t, nil
+	return t
 }
 
 func samplesOf(compute string) []string {

@@ -25,12 +25,9 @@ func (j *invocation) adviseCommand() *cobra.Command {
 				return fault.Inputf("--gpu-aware: %w", err)
 			}
 			advice, err := advise.Script(args[0], options)
-			if err == nil {
-				err = j.files.claim(append(advice.Inputs(), options.Log, options.Styles, options.Machine))
-			}
-			if err != nil {
-				return fault.Input(err)
-			}
+			fault.Raise(fault.Input(err))
+			inputs := append(advice.Inputs(), options.Log, options.Styles, options.Machine)
+			fault.Raise(fault.Input(j.files.claim(inputs)))
 			err = errors.Join(show(j.screen(), advice.String()),
 				j.files.writeJSON(advice), j.files.write(j.files.html, advice.HTML))
 			if command.Flags().Changed("max-bytes") {

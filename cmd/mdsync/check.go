@@ -16,25 +16,14 @@ func (j *invocation) checkCommand() *cobra.Command {
 		Use:   "check REF NEW",
 		Short: "Hold a run's results, traffic and speed to a reference",
 		Args:  cobra.ExactArgs(2),
-		RunE: func(command *cobra.Command, args []string) (err error) {
-			options.Relative, err = check.ParseBounds(relative)
-			if err != nil {
-				return fault.Inputf("--tol: %w", err)
-			}
-			options.Absolute, err = check.ParseBounds(absolute)
-			if err != nil {
-				return fault.Inputf("--abstol: %w", err)
-			}
+		RunE: func(command *cobra.Command, args []string) error {
+			options.Relative = check.ParseBounds("--tol", relative)
+			options.Absolute = check.ParseBounds("--abstol", absolute)
 			if command.Flags().Changed("slowdown") && !(options.Slowdown >= 1) {
 				return fault.Inputf("--slowdown must be a factor from 1 up: 1.2 lets a step take 20%% longer")
 			}
-			if err := j.files.claim(args); err != nil {
-				return fault.Input(err)
-			}
-			report, err := check.Files(args[0], args[1], options)
-			if err != nil {
-				return err
-			}
+			fault.Raise(fault.Input(j.files.claim(args)))
+			report := fault.Must(check.Files(args[0], args[1], options))
 			return errors.Join(
 				show(j.screen(), report.String()),
 				j.files.writeJSON(report),

@@ -25,10 +25,7 @@ func (j *invocation) runCommand() *cobra.Command {
 		Use: "run [INPUT]", Short: "Simulate a .toml file, a LAMMPS script or a bundled input (default: lj)",
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			program, err := j.startWith(args)
-			if err != nil {
-				return err
-			}
+			program := j.startWith(args)
 			bar := progress{screen: j.screen()}
 			defer bar.clear()
 			j.options.Log, j.options.Progress = &bar, bar.updater("steps")
@@ -54,10 +51,7 @@ func (j *invocation) explainCommand() *cobra.Command {
 			if steps < 1 || steps > explain.MaxSteps {
 				return fault.Inputf("--steps must be from 1 to %d", explain.MaxSteps)
 			}
-			program, err := j.startWith(args)
-			if err != nil {
-				return err
-			}
+			program := j.startWith(args)
 			j.options.MaxSteps = steps
 			text, result, err := explain.Run(untilSignal(), j.launcher, program, j.options)
 			return errors.Join(err, show(j.screen(), text), j.files.store(result, result))
@@ -79,21 +73,15 @@ func (j *invocation) doctorCommand() *cobra.Command {
 			if len(args) == 1 && err == nil {
 				program, err = j.load(args, "")
 			}
-			if err := j.start(cmp.Or(program, &config.Program{}).DefaultRanks(), err); err != nil {
-				return err
-			}
+			fault.Raise(j.start(cmp.Or(program, &config.Program{}).DefaultRanks(), err))
 			// With an input, its run does this, once it knows that no file is one of the input's.
 			if j.launcher.Leads() && len(args) == 0 {
 				err = j.files.setAside()
 			}
-			if err := comm.Agree(j.launcher, err); err != nil {
-				return err
-			}
+			fault.Raise(comm.Agree(j.launcher, err))
 			diagnosis, err := doctor.Run(j.launcher, j.options, known)
 			if err == nil && len(args) == 1 {
-				if err := diagnosis.Weigh(untilSignal(), j.launcher, program, j.options); err != nil {
-					return err
-				}
+				fault.Raise(diagnosis.Weigh(untilSignal(), j.launcher, program, j.options))
 			}
 			if diagnosis != nil {
 				err = errors.Join(err, show(j.screen(), diagnosis.String()), j.files.writeJSON(diagnosis))
@@ -101,9 +89,7 @@ func (j *invocation) doctorCommand() *cobra.Command {
 			if j.files.machine == "" {
 				return err
 			}
-			if err := comm.Agree(j.launcher, err); err != nil {
-				return err
-			}
+			fault.Raise(comm.Agree(j.launcher, err))
 			text, err := diagnosis.Machine(untilSignal(), j.launcher, j.options)
 			if text == nil || err != nil {
 				return err

@@ -24,9 +24,7 @@ func (j *invocation) compareCommand() *cobra.Command {
 			if c.Repeats < 0 {
 				err = fault.Inputf("--repeats must not be negative")
 			}
-			if err := j.startCases(c.Cases, err); err != nil {
-				return err
-			}
+			j.startCases(c.Cases, err)
 			c.Options, c.MayShorten = j.options, len(args)+len(j.set)+len(sweep)+c.Repeats == 0
 			bar := progress{screen: j.screen()}
 			if j.launcher.Leads() {
@@ -62,9 +60,9 @@ func (j *invocation) loadCases(args []string, sweep string) (cases []compare.Cas
 }
 
 // startCases gives each case its ranks. A swept value is exactly what runs, or the sweep is refused.
-func (j *invocation) startCases(cases []compare.Case, earlier error) error {
+func (j *invocation) startCases(cases []compare.Case, earlier error) {
 	if earlier != nil {
-		return j.start(1, earlier)
+		fault.Raise(j.start(1, earlier))
 	}
 	first := cases[0].Program
 	swept := func(key string, differs func(compare.Case) bool) bool {
@@ -79,11 +77,10 @@ func (j *invocation) startCases(cases []compare.Case, earlier error) error {
 	for k := 0; ranksSwept && k < len(cases); k++ {
 		most = max(most, cases[k].Program.Ranks)
 	}
-	if err := j.start(most, earlier); err != nil {
-		return err
-	}
+	fault.Raise(j.start(most, earlier))
 	if ranksSwept && (j.ranks != 0 || !comm.InProcess(j.launcher)) {
-		return comm.Agree(j.launcher, fault.Inputf("--ranks or the launcher would override the swept processors.ranks"))
+		fault.Raise(comm.Agree(j.launcher,
+			fault.Inputf("--ranks or the launcher would override the swept processors.ranks")))
 	}
 	for k := range cases {
 		cases[k].Launcher = j.launcher
@@ -94,5 +91,4 @@ func (j *invocation) startCases(cases []compare.Case, earlier error) error {
 	if !ranksSwept {
 		j.noteRanks(first)
 	}
-	return nil
 }

@@ -151,16 +151,11 @@ func (j *invocation) noteRanks(program *config.Program) {
 }
 
 // startWith loads the one input of run or explain, and starts.
-func (j *invocation) startWith(args []string) (*config.Program, error) {
+func (j *invocation) startWith(args []string) *config.Program {
 	program, err := j.load(args, "lj")
-	if err != nil {
-		return nil, j.start(1, errors.Join(err, j.chooseStrategy()))
-	}
-	if err := j.start(program.DefaultRanks(), j.chooseStrategy()); err != nil {
-		return nil, err
-	}
+	fault.Raise(j.start(cmp.Or(program, &config.Program{}).DefaultRanks(), errors.Join(err, j.chooseStrategy())))
 	j.noteRanks(program)
-	return program, nil
+	return program
 }
 
 // screen is where text for people goes: standard output, unless a flag has taken that for its file.

@@ -42,7 +42,7 @@ func main() {
 	understood := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
 
-	err := root.Execute()
+	err := fault.Try(func() { fault.Raise(root.Execute()) })
 	if !understood {
 		err = fault.Input(err)
 	}

@@ -24,15 +24,10 @@ func (j *invocation) predictCommand() *cobra.Command {
 			q.Options.Outputs = j.files.paths()
 			q.Options.Detail = j.files.needDetail()
 			q.Reads = func(paths []string) error {
-				if err := j.files.claim(paths); err != nil {
-					return err
-				}
+				fault.Raise(j.files.claim(paths))
 				return j.files.setAside()
 			}
-			runs, err := q.Run(untilSignal())
-			if err != nil {
-				return err
-			}
+			runs := fault.Must(q.Run(untilSignal()))
 			return errors.Join(show(j.screen(), report.Comparison(runs)), j.files.store(runs, runs...))
 		},
 	}

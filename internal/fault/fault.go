@@ -1,12 +1,13 @@
 // Package fault carries errors that end a run.
 //
-// Any device call or message can fail, and none can be retried. Raise unwinds
-// to the nearest Catch, so that the step loop reads as the algorithm does.
+// Any device call, message or command can fail, and none can be retried. Raise unwinds to the
+// nearest Catch, so that the step loop reads as the algorithm does, and a command as its manual does.
 package fault
 
 import (
 	"errors"
 	"fmt"
+	"sync"
 )
 
 type raised struct{ err error }
@@ -43,6 +44,23 @@ func Try(work func()) (err error) {
 	defer Catch(&err)
 	work()
 	return nil
+}
+
+// Within runs work, and puts a place, such as a key or a keyword, before what it raises.
+func Within(place string, work func()) {
+	if err := Try(work); err != nil {
+		Raisef("%s: %w", place, err)
+	}
+}
+
+// Once does some work the first time that a cache is asked for a key.
+// It returns the value or raises the fault each time.
+func Once[T any](cache *sync.Map, key any, work func() T) T {
+	entry, _ := cache.LoadOrStore(key, sync.OnceValues(func() (value T, err error) {
+		defer Catch(&err)
+		return work(), nil
+	}))
+	return Must(entry.(func() (T, error))())
 }
 
 type badInput struct{ error }

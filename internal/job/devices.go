@@ -9,7 +9,6 @@ import (
 	"github.com/mdsync/mdsync/gpu/backend"
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/fault"
-	"github.com/mdsync/mdsync/internal/text/words"
 )
 
 // WantedDevice returns what --device asks for, or for auto what MDSYNC_DEVICE does, and which of the two that is.
@@ -24,66 +23,54 @@ func (o *Options) WantedDevice() (wanted, source string) {
 }
 
 // chooseDevice leaves cpu, cuda or opencl in Device, and lists the devices that the ranks are spread over.
-func (o *Options) chooseDevice() (err error) {
+func (o *Options) chooseDevice() {
 	wanted, source := o.WantedDevice()
 	index := -1
 	if number, numbered := strings.CutPrefix(wanted, "opencl:"); numbered {
-		wanted = "opencl"
-		index, err = strconv.Atoi(number)
-		if err != nil || index < 0 {
-			return fault.Inputf("%s: opencl:%s needs the number of a device that mdsync doctor lists", source, number)
+		n, err := strconv.Atoi(number)
+		if err != nil || n < 0 {
+			fault.Raise(fault.Inputf(
+				"%s: opencl:%s needs the number of a device that mdsync doctor lists", source, number))
 		}
+		wanted, index = "opencl", n
 	}
-	if err := words.OneOf(wanted, "auto", "cuda", "opencl", "cpu"); err != nil {
-		return fault.Inputf("%s: %w", source, err)
-	}
-	o.Device = wanted
+	o.Device = choose(source, wanted, "auto", "cuda", "opencl", "cpu")
 	switch {
 	case wanted == "auto" && backend.HasCUDA:
-		return o.chooseCUDA()
+		o.chooseCUDA()
 	case wanted == "auto":
-		return o.chooseOpenCLOrCPU()
+		o.chooseOpenCLOrCPU()
 	case wanted != "cpu" && o.Placement.Visible == nil:
-		o.Placement.Visible, err = backend.Visible(wanted, index)
+		o.Placement.Visible = fault.Must(backend.Visible(wanted, index))
 	}
-	return err
 }
 
-func (o *Options) chooseCUDA() (err error) {
+func (o *Options) chooseCUDA() {
 	o.Device = "cuda"
-	o.Placement.Visible, err = backend.Visible("cuda", -1)
-	if err != nil {
-		return err
-	}
-	if err := o.Placement.Check(); err != nil {
-		return fault.Input(err)
-	}
+	o.Placement.Visible = fault.Must(backend.Visible("cuda", -1))
+	fault.Raise(fault.Input(o.Placement.Check()))
 	if err := checkGPUs("cuda", o.Placement); err != nil {
-		return fmt.Errorf("use --device cpu, or --device cuda to run on the GPU all the same: %w", err)
+		fault.Raisef("use --device cpu, or --device cuda to run on the GPU all the same: %w", err)
 	}
-	return nil
 }
 
-func (o *Options) chooseOpenCLOrCPU() error {
+func (o *Options) chooseOpenCLOrCPU() {
 	o.Device, o.choseDevice = "cpu", true
 	if o.SIMD != "auto" || o.GPUAware == "on" { // these ask for what OpenCL does not have
-		return nil
+		return
 	}
 	request := o.Placement
 	request.Visible, _ = backend.Visible("opencl", -1) // doctor says why there is none
 	if request.Visible == nil || !request.Visible[0].IsGPU() {
-		return nil
+		return
 	}
-	if err := request.Check(); err != nil {
-		return fault.Input(err)
-	}
+	fault.Raise(fault.Input(request.Check()))
 	if err := checkGPUs("opencl", request); err != nil {
 		o.Notes = append(o.Notes,
 			fmt.Sprintf("the CPU device is used, and --device opencl would use the GPU all the same: %v", err))
 	} else {
 		o.Device, o.Placement = "opencl", request
 	}
-	return nil
 }
 
 // SelectGPU comes before MPI starts, on the thread that will start it. On some networks, MPI

@@ -43,7 +43,8 @@ func (j job) newExecutor(found plan.Findings) *executor {
 // execute takes the program to its end, and closes the files whatever happens.
 func (e *executor) execute() (err error) {
 	defer func() {
-		if closing := e.Close(); errors.Is(err, errEnough) || err == nil {
+		closing := e.Close()
+		if errors.Is(err, errEnough) || err == nil {
 			err = closing
 		}
 	}()
@@ -51,10 +52,9 @@ func (e *executor) execute() (err error) {
 	return e.runner.program.Execute(e)
 }
 
-func (e *executor) Run(stage config.Stage) (err error) {
-	defer fault.Catch(&err)
+func (e *executor) Run(stage config.Stage) {
 	if e.halted {
-		return nil
+		return
 	}
 	r := e.runner
 	p := r.resolve(stage)
@@ -63,27 +63,26 @@ func (e *executor) Run(stage config.Stage) (err error) {
 		defer func(timeout time.Duration) { r.world.Timeout = timeout }(r.world.Timeout)
 		r.world.Timeout = 0
 		defer r.world.Record.Enter(profile.Output).Leave()
-		fault.Raise(e.SaveDuringRun(p, frame, atoms))
+		e.SaveDuringRun(p, frame, atoms)
 		r.world.Barrier()
 	})
 	if r.integrate(p, rank, engine, e.System().MoveToDevice(r.unload)) != p.Scene.Atoms-p.Model.Lost.Atoms {
-		return errors.New("the number of atoms changed during the run")
+		fault.Raisef("the number of atoms changed during the run")
 	}
 	e.interrupted, e.halted = r.signalled(), rank.Halted == style.HaltEveryRun
 	if p.Restart.File != "" && (e.interrupted || p.Restart.AtEnd) {
-		fault.Raise(e.SaveLast(p))
+		e.SaveLast(p)
 	}
-	switch {
-	case e.interrupted || r.options.MaxSteps > 0 && e.StepsDone >= r.options.MaxSteps:
-		return errEnough
-	case p.Run.WriteData != "":
-		return e.WriteData(p.Run.WriteData, datafile.Pairs{})
+	if e.interrupted || r.options.MaxSteps > 0 && e.StepsDone >= r.options.MaxSteps {
+		fault.Raise(errEnough)
 	}
-	return nil
+	if p.Run.WriteData != "" {
+		e.WriteData(p.Run.WriteData, datafile.Pairs{})
+	}
 }
 
 // Thermo reads the device, which the last run has left as it was.
-func (e *executor) Thermo(keyword string) (float64, error) {
+func (e *executor) Thermo(keyword string) float64 {
 	return e.Keyword(keyword, func(step *style.Step, value style.Value) float64 {
 		if keyword == "cpu" { // all ranks must take the same branch on it
 			return e.runner.world.ReduceOne(comm.Max, step.Now(value))
@@ -96,7 +95,7 @@ func (e *executor) Thermo(keyword string) (float64, error) {
 func (*executor) Unforeseen() bool   { return false }
 func (*executor) Choose(string) bool { return true }
 
-func (e *executor) Clear() error {
+func (e *executor) Clear() {
 	e.halted = false
-	return e.Writer.Clear()
+	e.Writer.Clear()
 }

@@ -57,7 +57,8 @@ func AtomStepSeconds(
 }
 
 func launchValidated(
-	ctx context.Context, launcher comm.Launcher, program *config.Program, options Options, body func(job, plan.Findings),
+	ctx context.Context, launcher comm.Launcher, program *config.Program, options Options,
+	body func(job, plan.Findings),
 ) error {
 	options.Threads = cmp.Or(options.Threads, program.Threads)
 	if err := options.Resolve(); err != nil {
@@ -96,13 +97,14 @@ func (j job) run(found plan.Findings) (result *summary.Summary, verdict error) {
 	if r.started && j.options.Footer != nil {
 		r.print(j.options.Footer(result))
 	}
-	switch saved := ""; {
-	case interrupted:
+	if interrupted {
+		saved := ""
 		if e.SavedAs != "" {
 			saved = ", and " + e.SavedAs + " is the restart"
 		}
 		return result, fmt.Errorf("interrupted after step %d; the files are complete up to there%s", e.Step, saved)
-	case j.options.NoExpect:
+	}
+	if j.options.NoExpect {
 		return result, nil
 	}
 	return result, fault.List(result.UnmetErrors())

@@ -2,8 +2,6 @@ package job
 
 import (
 	"errors"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -11,28 +9,15 @@ import (
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/input/lammps"
-	"github.com/mdsync/mdsync/internal/text/textfile"
 )
 
 // Load reads a .toml file, a LAMMPS script (any other file) or a bundled input.
 // set holds KEY=VALUE overrides, and variables NAME=VALUE pairs for a script.
-func Load(name string, set, variables []string) (*config.Program, error) {
-	program, err := read(name, set, variables)
-	return program, fault.Input(err)
-}
-
-func read(name string, set, variables []string) (*config.Program, error) {
+func Load(name string, set, variables []string) (_ *config.Program, err error) {
+	defer func() { err = fault.Input(err) }()
+	defer fault.Catch(&err)
 	text, bundled := inputs.Text(name)
-	if info, err := os.Stat(name); !bundled || err == nil && !info.IsDir() {
-		bundled = false
-		text, err = textfile.ReadAll(name, config.MaxBytes)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil, fault.Inputf("%s is neither a file nor a bundled input (%s)",
-				name, strings.Join(inputs.Names(), ", "))
-		} else if err != nil {
-			return nil, err
-		}
-	}
+	text, bundled = config.FileOrBundled(name, text, bundled, "input", inputs.Names())
 	switch {
 	case !bundled && !strings.HasSuffix(strings.ToLower(name), ".toml"):
 		return lammps.Program(text, name, set, variables)

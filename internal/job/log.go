@@ -22,8 +22,8 @@ func (r *runner) printHeader() {
 	}
 	r.started = true
 	if library := r.world.Library(); r.site.gpuAware(&r.options) && !library.GPUAware {
-		r.log.Note(fmt.Sprintf("--gpu-aware on: %s does not say that it takes device buffers, and gets them all the same",
-			library.Name))
+		r.log.Note("--gpu-aware on: " + library.Name +
+			" does not say that it takes device buffers, and gets them all the same")
 	}
 }
 
@@ -40,7 +40,8 @@ func (r *runner) memoryLine(model *device.Model) string {
 // printLoop reports a run's timed steps.
 func (r *runner) printLoop(p *plan.Plan, seconds float64, steps int64, minimized minimize.Report) {
 	atoms := r.state.System().Count
-	text := fmt.Sprintf("Loop time of %.6g on %d procs for %d steps with %d atoms\n\n", seconds, r.world.Size(), steps, atoms)
+	text := fmt.Sprintf("Loop time of %.6g on %d procs for %d steps with %d atoms\n\n", seconds, r.world.Size(), steps,
+		atoms)
 	if p.Minimize != nil { // no time has passed, so there is no performance in ns/day
 		if minimized.Iterations == p.Run.Steps {
 			minimized.Reason = cmp.Or(minimized.Reason, "max iterations")
@@ -60,5 +61,6 @@ func (r *runner) printLoop(p *plan.Plan, seconds float64, steps int64, minimized
 	} else if ok {
 		simulated = "0.000 ns/day, 0.000 hours/ns"
 	}
-	r.print(text + fmt.Sprintf("Performance: %s, %.3f timesteps/s, %.3f Matom-step/s\n", simulated, rate, rate*float64(atoms)/1e6))
+	r.print(text + fmt.Sprintf("Performance: %s, %.3f timesteps/s, %.3f Matom-step/s\n", simulated, rate,
+		rate*float64(atoms)/1e6))
 }

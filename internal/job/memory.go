@@ -90,7 +90,8 @@ func (s *Site) fits(system *system.System, model *device.Model) error {
 	}
 	err := system.Fits(s.deviceBytes(system, model, owned), available, kind)
 	if slots, limit := owned*model.SlotsPerAtom(), s.Device.Info().MaxSlots; err == nil && slots > float64(limit) {
-		err = fmt.Errorf("about %.3g atoms and ghosts on each rank exceed the limit of %d: use more ranks", slots, limit)
+		err = fmt.Errorf("about %.3g atoms and ghosts on each rank exceed the limit of %d: use more ranks", slots,
+			limit)
 	}
 	return err
 }

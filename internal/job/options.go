@@ -1,7 +1,11 @@
 package job
 
 import (
+	"cmp"
+	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/mdsync/mdsync/gpu"
 	"github.com/mdsync/mdsync/internal/engine/atom"
@@ -63,19 +67,12 @@ type Options struct {
 
 // Resolve fills in the defaults and checks the choices.
 func (o *Options) Resolve() (err error) {
-	choose := func(flag string, value *string, choices ...string) {
-		if *value == "" {
-			*value = choices[0]
-		}
-		if bad := words.OneOf(*value, choices...); bad != nil && err == nil {
-			err = fault.Inputf("--%s: %w", flag, bad)
-		}
-	}
-	choose("simd", &o.SIMD, "auto", "avx512", "avx2", "go")
-	choose("precision", &o.Precision, "auto", "mixed", "double")
-	choose("halo", &o.Halo, "coalesced", "separate")
-	choose("gpu-aware", &o.GPUAware, "auto", "on", "off")
-	choose("bind", &o.Placement.Bind, "auto", "none", "remote")
+	defer fault.Catch(&err)
+	o.SIMD = choose("--simd", o.SIMD, "auto", "avx512", "avx2", "go")
+	o.Precision = choose("--precision", o.Precision, "auto", "mixed", "double")
+	o.Halo = choose("--halo", o.Halo, "coalesced", "separate")
+	o.GPUAware = choose("--gpu-aware", o.GPUAware, "auto", "on", "off")
+	o.Placement.Bind = choose("--bind", o.Placement.Bind, "auto", "none", "remote")
 	if o.Threads < 0 || o.Threads > config.MaxThreads {
 		return fault.Inputf("--threads must be from 1 to %d, or 0 to use every CPU", config.MaxThreads)
 	}
@@ -87,27 +84,45 @@ func (o *Options) Resolve() (err error) {
 		return fault.Inputf("only %v can be forgotten", atom.Observable)
 	}
 	strategies := gpu.Strategies()
-	if o.Strategy == (gpu.Strategy{}) {
-		o.Strategy = strategies[len(strategies)-1]
-	}
-	if o.Log == nil {
-		o.Log = io.Discard
-	}
-	if o.Warn == nil {
-		o.Warn = io.Discard
-	}
-	if err == nil {
-		err = o.chooseDevice()
-	}
-	if err != nil {
-		return err
-	}
+	o.Strategy = cmp.Or(o.Strategy, strategies[len(strategies)-1])
+	o.Log, o.Warn = cmp.Or(o.Log, io.Discard), cmp.Or(o.Warn, io.Discard)
+	o.chooseDevice()
 	if o.GPUAware == "on" && o.Device == "opencl" {
 		return fault.Inputf("--gpu-aware on: no MPI library can take OpenCL's buffers: use --gpu-aware off, or CUDA")
 	}
 	return fault.Input(o.Placement.Check())
 }
 
+// choose returns a flag's value, which by default is the first of its choices.
+func choose(flag, value string, choices ...string) string {
+	value = cmp.Or(value, choices[0])
+	if err := words.OneOf(value, choices...); err != nil {
+		fault.Raise(fault.Inputf("%s: %w", flag, err))
+	}
+	return value
+}
+
 func (o *Options) files() files.Options {
 	return files.Options{Discard: o.NoFiles, Scratch: o.Scratch, Wrong: o.wrong()}
+}
+
+// FieldsToForget looks up the names that --forget gives.
+func FieldsToForget(names []string) (fields md.Field, err error) {
+	known := strings.Fields(atom.Observable.String())
+	for _, name := range names {
+		at := slices.Index(known, name)
+		if at < 0 {
+			return 0, fault.Inputf("--forget: %.60q is not one of %s", name, strings.Join(known, ", "))
+		}
+		fields |= slices.Collect(atom.Each(atom.Observable))[at]
+	}
+	return fields, nil
+}
+
+// wrong returns the words that mark each output of a run that skips syncs, or "".
+func (o *Options) wrong() string {
+	if o.Forget == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s: --forget skips the syncs of %v", summary.WrongMark, o.Forget)
 }

@@ -2,8 +2,6 @@ package job
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -25,15 +23,14 @@ type scaled struct {
 	scenario *Scenario
 }
 
-func (m scaled) Run(stage config.Stage) (err error) {
-	defer fault.Catch(&err)
+func (m scaled) Run(stage config.Stage) {
 	s := m.scenario
-	fault.Raise(m.System().Complete())
+	m.System().Complete()
 	if stage.Minimize != nil || m.System().Space.Flat {
-		return errors.New("a prediction cannot have a minimization, or two dimensions")
+		fault.Raisef("a prediction cannot have a minimization, or two dimensions")
 	}
 	if info, found := imitate.HostPair(&stage.Pair); found && s.AsLAMMPS {
-		return fmt.Errorf("LAMMPS has %s only on the host", info.Name)
+		fault.Raisef("LAMMPS has %s only on the host", info.Name)
 	}
 	defer m.resize()()
 	s.mostAtoms, s.inputLink = max(s.mostAtoms, m.System().Count), stage.Link
@@ -41,7 +38,7 @@ func (m scaled) Run(stage config.Stage) (err error) {
 	for _, name := range imitate.HostStyles(m.Styles().All()) {
 		s.hostStyles[name] = true
 	}
-	return m.validator.Run(stage)
+	m.validator.Run(stage)
 }
 
 // resize gives the system the scenario's atoms at the same density, for the length of one run.
@@ -58,7 +55,7 @@ func (m scaled) resize() (restore func()) {
 		for axis, edge := range grid.Box.Edges() {
 			box.Hi[axis] = edge * math.Cbrt(float64(atoms)/float64(count))
 		}
-		s.Grid, s.Count = fault.Must(domain.NewGrid(box, atom.Space{}, grid.Shape, s.Seats, false)), atoms
+		s.Grid, s.Count = domain.NewGrid(box, atom.Space{}, grid.Shape, s.Seats, false), atoms
 	}
 	return func() { s.Grid, s.Count = grid, count }
 }
@@ -77,8 +74,7 @@ func (s *Scenario) predict(j job) *predictor {
 	return m
 }
 
-func (m *predictor) Run(stage config.Stage) (err error) {
-	defer fault.Catch(&err)
+func (m *predictor) Run(stage config.Stage) {
 	defer m.resize()()
 	r, skipped := m.runner, m.apply(&stage)
 	claimed := m.ClaimRestarts(&stage) // later lines may read them
@@ -97,7 +93,6 @@ func (m *predictor) Run(stage config.Stage) (err error) {
 	r.integrate(p, rank, engine, m.virtualAtoms(p.Model))
 	r.signalled() // for its time
 	m.Step, m.atoms = m.Step+skipped, m.System().Count
-	return nil
 }
 
 // apply changes a stage as the scenario asks, and returns the steps that it leaves out.

@@ -54,8 +54,8 @@ func (r *runner) resolve(stage config.Stage) *plan.Plan {
 	if o.calibrating {
 		stage.Run.Warmup, stage.Link = stage.Run.Steps/3, config.DefaultSettings().Link
 	}
-	fault.Raise(r.state.Prepare(&stage))
-	return fault.Must(r.state.Resolve(stage))
+	r.state.Prepare(&stage)
+	return r.state.Resolve(stage)
 }
 
 // openDevice starts afresh, with no atoms.
@@ -74,7 +74,9 @@ func (r *runner) openDevice(settings config.Link, link transfer.Link) {
 	r.tracker.Forget(o.Forget)
 	r.exchange = &domain.Exchange{
 		World: r.world, Device: dev, Atoms: r.tracker, Copier: copier, Separate: o.Halo == "separate",
-		GPUAware: r.site.gpuAware(o), Fits: func(model *device.Model) error { return r.site.fits(r.state.System(), model) },
+		GPUAware: r.site.gpuAware(o), Fits: func(model *device.Model) error {
+			return r.site.fits(r.state.System(), model)
+		},
 	}
 }
 
@@ -100,8 +102,8 @@ func (r *runner) equip(
 		Output: pipeline, First: p.First, Last: p.Last, Warmup: p.Run.Warmup, Every: p.Neighbor.Every,
 		Delay: p.Neighbor.Delay, Resumed: p.Resumed, Late: r.state.LateNeeds, ListAge: r.listAge, Double: p.Double,
 		EndsInDouble: p.EndsInDouble, Progress: func(step int64) {
-			if total := r.state.TotalSteps; o.Progress != nil {
-				o.Progress(min(r.state.StepsDone+step-p.First, total), total)
+			if o.Progress != nil {
+				o.Progress(min(r.state.StepsDone+step-p.First, r.state.TotalSteps), r.state.TotalSteps)
 			}
 		},
 	}
@@ -116,7 +118,9 @@ func (r *runner) equip(
 	}
 	// As in LAMMPS, such a step builds the lists, which a job that starts from it will do too.
 	if every := p.Restart.Every; every > 0 {
-		engine.Services = append(engine.Services, style.Service{Name: "restart", Fix: saver{r.tracker, every, save}, RebuildEvery: every})
+		engine.Services = append(engine.Services, style.Service{
+			Name: "restart", Fix: saver{r.tracker, every, save}, RebuildEvery: every,
+		})
 	}
 	engine.Services = append(engine.Services, lammps.Services(styles.All(), &p.Model.Pair)...)
 	return rank, engine

@@ -130,7 +130,8 @@ func (s *Scenario) cluster() *virtual.Cluster {
 // job gives a rank its virtual site. Messages there have no contents, so each rank reads files for itself.
 func (s *Scenario) job(ctx context.Context, rank *virtual.Rank) job {
 	return job{ctx: ctx, program: s.Program, options: s.Options, site: &Site{
-		World: comm.NewWorld(rank), Device: rank.NewDevice(), Ranks: s.facts, device: device.Options{Kind: s.Options.Device},
+		World: comm.NewWorld(rank), Device: rank.NewDevice(), Ranks: s.facts,
+		device: device.Options{Kind: s.Options.Device},
 		memory: math.MaxInt64, gpuMemory: math.MaxInt64, anyID: true, newHost: func() profile.Host { return rank },
 		open:    func(device.Options) (device.Device, error) { return rank.NewDevice(), nil },
 		readers: func(*comm.World) *comm.World { return comm.Alone() },
@@ -172,4 +173,33 @@ func (s *Scenario) HostStyles(first []string) []string {
 	return slices.SortedStableFunc(slices.Values(config.Names(s.hostStyles)), func(a, b string) int {
 		return cmp.Compare(rank(a), rank(b))
 	})
+}
+
+// Fit finds the value of a cost, from 0 up, at which a step takes so many seconds. It leaves the cost at that.
+func (s *Scenario) Fit(ctx context.Context, seconds float64, set func(cost float64), guess float64) float64 {
+	excess := func(cost float64) float64 {
+		set(cost)
+		result := fault.Must(s.Run(ctx))
+		return result.Seconds.Wall/float64(result.TimedSteps) - seconds
+	}
+	// The time is nearly linear in any cost, so the secant method needs few rounds.
+	const rounds, most = 6, 1e6
+	before, cost := 0.0, guess
+	missedBefore := excess(before)
+	if missedBefore >= 0 {
+		return 0
+	}
+	for range rounds {
+		missed := excess(cost)
+		if math.Abs(missed) < 1e-4*seconds {
+			break
+		}
+		next := 4 * cost // while the cost hides behind something else
+		if missed != missedBefore {
+			next = cost - missed*(cost-before)/(missed-missedBefore)
+		}
+		before, missedBefore, cost = cost, missed, min(max(next, 0), most)
+	}
+	set(cost)
+	return cost
 }

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"slices"
@@ -57,10 +58,7 @@ func Launch(launcher comm.Launcher, options Options, body func(*Site) error) err
 	// Messages that a failure left in flight may still use the devices' buffers.
 	for _, site := range sites {
 		if site.Device != nil && (err == nil || oneProcess) {
-			closing := site.Device.Close()
-			if err == nil {
-				err = closing
-			}
+			err = cmp.Or(err, site.Device.Close())
 		}
 	}
 	return err
@@ -76,8 +74,7 @@ func (s *Site) enter(c comm.Comm, options Options, oneProcess bool) (leave func(
 	if !oneProcess && !options.BindRanks && !launched.SeatUnknown && launched.LocalRank != s.localRank {
 		s.note = fmt.Sprintf(
 			"the launcher calls this local rank %d, and MPI %d: the GPU follows MPI, and any binding the launcher",
-			launched.LocalRank, s.localRank,
-		)
+			launched.LocalRank, s.localRank)
 	}
 	if options.BindRanks {
 		s.binding = options.Placement.Plan(s.localRank, s.localRanks)
@@ -140,7 +137,9 @@ func (s *Site) reopen(record *profile.Record) device.Device {
 }
 
 func (s *Site) emptySystem(world *comm.World, countOnly bool) system.System {
-	empty := system.System{World: world, Readers: s.readers(world), Memory: s.memory, CountOnly: countOnly, Unlimited: s.anyID}
+	empty := system.System{
+		World: world, Readers: s.readers(world), Memory: s.memory, CountOnly: countOnly, Unlimited: s.anyID,
+	}
 	for _, facts := range s.Ranks {
 		seat := domain.Seat{Host: facts.Host, Node: -1}
 		if len(facts.CPUNodes) == 1 {

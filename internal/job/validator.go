@@ -3,7 +3,6 @@ package job
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
 
 	"github.com/mdsync/mdsync/internal/engine/comm"
@@ -47,34 +46,31 @@ func (j job) validate(machine func(*validator) config.Machine) (found plan.Findi
 	return found, fault.Input(err)
 }
 
-func (v *validator) Run(stage config.Stage) (err error) {
-	defer fault.Catch(&err)
-	fault.Raise(v.Prepare(&stage))
+func (v *validator) Run(stage config.Stage) {
+	v.Prepare(&stage)
 	claimed := v.ClaimRestarts(&stage) // before anything that may be refused, since later lines depend on it
-	p, err := v.Resolve(stage)
-	if err != nil {
-		v.refused = true
-		return err
-	}
+	before := v.refused
+	v.refused = true // unless it resolves
+	p := v.Resolve(stage)
+	v.refused = before
 	v.Advance(p, p.Last)
 	v.learn(p)
 	for _, d := range p.Dumps {
-		fault.Raise(v.ClaimDump(d, "dump"))
+		v.ClaimDump(d, "dump")
 	}
 	if v.options.GPUAware == "on" && !v.site.gpuAware(v.options) {
-		return fmt.Errorf("--gpu-aware on: %s cannot take device buffers", v.world.Library().Name)
+		fault.Raisef("--gpu-aware on: %s cannot take device buffers", v.world.Library().Name)
 	}
 	if p.Last > config.MaxStep {
-		return fmt.Errorf("the run would pass the limit of %d steps", config.MaxStep)
+		fault.Raisef("the run would pass the limit of %d steps", config.MaxStep)
 	}
 	fault.Raise(cmp.Or(v.site.fits(v.System(), p.Model), claimed))
 	if p.Restart.File != "" && p.Restart.AtEnd {
-		fault.Raise(v.WriteRestart(p.Restart.File, p.Setup))
+		v.WriteRestart(p.Restart.File, p.Setup)
 	}
 	if p.Run.WriteData != "" {
-		return v.WriteData(p.Run.WriteData, datafile.Pairs{})
+		v.WriteData(p.Run.WriteData, datafile.Pairs{})
 	}
-	return nil
 }
 
 // learn notes what a run means for the rest of the input, and for running it.
@@ -89,18 +85,20 @@ func (v *validator) learn(p *plan.Plan) {
 	}
 }
 
-func (v *validator) Thermo(keyword string) (float64, error) {
+func (v *validator) Thermo(keyword string) (value float64) {
 	if keyword == "cpu" || keyword == "atoms" && v.System().Estimated {
-		return math.NaN(), nil
+		return math.NaN()
 	}
-	value, err := v.Keyword(keyword, func(_ *style.Step, value style.Value) float64 {
+	note := func(_ *style.Step, value style.Value) float64 {
 		v.LateNeeds, v.ReadsResults = v.LateNeeds.With(value.Needs), v.ReadsResults || keyword != "elapsed"
 		return math.NaN()
-	})
-	if v.refused && errors.Is(err, plan.ErrNotCurrent) {
-		return math.NaN(), nil
 	}
-	return value, err
+	err := fault.Try(func() { value = v.Keyword(keyword, note) })
+	if v.refused && errors.Is(err, plan.ErrNotCurrent) {
+		return math.NaN()
+	}
+	fault.Raise(err)
+	return value
 }
 
 func (v *validator) Between(names style.Names) *style.Resolver {
@@ -115,7 +113,7 @@ func (v *validator) Choose(condition string) bool {
 
 func (v *validator) Unforeseen() bool { return v.Guessing || v.System().Space.Shrinks() }
 
-func (v *validator) Clear() error {
+func (v *validator) Clear() {
 	v.Guessing = false
-	return v.State.Clear()
+	v.State.Clear()
 }

@@ -44,7 +44,7 @@ func (r *Resolver) groupFunction(keyword string) Value {
 }
 
 func (r *Resolver) atomVariable(name string) (md.Needs, func(*Step)) {
-	needs, evaluate := r.Algebra.Column(r, fault.Must(r.Scope.Compile(name)))
+	needs, evaluate := r.Algebra.Column(r, r.Scope.Compile(name))
 	e := r.set.actorNamed("formula", "variable "+strings.TrimPrefix(name, "v_"))
 	return needs, func(s *Step) {
 		defer s.actAs(e).restore()

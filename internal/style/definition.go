@@ -49,8 +49,8 @@ type Owner interface {
 	// AddColumn adds a column, and fills it from the atoms as they are now and as more are made.
 	AddColumn(column *atom.Column, initial func(atom.Record, md.Box) md.Vec)
 	DropColumn(*atom.Column)
-	Create(spec FileSpec, use string) (File, error)
-	Print(text string) error
+	Create(spec FileSpec, use string) File
+	Print(text string)
 }
 
 // FileSpec describes a style's output.
@@ -63,8 +63,8 @@ type FileSpec struct {
 
 // File is a style's output. Only one rank really writes it.
 type File interface {
-	Append(step int64, text string) error
-	Replace(text string) error
+	Append(step int64, text string)
+	Replace(text string)
 	Close() error
 }
 
@@ -124,7 +124,7 @@ func (d *Definition) AddColumn(name string, width int, initial func(atom.Record,
 
 // Create starts a file that stays open for as long as the style lasts.
 func (d *Definition) Create(spec FileSpec) File {
-	file := fault.Must(d.set.owner.Create(spec, fmt.Sprint(d.Kind, " ", d.Style)))
+	file := d.set.owner.Create(spec, fmt.Sprint(d.Kind, " ", d.Style))
 	d.entry.files = append(d.entry.files, file)
 	return file
 }
@@ -157,7 +157,7 @@ type Computes struct {
 func (d *Definition) Computes(group uint32, pressure bool) *Computes {
 	computes := &Computes{}
 	add := func(id string, group uint32, style string, args ...string) string {
-		d.set.define(&Definition{
+		d.set.Define(&Definition{
 			List: &words.List{Left: args}, Kind: ComputeKind, ID: id, Style: style, Group: group, Where: d.Where,
 		})
 		d.entry.helpers = append(d.entry.helpers, id)
@@ -198,5 +198,5 @@ func (d *Definition) References(others ...string) (names []string) {
 
 // Expand checks some names, and writes out each [*].
 func (d *Definition) Expand(names []string, perAtom bool) []string {
-	return fault.Must(d.set.Expand(names, perAtom))
+	return d.set.Expand(names, perAtom)
 }

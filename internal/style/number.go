@@ -1,10 +1,6 @@
 package style
 
-import (
-	"strings"
-
-	"github.com/mdsync/mdsync/internal/fault"
-)
+import "strings"
 
 // Number is an argument that is a constant or a variable.
 type Number struct {
@@ -42,7 +38,7 @@ func (n *Number) PerAtom() *Number {
 
 func (n *Number) start(r *Resolver) {
 	n.Evaluate = nil
-	if n.perAtom && r.Algebra.PerAtom(r, fault.Must(r.Scope.Compile(n.Variable))) {
+	if n.perAtom && r.Algebra.PerAtom(r, r.Scope.Compile(n.Variable)) {
 		_, n.Evaluate = r.Column(n.Variable)
 	} else {
 		n.value = r.Value(n.Variable)

@@ -54,34 +54,33 @@ func (e *entry) span(index string, perAtom bool) (first, end int) {
 }
 
 // Expand checks the references among some names, and writes out each range of indexes.
-func (s *Set) Expand(names []string, perAtom bool) (expanded []string, err error) {
+func (s *Set) Expand(names []string, perAtom bool) (expanded []string) {
 	const most = 10_000
 	for _, name := range names {
-		if formula.IsReference(name) && strings.Contains(name, "][") && !perAtom {
-			if err := fault.Try(func() { s.cell(name) }); err != nil {
-				return nil, fmt.Errorf("%.40s: %w", name, err)
-			}
-		}
-		if !formula.IsReference(name) || strings.Contains(name, "][") && !perAtom {
-			expanded = append(expanded, name)
-			continue
-		}
-		err := fault.Try(func() {
-			e, index := s.resolve(name)
-			stem, _, _ := strings.Cut(name, "[")
-			for k, end := e.span(index, perAtom); k < end && index != ""; k++ {
-				expanded = append(expanded, fmt.Sprintf("%s[%d]", stem, k+1))
-			}
-			if index == "" {
-				expanded = append(expanded, name)
-			}
-			if len(expanded) > most {
+		fault.Within(fmt.Sprintf("%.40s", name), func() {
+			expanded = append(expanded, s.expand(name, perAtom)...)
+			if len(expanded) > most && formula.IsReference(name) {
 				fault.Raisef("that makes more than the limit of %d values", most)
 			}
 		})
-		if err != nil {
-			return nil, fmt.Errorf("%.40s: %w", name, err)
+	}
+	return expanded
+}
+
+func (s *Set) expand(name string, perAtom bool) (names []string) {
+	switch {
+	case !formula.IsReference(name):
+	case strings.Contains(name, "][") && !perAtom:
+		s.cell(name)
+	default:
+		e, index := s.resolve(name)
+		stem, _, _ := strings.Cut(name, "[")
+		for k, end := e.span(index, perAtom); k < end; k++ {
+			names = append(names, fmt.Sprintf("%s[%d]", stem, k+1))
+		}
+		if index != "" {
+			return names
 		}
 	}
-	return expanded, nil
+	return []string{name}
 }

@@ -1,10 +1,10 @@
 package style
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/words"
 )
 
@@ -32,14 +32,17 @@ type registered struct {
 
 var registry = map[Kind]map[string]registered{FixKind: {}, ComputeKind: {}}
 
-// RegisterFix adds a style. Its function reads the arguments, and raises a fault for a bad one.
-func RegisterFix(about About, define func(*Definition) Fix) {
+// RegisterFix adds a style, from its file's line var _ = About{…}.RegisterFix(…).
+// Its function reads the arguments, and raises a fault for a bad one.
+func (about About) RegisterFix(define func(*Definition) Fix) About {
 	registry[FixKind][about.Name] = registered{about, func(d *Definition) any { return define(d) }}
+	return about
 }
 
 // RegisterCompute is the same for a compute.
-func RegisterCompute(about About, define func(*Definition) Compute) {
+func (about About) RegisterCompute(define func(*Definition) Compute) About {
 	registry[ComputeKind][about.Name] = registered{about, func(d *Definition) any { return define(d) }}
+	return about
 }
 
 // Styles lists the names that are registered.
@@ -49,9 +52,8 @@ func (k Kind) Styles() []string { return slices.Sorted(maps.Keys(registry[k])) }
 func (k Kind) About(name string) About { return registry[k][name].About }
 
 // Check refuses a name that is not registered.
-func (k Kind) Check(name string) error {
+func (k Kind) Check(name string) {
 	if known := k.Styles(); !slices.Contains(known, name) {
-		return fmt.Errorf("%.40q is not supported: the nearest style is %s", name, words.Nearest(name, known))
+		fault.Raisef("%.40q is not supported: the nearest style is %s", name, words.Nearest(name, known))
 	}
-	return nil
 }

@@ -25,8 +25,7 @@ type Run struct {
 }
 
 // Start lets each style look up what it refers to. It touches no device.
-func (s *Set) Start(run Run) (_ *Resolver, err error) {
-	defer fault.Catch(&err)
+func (s *Set) Start(run Run) *Resolver {
 	s.changed, s.fixes = false, nil
 	if !run.Resumed {
 		s.step = Step{set: s, engine: &s.engine}
@@ -44,7 +43,7 @@ func (s *Set) Start(run Run) (_ *Resolver, err error) {
 			}
 		}
 	}
-	return s.resolver, nil
+	return s.resolver
 }
 
 // begin takes in a run. A step that has had one keeps its samples, for a run that resumes it.
@@ -69,7 +68,7 @@ func (s *Set) start(e *entry) {
 	defer func() { e.starting = false }()
 	e.started, e.needs = true, (md.Needs{})
 	defer s.step.actAs(e).restore()
-	err := fault.Try(func() {
+	fault.Within(e.Name, func() {
 		for _, lookUp := range e.lookUps {
 			lookUp(s.resolver.Names)
 		}
@@ -83,9 +82,6 @@ func (s *Set) start(e *entry) {
 			starter.Start(s.resolver)
 		}
 	})
-	if err != nil {
-		fault.Raisef("%s: %w", e.Name, err)
-	}
 	if e.Kind != FixKind || s.step.run.Minimizing && !e.minimizes {
 		return
 	}

@@ -78,7 +78,7 @@ func NewSet(owner Owner) *Set {
 	for _, line := range [][]string{
 		{ThermoTemp, "temp"}, {ThermoPress, "pressure", ThermoTemp}, {ThermoPE, "pe"},
 	} {
-		s.define(&Definition{
+		s.Define(&Definition{
 			List: &words.List{Left: line[2:]}, Kind: ComputeKind, ID: line[0], Style: line[1], Group: atom.AllGroup,
 		})
 		s.find(ComputeKind, line[0]).stock = true
@@ -107,10 +107,8 @@ func (s *Set) need(kind Kind, id string) *entry {
 }
 
 // Define adds a fix or compute. As in LAMMPS, a fix may replace one of the same id and style, in its place.
-func (s *Set) Define(d *Definition) error { return fault.Try(func() { s.define(d) }) }
-
-func (s *Set) define(d *Definition) {
-	fault.Raise(d.Kind.Check(d.Style))
+func (s *Set) Define(d *Definition) {
+	d.Kind.Check(d.Style)
 	e := s.find(d.Kind, d.ID)
 	switch {
 	case e == nil && len(s.entries) >= MaxStyles:
@@ -143,9 +141,7 @@ func (d *Definition) construct() (value any) {
 }
 
 // Remove is unfix or uncompute.
-func (s *Set) Remove(kind Kind, id string) error {
-	return fault.Try(func() { fault.Raise(s.remove(s.need(kind, id))) })
-}
+func (s *Set) Remove(kind Kind, id string) { fault.Raise(s.remove(s.need(kind, id))) }
 
 func (s *Set) remove(e *entry) error {
 	if e == nil {
@@ -185,12 +181,11 @@ func (s *Set) CloseFiles() (err error) {
 }
 
 // Modify is fix_modify with the keyword temp or press.
-func (s *Set) Modify(id, keyword, compute string) (err error) {
-	defer fault.Catch(&err)
+func (s *Set) Modify(id, keyword, compute string) {
 	computes := s.need(FixKind, id).computes
 	switch {
 	case computes == nil || keyword == "press" && computes.Press == "":
-		return fmt.Errorf("fix %s does not measure that", id)
+		fault.Raisef("fix %s does not measure that", id)
 	case keyword == "press":
 		s.barometer(compute)
 		computes.Press = compute
@@ -202,18 +197,15 @@ func (s *Set) Modify(id, keyword, compute string) (err error) {
 		}
 	}
 	computes.Replaced, s.changed = true, true
-	return nil
 }
 
 // AddEnergy is fix_modify with the keyword energy.
-func (s *Set) AddEnergy(id string, adds bool) (err error) {
-	defer fault.Catch(&err)
+func (s *Set) AddEnergy(id string, adds bool) {
 	e := s.need(FixKind, id)
 	if adds && !e.hasEnergy {
-		return fmt.Errorf("fix %s has no potential energy", id)
+		fault.Raisef("fix %s has no potential energy", id)
 	}
 	e.addsEnergy, s.changed = adds, true
-	return nil
 }
 
 // UserOf names a fix or compute that acts on a group, if there is one.
@@ -263,10 +255,9 @@ func (s *Set) SetReferenceBox(box md.Box) {
 func (s *Set) Changed() bool { return s.changed }
 
 // Renumber refuses reset_timestep while a fix counts steps, and forgets what a restart file holds of such fixes.
-func (s *Set) Renumber() error {
+func (s *Set) Renumber() {
 	s.saved = slices.DeleteFunc(s.saved, func(state State) bool { return state.CountsSteps })
 	if at := slices.IndexFunc(s.entries, func(e *entry) bool { return e.countsSteps }); at >= 0 {
-		return fmt.Errorf("%s counts steps: unfix it first", s.entries[at].Name)
+		fault.Raisef("%s counts steps: unfix it first", s.entries[at].Name)
 	}
-	return nil
 }

@@ -1,7 +1,6 @@
 package style
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -158,7 +157,9 @@ func (s *Step) updateGhosts() bool {
 // Total adds up a kernel's sums over all ranks. Its maxima follow them.
 func (s *Step) Total(totals *peratom.Totals) Later {
 	if s.between != nil {
-		return s.reduce(&transfer.PartialSums{Values: totals.Kernel.Fold(totals.Partials, nil), Additive: totals.Additive})
+		return s.reduce(&transfer.PartialSums{
+			Values: totals.Kernel.Fold(totals.Partials, nil), Additive: totals.Additive,
+		})
 	}
 	return s.reduce(s.engine.Tracker.Total(totals, !s.deferred, s.asker()))
 }
@@ -203,17 +204,11 @@ func (s *Step) Frame(wanted md.Sum) func() output.Frame {
 
 // Defer is for values that do not feed back. sample runs now and waits for no sum. Its task runs on
 // every rank once they have arrived, in order with output: under an asynchronous strategy, in the background.
-func (s *Step) Defer(sample func() (task func() error)) {
-	var task func() error
+func (s *Step) Defer(sample func() (task func())) {
+	var task func()
 	s.sampling(true, func() { task = sample() })
-	step, name := s.Number, s.asker()
-	load := s.engine.Output.Next()
-	load.Tasks = append(load.Tasks, func() (err error) {
-		if raised := fault.Try(func() { err = task() }); cmp.Or(raised, err) != nil {
-			return fmt.Errorf("step %d: %s: %w", step, name, cmp.Or(raised, err))
-		}
-		return nil
-	})
+	place, samples := fmt.Sprintf("step %d: %s", s.Number, s.asker()), s.engine.Output.Next()
+	samples.Tasks = append(samples.Tasks, func() { fault.Within(place, task) })
 }
 
 // AtOnce runs work whose sums are needed now, even within a deferred sample.
@@ -237,7 +232,7 @@ func (s *Step) FlushOutput() {
 }
 
 // Print writes a line to the log. It is for a deferred task.
-func (s *Step) Print(text string) error { return s.set.owner.Print(text) }
+func (s *Step) Print(text string) { s.set.owner.Print(text) }
 
 // Halt is how a fix ends a run.
 type Halt int

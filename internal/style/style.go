@@ -8,7 +8,8 @@ import (
 )
 
 //go:generate -command translate go run ../engine/translate
-//go:generate translate kernels ../../gpu/internal/kernels/source/styles ./algebra ./compute ./fix ./minimize ../../integrator
+//go:generate -command kernels go run ../engine/translate kernels ../../gpu/internal/kernels/source/styles
+//go:generate kernels ./algebra ./compute ./fix ./minimize ../../integrator
 //go:generate translate functions ../../gpu/internal/kernels/source ../engine/potential/manybody
 //go:generate translate layout ../../gpu/internal/kernels/source ../../gpu/internal/kernels/layout
 //go:generate go run ../../gpu/internal/kernels/gen launchers ../../gpu/internal/gpudevice/launchers.go
@@ -77,9 +78,6 @@ type Later func() []float64
 // Known is a Later for values that need no sum.
 func Known(values ...float64) Later { return func() []float64 { return values } }
 
-// From drops the first values.
-func (l Later) From(first int) Later { return func() []float64 { return l()[first:] } }
-
 // A PerAtom has values for each atom: one for c_ID, or several for c_ID[k].
 type PerAtom interface {
 	Columns() (count int, needs md.Needs)
@@ -87,12 +85,22 @@ type PerAtom interface {
 	Evaluate(s *Step, column int)
 }
 
-// LastTotals is the Sample of the n totals that a fix's kernel has last left, or of zeros before it has run.
-func LastTotals(totals **peratom.Totals, n int) func(*Step) Later {
-	return func(s *Step) Later {
+// Part returns some of the values.
+func (series Series) Part(first, length int) Series {
+	whole := series.Sample
+	series.Length, series.Sample = length, func(s *Step) Later {
+		values := whole(s)
+		return func() []float64 { return values()[first:] }
+	}
+	return series
+}
+
+// LastTotals is the n totals that a fix's kernel has last left, or zeros before it has run.
+func LastTotals(totals **peratom.Totals, n int) Series {
+	return Series{Length: n, Extensive: true, Sample: func(s *Step) Later {
 		if *totals == nil {
 			return Known(make([]float64, n)...)
 		}
 		return s.Total(*totals)
-	}
+	}}
 }

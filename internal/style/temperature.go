@@ -74,14 +74,12 @@ func (s *Set) useThermometer(barometer, thermometer string) {
 }
 
 // CheckThermometer refuses an id that is not a temperature compute's.
-func (s *Set) CheckThermometer(id string) error { return fault.Try(func() { s.thermometer(id) }) }
+func (s *Set) CheckThermometer(id string) { s.thermometer(id) }
 
 // UseInPressure has thermo's pressure take its kinetic part from a temperature compute.
-func (s *Set) UseInPressure(id string) error {
-	return fault.Try(func() {
-		s.thermometer(id)
-		s.useThermometer(ThermoPress, id)
-	})
+func (s *Set) UseInPressure(id string) {
+	s.thermometer(id)
+	s.useThermometer(ThermoPress, id)
 }
 
 // The computes behind thermo's keywords. An input may replace them.
@@ -97,7 +95,7 @@ func (s *Set) replaced(id string) bool {
 	return e == nil || !e.stock
 }
 
-// NeedThermometer raises CheckThermometer's fault, for a Starter.
+// NeedThermometer is CheckThermometer for a Starter.
 func (r *Resolver) NeedThermometer(id string) { r.set.thermometer(id) }
 
 // Heat measures with a temperature compute.

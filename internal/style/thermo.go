@@ -35,10 +35,9 @@ func (r *Resolver) keyword(name string) Value {
 }
 
 // ThermoSettings fills in the computes that thermo must ask, since the input has replaced or modified its own.
-func (s *Set) ThermoSettings(settings *thermo.Settings) (err error) {
-	defer fault.Catch(&err)
+func (s *Set) ThermoSettings(settings *thermo.Settings) {
 	if settings.Temp != "" && !s.replaced(ThermoPress) { // a script's thermo_modify has done it already
-		fault.Raise(s.UseInPressure(settings.Temp))
+		s.UseInPressure(settings.Temp)
 	}
 	if settings.Temp == "" && s.replaced(ThermoTemp) {
 		settings.Temp = ThermoTemp
@@ -53,7 +52,6 @@ func (s *Set) ThermoSettings(settings *thermo.Settings) (err error) {
 		settings.PE = ThermoPE
 	}
 	settings.FixEnergy = s.any(func(e *entry) bool { return e.addsEnergy })
-	return nil
 }
 
 // Sink looks up what an observer reads from fixes, computes and variables, if it is an md.Sampler.

@@ -33,7 +33,7 @@ type Context struct {
 	Late    md.Needs // what the input reads once the run has stopped
 }
 
-// Need has energies or virials computed wherever the style acts, for no value that it looks up.
+// Need has energies or virials computed wherever the style acts.
 func (r *Resolver) Need(needs md.Needs) { r.need(needs) }
 
 func (s *Step) need(needs md.Needs) {
@@ -127,7 +127,7 @@ func (r *Resolver) Values(names []string) (needs md.Needs, sample func(*Step) ma
 
 // Formula compiles one, and looks up what it refers to.
 func (r *Resolver) Formula(text string) Value {
-	compiled := fault.Must(r.Scope.Compile(text))
+	compiled := r.Scope.Compile(text)
 	needs, sample := r.Values(compiled.Keywords)
 	return Value{Needs: needs, Sample: func(s *Step) func() float64 {
 		samples := sample(s)

@@ -139,9 +139,10 @@ func (m *method) arguments(
 				"Virial": &a.Virial()[i], "Position": &a.X()[i], "Velocity": &a.V()[i], "Force": &a.F()[i],
 				"Result": &a.Result()[i], "Operand": &a.Result()[i], "Stack": &a.Stack()[i], "NewStack": &a.Stack()[i],
 				"Mass": &masses[a.Type()[i]], "ByType": &byType[a.Type()[i]],
-				"Within":       new(!m.call.Marked || a.Result()[i] != 0),
-				"PerAtomState": &a.PerAtomState()[i*stateWidth+m.columns[k]], "PerAtomScalar": &a.PerAtomState()[i*stateWidth+m.columns[k]],
-				"Neighbors": new(near.Around(i)), "Slots": &near.X, "Histogram": &histogram,
+				"Within":        new(!m.call.Marked || a.Result()[i] != 0),
+				"PerAtomState":  &a.PerAtomState()[i*stateWidth+m.columns[k]],
+				"PerAtomScalar": &a.PerAtomState()[i*stateWidth+m.columns[k]],
+				"Neighbors":     new(near.Around(i)), "Slots": &near.X, "Histogram": &histogram,
 			}[kind]
 		}
 		address := reflect.ValueOf(place).UnsafePointer()

@@ -38,7 +38,7 @@ type Device struct {
 	wanted        md.Sum
 	call          *peratom.Call
 	partials      []float64
-	tasks         struct{ kickDrift, packPositions, stage, forces, sum, call, pack, unpack, ghostX, clear, returns task }
+	tasks         struct{ kickDrift, packX, stage, forces, sum, call, pack, unpack, ghostX, clear, returns task }
 
 	// Pair kernels read positions while a fused pass writes the next ones.
 	positions, next []byte
@@ -60,7 +60,7 @@ type block struct {
 	keys          []termsKey       // that the lists' segments refer to
 	terms         [][]kernel.Terms // by part, for those keys
 	near          near
-	stageForces   *kernel.Results // what the sweeps, or the interior's call, have found so far
+	stageForces   *kernel.Results // what the force stages, or the interior's call, have found so far
 	tallies, sums atom.Sums
 	moved         bool
 }
@@ -88,7 +88,7 @@ func Open(options device.Options) (device.Device, error) {
 		d.workers = append(d.workers, &worker{})
 	}
 	d.tasks.kickDrift = d.kickDriftBlock
-	d.tasks.packPositions = d.packPositionsBlock
+	d.tasks.packX = d.packPositionsBlock
 	d.tasks.stage = d.stageBlock
 	d.tasks.forces = d.forcesBlock
 	d.tasks.sum = d.sumBlock
@@ -114,7 +114,8 @@ func (d *Device) Start(model *device.Model, _ device.Link) {
 	d.halfKicks = model.HalfKicks()
 	d.usePrecision(before != nil && before.Double == model.Double)
 	d.bondReaches2 = model.BondReaches2()
-	d.bonded, d.paired = model.Has(potential.ManyBodyForces), model.Has(potential.Pairs) || model.Has(potential.Densities)
+	d.bonded = model.Has(potential.ManyBodyForces)
+	d.paired = model.Has(potential.Pairs) || model.Has(potential.Densities)
 	for _, w := range d.workers {
 		w.known = nil
 	}

@@ -97,7 +97,7 @@ func overlap(a, b *md.Box) bool {
 
 func (d *Device) PackHalo(atoms *device.Atoms, field md.Field) device.Buffer {
 	d.begin(atoms)
-	// The counts change only before a list build, which places every atom afresh.
+	// The counts change only before a list build, which packs every position afresh.
 	d.resizePositions()
 	d.field, d.packed = field, resized(d.packed, (d.total-d.local)*atom.Width(field))
 	d.pool.run(len(d.pieces), d.tasks.pack)

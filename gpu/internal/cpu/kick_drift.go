@@ -18,7 +18,7 @@ func (d *Device) kickDriftBlock(worker, block int) {
 	d.kickDrift(d.workers[worker], block, d.atoms.F()[first:end], d.positions)
 }
 
-// kickDrift advances a block's atoms. If they drift, it places them in positions.
+// kickDrift advances a block's atoms. If they drift, it packs their positions.
 func (d *Device) kickDrift(w *worker, block int, forces []md.Vec, positions []byte) {
 	first, end := blockRange(block, d.owned)
 	l := &w.kickDrift
@@ -45,7 +45,7 @@ func (d *Device) kickDrift(w *worker, block int, forces []md.Vec, positions []by
 func (d *Device) PackPositions(atoms *device.Atoms) {
 	d.begin(atoms)
 	d.allowance = d.model.Allowance()
-	d.eachBlock(d.owned, d.tasks.packPositions)
+	d.eachBlock(d.owned, d.tasks.packX)
 }
 
 func (d *Device) packPositionsBlock(worker, block int) {

@@ -50,7 +50,8 @@ func (d *Device) addForce(slot int, x, y, z int64) {
 	}
 }
 
-// addToNeighbors moves each bond's force, and its share, from the centre to the neighbour. It reports whether all of them fit.
+// addToNeighbors moves each bond's force, and its share, from the centre to the neighbour.
+// It reports whether all of them fit.
 func (d *Device) addToNeighbors(centre int, own []manybody.Bond) bool {
 	var x, y, z int64
 	size := 0.0

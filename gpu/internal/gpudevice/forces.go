@@ -9,7 +9,7 @@ import (
 
 type forceState struct {
 	embedded    device.Buffer
-	stageForces device.Buffer // the forces that the sweeps have found so far
+	stageForces device.Buffer // the forces that the force stages have found so far
 	tallies     device.Buffer
 }
 
@@ -43,7 +43,9 @@ func (d *Device) ForceStage(atoms *device.Atoms, stage potential.ForceStage, pas
 			Slopes: atoms.Get(atom.Embedding), Energies: d.resize(&d.embedded, 8*d.owned),
 		}.run(d)
 	case potential.Pairs:
-		d.runPairs(p, atoms, pass, forces{Adding: 1, F: d.stageForces, integrateArguments: d.integrating(device.KickDrift{}, atoms, none)})
+		d.runPairs(p, atoms, pass, forces{
+			Adding: 1, F: d.stageForces, integrateArguments: d.integrating(device.KickDrift{}, atoms, none),
+		})
 	case potential.ManyBodyForces:
 		d.manyBodyStage(p, atoms, pass, stage.First)
 	}
@@ -74,15 +76,18 @@ func (d *Device) Forces(atoms *device.Atoms, pass device.Pass) {
 	}
 	kickDrift := d.integrating(pass.KickDrift, atoms, d.next)
 	if d.model.Fused() {
-		d.runPairs(&d.parts[0], atoms, pass, forces{F: stored(md.F), Virials: stored(atom.Virial), integrateArguments: kickDrift})
+		d.runPairs(&d.parts[0], atoms, pass, forces{
+			F: stored(md.F), Virials: stored(atom.Virial), integrateArguments: kickDrift,
+		})
 		if energies := stored(md.Energy); energies != none && pass.Zone != device.Interior {
 			d.Copy(energies, d.tallies.From(6*8*d.owned))
 		}
 	} else {
 		launch := addUpStages{
 			Owned: d.owned, Type: atoms.Get(md.Type), StageForces: d.stageForces, Tallies: d.talliesFor(pass),
-			Unit: d.model.ReverseForceUnit(), Words: pass.ReverseForceWords(), F: stored(md.F), Energies: stored(md.Energy),
-			Virials: stored(atom.Virial), integrateArguments: kickDrift,
+			Unit: d.model.ReverseForceUnit(), Words: pass.ReverseForceWords(), F: stored(md.F),
+			Energies: stored(md.Energy),
+			Virials:  stored(atom.Virial), integrateArguments: kickDrift,
 		}
 		if d.model.Has(potential.ManyBodyForces) {
 			launch.ReverseForces = d.reverseForces

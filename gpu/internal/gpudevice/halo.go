@@ -43,7 +43,7 @@ func (d *Device) SelectGhosts(atoms *device.Atoms) (counts []int, lost int32) {
 
 func (d *Device) PackHalo(atoms *device.Atoms, field md.Field) device.Buffer {
 	d.count(atoms)
-	// The counts change only before a list build, which places the owned atoms afresh.
+	// The counts change only before a list build, which packs the positions afresh.
 	d.resizePositions()
 	d.resize(&d.packed, (d.total-d.local)*atom.Width(field))
 

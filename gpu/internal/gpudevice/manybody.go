@@ -32,8 +32,9 @@ func (d *Device) manyBodyStage(p *part, atoms *device.Atoms, pass device.Pass, o
 		Id: atoms.Get(md.ID), Types: len(d.model.Masses), Cutoffs2: p.terms, Closest2: form.Closest2(),
 	}
 	book := bookArguments{
-		Owned: d.owned, PerUnit: 1 / d.model.ReverseForceUnit(), Words: d.words, ReverseForces: d.reverseForces, StageForces: d.stageForces,
-		Tallies: d.talliesFor(pass),
+		Owned: d.owned, PerUnit: 1 / d.model.ReverseForceUnit(), Words: d.words, ReverseForces: d.reverseForces,
+		StageForces: d.stageForces,
+		Tallies:     d.talliesFor(pass),
 	}
 	for first := 0; first < d.owned; first += most {
 		count := min(most, d.owned-first)

@@ -9,7 +9,7 @@ import (
 type stepState struct {
 	// Pair kernels read positions while a fused pass writes the next ones.
 	positions, next device.Buffer
-	// packings numbers the times that atoms were placed, so that movedAt never needs clearing.
+	// packings numbers the times that positions were packed, so that movedAt never needs clearing.
 	packings int32
 	movedAt  device.Buffer
 	partials [2]device.Buffer
@@ -24,10 +24,13 @@ func (d *Device) packing(positions device.Buffer) packingArguments {
 	}
 }
 
-// integrating describes a leap that, if it drifts, places the atoms in positions.
-func (d *Device) integrating(kickDrift device.KickDrift, atoms *device.Atoms, positions device.Buffer) integrateArguments {
+// integrating describes kicks and a drift whose new positions are packed.
+func (d *Device) integrating(
+	kickDrift device.KickDrift, atoms *device.Atoms, positions device.Buffer,
+) integrateArguments {
 	a := integrateArguments{
-		Group: int(kickDrift.Group), Kicks: kickDrift.Kicks, Species: d.species, Mask: atoms.Get(md.Mask), X: atoms.Get(md.X),
+		Group: int(kickDrift.Group), Kicks: kickDrift.Kicks, Species: d.species, Mask: atoms.Get(md.Mask),
+		X: atoms.Get(md.X),
 		V: atoms.Get(md.V),
 	}
 	a.Model = d.modelBuffer

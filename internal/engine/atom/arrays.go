@@ -15,7 +15,7 @@ const (
 	Virial                                     // each atom's share of the virial tensor
 	PerAtomState                               // the styles' columns
 	Result                                     // what the last per-atom compute gave
-	PackedPositions                            // the device's own x, for pair kernels. The tracker says if it is current
+	PackedPositions                            // the device's own copy of x, for the pair kernels
 	Stack                                      // the intermediate values of a per-atom formula
 )
 
@@ -64,6 +64,14 @@ func View[T any](data []byte) []T {
 func Bytes[T any](values []T) []byte {
 	var element T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(element)))
+}
+
+// Column is a named per-atom value that a style keeps, such as where each atom started.
+// Columns lie side by side in the field PerAtomState, so they follow their atoms.
+type Column struct {
+	Name   string
+	Width  int // in float64s
+	Offset int // within an atom's row, during a run
 }
 
 // Arrays holds one array for each field. Absent fields are nil.

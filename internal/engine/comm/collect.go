@@ -73,8 +73,8 @@ func decodeList[T any](items []byte) (values []T) {
 	return values
 }
 
-// Share has rank 0 do some work, and gives every rank its error or the exported part of its result.
-func Share[T any](w *World, work func() (T, error)) (T, error) {
+// Share has rank 0 do some work, and gives every rank its fault or the exported part of its result.
+func Share[T any](w *World, work func() T) T {
 	if w.Size() == 1 {
 		return work()
 	}
@@ -83,20 +83,21 @@ func Share[T any](w *World, work func() (T, error)) (T, error) {
 		Failure string
 	}
 	if w.Rank() == 0 {
-		err := fault.Try(func() { outcome.Result = fault.Must(work()) })
+		err := fault.Try(func() { outcome.Result = work() })
 		if err != nil {
 			outcome.Failure = err.Error()
 		}
 		var encoded bytes.Buffer
 		fault.Raise(gob.NewEncoder(&encoded).Encode(outcome))
 		w.Broadcast(encoded.Bytes())
-		return outcome.Result, err
+		fault.Raise(err)
+		return outcome.Result
 	}
 	fault.Raise(gob.NewDecoder(bytes.NewReader(w.Broadcast(nil))).Decode(&outcome))
 	if outcome.Failure != "" {
-		return outcome.Result, errors.New(outcome.Failure)
+		fault.Raise(errors.New(outcome.Failure))
 	}
-	return outcome.Result, nil
+	return outcome.Result
 }
 
 // Deal gives each rank its part of some data, and returns the parts that all have for this one, end to end.

@@ -132,7 +132,8 @@ type Pass struct {
 	Zone
 }
 
-// Zone is the atoms that one call of a force stage or a pass takes. Only a Model.Overlap has two calls, the interior's first.
+// Zone is the atoms that one call of a force stage or a pass takes.
+// Only a Model.Overlap has two calls, the interior's first.
 type Zone int
 
 const (

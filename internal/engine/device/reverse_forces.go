@@ -5,8 +5,8 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-// A reaction is what other atoms' bonds do to an atom or a ghost. It is a row of 64-bit integers, so that threads and
-// ranks may add to it in any order and still get the same bits.
+// A reverse force is what other atoms' bonds do to an atom or a ghost. It is a row of 64-bit integers, so that
+// threads and ranks may add to it in any order and still get the same bits.
 // The force comes first, and then a manybody.Tally if any is shared.
 
 // LargestReverseForce limits the sum of the sizes that one centre adds, so that a row has room for many.
@@ -16,7 +16,7 @@ const LargestReverseForce = 1 << 58
 // BondScratch is the most bytes that a GPU keeps for the bonds that it is working on.
 const BondScratch = 1 << 30
 
-// ReverseForceUnit returns what a reaction counts in.
+// ReverseForceUnit returns what a reverse force counts in.
 func (m *Model) ReverseForceUnit() float64 {
 	if m.Units.Name == "real" { // its energies are 23 times as large
 		return 0x1p-36

@@ -2,11 +2,11 @@ package domain
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/device"
+	"github.com/mdsync/mdsync/internal/fault"
 )
 
 // MaxBorders limits the sub-domains and periodic images within one rank's reach.
@@ -22,7 +22,7 @@ type Borders struct {
 }
 
 // Span returns how many sub-domains a reach crosses along each axis.
-func (g *Grid) Span(reach float64) (span Cell, err error) {
+func (g *Grid) Span(reach float64) (span Cell) {
 	borders := 1.0
 	for axis := range 3 {
 		crossed := g.crossed(axis, reach)
@@ -32,18 +32,15 @@ func (g *Grid) Span(reach float64) (span Cell, err error) {
 		span[axis], borders = int(crossed), borders*(2*crossed+1)
 	}
 	if borders > MaxBorders {
-		return span, fmt.Errorf("cutoff plus skin (%g) reaches %.3g sub-domains or periodic images, "+
+		fault.Raisef("cutoff plus skin (%g) reaches %.3g sub-domains or periodic images, "+
 			"and the limit is %d: enlarge the box or shorten the cutoff", reach, borders, MaxBorders)
 	}
-	return span, nil
+	return span
 }
 
 // Borders returns a rank's borders for lists of the given reach.
-func (g *Grid) Borders(rank int, reach float64) (Borders, error) {
-	span, err := g.Span(reach)
-	if err != nil {
-		return Borders{}, err
-	}
+func (g *Grid) Borders(rank int, reach float64) Borders {
+	span := g.Span(reach)
 	type border struct {
 		device.Region
 		peer int // -1 for the rank itself
@@ -74,7 +71,7 @@ func (g *Grid) Borders(rank int, reach float64) (Borders, error) {
 			borders.Peers = append(borders.Peers, l.peer)
 		}
 	}
-	return borders, nil
+	return borders
 }
 
 // borders reports whether there is a sub-domain, or an image of one, at an offset from a rank's and within its reach.
@@ -107,12 +104,12 @@ func (g *Grid) region(rank int, offset Cell, reach float64) (region device.Regio
 }
 
 // Fit moves the grid to the model's box, and gives the model a rank's part of it.
-func (g *Grid) Fit(model *device.Model, rank int) (peers []int, err error) {
+func (g *Grid) Fit(model *device.Model, rank int) (peers []int) {
 	g.Box = model.Box
-	borders, err := g.Borders(rank, model.Reach())
+	borders := g.Borders(rank, model.Reach())
 	model.Listed = g.Box
 	model.Subdomain = g.Subdomain(rank)
 	model.Regions = borders.Regions
 	model.LocalRegions = borders.Local
-	return borders.Peers, err
+	return borders.Peers
 }

@@ -99,11 +99,10 @@ func (e *Exchange) Redistribute() {
 }
 
 func (e *Exchange) followBox() {
-	peers, err := e.Grid.Fit(e.Model, e.World.Rank())
+	err := fault.Try(func() { e.Peers = e.Grid.Fit(e.Model, e.World.Rank()) })
 	if err = cmp.Or(err, e.Fits(e.Model)); err != nil {
 		fault.Raisef("step %d: the box has become %.4g: %w", e.World.Record.Step, e.Model.Box.Edges(), err)
 	}
-	e.Peers = peers
 	e.Device.Reshape()
 }
 
@@ -140,7 +139,7 @@ func (e *Exchange) Zones(yield func(device.Zone) bool) {
 	yield(last)
 }
 
-// AfterStage starts the exchange that comes after one of the potential's sweeps.
+// AfterStage starts the exchange that comes after one of the potential's force stages.
 func (e *Exchange) AfterStage(stage potential.ForceStage, pass device.Pass) {
 	switch stage.Halo {
 	case potential.Forward:
@@ -148,7 +147,8 @@ func (e *Exchange) AfterStage(stage potential.ForceStage, pass device.Pass) {
 	case potential.Reverse:
 		packed := e.Device.PackReverseForces()
 		if e.World.Size() > 1 {
-			e.startMessages(messageLayout{"ghosts", e.Peers, e.receiving, e.sending, 8 * pass.ReverseForceWords()}, packed)
+			e.startMessages(messageLayout{"ghosts", e.Peers, e.receiving, e.sending, 8 * pass.ReverseForceWords()},
+				packed)
 			e.Device.UnpackReverseForces(e.finishMessages())
 		}
 	}

@@ -2,11 +2,11 @@
 package domain
 
 import (
-	"fmt"
 	"math"
 	"sort"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -31,13 +31,13 @@ type Seat struct {
 
 // NewGrid splits the box among the seats, one for each rank. Zeros in shape are
 // chosen to minimise surface. With byNUMA, each host and each NUMA node gets a compact block.
-func NewGrid(box md.Box, space atom.Space, shape Cell, seats []Seat, byNUMA bool) (*Grid, error) {
+func NewGrid(box md.Box, space atom.Space, shape Cell, seats []Seat, byNUMA bool) *Grid {
 	chosen, ok := leastSurface(len(seats), func(axis, n int) (float64, bool) {
 		return box.Edges()[axis] / float64(n), (shape[axis] == 0 || shape[axis] == n) &&
 			(n == 1 || axis < space.Dimensions())
 	})
 	if !ok {
-		return nil, fmt.Errorf("processors.grid %v does not fit %d ranks", shape, len(seats))
+		fault.Raisef("processors.grid %v does not fit %d ranks", shape, len(seats))
 	}
 	g := &Grid{Box: box, Space: space, Shape: chosen, cells: make([]Cell, len(seats)), ranks: map[Cell]int{}}
 	all := make([]int, len(seats))
@@ -49,14 +49,15 @@ func NewGrid(box md.Box, space atom.Space, shape Cell, seats []Seat, byNUMA bool
 		levels = append(levels, func(rank int) any { return seats[rank].Host },
 			func(rank int) any { return seats[rank] })
 	}
-	return g, g.assign(all, Cell{}, chosen, append(levels, func(rank int) any { return rank }))
+	g.assign(all, Cell{}, chosen, append(levels, func(rank int) any { return rank }))
+	return g
 }
 
 // assign gives ranks the block of cells at corner, one sub-block for each group of the first level.
-func (g *Grid) assign(ranks []int, corner, block Cell, levels []func(rank int) any) error {
+func (g *Grid) assign(ranks []int, corner, block Cell, levels []func(rank int) any) {
 	if len(levels) == 0 {
 		g.cells[ranks[0]], g.ranks[corner] = corner, ranks[0]
-		return nil
+		return
 	}
 	var groups [][]int
 	numbers := map[any]int{}
@@ -72,7 +73,7 @@ func (g *Grid) assign(ranks []int, corner, block Cell, levels []func(rank int) a
 	})
 	for number, group := range groups {
 		if len(group)*len(groups) != len(ranks) {
-			return fmt.Errorf(
+			fault.Raisef(
 				`processors.map "numa" needs as many ranks on each host and NUMA node, but one has %d of %d`,
 				len(group), len(ranks),
 			)
@@ -83,11 +84,8 @@ func (g *Grid) assign(ranks []int, corner, block Cell, levels []func(rank int) a
 			subBlock[axis] = block[axis] / parts[axis]
 			subCorner[axis] = corner[axis] + place[axis]*subBlock[axis]
 		}
-		if err := g.assign(group, subCorner, subBlock, levels[1:]); err != nil {
-			return err
-		}
+		g.assign(group, subCorner, subBlock, levels[1:])
 	}
-	return nil
 }
 
 // leastSurface factors count in three. edge gives a part's length when an axis is cut in n, and whether it may be.

@@ -12,7 +12,7 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-// migrate sends leavers to their new owners, who are among the heirs, and returns the arrivals.
+// migrate sends leavers to their new owners, who are among the new owners, and returns the arrivals.
 // The device routes them, so they travel as ghosts do.
 func (e *Exchange) migrate(newOwners []int) device.Buffer {
 	homes := make([]md.Box, len(newOwners))
@@ -31,7 +31,7 @@ func (e *Exchange) migrate(newOwners []int) device.Buffer {
 	return e.finishMessages()
 }
 
-// lose counts the atoms that no heir takes, if they may leave. Otherwise it ends the run.
+// lose counts the atoms that no rank takes, if they may leave. Otherwise it ends the run.
 func (e *Exchange) lose(strays device.Buffer) {
 	counting := e.Lenient && e.Model.Space.Leaks()
 	if strays.Len() == 0 && !counting {

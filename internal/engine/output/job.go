@@ -36,7 +36,8 @@ type job struct {
 	phase   phase
 	pending []comm.Pending
 	totals  atom.Sums
-	// shared is the additive sums, then the number of ranks with a culprit. The shares follow in it and in maxima.
+	// shared is the additive sums, then the number of ranks with a non-finite atom.
+	// The styles' sums follow in it and in maxima.
 	shared, maxima []float64
 	counts         []int64 // atoms on each rank
 	whole          atom.Arrays

@@ -39,9 +39,8 @@ func (p *Pipeline) serves(j *job, sink int) bool {
 
 func (p *Pipeline) observe(j *job) {
 	for k := 0; k < len(j.Tasks) && !p.failed; k++ {
-		if err := j.Tasks[k](); err != nil {
-			j.err, p.failed = err, true
-		}
+		j.err = fault.Try(j.Tasks[k])
+		p.failed = j.err != nil
 	}
 	for k, sink := range p.Sinks {
 		if p.failed || !p.serves(j, k) {

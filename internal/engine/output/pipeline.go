@@ -45,8 +45,8 @@ type Sink struct {
 type Samples struct {
 	Batch  *transfer.OutputBatch
 	Values map[string]func() float64
-	// Tasks run on every rank, in order and before the observers, once the parcel's shares are reduced.
-	Tasks []func() error
+	// Tasks run on every rank, in order and before the observers, once the batch's sums are reduced.
+	Tasks []func()
 }
 
 // Pipeline belongs to its rank's goroutine, which makes all device and MPI calls.

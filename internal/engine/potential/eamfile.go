@@ -44,7 +44,7 @@ func (r *tableReader) readSet(densityByTarget bool) {
 	count := r.Int(words[0], 1, MaxTypes)
 	r.Elements = words[1:]
 	if len(r.Elements) != count {
-		fault.Raise(r.Errorf("%d elements are announced and %d named", count, len(r.Elements)))
+		r.Failf("%d elements are announced and %d named", count, len(r.Elements))
 	}
 	targets := 1
 	if densityByTarget {
@@ -92,7 +92,7 @@ func (r *tableReader) values(count int, what string) (values []float64) {
 	for len(values) < count {
 		words, _ := r.Words()
 		if len(words) == 0 {
-			fault.Raise(r.Errorf("the file ends after %d of the %d values of %s", len(values), count, what))
+			r.Failf("the file ends after %d of the %d values of %s", len(values), count, what)
 		}
 		for _, word := range words[:min(len(words), count-len(values))] {
 			if len(values) == 0 && notFinite.MatchString(word) {
@@ -110,7 +110,7 @@ func (r *tableReader) values(count int, what string) (values []float64) {
 func (r *tableReader) line(atLeast int, what string) []string {
 	words, _ := r.Words()
 	if len(words) < atLeast {
-		fault.Raise(r.Errorf("expected %s", what))
+		r.Failf("expected %s", what)
 	}
 	return words
 }

@@ -32,7 +32,7 @@ type Part struct {
 // Form is what a kernel evaluates: *LJ, *EAM, *Table, or *ManyBody.
 type Form interface{ work() Work }
 
-// Work is what a sweep computes.
+// Work is what a force stage computes.
 type Work int
 
 const (
@@ -41,7 +41,7 @@ const (
 	ManyBodyForces             // a many-body part's forces, on each atom and on its neighbours
 )
 
-// Halo is what the ranks exchange after a sweep.
+// Halo is what the ranks exchange after a force stage.
 type Halo int
 
 const (
@@ -59,7 +59,7 @@ type ForceStage struct {
 	First bool
 }
 
-// NewPair plans the sweeps of at least one part.
+// NewPair plans the force stages of at least one part.
 func NewPair(parts ...Part) Pair {
 	p := Pair{Parts: parts}
 	for k, part := range parts {
@@ -102,10 +102,10 @@ func ByTypes[T any](types int, value func(a, b int) T) [][]T {
 // Everywhere says of any two types that a part acts between them.
 func Everywhere(_, _ int) bool { return true }
 
-// Fused reports whether the force pass itself evaluates the only part. If not, it adds up what the sweeps found.
+// Fused reports whether the force pass itself evaluates the only part. If not, it adds up what the force stages found.
 func (p *Pair) Fused() bool { return len(p.Parts) == 1 && !p.Has(ManyBodyForces) }
 
-// Has reports whether any part's first sweep does such work.
+// Has reports whether any part's first force stage does such work.
 func (p *Pair) Has(work Work) bool {
 	return slices.ContainsFunc(p.Parts, func(part Part) bool { return part.work() == work })
 }

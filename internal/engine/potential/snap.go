@@ -8,8 +8,8 @@ import (
 
 // SNAP (Thompson, Swiler, Trott, Foiles and Tucker, J. Comput. Phys. 285, 316, 2015), in its adjoint form.
 //
-// Each neighbour is a point (A, B) on a 3-sphere: see manybody.Project. At level n = 2j, row m of its rotation matrix is
-// the coefficients of the polynomial
+// Each neighbour is a point (A, B) on a 3-sphere: see manybody.Project.
+// At level n = 2j, row m of its rotation matrix is the coefficients of the polynomial
 //
 //	(A + Bt)ⁿ⁻ᵐ (−B* + A*t)ᵐ
 //

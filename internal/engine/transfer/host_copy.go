@@ -5,7 +5,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/profile"
 )
 
-// HostCopy is a host copy of device memory. It is not refilled while a parcel holds it.
+// HostCopy is a host copy of device memory. It is not refilled while a batch holds it.
 type HostCopy struct {
 	Data []byte
 
@@ -21,7 +21,7 @@ type HostCopy struct {
 // HostCopies is one field's pool. It grows only while earlier outputs are still being written.
 type HostCopies []*HostCopy
 
-// Spare returns a mirror that nobody holds.
+// Spare returns a host copy that nobody holds.
 func (pool *HostCopies) Spare(copier *Copier) *HostCopy {
 	for _, hostCopy := range *pool {
 		if !hostCopy.Held() {
@@ -32,7 +32,7 @@ func (pool *HostCopies) Spare(copier *Copier) *HostCopy {
 	return (*pool)[len(*pool)-1]
 }
 
-// Held reports whether a parcel still refers to the mirror.
+// Held reports whether a batch still refers to the copy.
 func (h *HostCopy) Held() bool { return h.holders > 0 }
 
 // Fill copies from the device and waits.
@@ -71,7 +71,7 @@ func (h *HostCopy) FillLater(from device.Buffer, label profile.Transfer) {
 	h.Complete()
 }
 
-// Complete reports whether the mirror is filled.
+// Complete reports whether the copy is filled.
 func (h *HostCopy) Complete() bool {
 	record := h.copier.Record
 	if h.inFlight && record.Now() >= h.label.End && h.copied.Reached() {
@@ -84,7 +84,7 @@ func (h *HostCopy) Complete() bool {
 	return !h.inFlight
 }
 
-// Wait returns when the mirror is filled.
+// Wait returns when the copy is filled.
 func (h *HostCopy) Wait() {
 	record := h.copier.Record
 	for !h.Complete() {

@@ -18,17 +18,17 @@ type Request struct {
 type PartialSums struct {
 	Values   []float64
 	Additive int       // the leading values. The rest are maxima
-	HostCopy *HostCopy // where they are landing, unless the host has them already
+	HostCopy *HostCopy // where they are arriving, unless the host has them already
 }
 
-// Collect takes the values from a mirror that has landed.
+// Collect takes the values from a host copy that is complete.
 func (s *PartialSums) Collect() {
 	if s.HostCopy != nil {
 		s.Values, s.HostCopy = slices.Clone(atom.View[float64](s.HostCopy.Data)), nil
 	}
 }
 
-// OutputBatch is one rank's data for one output step. It can be read once it has landed.
+// OutputBatch is one rank's data for one output step. It can be read once it is complete.
 type OutputBatch struct {
 	Owned  int
 	Arrays atom.Arrays
@@ -43,13 +43,13 @@ type OutputBatch struct {
 	hostCopies []*HostCopy
 }
 
-// AddField puts a field's owned atoms in the parcel.
+// AddField puts a field's owned atoms in the batch.
 func (b *OutputBatch) AddField(field md.Field, hostCopy *HostCopy, width int) {
 	b.hold(hostCopy)
 	b.Arrays.Put(field, hostCopy.Data[:b.Owned*width])
 }
 
-// AddComputed puts a per-atom compute's result in the parcel.
+// AddComputed puts a per-atom compute's result in the batch.
 func (b *OutputBatch) AddComputed(name string, hostCopy *HostCopy, owned int) {
 	b.hold(hostCopy)
 	if b.Computed == nil {
@@ -58,7 +58,7 @@ func (b *OutputBatch) AddComputed(name string, hostCopy *HostCopy, owned int) {
 	b.Computed[name] = hostCopy.Data[:owned*atom.Width(atom.Result)]
 }
 
-// AddStyleSums puts a style's sums in the parcel.
+// AddStyleSums puts a style's sums in the batch.
 func (b *OutputBatch) AddStyleSums(share *PartialSums) {
 	b.StyleSums = append(b.StyleSums, share)
 	if share.HostCopy != nil {
@@ -66,7 +66,7 @@ func (b *OutputBatch) AddStyleSums(share *PartialSums) {
 	}
 }
 
-// AddSums puts the device's sums in the parcel.
+// AddSums puts the device's sums in the batch.
 func (b *OutputBatch) AddSums(hostCopy *HostCopy) {
 	b.hold(hostCopy)
 	b.sums = hostCopy
@@ -87,7 +87,7 @@ func (b *OutputBatch) Complete() bool {
 	return true
 }
 
-// Wait blocks until the parcel has landed.
+// Wait blocks until the batch is complete.
 func (b *OutputBatch) Wait() {
 	for _, hostCopy := range b.hostCopies {
 		hostCopy.Wait()
@@ -107,7 +107,7 @@ func (b *OutputBatch) Sums(record *profile.Record) (sums atom.Sums) {
 	return sums
 }
 
-// Release lets the mirrors be refilled.
+// Release lets the host copies be refilled.
 func (b *OutputBatch) Release() {
 	for _, hostCopy := range b.hostCopies {
 		hostCopy.holders--

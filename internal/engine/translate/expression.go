@@ -32,7 +32,7 @@ func (t *translator) place(e ast.Expr, how use) string {
 			t.refuse(e, "index %d is out of range", index)
 		}
 	}
-	if row, ok := e.(*ast.IndexExpr); ok && how == reading && t.kindOf(row.X) == "Slots" && t.kernel.usesNeighbors {
+	if row, ok := e.(*ast.IndexExpr); ok && how == reading && t.kindOf(row.X) == "Slots" && t.kernel.UsesNeighbors {
 		return t.slot(t.value(row.Index), index)
 	}
 	member, ok := e.(*ast.SelectorExpr)

@@ -27,7 +27,8 @@ var _, _ = math.Inf, md.X
 
 // launcherTypes gives the argument that a launcher takes for a kind of parameter.
 var launcherTypes = map[string]string{
-	"ByType": "*peratom.Table", "Within": "bool", "Neighbors": "float64", "Histogram": "int", "PerAtomState": "*atom.Column",
+	"ByType": "*peratom.Table", "Within": "bool", "Neighbors": "float64", "Histogram": "int",
+	"PerAtomState":  "*atom.Column",
 	"PerAtomScalar": "*atom.Column",
 }
 
@@ -90,8 +91,8 @@ func goFields(set md.Field) string {
 func (k *kernel) goSource() string {
 	return fmt.Sprintf("\nvar %sInfo = peratom.Kernel{Name: %q, In: %s, Out: %s, InOut: "+
 		"%s, Bounded: %t, UsesNeighbors: %t, Counts: %t, Sums: %d, Maxima: %d, Tile: %[1]sTile}\n",
-		k.name, k.gpuName(), goFields(k.in), goFields(k.out), goFields(k.inOut), k.bounded,
-		k.usesNeighbors, k.counts, len(k.sums), len(k.maxima)) + k.goLauncher() + k.goTile()
+		k.name, k.gpuName(), goFields(k.In), goFields(k.Out), goFields(k.InOut), k.Bounded,
+		k.UsesNeighbors, k.Counts, len(k.sums), len(k.maxima)) + k.goLauncher() + k.goTile()
 }
 
 func (k *kernel) goLauncher() string {
@@ -121,7 +122,7 @@ func (k %s) run(s *style.Step, group uint32%s) *peratom.Totals {
 func (k *kernel) goTile() string {
 	var before, after strings.Builder
 	loop, clearing := k.body(golang{}), ""
-	if k.out&atom.Result != 0 {
+	if k.Out&atom.Result != 0 {
 		clearing = "clear(allResult)\n"
 	}
 	declare := func(name, value string) {
@@ -136,7 +137,7 @@ func (k *kernel) goTile() string {
 		declare(p.name+"_table", fmt.Sprintf("c.Tables[%d][:]", place))
 	}
 	declare("stateWidth", "c.StateWidth")
-	for one := range atom.Each(k.in | k.out | k.inOut) {
+	for one := range atom.Each(k.In | k.Out | k.InOut) {
 		extent := map[bool]string{true: "[first*stateWidth:]", false: "[first:][:n]"}[one == atom.PerAtomState]
 		declare("all"+fields[one].accessor, "c.Atoms."+fields[one].accessor+"()"+extent)
 	}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
-	"github.com/mdsync/mdsync/internal/engine/peratom"
 )
 
 var gpuFunctions = map[string]string{
@@ -78,19 +77,17 @@ func (k *kernel) gpuParameters() string {
 		}
 		parameters = append(parameters, word+" "+c.name)
 	}
-	if k.bounded {
+	if k.Bounded {
 		parameters = append(parameters, "Count marked")
 	}
-	if k.usesNeighbors {
+	if k.UsesNeighbors {
 		parameters = append(parameters, "NEAR_ARGUMENTS")
 	}
 	for _, p := range k.tables {
 		parameters = append(parameters, "ARRAY(const double) "+p.name+"_table")
 	}
-	for one := range atom.Each(
-		(&peratom.Kernel{In: k.in, Out: k.out, InOut: k.inOut, Bounded: k.bounded, UsesNeighbors: k.usesNeighbors}).Fields(),
-	) {
-		constness := map[bool]string{true: "const "}[(k.out|k.inOut)&one == 0]
+	for one := range atom.Each(k.Fields()) {
+		constness := map[bool]string{true: "const "}[(k.Out|k.InOut)&one == 0]
 		parameters = append(parameters,
 			fmt.Sprintf("ARRAY(%s%s) all%s", constness, fields[one].gpuType, fields[one].accessor))
 	}
@@ -105,7 +102,7 @@ func (k *kernel) gpuSource() string {
 	}
 	// A thread that is done with its atom must still reach the tile's barrier.
 	text += "do {\nif (i >= owned) break;\n"
-	if k.out&atom.Result != 0 {
+	if k.Out&atom.Result != 0 {
 		text += "allResult[i] = 0;\n"
 	}
 	text += "if (allMask && !(allMask[i] & group)) break;\n" + k.body(gpu{}) + "} while (false);\n"
@@ -117,7 +114,7 @@ func (k *kernel) gpuSource() string {
 		text += fmt.Sprintf("sumTile(owned, tile, %d, %d, partials);\n", len(totals), len(k.sums))
 	}
 	includes := "#include \"tiles.h\"\n"
-	if k.usesNeighbors {
+	if k.UsesNeighbors {
 		includes += "#include \"near.h\"\n"
 	}
 	return includes + "\n" + indented(text+"}\n")

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/engine/peratom"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -37,7 +38,8 @@ var fields = map[md.Field]field{
 var fieldOf = map[string]md.Field{
 	"ID": md.ID, "Image": md.Image, "Position": md.X, "Velocity": md.V, "Force": md.F, "Energy": md.Energy,
 	"Virial": atom.Virial, "Result": atom.Result, "Mass": md.Type, "ByType": md.Type, "PerAtomState": atom.PerAtomState,
-	"PerAtomScalar": atom.PerAtomState, "Type": md.Type, "Operand": atom.Result, "Stack": atom.Stack, "NewStack": atom.Stack,
+	"PerAtomScalar": atom.PerAtomState, "Type": md.Type, "Operand": atom.Result, "Stack": atom.Stack,
+	"NewStack": atom.Stack,
 }
 
 // parameter is one of a kernel's.
@@ -56,15 +58,14 @@ type constant struct {
 type kernel struct {
 	*ast.FuncDecl
 	source
+	peratom.Kernel // its fields and flags
 
-	name                           string
-	parameters                     map[types.Object]parameter
-	extras                         []parameter // those that are arguments of the launcher
-	constants                      []constant
-	tables                         []parameter
-	sums, maxima                   []string
-	in, out, inOut                 md.Field
-	bounded, usesNeighbors, counts bool
+	name         string
+	parameters   map[types.Object]parameter
+	extras       []parameter // those that are arguments of the launcher
+	constants    []constant
+	tables       []parameter
+	sums, maxima []string
 }
 
 func kernelsIn(pkg *packages.Package) (kernels []*kernel) {
@@ -86,7 +87,7 @@ func newKernel(from source, function *ast.FuncDecl) *kernel {
 			k.readParameter(name, group.Type)
 		}
 	}
-	if k.counts && k.totals() != nil {
+	if k.Counts && k.totals() != nil {
 		k.refuse(k, "a kernel with a Histogram has no other totals")
 	}
 	return k
@@ -174,11 +175,11 @@ func (k *kernel) readParameter(name *ast.Ident, written ast.Expr) {
 		p.pointer && !fields[field].writable:
 		k.refuse(name, "a kernel cannot take %s like that: see package peratom", p.name)
 	case p.pointer && (p.kind == "Result" || p.kind == "NewStack"):
-		k.out |= field
+		k.Out |= field
 	case p.pointer:
-		k.inOut |= field
+		k.InOut |= field
 	default:
-		k.in |= field
+		k.In |= field
 	}
 	switch p.kind {
 	case "Mass", "ByType":
@@ -186,11 +187,11 @@ func (k *kernel) readParameter(name *ast.Ident, written ast.Expr) {
 	case "PerAtomState", "PerAtomScalar":
 		k.constants = append(k.constants, constant{p.name + "_offset", "int", p.name + ".Offset"})
 	case "Within":
-		k.bounded = true
+		k.Bounded = true
 	case "Neighbors":
-		k.usesNeighbors = true
+		k.UsesNeighbors = true
 	case "Histogram":
-		k.counts = true
+		k.Counts = true
 	}
 	if launcherTypes[p.kind] != "" {
 		k.extras = append(k.extras, p)

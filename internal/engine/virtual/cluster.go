@@ -3,6 +3,7 @@
 package virtual
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"time"
@@ -13,7 +14,7 @@ import (
 )
 
 // Cluster is the ranks of one prediction.
-// Ranks that are alike do the same at the same time, so one is played for them all.
+// Ranks that are alike do the same at the same time, so one is simulated for them all.
 type Cluster struct {
 	machine     *hardware.Machine
 	Simulated   []*Rank
@@ -21,7 +22,7 @@ type Cluster struct {
 	reductions  [2][]*reduction
 }
 
-// Rank is a played rank: its host's clock, and its connection to the others.
+// Rank is a simulated rank: its host's clock, and its connection to the others.
 type Rank struct {
 	*Cluster
 	rank   int
@@ -39,7 +40,7 @@ type Rank struct {
 	traffic
 }
 
-// NewCluster plays the first rank of each kind.
+// NewCluster simulates the first rank of each kind.
 func NewCluster[Kind comparable](machine *hardware.Machine, ranks int, kindOf func(rank int) Kind) *Cluster {
 	c, simulated := &Cluster{machine: machine}, map[Kind]*Rank{}
 	for rank := range ranks {
@@ -56,7 +57,7 @@ func NewCluster[Kind comparable](machine *hardware.Machine, ranks int, kindOf fu
 
 var errAbandoned = errors.New("another rank has failed")
 
-// Run plays body on each played rank.
+// Run runs body on each simulated rank.
 // They take turns, the earliest clock first, so that nothing outside decides the order.
 func (c *Cluster) Run(body func(*Rank) error) (err error) {
 	for _, r := range c.Simulated {
@@ -64,9 +65,7 @@ func (c *Cluster) Run(body func(*Rank) error) (err error) {
 		r.resume, stop = iter.Pull(func(yield func(struct{}) bool) {
 			r.yield = yield
 			failed := fault.Try(func() { fault.Raise(body(r)) })
-			if err == nil {
-				err = failed
-			}
+			err = cmp.Or(err, failed)
 		})
 		defer stop()
 	}

@@ -36,7 +36,9 @@ type Device struct {
 func (r *Rank) NewDevice() *Device { return &Device{queue: queue{Rank: r}} }
 
 func (d *Device) Info() device.Info {
-	return device.Info{Kind: d.machine.Device.Kind, Name: d.machine.Description, Kernel: "predicted", MaxSlots: math.MaxInt}
+	return device.Info{
+		Kind: d.machine.Device.Kind, Name: d.machine.Description, Kernel: "predicted", MaxSlots: math.MaxInt,
+	}
 }
 
 func (d *Device) Close() error     { return nil }
@@ -80,7 +82,7 @@ func (d *Device) Moved() bool {
 	return d.age >= d.Rebuilds
 }
 
-// densityShare is the part of EAM's time that its first sweep takes, as on the CPU device.
+// densityShare is the part of EAM's time that its first force stage takes, as on the CPU device.
 const densityShare = 1.0 / 3
 
 // share returns the part of the atoms that is in a zone.

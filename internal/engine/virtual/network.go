@@ -94,7 +94,7 @@ func (r *Rank) Recv(peer int, tag comm.Tag, data []byte) comm.Request {
 }
 
 type reduction struct {
-	parts [][]float64 // by played rank
+	parts [][]float64 // by simulated rank
 	count int
 	last  time.Duration
 }

@@ -3,32 +3,32 @@ package config
 const (
 	// mostPasses limits the search for branches that only some choices reach.
 	mostPasses = 64
-	// patientVisits is how often a play keeps to one way before it tries the other, which may end a loop.
+	// patientVisits is how often a pass keeps to one way before it tries the other, which may end a loop.
 	patientVisits = 100
 )
 
-// Branches is which ways a script's plays have gone, at each condition that only a run can decide.
+// Branches is which ways a script's passes have gone, at each condition that only a run can decide.
 type Branches struct {
 	taken map[string]*[2]bool
-	fresh bool // this play has taken a way that none before did
+	fresh bool // this pass has taken a way that none before did
 
-	first  map[string]int // this play's way
+	first  map[string]int // this pass's way
 	visits map[string]int
 }
 
-// Explore calls play as often as it takes to go both ways at every such condition, or until it fails.
-func Explore(execute func(*Branches) error) error {
+// Explore calls pass as often as it takes to go both ways at every such condition, or until it fails.
+func Explore(pass func(*Branches) error) error {
 	b := FirstWay()
 	for range mostPasses {
 		b.fresh, b.first, b.visits = false, map[string]int{}, map[string]int{}
-		if err := execute(b); err != nil || !b.fresh || b.exhausted() {
+		if err := pass(b); err != nil || !b.fresh || b.exhausted() {
 			return err
 		}
 	}
 	return nil
 }
 
-// FirstWay is for a single play.
+// FirstWay is for a single pass.
 func FirstWay() *Branches {
 	return &Branches{taken: map[string]*[2]bool{}, first: map[string]int{}, visits: map[string]int{}}
 }

@@ -81,7 +81,7 @@ func keyOf(field reflect.StructField) string {
 
 // Override applies KEY=VALUE assignments to an *Input or *Settings. In an array
 // of tables, dump.2.every changes the second dump and dump.every all of them.
-func Override(target any, assignments []string) error {
+func Override(target any, assignments []string) {
 	for _, assignment := range assignments {
 		key, value, found := strings.Cut(assignment, "=")
 		key = strings.TrimSpace(key)
@@ -92,11 +92,8 @@ func Override(target any, assignments []string) error {
 		if errors.Is(err, errNoKey) {
 			err = unknownKey(key, reflect.TypeOf(target))
 		}
-		if err != nil {
-			return fmt.Errorf("--set %.80s: %w", assignment, err)
-		}
+		check(fmt.Sprintf("--set %.80s", assignment), err)
 	}
-	return nil
 }
 
 var errNoKey = errors.New("no such key")

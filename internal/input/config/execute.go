@@ -1,12 +1,11 @@
 package config
 
 import (
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/datafile"
 	"github.com/mdsync/mdsync/internal/input/listing"
 	"github.com/mdsync/mdsync/internal/input/restart"
@@ -24,92 +23,75 @@ func (b *Block) scaled(spacing md.Vec) *atom.Region {
 	return &atom.Region{Block: block}
 }
 
-func (in *Input) build(s *system.System, p *parts, atoms *listing.Atoms) error {
+func (in *Input) build(s *system.System, p *parts, atoms *listing.Atoms) {
 	data := p.Data
 	data.Atoms = atoms // p may be another rank's, and only rank 0 has them
-	if err := in.Processors.CreateBox(s, &data); err != nil {
-		return err
-	}
+	in.Processors.CreateBox(s, &data)
 	if l := in.Lattice; l != nil {
-		if err := s.Fill(p.lattice, l.Block.scaled(p.lattice.Spacing), l.Types); err != nil {
-			return fmt.Errorf("lattice.cells: %w", err)
-		}
+		fault.Within("lattice.cells", func() { s.Fill(p.lattice, l.Block.scaled(p.lattice.Spacing), l.Types) })
 		if s.Count == 0 {
-			return errors.New("lattice: no site lies inside the box and the block")
+			fault.Raisef("lattice: no site lies inside the box and the block")
 		}
 	}
 	if in.Replicate != [3]int{1, 1, 1} {
-		if err := s.Replicate(in.Replicate); err != nil {
-			return fmt.Errorf("replicate: %w", err)
-		}
+		fault.Within("replicate", func() { s.Replicate(in.Replicate) })
 	}
-	if err := s.Complete(); err != nil || in.Velocity == nil {
-		return err
-	}
+	s.Complete()
 	v := in.Velocity
+	if v == nil {
+		return
+	}
 	if v.Temperature > 0 {
 		heat := system.Heat{
 			Group: atom.AllGroup, Temperature: v.Temperature, Seed: v.Seed, Gaussian: v.Distribution == "gaussian",
 			Loop: v.Loop,
 		}
-		if err := s.CreateVelocities(heat); err != nil {
-			return fmt.Errorf("velocity: %w", err)
-		}
+		fault.Within("velocity", func() { s.CreateVelocities(heat) })
 	}
 	if v.Temperature == 0 || v.Drift != (md.Vec{}) {
 		s.SetVelocities(atom.AllGroup, v.Drift, v.Temperature > 0)
 	}
-	return nil
 }
 
 // resume starts from a restart file in place of the input's own atoms. It returns the file's step.
-func (in *Input) resume(m Machine, p *parts, name string) (int64, error) {
+func (in *Input) resume(m Machine, p *parts, name string) int64 {
 	s, space := m.System(), m.System().Space
-	header, err := m.ReadRestart(textfile.Beside(name, in.Restart.From), in.Processors, true)
+	header := m.ReadRestart(textfile.Beside(name, in.Restart.From), in.Processors, true)
 	switch {
-	case err != nil:
-		return 0, err
 	case header.Units != in.Units || len(header.Masses) != len(p.Masses) ||
 		s.Space.Faces != space.Faces || s.Space.Flat != space.Flat:
-		return 0, errors.New("the file has other units, types, dimensions or boundaries than the input")
+		fault.Raisef("the file has other units, types, dimensions or boundaries than the input")
 	case !maps.Equal(header.Groups, in.groups()):
-		return 0, errors.New("the file has other groups than the input")
+		fault.Raisef("the file has other groups than the input")
 	case header.Step > in.Run.Steps:
-		return 0, fmt.Errorf("the file is from step %d, and run.steps ends the run at %d", header.Step, in.Run.Steps)
+		fault.Raisef("the file is from step %d, and run.steps ends the run at %d", header.Step, in.Run.Steps)
 	}
 	copy(s.Masses, p.Masses)
-	return header.Step, nil
+	return header.Step
 }
 
-func (in *Input) run(m Machine, p *parts, data *datafile.Data, name string) error {
+func (in *Input) run(m Machine, p *parts, data *datafile.Data, name string) {
 	stage := Stage{Settings: in.Settings, Pair: p.pair, Names: in.names(p.lattice.Spacing), Scope: in.scope()}
 	stage.Setup = restart.Setup{Timestep: *in.Run.Timestep, Groups: in.groups(), Pair: p.commands}
 	stage.Restart.AtEnd = true
 	if in.Restart.From != "" {
-		step, err := in.resume(m, p, name)
-		if err != nil {
-			return fmt.Errorf("restart.from: %w", err)
-		}
+		var step int64
+		fault.Within("restart.from", func() { step = in.resume(m, p, name) })
 		stage.Start, stage.Run.Steps, stage.Run.Warmup = new(int64), in.Run.Steps-step, max(in.Run.Warmup-step, 0)
-	} else if err := in.build(m.System(), p, data.Atoms); err != nil {
-		return err
-	} else if err := in.fillGroups(m.System(), p.lattice.Spacing); err != nil {
-		return err
+	} else {
+		in.build(m.System(), p, data.Atoms)
+		in.fillGroups(m.System(), p.lattice.Spacing)
 	}
 	for _, file := range p.files {
-		if err := m.Reads(file); err != nil {
-			return err
-		}
+		m.Reads(file)
 	}
 	for _, note := range p.notes {
 		m.Note(note)
 	}
-	if err := in.defineStyles(m.Styles(), stage.Names, name); err != nil {
-		return err
-	}
+	in.defineStyles(m.Styles(), stage.Names, name)
 	stage.Dump = slices.Clone(stage.Dump)
 	for k := range stage.Dump {
 		stage.Dump[k].Elements = in.elements(len(p.Masses)-1, "X")
 	}
-	return m.Run(stage)
+	m.Run(stage)
 }

@@ -2,7 +2,10 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -20,6 +23,18 @@ import (
 // MaxBytes limits the size of a TOML input or a script.
 const MaxBytes = 4 << 20
 
+// FileOrBundled returns the text of a file of that name, or else a bundled one's if there is such.
+func FileOrBundled(name, text string, bundled bool, kind string, names []string) (_ string, isBundled bool) {
+	if info, err := os.Stat(name); bundled && (err != nil || info.IsDir()) {
+		return text, true
+	}
+	text, err := textfile.ReadAll(name, MaxBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		fault.Raisef("%s is neither a file nor a bundled %s (%s)", name, kind, strings.Join(names, ", "))
+	}
+	return fault.Must(text, err), false
+}
+
 func defaultInput() Input {
 	return Input{
 		Units: "lj", Replicate: [3]int{1, 1, 1}, Pair: Pair{Style: "lj/cut", Mix: "geometric"},
@@ -28,39 +43,27 @@ func defaultInput() Input {
 }
 
 // FromTOML checks an input and makes it a program.
-func FromTOML(text, name string, overrides []string) (*Program, error) {
+func FromTOML(text, name string, overrides []string) (_ *Program, err error) {
+	defer fault.Catch(&err)
 	in := defaultInput()
-	if err := decode(text, name, &in); err != nil {
-		return nil, err
-	}
-	if err := Override(&in, overrides); err != nil {
-		return nil, err
-	}
-	if err := in.complete(); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
+	fault.Raise(decode(text, name, &in))
+	Override(&in, overrides)
+	fault.Within(name, in.complete)
 	var resolved strings.Builder
 	encoder := toml.NewEncoder(&resolved)
 	encoder.Indent = ""
-	if err := encoder.Encode(in); err != nil {
-		return nil, err
-	}
-	var once sync.Once
-	var loaded *parts
-	var failure error
+	fault.Raise(encoder.Encode(in))
+	var loaded sync.Map
 	dataFiles := &datafile.Cache{}
 	return &Program{
 		Name: name, Resolved: resolved.String(), Set: overrides, Ranks: in.Processors.Ranks,
 		Threads: in.Processors.Threads, Hardware: in.Machine,
 		Execute: func(m Machine) error {
-			data, err := in.readData(m.System(), name, dataFiles)
-			if err == nil {
-				once.Do(func() { loaded, failure = in.load(name, data, m.PairFunctions()) })
-				err = failure
-			}
-			if err == nil {
-				err = in.run(m, loaded, data, name)
-			}
+			err := fault.Try(func() {
+				data := in.readData(m.System(), name, dataFiles)
+				load := func() *parts { return in.load(name, data, m.PairFunctions()) }
+				in.run(m, fault.Once(&loaded, name, load), data, name)
+			})
 			if err != nil && m.System().CountOnly {
 				err = fmt.Errorf("%s: %w", name, err)
 			}
@@ -80,36 +83,32 @@ type parts struct {
 }
 
 // readData returns an empty file for a lattice.
-func (in *Input) readData(s *system.System, name string, files *datafile.Cache) (*datafile.Data, error) {
+func (in *Input) readData(s *system.System, name string, files *datafile.Cache) *datafile.Data {
 	s.Units, s.Space = UnitStyles[in.Units].Units, fault.Must(in.space())
 	if in.Data == nil {
-		return &datafile.Data{Masses: make([]float64, len(in.Type)+1)}, nil
+		return &datafile.Data{Masses: make([]float64, len(in.Type)+1)}
 	}
 	return files.Load(s.Readers, textfile.Beside(name, in.Data.File), s.Space)
 }
 
-func (in *Input) load(name string, data *datafile.Data, outside []md.PairFunction) (p *parts, err error) {
-	p = &parts{Data: *data, lattice: system.Lattice{Spacing: md.Vec{1, 1, 1}}}
+func (in *Input) load(name string, data *datafile.Data, outside []md.PairFunction) *parts {
+	p := &parts{Data: *data, lattice: system.Lattice{Spacing: md.Vec{1, 1, 1}}}
 	if l := in.Lattice; l != nil {
-		p.lattice, err = system.Lattices[l.Style].Scaled(l.Scale, UnitStyles[in.Units].Units, fault.Must(in.space()))
-		if err != nil {
-			return nil, fmt.Errorf("lattice.style: %w", err)
-		}
+		units, space := UnitStyles[in.Units].Units, fault.Must(in.space())
+		check("lattice.style", fault.Try(func() { p.lattice = system.Lattices[l.Style].Scaled(l.Scale, units, space) }))
 		for axis, spacing := range p.lattice.Spacing {
 			p.Box.Lo[axis], p.Box.Hi[axis] = l.Origin[axis]*spacing, (l.Origin[axis]+l.Cells[axis])*spacing
 		}
 	} else {
 		p.files = []Source{{textfile.Beside(name, in.Data.File), DataFile, p.Notes}}
 	}
-	if in.Type != nil && len(in.Type) != len(p.Masses)-1 {
-		return nil, fmt.Errorf("type: there are %d [[type]] tables, and the data file has %d types",
-			len(in.Type), len(p.Masses)-1)
-	}
-	err = in.loadPair(name, p, outside)
+	require(in.Type == nil || len(in.Type) == len(p.Masses)-1, "type",
+		"there are %d [[type]] tables, and the data file has %d types", len(in.Type), len(p.Masses)-1)
+	in.loadPair(name, p, outside)
 	for k, t := range in.Type {
 		p.Masses[k+1] = *cmp.Or(t.Mass, &p.Masses[k+1])
 	}
-	return p, err
+	return p
 }
 
 // elements returns each type's name.

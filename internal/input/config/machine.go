@@ -31,7 +31,7 @@ type Program struct {
 // DefaultRanks returns the ranks that the input asks for, but no more than there are CPUs.
 func (p *Program) DefaultRanks() int { return max(min(p.Ranks, runtime.GOMAXPROCS(0)), 1) }
 
-// Machine is what an input can do.
+// Machine is what an input can do. Its methods raise a fault for what they refuse.
 type Machine interface {
 	Queries
 	Files
@@ -39,15 +39,15 @@ type Machine interface {
 	Styles() *style.Set
 	// PairFunctions returns those of an outside program.
 	PairFunctions() []md.PairFunction
-	Run(Stage) error
+	Run(Stage)
 	// ResetStep renumbers the present step. openDumps are the dumps that go on.
-	ResetStep(step int64, time float64, openDumps []dump.Settings) error
+	ResetStep(step int64, time float64, openDumps []dump.Settings)
 	// KeepTime lets the steps of the minimizations since the last run count as time from here on.
 	KeepTime()
 	// Between returns a step in which a command can measure the atoms. After System.Change, it can change them too.
 	Between(style.Names) *style.Resolver
 	// Clear forgets the system, the styles, the dumps and the step.
-	Clear() error
+	Clear()
 }
 
 // Queries is what a script's own language needs: its variables, conditions and included files.
@@ -55,31 +55,31 @@ type Queries interface {
 	System() *system.System
 	// Thermo returns the present value of a keyword, a compute or a fix, as the last run would print it.
 	// In validation, a result of a run is NaN.
-	Thermo(keyword string) (float64, error)
+	Thermo(keyword string) float64
 	// Unforeseen reports whether validation has lost track of the box or the step, through a fix that changes them.
 	Unforeseen() bool
 	// Choose picks a way for a condition that only a run could decide. A further validation takes the other.
 	Choose(condition string) bool
 	// Reads notes an input file, so that no output overwrites it.
-	Reads(Source) error
+	Reads(Source)
 	// OwnText returns a file that the input itself has written, or nil for any other.
-	OwnText(path string) (*OwnText, error)
+	OwnText(path string) *OwnText
 }
 
 // Files is what an input prints, writes and reads back.
 type Files interface {
-	Print(text string) error
+	Print(text string)
 	Note(text string)
 	// Log copies the log to a file from here on, or stops for an empty path.
-	Log(path string, keepContents bool) error
-	PrintTo(path string, keepContents bool, text OwnText) error
-	WriteData(path string, pairs datafile.Pairs) error
-	WriteDump(dump.Settings) error
-	WriteRestart(path string, setup restart.Setup) error
+	Log(path string, keepContents bool)
+	PrintTo(path string, keepContents bool, text OwnText)
+	WriteData(path string, pairs datafile.Pairs)
+	WriteDump(dump.Settings)
+	WriteRestart(path string, setup restart.Setup)
 	// ReadRestart starts the system from a file. With appending, the input's outputs then go on in their files.
-	ReadRestart(path string, on Processors, appending bool) (*restart.Header, error)
-	// OwnData is OwnText for a data file.
-	OwnData(path string) (data *datafile.Data, guessed bool, err error)
+	ReadRestart(path string, on Processors, appending bool) *restart.Header
+	// OwnData is OwnText for a data file. Before it reads one, it tells whether the text is guessed.
+	OwnData(path string, guessed func(bool)) *datafile.Data
 }
 
 // ErrNoBox is Thermo's failure for a keyword that needs one.
@@ -88,7 +88,7 @@ var ErrNoBox = errors.New("is not known before there is a box")
 // OwnText is text that an input writes.
 type OwnText struct {
 	Text string
-	// Guessed is set if a dry play has had to make up some of it, so that a fault in it proves nothing.
+	// Guessed is set if validation has had to make up some of it, so that a fault in it proves nothing.
 	Guessed bool
 }
 
@@ -126,17 +126,15 @@ type Part struct {
 }
 
 // CreateBox starts a system on the grid that the settings ask for.
-func (p Processors) CreateBox(s *system.System, data *datafile.Data) error {
-	if err := s.CreateBox(data.Box, len(data.Masses)-1, p.Grid, p.Map == "numa"); err != nil {
-		return err
-	}
+func (p Processors) CreateBox(s *system.System, data *datafile.Data) {
+	s.CreateBox(data.Box, len(data.Masses)-1, p.Grid, p.Map == "numa")
 	copy(s.Masses, data.Masses)
 	maps.Copy(s.Labels, data.Labels)
 	if data.Atoms == nil {
-		return nil
+		return
 	}
-	if err := s.Add(data.Atoms); err != nil || !s.Space.Shrinks() {
-		return err
+	s.Add(data.Atoms)
+	if s.Space.Shrinks() {
+		s.Settle()
 	}
-	return s.Settle()
 }

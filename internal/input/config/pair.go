@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/mdsync/mdsync/internal/engine/potential"
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/datafile"
 	"github.com/mdsync/mdsync/internal/style/kokkos"
 	"github.com/mdsync/mdsync/internal/style/pair"
@@ -17,33 +18,33 @@ import (
 func (p *Pair) embeds() bool { return slices.Contains([]string{"eam", "eam/alloy", "eam/fs"}, p.Style) }
 
 // validate leaves the style's name and its words to the style, since an outside program may add its own.
-func (p *Pair) validate(c *checker) {
-	c.oneOf("pair.mix", p.Mix, pair.MixRules()...)
+func (p *Pair) validate() {
+	oneOf("pair.mix", p.Mix, pair.MixRules()...)
 	if p.Style == "lj/cut" && p.Args == nil || p.SuttonChen != nil {
-		between(c, "pair.cutoff", 1e-12, 1e12, p.Cutoff)
+		between("pair.cutoff", 1e-12, 1e12, p.Cutoff)
 	}
 	if p.embeds() && p.SuttonChen == nil {
-		c.require(p.Cutoff == 0, "pair.cutoff", "comes from the potential file")
-		c.require(len(p.Files) == 1 || p.Style == "eam" && len(p.Files) > 1,
+		require(p.Cutoff == 0, "pair.cutoff", "comes from the potential file")
+		require(len(p.Files) == 1 || p.Style == "eam" && len(p.Files) > 1,
 			"pair.files", "needs one file, or for style eam one for each type")
 	} else {
-		c.require(p.Files == nil, "pair.files",
+		require(p.Files == nil, "pair.files",
 			"is only for a tabulated EAM: other styles name their files in pair.coeff.args")
 	}
-	c.require(!p.embeds() || p.Coeff == nil && p.Args == nil && !p.Shift && !p.Tail,
+	require(!p.embeds() || p.Coeff == nil && p.Args == nil && !p.Shift && !p.Tail,
 		"pair", "args, coeff, shift and tail are not for EAM")
-	c.require(!p.Shift || !p.Tail, "pair.tail", "shift and tail cannot both be on")
+	require(!p.Shift || !p.Tail, "pair.tail", "shift and tail cannot both be on")
 	for _, coeff := range p.Coeff {
 		well := coeff.Epsilon != nil && coeff.Sigma != nil
-		c.require(well || p.Style != "lj/cut" || coeff.Args != nil,
+		require(well || p.Style != "lj/cut" || coeff.Args != nil,
 			"pair.coeff", "types %v need both epsilon and sigma", coeff.types())
-		c.require(well && strings.HasPrefix(p.Style, "lj/") || coeff.Epsilon == nil && coeff.Sigma == nil,
+		require(well && strings.HasPrefix(p.Style, "lj/") || coeff.Epsilon == nil && coeff.Sigma == nil,
 			"pair.coeff", "epsilon and sigma go together, in a Lennard-Jones style: use args")
 	}
 	if form := p.SuttonChen; form != nil {
-		c.require(p.Style == "eam", "pair.sutton_chen", `needs style = "eam"`)
-		between(c, "pair.sutton_chen: epsilon, a and c", 1e-6, 1e6, form.Epsilon, form.A, form.C)
-		between(c, "pair.sutton_chen: n and m", 1, 20, form.N, form.M)
+		require(p.Style == "eam", "pair.sutton_chen", `needs style = "eam"`)
+		between("pair.sutton_chen: epsilon, a and c", 1e-6, 1e6, form.Epsilon, form.A, form.C)
+		between("pair.sutton_chen: n and m", 1, 20, form.N, form.M)
 	}
 }
 
@@ -64,16 +65,16 @@ func given(numbers ...*float64) (spelt []string) {
 	return spelt
 }
 
-// loadPair plays the commands that the pair table stands for.
-func (in *Input) loadPair(name string, p *parts, outside []md.PairFunction) error {
+// loadPair executes the commands that the pair table stands for.
+func (in *Input) loadPair(name string, p *parts, outside []md.PairFunction) {
 	table, types := &in.Pair, len(p.Masses)-1
 	if form := table.SuttonChen; form != nil {
 		eam := potential.SuttonChen(form.Epsilon, form.A, form.C, form.N, form.M, table.Cutoff).EAM(make([]int, types))
 		p.pair = potential.NewPair(eam.Part(potential.Everywhere))
-		return nil
+		return
 	}
 	var setup pair.Setup
-	c, context := &checker{}, &pair.Context{
+	context := &pair.Context{
 		Units: in.Units, Masses: p.Masses, Outside: outside, Input: name, Cache: &sync.Map{},
 		Inline: func(name string) (string, bool) {
 			text, found := table.Inline[name]
@@ -83,35 +84,33 @@ func (in *Input) loadPair(name string, p *parts, outside []md.PairFunction) erro
 		Note:  func(text string) { p.notes = append(p.notes, text) },
 	}
 	execute := func(key string, command ...[]string) {
-		if c.err == nil {
-			c.check(key, setup.Execute(context, slices.Concat(command...)...))
-		}
+		fault.Within(key, func() { setup.Execute(context, slices.Concat(command...)...) })
 	}
 	var cutoff []string
 	if table.Cutoff != 0 {
 		cutoff = pair.Words(table.Cutoff)
 	}
-	c.oneOf("pair.style", table.Style, context.Names()...)
+	oneOf("pair.style", table.Style, context.Names()...)
 	execute("pair.args", []string{"pair_style", table.Style}, table.Args, cutoff)
 	execute("pair", []string{
 		"pair_modify", "mix", table.Mix, "shift", fmt.Sprint(table.Shift), "tail", fmt.Sprint(table.Tail),
 	})
-	if c.err == nil && in.Data != nil && setup.TakesStored() {
-		c.err = ExecuteStored(&setup, context, textfile.Beside(name, in.Data.File), p.Pairs)
+	if in.Data != nil && setup.TakesStored() {
+		ExecuteStored(&setup, context, textfile.Beside(name, in.Data.File), p.Pairs)
 	}
 
 	named := map[string]bool{}
 	for _, coeff := range table.Coeff {
 		if coeff.Types != nil {
-			between(c, "pair.coeff.types", 1, types, coeff.Types[:]...)
+			between("pair.coeff.types", 1, types, coeff.Types[:]...)
 		}
 		key := fmt.Sprint(coeff.types())
-		c.require(!named[key] || strings.HasPrefix(table.Style, "hybrid"), "pair.coeff.types", "%s is given twice", key)
+		require(!named[key] || strings.HasPrefix(table.Style, "hybrid"), "pair.coeff.types", "%s is given twice", key)
 		named[key] = true
 		execute("pair.coeff", []string{"pair_coeff"}, coeff.types(),
 			given(coeff.Epsilon, coeff.Sigma), coeff.Args, given(coeff.Cutoff))
 	}
-	c.require(table.Style != "eam" || len(table.Files) == types, "pair.files",
+	require(table.Style != "eam" || len(table.Files) == types, "pair.files",
 		"style eam needs a file for each of the %d types", types)
 	for k, file := range table.Files {
 		if table.Style == "eam" {
@@ -120,29 +119,21 @@ func (in *Input) loadPair(name string, p *parts, outside []md.PairFunction) erro
 			execute("pair.files and type.name", []string{"pair_coeff", "*", "*", file}, in.elements(types, ""))
 		}
 	}
-	if c.err != nil {
-		return c.err
-	}
-	var err error
-	p.pair, err = setup.Potential(context)
-	c.check("pair.coeff", err)
+	fault.Within("pair.coeff", func() { p.pair = setup.Potential(context) })
 	p.commands = setup.Commands()
-	return c.err
 }
 
 // ExecuteStored gives a pair style the coefficients of a data file.
-func ExecuteStored(setup *pair.Setup, context *pair.Context, path string, stored datafile.Pairs) error {
+func ExecuteStored(setup *pair.Setup, context *pair.Context, path string, stored datafile.Pairs) {
 	// The section's comment may be any remark, such as a formula or a unit.
 	_, inLAMMPS := kokkos.Lookup("pair", stored.Style)
 	namesStyle := inLAMMPS || slices.Contains(context.Names(), stored.Style)
 	for _, line := range stored.Lines {
-		err := setup.Execute(context, append([]string{"pair_coeff"}, line.Words...)...)
-		if namesStyle && stored.Style != setup.Name && setup.Name != "zero" {
-			err = fmt.Errorf("the coefficients are for pair style %s, and not for %s", stored.Style, setup.Name)
-		}
-		if err != nil {
-			return fmt.Errorf("%s:%d: %w", path, line.Number, err)
-		}
+		fault.Within(fmt.Sprint(path, ":", line.Number), func() {
+			if namesStyle && stored.Style != setup.Name && setup.Name != "zero" {
+				fault.Raisef("the coefficients are for pair style %s, and not for %s", stored.Style, setup.Name)
+			}
+			setup.Execute(context, append([]string{"pair_coeff"}, line.Words...)...)
+		})
 	}
-	return nil
 }

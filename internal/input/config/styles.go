@@ -41,19 +41,19 @@ func (w *Words) UnmarshalTOML(value any) (err error) {
 	return nil
 }
 
-func (in *Input) validateStyles(c *checker) {
-	between(c, "group", 0, MaxGroups-1, len(in.Group))
+func (in *Input) validateStyles() {
+	between("group", 0, MaxGroups-1, len(in.Group))
 	names := []string{"all"}
 	for _, g := range in.Group {
-		c.require(words.Identifier.MatchString(g.Name), "group.name",
+		require(words.Identifier.MatchString(g.Name), "group.name",
 			"%q is not a name of letters, digits and underscores", g.Name)
-		c.require(!slices.Contains(names, g.Name), "group.name", "%q exists already", g.Name)
-		c.require(g.Types != nil || g.Block != nil, "group", "%s needs types or a block", g.Name)
-		g.Block.validate(c, "group.block")
+		require(!slices.Contains(names, g.Name), "group.name", "%q exists already", g.Name)
+		require(g.Types != nil || g.Block != nil, "group", "%s needs types or a block", g.Name)
+		g.Block.validate("group.block")
 		names = append(names, g.Name)
 	}
 	for _, name := range Names(in.Variable) {
-		c.require(words.Identifier.MatchString(name), "variable",
+		require(words.Identifier.MatchString(name), "variable",
 			"%q is not a name of letters, digits and underscores", name)
 	}
 }
@@ -66,16 +66,14 @@ func (in *Input) groups() map[string]uint32 {
 	return groups
 }
 
-func (in *Input) fillGroups(s *system.System, spacing md.Vec) error {
-	c := &checker{}
+func (in *Input) fillGroups(s *system.System, spacing md.Vec) {
 	for _, g := range in.Group {
-		between(c, "group.types", 1, int32(len(s.Masses)-1), g.Types...)
+		between("group.types", 1, int32(len(s.Masses)-1), g.Types...)
 		block, bit := g.Block.scaled(spacing), in.groups()[g.Name]
 		s.Change(func(r atom.Record) bool {
 			return (g.Types == nil || slices.Contains(g.Types, r.Type)) && block.Contains(&r.X)
 		}, func(r *atom.Record) { r.Mask |= bit })
 	}
-	return c.err
 }
 
 // names is how styles find the groups. A group's block is also a region of that name.
@@ -104,42 +102,33 @@ func lookUp[T any](known map[string]T, name, what string) T {
 }
 
 // defineStyles adds the computes and the fixes. Unless one of those integrates, nve does.
-func (in *Input) defineStyles(set *style.Set, names style.Names, file string) error {
-	define := func(kind style.Kind, key string, s Style) (err error) {
-		defer fault.Catch(&err)
-		if !words.Identifier.MatchString(s.ID) || set.Has(kind, s.ID) {
-			return fmt.Errorf("id: %.40q is taken, or is not a name of letters, digits and underscores", s.ID)
-		}
-		group := names.NamedGroup(&words.List{Left: []string{cmp.Or(s.Group, "all")}})
-		args := &words.List{Left: slices.Clone(s.Args)}
-		return set.Define(&style.Definition{
-			List: args, Kind: kind, ID: s.ID, Style: s.Name, Group: group, Where: file + ": " + key, Names: names,
+func (in *Input) defineStyles(set *style.Set, names style.Names, file string) {
+	define := func(kind style.Kind, number int, s Fix) {
+		id, key := cmp.Or(s.ID, strconv.Itoa(number)), fmt.Sprint(kind, ".", number)
+		fault.Within(key, func() {
+			if !words.Identifier.MatchString(id) || set.Has(kind, id) {
+				fault.Raisef("id: %.40q is taken, or is not a name of letters, digits and underscores", id)
+			}
+			set.Define(&style.Definition{
+				List: &words.List{Left: slices.Clone(s.Args)}, Kind: kind, ID: id, Style: s.Name, Names: names,
+				Group: names.NamedGroup(&words.List{Left: []string{cmp.Or(s.Group, "all")}}), Where: file + ": " + key,
+			})
+			if s.Temp != "" {
+				set.Modify(id, "temp", s.Temp)
+			}
 		})
 	}
 	for k, compute := range in.Compute {
-		key := fmt.Sprint("compute.", k+1)
-		compute.ID = cmp.Or(compute.ID, strconv.Itoa(k+1))
-		if err := define(style.ComputeKind, key, compute); err != nil {
-			return fmt.Errorf("%s: %w", key, err)
-		}
+		define(style.ComputeKind, k+1, Fix{Style: compute})
 	}
 	for k, fix := range in.Fix {
-		key := fmt.Sprint("fix.", k+1)
-		fix.ID = cmp.Or(fix.ID, strconv.Itoa(k+1))
-		err := define(style.FixKind, key, fix.Style)
-		if err == nil && fix.Temp != "" {
-			err = set.Modify(fix.ID, "temp", fix.Temp)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", key, err)
-		}
+		define(style.FixKind, k+1, fix)
 	}
-	if set.Integrates() {
-		return nil
+	if !set.Integrates() {
+		set.Define(&style.Definition{
+			List: &words.List{}, Kind: style.FixKind, ID: "(default)", Style: "nve", Group: atom.AllGroup,
+		})
 	}
-	return set.Define(&style.Definition{
-		List: &words.List{}, Kind: style.FixKind, ID: "(default)", Style: "nve", Group: atom.AllGroup,
-	})
 }
 
 func (in *Input) scope() formula.Scope {

@@ -14,6 +14,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/domain"
 	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/engine/transfer"
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/system"
 	"github.com/mdsync/mdsync/internal/text/words"
 )
@@ -27,103 +28,92 @@ const MaxThreads = 1024
 // MaxGroups limits the groups, with all.
 const MaxGroups = 32
 
-// checker keeps the first fault found.
-type checker struct{ err error }
+func check(key string, err error) { fault.Within(key, func() { fault.Raise(err) }) }
 
-func (c *checker) check(key string, err error) {
-	if err != nil && c.err == nil {
-		c.err = fmt.Errorf("%s: %w", key, err)
-	}
-}
-
-func (c *checker) require(ok bool, key, format string, args ...any) {
+func require(ok bool, key, format string, args ...any) {
 	if !ok {
-		c.check(key, fmt.Errorf(format, args...))
+		check(key, fmt.Errorf(format, args...))
 	}
 }
 
-func (c *checker) oneOf(key, value string, known ...string) {
-	c.check(key, words.OneOf(value, known...))
-}
+func oneOf(key, value string, known ...string) { check(key, words.OneOf(value, known...)) }
 
-func between[T int | int32 | int64 | float64](c *checker, key string, lo, hi T, values ...T) {
+func between[T int | int32 | int64 | float64](key string, lo, hi T, values ...T) {
 	for _, value := range values {
-		c.require(value >= lo && value <= hi, key, "must be from %v to %v, not %v", lo, hi, value)
+		require(value >= lo && value <= hi, key, "must be from %v to %v, not %v", lo, hi, value)
 	}
 }
 
 // Complete fills in the defaults that depend on other keys, and checks every value.
-func (s *Settings) Complete(units UnitStyle) error {
+func (s *Settings) Complete(units UnitStyle) {
 	s.fillDefaults(units)
-	c := &checker{}
-	between(c, "neighbor.skin", 0, 1e12, *s.Neighbor.Skin)
-	between(c, "neighbor.every", 1, MaxStep, s.Neighbor.Every)
-	between(c, "neighbor.delay", 0, MaxStep, s.Neighbor.Delay)
-	between(c, "run.steps", 0, MaxStep, s.Run.Steps)
-	between(c, "run.timestep", 1e-30, 1e30, *s.Run.Timestep)
-	between(c, "run.warmup", 0, max(s.Run.Steps-1, 0), s.Run.Warmup)
-	between(c, "thermo.every", 0, MaxStep, s.Thermo.Every)
-	c.require(len(s.Thermo.Columns) > 0, "thermo.columns", "is empty")
-	c.oneOf("thermo.lost", cmp.Or(s.Thermo.Lost, "error"), "error", "warn", "ignore")
-	between(c, "restart.every", 0, MaxStep, s.Restart.Every)
-	c.require(s.Restart.Every == 0 || s.Restart.File != "", "restart.file", "is missing")
-	c.check("restart.file", CheckRestartName(s.Restart.File))
+	between("neighbor.skin", 0, 1e12, *s.Neighbor.Skin)
+	between("neighbor.every", 1, MaxStep, s.Neighbor.Every)
+	between("neighbor.delay", 0, MaxStep, s.Neighbor.Delay)
+	between("run.steps", 0, MaxStep, s.Run.Steps)
+	between("run.timestep", 1e-30, 1e30, *s.Run.Timestep)
+	between("run.warmup", 0, max(s.Run.Steps-1, 0), s.Run.Warmup)
+	between("thermo.every", 0, MaxStep, s.Thermo.Every)
+	require(len(s.Thermo.Columns) > 0, "thermo.columns", "is empty")
+	oneOf("thermo.lost", cmp.Or(s.Thermo.Lost, "error"), "error", "warn", "ignore")
+	between("restart.every", 0, MaxStep, s.Restart.Every)
+	require(s.Restart.Every == 0 || s.Restart.File != "", "restart.file", "is missing")
+	check("restart.file", CheckRestartName(s.Restart.File))
 	for _, dump := range s.Dump {
-		c.require(dump.File != "", "dump.file", "is missing")
-		between(c, "dump.every", 1, MaxStep, dump.Every)
-		c.oneOf("dump.style", dump.Style, "lammps", "extxyz", "xyz")
-		c.require(len(dump.Columns) > 0, "dump.columns", "is empty")
+		require(dump.File != "", "dump.file", "is missing")
+		between("dump.every", 1, MaxStep, dump.Every)
+		oneOf("dump.style", dump.Style, "lammps", "extxyz", "xyz")
+		require(len(dump.Columns) > 0, "dump.columns", "is empty")
 	}
-	between(c, "processors.grid", 0, comm.MaxGoroutines*1024, s.Processors.Grid[:]...)
-	c.oneOf("processors.map", s.Processors.Map, "xyz", "numa")
+	between("processors.grid", 0, comm.MaxGoroutines*1024, s.Processors.Grid[:]...)
+	oneOf("processors.map", s.Processors.Map, "xyz", "numa")
 	_, err := domain.Axes(s.Processors.Balance)
-	c.check("processors.balance", err)
-	between(c, "processors.timeout", 0, 1e9, s.Processors.Timeout)
-	between(c, "processors.ranks", 0, comm.MaxGoroutines, s.Processors.Ranks)
-	between(c, "processors.threads", 0, MaxThreads, s.Processors.Threads)
-	s.Machine.validate(c)
-	c.oneOf("payload.style", s.Payload.Style, Names(payloadBytes)...)
-	between(c, "payload.bytes", 0, 4096, s.Payload.Bytes)
-	c.require(s.Payload.Bytes%8 == 0, "payload.bytes", "must be a multiple of 8")
-	s.Link.validate(c)
+	check("processors.balance", err)
+	between("processors.timeout", 0, 1e9, s.Processors.Timeout)
+	between("processors.ranks", 0, comm.MaxGoroutines, s.Processors.Ranks)
+	between("processors.threads", 0, MaxThreads, s.Processors.Threads)
+	s.Machine.validate()
+	oneOf("payload.style", s.Payload.Style, Names(payloadBytes)...)
+	between("payload.bytes", 0, 4096, s.Payload.Bytes)
+	require(s.Payload.Bytes%8 == 0, "payload.bytes", "must be a multiple of 8")
+	s.Link.validate()
 
-	between(c, "expect.tolerance", 0, 1, s.Expect.Tolerance)
+	between("expect.tolerance", 0, 1, s.Expect.Tolerance)
 	for _, keyword := range Names(s.Expect.Final) {
-		c.require(slices.Contains(s.Thermo.Columns, keyword), "expect.final."+keyword, "is not one of thermo.columns")
-		between(c, "expect.final."+keyword, -1e300, 1e300, s.Expect.Final[keyword])
+		require(slices.Contains(s.Thermo.Columns, keyword), "expect.final."+keyword, "is not one of thermo.columns")
+		between("expect.final."+keyword, -1e300, 1e300, s.Expect.Final[keyword])
 	}
 	if s.Expect.EnergyDrift != nil {
-		between(c, "expect.energy_drift", 0, 1e300, *s.Expect.EnergyDrift)
-		c.require(slices.Contains(s.Thermo.Columns, "etotal"), "expect.energy_drift", "needs etotal in thermo.columns")
+		between("expect.energy_drift", 0, 1e300, *s.Expect.EnergyDrift)
+		require(slices.Contains(s.Thermo.Columns, "etotal"), "expect.energy_drift", "needs etotal in thermo.columns")
 	}
-	between(c, "expect.output_bytes", 0, 1<<62, *cmp.Or(s.Expect.OutputBytes, new(int64)))
+	between("expect.output_bytes", 0, 1<<62, *cmp.Or(s.Expect.OutputBytes, new(int64)))
 	budgets := s.Expect.Budgets()
 	for _, name := range Names(budgets) {
-		between(c, "expect."+name, 0, 1<<62, *cmp.Or(budgets[name], new(int64)))
+		between("expect."+name, 0, 1<<62, *cmp.Or(budgets[name], new(int64)))
 	}
-	return c.err
 }
 
-func (l Link) validate(c *checker) {
-	l.Speed.validate(c, "link.")
-	c.oneOf("link.host_memory", l.Memory, "pinned", "pageable")
-	c.oneOf("link.device", l.Device, "any", "cpu", "cuda", "opencl")
-	between(c, "link.gpu_rate", 0, 1e5, l.GPURate)
+func (l Link) validate() {
+	l.Speed.validate("link.")
+	oneOf("link.host_memory", l.Memory, "pinned", "pageable")
+	oneOf("link.device", l.Device, "any", "cpu", "cuda", "opencl")
+	between("link.gpu_rate", 0, 1e5, l.GPURate)
 	for _, slow := range l.Slow {
-		slow.validate(c, "link.slow.")
-		c.require(len(slow.Ranks) > 0, "link.slow.ranks", "is missing")
-		c.require(slow.Preset != "" || slow.Bandwidth > 0, "link.slow", "needs a preset or gb_per_s")
+		slow.validate("link.slow.")
+		require(len(slow.Ranks) > 0, "link.slow.ranks", "is missing")
+		require(slow.Preset != "" || slow.Bandwidth > 0, "link.slow", "needs a preset or gb_per_s")
 	}
 }
 
-func (s Speed) validate(c *checker, table string) {
+func (s Speed) validate(table string) {
 	if s.Preset != "" {
-		c.oneOf(table+"preset", s.Preset, Names(transfer.Presets)...)
+		oneOf(table+"preset", s.Preset, Names(transfer.Presets)...)
 	}
-	between(c, table+"gb_per_s", 1e-3, 1e6, cmp.Or(s.Bandwidth, 1))
-	between(c, table+"pageable_gb_per_s", 1e-3, 1e6, cmp.Or(s.Pageable, 1))
-	between(c, table+"latency_us", 0, 1e6, *cmp.Or(s.Latency, new(float64)))
-	c.require(table != "link." || s.Latency == nil || s.Preset != "" ||
+	between(table+"gb_per_s", 1e-3, 1e6, cmp.Or(s.Bandwidth, 1))
+	between(table+"pageable_gb_per_s", 1e-3, 1e6, cmp.Or(s.Pageable, 1))
+	between(table+"latency_us", 0, 1e6, *cmp.Or(s.Latency, new(float64)))
+	require(table != "link." || s.Latency == nil || s.Preset != "" ||
 		s.Bandwidth > 0, "link.latency_us", "needs link.preset or link.gb_per_s")
 }
 
@@ -150,54 +140,50 @@ func (in *Input) space() (space atom.Space, err error) {
 
 var typeName = regexp.MustCompile(`^[^\s"'=#]*$`)
 
-func (in *Input) complete() error {
-	c := &checker{}
-	c.oneOf("units", in.Units, Names(UnitStyles)...)
-	between(c, "dimension", 2, 3, cmp.Or(in.Dimension, 3))
+func (in *Input) complete() {
+	oneOf("units", in.Units, Names(UnitStyles)...)
+	between("dimension", 2, 3, cmp.Or(in.Dimension, 3))
 	_, err := in.space()
-	c.check("boundary", err)
-	c.require((in.Lattice == nil) != (in.Data == nil), "lattice", "give either a [lattice] or a [data] table")
-	c.require(in.Data == nil || in.Data.File != "", "data.file", "is missing")
-	between(c, "replicate", 1, system.MaxID, in.Replicate[:]...)
-	between(c, "type", 0, potential.MaxTypes, len(in.Type))
+	check("boundary", err)
+	require((in.Lattice == nil) != (in.Data == nil), "lattice", "give either a [lattice] or a [data] table")
+	require(in.Data == nil || in.Data.File != "", "data.file", "is missing")
+	between("replicate", 1, system.MaxID, in.Replicate[:]...)
+	between("type", 0, potential.MaxTypes, len(in.Type))
 	for _, t := range in.Type {
-		c.require(typeName.MatchString(t.Name), "type.name", "%q must be one word, with no quotes, = or #", t.Name)
-		between(c, "type.mass", 1e-30, 1e30, *cmp.Or(t.Mass, new(1.0)))
+		require(typeName.MatchString(t.Name), "type.name", "%q must be one word, with no quotes, = or #", t.Name)
+		between("type.mass", 1e-30, 1e30, *cmp.Or(t.Mass, new(1.0)))
 	}
 	if l := in.Lattice; l != nil {
-		c.oneOf("lattice.style", l.Style, Names(system.Lattices)...)
-		between(c, "lattice.scale", 1e-12, 1e12, l.Scale)
-		between(c, "lattice.cells", 1e-3, 1e9, l.Cells[:]...)
-		between(c, "lattice.origin", -1e9, 1e9, l.Origin[:]...)
-		c.require(len(in.Type) > 0, "type", "a lattice needs at least one [[type]]")
+		oneOf("lattice.style", l.Style, Names(system.Lattices)...)
+		between("lattice.scale", 1e-12, 1e12, l.Scale)
+		between("lattice.cells", 1e-3, 1e9, l.Cells[:]...)
+		between("lattice.origin", -1e9, 1e9, l.Origin[:]...)
+		require(len(in.Type) > 0, "type", "a lattice needs at least one [[type]]")
 		if l.Types == nil {
 			l.Types = slices.Repeat([]int32{1}, len(system.Lattices[l.Style].Basis))
 		}
-		c.require(len(l.Types) == len(system.Lattices[l.Style].Basis), "lattice.types",
+		require(len(l.Types) == len(system.Lattices[l.Style].Basis), "lattice.types",
 			"needs one type for each of the %d sites in a cell", len(system.Lattices[l.Style].Basis))
-		between(c, "lattice.types", 1, int32(len(in.Type)), l.Types...)
-		l.Block.validate(c, "lattice.block")
+		between("lattice.types", 1, int32(len(in.Type)), l.Types...)
+		l.Block.validate("lattice.block")
 	}
 	if v := in.Velocity; v != nil {
 		v.Distribution, v.Loop = cmp.Or(v.Distribution, "uniform"), cmp.Or(v.Loop, "geom")
-		between(c, "velocity.temperature", 0, 1e30, v.Temperature)
+		between("velocity.temperature", 0, 1e30, v.Temperature)
 		if v.Temperature > 0 {
-			between(c, "velocity.seed", 1, system.MaxSeed, v.Seed)
+			between("velocity.seed", 1, system.MaxSeed, v.Seed)
 		}
-		c.oneOf("velocity.distribution", v.Distribution, "uniform", "gaussian")
-		c.oneOf("velocity.loop", v.Loop, "geom", "all")
-		between(c, "velocity.drift", -1e30, 1e30, v.Drift[:]...)
+		oneOf("velocity.distribution", v.Distribution, "uniform", "gaussian")
+		oneOf("velocity.loop", v.Loop, "geom", "all")
+		between("velocity.drift", -1e30, 1e30, v.Drift[:]...)
 	}
-	in.Pair.validate(c)
-	in.validateStyles(c)
-	if c.err != nil {
-		return c.err
-	}
-	return in.Complete(UnitStyles[in.Units])
+	in.Pair.validate()
+	in.validateStyles()
+	in.Complete(UnitStyles[in.Units])
 }
 
-func (b *Block) validate(c *checker, key string) {
+func (b *Block) validate(key string) {
 	for axis := 0; b != nil && axis < 3; axis++ {
-		c.require(b.Lo[axis] <= b.Hi[axis], key, "lo must not be above hi")
+		require(b.Lo[axis] <= b.Hi[axis], key, "lo must not be above hi")
 	}
 }

@@ -60,18 +60,16 @@ type reader struct {
 	seen         map[string]bool
 }
 
-// Cache reads each data file once, however often its input is played. The zero value is ready.
+// Cache reads each data file once, however often its input is executed. The zero value is ready.
 type Cache struct{ files sync.Map }
 
 // Load has rank 0 read a file, and tells the others all but its atoms.
-func (c *Cache) Load(world *comm.World, path string, space atom.Space) (*Data, error) {
-	return comm.Share(world, func() (*Data, error) {
-		read, _ := c.files.LoadOrStore(fmt.Sprint(space, path), sync.OnceValues(func() (*Data, error) {
-			return textfile.Parse(path, func(text io.Reader, name string) (*Data, error) {
-				return Read(text, name, space)
-			})
-		}))
-		return read.(func() (*Data, error))()
+func (c *Cache) Load(world *comm.World, path string, space atom.Space) *Data {
+	read := func(text io.Reader, name string) (*Data, error) { return Read(text, name, space) }
+	return comm.Share(world, func() *Data {
+		return fault.Once(&c.files, fmt.Sprint(space, path), func() *Data {
+			return fault.Must(textfile.Parse(path, read))
+		})
 	})
 }
 
@@ -93,17 +91,17 @@ func Read(text io.Reader, name string, space atom.Space) (data *Data, err error)
 	// Converters leave rounding errors from the cosine of a right angle.
 	if edges := r.Box.Edges(); r.tilt > 1e-10*slices.Max(edges[:]) {
 		r.Number = r.tiltLine
-		r.fail("the box is tilted, and only orthogonal boxes are supported" + Elsewhere)
+		r.Failf("the box is tilted, and only orthogonal boxes are supported" + Elsewhere)
 	}
 	if r.types == 0 {
-		r.fail(`the header has no "atom types" line (the first line is a title, and is skipped)`)
+		r.Failf(`the header has no "atom types" line (the first line is a title, and is skipped)`)
 	}
 	r.Masses = make([]float64, r.types+1)
 	for len(words) > 0 {
 		words, comment = r.section(strings.Join(words, " "), comment)
 	}
 	if r.Atoms.Count != int64(r.atoms) {
-		r.fail("the header announces %d atoms, but there is no Atoms section", r.atoms)
+		r.Failf("the header announces %d atoms, but there is no Atoms section", r.atoms)
 	}
 	return &r.Data, r.Err()
 }
@@ -112,8 +110,6 @@ func isSection(words []string) bool {
 	first, _ := utf8.DecodeRuneInString(words[0])
 	return unicode.IsLetter(first)
 }
-
-func (r *reader) fail(format string, args ...any) { fault.Raise(r.Errorf(format, args...)) }
 
 func (r *reader) headerLine(words []string) {
 	values := max(slices.IndexFunc(words, func(word string) bool { return isSection([]string{word}) }), 0)
@@ -127,7 +123,7 @@ func (r *reader) headerLine(words []string) {
 	case axis >= 0 && values == 2:
 		r.Box.Lo[axis], r.Box.Hi[axis] = r.Float(words[0]), r.Float(words[1])
 		if r.Box.Lo[axis] >= r.Box.Hi[axis] {
-			r.fail("%s: the lower bound must be below the upper", keyword)
+			r.Failf("%s: the lower bound must be below the upper", keyword)
 		}
 	case keyword == "xy xz yz" && values == 3:
 		r.tilt = max(math.Abs(r.Float(words[0])), math.Abs(r.Float(words[1])), math.Abs(r.Float(words[2])))
@@ -135,7 +131,7 @@ func (r *reader) headerLine(words []string) {
 		// It only reserves memory.
 	case values == 1 && strings.HasPrefix(keyword, "extra ") && strings.HasSuffix(keyword, " per atom"):
 	case values != 1 || words[0] != "0": // writers list "0 bonds" and the like
-		r.fail("unsupported header line %.60q: only atom_style atomic in an orthogonal box is supported"+Elsewhere,
+		r.Failf("unsupported header line %.60q: only atom_style atomic in an orthogonal box is supported"+Elsewhere,
 			strings.Join(words, " "))
 	}
 }
@@ -155,14 +151,14 @@ func (r *reader) section(name, style string) (next []string, comment string) {
 	style, _, _ = strings.Cut(strings.ReplaceAll(style, "\t", " "), " ")
 	switch {
 	case !known:
-		r.fail("unsupported section %.60q", name)
+		r.Failf("unsupported section %.60q", name)
 	case r.seen[name]:
-		r.fail("a second %s section", name)
+		r.Failf("a second %s section", name)
 	case name == "Velocities" && !r.seen["Atoms"]:
-		r.fail("Velocities must come after Atoms")
+		r.Failf("Velocities must come after Atoms")
 	case name == "Atoms" &&
 		slices.Contains([]string{"charge", "full", "molecular", "bond", "angle", "sphere", "dipole"}, style):
-		r.fail("the atoms are of style %s, and only atomic is supported"+Elsewhere, style)
+		r.Failf("the atoms are of style %s, and only atomic is supported"+Elsewhere, style)
 	case strings.HasPrefix(name, "Pair"):
 		r.Pairs.Style, r.Pairs.Every = potential.WithoutSuffix(style), name == "PairIJ Coeffs"
 	}
@@ -170,21 +166,21 @@ func (r *reader) section(name, style string) (next []string, comment string) {
 	for row := range section.rows {
 		words, _ := r.Words()
 		if _, ended := sections[strings.Join(words[:min(len(words), 3)], " ")]; ended || len(words) == 0 {
-			r.fail("%s ends after %d of the %d lines that the header announces", name, row, section.rows)
+			r.Failf("%s ends after %d of the %d lines that the header announces", name, row, section.rows)
 		}
 		section.read(words)
 	}
 	r.Notes = append(r.Notes, r.CutShort()...)
 	next, comment = r.Words()
 	if len(next) > 0 && !isSection(next) {
-		r.fail("%s has more than the %d lines that the header announces", name, section.rows)
+		r.Failf("%s has more than the %d lines that the header announces", name, section.rows)
 	}
 	return next, comment
 }
 
 func (r *reader) expect(words []string, columns string, counts ...int) {
 	if !slices.Contains(counts, len(words)) {
-		r.fail("expected %s, and found %d values", columns, len(words))
+		r.Failf("expected %s, and found %d values", columns, len(words))
 	}
 }
 
@@ -203,7 +199,7 @@ func (r *reader) atom(words []string) {
 	for axis, edge := range r.Box.Edges() {
 		record.X[axis] = r.Float(words[2+axis])
 		if math.Abs(record.X[axis]-r.Box.Lo[axis]) > MaxImage*edge {
-			r.fail("atom %d is more than %d box lengths outside the box", record.ID, MaxImage)
+			r.Failf("atom %d is more than %d box lengths outside the box", record.ID, MaxImage)
 		}
 		if len(words) == 8 {
 			record.Image[axis] = int32(r.Int(words[5+axis], -MaxImage, MaxImage))
@@ -211,7 +207,7 @@ func (r *reader) atom(words []string) {
 		r.place(&record, axis)
 	}
 	if !r.Atoms.Add(record, nil) {
-		r.fail("id %d is repeated", record.ID)
+		r.Failf("id %d is repeated", record.ID)
 	}
 }
 
@@ -219,11 +215,11 @@ func (r *reader) atom(words []string) {
 func (r *reader) place(record *atom.Record, axis int) {
 	x, faces := &record.X[axis], r.space.Faces[axis]
 	if faces[0] == atom.Fixed && *x < r.Box.Lo[axis] || faces[1] == atom.Fixed && *x >= r.Box.Hi[axis] {
-		r.fail("atom %d is beyond a fixed face along %c", record.ID, 'x'+axis)
+		r.Failf("atom %d is beyond a fixed face along %c", record.ID, 'x'+axis)
 	}
 	if axis == r.space.Dimensions() {
 		if math.Abs(*x) > 1e-12 {
-			r.fail("atom %d is not at z = 0, as two dimensions need", record.ID)
+			r.Failf("atom %d is not at z = 0, as two dimensions need", record.ID)
 		}
 		*x = 0
 	}
@@ -236,7 +232,7 @@ func (r *reader) velocity(words []string) {
 	r.expect(words, "id, vx, vy and vz", 4)
 	id := int32(r.Int(words[0], 1, math.MaxInt32))
 	if !r.Atoms.AddVelocity(id, md.Vec{r.Float(words[1]), r.Float(words[2]), r.Float(words[3])}) {
-		r.fail("id %d is repeated, or is not in Atoms", id)
+		r.Failf("id %d is repeated, or is not in Atoms", id)
 	}
 }
 
@@ -244,7 +240,7 @@ func (r *reader) mass(words []string) {
 	r.expect(words, "a type and its mass", 2)
 	atomType := r.atomType(words[0])
 	if r.Masses[atomType] != 0 {
-		r.fail("type %d is repeated", atomType)
+		r.Failf("type %d is repeated", atomType)
 	}
 	r.Masses[atomType] = r.Positive(words[1])
 }
@@ -259,7 +255,7 @@ func (r *reader) label(words []string) {
 
 func (r *reader) pair(words []string) {
 	if len(words) < 2 {
-		r.fail("expected two types")
+		r.Failf("expected two types")
 	}
 	types := []string{fmt.Sprint(r.atomType(words[0])), fmt.Sprint(r.atomType(words[1]))}
 	r.Pairs.Lines = append(r.Pairs.Lines, PairLine{r.Number, append(types, words[2:]...)})

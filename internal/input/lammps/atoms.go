@@ -51,14 +51,14 @@ func (s *script) createAtoms(args *words.List) {
 		types[site-1] = s.atomType(args)
 	}})
 	s.needBox()
-	fault.Raise(s.system.Fill(s.lattice, region, types))
+	s.system.Fill(s.lattice, region, types)
 }
 
 func (s *script) createSingle(args *words.List, atomType int32) {
 	x, wrap := readVec("a position", args.Float), false
 	unit := s.withUnits(args, map[string]func(){"remap": func() { wrap = args.Yes() }})
 	s.needBox()
-	s.expectAtoms(1, func() error { return s.system.CreateOne(times(x, unit), atomType, wrap) })
+	s.expectAtoms(1, func() { s.system.CreateOne(times(x, unit), atomType, wrap) })
 }
 
 func (s *script) createRandom(args *words.List, r system.Scatter) {
@@ -72,12 +72,12 @@ func (s *script) createRandom(args *words.List, r system.Scatter) {
 	})
 	r.Apart *= unit[0]
 	s.needBox()
-	s.expectAtoms(r.Count, func() error { return s.system.CreateRandom(r) })
+	s.expectAtoms(r.Count, func() { s.system.CreateRandom(r) })
 }
 
-func (s *script) expectAtoms(wanted int64, create func() error) {
+func (s *script) expectAtoms(wanted int64, create func()) {
 	before := s.system.Count
-	fault.Raise(create())
+	create()
 	if s.system.Count-before < wanted {
 		s.machine.Note(fmt.Sprintf("%s: only %d of the %d atoms found a place in the box",
 			s.line.place(), s.system.Count-before, wanted))
@@ -114,7 +114,7 @@ func (s *script) deleteAtoms(args *words.List) {
 		s.system.DeleteSelected(selected, renumber)
 		return
 	}
-	fault.Raise(s.system.DeleteOverlaps(overlap, renumber))
+	s.system.DeleteOverlaps(overlap, renumber)
 }
 
 // noteOrder is for a command whose result depends on how LAMMPS stores its atoms.
@@ -142,7 +142,7 @@ func (s *script) displaceAtoms(args *words.List) {
 	} else {
 		s.system.Change(system.InGroup(group), func(r *atom.Record) { floats.Add(r.X[:], by[:]) })
 	}
-	fault.Raise(s.system.Settle())
+	s.system.Settle()
 }
 
 func (s *script) mass(args *words.List) {

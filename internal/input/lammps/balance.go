@@ -25,7 +25,7 @@ func (s *script) balance(args *words.List) {
 	}
 
 	defer func(edits int) { s.system.Edits = edits }(s.system.Edits) // the last run's results still stand
-	fault.Raise(s.system.Settle())
+	s.system.Settle()
 	before := s.system.Imbalance()
 	if before < threshold {
 		return
@@ -33,9 +33,9 @@ func (s *script) balance(args *words.List) {
 	for axis, cuts := range given {
 		s.system.Recut(axis, cuts)
 	}
-	fault.Raise(s.system.Balance(shifted))
-	fault.Raise(s.machine.Print(fmt.Sprintf("Balancing ...\n  initial/final imbalance factor = %.8g %.8g",
-		before, s.system.Imbalance())))
+	s.system.Balance(shifted)
+	s.machine.Print(fmt.Sprintf("Balancing ...\n  initial/final imbalance factor = %.8g %.8g",
+		before, s.system.Imbalance()))
 }
 
 // readCuts returns nil for even ones.

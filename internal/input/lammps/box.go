@@ -3,7 +3,6 @@ package lammps
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/potential"
@@ -11,6 +10,7 @@ import (
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/input/datafile"
 	"github.com/mdsync/mdsync/internal/input/system"
+	"github.com/mdsync/mdsync/internal/style/pair"
 	"github.com/mdsync/mdsync/internal/text/textfile"
 	"github.com/mdsync/mdsync/internal/text/words"
 )
@@ -22,17 +22,7 @@ func (s *script) units(args *words.List) {
 
 // style reads a style's name, without its accelerator suffix.
 func (s *script) style(args *words.List, choices ...string) string {
-	return s.withoutSuffix(args, choices).OneOf(choices...)
-}
-
-func (s *script) withoutSuffix(args *words.List, choices []string) *words.List {
-	if args.More() {
-		if plain := potential.WithoutSuffix(args.Left[0]); plain != args.Left[0] && slices.Contains(choices, plain) {
-			s.machine.Note(fmt.Sprintf("%s runs as %s: --device chooses the accelerator", args.Left[0], plain))
-			args.Left[0] = plain
-		}
-	}
-	return args
+	return pair.WithoutSuffix(args, choices, s.machine.Note).OneOf(choices...)
 }
 
 func (s *script) atomStyle(args *words.List) { s.style(args, "atomic") }
@@ -97,22 +87,20 @@ func (s *script) boundary(args *words.List) {
 func (s *script) createBox(args *words.List) {
 	data := &datafile.Data{Masses: make([]float64, args.Int("the number of types", 1, potential.MaxTypes)+1)}
 	data.Box = s.namedRegion(args).Extent()
-	fault.Raise(s.overridden().Processors.CreateBox(s.system, data))
+	s.overridden().Processors.CreateBox(s.system, data)
 }
 
 func (s *script) readData(args *words.List) {
 	path := args.Word("a file")
 	withPairs := !args.Take("nocoeff")
 	args.End()
-	data, guessed, err := s.machine.OwnData(path)
-	s.readsGuess(guessed)
-	fault.Raise(err)
+	data := s.machine.OwnData(path, s.readsGuess)
 	if data == nil {
 		path = textfile.Beside(s.name, path)
-		data = fault.Must(s.files.data.Load(s.system.Readers, path, s.system.Space))
-		fault.Raise(s.queries.Reads(config.Source{Path: path, Kind: config.DataFile, Notes: data.Notes}))
+		data = s.files.data.Load(s.system.Readers, path, s.system.Space)
+		s.queries.Reads(config.Source{Path: path, Kind: config.DataFile, Notes: data.Notes})
 	}
-	fault.Raise(s.overridden().Processors.CreateBox(s.system, data))
+	s.overridden().Processors.CreateBox(s.system, data)
 	if !withPairs || len(data.Pairs.Lines) == 0 {
 		return
 	}
@@ -120,7 +108,7 @@ func (s *script) readData(args *words.List) {
 		s.missing("%s has pair coefficients, so pair_style %s must come first",
 			path, cmp.Or(data.Pairs.Style, "lj/cut"))
 	}
-	fault.Raise(config.ExecuteStored(&s.pair, s.pairContext(), path, data.Pairs))
+	config.ExecuteStored(&s.pair, s.pairContext(), path, data.Pairs)
 }
 
 func (s *script) replicate(args *words.List) {
@@ -129,5 +117,5 @@ func (s *script) replicate(args *words.List) {
 		copies[axis] = int(args.Int("three counts", 1, system.MaxID))
 	}
 	args.Take("bbox")
-	fault.Raise(s.system.Replicate(copies))
+	s.system.Replicate(copies)
 }

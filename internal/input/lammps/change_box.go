@@ -36,7 +36,7 @@ func (s *script) changeBox(args *words.List) {
 	if operations == nil {
 		fault.Raisef("expected x, y, z or boundary")
 	}
-	fault.Raise(s.system.Settle()) // an atom that has left the box since the last list build belongs on its other side
+	s.system.Settle() // an atom that has left the box since the last list build belongs on its other side
 	c.box, c.saved = s.system.Grid.Box, s.system.Grid.Box
 	defer func(space atom.Space) { // a refused line leaves it as it was
 		if s.system.Grid.Space != s.system.Space {
@@ -46,8 +46,8 @@ func (s *script) changeBox(args *words.List) {
 	for _, operation := range operations {
 		operation(unit)
 	}
-	fault.Raise(s.system.SetBox(c.box))
-	fault.Raise(s.system.Settle())
+	s.system.SetBox(c.box)
+	s.system.Settle()
 }
 
 // readLength also reads the axes that follow with the word volume, which keep that as it is.

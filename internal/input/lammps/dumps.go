@@ -38,11 +38,11 @@ func (s *script) readDump(args *words.List, repeated bool) dump.Settings {
 		for len(d.Labels) == 0 || args.More() && args.Left[0] != "modify" {
 			d.Labels = append(d.Labels, args.Word("a column"))
 		}
-		d.Labels = s.expanded(d.Labels, true)
+		d.Labels = s.machine.Styles().Expand(d.Labels, true)
 		d.Columns = d.Labels
 		d.Elements = slices.Repeat([]string{"C"}, s.types())
 	}
-	fault.Raise(new(dump.Writer).Configure(d))
+	new(dump.Writer).Configure(d)
 	d.Group = s.namedGroup(group) &^ atom.AllGroup
 	return d
 }
@@ -135,12 +135,12 @@ func (s *script) modifyDump(d *dump.Settings, args *words.List) {
 				d.Thresholds = nil
 				return
 			}
-			column := s.expanded([]string{args.Word("a column")}, true)[0]
+			column := s.machine.Styles().Expand([]string{args.Word("a column")}, true)[0]
 			threshold := dump.Threshold{
 				Column: column, Operator: args.OneOf("<", "<=", ">", ">=", "==", "!=", "|^"),
 				Bound: args.Float("a number"),
 			}
-			fault.Raise(new(dump.Writer).Configure(dump.Settings{Format: d.Format, Columns: []string{column}}))
+			new(dump.Writer).Configure(dump.Settings{Format: d.Format, Columns: []string{column}})
 			d.Thresholds = append(slices.Clip(d.Thresholds), threshold)
 		},
 		"append": func() { d.Append = args.Yes() },
@@ -172,5 +172,5 @@ func (s *script) writeDump(args *words.List) {
 		s.modifyDump(&d, args)
 	}
 	args.End()
-	fault.Raise(s.machine.WriteDump(s.withOwnColumns(d)))
+	s.machine.WriteDump(s.withOwnColumns(d))
 }

@@ -47,7 +47,7 @@ type flow struct {
 	place
 	jumped    bool // the present line has, so the rest of its commands are skipped
 	skipsJump bool // next has used up a variable
-	// guessedWay is set once a dry play has chosen a branch.
+	// guessedWay is set once validation has chosen a branch.
 	// The two may then part, so what a line lacks proves nothing.
 	guessedWay bool
 	depth      int
@@ -59,7 +59,7 @@ var (
 	errQuit = errors.New("quit")
 )
 
-// executeFile plays commands to the end of a file, or of the last one that it jumps to.
+// executeFile executes commands to the end of a file, or of the last one that it jumps to.
 func (s *script) executeFile(file *source) error {
 	defer func(outer place) { s.place, s.jumped = outer, false }(s.place)
 	for s.place = (place{file, 0}); s.next < len(s.lines); {
@@ -72,7 +72,7 @@ func (s *script) executeFile(file *source) error {
 	return nil
 }
 
-// nested runs work for a command that plays others.
+// nested runs work for a command that executes others.
 func (s *script) nested(work func() error) {
 	defer func() { s.depth-- }()
 	s.depth++
@@ -82,7 +82,7 @@ func (s *script) nested(work func() error) {
 	fault.Raise(work())
 }
 
-// executeWithin plays the commands that if or run has as its arguments.
+// executeWithin executes the commands that if or run has as its arguments.
 func (s *script) executeWithin(outer line, commands []string) {
 	s.nested(func() (err error) {
 		for k := 0; k < len(commands) && !s.jumped && err == nil; k++ {
@@ -97,7 +97,7 @@ func (s *script) executeWithin(outer line, commands []string) {
 
 // ownText returns a file that the script has written, if it is one.
 func (s *script) ownText(name string) (text string, isOwn bool) {
-	own := fault.Must(s.queries.OwnText(name))
+	own := s.queries.OwnText(name)
 	if own == nil {
 		return "", false
 	}
@@ -106,7 +106,7 @@ func (s *script) ownText(name string) (text string, isOwn bool) {
 	return own.Text, true
 }
 
-// readsGuess notes whether the present line reads a file whose text a dry play has had to make up.
+// readsGuess notes whether the present line reads a file whose text validation has had to make up.
 func (s *script) readsGuess(guessed bool) {
 	s.line.guessed, s.guessedWay = s.line.guessed || guessed, s.guessedWay || guessed
 }
@@ -121,14 +121,10 @@ func (s *script) open(name string) *source {
 	}
 	path := textfile.Beside(s.name, name)
 	if !s.opened[path] {
-		fault.Raise(s.queries.Reads(config.Source{Path: path, Kind: config.Included}))
+		s.queries.Reads(config.Source{Path: path, Kind: config.Included})
 	}
-	file := cached(s, "script "+path, func() (*source, error) {
-		text, err := textfile.ReadAll(path, config.MaxBytes)
-		if err != nil {
-			return nil, err
-		}
-		return newSource(text, path)
+	file := fault.Once(&s.files.entries, "script "+path, func() *source {
+		return fault.Must(newSource(fault.Must(textfile.ReadAll(path, config.MaxBytes)), path))
 	})
 	if !s.opened[path] {
 		s.opened[path], s.bytes = true, s.bytes+len(file.text)
@@ -201,7 +197,7 @@ func (s *script) branch(args *words.List) {
 	}
 	for _, c := range clauses {
 		s.guessed = guessed && c.condition != "1"
-		holds, err := formula.Holds(fault.Must(s.substitute(c.condition, true)))
+		holds, err := formula.Holds(s.substitute(c.condition, true))
 		if s.reader == nil {
 			fault.Raise(err)
 		}

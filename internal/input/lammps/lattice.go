@@ -56,7 +56,7 @@ func (s *script) setLattice(args *words.List) {
 	if style == "custom" && (lattice.Basis == nil || len(lattice.Basis) > mostSites) {
 		fault.Raisef("a custom lattice needs a basis of 1 to %d sites", mostSites)
 	}
-	s.lattice = fault.Must(lattice.Scaled(scale, s.system.Units, s.system.Space))
+	s.lattice = lattice.Scaled(scale, s.system.Units, s.system.Space)
 }
 
 func (s *script) names() style.Names {

@@ -40,7 +40,7 @@ func (s *script) thermoStyle(args *words.List) {
 			fault.Raisef("keyword %.40q is not supported", column)
 		}
 	}
-	table.Columns = s.expanded(table.Columns, false)
+	table.Columns = s.machine.Styles().Expand(table.Columns, false)
 	s.settings.Thermo, s.presetThermo = table, kind != "custom"
 }
 
@@ -58,7 +58,7 @@ func (s *script) thermoModify(args *words.List) {
 		"format": func() { s.settings.Thermo.Format = floatFormat(args) },
 		"temp": func() {
 			s.settings.Thermo.Temp = args.Word("a compute")
-			s.styled(s.machine.Styles().UseInPressure(s.settings.Thermo.Temp))
+			s.machine.Styles().UseInPressure(s.settings.Thermo.Temp)
 		},
 		"line":  func() { args.OneOf("one") },
 		"lost":  func() { s.settings.Thermo.Lost = args.OneOf("error", "warn", "ignore") },
@@ -74,14 +74,14 @@ func (s *script) writeData(args *words.List) {
 		"pair":    func() { everyPair = args.OneOf("ii", "ij") == "ij" },
 	})
 	if !stored {
-		fault.Raise(s.machine.WriteData(path, datafile.Pairs{}))
+		s.machine.WriteData(path, datafile.Pairs{})
 		return
 	}
-	fault.Raise(s.machine.WriteData(path, s.coefficients(everyPair)))
+	s.machine.WriteData(path, s.coefficients(everyPair))
 }
 
 func (s *script) print(args *words.List) {
-	text := fault.Must(s.substitute(args.Word("a text"), true))
+	text := s.substitute(args.Word("a text"), true)
 	screen, path, keep := true, "", false
 	args.Options(map[string]func(){
 		"file":     func() { path, keep = args.Word("a file"), false },
@@ -91,10 +91,10 @@ func (s *script) print(args *words.List) {
 	})
 	s.bytes += len(text)
 	if screen {
-		fault.Raise(s.machine.Print(text))
+		s.machine.Print(text)
 	}
 	if path != "" {
-		fault.Raise(s.machine.PrintTo(path, keep, config.OwnText{Text: text + "\n", Guessed: s.guessed}))
+		s.machine.PrintTo(path, keep, config.OwnText{Text: text + "\n", Guessed: s.guessed})
 	}
 }
 
@@ -103,7 +103,7 @@ func (s *script) log(args *words.List) {
 	if path == "none" {
 		path = ""
 	}
-	fault.Raise(s.machine.Log(path, args.Take("append")))
+	s.machine.Log(path, args.Take("append"))
 }
 
 func (s *script) echo(args *words.List) { args.OneOf("none", "screen", "log", "both") }

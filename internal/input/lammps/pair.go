@@ -14,7 +14,7 @@ func (s *script) pairContext() *pair.Context {
 		Units: s.system.Units.Name, Masses: s.system.Masses, Outside: s.machine.PairFunctions(),
 		Input: s.name, Cache: &s.files.entries, Note: s.machine.Note, Inline: s.ownText,
 		Reads: func(path string, notes []string) {
-			fault.Raise(s.queries.Reads(config.Source{Path: path, Kind: config.Potential, Notes: notes}))
+			s.queries.Reads(config.Source{Path: path, Kind: config.Potential, Notes: notes})
 		},
 	}
 }
@@ -46,8 +46,8 @@ func (s *script) interaction() potential.Pair {
 	case s.pair.Tails() && s.system.Space.Flat:
 		fault.Raisef("two dimensions have no tail correction")
 	}
-	p, err := s.pair.Potential(s.pairContext())
-	s.needs(err)
+	var p potential.Pair
+	s.needs(func() { p = s.pair.Potential(s.pairContext()) })
 	if len(s.excluded) > 0 {
 		p.Excluded = potential.ByTypes(s.types(), func(_, _ int) bool { return false })
 	}

@@ -39,20 +39,18 @@ func (s *script) saved() restart.Setup {
 func (s *script) writeRestart(args *words.List) {
 	path := restartName(args)
 	args.End()
-	fault.Raise(s.machine.WriteRestart(path, s.saved()))
+	s.machine.WriteRestart(path, s.saved())
 }
 
 func (s *script) readRestart(args *words.List) {
 	path := textfile.Beside(s.name, restartName(args))
 	_ = args.Take("remap") || args.Take("noremap") // atoms are always wrapped
 	args.End()
-	header, err := s.machine.ReadRestart(path, s.overridden().Processors, false)
-	s.needs(err)
+	var header *restart.Header
+	s.needs(func() { header = s.machine.ReadRestart(path, s.overridden().Processors, false) })
 	s.step, s.groups, s.settings.Run.Timestep = header.Step, maps.Clone(header.Groups), new(header.Timestep)
 	s.pair = pair.Setup{}
 	for _, command := range header.Pair {
-		if err := s.pair.Execute(s.pairContext(), command...); err != nil {
-			fault.Raisef("%s: its pair commands: %w", path, err)
-		}
+		fault.Within(path+": its pair commands", func() { s.pair.Execute(s.pairContext(), command...) })
 	}
 }

@@ -41,12 +41,12 @@ func (s *script) setTimestep(args *words.List) {
 
 func (s *script) resetTimestep(args *words.List) {
 	step := args.Int("a step", 0, config.MaxStep)
-	time := fault.Must(s.queries.Thermo("time")) + float64(float64(step-s.step)*s.timestep())
+	time := s.queries.Thermo("time") + float64(float64(step-s.step)*s.timestep())
 	if step < s.step {
 		time = 0
 	}
 	args.Options(map[string]func(){"time": func() { time = args.Float("a time") }})
-	fault.Raise(s.machine.ResetStep(step, time, s.settings.Dump))
+	s.machine.ResetStep(step, time, s.settings.Dump)
 	s.step = step
 }
 
@@ -121,15 +121,15 @@ func (s *script) runPart(steps int64, part config.Part) {
 			stage.Dump[k].Elements = slices.Repeat([]string{"C"}, s.types())
 		}
 	}
-	fault.Raise(stage.Complete(config.UnitStyles[s.system.Units.Name]))
+	stage.Complete(config.UnitStyles[s.system.Units.Name])
 	if neighbor := stage.Neighbor; neighbor.Delay%neighbor.Every != 0 && part.Minimize == nil {
 		fault.Raisef("neigh_modify delay must be a multiple of every")
 	}
 	stage.Pair = s.interaction()
 	if s.system.CountOnly {
-		s.needs(s.system.Complete())
+		s.needs(s.system.Complete)
 	}
 	s.step += stage.Run.Steps
-	s.styled(s.machine.Run(stage))
-	s.step = int64(fault.Must(s.queries.Thermo("step"))) // a fix may have halted it
+	s.machine.Run(stage)
+	s.step = int64(s.queries.Thermo("step")) // a fix may have halted it
 }

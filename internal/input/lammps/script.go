@@ -1,4 +1,4 @@
-// Package lammps plays LAMMPS scripts, within the subset that docs/lammps.md lists.
+// Package lammps executes LAMMPS scripts, within the subset that docs/lammps.md lists.
 package lammps
 
 import (
@@ -36,19 +36,16 @@ var errTooLong = fmt.Errorf(
 )
 
 // Program makes a script a program. set overrides the settings of each of its runs.
-func Program(text, name string, set, variables []string) (*config.Program, error) {
+func Program(text, name string, set, variables []string) (_ *config.Program, err error) {
+	defer fault.Catch(&err)
 	overridden := config.DefaultSettings()
-	if err := config.Override(&overridden, slices.DeleteFunc(slices.Clone(set),
-		func(a string) bool { return strings.HasPrefix(a, "dump.") })); err != nil {
-		return nil, err
-	}
+	config.Override(&overridden, slices.DeleteFunc(slices.Clone(set), func(a string) bool {
+		return strings.HasPrefix(a, "dump.")
+	}))
 	if overridden.Restart.From != "" {
 		return nil, errors.New("restart.from is for TOML inputs: a script has read_restart")
 	}
-	given, err := givenVariables(variables)
-	if err != nil {
-		return nil, err
-	}
+	given := givenVariables(variables)
 	files, parsed := &fileCache{}, sync.OnceValues(func() (*source, error) { return newSource(text, name) })
 	return &config.Program{
 		Name: name, Resolved: text, Set: set, Var: variables, Ranks: overridden.Processors.Ranks,
@@ -85,20 +82,13 @@ func newScript(name string, files *fileCache, queries config.Queries, variables 
 	return s
 }
 
-// fileCache reads each file once, however many ranks and plays want it.
+// fileCache reads each file once, however many ranks and passes want it.
 type fileCache struct {
 	entries sync.Map
 	data    datafile.Cache
 }
 
-func cached[T any](s *script, key string, read func() (T, error)) T {
-	entry, _ := s.files.entries.LoadOrStore(key, sync.OnceValues(read))
-	value, err := entry.(func() (T, error))()
-	fault.Raise(err)
-	return value
-}
-
-// script is the state of one play.
+// script is the state of one pass.
 type script struct {
 	name      string
 	overrides []string
@@ -116,8 +106,8 @@ type script struct {
 	flow
 	line line // the present one
 
-	// guessed is set once the current line has used a result that a dry play cannot know. If the line
-	// then fails, the guess may be to blame, so it is played again with 1 for each such formula.
+	// guessed is set once the current line has used a result that validation cannot know. If the line
+	// then fails, the guess may be to blame, so it is executed again with 1 for each such formula.
 	guessed, guessAgain bool
 
 	commands, tokens, bytes int
@@ -152,18 +142,18 @@ func (s *script) start() {
 }
 
 func (s *script) clear(*words.List) {
-	fault.Raise(s.machine.Clear())
+	s.machine.Clear()
 	s.start()
 }
 
-// execute plays one command. A dry play goes on past a refusal, to report them all.
+// execute executes one command. Validation goes on past a refusal, to report them all.
 func (s *script) execute(l line) error {
 	word, err := s.executeLine(l, false)
 	if err == nil || errors.Is(err, errQuit) || errors.As(err, &located{}) {
 		return s.refuse(err)
 	}
 	if s.line.guessed && !errors.Is(err, errTooLong) && !errors.Is(err, errTooDeep) {
-		return nil // only the real play can tell
+		return nil // only the run can tell
 	}
 	if s.guessed && word != "include" {
 		word, err = s.executeLine(l, true)
@@ -182,7 +172,7 @@ func (s *script) execute(l line) error {
 	return s.refuse(located{fmt.Errorf("%s: %s: %w", l.place(), textfile.Printable(word), err)})
 }
 
-// refuse returns an error that ends the play, and notes any other, once.
+// refuse returns an error that ends the pass, and notes any other, once.
 func (s *script) refuse(err error) error {
 	if err == nil || !s.system.CountOnly || errors.Is(err, errQuit) ||
 		errors.Is(err, errTooLong) || errors.Is(err, errTooDeep) {
@@ -203,7 +193,8 @@ func (s *script) executeLine(l line, guessAgain bool) (word string, err error) {
 	defer fault.Catch(&err)
 	s.guessed, s.guessAgain = l.guessed, guessAgain
 	word, s.line = strings.Fields(l.text)[0], l
-	text, err := s.substitute(l.text, false)
+	var text string
+	err = fault.Try(func() { text = s.substitute(l.text, false) })
 	s.commands, s.bytes = s.commands+1, s.bytes+len(text)+len(l.text)
 	if s.commands > MaxCommands || s.bytes > MaxScriptBytes {
 		return word, errTooLong
@@ -227,7 +218,7 @@ func (s *script) executeLine(l line, guessAgain bool) (word string, err error) {
 		s.conflict("it must come before the box is made")
 	}
 	args := &words.List{Left: given[1:], Labels: s.system.Labels}
-	command.execute(s, args)
+	s.styled(fault.Try(func() { command.execute(s, args) }))
 	args.End()
 	return word, nil
 }
@@ -251,9 +242,9 @@ func (s *script) conflict(format string, args ...any) {
 	fault.Raisef(format, args...)
 }
 
-// needs is missing for an error from elsewhere, or nothing for nil.
-func (s *script) needs(err error) {
-	if err != nil {
+// needs does some work, whose fault may be for lack of what an earlier line should have provided.
+func (s *script) needs(work func()) {
+	if err := fault.Try(work); err != nil {
 		s.missing("%w", err)
 	}
 }
@@ -275,6 +266,6 @@ func (s *script) timestep() float64 {
 func (s *script) overridden() config.Settings {
 	settings := s.settings
 	settings.Dump = slices.Clone(settings.Dump)
-	fault.Raise(config.Override(&settings, s.overrides))
+	config.Override(&settings, s.overrides)
 	return settings
 }

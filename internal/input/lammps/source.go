@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/formula"
 	"github.com/mdsync/mdsync/internal/text/textfile"
 	"github.com/mdsync/mdsync/internal/text/words"
@@ -15,7 +16,7 @@ type line struct {
 	file   string
 	number int
 	text   string
-	// guessed is set in a dry play if the line comes from, or reads, a file that holds made-up results.
+	// guessed is set in validation if the line comes from, or reads, a file that holds made-up results.
 	guessed bool
 }
 
@@ -77,7 +78,7 @@ func withoutComment(text string) string {
 }
 
 // substitute expands $x, ${name} and $(formula), in quotes too if asked.
-func (s *script) substitute(text string, inQuotes bool) (string, error) {
+func (s *script) substitute(text string, inQuotes bool) string {
 	var out strings.Builder
 	for len(text) > 0 {
 		length := 0
@@ -89,28 +90,16 @@ func (s *script) substitute(text string, inQuotes bool) (string, error) {
 			text = text[max(length, 1):]
 			continue
 		}
-		value, rest, err := s.expand(text[1:])
-		if err != nil {
-			return "", err
+		reference, rest := formula.CutReference(text[1:])
+		value, format := s.scope().Resolve(reference)
+		if format != "" {
+			value = fault.Must(s.formulaText(value, format))
 		}
 		out.WriteString(value)
 		text = rest
 		if out.Len() > textfile.MaxLine {
-			return "", fmt.Errorf("the line grows past the limit of %d bytes", textfile.MaxLine)
+			fault.Raisef("the line grows past the limit of %d bytes", textfile.MaxLine)
 		}
 	}
-	return out.String(), nil
-}
-
-// expand evaluates what follows a $.
-func (s *script) expand(text string) (value, rest string, err error) {
-	reference, rest, err := formula.CutReference(text)
-	if err != nil {
-		return "", "", err
-	}
-	value, format := s.scope().Resolve(reference)
-	if format != "" {
-		value, err = s.formulaText(value, format)
-	}
-	return value, rest, err
+	return out.String()
 }

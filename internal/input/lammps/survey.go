@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/input/system"
 )
@@ -32,24 +33,18 @@ type Reader interface {
 	Opened(path, text string)
 }
 
-// Survey plays any script for the shape of its commands, and runs and writes nothing. Where a condition
-// is unknown it plays the script again the other way, with another reader from start.
-func Survey(text, name string, variables []string, start func() Reader) error {
-	given, err := givenVariables(variables)
-	if err != nil {
-		return err
-	}
-	file, err := newSource(text, name)
-	if err != nil {
-		return err
-	}
+// Survey executes any script for the shape of its commands, and runs and writes nothing. Where a condition
+// is unknown it executes the script again the other way, with another reader from start.
+func Survey(text, name string, variables []string, start func() Reader) (err error) {
+	defer fault.Catch(&err)
+	given, file := givenVariables(variables), fault.Must(newSource(text, name))
 	files, commands, tokens := &fileCache{}, 0, 0
 	return config.Explore(func(branches *config.Branches) error {
 		reader := start()
 		reader.Opened(name, text)
 		s := newScript(name, files,
 			surveyor{reader: reader, branches: branches, system: &system.System{CountOnly: true}}, given)
-		s.reader, s.commands, s.tokens = reader, commands, tokens // the limits are for all plays together
+		s.reader, s.commands, s.tokens = reader, commands, tokens // the limits are for all passes together
 		err := s.executeFile(file)
 		commands, tokens = s.commands, s.tokens
 		switch {
@@ -72,18 +67,18 @@ type surveyor struct {
 	system   *system.System
 }
 
-func (m surveyor) System() *system.System                  { return m.system }
-func (m surveyor) Reads(config.Source) error               { return nil }
-func (m surveyor) OwnText(string) (*config.OwnText, error) { return nil, nil }
-func (m surveyor) Unforeseen() bool                        { return false }
-func (m surveyor) Thermo(keyword string) (float64, error)  { return m.reader.Value(keyword), nil }
+func (m surveyor) System() *system.System         { return m.system }
+func (m surveyor) Reads(config.Source)            {}
+func (m surveyor) OwnText(string) *config.OwnText { return nil }
+func (m surveyor) Unforeseen() bool               { return false }
+func (m surveyor) Thermo(keyword string) float64  { return m.reader.Value(keyword) }
 
 func (m surveyor) Choose(condition string) bool {
 	m.reader.Assume(fmt.Sprintf("%s may go either way, and both are shown", condition))
 	return m.branches.Choose(condition)
 }
 
-// language lists the commands that a survey plays as a run does.
+// language lists the commands that a survey executes as a run does.
 var language = []string{"if", "label", "jump", "next", "quit", "include", "variable"}
 
 // survey hands a command to the reader, unless it belongs to the language.

@@ -15,7 +15,7 @@ import (
 
 type variable struct {
 	style, text string
-	guessed     bool     // its text holds a result that a dry play cannot know
+	guessed     bool     // its text holds a result that validation cannot know
 	opaque      bool     // it is of a style that only a survey takes, and has no value there
 	later       []string // an index variable's other values
 	// A loop's present and last number, and its digits.
@@ -26,16 +26,16 @@ type variable struct {
 var variableStyles = []string{"index", "loop", "uloop", "string", "equal", "atom", "delete"}
 
 // givenVariables reads NAME=VALUE pairs.
-func givenVariables(assignments []string) (map[string]variable, error) {
+func givenVariables(assignments []string) map[string]variable {
 	given := map[string]variable{}
 	for _, assignment := range assignments {
 		key, value, found := strings.Cut(assignment, "=")
 		if !found || !words.Identifier.MatchString(key) {
-			return nil, fmt.Errorf("--var %.80s: expected NAME=VALUE", assignment)
+			fault.Raisef("--var %.80s: expected NAME=VALUE", assignment)
 		}
 		given[key] = variable{style: "index", text: value}
 	}
-	return given, nil
+	return given
 }
 
 // next returns the variable with its next value, if it has one.
@@ -123,26 +123,25 @@ func (s *script) scope() formula.Scope {
 }
 
 // keyword is Machine.Thermo with the group functions.
-func (s *script) keyword(name string) (value float64, err error) {
+func (s *script) keyword(name string) (value float64) {
 	if !formula.IsCall(name) || s.reader != nil {
-		value, err = s.queries.Thermo(name)
+		err := fault.Try(func() { value = s.queries.Thermo(name) })
 		if errors.Is(err, config.ErrNoBox) && len(s.refusals) > 0 {
 			err = errKnockOn
 		}
-		return value, err
+		return fault.Must(value, err)
 	}
-	defer fault.Catch(&err)
 	s.needBox()
 	step := s.machine.Between(s.names())
 	function := step.Value(name)
 	if !s.system.CountOnly {
-		return step.Now(function), nil
+		return step.Now(function)
 	}
-	return math.NaN(), nil
+	return math.NaN()
 }
 
 // formulaText evaluates a formula now.
-// A dry play guesses that each result of a run is 1, and to a survey it is unknown.
+// Validation guesses that each result of a run is 1, and to a survey it is unknown.
 func (s *script) formulaText(text, format string) (result string, err error) {
 	earlier := s.guessed
 	defer func() { s.guessed = s.guessed || earlier }()
@@ -154,16 +153,11 @@ func (s *script) formulaText(text, format string) (result string, err error) {
 			}
 		}()
 	}
-	compiled, err := s.scope().Compile(text)
-	if err != nil {
-		return "", err
-	}
+	defer fault.Catch(&err)
+	compiled := s.scope().Compile(text)
 	values := map[string]float64{}
 	for _, keyword := range compiled.Keywords {
-		values[keyword], err = s.keyword(keyword)
-		if err != nil {
-			return "", err
-		}
+		values[keyword] = s.keyword(keyword)
 		if s.system.CountOnly && math.IsNaN(values[keyword]) {
 			values[keyword], s.guessed = 1, true
 		}
@@ -206,9 +200,7 @@ func (s *script) setVariable(args *words.List) {
 			text = strings.Join(append([]string{text}, args.Rest()...), " ")
 		}
 		if style == "string" || strings.Contains(text, "$") {
-			var err error
-			text, err = s.substitute(text, true)
-			fault.Raise(err)
+			text = s.substitute(text, true)
 		}
 		s.variables[name] = variable{style: style, text: text, guessed: s.guessed}
 	}

@@ -22,11 +22,11 @@ func (s *script) velocity(args *words.List) {
 			if heat.Loop == "local" {
 				s.noteOrder()
 			}
-			s.needs(s.system.CreateVelocities(heat))
+			s.needs(func() { s.system.CreateVelocities(heat) })
 		}
 	case "scale":
 		heat.Temperature = args.NonNegative("a temperature")
-		act = func(md.Vec) { s.needs(s.system.ScaleVelocities(heat)) }
+		act = func(md.Vec) { s.needs(func() { s.system.ScaleVelocities(heat) }) }
 	case "set":
 		given := readVec("three components", func(what string) float64 {
 			if args.Take("NULL") {
@@ -43,7 +43,7 @@ func (s *script) velocity(args *words.List) {
 	default:
 		linear := args.OneOf("linear", "angular") == "linear"
 		act = func(md.Vec) {
-			s.needs(s.system.Complete())
+			s.needs(s.system.Complete)
 			s.system.Change(system.InGroup(0), nil)
 			if !s.system.CountOnly {
 				still(linear, !linear)
@@ -64,7 +64,7 @@ func (s *script) velocity(args *words.List) {
 		},
 		"temp": func() {
 			id := args.Word("a temperature compute")
-			s.styled(s.machine.Styles().CheckThermometer(id))
+			s.machine.Styles().CheckThermometer(id)
 			heat.Measure = func() float64 { return s.machine.Between(s.names()).Heat(id)().Temperature(s.system.Units) }
 		},
 	})

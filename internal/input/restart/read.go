@@ -37,15 +37,13 @@ func Read(in io.Reader, name string) (file *File, err error) {
 	if err := r.recognise(); err != nil {
 		return nil, fmt.Errorf("%s %w", name, err)
 	}
-	file = &File{}
-	err = fault.Try(func() {
-		r.header(&file.Header)
-		file.Listed = r.atoms(&file.Header)
+	defer fault.Catch(&err)
+	read := &File{}
+	fault.Within(name, func() {
+		r.header(&read.Header)
+		read.Listed = r.atoms(&read.Header)
 	})
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return file, nil
+	return read, nil
 }
 
 type reader struct {

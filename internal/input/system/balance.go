@@ -6,7 +6,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/comm"
 )
 
-// Imbalance returns the fullest rank's atoms over the mean. A dry system's is 1.
+// Imbalance returns the fullest rank's atoms over the mean. A counting system's is 1.
 func (s *System) Imbalance() float64 {
 	if s.CountOnly || s.Count == 0 {
 		return 1
@@ -23,9 +23,10 @@ func (s *System) Recut(axis int, cuts []float64) {
 
 // Balance moves the cuts along some axes so that the slabs hold the same
 // number of atoms, and gives each atom to its owner.
-func (s *System) Balance(axes []int) error {
-	if err := s.Settle(); err != nil || s.CountOnly {
-		return err
+func (s *System) Balance(axes []int) {
+	s.Settle()
+	if s.CountOnly {
+		return
 	}
 	box := s.Grid.Box
 	for _, axis := range axes {
@@ -37,5 +38,5 @@ func (s *System) Balance(axes []int) error {
 		s.addUp(counts)
 		s.Recut(axis, s.Grid.EvenCuts(axis, counts))
 	}
-	return s.Settle()
+	s.Settle()
 }

@@ -39,7 +39,7 @@ func (l *Lattice) hasSite(axis int, lo, hi float64) bool {
 }
 
 // fillBlock needs an aligned lattice. It counts the sites, and finds each rank's own, without going through them all.
-func (s *System) fillBlock(lattice *Lattice, window md.Box, types []int32) error {
+func (s *System) fillBlock(lattice *Lattice, window md.Box, types []int32) {
 	box, subdomain := s.Grid.Box, s.Grid.Subdomain(s.World.Rank())
 	whole, own := make([][3]cellRange, len(lattice.Basis)), make([][3]cellRange, len(lattice.Basis))
 	sites, ownSites := 0.0, 0
@@ -57,8 +57,9 @@ func (s *System) fillBlock(lattice *Lattice, window md.Box, types []int32) error
 		sites, ownSites = sites+product, ownSites+ownProduct
 	}
 	count, highest := s.Count, s.highest
-	if err := s.admit(sites, float64(s.highest)+sites); err != nil || s.CountOnly {
-		return err
+	s.admit(sites, float64(s.highest)+sites)
+	if s.CountOnly {
+		return
 	}
 
 	slot := s.extend(ownSites)
@@ -77,7 +78,6 @@ func (s *System) fillBlock(lattice *Lattice, window md.Box, types []int32) error
 		}
 	}
 	s.welcome(count, highest)
-	return nil
 }
 
 func sitesBefore(whole [][3]cellRange, x, y, z, basis int) (count int) {

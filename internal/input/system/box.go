@@ -1,8 +1,6 @@
 package system
 
 import (
-	"errors"
-	"fmt"
 	"iter"
 	"math"
 	"slices"
@@ -10,66 +8,58 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/domain"
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/md"
 )
 
 // CreateBox splits an empty box over the ranks. See domain.NewGrid for shape and byNUMA.
-func (s *System) CreateBox(box md.Box, types int, shape domain.Cell, byNUMA bool) error {
+func (s *System) CreateBox(box md.Box, types int, shape domain.Cell, byNUMA bool) {
 	s.Masses = make([]float64, types+1)
 	s.Labels = map[string]int{}
 	s.shape = shape
 	s.byNUMA = byNUMA
-	return s.split(s.Space.Start(box))
+	s.split(s.Space.Start(box))
 }
 
-func (s *System) checkBox(box md.Box) error {
+func (s *System) checkBox(box md.Box) {
 	for axis, edge := range box.Edges() {
 		if !(edge > 1e-12 && math.Abs(box.Lo[axis]) < 1e15 && math.Abs(box.Hi[axis]) < 1e15) {
-			return fmt.Errorf("the box from %v to %v along %c is empty, or reaches past 1e15",
+			fault.Raisef("the box from %v to %v along %c is empty, or reaches past 1e15",
 				box.Lo[axis], box.Hi[axis], 'x'+axis)
 		}
 	}
 	if s.Space.Flat && (box.Lo[2] > 0 || box.Hi[2] <= 0) {
-		return fmt.Errorf("in two dimensions the box must hold z = 0, and it goes from %v to %v", box.Lo[2], box.Hi[2])
+		fault.Raisef("in two dimensions the box must hold z = 0, and it goes from %v to %v", box.Lo[2], box.Hi[2])
 	}
-	return nil
 }
 
-func (s *System) split(box md.Box) (err error) {
-	if err = s.checkBox(box); err == nil {
-		s.Grid, err = domain.NewGrid(box, s.Space, s.shape, s.Seats, s.byNUMA)
-	}
-	return err
+func (s *System) split(box md.Box) {
+	s.checkBox(box)
+	s.Grid = domain.NewGrid(box, s.Space, s.shape, s.Seats, s.byNUMA)
 }
 
 // SetBox takes in a new box and the Space's faces, and moves no atom. Settle must follow.
-func (s *System) SetBox(box md.Box) error {
-	if err := s.checkBox(box); err != nil {
-		return err
-	}
+func (s *System) SetBox(box md.Box) {
+	s.checkBox(box)
 	s.edit()
 	s.Grid.Box, s.Grid.Space = box, s.Space
-	return nil
 }
 
 // Settle wraps the atoms, has the faces follow them, and gives each to its owner.
-func (s *System) Settle() error {
+func (s *System) Settle() {
 	if s.CountOnly {
-		return nil
+		return
 	}
 	atoms, limit := s.edit(), atom.Grown(md.Box{}, 1e15)
 	extent := s.extent()
 	if s.Count > 0 && atom.Enclosing(extent, limit) != limit {
-		return errors.New("an atom's position is not finite, or reaches past 1e15")
+		fault.Raisef("an atom's position is not finite, or reaches past 1e15")
 	}
 	for i := range atoms.X() {
 		s.Space.Wrap(&s.Grid.Box, &atoms.X()[i], &atoms.Image()[i])
 	}
-	if err := s.SetBox(s.Space.Around(s.Grid.Box, extent)); err != nil {
-		return err
-	}
+	s.SetBox(s.Space.Around(s.Grid.Box, extent))
 	s.scatter()
-	return nil
 }
 
 func (s *System) extent() md.Box {
@@ -118,13 +108,13 @@ func (s *System) images(x md.Vec, distance float64) iter.Seq2[md.Vec, bool] {
 }
 
 // Replicate tiles the system, numbering the copies as LAMMPS does.
-func (s *System) Replicate(copies [3]int) error {
+func (s *System) Replicate(copies [3]int) {
 	if s.Space.Flat && copies[2] != 1 {
-		return errors.New("two dimensions cannot have copies along z")
+		fault.Raisef("two dimensions cannot have copies along z")
 	}
 	s.DropUnclaimed()
 	if len(s.columns) > 0 {
-		return fmt.Errorf("the copies would lack %s: replicate before that is defined", s.columns[0].Name)
+		fault.Raisef("the copies would lack %s: replicate before that is defined", s.columns[0].Name)
 	}
 	old, box, stride := s.Grid.Box, s.Grid.Box, s.highest
 	total := 1.0
@@ -132,16 +122,15 @@ func (s *System) Replicate(copies [3]int) error {
 		box.Hi[axis] = box.Lo[axis] + float64(float64(n)*old.Edges()[axis])
 		total *= float64(n)
 	}
-	if err := s.split(s.Space.Start(box)); err != nil {
-		return err
-	}
+	s.split(s.Space.Start(box))
 	var places []int32
 	count := s.Count
 	if !s.CountOnly {
 		places = comm.Pool(s.World, s.placesNow())
 	}
-	if err := s.admit((total-1)*float64(s.Count), total*float64(stride)); err != nil || s.CountOnly {
-		return err
+	s.admit((total-1)*float64(s.Count), total*float64(stride))
+	if s.CountOnly {
+		return
 	}
 	var own []atom.Record
 	for i := range s.edit().ID() {
@@ -164,5 +153,4 @@ func (s *System) Replicate(copies [3]int) error {
 			}
 		}
 	}
-	return nil
 }

@@ -29,7 +29,7 @@ func (s *System) Census() *Census {
 	return s.census
 }
 
-// addUp sums over the ranks. A dry system must not wait for them, since only one may have refused an earlier line.
+// addUp sums over the ranks. A counting system must not wait for them, since only one may have refused an earlier line.
 func (s *System) addUp(values []float64) {
 	if !s.CountOnly {
 		s.World.Reduce(comm.Sum, values)

@@ -1,23 +1,22 @@
 package system
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/comm"
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/md"
 )
 
-// create adds the atoms that each yields, which must be the same on every rank. A dry system takes the estimate.
-func (s *System) create(estimate float64, each iter.Seq2[md.Vec, int32]) error {
+// create adds the atoms that each yields, which must be the same on every rank. A counting system takes the estimate.
+func (s *System) create(estimate float64, each iter.Seq2[md.Vec, int32]) {
 	count, highest := s.Count, s.highest
-	if err := s.admit(estimate, float64(highest)+estimate); err != nil || s.CountOnly {
-		s.Estimated = true
-		return err
+	s.Estimated = s.Estimated || s.CountOnly
+	s.admit(estimate, float64(highest)+estimate)
+	if s.CountOnly {
+		return
 	}
 	s.edit()
 	made := int64(0)
@@ -31,7 +30,7 @@ func (s *System) create(estimate float64, each iter.Seq2[md.Vec, int32]) error {
 	}
 	s.Count, s.highest = count, highest
 	s.welcome(count, highest)
-	return s.admit(float64(made), float64(highest+made))
+	s.admit(float64(made), float64(highest+made))
 }
 
 // welcome gives new atoms their places and columns. They come after so many, whose ids go up to highest.
@@ -43,14 +42,14 @@ func (s *System) welcome(count, highest int64) {
 }
 
 // CreateOne adds an atom if it is inside the box, if need be after wrapping it.
-func (s *System) CreateOne(x md.Vec, atomType int32, wrap bool) error {
+func (s *System) CreateOne(x md.Vec, atomType int32, wrap bool) {
 	if s.Space.Flat && x[2] != 0 {
-		return errors.New("two dimensions need z = 0")
+		fault.Raisef("two dimensions need z = 0")
 	}
 	if wrap {
 		s.Space.Wrap(&s.Grid.Box, &x, &[3]int32{})
 	}
-	return s.create(1, func(yield func(md.Vec, int32) bool) {
+	s.create(1, func(yield func(md.Vec, int32) bool) {
 		if atom.Inside(&s.Grid.Box, &x) {
 			yield(x, atomType)
 		}
@@ -66,17 +65,15 @@ type Scatter struct {
 }
 
 // CreateRandom may add fewer atoms than were asked for.
-func (s *System) CreateRandom(r Scatter) (err error) {
+func (s *System) CreateRandom(r Scatter) {
 	bounds := atom.Overlap(s.Grid.Box, r.Region.Extent())
 	if edges := bounds.Edges(); slices.Min(edges[:]) < 0 {
-		return errors.New("the region lies outside the box")
+		fault.Raisef("the region lies outside the box")
 	}
-	if _, err := s.Grid.Span(r.Apart); err != nil {
-		return err
-	}
+	s.Grid.Span(r.Apart)
 	s.density = max(s.density, float64(r.Count)/max(s.Space.Volume(bounds), 1e-3*s.Space.Volume(s.Grid.Box)))
 	mostMisses := 20_000_000 + 100*r.Count
-	refusal := s.create(float64(r.Count), func(yield func(md.Vec, int32) bool) {
+	s.create(float64(r.Count), func(yield func(md.Vec, int32) bool) {
 		stream, isFree := warmedUp(r.Seed, 30), s.spacer(r)
 		for made, tries, misses := int64(0), int64(0), int64(0); made < r.Count; {
 			var x md.Vec
@@ -95,12 +92,10 @@ func (s *System) CreateRandom(r Scatter) (err error) {
 				made, misses, tries = made+1, misses+tries, 0
 			}
 			if misses > mostMisses {
-				err = fmt.Errorf("the atoms do not fit: more than the limit of %d places were tried", mostMisses)
-				return
+				fault.Raisef("the atoms do not fit: more than the limit of %d places were tried", mostMisses)
 			}
 		}
 	})
-	return cmp.Or(refusal, err)
 }
 
 // spacer returns a test that a position keeps its distance from the atoms,

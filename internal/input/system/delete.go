@@ -86,17 +86,13 @@ type Overlap struct {
 }
 
 // DeleteOverlaps goes through the atoms in order, on rank 0, since each deletion may spare a later atom.
-func (s *System) DeleteOverlaps(o Overlap, renumber bool) error {
-	if _, err := s.Grid.Span(o.Distance); err != nil {
-		return err
-	}
+func (s *System) DeleteOverlaps(o Overlap, renumber bool) {
+	s.Grid.Span(o.Distance)
 	if s.CountOnly {
 		s.Delete(nil, renumber)
-		return nil
+		return
 	}
-	if err := s.Settle(); err != nil {
-		return err
-	}
+	s.Settle()
 	places := slices.Clone(s.placesNow())
 	all, allPlaces := s.Gather(), atom.View[int32](s.World.GatherBytes(atom.Bytes(places)))
 	inOrder, deleted := make([]int, len(allPlaces)), make([]byte, len(allPlaces))
@@ -126,5 +122,4 @@ func (s *System) DeleteOverlaps(o Overlap, renumber bool) error {
 	}
 	deleted = s.World.Broadcast(deleted)
 	s.Delete(func(i int) bool { return deleted[places[i]] != 0 }, renumber)
-	return nil
 }

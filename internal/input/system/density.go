@@ -6,7 +6,6 @@ import (
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/comm"
-	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/listing"
 	"github.com/mdsync/mdsync/md"
 )
@@ -22,9 +21,7 @@ func (s *System) Density(reach float64) float64 {
 	// Scales are powers of two, so that a script with many cutoffs still bins only a few times.
 	_, scale := math.Frexp(reach * math.Sqrt2)
 	if _, known := s.Densities[scale]; !known && s.listed != nil {
-		s.Densities[scale] = fault.Must(comm.Share(s.Readers, func() (float64, error) {
-			return s.listedDensity(math.Ldexp(0.5, scale)), nil
-		}))
+		s.Densities[scale] = comm.Share(s.Readers, func() float64 { return s.listedDensity(math.Ldexp(0.5, scale)) })
 	}
 	thickness := 4.0 / 3 * reach // of a layer whose disc holds what a sphere does
 	even, built := float64(s.Count), s.density

@@ -1,12 +1,12 @@
 package system
 
 import (
-	"fmt"
 	"iter"
 	"math"
 	"slices"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -15,7 +15,7 @@ const maxSites = 4e9
 
 // Fill adds an atom at each site in the region, with a type for each of the basis.
 // Ids count the basis fastest, and then the cell's three edges in turn, whatever the number of ranks.
-func (s *System) Fill(lattice Lattice, region *atom.Region, types []int32) error {
+func (s *System) Fill(lattice Lattice, region *atom.Region, types []int32) {
 	box, window, extent := s.Grid.Box, s.Grid.Box, region.Extent()
 	countable := lattice.aligned() && region.IsBlock()
 	for axis, edge := range box.Edges() {
@@ -36,19 +36,20 @@ func (s *System) Fill(lattice Lattice, region *atom.Region, types []int32) error
 		window.Lo[2], window.Hi[2] = max(window.Lo[2], 0), min(window.Hi[2], math.SmallestNonzeroFloat64)
 	}
 	if edges := window.Edges(); slices.Min(edges[:]) <= 0 {
-		return nil
+		return
 	}
 	s.density = max(s.density, lattice.density(s.Space))
 	if countable {
-		return s.fillBlock(&lattice, window, types)
+		s.fillBlock(&lattice, window, types)
+		return
 	}
 	cells := atom.Grown(atom.Extent(mapped(corners(window), lattice.multiples)), 1)
 	sites := lattice.density(s.Space) * s.Space.Volume(window)
 	tried := max(sites, 100*cells.Edges()[1]*cells.Edges()[2])
 	if !s.Unlimited && !(tried <= maxSites) || max(-slices.Min(cells.Lo[:]), slices.Max(cells.Hi[:])) > 1e15 {
-		return fmt.Errorf("the lattice has too many sites around the region to try each: the limit is %g", maxSites)
+		fault.Raisef("the lattice has too many sites around the region to try each: the limit is %g", maxSites)
 	}
-	return s.create(max(math.Round(sites*share(region, window)), 2), func(yield func(md.Vec, int32) bool) {
+	s.create(max(math.Round(sites*share(region, window)), 2), func(yield func(md.Vec, int32) bool) {
 		for x, basis := range lattice.sites(window, cells) {
 			if s.holds(region, x) && !yield(x, types[basis]) {
 				return

@@ -2,8 +2,6 @@ package system
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"math"
 	"math/big"
 	"slices"
@@ -11,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -54,16 +53,14 @@ type Lattice struct {
 func Custom() Lattice { return Lattice{Cell: cube} }
 
 // Scaled completes a lattice. The scale is the reduced density in lj units, and a length in others.
-func (l Lattice) Scaled(scale float64, units md.Units, space atom.Space) (Lattice, error) {
+func (l Lattice) Scaled(scale float64, units md.Units, space atom.Space) Lattice {
 	if !(scale >= 1e-12 && scale <= 1e12) {
-		return l, fmt.Errorf("the scale must be from 1e-12 to 1e12, not %v", scale)
+		fault.Raisef("the scale must be from 1e-12 to 1e12, not %v", scale)
 	}
 	for axis := range l.Orient {
 		l.Orient[axis] = cmp.Or(l.Orient[axis], cube[axis])
 	}
-	if err := l.check(space); err != nil {
-		return l, err
-	}
+	l.check(space)
 	l.scale = scale
 	if units.Name == "lj" && l.Basis != nil {
 		root := map[bool]func(float64) float64{true: math.Sqrt, false: powThird}[space.Flat]
@@ -75,30 +72,29 @@ func (l Lattice) Scaled(scale float64, units md.Units, space atom.Space) (Lattic
 	}
 	if l.Spacing != (md.Vec{}) {
 		l.Spacing = md.Vec{l.Spacing[0] * l.scale, l.Spacing[1] * l.scale, l.Spacing[2] * l.scale}
-		return l, nil
+		return l
 	}
 	l.Spacing = atom.Extent(mapped(corners(md.Box{Hi: md.Vec{1, 1, 1}}), l.position)).Edges()
-	return l, nil
+	return l
 }
 
-func (l Lattice) check(space atom.Space) error {
+func (l Lattice) check(space atom.Space) {
 	x, y, z := l.Orient[0], l.Orient[1], l.Orient[2]
 	switch volume := math.Abs(triple(l.Cell)); {
 	case l.dimensions != 0 && l.dimensions != space.Dimensions():
-		return fmt.Errorf("that lattice is for %d dimensions", l.dimensions)
+		fault.Raisef("that lattice is for %d dimensions", l.dimensions)
 	case dot(x, y) != 0 || dot(y, z) != 0 || dot(z, x) != 0 || triple(l.Orient) <= 0:
-		return errors.New("the orient directions must be at right angles, and right-handed")
+		fault.Raisef("the orient directions must be at right angles, and right-handed")
 	case !(volume > 1e-30 && volume < 1e30):
-		return errors.New("a1, a2 and a3 must span a volume from 1e-30 to 1e30")
+		fault.Raisef("a1, a2 and a3 must span a volume from 1e-30 to 1e30")
 	case !space.Flat:
-		return nil
+		return
 	}
 	leaves := func(v md.Vec) bool { return v[2] != 0 }
 	if slices.ContainsFunc(append([]md.Vec{x, y, l.Cell[0], l.Cell[1], l.Offset}, l.Basis...), leaves) ||
 		l.Cell[2][0] != 0 || l.Cell[2][1] != 0 {
-		return errors.New("in two dimensions, the lattice must stay in the xy plane")
+		fault.Raisef("in two dimensions, the lattice must stay in the xy plane")
 	}
-	return nil
 }
 
 // position turns multiples of the cell's edges into a place in the box.

@@ -119,13 +119,14 @@ func (s *System) scatter() {
 }
 
 // Add fills an empty system with the atoms of a file, which rank 0 hands out a batch at a time.
-func (s *System) Add(listed *listing.Atoms) error {
+func (s *System) Add(listed *listing.Atoms) {
 	s.listed, s.shuffled = listed, listed.Shuffled
 	for _, stored := range listed.Columns {
 		s.columns = append(s.columns, &column{Column: &stored, unclaimed: true})
 	}
-	if err := s.admit(float64(listed.Count), float64(listed.Highest)); err != nil || s.CountOnly {
-		return err
+	s.admit(float64(listed.Count), float64(listed.Highest))
+	if s.CountOnly {
+		return
 	}
 	place := int32(0)
 	s.handOut(listed.Rows(), listed.Count*int64(listed.RowBytes()), func(batch []byte) {
@@ -148,7 +149,6 @@ func (s *System) Add(listed *listing.Atoms) error {
 			}
 		}
 	})
-	return nil
 }
 
 // handOut shows every rank the batches that only rank 0 has.

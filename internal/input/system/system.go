@@ -3,7 +3,6 @@
 package system
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/domain"
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -32,9 +32,9 @@ type System struct {
 	Memory int64
 	// CountOnly keeps count of the atoms and makes none, to check an input before it runs.
 	CountOnly bool
-	// Unlimited lets a dry system have more atoms than ids can number.
+	// Unlimited lets a counting system have more atoms than ids can number.
 	Unlimited bool
-	// Densities holds what Density has found, for every play of one input.
+	// Densities holds what Density has found, for every pass of one input.
 	Densities map[int]float64
 
 	Units  md.Units
@@ -43,7 +43,7 @@ type System struct {
 	Masses []float64      // by type, from 1; 0 until set
 	Labels map[string]int // the type that each names
 	Count  int64
-	// Estimated is set once a dry system's Count is.
+	// Estimated is set once a counting system's Count is.
 	Estimated bool
 	// Edits counts the changes, so that results can be told to be out of date.
 	Edits int
@@ -63,19 +63,19 @@ type System struct {
 }
 
 // admit accounts for more atoms in the whole system, and refuses too many.
-func (s *System) admit(atoms, highest float64) error {
+func (s *System) admit(atoms, highest float64) {
 	if total := float64(s.Count) + atoms; (total > MaxID || highest > MaxID) && !s.Unlimited || total > 1e18 {
-		return fmt.Errorf("%.4g atoms need ids above the limit of %d", total, MaxID)
+		fault.Raisef("%.4g atoms need ids above the limit of %d", total, MaxID)
 	}
 	s.Count, s.highest = s.Count+int64(atoms), max(s.highest, int64(highest))
 	if s.Space.Faces == [3][2]atom.Face{} {
 		s.density = max(s.density, float64(s.Count)/s.Space.Volume(s.Grid.Box))
 	}
-	return s.Fits(float64(s.Count)/float64(s.World.Size())*float64(atom.RecordBytes), s.Memory, "memory")
+	fault.Raise(s.Fits(float64(s.Count)/float64(s.World.Size())*float64(atom.RecordBytes), s.Memory, "memory"))
 }
 
-// AddUniform adds atoms to a dry system, evenly over its box.
-func (s *System) AddUniform(atoms int64) error { return s.admit(float64(atoms), float64(atoms)) }
+// AddUniform adds atoms to a counting system, evenly over its box.
+func (s *System) AddUniform(atoms int64) { s.admit(float64(atoms), float64(atoms)) }
 
 // Fits refuses a system that needs more bytes on each rank than there are.
 func (s *System) Fits(bytes float64, available int64, memory string) error {
@@ -154,12 +154,11 @@ func (s *System) Change(selected Selector, change func(*atom.Record)) {
 }
 
 // Complete refuses a system that cannot run.
-func (s *System) Complete() error {
+func (s *System) Complete() {
 	if s.Count == 0 {
-		return errors.New("there are no atoms")
+		fault.Raisef("there are no atoms")
 	}
 	if missing := slices.Index(s.Masses[1:], 0); missing >= 0 {
-		return fmt.Errorf("type %d has no mass", missing+1)
+		fault.Raisef("type %d has no mass", missing+1)
 	}
-	return nil
 }

@@ -2,12 +2,12 @@ package system
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"slices"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/comm"
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -31,12 +31,10 @@ type Heat struct {
 }
 
 // CreateVelocities draws velocities and scales them to the temperature.
-func (s *System) CreateVelocities(heat Heat) error {
-	if err := s.Complete(); err != nil {
-		return err
-	}
+func (s *System) CreateVelocities(heat Heat) {
+	s.Complete()
 	if heat.Loop == "all" && s.highest != s.Count {
-		return errors.New("loop all needs ids that run from 1 without gaps: use loop geom")
+		fault.Raisef("loop all needs ids that run from 1 without gaps: use loop geom")
 	}
 	atoms, members := s.edit(), s.members(heat.Group)
 	x, v, turns, types := atoms.X(), atoms.V(), atoms.ID(), atoms.Type()
@@ -79,15 +77,15 @@ func (s *System) CreateVelocities(heat Heat) error {
 	if heat.StopRotation != nil && !s.CountOnly {
 		heat.StopRotation()
 	}
-	if err := s.ScaleVelocities(heat); err != nil || !heat.Add {
-		return err
+	s.ScaleVelocities(heat)
+	if !heat.Add {
+		return
 	}
 	for _, i := range members {
 		for axis := range 3 {
 			v[i][axis] += before[i][axis]
 		}
 	}
-	return nil
 }
 
 // turnsAmong numbers some atoms from 1, in their order over all ranks.
@@ -105,10 +103,8 @@ func (s *System) turnsAmong(members []int32) []int32 {
 }
 
 // ScaleVelocities brings the group to the temperature.
-func (s *System) ScaleVelocities(heat Heat) error {
-	if err := s.Complete(); err != nil {
-		return err
-	}
+func (s *System) ScaleVelocities(heat Heat) {
+	s.Complete()
 	atoms, members := s.edit(), s.members(heat.Group)
 	v, types := atoms.V(), atoms.Type()
 	sums := []float64{0, float64(len(members))}
@@ -123,13 +119,12 @@ func (s *System) ScaleVelocities(heat Heat) error {
 		present = heat.Measure()
 	}
 	if s.Count < 2 && !s.Estimated || !s.CountOnly && !(present > 0 && present < math.Inf(1)) {
-		return errors.New("a temperature needs at least two atoms, and some motion to scale")
+		fault.Raisef("a temperature needs at least two atoms, and some motion to scale")
 	}
 	factor := math.Sqrt(heat.Temperature / present)
 	for _, i := range members {
 		v[i] = md.Vec{v[i][0] * factor, v[i][1] * factor, v[i][2] * factor}
 	}
-	return nil
 }
 
 // SetVelocities sets a group's velocity, or adds to it. A NaN leaves that component alone.

@@ -25,7 +25,9 @@ type Checker struct {
 }
 
 // NewChecker first claims the input, and the files that the caller will write, by their flags.
-func NewChecker(state *plan.State, world *comm.World, options Options, input string, outputs map[string]string) *Checker {
+func NewChecker(
+	state *plan.State, world *comm.World, options Options, input string, outputs map[string]string,
+) *Checker {
 	c := &Checker{common: common{State: state, options: options, world: world, own: map[string]*ownFile{}}}
 	c.claims = outfile.NewClaims()
 	if _, err := os.Stat(input); err == nil { // a bundled input has no file
@@ -40,72 +42,60 @@ func NewChecker(state *plan.State, world *comm.World, options Options, input str
 	return c
 }
 
-func (*Checker) Write(text []byte) (int, error)     { return len(text), nil }
-func (*Checker) Print(string) error                 { return nil }
-func (*Checker) Note(string)                        {}
-func (c *Checker) Reads(source config.Source) error { return c.claims.Reads(source.Path, source.Kind) }
+func (*Checker) Write(text []byte) (int, error) { return len(text), nil }
+func (*Checker) Print(string)                   {}
+func (*Checker) Note(string)                    {}
+func (c *Checker) Reads(source config.Source)   { fault.Raise(c.claims.Reads(source.Path, source.Kind)) }
 
 // claim checks an output that stays open.
-func (c *Checker) claim(path, use string) error {
-	if err := c.claims.Open(path, use); err != nil {
-		return err
-	}
-	return c.probe(path, use, true)
+func (c *Checker) claim(path, use string) {
+	fault.Raise(c.claims.Open(path, use))
+	c.probe(path, use, true)
 }
 
 // replace checks an output that is written atomically, and so may replace an input of one kind.
-func (c *Checker) replace(path, use, kind string) error {
-	if err := c.claims.Write(path, use, kind); err != nil {
-		return err
-	}
-	return c.probe(path, use, false)
+func (c *Checker) replace(path, use, kind string) {
+	fault.Raise(c.claims.Write(path, use, kind))
+	c.probe(path, use, false)
 }
 
 // probe has one rank try whether an output can be written, if it will be.
-func (c *Checker) probe(path, use string, inPlace bool) error {
-	if c.world.Rank() != 0 || c.options.Discard || c.options.Scratch {
-		return nil
+func (c *Checker) probe(path, use string, inPlace bool) {
+	if c.world.Rank() == 0 && !c.options.Discard && !c.options.Scratch {
+		fault.Raise(outfile.Writable(path, use, inPlace))
 	}
-	return outfile.Writable(path, use, inPlace)
 }
 
-func (c *Checker) Log(path string, _ bool) error {
+func (c *Checker) Log(path string, _ bool) {
 	if c.logPath != "" {
 		c.claims.Close(c.logPath)
 	}
 	c.logPath = ""
 	if path == "" {
-		return nil
+		return
 	}
-	err := c.claim(path, "log")
-	if err == nil {
-		c.logPath = path
-	}
-	return err
+	c.claim(path, "log")
+	c.logPath = path
 }
 
 // Create starts a fix's file, whose lines only a run can give.
-func (c *Checker) Create(spec style.FileSpec, use string) (style.File, error) {
-	return claimed{c.claims, spec.Path}, c.addText(spec.Path, use, spec.Append, config.OwnText{Text: spec.Heading, Guessed: true})
+func (c *Checker) Create(spec style.FileSpec, use string) style.File {
+	c.addText(spec.Path, use, spec.Append, config.OwnText{Text: spec.Heading, Guessed: true})
+	return claimed{c.claims, spec.Path}
 }
 
-func (c *Checker) PrintTo(path string, keepContents bool, text config.OwnText) error {
-	if err := c.addText(path, "print", keepContents, text); err != nil {
-		return err
-	}
-	return claimed{c.claims, path}.Close()
+func (c *Checker) PrintTo(path string, keepContents bool, text config.OwnText) {
+	c.addText(path, "print", keepContents, text)
+	c.claims.Close(path)
 }
 
-func (c *Checker) addText(path, use string, keepContents bool, text config.OwnText) error {
-	if err := c.claim(path, use); err != nil {
-		return err
-	}
+func (c *Checker) addText(path, use string, keepContents bool, text config.OwnText) {
+	c.claim(path, use)
 	own := c.startOwn(path, keepContents)
 	own.guessed = own.guessed || text.Guessed
 	if own.text.Len() <= config.MaxBytes {
 		own.text.WriteString(text.Text)
 	}
-	return nil
 }
 
 // claimed is a style's file that only holds its name.
@@ -114,15 +104,14 @@ type claimed struct {
 	path   string
 }
 
-func (claimed) Append(int64, string) error { return nil }
-func (claimed) Replace(string) error       { return nil }
-func (f claimed) Close() error             { f.claims.Close(f.path); return nil }
+func (claimed) Append(int64, string) {}
+func (claimed) Replace(string)       {}
+func (f claimed) Close() error       { f.claims.Close(f.path); return nil }
 
-func (c *Checker) WriteData(path string, pairs datafile.Pairs) (err error) {
-	defer fault.Catch(&err)
+func (c *Checker) WriteData(path string, pairs datafile.Pairs) {
 	data := c.outline(pairs)
 	c.startOwn(path, false).data = data
-	return c.replace(path, "write_data", config.DataFile)
+	c.replace(path, "write_data", config.DataFile)
 }
 
 // reread returns nil unless the input has written the file.
@@ -135,36 +124,36 @@ func (c *Checker) reread(path string) *ownFile {
 	return own
 }
 
-func (c *Checker) OwnText(path string) (*config.OwnText, error) {
+func (c *Checker) OwnText(path string) *config.OwnText {
 	own := c.reread(path)
 	if own == nil {
-		return nil, nil
+		return nil
 	}
-	var before string
-	var err error
+	before := ""
 	if own.appended {
-		before, err = comm.Share(c.System().Readers, func() (string, error) {
+		before = comm.Share(c.System().Readers, func() string {
 			text, err := textfile.ReadAll(own.path, config.MaxBytes)
-			if errors.Is(err, fs.ErrNotExist) {
-				return "", nil
+			if !errors.Is(err, fs.ErrNotExist) {
+				fault.Raise(err)
 			}
-			return text, err
+			return text
 		})
 	}
-	return &config.OwnText{Text: before + own.text.String(), Guessed: own.guessed}, err
+	return &config.OwnText{Text: before + own.text.String(), Guessed: own.guessed}
 }
 
-func (c *Checker) OwnData(path string) (data *datafile.Data, guessed bool, err error) {
-	if own := c.reread(path); own != nil && own.data != nil {
+func (c *Checker) OwnData(path string, guessed func(bool)) *datafile.Data {
+	own := c.reread(path)
+	if own == nil {
+		return nil
+	}
+	if own.data != nil {
 		c.Guessing, c.System().Estimated = true, true
-		return own.data, false, nil
+		return own.data
 	}
-	own, err := c.OwnText(path)
-	if own == nil || err != nil {
-		return nil, false, err
-	}
-	data, err = comm.Share(c.System().Readers, func() (*datafile.Data, error) {
-		return datafile.Read(strings.NewReader(own.Text), path, c.System().Space)
+	text := strings.NewReader(c.OwnText(path).Text)
+	guessed(own.guessed)
+	return comm.Share(c.System().Readers, func() *datafile.Data {
+		return fault.Must(datafile.Read(text, path, c.System().Space))
 	})
-	return data, own.Guessed, err
 }

@@ -2,7 +2,6 @@ package files
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"strings"
 
@@ -19,8 +18,7 @@ import (
 // This file has the Checker's side of dumps and restart files.
 
 // ClaimDump claims the files that a dump writes in one run.
-func (c *Checker) ClaimDump(d *plan.Dump, use string) (err error) {
-	defer fault.Catch(&err)
+func (c *Checker) ClaimDump(d *plan.Dump, use string) {
 	ranks := 1
 	if d.PerRank() {
 		ranks = c.world.Size()
@@ -32,10 +30,10 @@ func (c *Checker) ClaimDump(d *plan.Dump, use string) (err error) {
 		}
 		for k := len(d.OnClose); k < ranks; k++ {
 			path := outfile.Name(d.File, 0, c.world.Rank()+k)
-			fault.Raise(c.claim(path, use))
+			c.claim(path, use)
 			d.OnClose = append(d.OnClose, func() { c.claims.Close(path) })
 		}
-		return nil
+		return
 	}
 	isNew := d.Series == nil
 	if isNew {
@@ -45,37 +43,37 @@ func (c *Checker) ClaimDump(d *plan.Dump, use string) (err error) {
 	if d.Extra != nil {
 		fault.Raise(c.claims.Extend(d.Series, only(*d.Extra)))
 	}
-	if err := c.claims.Extend(d.Series, d.Steps); err != nil || !isNew {
-		return err
+	fault.Raise(c.claims.Extend(d.Series, d.Steps))
+	if isNew {
+		c.probe(d.File, use, false)
 	}
-	return c.probe(d.File, use, false)
 }
 
-func (c *Checker) WriteDump(settings dump.Settings) error {
-	d, err := c.OneFrame(settings)
-	if err != nil {
-		return err
-	}
+func (c *Checker) WriteDump(settings dump.Settings) {
+	d := c.OneFrame(settings)
+	defer func() { _ = d.Close() }() // it has opened no file
 	c.ReadsResults = c.ReadsResults || d.Needs(0).Fields&md.F != 0
-	return errors.Join(c.ClaimDump(d, "write_dump"), d.Close())
+	c.ClaimDump(d, "write_dump")
 }
 
-func (c *Checker) WriteRestart(pattern string, setup restart.Setup) error {
+func (c *Checker) WriteRestart(pattern string, setup restart.Setup) {
 	c.Styles().SetReferenceBox(c.System().Grid.Box)
 	c.restarts = append(c.restarts, ownRestarts{pattern, only(c.Step), c.RestartHeader(setup)})
-	return c.claimRestart(outfile.Name(pattern, c.Step, 0))
+	c.claimRestart(outfile.Name(pattern, c.Step, 0))
 }
 
-func (c *Checker) claimRestart(path string) error {
+func (c *Checker) claimRestart(path string) {
 	if c.options.Wrong != "" && !c.options.Discard { // a later run would start from the wrong state, with no mark
-		return errors.New("--forget makes the run wrong, so it may not write a restart file")
+		fault.Raisef("--forget makes the run wrong, so it may not write a restart file")
 	}
-	return c.replace(path, "restart", config.RestartFile)
+	c.replace(path, "restart", config.RestartFile)
 }
 
 // ClaimRestarts checks those of the next run. A signal may ask for one at any step.
 func (c *Checker) ClaimRestarts(stage *config.Stage) (err error) {
-	steps := outfile.Steps{First: c.Step + 1, Last: c.Step + stage.Run.Steps, Every: cmp.Or(stage.Restart.Every, math.MaxInt64/2)}
+	steps := outfile.Steps{
+		First: c.Step + 1, Last: c.Step + stage.Run.Steps, Every: cmp.Or(stage.Restart.Every, math.MaxInt64/2),
+	}
 	for _, pattern := range []string{stage.Restart.File, stage.Restart.Other} {
 		if pattern == "" {
 			continue
@@ -83,7 +81,7 @@ func (c *Checker) ClaimRestarts(stage *config.Stage) (err error) {
 		if _, writes := steps.Start(); writes {
 			c.restarts = append(c.restarts, ownRestarts{pattern, steps, c.RestartHeader(stage.Setup)})
 		}
-		err = cmp.Or(err, c.claimRestart(outfile.Name(pattern, steps.Last, 0)))
+		err = cmp.Or(err, fault.Try(func() { c.claimRestart(outfile.Name(pattern, steps.Last, 0)) }))
 		if strings.Contains(pattern, "*") {
 			series := c.claims.OpenSeries(pattern, "restart", 1)
 			err = cmp.Or(err, c.claims.Extend(series, steps))
@@ -93,8 +91,7 @@ func (c *Checker) ClaimRestarts(stage *config.Stage) (err error) {
 	return err
 }
 
-func (c *Checker) ReadRestart(path string, on config.Processors, appending bool) (_ *restart.Header, err error) {
-	defer fault.Catch(&err)
+func (c *Checker) ReadRestart(path string, on config.Processors, appending bool) *restart.Header {
 	var file *restart.File
 	// Validation may have lost count of the steps, so any will do.
 	if own, step := c.findRestart(path, func(outfile.Steps, int64) bool { return true }); own != nil {
@@ -103,8 +100,9 @@ func (c *Checker) ReadRestart(path string, on config.Processors, appending bool)
 		c.Rereads, c.Guessing, c.System().Estimated = true, true, true
 	} else {
 		latest := c.latest(path)
-		fault.Raise(c.Reads(config.Source{Path: latest, Kind: config.RestartFile}))
+		c.Reads(config.Source{Path: latest, Kind: config.RestartFile})
 		file = c.readRestart(latest)
 	}
-	return &file.Header, c.Restore(path, file, on, appending)
+	c.Restore(path, file, on, appending)
+	return &file.Header
 }

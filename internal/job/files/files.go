@@ -88,17 +88,19 @@ func (c *common) latest(path string) string {
 	if !strings.Contains(path, "*") {
 		return path
 	}
-	return fault.Must(comm.Share(c.System().Readers, func() (string, error) { return outfile.Latest(path) }))
+	return comm.Share(c.System().Readers, func() string { return fault.Must(outfile.Latest(path)) })
 }
 
 func (c *common) readRestart(path string) *restart.File {
-	return fault.Must(comm.Share(c.System().Readers, func() (*restart.File, error) { return textfile.Parse(path, restart.Read) }))
+	return comm.Share(c.System().Readers, func() *restart.File {
+		return fault.Must(textfile.Parse(path, restart.Read))
+	})
 }
 
 // outline returns a data file of the system as it is now, with the number of its atoms but not the atoms.
 func (c *common) outline(pairs datafile.Pairs) *datafile.Data {
 	s := c.System()
-	fault.Raise(s.Complete())
+	s.Complete()
 	return &datafile.Data{
 		Box: s.Grid.Box, Masses: slices.Clone(s.Masses), Labels: maps.Clone(s.Labels), Pairs: pairs,
 		Atoms: &listing.Atoms{Count: s.Count, Highest: int32(min(s.Count, system.MaxID))},

@@ -36,20 +36,18 @@ func (w *Writer) copyToLogFile(text string) error {
 	return errors.Join(w.logFile.Write(w.placed(w.logPath), true, writing(text)), w.logFile.Close())
 }
 
-func (w *Writer) Print(text string) error { return writing(text + "\n")(w) }
+func (w *Writer) Print(text string) { fault.Raise(writing(text + "\n")(w)) }
 
-func (w *Writer) Log(path string, keepContents bool) error {
+func (w *Writer) Log(path string, keepContents bool) {
 	// As in LAMMPS's, this line tells a log that was left from one that was cut short.
-	if err := w.copyToLogFile("log " + cmp.Or(path, "none") + "\n"); err != nil {
-		return err
-	}
+	fault.Raise(w.copyToLogFile("log " + cmp.Or(path, "none") + "\n"))
 	w.logPath = path
 	if path == "" || !w.writesFiles() {
-		return nil
+		return
 	}
 	err := w.logFile.Open(w.placed(path), keepContents)
 	if err == nil && w.options.Wrong != "" {
 		err = w.logFile.Write(w.placed(path), true, writing(w.options.Wrong+"\n"))
 	}
-	return errors.Join(err, w.logFile.Close())
+	fault.Raise(errors.Join(err, w.logFile.Close()))
 }

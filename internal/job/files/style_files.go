@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/internal/text/outfile"
@@ -21,43 +22,37 @@ type styleFile struct {
 	inherited int64
 }
 
-func (w *Writer) Create(spec style.FileSpec, _ string) (style.File, error) {
+func (w *Writer) Create(spec style.FileSpec, _ string) style.File {
 	keepContents, last, headed := spec.Append || w.resumed.appending, int64(outfile.NoStep), false
 	if w.writesFiles() {
 		last = w.resumeFile(spec.Path, keepContents, spec.Layout)
 		info, err := os.Stat(w.placed(spec.Path))
 		headed = last != outfile.NoStep || w.resumed.appending && err == nil && info.Size() > 0
 	}
-	file, err := w.create(spec.Path, keepContents)
-	if err != nil {
-		return nil, err
-	}
+	file := w.create(spec.Path, keepContents)
 	file.last, file.inherited = last, last
 	w.files = append(w.files, file)
-	if headed {
-		return file, nil
+	if !headed {
+		file.write(spec.Heading)
 	}
-	return file, file.write(spec.Heading)
+	return file
 }
 
-func (w *Writer) PrintTo(path string, keepContents bool, text config.OwnText) error {
-	file, err := w.create(path, keepContents)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.write(text.Text), file.Close())
+func (w *Writer) PrintTo(path string, keepContents bool, text config.OwnText) {
+	file := w.create(path, keepContents)
+	fault.Raise(errors.Join(fault.Try(func() { file.write(text.Text) }), file.Close()))
 }
 
-func (w *Writer) create(path string, keepContents bool) (*styleFile, error) {
+func (w *Writer) create(path string, keepContents bool) *styleFile {
 	w.startOwn(path, keepContents)
 	file := &styleFile{writer: w, path: path}
-	if !w.writesRereadable() {
-		return file, nil
+	if w.writesRereadable() {
+		fault.Raise(file.frames.Open(w.placed(path), keepContents))
 	}
-	if err := file.frames.Open(w.placed(path), keepContents); err != nil || w.options.Wrong == "" {
-		return file, err
+	if w.options.Wrong != "" {
+		file.write(w.wrongLine())
 	}
-	return file, file.write(w.wrongLine())
+	return file
 }
 
 // wrongLine returns the first line of a file that --forget has made wrong, or "".
@@ -75,28 +70,24 @@ func writing(text string) func(io.Writer) error {
 	}
 }
 
-func (f *styleFile) Append(step int64, text string) error {
-	repeated := step == f.inherited
+func (f *styleFile) Append(step int64, text string) {
+	if step != f.inherited {
+		f.write(text)
+	}
 	f.last, f.inherited = step, outfile.NoStep
-	if repeated {
-		return nil
-	}
-	return f.write(text)
 }
 
-func (f *styleFile) write(text string) error {
-	if !f.writer.writesRereadable() {
-		return nil
+func (f *styleFile) write(text string) {
+	if w := f.writer; w.writesRereadable() {
+		fault.Raise(f.frames.Write(w.placed(f.path), true, writing(text)))
 	}
-	return f.frames.Write(f.writer.placed(f.path), true, writing(text))
 }
 
-func (f *styleFile) Replace(text string) error {
-	if !f.writer.writesRereadable() {
-		return nil
+// Replace closes the file first. One that is replaced whole needs no mark, and one that is closed gets none.
+func (f *styleFile) Replace(text string) {
+	if w := f.writer; w.writesRereadable() {
+		fault.Raise(errors.Join(f.frames.Close(), outfile.Replace(w.placed(f.path), writing(w.wrongLine()+text))))
 	}
-	// A file that is replaced whole needs no mark, and one that is closed gets none.
-	return errors.Join(f.frames.Close(), outfile.Replace(f.writer.placed(f.path), writing(f.writer.wrongLine()+text)))
 }
 
 func (f *styleFile) Close() error {

@@ -76,37 +76,35 @@ func (w *Writer) writesRereadable() bool {
 	return w.world.Rank() == 0 && (!w.options.Discard || w.Rereads)
 }
 
-func (w *Writer) Reads(source config.Source) error {
+func (w *Writer) Reads(source config.Source) {
 	for _, note := range source.Notes {
 		w.Note(note)
+	}
+}
+
+func (w *Writer) OwnText(path string) *config.OwnText {
+	own := w.findOwn(path)
+	if own == nil {
+		return nil
+	}
+	read := func() string { return fault.Must(textfile.ReadAll(w.placed(own.path), config.MaxBytes)) }
+	return &config.OwnText{Text: comm.Share(w.world, read)}
+}
+
+func (w *Writer) OwnData(path string, _ func(bool)) *datafile.Data {
+	if own := w.findOwn(path); own != nil {
+		return new(datafile.Cache).Load(w.world, w.placed(own.path), w.System().Space)
 	}
 	return nil
 }
 
-func (w *Writer) OwnText(path string) (*config.OwnText, error) {
-	own := w.findOwn(path)
-	if own == nil {
-		return nil, nil
-	}
-	text, err := comm.Share(w.world, func() (string, error) { return textfile.ReadAll(w.placed(own.path), config.MaxBytes) })
-	return &config.OwnText{Text: text}, err
-}
-
-func (w *Writer) OwnData(path string) (data *datafile.Data, guessed bool, err error) {
-	if own := w.findOwn(path); own != nil {
-		data, err = new(datafile.Cache).Load(w.world, w.placed(own.path), w.System().Space)
-	}
-	return data, false, err
-}
-
-func (w *Writer) WriteData(path string, pairs datafile.Pairs) (err error) {
-	defer fault.Catch(&err)
-	fault.Raise(w.System().Complete())
+func (w *Writer) WriteData(path string, pairs datafile.Pairs) {
+	w.System().Complete()
 	w.startOwn(path, false)
-	fault.Raise(w.PrepareToStore())
+	w.PrepareToStore()
 	all := w.System().Gather()
 	if !w.writesRereadable() {
-		return nil
+		return
 	}
 	atoms := make([]atom.Record, len(all.ID()))
 	for i := range atoms {
@@ -117,7 +115,8 @@ func (w *Writer) WriteData(path string, pairs datafile.Pairs) (err error) {
 	if w.options.Wrong != "" {
 		title += ", " + w.options.Wrong
 	}
-	return outfile.Replace(w.placed(path), func(out io.Writer) error { return w.outline(pairs).Write(out, title, atoms) })
+	data := w.outline(pairs)
+	fault.Raise(outfile.Replace(w.placed(path), func(out io.Writer) error { return data.Write(out, title, atoms) }))
 }
 
 // OpenDumps comes before a run. A dump that is discarded still asks for its fields.
@@ -127,36 +126,34 @@ func (w *Writer) OpenDumps(p *plan.Plan) {
 			p.Sinks[1+k].Observer = unwritten{d}
 		} else if w.world.Rank() == 0 || d.PerRank() {
 			w.resumeDump(d, d.Append || w.resumed.appending)
-			fault.Raise(w.openDump(d, d.Append || w.resumed.appending && !d.IsSeries()))
+			w.openDump(d, d.Append || w.resumed.appending && !d.IsSeries())
 		}
 	}
 }
 
-func (w *Writer) openDump(d *plan.Dump, appending bool) error {
+func (w *Writer) openDump(d *plan.Dump, appending bool) {
 	d.Wrong = w.options.Wrong
-	return d.Open(w.placed(d.File), w.world.Rank(), appending)
+	fault.Raise(d.Open(w.placed(d.File), w.world.Rank(), appending))
 }
 
 type unwritten struct{ md.Observer }
 
 func (unwritten) Observe(md.Frame) error { return nil }
 
-func (w *Writer) WriteDump(settings dump.Settings) error {
-	d, err := w.OneFrame(settings)
-	if err != nil || w.options.Discard {
-		return err
+func (w *Writer) WriteDump(settings dump.Settings) {
+	d := w.OneFrame(settings)
+	if w.options.Discard {
+		return
 	}
 	atoms := w.System().WithForces()
 	if !d.PerRank() {
 		atoms = w.System().Gather()
 		if w.world.Rank() != 0 {
-			return nil
+			return
 		}
 	}
-	if err := w.openDump(d, d.Append); err != nil {
-		return err
-	}
+	w.openDump(d, d.Append)
 	frame := w.Frame()
 	frame.Declared, frame.Arrays = d.Needs(0), &atoms
-	return errors.Join(output.Observe(d, frame), d.Close())
+	fault.Raise(errors.Join(output.Observe(d, frame), d.Close()))
 }

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/mdsync/mdsync/internal/engine/domain"
@@ -10,10 +9,9 @@ import (
 )
 
 // Prepare does to the state what LAMMPS does before a run's first step.
-func (s *State) Prepare(stage *config.Stage) error {
-	if err := cmp.Or(s.system.Complete(), s.closeDumps(stage.Dump)); err != nil {
-		return err
-	}
+func (s *State) Prepare(stage *config.Stage) {
+	s.system.Complete()
+	fault.Raise(s.closeDumps(stage.Dump))
 	if stage.Minimize == nil && !stage.Resumes {
 		s.Time = s.runTime
 	}
@@ -27,43 +25,39 @@ func (s *State) Prepare(stage *config.Stage) error {
 	leaking := system.Space.Leaks() && stage.Thermo.Lenient()
 	if axes := fault.Must(domain.Axes(stage.Processors.Balance)); axes != nil && !stage.Resumes {
 		edits := system.Edits
-		if err := system.Balance(axes); err != nil {
-			return err
-		}
+		system.Balance(axes)
 		system.Edits = edits
 	}
 	// The device could do the rest itself, but a box may shrink by more than a sub-domain.
 	if system.OnDevice() && (stage.Resumes || !leaking) || !system.Space.Leaks() && !system.Space.Shrinks() {
-		return nil
+		return
 	}
-	return s.settle()
+	s.settle()
 }
 
 // PrepareToStore does what LAMMPS does before it writes a data file or a restart file.
-func (s *State) PrepareToStore() error {
+func (s *State) PrepareToStore() {
 	s.styles.SetReferenceBox(s.system.Grid.Box)
-	return s.settle()
+	s.settle()
 }
 
 // settle wraps the atoms, and brings a box that is not periodic up to date with them.
-func (s *State) settle() error {
+func (s *State) settle() {
 	system := &s.system
 	if system.CountOnly {
-		return nil
+		return
 	}
 	defer func(edits int) { system.Edits = edits }(system.Edits) // the last run's results still stand
-	if err := system.Settle(); err != nil {
-		return err
-	}
+	system.Settle()
 	if !system.Space.Leaks() {
-		return nil
+		return
 	}
 	escaped := system.DropEscaped()
 	if escaped > 0 && !(config.Thermo{Lost: s.lost}).Lenient() {
-		return fmt.Errorf("%d atom(s) are lost beyond a fixed face (thermo_modify lost ignore lets them go)", escaped)
+		fault.Raisef("%d atom(s) are lost beyond a fixed face (thermo_modify lost ignore lets them go)", escaped)
 	}
 	s.NoteLost(escaped)
-	return system.Complete()
+	system.Complete()
 }
 
 // NoteLost warns of atoms that have left, if the input asks for that.

@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -47,14 +46,11 @@ func (s *State) resolveDump(p *Plan, settings dump.Settings) {
 		d.Steps.Every = 1
 	}
 	_, writes := d.Steps.Start()
-	columns, err := s.styles.Expand(settings.Columns, true)
-	if err != nil {
-		fault.Raisef("dump.columns: %w", err)
-	}
-	d.Settings, d.Columns, d.hasFrames = settings, columns, d.hasFrames || writes || d.Extra != nil
-	fault.Raise(d.Configure(d.Settings))
+	d.Settings, d.hasFrames = settings, d.hasFrames || writes || d.Extra != nil
+	fault.Within("dump.columns", func() { d.Columns = s.styles.Expand(settings.Columns, true) })
+	d.Configure(d.Settings)
 	sink := p.values.Sink(d)
-	sink.EveryRank, sink.PerAtom, sink.Converged = d.PerRank(), len(columns), d.Needs(0)
+	sink.EveryRank, sink.PerAtom, sink.Converged = d.PerRank(), len(d.Columns), d.Needs(0)
 	p.Dumps, p.Sinks = append(p.Dumps, d), append(p.Sinks, sink)
 }
 
@@ -69,16 +65,14 @@ func (s *State) closeDumps(except []dump.Settings) (err error) {
 }
 
 // OneFrame returns the dump of a write_dump command.
-func (s *State) OneFrame(settings dump.Settings) (*Dump, error) {
+func (s *State) OneFrame(settings dump.Settings) *Dump {
 	d := &Dump{Settings: settings, Steps: outfile.Steps{First: s.Step, Last: s.Step, Every: 1}}
-	if err := d.Configure(settings); err != nil {
-		return nil, err
-	}
+	d.Configure(settings)
 	if d.Needs(0).Fields&md.Energy != 0 {
-		return nil, errors.New("per-atom energies exist only during a run: use dump with run 0")
+		fault.Raisef("per-atom energies exist only during a run: use dump with run 0")
 	}
 	if _, computed := d.Samples(); computed != nil {
-		return nil, fmt.Errorf("%s is computed only during a run: use dump with run 0", computed[0])
+		fault.Raisef("%s is computed only during a run: use dump with run 0", computed[0])
 	}
-	return d, nil
+	return d
 }

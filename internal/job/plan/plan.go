@@ -35,8 +35,7 @@ type Plan struct {
 }
 
 // Resolve plans a run from the state as Prepare has left it.
-func (s *State) Resolve(stage config.Stage) (_ *Plan, err error) {
-	defer fault.Catch(&err)
+func (s *State) Resolve(stage config.Stage) *Plan {
 	p := &Plan{Stage: stage, First: s.Step, Last: s.Step + stage.Run.Steps, Fresh: s.Last == nil, edits: s.system.Edits}
 	moves := s.styles.Integrates() || len(s.Fixes) > 0
 	// A line search compares energies that differ in their last digits.
@@ -53,11 +52,11 @@ func (s *State) Resolve(stage config.Stage) (_ *Plan, err error) {
 	p.Scene = s.scene()
 	p.Scene.Timestep, p.Scene.TotalMass = p.Model.Timestep, s.system.TotalMass()
 	p.Scene.Tail = p.Model.Tail(s.system.Census().Types)
-	p.values = fault.Must(s.styles.Start(style.Run{
+	p.values = s.styles.Start(style.Run{
 		Scene: p.Scene, Model: p.Model, Ramp: [2]int64{*cmp.Or(p.Start, &p.First), *cmp.Or(p.Stop, &p.Last)},
 		Resumed: p.Resumed, Members: s.system.Census().Groups, Minimizing: p.Minimize != nil, Thermo: p.Table,
 		Context: style.Context{Names: p.Names, Scope: p.Scope, Algebra: algebra.Formulas{}, Late: s.LateNeeds},
-	}))
+	})
 
 	table := p.values.Sink(p.Table)
 	table.Ends, table.PerFrame = p.Table.Needs(0), len(p.Thermo.Columns)
@@ -68,7 +67,7 @@ func (s *State) Resolve(stage config.Stage) (_ *Plan, err error) {
 	for _, observer := range s.Observers {
 		p.Sinks = append(p.Sinks, p.values.Sink(observer))
 	}
-	return p, nil
+	return p
 }
 
 func (s *State) resolveModel(p *Plan) {
@@ -82,7 +81,7 @@ func (s *State) resolveModel(p *Plan) {
 	if p.Model.Reach() < 1e-12 {
 		fault.Raisef("every cutoff is 0, and so is the skin")
 	}
-	p.Peers = fault.Must(system.Grid.Fit(p.Model, system.World.Rank()))
+	p.Peers = system.Grid.Fit(p.Model, system.World.Rank())
 	if !p.Resumes || !s.deviceIsCurrent() || s.Last.Minimize != nil || p.Restart != s.Last.Restart {
 		return
 	}
@@ -98,18 +97,12 @@ func (s *State) deviceIsCurrent() bool {
 }
 
 func (s *State) resolveTable(p *Plan) {
-	columns, err := s.styles.Expand(p.Thermo.Columns, false)
-	if err != nil {
-		fault.Raisef("thermo.columns: %w", err)
-	}
 	settings := thermo.Settings{
-		Every: p.Thermo.Every, Columns: columns, Format: p.Thermo.Format, Temp: p.Thermo.Temp,
-		PerAtom: p.Thermo.PerAtom(s.system.Units),
+		Every: p.Thermo.Every, Format: p.Thermo.Format, Temp: p.Thermo.Temp, PerAtom: p.Thermo.PerAtom(s.system.Units),
 	}
-	if err := s.styles.ThermoSettings(&settings); err != nil {
-		fault.Raisef("thermo.temp: %w", err)
-	}
-	p.Table = fault.Must(thermo.New(settings, p.Scope, s.output))
+	fault.Within("thermo.columns", func() { settings.Columns = s.styles.Expand(p.Thermo.Columns, false) })
+	fault.Within("thermo.temp", func() { s.styles.ThermoSettings(&settings) })
+	p.Table = thermo.New(settings, p.Scope, s.output)
 }
 
 // Advance moves the state to the step at which a plan's run has stopped.

@@ -24,26 +24,25 @@ func (s *State) RestartHeader(setup restart.Setup) restart.Header {
 }
 
 // Restore starts the system from a restart file. With appending, the box keeps the file's margins.
-func (s *State) Restore(path string, file *restart.File, on config.Processors, appending bool) (err error) {
-	defer fault.Catch(&err)
+func (s *State) Restore(path string, file *restart.File, on config.Processors, appending bool) {
 	h, system := &file.Header, &s.system
 	units, known := config.UnitStyles[h.Units]
 	system.Units, system.Space = units.Units, atom.Space{Flat: h.Dimension == 2}
 	if err := system.Space.SetBoundary(h.Boundary); err != nil || !known {
-		return fmt.Errorf("%s: the restart file is damaged: its units or boundaries are unknown", path)
+		fault.Raisef("%s: the restart file is damaged: its units or boundaries are unknown", path)
 	}
 	box := md.Box{Lo: h.Box[0], Hi: h.Box[1]}
-	fault.Raise(on.CreateBox(system, &datafile.Data{Box: box, Masses: h.Masses, Labels: h.Labels}))
+	on.CreateBox(system, &datafile.Data{Box: box, Masses: h.Masses, Labels: h.Labels})
 	// In a script the margins are new, as in LAMMPS.
 	system.Space.Least = md.Box{Lo: h.Least[0], Hi: h.Least[1]}
 	if appending {
 		system.Space.Start(system.Space.Least)
 	}
-	fault.Raise(system.SetBox(system.Grid.Box))
+	system.SetBox(system.Grid.Box)
 	file.Listed.Shuffled, system.Sorted = false, true
 	s.Step, s.Time, s.runTime = h.Step, h.Time, *cmp.Or(h.RunTime, &h.Time)
 	s.styles.Offer(h.Fixes)
-	return system.Add(file.Listed)
+	system.Add(file.Listed)
 }
 
 // dropUnclaimed forgets the state from a restart file that no style has taken by the first run.
@@ -53,6 +52,7 @@ func (s *State) dropUnclaimed() {
 		names = append(names, fmt.Sprintf("the state of fix %s %s", state.ID, state.Style))
 	}
 	if names != nil {
-		s.output.Note("no style of the same id and kind has taken these from the restart file: " + strings.Join(names, ", "))
+		s.output.Note("no style of the same id and kind has taken these from the restart file: " +
+			strings.Join(names, ", "))
 	}
 }

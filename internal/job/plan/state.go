@@ -4,11 +4,11 @@ package plan
 
 import (
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/mdsync/mdsync/dump"
 	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/system"
 	"github.com/mdsync/mdsync/internal/style"
 	_ "github.com/mdsync/mdsync/internal/style/compute" // registers the styles
@@ -66,9 +66,9 @@ func (f *Findings) MayReadAnything() {
 // Output takes the log, the notes and the styles' files.
 type Output interface {
 	io.Writer
-	Print(text string) error
+	Print(text string)
 	Note(text string)
-	Create(spec style.FileSpec, use string) (style.File, error)
+	Create(spec style.FileSpec, use string) style.File
 }
 
 // Start comes before the input's first command. Each clear returns to the same empty system.
@@ -101,23 +101,23 @@ func (s *State) Styles() *style.Set               { return s.styles }
 func (s *State) PairFunctions() []md.PairFunction { return s.Pairs }
 func (s *State) KeepTime()                        { s.runTime = s.Time }
 
-func (s *State) Clear() error {
+func (s *State) Clear() {
 	defer s.reset(map[int]float64{})
-	return s.CloseFiles()
+	fault.Raise(s.CloseFiles())
 }
 
 // CloseFiles ends the dumps, and what the styles write.
 func (s *State) CloseFiles() error { return errors.Join(s.closeDumps(nil), s.styles.CloseFiles()) }
 
-func (s *State) ResetStep(step int64, time float64, openDumps []dump.Settings) error {
+func (s *State) ResetStep(step int64, time float64, openDumps []dump.Settings) {
 	for _, settings := range openDumps {
 		if d := s.Dumps[settings.Serial]; d != nil && d.hasFrames && !d.IsSeries() {
-			return fmt.Errorf("%s already holds frames, so its steps would be out of order: undump it first", d.File)
+			fault.Raisef("%s already holds frames, so its steps would be out of order: undump it first", d.File)
 		}
 	}
 	s.Step, s.Time, s.runTime = step, time, time
 	if s.Last != nil {
 		s.Last.edits = -1
 	}
-	return s.styles.Renumber()
+	s.styles.Renumber()
 }

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -24,7 +23,8 @@ func (s *State) scene() *output.Scene {
 	system := &s.system
 	return &output.Scene{
 		Run: md.Run{
-			FirstStep: s.Step, Atoms: system.Count, Dimensions: system.Space.Dimensions(), Boundary: system.Space.Boundary(),
+			FirstStep: s.Step, Atoms: system.Count, Dimensions: system.Space.Dimensions(),
+			Boundary: system.Space.Boundary(),
 		},
 		Start: s.Time, Units: system.Units, Masses: slices.Clone(system.Masses), Extensive: map[string]bool{},
 	}
@@ -39,30 +39,29 @@ func (s *State) Frame() output.Frame {
 var ErrNotCurrent = errors.New("is not current: put a run, if only of 0 steps, before this line")
 
 // Keyword is config.Machine's Thermo. It leaves the results of the last run to read.
-func (s *State) Keyword(keyword string, read func(*style.Step, style.Value) float64) (value float64, err error) {
-	defer fault.Catch(&err)
+func (s *State) Keyword(keyword string, read func(*style.Step, style.Value) float64) float64 {
 	settings := thermo.Settings{Format: "%g", PerAtom: config.Thermo{}.PerAtom(s.system.Units)}
-	plain := fault.Must(thermo.New(settings, formula.Scope{}, io.Discard))
+	plain := thermo.New(settings, formula.Scope{}, io.Discard)
 	sums, samples, err := plain.Inputs(keyword)
 	isResult := sums != 0 || samples != nil || keyword == "etail"
 	outlasts := keyword == "cpu" || keyword == "elapsed" || strings.HasPrefix(keyword, "f_") // an edit of the atoms
 	switch {
 	case err != nil:
-		return 0, fmt.Errorf("%.40q is not supported in a formula", keyword)
+		fault.Raisef("%.40q is not supported in a formula", keyword)
 	case keyword == "time":
-		return s.Time, nil
+		return s.Time
 	case s.system.Grid == nil:
-		return 0, fmt.Errorf("%s %w", keyword, config.ErrNoBox)
+		fault.Raisef("%s %w", keyword, config.ErrNoBox)
 	case s.Last != nil && (outlasts || isResult && s.Last.edits == s.system.Edits):
-		return read(s.Last.values.Step, s.Last.values.Value(keyword)), nil
+		return read(s.Last.values.Step, s.Last.values.Value(keyword))
 	case isResult:
-		return 0, fmt.Errorf("%s %w", keyword, ErrNotCurrent)
+		fault.Raisef("%s %w", keyword, ErrNotCurrent)
 	}
 	frame := s.Frame()
 	if keyword == "density" { // counting the atoms may fetch them
 		frame.Scene.TotalMass = s.system.TotalMass()
 	}
-	return plain.Value(keyword, frame), nil
+	return plain.Value(keyword, frame)
 }
 
 // Between measures on the device while the atoms are there.
@@ -78,7 +77,8 @@ func (s *State) Between(names style.Names) *style.Resolver {
 func (s *State) OnHost(names style.Names) *style.Resolver {
 	system := &s.system
 	return s.styles.Between(style.Run{
-		Scene: s.scene(), Members: system.Census().Groups, Context: style.Context{Names: names, Algebra: algebra.Formulas{}},
-		Model: &device.Model{Box: system.Grid.Box, Space: system.Space, Masses: system.Masses, Units: system.Units},
+		Scene: s.scene(), Members: system.Census().Groups,
+		Context: style.Context{Names: names, Algebra: algebra.Formulas{}},
+		Model:   &device.Model{Box: system.Grid.Box, Space: system.Space, Masses: system.Masses, Units: system.Units},
 	}, system.World, system.WithForces())
 }

@@ -2,6 +2,7 @@ package algebra
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"strings"
 
@@ -18,12 +19,9 @@ import (
 const farthest = 1e20
 
 // GroupFunction takes a group, perhaps a direction, and then perhaps a region.
-func (Formulas) GroupFunction(s *style.Resolver, keyword string) func(*style.Step) func() float64 {
+func (Formulas) GroupFunction(s *style.Resolver, keyword string) (sample func(*style.Step) func() float64) {
 	name, given := formula.CutCall(keyword)
-	var sample func(*style.Step) func() float64
-	if err := fault.Try(func() { sample = groupFunction(s, name, &words.List{Left: given}) }); err != nil {
-		fault.Raisef("%.60s: %w", keyword, err)
-	}
+	fault.Within(fmt.Sprintf("%.60s", keyword), func() { sample = groupFunction(s, name, &words.List{Left: given}) })
 	return sample
 }
 

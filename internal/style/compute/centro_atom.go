@@ -12,26 +12,23 @@ import (
 // mostPartners limits the neighbours that count, which a GPU holds in its registers.
 const mostPartners = 16
 
-func init() {
-	about := style.About{
-		Name:      "centro/atom",
-		Arguments: "`fcc`, `bcc`, or an even number of neighbours up to 16",
-		Values:    "One for each atom",
+var _ = style.About{
+	Name:      "centro/atom",
+	Arguments: "`fcc`, `bcc`, or an even number of neighbours up to 16",
+	Values:    "One for each atom",
+}.RegisterCompute(func(d *style.Definition) style.Compute {
+	c := centroAtom{partners: 12}
+	if d.Take("bcc") {
+		c.partners = 8
+	} else if !d.Take("fcc") {
+		c.partners = int(d.Int("fcc, bcc or a number of neighbours", 2, mostPartners))
 	}
-	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
-		c := centroAtom{partners: 12}
-		if d.Take("bcc") {
-			c.partners = 8
-		} else if !d.Take("fcc") {
-			c.partners = int(d.Int("fcc, bcc or a number of neighbours", 2, mostPartners))
-		}
-		if c.partners%2 != 0 {
-			fault.Raisef("the number of neighbours must be even")
-		}
-		d.Options(map[string]func(){"axes": d.No})
-		return c
-	})
-}
+	if c.partners%2 != 0 {
+		fault.Raisef("the number of neighbours must be even")
+	}
+	d.Options(map[string]func(){"axes": d.No})
+	return c
+})
 
 // centroAtom is Kelchner, Plimpton and Hamilton's centro-symmetry, Phys. Rev. B 58, 11085
 // (1998). Among the pairs of an atom's N nearest neighbours, it adds up the N/2 least |Rᵢ +

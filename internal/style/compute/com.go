@@ -8,10 +8,9 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{Name: "com", Values: "A vector"}
-	style.RegisterCompute(about, func(*style.Definition) style.Compute { return com{} })
-}
+var _ = style.About{Name: "com", Values: "A vector"}.RegisterCompute(func(*style.Definition) style.Compute {
+	return com{}
+})
 
 // com is the centre of mass, from unwrapped positions.
 type com struct{}

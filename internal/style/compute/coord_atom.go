@@ -7,27 +7,24 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{
-		Name:      "coord/atom",
-		Arguments: "`cutoff`, `group`, and ranges of types",
-		Values:    "A count for each range and atom",
+var _ = style.About{
+	Name:      "coord/atom",
+	Arguments: "`cutoff`, `group`, and ranges of types",
+	Values:    "A count for each range and atom",
+}.RegisterCompute(func(d *style.Definition) style.Compute {
+	d.OneOf("cutoff")
+	c := &coordAtom{cutoff: d.Positive("a cutoff"), among: atom.AllGroup}
+	if d.Take("group") {
+		d.OtherGroup(&c.among)
 	}
-	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
-		d.OneOf("cutoff")
-		c := &coordAtom{cutoff: d.Positive("a cutoff"), among: atom.AllGroup}
-		if d.Take("group") {
-			d.OtherGroup(&c.among)
-		}
-		for d.More() {
-			c.types = append(c.types, readTypes(d))
-		}
-		if c.types == nil {
-			c.types = []types{everyType}
-		}
-		return c
-	})
-}
+	for d.More() {
+		c.types = append(c.types, readTypes(d))
+	}
+	if c.types == nil {
+		c.types = []types{everyType}
+	}
+	return c
+})
 
 // coordAtom counts each atom's neighbours in a group, for each range of types.
 type coordAtom struct {

@@ -9,12 +9,10 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{Name: "displace/atom", Values: "Four for each atom"}
-	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
+var _ = style.About{Name: "displace/atom", Values: "Four for each atom"}.
+	RegisterCompute(func(d *style.Definition) style.Compute {
 		return displaceAtom{d.AddColumn("origin", 3, atom.Record.Unwrapped)}
 	})
-}
 
 // displaceAtom is how far each atom has moved since its definition: along each axis, and in all.
 type displaceAtom struct{ origins *atom.Column }

@@ -6,10 +6,9 @@ import (
 	"github.com/mdsync/mdsync/internal/style"
 )
 
-func init() {
-	about := style.About{Name: "ke", Values: "The energy"}
-	style.RegisterCompute(about, func(*style.Definition) style.Compute { return ke{} })
-}
+var _ = style.About{Name: "ke", Values: "The energy"}.RegisterCompute(func(*style.Definition) style.Compute {
+	return ke{}
+})
 
 // ke is the kinetic energy.
 type ke struct{}

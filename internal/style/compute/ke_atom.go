@@ -6,10 +6,10 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{Name: "ke/atom", Values: "One for each atom"}
-	style.RegisterCompute(about, func(*style.Definition) style.Compute { return keAtom{} })
-}
+var _ = style.About{Name: "ke/atom", Values: "One for each atom"}.
+	RegisterCompute(func(*style.Definition) style.Compute {
+		return keAtom{}
+	})
 
 // keAtom is each atom's kinetic energy.
 type keAtom struct{}

@@ -7,15 +7,13 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{Name: "msd", Arguments: "`com`", Values: "A vector"}
-	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
+var _ = style.About{Name: "msd", Arguments: "`com`", Values: "A vector"}.
+	RegisterCompute(func(d *style.Definition) style.Compute {
 		c := &msd{}
 		d.Options(map[string]func(){"com": func() { c.aboutCentre = d.Yes() }, "average": d.No})
 		c.origins = d.AddColumn("origin", 3, atom.Record.Unwrapped)
 		return c
 	})
-}
 
 // msd is the mean square of the displacements d since its definition: along each axis, and in all.
 // About the centre of mass's displacement c, that is ⟨d²⟩ − 2c⟨d⟩ + c², so no sum waits for another.

@@ -21,7 +21,7 @@ func readTypes(d *style.Definition) types {
 
 // checkRadius refuses one that the ghosts do not cover.
 func checkRadius(s *style.Resolver, radius float64) {
-	if longest := s.Cutoff; radius > longest {
-		fault.Raisef("its cutoff, %v, is beyond the pair style's, %v", radius, longest)
+	if radius > s.Cutoff {
+		fault.Raisef("its cutoff, %v, is beyond the pair style's, %v", radius, s.Cutoff)
 	}
 }

@@ -5,13 +5,11 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{Name: "pe", Arguments: "The terms", Values: "The energy"}
-	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
+var _ = style.About{Name: "pe", Arguments: "The terms", Values: "The energy"}.
+	RegisterCompute(func(d *style.Definition) style.Compute {
 		needAll(d)
 		return pe{readTerms(d, false)}
 	})
-}
 
 // pe is the potential energy.
 type pe struct{ terms }

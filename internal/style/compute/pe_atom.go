@@ -6,10 +6,10 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{Name: "pe/atom", Arguments: "The terms", Values: "One for each atom"}
-	style.RegisterCompute(about, func(d *style.Definition) style.Compute { return peAtom{readTerms(d, false)} })
-}
+var _ = style.About{Name: "pe/atom", Arguments: "The terms", Values: "One for each atom"}.
+	RegisterCompute(func(d *style.Definition) style.Compute {
+		return peAtom{readTerms(d, false)}
+	})
 
 // peAtom is each atom's potential energy.
 type peAtom struct{ terms }

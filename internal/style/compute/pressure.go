@@ -6,21 +6,18 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{
-		Name:      "pressure",
-		Arguments: "A temperature compute or `NULL`, and the terms",
-		Values:    "The pressure; its tensor",
+var _ = style.About{
+	Name:      "pressure",
+	Arguments: "A temperature compute or `NULL`, and the terms",
+	Values:    "The pressure; its tensor",
+}.RegisterCompute(func(d *style.Definition) style.Compute {
+	needAll(d)
+	c := &pressure{d.Thermometer(), readTerms(d, true)}
+	if c.kinetic && c.thermometer == "" {
+		fault.Raisef("the kinetic term needs a temperature compute in place of NULL")
 	}
-	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
-		needAll(d)
-		c := &pressure{d.Thermometer(), readTerms(d, true)}
-		if c.kinetic && c.thermometer == "" {
-			fault.Raisef("the kinetic term needs a temperature compute in place of NULL")
-		}
-		return c
-	})
-}
+	return c
+})
 
 // pressure is (K + W) / V, with K from a temperature compute and W the virial.
 type pressure struct {

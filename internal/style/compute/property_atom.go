@@ -6,20 +6,17 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{
-		Name:      "property/atom",
-		Arguments: "`id type mass`, and for each axis `x xs xu ix vx fx`",
-		Values:    "Those, for each atom",
+var _ = style.About{
+	Name:      "property/atom",
+	Arguments: "`id type mass`, and for each axis `x xs xu ix vx fx`",
+	Values:    "Those, for each atom",
+}.RegisterCompute(func(d *style.Definition) style.Compute {
+	var c propertyAtom
+	for len(c) == 0 || d.More() {
+		c = append(c, algebra.PropertyNamed(d.OneOf(algebra.Properties()...)))
 	}
-	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
-		var c propertyAtom
-		for len(c) == 0 || d.More() {
-			c = append(c, algebra.PropertyNamed(d.OneOf(algebra.Properties()...)))
-		}
-		return c
-	})
-}
+	return c
+})
 
 // propertyAtom is some of each atom's own values.
 type propertyAtom []algebra.Property

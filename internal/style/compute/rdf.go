@@ -9,25 +9,22 @@ import (
 	"github.com/mdsync/mdsync/internal/style"
 )
 
-func init() {
-	about := style.About{
-		Name:      "rdf",
-		Arguments: "The bins, pairs of types; `cutoff`",
-		Values:    "A table: r, and for each pair g(r) and the neighbours within r",
+var _ = style.About{
+	Name:      "rdf",
+	Arguments: "The bins, pairs of types; `cutoff`",
+	Values:    "A table: r, and for each pair g(r) and the neighbours within r",
+}.RegisterCompute(func(d *style.Definition) style.Compute {
+	const mostBins = 10_000
+	c := &rdf{bins: int(d.Int("a number of bins", 1, mostBins))}
+	for d.More() && d.Left[0] != "cutoff" {
+		c.pairs = append(c.pairs, [2]types{readTypes(d), readTypes(d)})
 	}
-	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
-		const mostBins = 10_000
-		c := &rdf{bins: int(d.Int("a number of bins", 1, mostBins))}
-		for d.More() && d.Left[0] != "cutoff" {
-			c.pairs = append(c.pairs, [2]types{readTypes(d), readTypes(d)})
-		}
-		if c.pairs == nil {
-			c.pairs = [][2]types{{everyType, everyType}}
-		}
-		d.Options(map[string]func(){"cutoff": func() { c.cutoff = d.NonNegative("a cutoff") }})
-		return c
-	})
-}
+	if c.pairs == nil {
+		c.pairs = [][2]types{{everyType, everyType}}
+	}
+	d.Options(map[string]func(){"cutoff": func() { c.cutoff = d.NonNegative("a cutoff") }})
+	return c
+})
 
 // rdf has a row for each bin: its distance, and then for each pair of types g(r) and the neighbours up to there.
 type rdf struct {

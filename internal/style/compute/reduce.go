@@ -25,19 +25,16 @@ var reductions = map[string]struct {
 
 var components = []string{"x", "y", "z", "vx", "vy", "vz", "fx", "fy", "fz"}
 
-func init() {
-	about := style.About{
-		Name: "reduce",
-		Arguments: "`sum`, `ave`, `min`, `max`, `sumsq`, `avesq`, `sumabs`, `aveabs`, `minabs` or `maxabs`, " +
-			"of `x` to `fz`, per-atom computes or atom-style variables",
-		Values: "One value, or several",
+var _ = style.About{
+	Name: "reduce",
+	Arguments: "`sum`, `ave`, `min`, `max`, `sumsq`, `avesq`, `sumabs`, `aveabs`, `minabs` or `maxabs`, " +
+		"of `x` to `fz`, per-atom computes or atom-style variables",
+	Values: "One value, or several",
+}.RegisterCompute(func(d *style.Definition) style.Compute {
+	return &reduce{
+		mode: d.OneOf(slices.Sorted(maps.Keys(reductions))...), names: d.Expand(d.References(components...), true),
 	}
-	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
-		return &reduce{
-			mode: d.OneOf(slices.Sorted(maps.Keys(reductions))...), names: d.Expand(d.References(components...), true),
-		}
-	})
-}
+})
 
 // reduce makes one number of each per-atom value.
 type reduce struct {

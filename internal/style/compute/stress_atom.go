@@ -7,12 +7,10 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{Name: "stress/atom", Arguments: "As for `pressure`", Values: "Six for each atom"}
-	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
+var _ = style.About{Name: "stress/atom", Arguments: "As for `pressure`", Values: "Six for each atom"}.
+	RegisterCompute(func(d *style.Definition) style.Compute {
 		return stressAtom{d.Thermometer(), readTerms(d, true)}
 	})
-}
 
 // stressAtom is −(m v⊗v + W) for each atom, as a pressure times a volume. A thermometer says what of v is thermal.
 type stressAtom struct {

@@ -7,10 +7,10 @@ import (
 	"github.com/mdsync/mdsync/internal/style"
 )
 
-func init() {
-	about := style.About{Name: "temp", Values: "The temperature; the kinetic tensor"}
-	style.RegisterCompute(about, func(d *style.Definition) style.Compute { return temp{thermometer{d.ID}} })
-}
+var _ = style.About{Name: "temp", Values: "The temperature; the kinetic tensor"}.
+	RegisterCompute(func(d *style.Definition) style.Compute {
+		return temp{thermometer{d.ID}}
+	})
 
 // temp is the temperature of N atoms with 3N − 3 degrees of freedom, or 2N − 2 in two dimensions.
 type temp struct{ thermometer }
@@ -48,9 +48,5 @@ func (t thermometer) Results() (scalar, vector style.Series) {
 			return append([]float64{h.Temperature(units)}, h.Kinetic[:]...)
 		}
 	}
-	return style.Series{Length: 1, Sample: sample}, style.Series{
-		Length:    6,
-		Extensive: true,
-		Sample:    func(s *style.Step) style.Later { return sample(s).From(1) },
-	}
+	return style.Series{Length: 1, Sample: sample}, style.Series{Extensive: true, Sample: sample}.Part(1, 6)
 }

@@ -6,10 +6,10 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{Name: "temp/com", Values: "The temperature; the kinetic tensor"}
-	style.RegisterCompute(about, func(d *style.Definition) style.Compute { return tempCOM{temp{thermometer{d.ID}}} })
-}
+var _ = style.About{Name: "temp/com", Values: "The temperature; the kinetic tensor"}.
+	RegisterCompute(func(d *style.Definition) style.Compute {
+		return tempCOM{temp{thermometer{d.ID}}}
+	})
 
 // tempCOM is the temperature about the centre of mass's velocity u: Σ m (v−u)⊗(v−u) = Σ m v⊗v − M u⊗u.
 // In that form no sum waits for another.

@@ -5,20 +5,17 @@ import (
 	"github.com/mdsync/mdsync/internal/style"
 )
 
-func init() {
-	about := style.About{
-		Name:      "temp/partial",
-		Arguments: "A 0 or 1 for each axis",
-		Values:    "The temperature; the kinetic tensor",
+var _ = style.About{
+	Name:      "temp/partial",
+	Arguments: "A 0 or 1 for each axis",
+	Values:    "The temperature; the kinetic tensor",
+}.RegisterCompute(func(d *style.Definition) style.Compute {
+	c := tempPartial{temp{thermometer{d.ID}}, [3]bool{!d.Switch(), !d.Switch(), !d.Switch()}}
+	if d.Space().Flat && !c.ignored[2] {
+		fault.Raisef("two dimensions have no temperature along z")
 	}
-	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
-		c := tempPartial{temp{thermometer{d.ID}}, [3]bool{!d.Switch(), !d.Switch(), !d.Switch()}}
-		if d.Space().Flat && !c.ignored[2] {
-			fault.Raisef("two dimensions have no temperature along z")
-		}
-		return c
-	})
-}
+	return c
+})
 
 // tempPartial is the temperature along some axes.
 type tempPartial struct {

@@ -9,12 +9,9 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{Name: "vacf", Values: "A vector"}
-	style.RegisterCompute(about, func(d *style.Definition) style.Compute {
-		return vacf{d.AddColumn("first velocity", 3, func(r atom.Record, _ md.Box) md.Vec { return r.V })}
-	})
-}
+var _ = style.About{Name: "vacf", Values: "A vector"}.RegisterCompute(func(d *style.Definition) style.Compute {
+	return vacf{d.AddColumn("first velocity", 3, func(r atom.Record, _ md.Box) md.Vec { return r.V })}
+})
 
 // vacf is the mean product of each velocity with that at its definition: along each axis, and in all.
 type vacf struct{ first *atom.Column }

@@ -7,18 +7,15 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{
-		Name:      "addforce",
-		Arguments: "Three components; `region`, `every`",
-		Values:    "The energy; the force before",
-		Minimizes: true,
-	}
-	style.RegisterFix(about, func(d *style.Definition) style.Fix {
-		d.HasEnergy()
-		return addForce{readForcing(d, false).perAtom()}
-	})
-}
+var _ = style.About{
+	Name:      "addforce",
+	Arguments: "Three components; `region`, `every`",
+	Values:    "The energy; the force before",
+	Minimizes: true,
+}.RegisterFix(func(d *style.Definition) style.Fix {
+	d.HasEnergy()
+	return addForce{readForcing(d, false).perAtom()}
+})
 
 // addForce adds a force F to each atom's. Its scalar is the energy −Σ F·x.
 type addForce struct{ *forcing }
@@ -30,12 +27,8 @@ func (f addForce) Apply(_ md.Hook, s *style.Step) {
 }
 
 func (f addForce) Results() (scalar, vector style.Series) {
-	_, vector = f.forcing.Results()
-	return style.Series{
-		Length:    1,
-		Extensive: true,
-		Sample:    func(s *style.Step) style.Later { return vector.Sample(s).From(3) },
-	}, vector
+	totals := style.LastTotals(&f.totals, 4)
+	return totals.Part(3, 1), totals.Part(0, 3)
 }
 
 type addForceKernel struct{ force, edges md.Vec }

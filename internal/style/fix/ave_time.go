@@ -15,14 +15,11 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{
-		Name:      "ave/time",
-		Arguments: "`mode`, `ave`, `start`, `off`, `file`, `append`, `overwrite`, `format`, `title1` to `title3`",
-		Values:    "The averages",
-	}
-	style.RegisterFix(about, newAveTime)
-}
+var _ = style.About{
+	Name:      "ave/time",
+	Arguments: "`mode`, `ave`, `start`, `off`, `file`, `append`, `overwrite`, `format`, `title1` to `title3`",
+	Values:    "The averages",
+}.RegisterFix(newAveTime)
 
 // aveTime averages values over some samples before each multiple of an interval.
 // Nothing feeds back, so no step waits for them.
@@ -174,16 +171,16 @@ func (f *aveTime) Apply(_ md.Hook, s *style.Step) {
 	if f.left(step) == 0 {
 		f.next = step + f.period - (f.repeats-1)*f.spacing
 	}
-	s.Defer(func() func() error {
+	s.Defer(func() func() {
 		samples := make([]func() float64, len(f.values))
 		for k, value := range f.values {
 			samples[k] = value.Sample(s)
 		}
-		return func() error { return f.add(step, samples) }
+		return func() { f.add(step, samples) }
 	})
 }
 
-func (f *aveTime) add(step int64, samples []func() float64) error {
+func (f *aveTime) add(step int64, samples []func() float64) {
 	for k, sample := range samples {
 		f.sums[k] += sample()
 		if f.latest[k] {
@@ -191,11 +188,11 @@ func (f *aveTime) add(step int64, samples []func() float64) error {
 		}
 	}
 	if f.left(step) != 0 {
-		return nil
+		return
 	}
 	f.average()
 	if f.file == nil {
-		return nil
+		return
 	}
 	row := strconv.AppendInt(nil, step, 10)
 	if f.rows > 0 {
@@ -208,9 +205,10 @@ func (f *aveTime) add(step int64, samples []func() float64) error {
 		row = f.format(row, result)
 	}
 	if f.overwrite {
-		return f.file.Replace(f.header + string(row) + "\n")
+		f.file.Replace(f.header + string(row) + "\n")
+	} else {
+		f.file.Append(step, string(row)+"\n")
 	}
-	return f.file.Append(step, string(row)+"\n")
 }
 
 // average ends a period.

@@ -7,15 +7,12 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{
-		Name:      "aveforce",
-		Arguments: "Three components or `NULL`; `region`",
-		Values:    "The force before",
-		Minimizes: true,
-	}
-	style.RegisterFix(about, func(d *style.Definition) style.Fix { return aveForce{readForcing(d, true)} })
-}
+var _ = style.About{
+	Name:      "aveforce",
+	Arguments: "Three components or `NULL`; `region`",
+	Values:    "The force before",
+	Minimizes: true,
+}.RegisterFix(func(d *style.Definition) style.Fix { return aveForce{readForcing(d, true)} })
 
 // aveForce gives each atom the group's mean force, plus its own. That mean feeds back, so every step waits for it.
 type aveForce struct{ *forcing }

@@ -13,26 +13,23 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{
-		Name:      "balance",
-		Arguments: "[`shift`](cluster.md#balancing)",
-		Values: "The imbalance after the last move; the fullest rank's atoms, the axes that were cut, " +
-			"and the imbalance before",
-		Minimizes: true,
+var _ = style.About{
+	Name:      "balance",
+	Arguments: "[`shift`](cluster.md#balancing)",
+	Values: "The imbalance after the last move; the fullest rank's atoms, the axes that were cut, " +
+		"and the imbalance before",
+	Minimizes: true,
+}.RegisterFix(func(d *style.Definition) style.Fix {
+	f := &balance{
+		every: every{1, style.PreNeighbor}, interval: d.Int("an interval", 0, style.MaxInterval),
+		threshold: d.Float("a threshold"),
 	}
-	style.RegisterFix(about, func(d *style.Definition) style.Fix {
-		f := &balance{
-			every: every{1, style.PreNeighbor}, interval: d.Int("an interval", 0, style.MaxInterval),
-			threshold: d.Float("a threshold"),
-		}
-		d.OneOf("shift")
-		f.axes = ReadShift(d.List, d.Space())
-		d.Options(map[string]func(){"sort": func() { d.Yes() }})
-		d.RebuildEvery(f.interval)
-		return f
-	})
-}
+	d.OneOf("shift")
+	f.axes = ReadShift(d.List, d.Space())
+	d.Options(map[string]func(){"sort": func() { d.Yes() }})
+	d.RebuildEvery(f.interval)
+	return f
+})
 
 // ReadShift reads the words after shift.
 // One count of the atoms finds an axis's cuts, so the limits on iterating are not needed.
@@ -99,11 +96,10 @@ func (f *balance) measure(s *style.Step) float64 {
 }
 
 func (f *balance) Results() (scalar, vector style.Series) {
-	return style.Series{Length: 1, Sample: func(*style.Step) style.Later { return style.Known(f.after) }},
-		style.Series{
-			Length: 3,
-			Sample: func(*style.Step) style.Later { return style.Known(f.fullest, f.cutAxes, f.before) },
-		}
+	all := style.Series{
+		Sample: func(*style.Step) style.Later { return style.Known(f.after, f.fullest, f.cutAxes, f.before) },
+	}
+	return all.Part(0, 1), all.Part(1, 3)
 }
 
 // binPlaces counts the atoms along the one axis that has a scale.

@@ -8,38 +8,35 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{
-		Name: "deform",
-		Arguments: "`x`, `y` and `z` with `final`, `delta`, `scale`, `vel`, `erate` or `trate`; " +
-			"`remap x` or `none`, `units`",
+var _ = style.About{
+	Name: "deform",
+	Arguments: "`x`, `y` and `z` with `final`, `delta`, `scale`, `vel`, `erate` or `trate`; " +
+		"`remap x` or `none`, `units`",
+}.RegisterFix(func(d *style.Definition) style.Fix {
+	f := &deform{every: every{d.Interval(), md.EndOfStep}, unit: d.Spacing, remaps: true, initial: d.Box()}
+	options := map[string]func(){
+		"remap": func() { f.remaps = d.OneOf("x", "none") == "x" },
+		"units": func() { f.unit = d.Unit() },
+		"flip":  func() { d.Yes() }, // only a tilted box flips
 	}
-	style.RegisterFix(about, func(d *style.Definition) style.Fix {
-		f := &deform{every: every{d.Interval(), md.EndOfStep}, unit: d.Spacing, remaps: true, initial: d.Box()}
-		options := map[string]func(){
-			"remap": func() { f.remaps = d.OneOf("x", "none") == "x" },
-			"units": func() { f.unit = d.Unit() },
-			"flip":  func() { d.Yes() }, // only a tilted box flips
-		}
-		for axis, name := range []string{"x", "y", "z"} {
-			options[name] = func() {
-				d.Resizes(axis)
-				f.axes[axis] = deformation{
-					kind: d.OneOf("final", "delta", "scale", "vel", "erate", "trate"), first: d.Float("a value"),
-				}
-				if kind := f.axes[axis].kind; kind == "final" || kind == "delta" {
-					f.axes[axis].second = d.Float("a second value")
-				}
+	for axis, name := range []string{"x", "y", "z"} {
+		options[name] = func() {
+			d.Resizes(axis)
+			f.axes[axis] = deformation{
+				kind: d.OneOf("final", "delta", "scale", "vel", "erate", "trate"), first: d.Float("a value"),
+			}
+			if kind := f.axes[axis].kind; kind == "final" || kind == "delta" {
+				f.axes[axis].second = d.Float("a second value")
 			}
 		}
-		d.Options(options)
-		if f.axes == [3]deformation{} {
-			fault.Raisef("expected x, y or z")
-		}
-		d.Saves(corners(&f.initial)...)
-		return f
-	})
-}
+	}
+	d.Options(options)
+	if f.axes == [3]deformation{} {
+		fault.Raisef("expected x, y or z")
+	}
+	d.Saves(corners(&f.initial)...)
+	return f
+})
 
 // deform takes the box along a path.
 type deform struct {

@@ -7,15 +7,12 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{Name: "enforce2d", Minimizes: true}
-	style.RegisterFix(about, func(d *style.Definition) style.Fix {
-		if !d.Space().Flat {
-			fault.Raisef("enforce2d needs dimension 2")
-		}
-		return enforce2D{every{1, style.PostForce}}
-	})
-}
+var _ = style.About{Name: "enforce2d", Minimizes: true}.RegisterFix(func(d *style.Definition) style.Fix {
+	if !d.Space().Flat {
+		fault.Raisef("enforce2d needs dimension 2")
+	}
+	return enforce2D{every{1, style.PostForce}}
+})
 
 // enforce2D takes z out of the velocities and the forces.
 type enforce2D struct{ every }

@@ -54,7 +54,9 @@ func (f *forcing) now(s *style.Step) (k setForceKernel) {
 
 // varied applies the force if any component differs from atom to atom, and reports whether one does.
 func (f *forcing) varied(s *style.Step, shared setForceKernel) bool {
-	k := setAtomForceKernel{force: shared.force, replace: shared.replace, slots: [3]int{-1, -1, -1}, edges: s.Box().Edges()}
+	k := setAtomForceKernel{
+		force: shared.force, replace: shared.replace, slots: [3]int{-1, -1, -1}, edges: s.Box().Edges(),
+	}
 	for axis, component := range f.components {
 		if component != nil && component.Evaluate != nil {
 			component.Evaluate(s)
@@ -69,11 +71,7 @@ func (f *forcing) varied(s *style.Step, shared setForceKernel) bool {
 }
 
 func (f *forcing) Results() (scalar, vector style.Series) {
-	return scalar, style.Series{
-		Length:    3,
-		Extensive: true,
-		Sample:    style.LastTotals(&f.totals, 4),
-	}
+	return scalar, style.LastTotals(&f.totals, 4).Part(0, 3)
 }
 
 // setForceKernel replaces or adds to each component. It totals the force before that, and the atoms.

@@ -11,9 +11,8 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{Name: "halt", Arguments: "`tlimit` or `v_name`; `error`, `message`", Minimizes: true}
-	style.RegisterFix(about, func(d *style.Definition) style.Fix {
+var _ = style.About{Name: "halt", Arguments: "`tlimit` or `v_name`; `error`, `message`", Minimizes: true}.
+	RegisterFix(func(d *style.Definition) style.Fix {
 		f := &halt{every: every{d.Interval(), md.EndOfStep}, id: d.ID, severity: "soft", announces: true}
 		f.watched = d.Name("tlimit or a variable")
 		if f.watched == "tlimit" {
@@ -29,7 +28,6 @@ func init() {
 		d.Halts()
 		return f
 	})
-}
 
 // halt ends a run once a condition holds. Each test waits for its value.
 type halt struct {
@@ -59,6 +57,6 @@ func (f *halt) Apply(_ md.Hook, s *style.Step) {
 	s.Halt(map[string]style.Halt{"soft": style.HaltEveryRun, "continue": style.HaltRun}[f.severity])
 	message := fmt.Sprintf("Fix halt condition for fix-id %s met on step %d with value %v", f.id, s.Number, value[0])
 	if f.announces {
-		s.Defer(func() func() error { return func() error { return s.Print(message) } })
+		s.Defer(func() func() { return func() { s.Print(message) } })
 	}
 }

@@ -9,51 +9,48 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{
-		Name:      "indent",
-		Arguments: "The force constant; `sphere`, `cylinder` or `plane`; `side`, `units`",
-		Values:    "The energy; the force on it",
-		Minimizes: true,
+var _ = style.About{
+	Name:      "indent",
+	Arguments: "The force constant; `sphere`, `cylinder` or `plane`; `side`, `units`",
+	Values:    "The energy; the force on it",
+	Minimizes: true,
+}.RegisterFix(func(d *style.Definition) style.Fix {
+	f := &indent{every: every{1, style.PostForce}, stiffness: d.NonNegative("a force constant"), side: 1}
+	unit := d.Spacing
+	round := func(along int) {
+		f.plane, f.centre = false, [3]*style.Number{}
+		for axis := range f.centre {
+			if axis != along {
+				f.centre[axis] = d.Number("a centre", d.Float)
+			}
+		}
+		f.radius = d.Number("a radius", d.Float)
 	}
-	style.RegisterFix(about, func(d *style.Definition) style.Fix {
-		f := &indent{every: every{1, style.PostForce}, stiffness: d.NonNegative("a force constant"), side: 1}
-		unit := d.Spacing
-		round := func(along int) {
-			f.plane, f.centre = false, [3]*style.Number{}
-			for axis := range f.centre {
-				if axis != along {
-					f.centre[axis] = d.Number("a centre", d.Float)
-				}
-			}
-			f.radius = d.Number("a radius", d.Float)
-		}
-		d.Options(map[string]func(){
-			"sphere":   func() { round(-1) },
-			"cylinder": func() { round(d.Axis()) },
-			"plane": func() {
-				axis := d.Axis()
-				f.plane, f.centre, f.radius = true, [3]*style.Number{}, &style.Number{}
-				f.centre[axis] = d.Number("a position", d.Float)
-				f.facing = map[string]float64{"lo": 1, "hi": -1}[d.OneOf("lo", "hi")]
-			},
-			"side":  func() { f.side = map[string]float64{"out": 1, "in": -1}[d.OneOf("in", "out")] },
-			"units": func() { unit = d.Unit() },
-		})
-		if f.radius == nil {
-			fault.Raisef("expected sphere, cylinder or plane")
-		}
-		// As in LAMMPS, variables are in box units.
-		for axis, n := range f.centre {
-			if n != nil {
-				n.Constant *= unit[axis]
-			}
-		}
-		f.radius.Constant *= unit[0]
-		d.HasEnergy()
-		return f
+	d.Options(map[string]func(){
+		"sphere":   func() { round(-1) },
+		"cylinder": func() { round(d.Axis()) },
+		"plane": func() {
+			axis := d.Axis()
+			f.plane, f.centre, f.radius = true, [3]*style.Number{}, &style.Number{}
+			f.centre[axis] = d.Number("a position", d.Float)
+			f.facing = map[string]float64{"lo": 1, "hi": -1}[d.OneOf("lo", "hi")]
+		},
+		"side":  func() { f.side = map[string]float64{"out": 1, "in": -1}[d.OneOf("in", "out")] },
+		"units": func() { unit = d.Unit() },
 	})
-}
+	if f.radius == nil {
+		fault.Raisef("expected sphere, cylinder or plane")
+	}
+	// As in LAMMPS, variables are in box units.
+	for axis, n := range f.centre {
+		if n != nil {
+			n.Constant *= unit[axis]
+		}
+	}
+	f.radius.Constant *= unit[0]
+	d.HasEnergy()
+	return f
+})
 
 // indent pushes an atom that is a depth d inside it with K d², so its energy is K d³/3. Its vector is the force on it.
 type indent struct {
@@ -83,9 +80,8 @@ func (f *indent) Apply(_ md.Hook, s *style.Step) {
 }
 
 func (f *indent) Results() (scalar, vector style.Series) {
-	sample := style.LastTotals(&f.totals, 4)
-	return style.Series{Length: 1, Extensive: true, Sample: sample},
-		style.Series{Length: 3, Extensive: true, Sample: func(s *style.Step) style.Later { return sample(s).From(1) }}
+	totals := style.LastTotals(&f.totals, 4)
+	return totals.Part(0, 1), totals.Part(1, 3)
 }
 
 type indentKernel struct {

@@ -14,32 +14,30 @@ import (
 //	f += −(m/τ) v + √(24 m kB T / (τ dt)) u
 //
 // u depends on the seed, the step and the atom's id alone, so not on ranks, threads or strategies.
-func init() {
-	about := style.About{
-		Name:      "langevin",
-		Arguments: "Two temperatures, the damping time, the seed; `scale`, `tally`, `zero`",
-		Values:    "The energy taken, with `tally`",
+var _ = style.About{
+	Name:      "langevin",
+	Arguments: "Two temperatures, the damping time, the seed; `scale`, `tally`, `zero`",
+	Values:    "The energy taken, with `tally`",
+}.RegisterFix(func(d *style.Definition) style.Fix {
+	f := &langevin{every: every{1, style.PostForce}, target: readTarget(d), computes: d.Computes(0, false)}
+	damping := d.Positive("a damping time")
+	for t := range f.damping {
+		f.damping[t] = damping
 	}
-	style.RegisterFix(about, func(d *style.Definition) style.Fix {
-		f := &langevin{every: every{1, style.PostForce}, target: readTarget(d), computes: d.Computes(0, false)}
-		damping := d.Positive("a damping time")
-		for t := range f.damping {
-			f.damping[t] = damping
-		}
-		f.seed = uint64(d.Int("a seed", 1, math.MaxInt32))
-		tally := false
-		d.Options(map[string]func(){
-			"scale": func() { t := d.Type(); f.damping[t] = damping * d.Positive("a ratio") },
-			"tally": func() { tally = d.Yes() }, "zero": func() { f.zero = d.Yes() },
-			"angmom": d.No, "omega": d.No, "gjf": d.No,
-		})
-		if tally {
-			f.hooks, f.force, f.work = style.PostForce|md.EndOfStep, d.AddColumn("force", 3, nil), d.AddColumn("work", 1, nil)
-			d.Saves(&f.timestep)
-		}
-		return f
+	f.seed = uint64(d.Int("a seed", 1, math.MaxInt32))
+	tally := false
+	d.Options(map[string]func(){
+		"scale": func() { t := d.Type(); f.damping[t] = damping * d.Positive("a ratio") },
+		"tally": func() { tally = d.Yes() }, "zero": func() { f.zero = d.Yes() },
+		"angmom": d.No, "omega": d.No, "gjf": d.No,
 	})
-}
+	if tally {
+		f.hooks, f.force, f.work = style.PostForce|md.EndOfStep, d.AddColumn("force", 3, nil),
+			d.AddColumn("work", 1, nil)
+		d.Saves(&f.timestep)
+	}
+	return f
+})
 
 type langevin struct {
 	every
@@ -115,10 +113,9 @@ func (f *langevin) push(s *style.Step) {
 }
 
 func (f *langevin) Results() (scalar, vector style.Series) {
-	return style.Series{
-		Length: 1, Extensive: true, Reservoir: true,
-		Sample: style.LastTotals(&f.taken, 1),
-	}, vector
+	scalar = style.LastTotals(&f.taken, 1)
+	scalar.Reservoir = true
+	return scalar, vector
 }
 
 // The constants of the generator SplitMix64, whose n-th output needs no earlier one.

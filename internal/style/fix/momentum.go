@@ -12,9 +12,8 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{Name: "momentum", Arguments: "`linear`, `angular`, `rescale`"}
-	style.RegisterFix(about, func(d *style.Definition) style.Fix {
+var _ = style.About{Name: "momentum", Arguments: "`linear`, `angular`, `rescale`"}.
+	RegisterFix(func(d *style.Definition) style.Fix {
 		f, linear := &momentum{every: every{d.Interval(), md.EndOfStep}}, false
 		d.Options(map[string]func(){
 			"linear":  func() { linear, f.linear = true, [3]bool{d.Switch(), d.Switch(), d.Switch()} },
@@ -26,7 +25,6 @@ func init() {
 		}
 		return f
 	})
-}
 
 // Still stops a group's drift or its rotation, once.
 func Still(s *style.Step, group uint32, linear, angular bool) {

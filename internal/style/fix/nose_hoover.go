@@ -12,27 +12,24 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	nvt := style.About{
-		Name:      "nvt",
-		Arguments: "`temp`, `tchain`, `tloop`, `drag`",
-		Values:    "The energy taken; the chain's state",
-	}
-	style.RegisterFix(nvt, func(d *style.Definition) style.Fix { return newNoseHoover(d, true, false) })
-	npt := style.About{
-		Name:      "npt",
-		Arguments: "Those of `nvt` and `nph`",
-		Values:    "The energy taken; the chains' and the box's state",
-	}
-	style.RegisterFix(npt, func(d *style.Definition) style.Fix { return newNoseHoover(d, true, true) })
-	nph := style.About{
-		Name: "nph",
-		Arguments: "`iso`, `aniso`, `x`, `y`, `z`, `couple`, `pchain`, `ploop`, `drag`, `mtk`, `ptemp`, " +
-			"`nreset`, `dilate`, `fixedpoint`",
-		Values: "The energy taken; the box's and its chain's state",
-	}
-	style.RegisterFix(nph, func(d *style.Definition) style.Fix { return newNoseHoover(d, false, true) })
-}
+var _ = style.About{
+	Name:      "nvt",
+	Arguments: "`temp`, `tchain`, `tloop`, `drag`",
+	Values:    "The energy taken; the chain's state",
+}.RegisterFix(func(d *style.Definition) style.Fix { return newNoseHoover(d, true, false) })
+
+var _ = style.About{
+	Name:      "npt",
+	Arguments: "Those of `nvt` and `nph`",
+	Values:    "The energy taken; the chains' and the box's state",
+}.RegisterFix(func(d *style.Definition) style.Fix { return newNoseHoover(d, true, true) })
+
+var _ = style.About{
+	Name: "nph",
+	Arguments: "`iso`, `aniso`, `x`, `y`, `z`, `couple`, `pchain`, `ploop`, `drag`, `mtk`, `ptemp`, " +
+		"`nreset`, `dilate`, `fixedpoint`",
+	Values: "The energy taken; the box's and its chain's state",
+}.RegisterFix(func(d *style.Definition) style.Fix { return newNoseHoover(d, false, true) })
 
 // noseHoover integrates with a chain on the velocities, a piston on the box, or both. A step is symmetric:
 //
@@ -242,10 +239,7 @@ func (f *noseHoover) state(s *style.Step) style.Later {
 }
 
 func (f *noseHoover) Results() (scalar, vector style.Series) {
-	vector = style.Series{
-		Length: 4 * len(f.chain.links),
-		Sample: func(s *style.Step) style.Later { return f.state(s).From(1) },
-	}
+	vector = style.Series{Sample: f.state}.Part(1, 4*len(f.chain.links))
 	if p := f.piston; p != nil {
 		vector.Length += 4 * (p.shown() + len(p.chain.links))
 		if p.separate {

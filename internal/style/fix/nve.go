@@ -5,13 +5,10 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{Name: "nve"}
-	style.RegisterFix(about, func(d *style.Definition) style.Fix {
-		d.Integrates()
-		return nve{}
-	})
-}
+var _ = style.About{Name: "nve"}.RegisterFix(func(d *style.Definition) style.Fix {
+	d.Integrates()
+	return nve{}
+})
 
 // nve is velocity Verlet at constant energy. The loop's own kicks and drift are all of it.
 type nve struct{}

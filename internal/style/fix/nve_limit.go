@@ -9,13 +9,11 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{Name: "nve/limit", Arguments: "The distance", Values: "How often it applied"}
-	style.RegisterFix(about, func(d *style.Definition) style.Fix {
+var _ = style.About{Name: "nve/limit", Arguments: "The distance", Values: "How often it applied"}.
+	RegisterFix(func(d *style.Definition) style.Fix {
 		d.Integrates()
 		return &nveLimit{distance: d.NonNegative("a distance"), counts: d.AddColumn("count", 1, nil)}
 	})
-}
 
 // nveLimit is nve with a limit on how far an atom moves in a step.
 // Its scalar counts how often that applied in this run.
@@ -40,11 +38,7 @@ func (f *nveLimit) Apply(hook md.Hook, s *style.Step) {
 }
 
 func (f *nveLimit) Results() (scalar, vector style.Series) {
-	return style.Series{
-		Length:    1,
-		Extensive: true,
-		Sample:    style.LastTotals(&f.count, 1),
-	}, vector
+	return style.LastTotals(&f.count, 1), vector
 }
 
 type nveLimitKernel struct {

@@ -150,10 +150,10 @@ func (p *piston) warm(s *style.Step, kT float64) {
 // counts the chain's first link once for each axis.
 func (p *piston) state(s *style.Step, kT float64) (coordinates, energies []float64, total float64) {
 	var potential, kinetic md.Vec
-	var stored float64
+	stored, grown := 0.0, s.Space.Volume(s.Box())-s.Space.Volume(p.reference)
 	for k, axis := range p.axes {
 		if axis.on {
-			potential[k] = p.mean * (s.Space.Volume(s.Box()) - s.Space.Volume(p.reference)) / (p.count * s.Units.ToPressure)
+			potential[k] = p.mean * grown / (p.count * s.Units.ToPressure)
 			kinetic[k] = p.mass[k] * p.rate[k] * p.rate[k] / 2
 		}
 		stored += p.stress(s, k) / 2 / s.Units.ToPressure

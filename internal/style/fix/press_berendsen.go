@@ -9,26 +9,23 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{
-		Name:      "press/berendsen",
-		Arguments: "`iso`, `aniso`, `x`, `y`, `z`, `couple`, `modulus`, `dilate`",
+var _ = style.About{
+	Name:      "press/berendsen",
+	Arguments: "`iso`, `aniso`, `x`, `y`, `z`, `couple`, `modulus`, `dilate`",
+}.RegisterFix(func(d *style.Definition) style.Fix {
+	f := &pressBerendsen{every: every{1, md.EndOfStep}, modulus: 10}
+	options := f.options(d)
+	options["modulus"] = func() { f.modulus = d.Positive("a bulk modulus") }
+	options["dilate"] = func() {
+		f.dilated = map[string]uint32{"all": atom.AllGroup, "partial": d.Group}[d.OneOf("all", "partial")]
 	}
-	style.RegisterFix(about, func(d *style.Definition) style.Fix {
-		f := &pressBerendsen{every: every{1, md.EndOfStep}, modulus: 10}
-		options := f.options(d)
-		options["modulus"] = func() { f.modulus = d.Positive("a bulk modulus") }
-		options["dilate"] = func() {
-			f.dilated = map[string]uint32{"all": atom.AllGroup, "partial": d.Group}[d.OneOf("all", "partial")]
-		}
-		d.Options(options)
-		if f.check(d) == 0 {
-			fault.Raisef("expected iso, aniso, x, y or z")
-		}
-		f.computes = d.Computes(atom.AllGroup, true)
-		return f
-	})
-}
+	d.Options(options)
+	if f.check(d) == 0 {
+		fault.Raisef("expected iso, aniso, x, y or z")
+	}
+	f.computes = d.Computes(atom.AllGroup, true)
+	return f
+})
 
 // pressBerendsen multiplies each length by ∛(1 − (dt/τ)(P₀ − P)/B) at each step.
 type pressBerendsen struct {

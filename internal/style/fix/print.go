@@ -11,9 +11,8 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{Name: "print", Arguments: "`file`, `append`, `screen`, `title`"}
-	style.RegisterFix(about, func(d *style.Definition) style.Fix {
+var _ = style.About{Name: "print", Arguments: "`file`, `append`, `screen`, `title`"}.
+	RegisterFix(func(d *style.Definition) style.Fix {
 		f := &printer{every: every{d.Interval(), style.Setup | md.EndOfStep}, text: d.Word("a text"), screen: true}
 		path, keep, title := "", false, "# Fix print output for fix "+d.ID
 		d.Options(map[string]func(){
@@ -27,7 +26,6 @@ func init() {
 		}
 		return f
 	})
-}
 
 // printer writes a line, with each $ replaced by its value at that step.
 type printer struct {
@@ -51,8 +49,7 @@ func (f *printer) Start(s *style.Resolver) {
 		var p piece
 		p.text, rest, more = strings.Cut(rest, "$")
 		if more {
-			reference, after, err := formula.CutReference(rest)
-			fault.Raise(err)
+			reference, after := formula.CutReference(rest)
 			if text, format := s.Scope.Resolve(reference); format == "" {
 				p.text += text
 			} else {
@@ -66,14 +63,14 @@ func (f *printer) Start(s *style.Resolver) {
 
 func (f *printer) Apply(_ md.Hook, s *style.Step) {
 	step := s.Number
-	s.Defer(func() func() error {
+	s.Defer(func() func() {
 		samples := make([]func() float64, len(f.pieces))
 		for k, p := range f.pieces {
 			if p.value != nil {
 				samples[k] = p.value.Sample(s)
 			}
 		}
-		return func() (err error) {
+		return func() {
 			var line []byte
 			for k, p := range f.pieces {
 				line = append(line, p.text...)
@@ -82,12 +79,11 @@ func (f *printer) Apply(_ md.Hook, s *style.Step) {
 				}
 			}
 			if f.screen {
-				err = s.Print(string(line))
+				s.Print(string(line))
 			}
-			if f.file != nil && err == nil {
-				err = f.file.Append(step, string(line)+"\n")
+			if f.file != nil {
+				f.file.Append(step, string(line)+"\n")
 			}
-			return err
 		}
 	})
 }

@@ -6,15 +6,12 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{
-		Name:      "setforce",
-		Arguments: "Three components or `NULL`; `region`",
-		Values:    "The force before",
-		Minimizes: true,
-	}
-	style.RegisterFix(about, func(d *style.Definition) style.Fix { return setForce{readForcing(d, true).perAtom()} })
-}
+var _ = style.About{
+	Name:      "setforce",
+	Arguments: "Three components or `NULL`; `region`",
+	Values:    "The force before",
+	Minimizes: true,
+}.RegisterFix(func(d *style.Definition) style.Fix { return setForce{readForcing(d, true).perAtom()} })
 
 // setForce replaces each atom's force.
 type setForce struct{ *forcing }

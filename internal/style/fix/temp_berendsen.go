@@ -1,20 +1,15 @@
 package fix
 
-import (
-	"github.com/mdsync/mdsync/internal/style"
-)
+import "github.com/mdsync/mdsync/internal/style"
 
 // At each step, T ← T + (dt/τ)(T₀ − T).
-func init() {
-	about := style.About{
-		Name:      "temp/berendsen",
-		Arguments: "Two temperatures and the damping time",
-		Values:    "The energy taken",
-	}
-	style.RegisterFix(about, func(d *style.Definition) style.Fix {
-		wanted, damping := readTarget(d), d.Positive("a damping time")
-		return newRescaler(d, 1, wanted, func(s *style.Step, present, wanted float64) float64 {
-			return present + float64(s.Timestep/damping*(wanted-present))
-		})
+var _ = style.About{
+	Name:      "temp/berendsen",
+	Arguments: "Two temperatures and the damping time",
+	Values:    "The energy taken",
+}.RegisterFix(func(d *style.Definition) style.Fix {
+	wanted, damping := readTarget(d), d.Positive("a damping time")
+	return newRescaler(d, 1, wanted, func(s *style.Step, present, wanted float64) float64 {
+		return present + float64(s.Timestep/damping*(wanted-present))
 	})
-}
+})

@@ -7,22 +7,19 @@ import (
 )
 
 // If T is further than a window from T₀, then T ← T + fraction · (T₀ − T).
-func init() {
-	about := style.About{
-		Name:      "temp/rescale",
-		Arguments: "The interval, two temperatures, the window and the fraction",
-		Values:    "The energy taken",
-	}
-	style.RegisterFix(about, func(d *style.Definition) style.Fix {
-		interval := d.Interval()
-		wanted := readTarget(d)
-		window := d.Float("a window")
-		fraction := d.Float("a fraction")
-		return newRescaler(d, interval, wanted, func(_ *style.Step, present, wanted float64) float64 {
-			if math.Abs(present-wanted) <= window {
-				return present
-			}
-			return present + float64(fraction*(wanted-present))
-		})
+var _ = style.About{
+	Name:      "temp/rescale",
+	Arguments: "The interval, two temperatures, the window and the fraction",
+	Values:    "The energy taken",
+}.RegisterFix(func(d *style.Definition) style.Fix {
+	interval := d.Interval()
+	wanted := readTarget(d)
+	window := d.Float("a window")
+	fraction := d.Float("a fraction")
+	return newRescaler(d, interval, wanted, func(_ *style.Step, present, wanted float64) float64 {
+		if math.Abs(present-wanted) <= window {
+			return present
+		}
+		return present + float64(fraction*(wanted-present))
 	})
-}
+})

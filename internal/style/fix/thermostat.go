@@ -67,7 +67,9 @@ type rescaler struct {
 func newRescaler(
 	d *style.Definition, interval int64, wanted target, next func(s *style.Step, present, wanted float64) float64,
 ) *rescaler {
-	f := &rescaler{every: every{interval, md.EndOfStep}, target: wanted, computes: d.Computes(d.Group, false), next: next}
+	f := &rescaler{
+		every: every{interval, md.EndOfStep}, target: wanted, computes: d.Computes(d.Group, false), next: next,
+	}
 	d.Saves(&f.taken)
 	return f
 }

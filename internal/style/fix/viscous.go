@@ -6,19 +6,18 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{Name: "viscous", Arguments: "The friction; `scale`", Minimizes: true}
-	style.RegisterFix(about, func(d *style.Definition) style.Fix {
-		f, gamma := &viscous{every: every{1, style.PostForce}}, d.Float("a friction")
-		for t := range f.friction {
-			f.friction[t] = gamma
-		}
-		d.Options(map[string]func(){"scale": func() {
-			t := d.Type()
-			f.friction[t] = gamma * d.Float("a ratio")
-		}})
-		return f
-	})
+var _ = style.About{Name: "viscous", Arguments: "The friction; `scale`", Minimizes: true}.RegisterFix(newViscous)
+
+func newViscous(d *style.Definition) style.Fix {
+	f, gamma := &viscous{every: every{1, style.PostForce}}, d.Float("a friction")
+	for t := range f.friction {
+		f.friction[t] = gamma
+	}
+	d.Options(map[string]func(){"scale": func() {
+		t := d.Type()
+		f.friction[t] = gamma * d.Float("a ratio")
+	}})
+	return f
 }
 
 // viscous adds −γ v to each force.

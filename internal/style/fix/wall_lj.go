@@ -1,9 +1,8 @@
 package fix
 
 import (
-	"fmt"
-
 	"github.com/mdsync/mdsync/internal/engine/peratom"
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/md"
 )
@@ -20,7 +19,7 @@ func init() {
 			Values:    "The energy; the force on each wall",
 			Minimizes: true,
 		}
-		style.RegisterFix(about, func(d *style.Definition) style.Fix {
+		about.RegisterFix(func(d *style.Definition) style.Fix {
 			f := &wallLJ{every: every{1, style.PostForce}, steep: steep}
 			f.walls = readWalls(d, func() {
 				f.terms = append(f.terms, wallTerm{
@@ -57,25 +56,19 @@ func (f *wallLJ) Apply(_ md.Hook, s *style.Step) {
 		k.epsilon[n], k.sigma[n], k.cutoff[n] = term.epsilon.Now(s), term.sigma.Now(s), term.cutoff
 	}
 	f.totals = k.run(s, s.Group)
-	s.Defer(func() func() error {
+	s.Defer(func() func() {
 		totals := s.Total(f.totals)
-		return func() error {
+		return func() {
 			if id := totals()[1+faces]; id > 0 {
-				return fmt.Errorf("atom %.0f is on or behind a wall", id)
+				fault.Raisef("atom %.0f is on or behind a wall", id)
 			}
-			return nil
 		}
 	})
 }
 
 func (f *wallLJ) Results() (scalar, vector style.Series) {
-	sample := style.LastTotals(&f.totals, 1+faces)
-	return style.Series{Length: 1, Extensive: true, Sample: sample},
-		style.Series{
-			Length:    len(f.walls),
-			Extensive: true,
-			Sample:    func(s *style.Step) style.Later { return sample(s).From(1) },
-		}
+	totals := style.LastTotals(&f.totals, 1+faces)
+	return totals.Part(0, 1), totals.Part(1, len(f.walls))
 }
 
 // wallLJKernel has 0 for inward where there is no wall.

@@ -7,12 +7,10 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-func init() {
-	about := style.About{Name: "wall/reflect", Arguments: "Faces, each at `EDGE` or a position; `units`"}
-	style.RegisterFix(about, func(d *style.Definition) style.Fix {
+var _ = style.About{Name: "wall/reflect", Arguments: "Faces, each at `EDGE` or a position; `units`"}.
+	RegisterFix(func(d *style.Definition) style.Fix {
 		return wallReflect{every{1, md.AfterDrift}, readWalls(d, nil, nil)}
 	})
-}
 
 // wallReflect puts an atom that has crossed a wall as far inside it, and turns its velocity back.
 type wallReflect struct {

@@ -3,12 +3,12 @@ package main
 
 import (
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/style"
 	_ "github.com/mdsync/mdsync/internal/style/compute"
 	_ "github.com/mdsync/mdsync/internal/style/fix"
@@ -21,13 +21,7 @@ var pages = []string{"styles.md", "potentials.md"}
 func main() {
 	for _, page := range pages {
 		path := filepath.Join(os.Args[1], page)
-		text, err := os.ReadFile(path)
-		if err == nil {
-			err = os.WriteFile(path, []byte(filled(string(text))), 0o644)
-		}
-		if err != nil {
-			log.Fatal(err)
-		}
+		fault.Raise(os.WriteFile(path, []byte(filled(string(fault.Must(os.ReadFile(path))))), 0o644))
 	}
 }
 

@@ -55,7 +55,9 @@ func (m migration) Apply(_ md.Hook, s *style.Step) {
 // declare tells the tracker that the host uses some of LAMMPS's arrays, as far as we have them.
 func declare(tracker *gpu.Tracker, name string, reads, writes kokkos.Mask) {
 	_, valid := tracker.Valid()
-	tracker.OnHost(device.Op{Name: name, In: fieldsOf(reads) & valid.Computed(), InOut: fieldsOf(writes) & valid.Computed()})
+	tracker.OnHost(device.Op{
+		Name: name, In: fieldsOf(reads) & valid.Computed(), InOut: fieldsOf(writes) & valid.Computed(),
+	})
 }
 
 var (

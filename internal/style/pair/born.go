@@ -3,14 +3,12 @@ package pair
 import "math"
 
 // E = A exp((σ − r)/ρ) − C/r⁶ + D/r⁸
-func init() {
-	function{
-		name: "born", coefficients: []string{"A", "rho", "sigma", "C", "D"}, shifts: true, check: positive(1, "rho"),
-		formula: func(p parameters) formula {
-			return bornMayerHuggins(p.values[0], p.values[1], p.values[2], p.values[3], p.values[4], p.cutoff)
-		},
-	}.register()
-}
+var _ = function{
+	name: "born", coefficients: []string{"A", "rho", "sigma", "C", "D"}, shifts: true, check: positive(1, "rho"),
+	formula: func(p parameters) formula {
+		return bornMayerHuggins(p.values[0], p.values[1], p.values[2], p.values[3], p.values[4], p.cutoff)
+	},
+}.register()
 
 func bornMayerHuggins(a, rho, sigma, c, d, cutoff float64) formula {
 	wall := func(r float64) float64 { return a * math.Exp((sigma-r)/rho) }

@@ -1,11 +1,9 @@
 package pair
 
 // E = A exp(−r/ρ) − C/r⁶
-func init() {
-	function{
-		name: "buck", coefficients: []string{"A", "rho", "C"}, shifts: true, check: positive(1, "rho"),
-		formula: func(p parameters) formula {
-			return bornMayerHuggins(p.values[0], p.values[1], 0, p.values[2], 0, p.cutoff)
-		},
-	}.register()
-}
+var _ = function{
+	name: "buck", coefficients: []string{"A", "rho", "C"}, shifts: true, check: positive(1, "rho"),
+	formula: func(p parameters) formula {
+		return bornMayerHuggins(p.values[0], p.values[1], 0, p.values[2], 0, p.cutoff)
+	},
+}.register()

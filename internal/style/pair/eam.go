@@ -12,9 +12,9 @@ import (
 // The embedded-atom method, from LAMMPS's three kinds of file.
 func init() {
 	about := About{Name: "eam", Coefficients: "a file", Mixes: true}
-	register(about, func() style { return &eam{files: map[int]*potential.Tables{}} })
+	about.register(func() style { return &eam{files: map[int]*potential.Tables{}} })
 	for _, name := range []string{"eam/alloy", "eam/fs"} {
-		register(About{Name: name, Coefficients: "a file, the elements"}, func() style { return &eamAlloy{name: name} })
+		About{Name: name, Coefficients: "a file, the elements"}.register(func() style { return &eamAlloy{name: name} })
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/textfile"
@@ -35,14 +34,6 @@ func (c *Context) locate(name string) string {
 	return ""
 }
 
-func cached[T any](c *Context, key string, work func() T) T {
-	entry, _ := c.Cache.LoadOrStore(key, sync.OnceValues(func() (value T, err error) {
-		defer fault.Catch(&err)
-		return work(), nil
-	}))
-	return fault.Must(entry.(func() (T, error))())
-}
-
 // load reads a file once for each use, which must name all that parse depends on.
 func load[T any](c *Context, name, use string, parse func(file) T) T {
 	type result struct {
@@ -62,7 +53,7 @@ func load[T any](c *Context, name, use string, parse func(file) T) T {
 		}
 	}
 	path := c.locate(name)
-	r := cached(c, fmt.Sprintf("%q", []string{path, use, c.Units}), func() result {
+	r := fault.Once(c.Cache, fmt.Sprintf("%q", []string{path, use, c.Units}), func() result {
 		return fault.Must(textfile.Parse(path, read))
 	})
 	c.Reads(path, r.notes)
@@ -94,15 +85,13 @@ func open(text io.Reader, path, units string) (f file, notes []string) {
 	return f, []string{fmt.Sprintf("%s is converted from %s to %s units", path, tag[1], units)}
 }
 
-func (f file) fail(format string, args ...any) { fault.Raise(f.Errorf(format, args...)) }
-
 // line returns the next one's words, which must be so many.
 func (f file) line(count int, what string) []string {
 	words, _ := f.Words()
 	if len(words) == 0 {
-		f.fail("the file ends before %s", what)
+		f.Failf("the file ends before %s", what)
 	} else if len(words) != count {
-		f.fail("expected %s, in %d word(s) and not %d", what, count, len(words))
+		f.Failf("expected %s, in %d word(s) and not %d", what, count, len(words))
 	}
 	return words
 }

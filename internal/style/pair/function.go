@@ -46,7 +46,7 @@ type formula struct {
 	beyond *float64
 }
 
-func (f function) register() { register(f.about(), f.style) }
+func (f function) register() About { return f.about().register(f.style) }
 
 func (f function) about() About {
 	about := About{Name: f.name, Mixes: f.mix != nil, Shifts: f.shifts}

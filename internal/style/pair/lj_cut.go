@@ -15,7 +15,7 @@ func init() {
 	}
 	about := well.about()
 	about.Shifts = true // in its own kernel
-	register(about, func() style { return ljCut{well.start()} })
+	about.register(func() style { return ljCut{well.start()} })
 }
 
 type ljCut struct{ *functionStyle }

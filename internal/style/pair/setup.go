@@ -1,7 +1,6 @@
 package pair
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -40,18 +39,22 @@ type member struct {
 
 func (s *Setup) isHybrid() bool { return slices.Contains(hybrids, s.Name) }
 
-// readName takes a style's name without its accelerator suffix.
-func (c *Context) readName(args *words.List, choices []string) string {
+// WithoutSuffix takes the accelerator's suffix off the next word, if that is a style's name.
+func WithoutSuffix(args *words.List, choices []string, note func(string)) *words.List {
 	if args.More() {
 		if plain := potential.WithoutSuffix(args.Left[0]); plain != args.Left[0] && slices.Contains(choices, plain) {
-			c.Note(fmt.Sprintf("%s runs as %s: --device chooses the accelerator", args.Left[0], plain))
+			note(fmt.Sprintf("%s runs as %s: --device chooses the accelerator", args.Left[0], plain))
 			args.Left[0] = plain
 		}
 	}
-	return args.OneOf(choices...)
+	return args
 }
 
-// Style plays pair_style.
+func (c *Context) readName(args *words.List, choices []string) string {
+	return WithoutSuffix(args, choices, c.Note).OneOf(choices...)
+}
+
+// Style executes pair_style.
 func (s *Setup) Style(c *Context, args *words.List) {
 	previous, known, written := *s, c.known(), slices.Clone(args.Left)
 	*s = Setup{}
@@ -96,7 +99,7 @@ func (s *Setup) readMember(c *Context, args *words.List) *member {
 	return namesakes[args.Int("which "+name+" is meant", 1, int64(len(namesakes)))-1]
 }
 
-// Modify plays pair_modify.
+// Modify executes pair_modify.
 func (s *Setup) Modify(c *Context, args *words.List) {
 	chosen := s.members
 	s.built = nil
@@ -129,7 +132,7 @@ func (s *Setup) Tails() bool {
 	return slices.ContainsFunc(s.members, func(m *member) bool { return m.tail })
 }
 
-// Coeff plays pair_coeff.
+// Coeff executes pair_coeff.
 func (s *Setup) Coeff(c *Context, args *words.List) {
 	s.built = nil
 	starred := len(args.Left) >= 2 && args.Left[0] == "*" && args.Left[1] == "*"
@@ -203,25 +206,24 @@ func (s *Setup) acting(pair Types) []*member {
 	return first
 }
 
-// Potential completes the commands. It returns the same parts until another command is played.
-func (s *Setup) Potential(c *Context) (_ potential.Pair, err error) {
-	defer fault.Catch(&err)
+// Potential completes the commands. It returns the same parts until another command is executed.
+func (s *Setup) Potential(c *Context) potential.Pair {
 	if s.built != nil {
-		return *s.built, nil
+		return *s.built
 	}
 	var parts []potential.Part
 	for _, m := range s.members {
 		if m.shift && m.tail {
-			return potential.Pair{}, errors.New("shift and tail cannot both be on")
+			fault.Raisef("shift and tail cannot both be on")
 		}
 		acts := potential.ByTypes(c.types(), func(a, b int) bool { return slices.Contains(s.acting(ordered(a, b)), m) })
 		if !slices.Contains(slices.Concat(acts...), true) {
-			return potential.Pair{}, fmt.Errorf("no pair_coeff uses the hybrid's %s", m.name)
+			fault.Raisef("no pair_coeff uses the hybrid's %s", m.name)
 		}
 		part := m.part(c, m.modifiers, func(a, b int) bool { return acts[a][b] })
 		part.Style = m.name
 		parts = append(parts, part)
 	}
 	s.built = new(potential.NewPair(parts...))
-	return *s.built, nil
+	return *s.built
 }

@@ -10,10 +10,8 @@ import (
 )
 
 // Linear SNAP. The equations are in potential/snap.go.
-func init() {
-	about := About{Name: "snap", Coefficients: "a `.snapcoeff` file, a `.snapparam` file, the elements"}
-	register(about, func() style { return &snap{} })
-}
+var _ = About{Name: "snap", Coefficients: "a `.snapcoeff` file, a `.snapparam` file, the elements"}.
+	register(func() style { return &snap{} })
 
 type snap struct {
 	byElement
@@ -36,7 +34,9 @@ func (s *snap) coeff(c *Context, pairs []Types, args *words.List) []Types {
 		settings.levels, given.names), func(f file) []snapElement {
 		return readSNAPElements(f, settings.levels, given.names)
 	})
-	s.form = cached(c, fmt.Sprint(settings, elements), func() *potential.SNAP { return settings.form(elements) })
+	s.form = fault.Once(c.Cache, fmt.Sprint(settings, elements), func() *potential.SNAP {
+		return settings.form(elements)
+	})
 	s.byElement = given
 	return pairs
 }

@@ -58,9 +58,9 @@ func readSNAPSettings(f file, elements int) snapSettings {
 	}
 	switch {
 	case s.levels < 0 || s.scale == 0:
-		f.fail("the file ends without both rcutfac and twojmax")
+		f.Failf("the file ends without both rcutfac and twojmax")
 	case s.rises != (s.riseMiddles != nil) || s.rises != (s.riseHalves != nil):
-		f.fail("switchinnerflag 1, sinner and dinner go together")
+		f.Failf("switchinnerflag 1, sinner and dinner go together")
 	}
 	return s
 }
@@ -74,18 +74,18 @@ type snapElement struct {
 // readSNAPElements returns the named ones.
 func readSNAPElements(f file, levels int, names []string) []snapElement {
 	if f.energy != 1 {
-		f.fail("SNAP's coefficients are not converted to other units")
+		f.Failf("SNAP's coefficients are not converted to other units")
 	}
 	counts, elements := f.line(2, "the numbers of elements and of coefficients"), make([]snapElement, len(names))
 	inFile, each := f.Int(counts[0], 1, potential.MaxTypes), 1+len(potential.Components(levels))
 	if given := f.Int(counts[1], 1, 1<<30); given != each {
-		f.fail("there are %d coefficients, and linear SNAP with twojmax %d has %d", given, levels, each)
+		f.Failf("there are %d coefficients, and linear SNAP with twojmax %d has %d", given, levels, each)
 	}
 	for range inFile {
 		head := f.line(3, "an element, its radius and its weight")
 		element, place := snapElement{radius: f.Float(head[1]), weight: f.Float(head[2])}, slices.Index(names, head[0])
 		if place >= 0 && elements[place].coefficients != nil {
-			f.fail("%s comes a second time", head[0])
+			f.Failf("%s comes a second time", head[0])
 		}
 		for k := range each {
 			element.coefficients = append(element.coefficients,
@@ -96,10 +96,10 @@ func readSNAPElements(f file, levels int, names []string) []snapElement {
 		}
 	}
 	if rest, _ := f.Words(); len(rest) > 0 {
-		f.fail("there is more than the %d element(s) that the file announces", inFile)
+		f.Failf("there is more than the %d element(s) that the file announces", inFile)
 	}
 	if missing := slices.IndexFunc(elements, func(e snapElement) bool { return e.coefficients == nil }); missing >= 0 {
-		f.fail("the file ends without element %s", names[missing])
+		f.Failf("the file ends without element %s", names[missing])
 	}
 	return elements
 }

@@ -8,7 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/words"
 )
 
@@ -113,15 +112,13 @@ func (s *Setup) Commands() (commands [][]string) {
 	return commands
 }
 
-// Execute plays one whole command.
-func (s *Setup) Execute(c *Context, command ...string) (err error) {
-	defer fault.Catch(&err)
+// Execute executes one whole command.
+func (s *Setup) Execute(c *Context, command ...string) {
 	args := &words.List{Left: slices.Clone(command)}
-	plays := map[string]func(*Context, *words.List){"pair_style": s.Style}
+	commands := map[string]func(*Context, *words.List){"pair_style": s.Style}
 	if s.Name != "" {
-		plays["pair_modify"], plays["pair_coeff"] = s.Modify, s.Coeff
+		commands["pair_modify"], commands["pair_coeff"] = s.Modify, s.Coeff
 	}
-	plays[args.OneOf(slices.Sorted(maps.Keys(plays))...)](c, args)
+	commands[args.OneOf(slices.Sorted(maps.Keys(commands))...)](c, args)
 	args.End()
-	return nil
 }

@@ -27,7 +27,7 @@ type Context struct {
 	Input string // files are also looked for beside it
 	// Inline, if set, gives the texts of files that the input itself holds or has written.
 	Inline func(name string) (text string, found bool)
-	Cache  *sync.Map // so that each file is read once, however many ranks and plays want it
+	Cache  *sync.Map // so that each file is read once, however many ranks and passes want it
 	Reads  func(path string, notes []string)
 	Note   func(text string)
 }
@@ -62,8 +62,9 @@ var (
 	descriptions = map[string]About{}
 )
 
-func register(about About, start func() style) {
+func (about About) register(start func() style) About {
 	registry[about.Name], descriptions[about.Name] = start, about
+	return about
 }
 
 // Describe returns a style's description.

@@ -11,10 +11,8 @@ import (
 )
 
 // Stillinger-Weber. The equations are in bonds/sw.go.
-func init() {
-	about := About{Name: "sw", Settings: "[`threebody off`]", Coefficients: "a file, the elements"}
-	register(about, func() style { return &sw{} })
-}
+var _ = About{Name: "sw", Settings: "[`threebody off`]", Coefficients: "a file, the elements"}.
+	register(func() style { return &sw{} })
 
 type sw struct {
 	triplets[manybody.SWTerm]

@@ -13,7 +13,7 @@ import (
 func init() {
 	about := About{Name: "table", Coefficients: "a file, a keyword, [cutoff]"}
 	about.Settings = "`lookup`, `linear`, `spline` or `bitmap`, and N"
-	register(about, func() style { return &table{} })
+	about.register(func() style { return &table{} })
 }
 
 type table struct {

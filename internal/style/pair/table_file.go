@@ -25,7 +25,7 @@ func readSection(f file, keyword string) *section {
 	for first := ""; first != keyword; {
 		words, _ := f.Words()
 		if len(words) == 0 {
-			f.fail("the file ends with no section %.40q", keyword)
+			f.Failf("the file ends with no section %.40q", keyword)
 		}
 		first = words[0]
 	}
@@ -79,7 +79,7 @@ func readSection(f file, keyword string) *section {
 			distance = ends[0] + (ends[1]-ends[0])*along
 		}
 		if distance <= 0 || distance > 1e12 || k > 0 && distance <= r[k-1] {
-			f.fail("the distances must rise, from above 0 to at most 1e12")
+			f.Failf("the distances must rise, from above 0 to at most 1e12")
 		}
 		r = append(r, distance)
 		energy = append(energy, f.Float(words[2])*f.energy)

@@ -9,10 +9,8 @@ import (
 )
 
 // Tersoff. The equations are in bonds/tersoff.go.
-func init() {
-	about := About{Name: "tersoff", Coefficients: "a file, the elements"}
-	register(about, func() style { return &tersoff{} })
-}
+var _ = About{Name: "tersoff", Coefficients: "a file, the elements"}.
+	register(func() style { return &tersoff{} })
 
 type tersoff struct{ triplets[manybody.TersoffTerm] }
 
@@ -28,13 +26,13 @@ func (t *tersoff) coeff(c *Context, pairs []Types, args *words.List) []Types {
 		}
 		switch {
 		case term.M != 1 && term.M != 3:
-			f.fail("m must be 1 or 3, not %v", term.M)
+			f.Failf("m must be 1 or 3, not %v", term.M)
 		case term.HalfWidth > term.Middle:
-			f.fail("D cannot be above R")
+			f.Failf("D cannot be above R")
 		case term.D == 0 && term.Middle > 0:
-			f.fail("d must be above 0")
+			f.Failf("d must be above 0")
 		case paired && term.N == 0 && term.Beta > 0:
-			f.fail("n must be above 0 where beta is")
+			f.Failf("n must be above 0 where beta is")
 		}
 		return term
 	})

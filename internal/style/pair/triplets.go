@@ -42,12 +42,12 @@ func (t *triplets[Term]) read(
 			}
 			place := (i*count+j)*count + k
 			if lines[place] != 0 {
-				f.fail("%s already has an entry, on line %d", strings.Join(elements, " "), lines[place])
+				f.Failf("%s already has an entry, on line %d", strings.Join(elements, " "), lines[place])
 			}
 			terms[place], lines[place] = makeTerm(f, values, j == k), f.Number
 		}
 		if place := slices.Index(lines, 0); place >= 0 {
-			f.fail("the file ends with no entry for %s %s %s",
+			f.Failf("the file ends with no entry for %s %s %s",
 				given.names[place/count/count], given.names[place/count%count], given.names[place%count])
 		}
 		return terms
@@ -64,14 +64,14 @@ func readEntry(f file, columns []string) (elements []string, values []float64) {
 			return nil, nil
 		}
 		if len(words) == 0 {
-			f.fail("the file ends before %s of the last entry", columns[len(values)])
+			f.Failf("the file ends before %s of the last entry", columns[len(values)])
 		}
 		for _, word := range words {
 			switch {
 			case len(elements) < 3:
 				elements = append(elements, word)
 			case len(values) == len(columns):
-				f.fail("%.40q comes after the %d values of an entry", word, len(columns))
+				f.Failf("%.40q comes after the %d values of an entry", word, len(columns))
 			default:
 				values = append(values, f.Float(word))
 			}
@@ -84,7 +84,7 @@ func readEntry(f file, columns []string) (elements []string, values []float64) {
 func refuseNegative(f file, columns []string, values []float64, signed ...string) {
 	for k, value := range values {
 		if value < 0 && !slices.Contains(signed, columns[k]) {
-			f.fail("%s cannot be negative", columns[k])
+			f.Failf("%s cannot be negative", columns[k])
 		}
 	}
 }

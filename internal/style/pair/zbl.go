@@ -10,13 +10,11 @@ import (
 // A polynomial from the inner distance on brings E, E′ and E″ to 0 at the cutoff.
 //
 //	E = (Z₁Z₂e²/r) Σ cₖ exp(−dₖr/a),  a = 0.4685 Å / (Z₁^0.23 + Z₂^0.23)
-func init() {
-	function{
-		name: "zbl", settings: []string{"the inner cutoff"}, coefficients: []string{"Z1", "Z2"}, oneCutoff: true,
-		check: checkZBL, formula: zbl,
-		mix: func(_ mixRule, a, b []float64) []float64 { return []float64{a[0], b[0]} },
-	}.register()
-}
+var _ = function{
+	name: "zbl", settings: []string{"the inner cutoff"}, coefficients: []string{"Z1", "Z2"}, oneCutoff: true,
+	check: checkZBL, formula: zbl,
+	mix: func(_ mixRule, a, b []float64) []float64 { return []float64{a[0], b[0]} },
+}.register()
 
 func checkZBL(p parameters, pair Types) {
 	switch {

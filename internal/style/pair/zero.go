@@ -10,7 +10,7 @@ func init() {
 	}
 	about := nothing.about()
 	about.Settings += ", [`nocoeff`]"
-	register(about, func() style { return &zero{functionStyle: nothing.start()} })
+	about.register(func() style { return &zero{functionStyle: nothing.start()} })
 }
 
 type zero struct {

@@ -50,8 +50,7 @@ type compiler struct {
 }
 
 // Compile parses a formula. Whoever supplies its keywords checks them.
-func (s Scope) Compile(text string) (formula Formula, err error) {
-	defer fault.Catch(&err)
+func (s Scope) Compile(text string) Formula {
 	c := &compiler{scope: s}
 	root := c.whole(text, 0)
 	return Formula{Root: root, Keywords: c.keywords, Eval: func(thermo func(string) float64) (float64, error) {
@@ -59,7 +58,7 @@ func (s Scope) Compile(text string) (formula Formula, err error) {
 			return value, nil
 		}
 		return 0, fmt.Errorf("%.60q is not a finite number", text)
-	}}, nil
+	}}
 }
 
 func (c *compiler) whole(text string, depth int) *Term {
@@ -122,9 +121,7 @@ func (c *compiler) operand(depth int) *Term {
 	case c.scope.Constants[word] != 0:
 		return &Term{Constant: c.scope.Constants[word]}
 	case word[0] == '.' || word[0] >= '0' && word[0] <= '9':
-		value, err := textfile.Float(word)
-		fault.Raise(err)
-		return &Term{Constant: value}
+		return &Term{Constant: fault.Must(textfile.Float(word))}
 	}
 	if call || !unicode.IsLetter(rune(word[0])) {
 		fault.Raisef("%.40q is not supported in a formula", word)

@@ -2,9 +2,10 @@ package formula
 
 import (
 	"cmp"
-	"errors"
 	"regexp"
 	"strings"
+
+	"github.com/mdsync/mdsync/internal/fault"
 )
 
 // Reference is what follows a $: a variable's name, or a formula and its format.
@@ -14,18 +15,18 @@ type Reference struct {
 }
 
 // CutReference reads x, {name}, (formula) or (formula:format) from the start of text.
-func CutReference(text string) (reference Reference, rest string, err error) {
+func CutReference(text string) (reference Reference, rest string) {
 	switch {
 	case text == "":
-		return reference, "", errors.New("nothing follows the $")
+		fault.Raisef("nothing follows the $")
 	case text[0] == '{':
 		name, rest, closed := strings.Cut(text[1:], "}")
 		if !closed {
-			return reference, "", errors.New("${ is not closed")
+			fault.Raisef("${ is not closed")
 		}
-		return Reference{Name: name}, rest, nil
+		return Reference{Name: name}, rest
 	case text[0] != '(':
-		return Reference{Name: text[:1]}, text[1:], nil
+		return Reference{Name: text[:1]}, text[1:]
 	}
 	depth := 0
 	for at := range len(text) {
@@ -38,11 +39,12 @@ func CutReference(text string) (reference Reference, rest string, err error) {
 				if !formatted {
 					format = "%.20g"
 				}
-				return Reference{Formula: formula, Format: cmp.Or(format, " ")}, text[at+1:], nil
+				return Reference{Formula: formula, Format: cmp.Or(format, " ")}, text[at+1:]
 			}
 		}
 	}
-	return reference, "", errors.New("$( is not closed")
+	fault.Raisef("$( is not closed")
+	return reference, ""
 }
 
 // Resolve returns the text that a reference stands for, or else a formula and its format.

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/mdsync/mdsync/internal/fault"
 )
 
 // MaxLine limits a line's length in bytes.
@@ -84,6 +86,9 @@ func (l *Lines) Errorf(format string, args ...any) error {
 	}
 	return fmt.Errorf("%s:%d: %w", l.Name, max(l.Number, 1), fmt.Errorf(format, args...))
 }
+
+// Failf raises that.
+func (l *Lines) Failf(format string, args ...any) { fault.Raise(l.Errorf(format, args...)) }
 
 // CutShort returns a warning if the file stops right after the current line's last value, which may then lack digits.
 func (l *Lines) CutShort() (warnings []string) {

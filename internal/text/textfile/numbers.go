@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/mdsync/mdsync/internal/fault"
 )
 
 var typesetSigns = strings.NewReplacer("\u2212", "-", "\u2010", "-",
@@ -53,7 +51,7 @@ func Positive(word string) (float64, error) {
 // Check raises err as a fault of the current line, unless it is nil.
 func (l *Lines) Check(err error) {
 	if err != nil {
-		fault.Raise(l.Errorf("%w", err))
+		l.Failf("%w", err)
 	}
 }
 

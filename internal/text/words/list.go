@@ -109,9 +109,7 @@ func (l *List) Options(known map[string]func()) {
 			l.End()
 		}
 		keyword := l.Word("a keyword")
-		if err := fault.Try(read); err != nil {
-			fault.Raisef("%s: %w", keyword, err)
-		}
+		fault.Within(keyword, read)
 	}
 }
 

@@ -1,5 +1,5 @@
 // Package advise says which lines of any LAMMPS script make LAMMPS-Kokkos copy between host and GPU. It runs nothing:
-// it reads each run's shape, and plays LAMMPS's own dirty bits through it.
+// it reads each run's shape, and passes LAMMPS's own dirty bits through it.
 package advise
 
 import (
@@ -39,7 +39,7 @@ type Place struct {
 
 func (p Place) String() string { return fmt.Sprint(p.File, ":", p.Line) }
 
-// Run is one run or minimize command, as often as it is played.
+// Run is one run or minimize command, as often as it is executed.
 type Run struct {
 	Place
 	Steps  int64   `json:"steps"`
@@ -103,7 +103,7 @@ func outlineScript(path string, options Options) (s *survey, shapes []*shape) {
 		Advice: &Advice{
 			Schema: 1, LAMMPS: kokkos.Release, Runs: []Run{}, Refused: []Refusal{}, Assumed: []string{}, name: path,
 		},
-		options: options, machine: fault.Must(config.LoadMachine(cmp.Or(options.Machine, config.DefaultMachine))),
+		options: options, machine: config.LoadMachine(cmp.Or(options.Machine, config.DefaultMachine)),
 		headers: map[string]datafile.Header{}, said: map[string]bool{},
 	}
 	if options.Styles != "" {
@@ -112,19 +112,19 @@ func outlineScript(path string, options Options) (s *survey, shapes []*shape) {
 	if options.Log != "" {
 		s.log = fault.Must(textfile.Parse(options.Log, lammps.ReadLog))
 	}
-	var plays []*outline
+	var passes []*outline
 	fault.Raise(lammps.Survey(text, path, options.Variables, func() lammps.Reader {
-		plays = append(plays, newOutline(s))
-		return plays[len(plays)-1]
+		passes = append(passes, newOutline(s))
+		return passes[len(passes)-1]
 	}))
 
-	// A later play adds only the runs that differ from those before it.
+	// A later pass adds only the runs that differ from those before it.
 	seen := map[string]bool{}
-	for _, countCopies := range plays {
-		shapes = append(shapes, slices.DeleteFunc(slices.Clone(countCopies.runs), func(run *shape) bool {
+	for _, pass := range passes {
+		shapes = append(shapes, slices.DeleteFunc(slices.Clone(pass.runs), func(run *shape) bool {
 			return seen[run.key]
 		})...)
-		for _, run := range countCopies.runs {
+		for _, run := range pass.runs {
 			seen[run.key] = true
 		}
 	}
@@ -134,7 +134,7 @@ func outlineScript(path string, options Options) (s *survey, shapes []*shape) {
 	return s, shapes
 }
 
-// survey is what all plays of a script share.
+// survey is what all passes of a script share.
 type survey struct {
 	*Advice
 	options Options
@@ -142,7 +142,7 @@ type survey struct {
 	log     lammps.Log
 	machine *hardware.Machine
 	headers map[string]datafile.Header
-	listed  int // runs, of all plays
+	listed  int // runs, of all passes
 	said    map[string]bool
 }
 

@@ -13,9 +13,9 @@ import (
 // guessedSteps is the length of a run that does not say.
 const guessedSteps = 1000
 
-// explain plays each run, and finds its causes.
+// explain counts the copies of each run, and finds its causes.
 func (s *survey) explain(shapes []*shape) {
-	const mostSteps, budget = 5000, 4_000_000 // steps of one play; of all, times their actors
+	const mostSteps, budget = 5000, 4_000_000 // steps of one pass; of all, times their actors
 	distinct, work := map[string]*Run{}, int64(1)
 	for _, shape := range shapes {
 		if distinct[shape.key] == nil {

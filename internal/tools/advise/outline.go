@@ -14,11 +14,11 @@ import (
 	"github.com/mdsync/mdsync/internal/text/textfile"
 )
 
-// outline follows one play of a script, and notes each run's shape.
+// outline follows one pass of a script, and notes each run's shape.
 type outline struct {
 	*survey
-	runs  []*shape
-	plays map[Place]int // of each run command
+	runs       []*shape
+	executions map[Place]int // of each run command
 	setup
 	suffix   bool
 	kokkos   map[string]setting // package kokkos's keywords
@@ -58,7 +58,7 @@ type named struct {
 }
 
 func newOutline(s *survey) *outline {
-	o := &outline{survey: s, plays: map[Place]int{}, suffix: true, kokkos: map[string]setting{}}
+	o := &outline{survey: s, executions: map[Place]int{}, suffix: true, kokkos: map[string]setting{}}
 	o.clear()
 	return o
 }
@@ -219,8 +219,8 @@ func (o *outline) run() {
 	if steps < 0 || o.step < steps || o.step > config.MaxStep {
 		o.step = -1
 	}
-	o.plays[o.place()]++
-	if o.plays[o.place()] > mostOfALine || o.listed == mostRuns {
+	o.executions[o.place()]++
+	if o.executions[o.place()] > mostOfALine || o.listed == mostRuns {
 		o.Assume(fmt.Sprintf("runs past the first %d, or the first %d of one line, are like those before",
 			mostRuns, mostOfALine))
 		return

@@ -34,7 +34,7 @@ func NewStandIn(path string, set []string, options Options) (standIn *StandIn, e
 	options.GPUAware = "on" // a prediction has its own exchange
 	s, shapes := outlineScript(path, options)
 	settings := config.DefaultSettings()
-	fault.Raise(config.Override(&settings, set))
+	config.Override(&settings, set)
 	standIn = &StandIn{Pair: "lj", Program: &config.Program{
 		Name: path, Resolved: s.scripts[0].text, Set: set, Var: options.Variables, Ranks: settings.Processors.Ranks,
 		Hardware: settings.Machine,
@@ -57,7 +57,7 @@ func NewStandIn(path string, set []string, options Options) (standIn *StandIn, e
 	standIn.Execute = func(m config.Machine) (err error) {
 		defer fault.Catch(&err)
 		for _, run := range shapes {
-			fault.Raise(m.Clear())
+			m.Clear()
 			run.standIn(m, set)
 		}
 		return nil
@@ -98,9 +98,9 @@ func (s *shape) standIn(m config.Machine, set []string) {
 		case a.role == writing:
 			stage.Dump = append(stage.Dump, a.dump(k))
 		case a.role == fixing && a.OnGPU && a.Hooks&kokkos.InitialIntegrate != 0 && !m.Styles().Integrates():
-			fault.Raise(m.Styles().Define(&style.Definition{
+			m.Styles().Define(&style.Definition{
 				List: &words.List{}, Kind: style.FixKind, ID: "move", Style: "nve", Group: atom.AllGroup,
-			}))
+			})
 			a.Hooks = kokkos.FinalIntegrate
 			if a.Thermometer {
 				m.Styles().Add(s.styleOf(a))
@@ -109,13 +109,13 @@ func (s *shape) standIn(m config.Machine, set []string) {
 			m.Styles().Add(s.styleOf(a))
 		}
 	}
-	fault.Raise(config.Override(&stage.Settings, set))
-	fault.Raise(stage.Complete(config.UnitStyles["lj"]))
+	config.Override(&stage.Settings, set)
+	stage.Complete(config.UnitStyles["lj"])
 	system.Units = config.UnitStyles["lj"].Units
-	fault.Raise(system.CreateBox(md.Box{Hi: md.Vec{edge, edge, edge}}, 1, stage.Processors.Grid, false))
+	system.CreateBox(md.Box{Hi: md.Vec{edge, edge, edge}}, 1, stage.Processors.Grid, false)
 	system.Masses[1] = 1
-	fault.Raise(system.AddUniform(s.atoms))
-	fault.Raise(m.Run(stage))
+	system.AddUniform(s.atoms)
+	m.Run(stage)
 }
 
 // dump has the positions, and the velocities and forces if the line names them.
@@ -135,7 +135,9 @@ func (a *actor) dump(serial int) dump.Settings {
 }
 
 func (s *shape) styleOf(a actor) (name string, _ *imitate.StandIn) {
-	standIn := &imitate.StandIn{Style: a.Style, Interval: max(a.interval, 1), Pair: a.role == pairing, Feeds: a.Thermometer}
+	standIn := &imitate.StandIn{
+		Style: a.Style, Interval: max(a.interval, 1), Pair: a.role == pairing, Feeds: a.Thermometer,
+	}
 	const atRebuilds = kokkos.PreExchange | kokkos.PreNeighbor | kokkos.PostNeighbor
 	switch {
 	case a.role == pairing || a.role == forcing:

@@ -14,7 +14,7 @@ import (
 // change: thermo every 20 steps stays below it.
 const Harmless = 5
 
-// group is the plays of one run command that copy alike.
+// group is the passes of one run command that copy alike.
 type group struct {
 	Run
 	count int
@@ -85,7 +85,7 @@ func (g group) heading() string {
 		steps = "an unknown length"
 	}
 	if g.count > 1 {
-		steps += fmt.Sprintf(", played %d times,", g.count)
+		steps += fmt.Sprintf(", executed %d times,", g.count)
 	}
 	return fmt.Sprintf("%v: a run of %s copies %.3g bytes down and %.3g up for each slot and step",
 		g.Place, steps, g.Bytes.Down, g.Bytes.Up)

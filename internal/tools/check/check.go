@@ -91,7 +91,7 @@ func compare(a, b source, options Options) (_ *Report, err error) {
 
 func refuseIfMarked(lines *textfile.Lines, text string) {
 	if strings.Contains(text, summary.WrongMark) {
-		fault.Raise(lines.Errorf("%s", refusal))
+		lines.Failf("%s", refusal)
 	}
 }
 

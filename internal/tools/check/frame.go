@@ -56,7 +56,7 @@ func readFrame(lines *textfile.Lines, number int) *frame {
 			atom.id = lines.Int(atom.words[idColumn], 1, math.MaxInt64)
 		}
 		if seen[atom.id] {
-			fault.Raise(lines.Errorf("id %d is repeated", atom.id))
+			lines.Failf("id %d is repeated", atom.id)
 		}
 		f.atoms, seen[atom.id] = append(f.atoms, atom), true
 	}
@@ -67,10 +67,10 @@ func readFrame(lines *textfile.Lines, number int) *frame {
 func expect(lines *textfile.Lines, values int) []string {
 	words, _ := lines.Words()
 	if len(words) == 0 {
-		fault.Raise(lines.Errorf("the file ends inside a frame"))
+		lines.Failf("the file ends inside a frame")
 	}
 	if values > 0 && len(words) != values {
-		fault.Raise(lines.Errorf("expected %d values, and found %d", values, len(words)))
+		lines.Failf("expected %d values, and found %d", values, len(words))
 	}
 	return words
 }
@@ -89,11 +89,11 @@ func (f *frame) readItems(lines *textfile.Lines, words []string) (atoms int) {
 		case "ITEM: ATOMS":
 			f.columns = words[2:]
 			if !slices.Contains(f.columns, "id") {
-				fault.Raise(lines.Errorf("there is no id column to match atoms by"))
+				lines.Failf("there is no id column to match atoms by")
 			}
 			return atoms
 		default:
-			fault.Raise(lines.Errorf("expected an ITEM: line"))
+			lines.Failf("expected an ITEM: line")
 		}
 	}
 }
@@ -101,7 +101,7 @@ func (f *frame) readItems(lines *textfile.Lines, words []string) (atoms int) {
 func plainColumns(lines *textfile.Lines, count int) []string {
 	columns := []string{"element", "x", "y", "z"}
 	if count < len(columns) {
-		fault.Raise(lines.Errorf("expected an element, x, y and z"))
+		lines.Failf("expected an element, x, y and z")
 	}
 	for len(columns) < count {
 		columns = append(columns, fmt.Sprint("column", len(columns)+1))
@@ -125,7 +125,7 @@ var (
 func (f *frame) readComment(lines *textfile.Lines) {
 	comment, found := lines.Next()
 	if !found {
-		fault.Raise(lines.Errorf("the file ends inside a frame"))
+		lines.Failf("the file ends inside a frame")
 	}
 	refuseIfMarked(lines, comment)
 	if step := xyzStep.FindStringSubmatch(comment); step != nil {
@@ -160,7 +160,7 @@ func quotedNumbers(lines *textfile.Lines, key *regexp.Regexp, comment string, co
 		values = append(values, lines.Float(word))
 	}
 	if len(values) != count {
-		fault.Raise(lines.Errorf("expected %d numbers in %.60s", count, quoted[0]))
+		lines.Failf("expected %d numbers in %.60s", count, quoted[0])
 	}
 	return values
 }

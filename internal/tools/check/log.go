@@ -172,11 +172,11 @@ func (r *logReader) plainRow(text string, words []string) row {
 // wholeRow is for a line that can be nothing else.
 func (r *logReader) wholeRow(words []string) row {
 	if len(words) != len(r.table.titles) {
-		fault.Raise(r.Errorf("the row has %d values under %d headings", len(words), len(r.table.titles)))
+		r.Failf("the row has %d values under %d headings", len(words), len(r.table.titles))
 	}
 	for _, word := range words {
 		if _, numeric := number(word); !numeric {
-			fault.Raise(r.Errorf("%.40q is not a number", word))
+			r.Failf("%.40q is not a number", word)
 		}
 	}
 	return r.row(r.table.titles, words)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/textfile"
 )
 
@@ -23,17 +24,17 @@ const (
 type Bounds map[string]float64
 
 // ParseBounds reads a flag's values: each is NUMBER, or COLUMN=NUMBER.
-func ParseBounds(given []string) (Bounds, error) {
+func ParseBounds(flag string, given []string) Bounds {
 	bounds := Bounds{}
 	for _, text := range given {
 		at := strings.LastIndex(text, "=")
 		value, err := textfile.Float(strings.TrimSpace(text[at+1:]))
 		if err != nil || value < 0 || at == 0 {
-			return nil, fmt.Errorf("%.60q must be a number from 0 up, or COLUMN=NUMBER", text)
+			fault.Raise(fault.Inputf("%s: %.60q must be a number from 0 up, or COLUMN=NUMBER", flag, text))
 		}
 		bounds[keywordOf(strings.TrimSpace(text[:max(at, 0)]))] = value
 	}
-	return bounds, nil
+	return bounds
 }
 
 func (b Bounds) of(column string) (value float64, given bool) {

@@ -52,8 +52,7 @@ func (c *Comparison) Run(ctx context.Context) (medians []*summary.Summary, err e
 	c.Options.Log = nil
 	// One measurement serves every run, so that all have the same link. It also warms up.
 	for _, sweep := range slices.Backward(c.Cases) {
-		perAtom, err := job.AtomStepSeconds(ctx, sweep.Launcher, sweep.Program, c.Options)
-		fault.Raise(err)
+		perAtom := fault.Must(job.AtomStepSeconds(ctx, sweep.Launcher, sweep.Program, c.Options))
 		c.Options.AtomStepSeconds = cmp.Or(c.Options.AtomStepSeconds, perAtom)
 	}
 	c.warmUp(ctx)
@@ -71,9 +70,8 @@ func (c *Comparison) Run(ctx context.Context) (medians []*summary.Summary, err e
 			} else {
 				options.Strategy, options.NoOutput, options.Observers = strategies[standard], true, nil
 			}
-			result, err := job.Run(ctx, c.Cases[k/variants].Launcher, c.Cases[k/variants].Program, options)
-			fault.Raise(err)
-			runs[k] = append(runs[k], result)
+			one := c.Cases[k/variants]
+			runs[k] = append(runs[k], fault.Must(job.Run(ctx, one.Launcher, one.Program, options)))
 			if c.Progress != nil {
 				c.Progress(int64(repeat*len(runs)+k+1), int64(repeats*len(runs)))
 			}
@@ -97,8 +95,7 @@ func (c *Comparison) warmUp(ctx context.Context) {
 	const steps, roundOverSlowest = 12, 2.5
 	options, start := c.Options, time.Now()
 	options.Strategy, options.MaxSteps, options.NoFiles = gpu.Strategies()[0], steps, true
-	_, err := job.Run(ctx, c.Cases[0].Launcher, c.Cases[0].Program, options)
-	fault.Raise(err)
+	fault.Must(job.Run(ctx, c.Cases[0].Launcher, c.Cases[0].Program, options))
 	c.Options.Warn = nil // the notes have been given
 	if c.MayShorten {
 		c.Options.MaxSteps = max(int64(steps*c.timesInBudget(time.Since(start))/roundOverSlowest/fewestRepeats), steps)

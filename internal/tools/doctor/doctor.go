@@ -69,9 +69,8 @@ func Prepare(options *job.Options) []Finding {
 
 // Run examines every rank, and adds to what Prepare found. The process with rank 0 gets the report.
 func Run(launcher comm.Launcher, options job.Options, known []Finding) (report *Report, err error) {
-	if err := options.Resolve(); err != nil {
-		return nil, err
-	}
+	defer fault.Catch(&err)
+	fault.Raise(options.Resolve())
 	err = job.Launch(launcher, options, func(site *job.Site) error {
 		world := site.World
 		own := Rank{Rank: world.Rank(), Facts: site.Ranks[world.Rank()], ByNode: []Link{}}

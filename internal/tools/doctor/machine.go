@@ -90,7 +90,7 @@ func (r *Report) Machine(ctx context.Context, launcher comm.Launcher, options jo
 			p.fit(ctx, m, launcher.Size(), seconds[k])
 		}
 	}
-	base := fault.Must(config.LoadMachine(config.DefaultMachine))
+	base := config.LoadMachine(config.DefaultMachine)
 	slower := m.Pair.LJ.AtomNS / base.Pair.LJ.AtomNS
 	m.Pair.SNAP.AtomNS, m.Pair.ReaxFF.AtomNS =
 		min(slower*base.Pair.SNAP.AtomNS, 1e6), min(slower*base.Pair.ReaxFF.AtomNS, 1e6)
@@ -129,7 +129,7 @@ func timeProbes(ctx context.Context, launcher comm.Launcher, options job.Options
 
 // draft has what is measured directly, and first guesses at the rest.
 func (r *Report) draft(ranks int, network network) *hardware.Machine {
-	m, link := fault.Must(config.LoadMachine(config.DefaultMachine)), r.typical()
+	m, link := config.LoadMachine(config.DefaultMachine), r.typical()
 	hosts := placement.ByHost(r.placements())
 	m.GPUsPerNode, m.Device.Kind, m.Device.Precision = max(ranks/len(hosts), 1), r.Device, "mixed"
 	if r.Device == "cpu" {
@@ -169,6 +169,6 @@ func (p probe) fit(ctx context.Context, m *hardware.Machine, ranks int, seconds 
 	if p.speed {
 		guess, set = 1/guess, func(cost float64) { *figure = min(max(1/cost, least), 1e5) }
 	}
-	fault.Must(scenario.Fit(ctx, seconds, set, guess))
+	scenario.Fit(ctx, seconds, set, guess)
 	*p.cost(m) = *figure
 }

@@ -24,8 +24,7 @@ const MaxSteps = 10_000
 
 type validity struct{ present, onHost, onDevice md.Field }
 
-func validityOf(tracker *gpu.Tracker) validity {
-	present, valid := tracker.Valid()
+func validityOf(present md.Field, valid gpu.Validity[md.Field]) validity {
 	return validity{present, valid[gpu.Host], valid[gpu.Device]}
 }
 
@@ -37,8 +36,8 @@ func (v validity) of(field md.Field) string {
 
 func (v validity) String() string {
 	var parts []string
-	for _, fields := range []md.Field{v.onHost & v.onDevice, v.onHost &^
-		v.onDevice, v.onDevice &^ v.onHost, ^(v.onHost | v.onDevice)} {
+	both, either := v.onHost&v.onDevice, v.onHost|v.onDevice
+	for _, fields := range []md.Field{both, v.onHost &^ both, v.onDevice &^ both, ^either} {
 		fields &= v.present
 		if fields != 0 {
 			parts = append(parts, fmt.Sprintf("%s: %v", v.of(fields), fields))
@@ -55,7 +54,7 @@ type moment struct {
 	requests      []transfer.Request
 }
 
-// Run plays a program without writing its files. The process with rank 0 gets the text.
+// Run executes a program without writing its files. The process with rank 0 gets the text.
 func Run(
 	ctx context.Context, launcher comm.Launcher, program *config.Program, options job.Options,
 ) (string, *summary.Summary, error) {
@@ -65,9 +64,9 @@ func Run(
 	options.NoExpect = true
 	options.Log = nil
 	options.Watch = func(step int64, tracker *gpu.Tracker, requests []transfer.Request, fetch func()) {
-		now := moment{first: step, last: step, before: validityOf(tracker), requests: requests}
+		now := moment{first: step, last: step, before: validityOf(tracker.Valid()), requests: requests}
 		fetch()
-		now.after = validityOf(tracker)
+		now.after = validityOf(tracker.Valid())
 		moments = append(moments, now)
 	}
 	result, err := job.Run(ctx, launcher, program, options)
@@ -104,11 +103,8 @@ func Run(
 	fmt.Fprintf(&out, "\nIn all, rank 0 copied %d bytes for output, and no observer read %d of them.\n",
 		own.OutputBytes, own.UnreadBytes)
 	if own.FixBytes.Both() > 0 {
-		fmt.Fprintf(
-			&out,
-			"For fixes and computes it copied %d down and %d up. A field goes up only when the device next reads it.\n",
-			own.FixBytes.Down, own.FixBytes.Up,
-		)
+		fmt.Fprintf(&out, "For fixes and computes it copied %d down and %d up. "+
+			"A field goes up only when the device next reads it.\n", own.FixBytes.Down, own.FixBytes.Up)
 	}
 	return text + out.String(), result, err
 }

@@ -109,7 +109,7 @@ func (q Request) fit(ctx context.Context, log lammps.Log) (scale float64, note s
 	q.Ranks, q.Atoms = 0, 0
 	c := fault.Must(q.Prepare(ctx, log))
 	c.Options.Detail = false
-	scale = fault.Must(c.Fit(ctx, seconds/steps, func(value float64) { c.Scale = value }, 1))
+	scale = c.Fit(ctx, seconds/steps, func(value float64) { c.Scale = value }, 1)
 	if scale == 0 {
 		return 0, fmt.Sprintf("forces cost nothing, since copies and messages alone take "+
 			"longer than the log's %.3g ms a step: it is from another machine", 1e3*seconds/steps)

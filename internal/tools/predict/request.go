@@ -33,7 +33,7 @@ type Request struct {
 	Reads func(paths []string) error
 }
 
-// Case is a checked rehearsal under the first strategy, and what it rests on.
+// Case is a checked scenario under the first strategy, and what it rests on.
 type Case struct {
 	job.Scenario
 	assumed, files []string
@@ -106,9 +106,7 @@ func (q Request) Prepare(ctx context.Context, log lammps.Log) (c *Case, err erro
 
 func (q Request) newCase(program *config.Program, log lammps.Log) *Case {
 	hardware := cmp.Or(program.Hardware, &config.Hardware{})
-	machine := fault.Must(
-		config.LoadMachine(cmp.Or(q.Machine, besideInput(q.Input, hardware.Name), config.DefaultMachine)),
-	)
+	machine := config.LoadMachine(cmp.Or(q.Machine, besideInput(q.Input, hardware.Name), config.DefaultMachine))
 	machine.GPUsPerNode = cmp.Or(hardware.GPUsPerNode, machine.GPUsPerNode)
 	machine.Slow = *cmp.Or(hardware.Slow, &machine.Slow)
 	c := &Case{files: []string{machine.Name, q.Log}, Scenario: job.Scenario{

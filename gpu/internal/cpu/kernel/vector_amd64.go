@@ -21,7 +21,8 @@ func vectorFamilies() (families []Family) {
 		EAM:     [3]func(*Pairs){eamDoubleAVX2, eamScalarDoubleAVX2, eamTensorDoubleAVX2},
 		Table:   [3]func(*Pairs){tableDoubleAVX2, tableScalarDoubleAVX2, tableTensorDoubleAVX2},
 		Density: densityDoubleAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packDoubleAVX2,
-		Narrow: narrow[float64], Widen: widenDoubleAVX2, KickDrift: kickDriftAVX2, PackPositions: packPositionsDoubleAVX2,
+		Narrow: narrow[float64], Widen: widenDoubleAVX2, KickDrift: kickDriftAVX2,
+		PackPositions: packPositionsDoubleAVX2,
 	}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ || !cpu.X86.HasAVX512VL || !cpu.X86.HasAVX512BW {
 		return []Family{avx2}

@@ -10,7 +10,7 @@ typedef union {
 } Packed;
 
 #define RECORD_ARGUMENTS                                                                                               \
-  Count payloadWords, Count stateWords, ARRAY(Count) records, ARRAY(int) id, ARRAY(int) type, ARRAY(unsigned) mask,     \
+  Count payloadWords, Count stateWords, ARRAY(Count) records, ARRAY(int) id, ARRAY(int) type, ARRAY(unsigned) mask,    \
       ARRAY(Image) image, ARRAY(Vec) x, ARRAY(Vec) v, ARRAY(Count) payload, ARRAY(Count) state
 #define RECORD_PARAMETERS payloadWords, stateWords, records, id, type, mask, image, x, v, payload, state
 

@@ -1,4 +1,5 @@
-// What the many-body kernels share: finding an atom's bonds, and booking what came of them. See device/reverse_forces.go.
+// What the many-body kernels share: finding an atom's bonds, and booking what came of them.
+// See device/reverse_forces.go.
 #include "manybody.h"
 
 HELPER double manybody_fastExp(double x) { return exp(x); }

@@ -1,4 +1,4 @@
-// EAM's first sweep: each atom's density, and its embedding energy and slope. The equations are in eam.go.
+// EAM's first force stage: each atom's density, and its embedding energy and slope. The equations are in eam.go.
 // Variants: Mixed|Double
 #include "pairs.h"
 

@@ -2,13 +2,13 @@
 #include "position.h"
 
 // A null listedAt means no displacement check. A placing that finds an atom too far writes its number to movedAt.
-#define PACKING_ARGUMENTS                                                                                                \
+#define PACKING_ARGUMENTS                                                                                              \
   ARRAY(const Model) model, ARRAY(Position) next, ARRAY(const Vec) listedAt, double allowance2, ARRAY(int) movedAt,    \
       Count packing
 #define PACKING_PARAMETERS model, next, listedAt, allowance2, movedAt, packing
 
 // A null next means no drift.
-#define INTEGRATE_ARGUMENTS                                                                                                 \
+#define INTEGRATE_ARGUMENTS                                                                                            \
   Count group, Count kicks, ARRAY(const Species) species, ARRAY(const unsigned) mask, ARRAY(Vec) x, ARRAY(Vec) v,      \
       PACKING_ARGUMENTS
 #define INTEGRATE_PARAMETERS group, kicks, species, mask, x, v, PACKING_PARAMETERS

@@ -115,7 +115,8 @@ ROOMY_KERNEL(snapRespond)(Count threads, Count mostBonds, SNAP_ARGUMENTS, CHUNK_
     rows += ((int)(levels + 1) * (int)(levels + 2) - number * (number + 1)) / 2 * warpThreads;
   }
   const Response response = {slopes.sum, slopes.byA.re, slopes.byA.im, slopes.byB.re, slopes.byB.im};
-  manybody_SNAPTerm_Respond(termOf(element[type[first + piece.atom]], b->element, elements, terms), b, response, sharing);
+  manybody_SNAPTerm_Respond(termOf(element[type[first + piece.atom]], b->element, elements, terms), b, response,
+                            sharing);
 }
 
 // A piece is one sum. Each of its factors holds two places in V.

@@ -1,4 +1,4 @@
-// The force pass of a potential whose sweeps have done the work.
+// The force pass of a potential whose force stages have done the work.
 // Variants: Mixed|Double
 #include "kick_drift.h"
 
@@ -6,7 +6,7 @@ HELPER double reverseForceAt(ARRAY(const Count) reverseForces, Count word, doubl
   return reverseForces ? (double)reverseForces[word] * unit : 0;
 }
 
-// Any array but swept may be null.
+// Any array but stageForces may be null.
 KERNEL(addUpStages)(Count owned, ARRAY(const int) type, ARRAY(const Vec) stageForces, ARRAY(const double) tallies,
                     ARRAY(const Count) reverseForces, Count words, double unit, ARRAY(Vec) f, ARRAY(double) energies,
                     ARRAY(Tensor) virials, INTEGRATE_ARGUMENTS) {
