@@ -41,8 +41,8 @@ func shaken(b *testing.B, simd string, model device.Model) (*Tracker, *domain.Ex
 	}
 	model.Box.Hi = md.Vec{benchCells * spacing, benchCells * spacing, benchCells * spacing}
 	model.Masses, model.Units.ToEnergy = []float64{0, 1}, 1
-	grid := must(domain.NewGrid(model.Box, atom.Space{}, domain.Cell{}, make([]domain.Seat, 1), false))
-	must(grid.Fit(&model, 0))
+	grid := domain.NewGrid(model.Box, atom.Space{}, domain.Cell{}, make([]domain.Seat, 1), false)
+	grid.Fit(&model, 0)
 
 	dev := must(backend.Open(device.Options{Kind: devicetest.Kind(), SIMD: simd, Threads: 1}))
 	b.Cleanup(func() { fault.Raise(dev.Close()) })
@@ -64,7 +64,9 @@ func BenchmarkKernels(b *testing.B) {
 	)
 	step := func(sums md.Sum) func(*Tracker, *domain.Exchange) {
 		return func(d *Tracker, _ *domain.Exchange) {
-			d.Forces(device.Pass{Needs: md.Needs{Sums: sums}, KickDrift: device.KickDrift{Group: atom.AllGroup, Kicks: 1}})
+			d.Forces(device.Pass{
+				Needs: md.Needs{Sums: sums}, KickDrift: device.KickDrift{Group: atom.AllGroup, Kicks: 1},
+			})
 			if sums != 0 {
 				d.deviceSums(sums)
 			}

@@ -131,7 +131,7 @@ func TestAdviceMatchesRecordedExamples(t *testing.T) {
 		}
 	})
 	maps.DeleteFunc(stored.fresh, func(_, result string) bool { return result == stopped })
-	t.Logf("of %g examples, %g are within 20%% or 3 bytes, and %g on the right side of 20",
+	t.Logf("of %g examples, %g are within 20%%, and %g on the right side of 20",
 		counted, closeEnough, sameSide)
 	if counted < 135 || closeEnough < 0.85*counted || sameSide < 0.97*counted {
 		t.Error("want 135 examples, 85% and 97%")

@@ -18,9 +18,13 @@ var fluid = []string{
 	"neigh_modify every 10 delay 0 check no",
 }
 
-// adviseOn writes in.lmp: the fluid, some lines and a run. A package line comes before them all.
+// adviseOn writes in.lmp: the fluid, some lines, and a run unless they end with one.
+// A package line comes before them all.
 func (f folder) adviseOn(lines []string) *advise.Advice {
-	script := slices.Concat(fluid, lines, []string{"run 41"})
+	script := slices.Concat(fluid, lines)
+	if !strings.HasPrefix(script[len(script)-1], "run ") {
+		script = append(script, "run 41")
+	}
 	if at := slices.IndexFunc(script, func(line string) bool { return strings.HasPrefix(line, "package") }); at >= 0 {
 		script = slices.Concat(script[at:at+1], script[:at], script[at+1:])
 	}
@@ -31,7 +35,8 @@ func predicted(advice *advise.Advice) float64 {
 	return advice.Runs[0].Bytes.Down + advice.Runs[0].Bytes.Up
 }
 
-func near(got, want, share float64) bool { return math.Abs(got-want) <= max(3, share*want) }
+// near forgives a share, and the rounding of the recordings. Nothing else is near zero.
+func near(got, want, share float64) bool { return math.Abs(got-want) <= share*want+0.02 }
 
 // each runs in parallel, and returns when all are done.
 func each(t *testing.T, names []string, test func(f folder, name string)) {
@@ -45,6 +50,9 @@ func each(t *testing.T, names []string, test func(f folder, name string)) {
 	})
 }
 
+// missedCase is the one that the manual lists as a miss. LAMMPS copies its masks after each list build.
+const missedCase = "fix 1 all nve; variable a atom 1+x/100; fix 2 all langevin v_a 1 1 5"
+
 func TestAdviceMatchesRecordedCases(t *testing.T) {
 	t.Parallel()
 	cases := openRecordings(t, "cases.tsv")
@@ -54,7 +62,8 @@ func TestAdviceMatchesRecordedCases(t *testing.T) {
 	each(t, cases.names(), func(f folder, name string) {
 		advice := f.adviseOn(strings.Split(name, "; "))
 		want, finished := cases.bytes(f, name)
-		if finished != (len(advice.Refused) == 0) || finished && !near(predicted(advice), want, 0.1) {
+		missed := finished && !near(predicted(advice), want, 0.1)
+		if finished != (len(advice.Refused) == 0) || missed != (name == missedCase) {
 			f.Errorf("%s: %.1f bytes and the refusals %v; LAMMPS copies %.1f, finished %v",
 				name, predicted(advice), advice.Refused, want, finished)
 		}

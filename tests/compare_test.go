@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"encoding/csv"
 	"fmt"
-	"runtime"
+	"os"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/mdsync/mdsync"
 	"github.com/mdsync/mdsync/gpu"
@@ -146,25 +145,29 @@ func TestAuditNamesAnObserverThatWrites(t *testing.T) {
 	}
 }
 
-// Goexit unwinds as a panic does, and leaves this process alive.
-func TestObserverThatPanicsEndsTheRun(t *testing.T) {
+// A panic ends the process, as Go programs expect, so each case has a process of its own.
+func TestObserverThatPanicsEndsTheProgram(t *testing.T) {
 	t.Parallel()
-	calls, ended := 0, make(chan struct{})
-	crash := observer{md.Needs{Fields: md.ID}, 5, func(md.Frame) {
-		calls++
-		runtime.Goexit()
-	}}
-	go func() {
-		defer close(ended)
-		_, _ = runWith(nil, mdsync.Options{Observers: []md.Observer{crash}, Strategy: gpu.Strategies()[0]})
-	}()
-	select {
-	case <-ended:
-	case <-time.After(time.Minute):
-		t.Fatal("the run hangs")
+	if chosen := os.Getenv("PANICKING_CASE"); chosen != "" {
+		var strategy, ranks int
+		must(fmt.Sscan(chosen, &strategy, &ranks))
+		crash := observer{md.Needs{Fields: md.ID}, 5, func(frame md.Frame) {
+			if frame.Step() > 0 {
+				fmt.Println("observed step", frame.Step())
+				panic("the observer's own fault")
+			}
+		}}
+		_, err := runWith(nil, mdsync.Options{
+			Observers: []md.Observer{crash}, Strategy: gpu.Strategies()[strategy], Ranks: ranks,
+		})
+		t.Fatalf("the run returned %v", err)
 	}
-	if calls != 1 {
-		t.Errorf("the observer was called %d times", calls)
+	for _, chosen := range []string{"0 1", "0 3", "3 1", "3 3"} {
+		o := newFolder(t, "PANICKING_CASE="+chosen).try(must(os.Executable()), "-test.run=^"+t.Name()+"$")
+		if o.status != 2 || strings.Count(o.stdout, "observed") != 1 {
+			t.Errorf("strategy and ranks %s: status %d after:\n%s", chosen, o.status, o.stdout)
+		}
+		wantText(t, o.stderr, "panic: the observer's own fault")
 	}
 }
 

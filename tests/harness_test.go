@@ -55,10 +55,25 @@ func TestMain(m *testing.M) {
 	if !sideBySide {
 		_ = flag.Set("test.parallel", "1") // the name is the testing package's own
 	}
+	flag.Parse()
+	if flag.Lookup("test.run").Value.String() == "" && flag.Lookup("test.skip").Value.String() == "" {
+		_ = flag.Set("test.skip", longTests())
+	}
 	devicetest.Select()
 	binaries = must(os.MkdirTemp("", "mdsync-tests"))
 	defer func() { _ = os.RemoveAll(binaries) }()
 	m.Run()
+}
+
+// longTests matches those of the suite long. They run only when -run names them, so that go test ./... stays quick.
+func longTests() string {
+	var names []string
+	for line := range strings.Lines(read(filepath.Join(root, "tests", "suites.txt"))) {
+		if words := of(line); len(words) > 1 && words[0] != "suite" && words[1] == "long" {
+			names = append(names, words[0])
+		}
+	}
+	return "^Test(" + strings.Join(names, "|") + ")$"
 }
 
 // binary builds the command as this test was built.
@@ -193,8 +208,7 @@ func (f folder) run(ranks int, args ...string) *summary.Summary {
 	f.Helper()
 	f.exec(onRanks(ranks, slices.Concat([]string{"run", "--json", "summary.json"}, args)...)...)
 	s := decode[*summary.Summary](f, "summary.json")
-	if s.Ranks != ranks || tagged("mpi") && ranks > 1 && s.Comm.Name == "goroutines" ||
-		s.Device != devicetest.Kind() {
+	if s.Ranks != ranks || tagged("mpi") && ranks > 1 && s.Comm.Name == "goroutines" || s.Device != devicetest.Kind() {
 		f.Fatalf("ran on %d ranks over %s with the %s device", s.Ranks, s.Comm.Name, s.Device)
 	}
 	return s

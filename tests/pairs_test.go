@@ -132,8 +132,7 @@ func TestDevicePairStylesKeepTheirBitsWithEveryFix(t *testing.T) {
 		// The longer box has over a thousand atoms, so that threads share its blocks.
 		program := must(job.Load(
 			f.write("in.lmp", strings.Replace(script, "block -1 3 0 4 0.25 5.25", "block -1 "+end+" 0 4 0.25 5.25", 1)),
-			nil, nil,
-		))
+			nil, nil))
 		var first string
 		for k, strategy := range gpu.Strategies() {
 			options := job.Options{

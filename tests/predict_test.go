@@ -12,6 +12,7 @@ import (
 	"github.com/mdsync/mdsync/gpu"
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/summary"
+	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/internal/tools/advise"
 	"github.com/mdsync/mdsync/internal/tools/predict"
@@ -56,17 +57,28 @@ func TestPredictionIsTheSameEveryTime(t *testing.T) {
 	}
 }
 
-func TestPredictionShowsTheReportedStall(t *testing.T) {
+// The bundled speed of grace's slow hosts is fitted, so this takes others, and works out by hand what they cost.
+func TestSlowHostsCostTheirCopiesAndOthersWait(t *testing.T) {
+	t.Parallel()
+	for oneIn, speed := range map[int]float64{2: 0.6, 4: 0.05, 8: 0.15} {
+		slow := fmt.Sprintf("machine.slow={one_in=%d,gb_per_s=%g}", oneIn, speed)
+		runs := newFolder(t).predict("grace", "--set", slow)
+		full, bound := runs[0], remedy(t, runs[0], summary.Bind)
+		// The copies of the first row come before the clock starts.
+		const rows, timedRows = 21, 20
+		copying := float64(full.SlowestCopier().OutputBytes) * timedRows / rows / (1e9 * speed)
+		copying -= bound.Seconds.Sync // what they would take anyway
+		within(t, slow+": the time lost", full.Seconds.Wall-bound.Seconds.Wall, copying, 0.02)
+		within(t, "the mean rank's copying", full.Seconds.Sync-bound.Seconds.Sync, copying/float64(oneIn), 0.02)
+		within(t, "its waiting", full.Seconds.Allreduce-bound.Seconds.Allreduce, copying*(1-1/float64(oneIn)), 0.02)
+		within(t, "reduce's speed", runs[2].FOM, bound.FOM, 0.03)
+	}
+}
+
+func TestPredictionBlamesAllreduceUnlessThereIsABarrier(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t)
-	runs := f.predict("grace")
-	full, bound := runs[0], remedy(t, runs[0], summary.Bind)
-	lost := full.Seconds.Wall - bound.Seconds.Wall
-	within(t, "the speed", full.FOM, 42, 0.02)
-	within(t, "the bound speed", bound.FOM, 76, 0.02)
-	within(t, "copying's share", (full.Seconds.Sync-bound.Seconds.Sync)/lost, 0.25, 0.05)
-	within(t, "Allreduce's share", (full.Seconds.Allreduce-bound.Seconds.Allreduce)/lost, 0.75, 0.05)
-	within(t, "reduce's speed", runs[2].FOM, bound.FOM, 0.03)
+	full := f.predict("grace")[0]
 	if full.Clock != "virtual" || full.Machine != "gh200" ||
 		!full.Modelled || full.PerRank[7].Placement.Host != "node7" {
 		t.Errorf("it ran on the clock %q and the machine %q", full.Clock, full.Machine)
@@ -82,7 +94,7 @@ func TestPredictionShowsTheReportedStall(t *testing.T) {
 		t.Errorf("%g s stay in Allreduce", barred.Allreduce)
 	}
 
-	// Past 16 ranks, one of each kind is played.
+	// Past 16 ranks, one of each kind is simulated.
 	many := f.predict("grace", "--ranks", "512", "--atoms", fmt.Sprint(64*full.Atoms))[0]
 	within(t, "512 ranks' copying", many.Seconds.Sync, full.Seconds.Sync, 0.01)
 	within(t, "their waiting", many.Seconds.Allreduce, full.Seconds.Allreduce, 0.02)
@@ -222,14 +234,24 @@ func TestPredictionFitsALog(t *testing.T) {
 	}
 }
 
-func TestA100HasItsPublishedShare(t *testing.T) {
+func TestMachineWithTwiceTheCostsHasHalfTheSpeed(t *testing.T) {
 	t.Parallel()
-	speed := func(machine string) float64 {
-		return must(predict.Request{
-			Input: "lj", Machine: machine, Atoms: 16_000_000, Set: []string{"thermo.every=0"},
-		}.Run(t.Context()))[2].FOM
+	for _, name := range config.MachineNames() {
+		m := config.LoadMachine(name)
+		halved := newFolder(t).write("half.toml", fmt.Sprintf(
+			"based_on = %q\npair.lj.fixed_us = %g\npair.lj.atom_ns = %g\nlink.latency_us = %g\n"+
+				"[device]\nlaunch_us = %g\nlist_ns = %g\ngb_per_s = %g\n",
+			name, 2*m.Pair.LJ.FixedUS, 2*m.Pair.LJ.AtomNS, 2*m.Link.LatencyUS,
+			2*m.Device.LaunchUS, 2*m.Device.ListNS, m.Device.Bandwidth/2))
+		for _, atoms := range []int64{4000, 16_000_000} { // fixed costs rule the first, and the atoms' the second
+			speed := func(machine string) float64 {
+				return must(predict.Request{
+					Input: "lj", Machine: machine, Atoms: atoms, Set: []string{"thermo.every=0"},
+				}.Run(t.Context()))[2].FOM
+			}
+			within(t, fmt.Sprint(name, "'s share with ", atoms, " atoms"), speed(halved)/speed(name), 0.5, 0.005)
+		}
 	}
-	within(t, "the share", speed("a100")/speed("h100"), 0.54, 0.03)
 }
 
 // A busy host can give the probes any time at all, so how close the times come is for the benchmark.

@@ -10,7 +10,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/device/devicetest"
 )
 
-// TestCommands plays testdata/script. There, "status N ARGS" runs mdsync and requires that exit status.
+// TestCommands passes testdata/script. There, "status N ARGS" runs mdsync and requires that exit status.
 func TestCommands(t *testing.T) {
 	t.Parallel()
 	testscript.Run(t, testscript.Params{

@@ -12,7 +12,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/summary"
 )
 
-// This plays the shipped job's commands as a runner would. .ci/run also gives the file to actionlint.
+// This executes the shipped job's commands as a runner would. .ci/run also gives the file to actionlint.
 func TestWorkflowGatesItsCase(t *testing.T) {
 	t.Parallel()
 	var workflow struct {

@@ -29,20 +29,17 @@ func TestUnevenRanksAgreeOnWhoTalksToWhom(t *testing.T) {
 	for range 60 {
 		shape := Cell{1 + random.IntN(12), 1 + random.IntN(3), 1 + random.IntN(2)}
 		ranks, reach := shape[0]*shape[1]*shape[2], 0.1+3*random.Float64()*random.Float64()
-		even, err := NewGrid(md.Box{Lo: md.Vec{-3, 0, 1}, Hi: md.Vec{17, 6, 3}},
+		even := NewGrid(md.Box{Lo: md.Vec{-3, 0, 1}, Hi: md.Vec{17, 6, 3}},
 			atom.Space{}, shape, make([]Seat, ranks), false)
-		if err != nil {
-			t.Fatal(err)
-		}
 		earlier, g := withRandomCuts(*even, random), withRandomCuts(*even, random)
 		regions, inherits := map[[2]int]int{}, map[[2]int]bool{}
 		for rank := range ranks {
-			borders, _ := g.Borders(rank, reach)
+			borders := g.Borders(rank, reach)
 			for _, peer := range borders.Peers {
 				regions[[2]int{rank, peer}]++
 			}
-			for _, heir := range g.newOwners(rank, earlier, reach) {
-				inherits[[2]int{rank, heir}] = true
+			for _, owner := range g.newOwners(rank, earlier, reach) {
+				inherits[[2]int{rank, owner}] = true
 			}
 		}
 		for range 500 {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -20,9 +21,9 @@ func TestGridHasLeastSurface(t *testing.T) {
 		{md.Vec{1, 3, 2}, 48, Cell{}, Cell{2, 6, 4}},
 		{md.Vec{1, 1, 1}, 16, Cell{0, 0, 1}, Cell{4, 4, 1}},
 	} {
-		g, err := NewGrid(md.Box{Hi: c.edges}, atom.Space{}, c.given, make([]Seat, c.ranks), false)
-		if err != nil || g.Shape != c.want {
-			t.Errorf("%+v: got %v, %v", c, g, err)
+		g := NewGrid(md.Box{Hi: c.edges}, atom.Space{}, c.given, make([]Seat, c.ranks), false)
+		if g.Shape != c.want {
+			t.Errorf("%+v: got %v", c, g)
 		}
 	}
 }
@@ -32,10 +33,7 @@ func TestNUMAMapGivesCompactBlocks(t *testing.T) {
 	for rank := range seats { // dealt round-robin, which the plain map would scatter
 		seats[rank] = Seat{Host: fmt.Sprint(rank % 8), Node: rank / 8 % 8}
 	}
-	g, err := NewGrid(md.Box{Hi: md.Vec{8, 8, 8}}, atom.Space{}, Cell{}, seats, true)
-	if err != nil {
-		t.Fatal(err)
-	}
+	g := NewGrid(md.Box{Hi: md.Vec{8, 8, 8}}, atom.Space{}, Cell{}, seats, true)
 	for a, cell := range g.cells {
 		if owner := g.Owner(g.Subdomain(a).Lo); owner != a {
 			t.Fatalf("rank %d's corner belongs to %d", a, owner)
@@ -49,7 +47,7 @@ func TestNUMAMapGivesCompactBlocks(t *testing.T) {
 			}
 		}
 	}
-	if _, err := NewGrid(g.Box, atom.Space{}, Cell{}, seats[:12], true); err == nil {
+	if fault.Try(func() { NewGrid(g.Box, atom.Space{}, Cell{}, seats[:12], true) }) == nil {
 		t.Error("uneven hosts were accepted")
 	}
 }

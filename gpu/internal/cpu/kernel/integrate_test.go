@@ -19,14 +19,14 @@ func randomVecs(n int, random *rand.Rand) []md.Vec {
 func integratesAlike(t *testing.T, kickDrift, twin func(*KickDrift), random *rand.Rand) {
 	for _, n := range []int{0, Cluster, 3 * Cluster, BlockAtoms} {
 		for mode := range 4 {
-			start := randomVecs(3*(n+1), random)
+			x, v, f := randomVecs(n, random), randomVecs(n, random), randomVecs(n, random)
 			after := func(kickDrift func(*KickDrift)) []md.Vec {
-				all := slices.Clone(start)
-				kickDrift(&KickDrift{
-					X: all[:n], V: all[n+1:][:n], F: all[2*n+2:], HalfKick: 0.013, Timestep: 0.07, Kicks: 1 + mode%2,
-					Drift: mode >= 2,
-				})
-				return all
+				l := &KickDrift{
+					X: guarded(t, random, x, 0), V: guarded(t, random, v, 0), F: guarded(t, random, f, 0),
+					HalfKick: 0.013, Timestep: 0.07, Kicks: 1 + mode%2, Drift: mode >= 2,
+				}
+				kickDrift(l)
+				return slices.Concat(l.X, l.V, l.F)
 			}
 			if !slices.Equal(after(kickDrift), after(twin)) {
 				t.Errorf("%d atoms, %d kicks, drift %v: the twins differ", n, 1+mode%2, mode >= 2)
@@ -55,11 +55,12 @@ func TestPlaceGivesItsTwinsBits(t *testing.T) {
 			lane = 8
 		}
 		for _, n := range []int{0, 1, 2, 3, 5, 8, BlockAtoms - 1, BlockAtoms} {
-			x := randomVecs(n+1, random)[:n]
+			x := guarded(t, random, randomVecs(n, random), 0)
 			packed := func(packPositions func(*PackPositions)) []byte {
-				positions := make([]byte, 4*lane*(n+1))
+				positions := atom.Bytes(guarded(t, random, make([]uint64, lane*n/2), 0))
 				packPositions(&PackPositions{
-					X: x, Positions: unsafe.Pointer(&positions[0]), Origin: Quad{0.1, -0.2, 0.3}, PerQuantum: 1.7e9,
+					X: x, Positions: unsafe.Pointer(unsafe.SliceData(positions)),
+					Origin: Quad{0.1, -0.2, 0.3}, PerQuantum: 1.7e9,
 				}) // enough to wrap around
 				for i := range n {
 					clear(positions[(4*i+3)*lane:][:lane])

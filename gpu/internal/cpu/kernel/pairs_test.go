@@ -20,7 +20,7 @@ const (
 
 // shell puts a block's atoms in a small cube, and their neighbours around it. Coordinates are
 // small whole numbers, so that every kernel finds the same r², and some pairs are exactly at a cutoff.
-func shell(double bool, random *rand.Rand) unsafe.Pointer {
+func shell(t *testing.T, double bool, random *rand.Rand) unsafe.Pointer {
 	exact, fixed := make([][4]float64, BlockAtoms+shellAtoms), make([][4]int32, BlockAtoms+shellAtoms)
 	for i := range exact {
 		x := &exact[i]
@@ -37,9 +37,9 @@ func shell(double bool, random *rand.Rand) unsafe.Pointer {
 		fixed[i][3] = int32(math.Float32bits(float32(x[3])))
 	}
 	if double {
-		return unsafe.Pointer(&exact[0])
+		return unsafe.Pointer(&guarded(t, random, exact, 0)[0])
 	}
-	return unsafe.Pointer(&fixed[0])
+	return unsafe.Pointer(&guarded(t, random, fixed, 0)[0])
 }
 
 // randomList has the shortest and longest segments, with no pairs, all pairs, and padding that is at distance zero.
@@ -77,20 +77,22 @@ func extended[T any](values *[]T, n int) []T {
 }
 
 // randomRows do not join up, so that a wrong row shows.
-func randomRows(double bool, random *rand.Rand) unsafe.Pointer {
+func randomRows(t *testing.T, double bool, random *rand.Rand) unsafe.Pointer {
 	rows := make([]potential.Row, tableRows)
 	for k := 1; k < len(rows); k++ {
 		fill(rows[k][:], random)
 	}
-	return unsafe.Pointer(&potential.RowBytes(rows, double)[0])
+	return unsafe.Pointer(&guarded(t, random, atom.View[uint64](potential.RowBytes(rows, double)), 0)[0])
 }
 
-func randomPairs(double bool, random *rand.Rand) *Pairs {
-	p := &Pairs{Positions: shell(double, random), Terms: make([]Terms, 8), PerQuantum: 1.5}
+func randomPairs(t *testing.T, double bool, random *rand.Rand) *Pairs {
+	p := &Pairs{Positions: shell(t, double, random), Terms: guarded(t, random, make([]Terms, 8), 0), PerQuantum: 1.5}
 	p.Own, p.List = p.Positions, randomList(double, len(p.Terms), random)
+	p.Segments, p.Entries = guarded(t, random, p.Segments, 0), guarded(t, random, p.Entries, 0)
+	p.Masks = guarded(t, random, p.Masks, 0)
 	p.Tables = Tables{
-		Rows: randomRows(double, random), EnergyRows: randomRows(double, random), PerDr: 3.7, LastRow: eamRows - 1,
-		Bits: 4,
+		Rows: randomRows(t, double, random), EnergyRows: randomRows(t, double, random),
+		PerDr: 3.7, LastRow: eamRows - 1, Bits: 4,
 	}
 	table := potential.Table{Bits: int(p.Bits), Narrow: random.IntN(2) == 0}
 	p.Half, p.KeptBits = table.Rounding(double)
@@ -129,11 +131,11 @@ func TestPairKernelsMatchTheirTwins(t *testing.T) {
 			twins[fmt.Sprint("table, tally ", tally)] = [2]func(*Pairs){vector.Table[tally], plain.Table[tally]}
 		}
 		for range 3 {
-			start := randomPairs(double, random)
+			start := randomPairs(t, double, random)
 			for name, twin := range twins {
-				got, want := *start, *start
+				got, want := guardedStruct(t, *start), *start
 				for range 2 { // kernels add to what is there
-					twin[0](&got)
+					twin[0](got)
 					twin[1](&want)
 				}
 				if want.Results == start.Results {

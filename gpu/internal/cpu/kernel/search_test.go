@@ -7,14 +7,14 @@ import (
 )
 
 // randomSearch has coordinates in sixteenths, whose r² is exact with or without fusing.
-func randomSearch(random *rand.Rand) Search {
+func randomSearch(t *testing.T, random *rand.Rand) Search {
 	const candidates = 300
 	coordinates := func(n int) []float32 {
 		values := make([]float32, n)
 		for k := range values {
 			values[k] = float32(random.IntN(32)) / 16
 		}
-		return values
+		return guarded(t, random, values, 0)
 	}
 	s := Search{
 		X: coordinates(candidates + Overrun), Y: coordinates(candidates + Overrun),
@@ -26,24 +26,29 @@ func randomSearch(random *rand.Rand) Search {
 	for axis := range s.Cluster {
 		s.Cluster[axis] = [Cluster]float32(coordinates(Cluster))
 	}
-	s.First, s.Runs = Cluster*random.Int32N(candidates/Cluster), make([]Run, 1+random.IntN(8), 9)
+	s.First, s.Runs = Cluster*random.Int32N(candidates/Cluster), make([]Run, 1+random.IntN(8))
 	for k := range s.Runs {
 		start := random.Int32N(candidates - 40)
 		s.Runs[k] = Run{start, start + random.Int32N(41)}
 	}
+	s.Slots, s.Runs = guarded(t, random, s.Slots, 0), guarded(t, random, s.Runs, 1)
 	return s
 }
 
 func TestSearchMatchesItsTwin(t *testing.T) {
 	eachSet(t, func(t *testing.T, vector, plain Set, _ bool, random *rand.Rand) {
 		found := func(search func(*Search) int, s Search) ([]uint32, bool) {
-			s.Found = make([]uint32, 8*40+Overrun)
+			candidates := Overrun
+			for _, run := range s.Runs {
+				candidates += int(run.End - run.Start)
+			}
+			s.Found = guarded(t, random, make([]uint32, candidates), 0)
 			count := search(&s)
 			return s.Found[:count], s.Doubtful
 		}
 		doubts := 0
 		for range 500 {
-			s := randomSearch(random)
+			s := randomSearch(t, random)
 			got, doubtful := found(vector.Search, s)
 			want, _ := found(plain.Search, s)
 			if !slices.Equal(got, want) || doubtful {
@@ -77,11 +82,11 @@ func randomEntries(n int, random *rand.Rand) []uint32 {
 func TestSiftMatchesItsTwin(t *testing.T) {
 	eachSet(t, func(t *testing.T, vector, plain Set, _ bool, random *rand.Rand) {
 		for n := Overrun; n <= Group*MaxGroups; n += Overrun {
-			found := randomEntries(n, random)
+			found := guarded(t, random, randomEntries(n, random), 0)
 			heaps := func(sift func(*Sift)) [3][]uint32 {
-				s := Sift{
-					Found: found,
-					Heaps: [3][]uint32{make([]uint32, n+Overrun), make([]uint32, n+Overrun), make([]uint32, n+Overrun)},
+				s := Sift{Found: found}
+				for k := range s.Heaps {
+					s.Heaps[k] = guarded(t, random, make([]uint32, n+Overrun), 0)
 				}
 				sift(&s)
 				return s.Heaps
@@ -96,10 +101,10 @@ func TestSiftMatchesItsTwin(t *testing.T) {
 func TestPackMatchesItsTwin(t *testing.T) {
 	eachSet(t, func(t *testing.T, vector, plain Set, _ bool, random *rand.Rand) {
 		for groups := range MaxGroups + 1 {
-			found := randomEntries(Group*groups, random)
+			found := guarded(t, random, randomEntries(Group*groups, random), 0)
 			packed := func(pack func(found, entries []uint32, masks []uint16)) ([]uint32, []uint16) {
-				entries := slices.Repeat([]uint32{7}, Group*(groups+2))
-				masks := slices.Repeat([]uint16{0x1248}, groups+2)
+				entries := guarded(t, random, slices.Repeat([]uint32{7}, Group*groups), 0)
+				masks := guarded(t, random, slices.Repeat([]uint16{0x1248}, groups), 0)
 				pack(found, entries, masks)
 				return entries, masks
 			}

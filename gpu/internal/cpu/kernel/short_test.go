@@ -21,8 +21,8 @@ func TestShortListsKeepEveryEntryOrSaySo(t *testing.T) {
 					}
 				}
 				random.Shuffle(len(entries), func(a, b int) { entries[a], entries[b] = entries[b], entries[a] })
-				short := Short{Entries: make([]uint16, len(entries), len(entries)+Overrun)}
-				widened := make([]uint32, len(entries)+Overrun)
+				short := Short{Entries: guarded(t, random, make([]uint16, len(entries)), Overrun)}
+				widened := guarded(t, random, make([]uint32, len(entries)+Overrun), 0)
 				fits := set.Narrow(scratch, entries, &short)
 				if fits != (pages <= len(short.Gaps)) || *scratch != (Narrower{}) {
 					t.Fatalf("%s, %d pages: fits is %v, or the scratch space is not clear", family.Name, pages, fits)

@@ -29,8 +29,8 @@ func TestSNAPKernelsMatchTheirTwins(t *testing.T) {
 			} {
 				fill(reals(start.V[:]...), random)
 				fill(reals(start.G[:]...), random)
-				got, want, what := start, start, fmt.Sprintf("2J = %d, kernel %d: ", levels, k)
-				twin[0](&got)
+				got, want, what := guardedStruct(t, start), start, fmt.Sprintf("2J = %d, kernel %d: ", levels, k)
+				twin[0](got)
 				twin[1](&want)
 				near(t, what+"V", reals(got.V[:]...), reals(want.V[:]...), 1e-13)
 				near(t, what+"G", reals(got.G[:]...), reals(want.G[:]...), 1e-13)

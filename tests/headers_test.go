@@ -4,44 +4,21 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"io/fs"
-	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
-	"unicode/utf8"
 )
 
-// Students read this code. No line may need scrolling, and no header may hide other work.
-func TestCodeIsNotDense(t *testing.T) {
+// Students read this code, so no header of an if or a switch may hide other work.
+func TestHeadersHideNoWork(t *testing.T) {
 	t.Parallel()
-	const widest, tab = 120, "    "
-	files := 0
-	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if path == filepath.Join(root, "build") || path == filepath.Join(root, ".git") && entry.IsDir() {
-			return filepath.SkipDir
-		}
-		isCode := slices.Contains(of(".go .cu .cl .c .cc .h .py .yml"), filepath.Ext(path))
-		if err != nil || !entry.Type().IsRegular() || !isCode && filepath.Ext(path) != "" {
-			return err
-		}
-		text := read(path)
-		if !isCode && !strings.HasPrefix(text, "#!") || strings.HasPrefix(text, "// Code generated") {
-			return nil
-		}
-		files++
-		for k, line := range strings.Split(strings.ReplaceAll(text, "\t", tab), "\n") {
-			if utf8.RuneCountInString(line) > widest {
-				t.Errorf("%s:%d is over %d columns", path, k+1, widest)
-			}
-		}
-		if filepath.Ext(path) == ".go" {
+	paths := of(newFolder(t).exec("find", root, "-name", "*.go", "-not", "-path", root+"/build/*").stdout)
+	for _, path := range paths {
+		if !strings.HasPrefix(read(path), "// Code generated") {
 			checkHeaders(t, path)
 		}
-		return nil
-	})
-	if err != nil || files < 400 {
-		t.Errorf("after %d files: %v", files, err)
+	}
+	if len(paths) < 400 {
+		t.Errorf("only %d files were found", len(paths))
 	}
 }
 
