@@ -71,7 +71,7 @@ func (s series) point(t *testing.T, k int) (*predict.Case, func() float64) {
 		q.Input = newFolder(t).write("in.lmp",
 			"pair_style "+s.pair+"\nneigh_modify every 20 check no\nfix 1 all nve\nrun 100\n")
 	}
-	c := must(q.Prepare(t.Context(), lammps.Log{}))
+	c := q.Prepare(t.Context(), lammps.Log{})
 	return c, func() float64 { return must(c.Run(t.Context())).FOM / want }
 }
 

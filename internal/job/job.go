@@ -64,16 +64,15 @@ func launchValidated(
 	if err := options.Resolve(); err != nil {
 		return err
 	}
-	return Launch(launcher, options, func(site *Site) error {
+	return Launch(launcher, options, func(site *Site) {
 		j := job{ctx, site, program, options}
-		found := fault.Must(j.validate(func(v *validator) config.Machine { return v }))
+		found := j.validate(func(v *validator) config.Machine { return v })
 		if found.ScalesLink && options.AtomStepSeconds == 0 {
 			e := j.calibration().newExecutor(found)
 			fault.Raise(e.execute())
 			j.options.AtomStepSeconds = e.runner.atomStepSeconds()
 		}
 		body(j, found)
-		return nil
 	})
 }
 

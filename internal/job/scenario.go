@@ -59,11 +59,9 @@ type Scenario struct {
 }
 
 // Prepare checks the program, once for all variants of a scenario.
-func (s *Scenario) Prepare(ctx context.Context) error {
+func (s *Scenario) Prepare(ctx context.Context) {
 	s.Options.Device, s.Options.Precision = "cpu", s.Machine.Device.Precision // so that no real GPU is looked for
-	if err := s.Options.Resolve(); err != nil {
-		return err
-	}
+	fault.Raise(s.Options.Resolve())
 	s.Options.Device, s.Options.NoFiles, s.Options.NoExpect = s.Machine.Device.Kind, true, true
 	s.facts = make([]placement.Facts, s.Ranks)
 	for rank := range s.facts {
@@ -71,16 +69,14 @@ func (s *Scenario) Prepare(ctx context.Context) error {
 	}
 	s.hostStyles = map[string]bool{}
 	allAlike := virtual.NewCluster(&s.Machine, s.Ranks, func(int) bool { return true })
-	err := allAlike.Run(func(rank *virtual.Rank) (err error) {
-		s.found, err = s.job(ctx, rank).validate(func(v *validator) config.Machine { return scaled{v, s} })
-		return err
-	})
-	if s.found.TotalSteps == 0 && err == nil {
-		return fault.Inputf("%s runs no step, so there is nothing to predict", s.Program.Name)
+	fault.Raise(allAlike.Run(func(rank *virtual.Rank) {
+		s.found = s.job(ctx, rank).validate(func(v *validator) config.Machine { return scaled{v, s} })
+	}))
+	if s.found.TotalSteps == 0 {
+		fault.Raise(fault.Inputf("%s runs no step, so there is nothing to predict", s.Program.Name))
 	}
 	simulated := min(rankSteps/float64(len(s.cluster().Simulated)), atomSteps/float64(s.mostAtoms))
 	s.share = min(simulated/float64(s.found.TotalSteps), 1)
-	return err
 }
 
 // Outline returns what Prepare has found: the largest system, the share of the
@@ -142,13 +138,12 @@ func (s *Scenario) job(ctx context.Context, rank *virtual.Rank) job {
 func (s *Scenario) Run(ctx context.Context) (*summary.Summary, error) {
 	cluster := s.cluster()
 	machines := make([]*predictor, len(cluster.Simulated))
-	err := cluster.Run(func(rank *virtual.Rank) error {
+	err := cluster.Run(func(rank *virtual.Rank) {
 		j := s.job(ctx, rank)
 		if s.found.ScalesLink {
 			j.options.AtomStepSeconds = s.predict(j.calibration()).runner.atomStepSeconds()
 		}
 		machines[rank.Index] = s.predict(j)
-		return nil
 	})
 	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		return nil, err

@@ -41,7 +41,7 @@ type Site struct {
 }
 
 // Launch gives each rank its place and a device, and runs body there.
-func Launch(launcher comm.Launcher, options Options, body func(*Site) error) error {
+func Launch(launcher comm.Launcher, options Options, body func(*Site)) error {
 	var lock sync.Mutex
 	var sites []*Site
 	oneProcess := comm.InProcess(launcher)
@@ -53,7 +53,8 @@ func Launch(launcher comm.Launcher, options Options, body func(*Site) error) err
 		lock.Unlock()
 		defer site.enter(c, options, oneProcess)()
 		site.settle(options)
-		return body(site)
+		body(site)
+		return nil
 	})
 	// Messages that a failure left in flight may still use the devices' buffers.
 	for _, site := range sites {

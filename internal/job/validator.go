@@ -32,9 +32,9 @@ func (j job) newValidator(found plan.Findings, branches *config.Branches) *valid
 }
 
 // validate executes a program as often as it takes to go both ways wherever a run would decide.
-func (j job) validate(machine func(*validator) config.Machine) (found plan.Findings, err error) {
+func (j job) validate(machine func(*validator) config.Machine) (found plan.Findings) {
 	found.Densities = map[int]float64{}
-	err = config.Explore(func(branches *config.Branches) (err error) {
+	err := config.Explore(func(branches *config.Branches) (err error) {
 		defer fault.Catch(&err)
 		v := j.newValidator(found, branches)
 		defer func() {
@@ -43,7 +43,8 @@ func (j job) validate(machine func(*validator) config.Machine) (found plan.Findi
 		}()
 		return j.program.Execute(machine(v))
 	})
-	return found, fault.Input(err)
+	fault.Raise(fault.Input(err))
+	return found
 }
 
 func (v *validator) Run(stage config.Stage) {

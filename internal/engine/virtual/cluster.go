@@ -59,12 +59,12 @@ var errAbandoned = errors.New("another rank has failed")
 
 // Run runs body on each simulated rank.
 // They take turns, the earliest clock first, so that nothing outside decides the order.
-func (c *Cluster) Run(body func(*Rank) error) (err error) {
+func (c *Cluster) Run(body func(*Rank)) (err error) {
 	for _, r := range c.Simulated {
 		var stop func()
 		r.resume, stop = iter.Pull(func(yield func(struct{}) bool) {
 			r.yield = yield
-			failed := fault.Try(func() { fault.Raise(body(r)) })
+			failed := fault.Try(func() { body(r) })
 			err = cmp.Or(err, failed)
 		})
 		defer stop()

@@ -71,7 +71,7 @@ func Prepare(options *job.Options) []Finding {
 func Run(launcher comm.Launcher, options job.Options, known []Finding) (report *Report, err error) {
 	defer fault.Catch(&err)
 	fault.Raise(options.Resolve())
-	err = job.Launch(launcher, options, func(site *job.Site) error {
+	err = job.Launch(launcher, options, func(site *job.Site) {
 		world := site.World
 		own := Rank{Rank: world.Rank(), Facts: site.Ranks[world.Rank()], ByNode: []Link{}}
 		// A host's ranks take turns, so that each measures its link and not the contention.
@@ -95,7 +95,6 @@ func Run(launcher comm.Launcher, options job.Options, known []Finding) (report *
 			report.listOpenCL()
 			report.Findings, report.LinkTOML = append(report.diagnose(), known...), report.linkTOML()
 		}
-		return nil
 	})
 	return report, err
 }

@@ -163,7 +163,7 @@ func (p probe) fit(ctx context.Context, m *hardware.Machine, ranks int, seconds 
 		Program: p.program(ranks, m.Device.Kind), Options: job.Options{Strategy: blocking}, Machine: *m, Ranks: ranks,
 		Scale: 1,
 	}
-	fault.Raise(scenario.Prepare(ctx))
+	scenario.Prepare(ctx)
 	figure, guess := p.cost(&scenario.Machine), max(*p.cost(m), least)
 	set := func(cost float64) { *figure = max(cost, least) }
 	if p.speed {

@@ -18,7 +18,7 @@ type network struct {
 
 func measureNetwork(launcher comm.Launcher, options job.Options) (n network) {
 	const small, large = 8, 1 << 20
-	fault.Raise(job.Launch(launcher, options, func(site *job.Site) error {
+	fault.Raise(job.Launch(launcher, options, func(site *job.Site) {
 		world, own := site.World, network{}
 		for sameHost, speed := range []*float64{&own.Between, &own.Within} {
 			peer := 1 + slices.IndexFunc(site.Ranks[1:], func(f placement.Facts) bool {
@@ -34,7 +34,6 @@ func measureNetwork(launcher comm.Launcher, options job.Options) (n network) {
 		if world.Rank() == 0 {
 			n = own
 		}
-		return nil
 	}))
 	return n
 }

@@ -62,7 +62,7 @@ func (q Request) cases(ctx context.Context) (sweeps []string, cases []*Case) {
 			atoms, _, _ := cases[0].Outline()
 			own.Atoms = int64(math.Round(float64(atoms) * float64(own.Ranks) / float64(cases[0].Ranks)))
 		}
-		cases = append(cases, fault.Must(own.Prepare(ctx, log)))
+		cases = append(cases, own.Prepare(ctx, log))
 	}
 	if q.Log != "" {
 		scale, note := q.fit(ctx, log)
@@ -107,7 +107,7 @@ func (q Request) fit(ctx context.Context, log lammps.Log) (scale float64, note s
 		fault.Raisef("%s has no step that took any time", q.Log)
 	}
 	q.Ranks, q.Atoms = 0, 0
-	c := fault.Must(q.Prepare(ctx, log))
+	c := q.Prepare(ctx, log)
 	c.Options.Detail = false
 	scale = c.Fit(ctx, seconds/steps, func(value float64) { c.Scale = value }, 1)
 	if scale == 0 {

@@ -54,8 +54,7 @@ func longest(log lammps.Log) lammps.LoggedRun {
 }
 
 // Prepare reads the input and the machine. A script that cannot run here takes part through a stand-in.
-func (q Request) Prepare(ctx context.Context, log lammps.Log) (c *Case, err error) {
-	defer fault.Catch(&err)
+func (q Request) Prepare(ctx context.Context, log lammps.Log) (c *Case) {
 	q.Ranks, q.Atoms = cmp.Or(q.Ranks, longest(log).Ranks), cmp.Or(q.Atoms, longest(log).Atoms)
 	q.Options.Strategy = gpu.Strategies()[0]
 	if log.Unaware && cmp.Or(q.Options.GPUAware, "auto") == "auto" {
@@ -69,12 +68,11 @@ func (q Request) Prepare(ctx context.Context, log lammps.Log) (c *Case, err erro
 		c.AsLAMMPS = isScript
 		outputs := c.Options.Outputs
 		c.Options.Outputs = nil // a clash with one of those is no reason for a stand-in
-		if err = c.Prepare(ctx); err == nil {
-			c.Options.Outputs = outputs
-		}
+		err = fault.Try(func() { c.Prepare(ctx) })
+		c.Options.Outputs = outputs
 	}
 	if err != nil && (program == nil || !isScript) {
-		return nil, err
+		fault.Raise(err)
 	} else if err != nil {
 		reason, _, _ := strings.Cut(err.Error(), "\n")
 		standIn := fault.Must(advise.NewStandIn(q.Input, q.Set, advise.Options{
@@ -83,15 +81,13 @@ func (q Request) Prepare(ctx context.Context, log lammps.Log) (c *Case, err erro
 		c = q.newCase(standIn.Program, log)
 		c.assume("mdsync cannot run the script (%s), so its styles copy what advise's table says under full, "+
 			"and what is typical for their hooks under selective", reason)
-		c.assume(
-			"its atoms fill a cube, its pair style costs what pair.%s does, and bonds and k-space cost nothing more",
-			standIn.Pair,
-		)
+		c.assume("its atoms fill a cube, its pair style costs what pair.%s does, "+
+			"and bonds and k-space cost nothing more", standIn.Pair)
 		c.Pair = standIn.Pair
 		c.assumed = append(c.assumed, standIn.Assumed...)
 		c.files = append(c.files, standIn.Inputs...)
 	}
-	fault.Raise(c.Prepare(ctx))
+	c.Prepare(ctx)
 	_, share, checked := c.Outline()
 	if checked && q.Log == "" && c.Pair == "" {
 		c.assume("a check finds an atom too far %d steps after a list build: --log gives the real rate",
@@ -101,7 +97,7 @@ func (q Request) Prepare(ctx context.Context, log lammps.Log) (c *Case, err erro
 		c.assume("about %.2g%% of each long run stands for the whole, and the times and bytes are that part's",
 			100*share)
 	}
-	return c, nil
+	return c
 }
 
 func (q Request) newCase(program *config.Program, log lammps.Log) *Case {
