@@ -1,6 +1,8 @@
 package gpudevice
 
 import (
+	"slices"
+
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/peratom"
@@ -17,7 +19,8 @@ func (d *Device) Run(atoms *device.Atoms, call *peratom.Call, partials device.Bu
 	for _, table := range call.Tables {
 		if d.tables[table] == none {
 			d.tables[table] = d.Alloc(len(atom.Bytes(table[:])))
-			d.link.WriteConstants(d.tables[table], atom.Bytes(table[:len(d.model.Masses)]))
+			// A table may lie in a struct with pointers, which cgo refuses to pass.
+			d.link.WriteConstants(d.tables[table], atom.Bytes(slices.Clone(table[:len(d.model.Masses)])))
 		}
 	}
 	d.count(atoms)
