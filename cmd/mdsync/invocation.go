@@ -30,8 +30,9 @@ type invocation struct {
 	forget         []string
 	files          resultFiles
 
-	launcher comm.Launcher
-	finish   comm.Finish
+	launcher  comm.Launcher
+	finish    comm.Finish
+	jobStatus *int // the exit status of a recorded job
 }
 
 func (j *invocation) placementFlags(flags *pflag.FlagSet) {

@@ -35,8 +35,8 @@ func main() {
 	}
 	root.CompletionOptions.DisableDefaultCmd = true
 	root.AddCommand(
-		j.adviseCommand(), j.predictCommand(), j.runCommand(), j.compareCommand(), j.explainCommand(),
-		j.checkCommand(), j.doctorCommand(), inputsCommand(), machinesCommand(),
+		j.recordCommand(), j.adviseCommand(), j.predictCommand(), j.runCommand(), j.compareCommand(),
+		j.explainCommand(), j.checkCommand(), j.doctorCommand(), inputsCommand(), machinesCommand(),
 	)
 	showSwitchesBare(root)
 	understood := false
@@ -54,5 +54,8 @@ func main() {
 			fmt.Fprint(os.Stderr, line)
 		}
 	})
+	if j.jobStatus != nil {
+		os.Exit(*j.jobStatus)
+	}
 	os.Exit(fault.ExitStatus(err))
 }

@@ -120,11 +120,15 @@ func (s *script) open(name string) *source {
 		return file
 	}
 	path := textfile.Beside(s.name, name)
+	stored := path
+	if s.files.locate != nil {
+		path, stored = name, s.files.locate(name)
+	}
 	if !s.opened[path] {
 		s.queries.Reads(config.Source{Path: path, Kind: config.Included})
 	}
 	file := fault.Once(&s.files.entries, "script "+path, func() *source {
-		return fault.Must(newSource(fault.Must(textfile.ReadAll(path, config.MaxBytes)), path))
+		return fault.Must(newSource(fault.Must(textfile.ReadAll(stored, config.MaxBytes)), path))
 	})
 	if !s.opened[path] {
 		s.opened[path], s.bytes = true, s.bytes+len(file.text)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"strings"
 
 	"github.com/mdsync/mdsync/internal/text/textfile"
@@ -11,7 +12,8 @@ import (
 
 // Log is what a log of LAMMPS's says of its runs.
 type Log struct {
-	Runs []LoggedRun
+	Release string // such as 22 Jul 2025, if the log has its first line
+	Runs    []LoggedRun
 	// Unaware is set if Kokkos said that it does without a GPU-aware MPI.
 	Unaware bool
 }
@@ -32,12 +34,20 @@ func (r LoggedRun) Rebuilds() int64 {
 	return max(int64(math.Round(float64(r.Steps)/max(float64(r.Builds), 0.5))), 1)
 }
 
+// LAMMPS says the first for Open MPI, and the second for MPICH, MVAPICH and Spectrum MPI.
+var unaware = regexp.MustCompile(`(Turning off|Disabling) GPU-aware MPI`)
+
+var release = regexp.MustCompile(`^LAMMPS \((\d+ \w+ \d{4})`)
+
 // ReadLog ignores the breakdown of each run's time, since kernels run behind the host's timers.
 func ReadLog(text io.Reader, name string) (log Log, err error) {
 	lines := textfile.NewLines(text, name)
 	for line, more := lines.Next(); more; line, more = lines.Next() {
 		line = strings.Join(strings.Fields(line), " ")
-		log.Unaware = log.Unaware || strings.Contains(line, "Turning off GPU-aware MPI")
+		log.Unaware = log.Unaware || unaware.MatchString(line)
+		if match := release.FindStringSubmatch(line); match != nil {
+			log.Release = match[1]
+		}
 		run, mean := LoggedRun{Builds: -1}, 0.0
 		if strings.HasPrefix(line, "Loop time of") {
 			_, err := fmt.Sscanf(line, "Loop time of %g on %d procs for %d steps with %d atoms",

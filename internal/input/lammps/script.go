@@ -86,6 +86,7 @@ func newScript(name string, files *fileCache, queries config.Queries, variables 
 type fileCache struct {
 	entries sync.Map
 	data    datafile.Cache
+	locate  func(name string) string // or nil
 }
 
 // script is the state of one pass.

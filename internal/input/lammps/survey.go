@@ -3,6 +3,7 @@ package lammps
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -33,12 +34,24 @@ type Reader interface {
 	Opened(path, text string)
 }
 
+// Setting is what a surveyed script is started with.
+type Setting struct {
+	Assignments []string    // NAME=VALUE
+	CommandLine CommandLine // lmp's, for its variables
+	// Locate, if it is set, returns the path of a file that the script includes.
+	Locate func(name string) string
+}
+
 // Survey executes any script for the shape of its commands, and runs and writes nothing. Where a condition
 // is unknown it executes the script again the other way, with another reader from start.
-func Survey(text, name string, variables []string, start func() Reader) (err error) {
+func Survey(text, name string, setting Setting, start func() Reader) (err error) {
 	defer fault.Catch(&err)
-	given, file := givenVariables(variables), fault.Must(newSource(text, name))
-	files, commands, tokens := &fileCache{}, 0, 0
+	given, file := map[string]variable{}, fault.Must(newSource(text, name))
+	for name, values := range setting.CommandLine.Variables {
+		given[name] = variable{style: "index", text: values[0], later: values[1:]}
+	}
+	maps.Copy(given, givenVariables(setting.Assignments))
+	files, commands, tokens := &fileCache{locate: setting.Locate}, 0, 0
 	return config.Explore(func(branches *config.Branches) error {
 		reader := start()
 		reader.Opened(name, text)

@@ -52,14 +52,16 @@ var maskNames = strings.Fields(
 	"x v f tag type mask image q molecule rmass bond angle dihedral improper special radius mu omega torque other",
 )
 
-func (m Mask) String() string {
-	var names []string
-	for bit, name := range maskNames {
-		if m&(1<<bit) != 0 {
-			names = append(names, name)
+func (m Mask) String() string { return spell(m, maskNames) }
+
+func spell[T Mask | Hook](set T, names []string) string {
+	var members []string
+	for bit, name := range names {
+		if set&(1<<bit) != 0 {
+			members = append(members, name)
 		}
 	}
-	return strings.Join(names, " ")
+	return strings.Join(members, " ")
 }
 
 // Hook is a set of the points in a step at which a fix is called.
@@ -80,6 +82,8 @@ const (
 
 var hookNames = strings.Fields("initial_integrate post_integrate pre_exchange " +
 	"pre_neighbor post_neighbor pre_force pre_reverse post_force final_integrate end_of_step")
+
+func (h Hook) String() string { return spell(h, hookNames) }
 
 // Style is one row of the table.
 type Style struct {

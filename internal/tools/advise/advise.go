@@ -14,22 +14,32 @@ import (
 	"github.com/mdsync/mdsync/internal/input/lammps"
 	"github.com/mdsync/mdsync/internal/style/kokkos"
 	"github.com/mdsync/mdsync/internal/text/textfile"
+	"github.com/mdsync/mdsync/internal/tools/recording"
 )
 
 // Advice is what --json writes. docs/advise.md describes each key.
 type Advice struct {
 	Schema  int       `json:"schema"`
 	LAMMPS  string    `json:"lammps"`
+	Source  string    `json:"source"`
+	Verdict Verdict   `json:"verdict"`
 	Runs    []Run     `json:"runs"`
 	Refused []Refusal `json:"refused"`
 	Assumed []string  `json:"assumed"`
 
 	name      string
-	scripts   []script
+	scripts   []Text
 	dataFiles []string
 }
 
-type script struct{ path, text string }
+// Verdict is the answer in a sentence or two. docs/advise.md lists the kinds.
+type Verdict struct {
+	Kind string `json:"kind"`
+	Text string `json:"text"`
+}
+
+// Text is a script, or a file that it includes.
+type Text struct{ Path, Text string }
 
 // Place is a line of a script.
 type Place struct {
@@ -37,7 +47,12 @@ type Place struct {
 	Line int    `json:"line"`
 }
 
-func (p Place) String() string { return fmt.Sprint(p.File, ":", p.Line) }
+func (p Place) String() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return fmt.Sprint(p.File, ":", p.Line)
+}
 
 // Run is one run or minimize command, as often as it is executed.
 type Run struct {
@@ -56,7 +71,7 @@ type Traffic struct {
 	Up   float64 `json:"up"`
 }
 
-func (t Traffic) both() float64 { return t.Down + t.Up }
+func (t Traffic) Both() float64 { return t.Down + t.Up }
 
 // Cause is a line that makes arrays cross.
 type Cause struct {
@@ -87,6 +102,7 @@ type Options struct {
 	Styles    string // a file with the output of lmp -h
 	Log       string
 	Machine   string
+	Job       *recording.Job // for a script that was recorded
 }
 
 // Script reads a script, and the files that options name.
@@ -94,6 +110,7 @@ func Script(path string, options Options) (advice *Advice, err error) {
 	defer fault.Catch(&err)
 	s, shapes := outlineScript(path, options)
 	s.explain(shapes)
+	s.Verdict = s.verdict()
 	return s.Advice, nil
 }
 
@@ -101,7 +118,8 @@ func outlineScript(path string, options Options) (s *survey, shapes []*shape) {
 	text := fault.Must(textfile.ReadAll(path, config.MaxBytes))
 	s = &survey{
 		Advice: &Advice{
-			Schema: 1, LAMMPS: kokkos.Release, Runs: []Run{}, Refused: []Refusal{}, Assumed: []string{}, name: path,
+			Schema: 1, LAMMPS: kokkos.Release, Source: "modelled", Runs: []Run{}, Refused: []Refusal{},
+			Assumed: []string{}, name: path,
 		},
 		options: options, machine: config.LoadMachine(cmp.Or(options.Machine, config.DefaultMachine)),
 		headers: map[string]datafile.Header{}, said: map[string]bool{},
@@ -110,17 +128,20 @@ func outlineScript(path string, options Options) (s *survey, shapes []*shape) {
 		s.build = fault.Must(textfile.Parse(options.Styles, readBuild))
 	}
 	if options.Log != "" {
-		s.log = fault.Must(textfile.Parse(options.Log, lammps.ReadLog))
+		s.log = fault.Must(recording.ReadLog(options.Log))
 	}
-	var passes []*outline
-	fault.Raise(lammps.Survey(text, path, options.Variables, func() lammps.Reader {
-		passes = append(passes, newOutline(s))
-		return passes[len(passes)-1]
+	setting := lammps.Setting{Assignments: options.Variables}
+	if job := options.Job; job != nil {
+		s.name, setting.CommandLine, setting.Locate = job.Name, job.CommandLine, job.Locate
+	}
+	fault.Raise(lammps.Survey(text, s.name, setting, func() lammps.Reader {
+		s.passes = append(s.passes, newOutline(s))
+		return s.passes[len(s.passes)-1]
 	}))
 
 	// A later pass adds only the runs that differ from those before it.
 	seen := map[string]bool{}
-	for _, pass := range passes {
+	for _, pass := range s.passes {
 		shapes = append(shapes, slices.DeleteFunc(slices.Clone(pass.runs), func(run *shape) bool {
 			return seen[run.key]
 		})...)
@@ -142,7 +163,9 @@ type survey struct {
 	log     lammps.Log
 	machine *hardware.Machine
 	headers map[string]datafile.Header
-	listed  int // runs, of all passes
+	passes  []*outline
+	logs    []string // that the script opens
+	listed  int      // runs, of all passes
 	said    map[string]bool
 }
 
@@ -160,15 +183,15 @@ func (s *survey) refuse(at Place, format string, args ...any) {
 }
 
 func (s *survey) Opened(path, text string) {
-	if !slices.ContainsFunc(s.scripts, func(known script) bool { return known.path == path }) {
-		s.scripts = append(s.scripts, script{path, text})
+	if !slices.ContainsFunc(s.scripts, func(known Text) bool { return known.Path == path }) {
+		s.scripts = append(s.scripts, Text{path, text})
 	}
 }
 
 // Inputs lists the files that were read, so that no output replaces one.
 func (a *Advice) Inputs() (paths []string) {
 	for _, s := range a.scripts {
-		paths = append(paths, s.path)
+		paths = append(paths, s.Path)
 	}
 	return append(paths, a.dataFiles...)
 }
@@ -180,9 +203,9 @@ func (a *Advice) Over(limit float64) error {
 		over = append(over, fmt.Errorf("%v: %s", refusal.Place, refusal.Why))
 	}
 	for _, group := range a.grouped() {
-		if run := group.Run; run.Bytes.both() > limit && group.weight > 0 {
+		if run := group.Run; run.Bytes.Both() > limit && group.weight > 0 {
 			over = append(over, fmt.Errorf("%v: this run copies %.4g bytes a slot and step, over the limit of %g",
-				run.Place, run.Bytes.both(), limit))
+				run.Place, run.Bytes.Both(), limit))
 		}
 	}
 	return fault.List(over)

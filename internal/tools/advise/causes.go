@@ -13,8 +13,8 @@ import (
 // guessedSteps is the length of a run that does not say.
 const guessedSteps = 1000
 
-// explain counts the copies of each run, and finds its causes.
-func (s *survey) explain(shapes []*shape) {
+// countEach counts the copies of each run, and finds its causes. The result is by the shapes' keys.
+func (s *survey) countEach(shapes []*shape) map[string]*Run {
 	const mostSteps, budget = 5000, 4_000_000 // steps of one pass; of all, times their actors
 	distinct, work := map[string]*Run{}, int64(1)
 	for _, shape := range shapes {
@@ -22,11 +22,18 @@ func (s *survey) explain(shapes []*shape) {
 			distinct[shape.key], work = &Run{}, work+int64((3*len(shape.actors)+2)*(len(shape.actors)+4))
 		}
 	}
-	for k, shape := range shapes {
-		run := distinct[shape.key]
-		if run.Causes == nil {
+	for _, shape := range shapes {
+		if run := distinct[shape.key]; run.Causes == nil {
 			run.Bytes, run.Causes = s.causes(shape, min(max(budget/work, 1), mostSteps))
 		}
+	}
+	return distinct
+}
+
+func (s *survey) explain(shapes []*shape) {
+	distinct := s.countEach(shapes)
+	for k, shape := range shapes {
+		run := distinct[shape.key]
 		own := *run
 		own.Place = shape.Place
 		own.Steps = max(shape.steps, 0)
@@ -64,23 +71,23 @@ func (a *actor) blamed() bool { return !a.OnGPU }
 func (s *survey) causes(shape *shape, steps int64) (Traffic, []Cause) {
 	total, causes := shape.countCopies(shape.actors, steps), []Cause{}
 	var hidden []float64
-	unexplained := total.both()
+	unexplained := total.Both()
 	for _, a := range shape.actors {
 		if !a.blamed() || slices.ContainsFunc(causes, func(c Cause) bool { return c.Place == a.Place }) {
 			continue
 		}
 		alone := shape.countCopies(cured(shape.actors, func(p Place) bool { return p != a.Place }), steps)
-		saved := max(total.both()-
-			shape.countCopies(cured(shape.actors, func(p Place) bool { return p == a.Place }), steps).both(), 0)
+		saved := max(total.Both()-
+			shape.countCopies(cured(shape.actors, func(p Place) bool { return p == a.Place }), steps).Both(), 0)
 		cause := Cause{Place: a.Place, Style: a.name, Bytes: saved, Alone: saved, Why: why(&a, shape, alone)}
 		cure := remedyFor(&a)
 		cause.Instead = cure.instead
 		if cure.rewrite != "" {
 			cause.Rewrite = cure.rewrite
-			cause.RewriteSaves = max(total.both()-shape.countCopies(cure.apply(shape.actors, a.Place), steps).both(), 0)
+			cause.RewriteSaves = max(total.Both()-shape.countCopies(cure.apply(shape.actors, a.Place), steps).Both(), 0)
 		}
 		causes = append(causes, cause)
-		hidden = append(hidden, max(alone.both()-saved, 0))
+		hidden = append(hidden, max(alone.Both()-saved, 0))
 		unexplained -= saved
 	}
 	for k := range causes {

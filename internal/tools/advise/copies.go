@@ -53,14 +53,15 @@ type trip struct {
 // shape is all that a run's copies depend on.
 type shape struct {
 	Place
-	first, steps int64 // steps is −1 if it is unknown
-	atoms        int64 // or 0
-	actors       []actor
-	widths       [32]float64 // for each bit of a Mask
-	rebuilds     int64       // the interval
-	neighbor     config.Neighbor
-	newton       bool
-	key          string
+	first, steps      int64 // steps is −1 if it is unknown
+	atoms             int64 // or 0
+	actors            []actor
+	widths            [32]float64 // for each bit of a Mask
+	rebuilds          int64       // the interval
+	neighbor          config.Neighbor
+	newton, minimizes bool
+	inParts           bool // the command may go through the loop several times
+	key               string
 }
 
 func (s *shape) bytes(arrays kokkos.Mask) (total float64) {

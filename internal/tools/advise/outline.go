@@ -60,6 +60,10 @@ type named struct {
 func newOutline(s *survey) *outline {
 	o := &outline{survey: s, executions: map[Place]int{}, suffix: true, kokkos: map[string]setting{}}
 	o.clear()
+	if job := s.options.Job; job != nil {
+		o.suffix = job.CommandLine.Suffix
+		o.Read(lammps.Command{File: "the command line", Words: job.CommandLine.Package}, nil)
+	}
 	return o
 }
 
@@ -142,7 +146,7 @@ func (o *outline) only(role role, interval int64, because string) func() []actor
 }
 
 func (o *outline) Read(command lammps.Command, variable func(string) (string, string)) {
-	const writes, guessed = "Output is made on the host", 100
+	const writes, guessed, mostLogs = "Output is made on the host", 100, 8
 	o.at, o.variable = command, variable
 	switch name, id := o.word(0), o.word(1); name {
 	case "clear":
@@ -160,6 +164,10 @@ func (o *outline) Read(command lammps.Command, variable func(string) (string, st
 	case "package":
 		for k := 2; id == "kokkos" && k+1 < len(command.Words); k += 2 {
 			o.kokkos[o.word(k)] = setting{o.place(), o.word(k + 1)}
+		}
+	case "log":
+		if id != "none" && !slices.Contains(o.logs, id) && len(o.logs) < mostLogs {
+			o.logs = append(o.logs, id)
 		}
 	case "shell", "python":
 		o.Assume(fmt.Sprintf("%v: %s, which is never run here, changes nothing", o.place(), name))
@@ -228,12 +236,13 @@ func (o *outline) run() {
 	run := &shape{
 		Place: o.place(), first: first, steps: steps, atoms: o.atoms(), actors: o.actors(), widths: o.widths(),
 		rebuilds: o.rebuildInterval(), neighbor: config.Neighbor{Every: o.every, Delay: o.delay, Check: o.checked},
+		minimizes: o.word(0) == "minimize", inParts: slices.Contains(o.at.Words, "every") || o.word(0) != "run",
 		newton: o.newton || o.kokkos["newton"].value == "on",
 	}
 	if style := o.search.value; style != "" && style != "bin" && o.forces["pair"].OnGPU {
 		o.refuse(o.search.Place, "a pair style on the GPU needs its list by bin, not by %.40s", style)
 	}
-	if o.word(0) == "minimize" {
+	if run.minimizes {
 		o.asMinimization(run)
 	}
 	key := fmt.Append(nil, run.Place, run.steps, run.bytes(all), run.rebuilds, run.newton)

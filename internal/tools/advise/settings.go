@@ -67,7 +67,7 @@ func (o *outline) rebuildInterval() int64 {
 		least = max(least, typical)
 	}
 	interval := (least + o.every - 1) / o.every * o.every
-	if o.checked && o.options.Log == "" {
+	if o.checked && o.options.Log == "" && o.options.Job == nil {
 		o.Assume(fmt.Sprintf("checked lists are rebuilt every %d steps: --log gives the real rate", interval))
 	}
 	return interval

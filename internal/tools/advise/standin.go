@@ -36,7 +36,7 @@ func NewStandIn(path string, set []string, options Options) (standIn *StandIn, e
 	settings := config.DefaultSettings()
 	config.Override(&settings, set)
 	standIn = &StandIn{Pair: "lj", Program: &config.Program{
-		Name: path, Resolved: s.scripts[0].text, Set: set, Var: options.Variables, Ranks: settings.Processors.Ranks,
+		Name: path, Resolved: s.scripts[0].Text, Set: set, Var: options.Variables, Ranks: settings.Processors.Ranks,
 		Hardware: settings.Machine,
 	}}
 	for _, run := range shapes {

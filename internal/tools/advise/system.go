@@ -32,7 +32,7 @@ func (o *outline) readSystem() {
 	case "atom_style":
 		o.atomStyle(o.at.Words[1:])
 	case "read_data":
-		o.readData(textfile.Beside(o.name, o.word(1)))
+		o.readData(o.word(1))
 		fallthrough
 	case "create_box":
 		o.box = o.word(2)
@@ -98,8 +98,12 @@ func (o *outline) atomStyle(words []string) {
 	}
 }
 
-func (o *outline) readData(path string) {
-	header, read := o.headers[path]
+func (o *outline) readData(name string) {
+	path := textfile.Beside(o.name, name)
+	if o.options.Job != nil {
+		path = o.options.Job.Locate(name)
+	}
+	header, read := o.headers[name]
 	if !read {
 		var err error
 		header, err = textfile.Parse(path, datafile.ReadHeader)
@@ -109,7 +113,7 @@ func (o *outline) readData(path string) {
 		} else {
 			o.dataFiles = append(o.dataFiles, path)
 		}
-		o.headers[path] = header
+		o.headers[name] = header
 	}
 	for what, count := range header.Counts {
 		o.counts[what] += min(count, 1<<40)

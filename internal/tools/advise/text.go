@@ -46,9 +46,9 @@ func (a *Advice) grouped() (groups []group) {
 func (a *Advice) totals() (lines []Cause, sum, busiest float64) {
 	at := map[Place]int{}
 	for _, g := range a.grouped() {
-		sum += g.weight * g.Bytes.both()
+		sum += g.weight * g.Bytes.Both()
 		if g.weight > 0 {
-			busiest = max(busiest, g.Bytes.both())
+			busiest = max(busiest, g.Bytes.Both())
 		}
 		for _, cause := range g.Causes {
 			if _, seen := at[cause.Place]; !seen {
@@ -61,22 +61,22 @@ func (a *Advice) totals() (lines []Cause, sum, busiest float64) {
 	return lines, sum, busiest
 }
 
-// lead is the answer in one sentence.
-func (a *Advice) lead() string {
+func (a *Advice) verdict() Verdict {
 	lines, sum, busiest := a.totals()
 	switch {
 	case len(a.Refused) > 0:
-		return fmt.Sprintf("%v: LAMMPS-Kokkos %s stops here: %s.", a.Refused[0].Place, a.LAMMPS, a.Refused[0].Why)
+		return Verdict{"unknown",
+			fmt.Sprintf("%v: LAMMPS-Kokkos %s stops here: %s.", a.Refused[0].Place, a.LAMMPS, a.Refused[0].Why)}
 	case len(a.Runs) == 0:
-		return a.name + ": no run or minimize is reached, so there is nothing to copy."
+		return Verdict{"unknown", a.name + ": no run or minimize is reached, so there is nothing to copy."}
 	case busiest < Harmless || len(lines) == 0:
-		return fmt.Sprintf("%s: nothing here stalls the GPU: no run copies more than %.2g bytes a slot and step.",
-			a.name, busiest)
+		return Verdict{"none", fmt.Sprintf(
+			"%s: nothing here stalls the GPU: no run copies more than %.2g bytes a slot and step.", a.name, busiest)}
 	}
-	return fmt.Sprintf(
+	return Verdict{"copies", fmt.Sprintf(
 		"%v: %s causes %.0f%% of the copies between host and GPU, which reach %.3g bytes a slot and step.",
 		lines[0].Place, lines[0].Style, 100*lines[0].Bytes/sum, busiest,
-	)
+	)}
 }
 
 func (g group) heading() string {
@@ -105,7 +105,7 @@ func (t *Time) String() string {
 
 // notable leaves out the causes that are too small to act on.
 func (g group) notable() []Cause {
-	if g.Bytes.both() < Harmless {
+	if g.Bytes.Both() < Harmless {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(g.Causes), func(c Cause) bool { return c.Bytes < 1 })
@@ -117,7 +117,7 @@ func (a *Advice) String() string {
 	linef := func(format string, args ...any) {
 		out.WriteString(words.Printable(fmt.Sprintf(format, args...)) + "\n")
 	}
-	linef("%s", a.lead())
+	linef("%s", a.Verdict.Text)
 	for k := 1; k < min(len(a.Refused), fault.MaxListed); k++ {
 		linef("%v: and here: %s.", a.Refused[k].Place, a.Refused[k].Why)
 	}

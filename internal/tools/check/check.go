@@ -11,6 +11,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/summary"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/textfile"
+	"github.com/mdsync/mdsync/internal/tools/recording"
 )
 
 // Options says how strict a comparison is.
@@ -26,9 +27,13 @@ type Options struct {
 	Traffic bool
 }
 
-// Files compares two summaries, logs or tables, two lists of summaries, or two dumps.
+// Files compares two summaries, logs or tables, two lists of summaries, two dumps, or two recordings.
 // An error means that they cannot be compared, and is marked as bad input.
 func Files(reference, candidate string, options Options) (*Report, error) {
+	if recording.IsFolder(reference) || recording.IsFolder(candidate) {
+		report, err := compareRecordings(reference, candidate, options)
+		return report, fault.Input(err)
+	}
 	report, err := textfile.Parse(reference, func(a io.Reader, _ string) (*Report, error) {
 		return textfile.Parse(candidate, func(b io.Reader, _ string) (*Report, error) {
 			return compare(source{bufio.NewReader(a), reference}, source{bufio.NewReader(b), candidate}, options)

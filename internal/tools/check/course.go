@@ -131,13 +131,13 @@ func slowdown(a, b record, limit float64) Finding {
 	if a.modelled() != b.modelled() {
 		return undecided("speed", "a link model shaped the times of only one")
 	}
-	was, is := totals[0], totals[1]
+	return slowdownOf(totals[0], totals[1], limit, map[bool]string{true: ", in modelled time"}[a.modelled()])
+}
+
+func slowdownOf(was, is loop, limit float64, note string) Finding {
 	factor := is.seconds / float64(is.steps) / (was.seconds / float64(was.steps))
 	figures := fmt.Sprintf("a step takes %.3g times as long in NEW (%.4g s for %d steps) as in REF (%.4g s for %d)",
-		factor, is.seconds, is.steps, was.seconds, was.steps)
-	if a.modelled() {
-		figures += ", in modelled time"
-	}
+		factor, is.seconds, is.steps, was.seconds, was.steps) + note
 	if factor > limit {
 		return failed("speed", "it is slower than --slowdown %g allows: %s", limit, figures)
 	}

@@ -40,10 +40,7 @@ func sweepsRanks(assignment string) bool { return strings.HasPrefix(assignment, 
 // cases checks each value of the sweep, and fits them all to the log.
 func (q Request) cases(ctx context.Context) (sweeps []string, cases []*Case) {
 	const mostCases = 64
-	var log lammps.Log
-	if q.Log != "" {
-		log = fault.Must(textfile.Parse(q.Log, lammps.ReadLog))
-	}
+	log := q.readLog()
 	sweeps = []string{""}
 	if q.Sweep != "" {
 		sweeps = fault.Must(compare.Sweep(strings.Replace(q.Sweep, "processors.ranks=", "ranks=", 1)))

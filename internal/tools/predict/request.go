@@ -16,6 +16,7 @@ import (
 	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/internal/text/textfile"
 	"github.com/mdsync/mdsync/internal/tools/advise"
+	"github.com/mdsync/mdsync/internal/tools/recording"
 )
 
 // Request is what to predict. Empty values are left to the log, the input and the defaults, in that order.
@@ -31,6 +32,9 @@ type Request struct {
 	Weak  bool // atoms grow with the swept ranks
 	// Reads is told of the files that the input itself does not guard, once it is known to be good.
 	Reads func(paths []string) error
+
+	recording *recording.Recording // in place of a log
+	job       *recording.Job       // if the input is the recording's script
 }
 
 // Case is a checked scenario under the first strategy, and what it rests on.
@@ -62,7 +66,7 @@ func (q Request) Prepare(ctx context.Context, log lammps.Log) (c *Case) {
 	}
 	_, bundled := inputs.Text(q.Input)
 	isScript := !bundled && !strings.HasSuffix(strings.ToLower(q.Input), ".toml")
-	program, err := job.Load(q.Input, q.Set, q.Variables)
+	program, err := job.Load(q.Input, q.Set, q.variables())
 	if err == nil {
 		c = q.newCase(program, log)
 		c.AsLAMMPS = isScript
@@ -76,7 +80,7 @@ func (q Request) Prepare(ctx context.Context, log lammps.Log) (c *Case) {
 	} else if err != nil {
 		reason, _, _ := strings.Cut(err.Error(), "\n")
 		standIn := fault.Must(advise.NewStandIn(q.Input, q.Set, advise.Options{
-			Variables: q.Variables, Ranks: q.Ranks, Atoms: q.Atoms, Log: q.Log,
+			Variables: q.Variables, Ranks: q.Ranks, Atoms: q.Atoms, Log: q.Log, Job: q.job,
 		}))
 		c = q.newCase(standIn.Program, log)
 		c.assume("mdsync cannot run the script (%s), so its styles copy what advise's table says under full, "+
@@ -105,7 +109,11 @@ func (q Request) newCase(program *config.Program, log lammps.Log) *Case {
 	machine := config.LoadMachine(cmp.Or(q.Machine, besideInput(q.Input, hardware.Name), config.DefaultMachine))
 	machine.GPUsPerNode = cmp.Or(hardware.GPUsPerNode, machine.GPUsPerNode)
 	machine.Slow = *cmp.Or(hardware.Slow, &machine.Slow)
-	c := &Case{files: []string{machine.Name, q.Log}, Scenario: job.Scenario{
+	files, measured := []string{machine.Name, q.Log}, []string(nil)
+	if q.recording != nil {
+		files, measured = append(files, q.recording.Files()...), takeLink(machine, q.recording)
+	}
+	c := &Case{files: files, Scenario: job.Scenario{
 		Program: program, Options: q.Options, Machine: *machine, Ranks: cmp.Or(q.Ranks, program.Ranks, 1),
 		Atoms: q.Atoms, Scale: 1, Rebuilds: cmp.Or(longest(log).Rebuilds(), typicalRebuilds),
 	}}
@@ -114,9 +122,10 @@ func (q Request) newCase(program *config.Program, log lammps.Log) *Case {
 	}
 	c.assume("each operation costs what the machine %s says (%s), with %d GPU(s) a node",
 		machine.Name, machine.Description, machine.GPUsPerNode)
+	c.assumed = append(c.assumed, measured...)
 	c.assume("the atoms are spread evenly over the ranks, and nothing else disturbs them")
 	if machine.Slow.OneIn > 0 {
-		c.assume("one host in %d copies for output and fixes at %g GB/s", machine.Slow.OneIn, machine.Slow.Bandwidth)
+		c.assume("one host in %d copies for output and fixes at %.3g GB/s", machine.Slow.OneIn, machine.Slow.Bandwidth)
 	}
 	if hardware.Assumed != "" {
 		c.assume("%s", hardware.Assumed)

@@ -11,8 +11,8 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/summary"
 )
 
-// traceEvent is an entry in Chrome's trace format, which Perfetto reads.
-type traceEvent struct {
+// TraceEvent is an entry in Chrome's trace format, which Perfetto reads.
+type TraceEvent struct {
 	Name     string         `json:"name"`
 	Kind     string         `json:"ph"`
 	Process  int            `json:"pid"`
@@ -37,10 +37,10 @@ func strategyLabel(s *summary.Summary) string {
 
 // Trace writes a process for each run and rank, with a track for the host and one for each stream's copies.
 func Trace(out io.Writer, runs []*summary.Summary) error {
-	var events []traceEvent
+	var events []TraceEvent
 	process := 0
 	add := func(name string, track int, start, end time.Duration, args map[string]any) {
-		events = append(events, traceEvent{
+		events = append(events, TraceEvent{
 			name, "X", process, 4*process + track, float64(start) / 1e3, float64(end-start) / 1e3, args,
 		})
 	}
@@ -54,12 +54,12 @@ func Trace(out io.Writer, runs []*summary.Summary) error {
 			if gpu := rank.Placement.GPU; gpu != nil {
 				name += ", " + gpu.UUID
 			}
-			events = append(events, traceEvent{
+			events = append(events, TraceEvent{
 				Name: "process_name", Kind: "M", Process: process,
 				Args: map[string]any{"name": fmt.Sprint(name, ", rank ", rank.Rank)},
 			})
 			for track, name := range []string{"host", "compute stream", "side stream"} {
-				events = append(events, traceEvent{
+				events = append(events, TraceEvent{
 					Name: "thread_name", Kind: "M", Process: process, Thread: 4*process + track,
 					Args: map[string]any{"name": name},
 				})
@@ -90,6 +90,11 @@ func Trace(out io.Writer, runs []*summary.Summary) error {
 	if runs[0].Wrong != "" {
 		about["wrong"] = runs[0].Wrong
 	}
+	return WriteTrace(out, events, about)
+}
+
+// WriteTrace writes events, and what a viewer shows about the whole trace.
+func WriteTrace(out io.Writer, events []TraceEvent, about map[string]any) error {
 	return json.NewEncoder(out).Encode(map[string]any{
 		"traceEvents": events, "displayTimeUnit": "ms", "otherData": about,
 	})

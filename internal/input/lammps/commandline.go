@@ -1,0 +1,54 @@
+package lammps
+
+import (
+	"slices"
+	"strings"
+)
+
+// CommandLine is what lmp's own flags say.
+type CommandLine struct {
+	Script    string // or "" for standard input
+	Log       string // or "" for none
+	Variables map[string][]string
+	Suffix    bool     // -sf kk
+	Package   []string // -pk kokkos, as a command of a script
+}
+
+// ParseCommandLine passes over all words that it does not know, such as a launcher's.
+func ParseCommandLine(words []string) CommandLine {
+	c := CommandLine{Log: "log.lammps", Variables: map[string][]string{}}
+	for k := 0; k+1 < len(words); k++ {
+		// A flag's first value may be anything, and the next word with a dash ends the others.
+		end := min(k+2, len(words))
+		if words[k] == "-var" || words[k] == "-v" {
+			end = min(k+3, len(words))
+		}
+		for end < len(words) && !strings.HasPrefix(words[end], "-") {
+			end++
+		}
+		values := words[k+1 : end]
+		switch words[k] {
+		case "-in", "-i":
+			c.Script = values[0]
+		case "-log", "-l":
+			c.Log = values[0]
+		case "-suffix", "-sf":
+			c.Suffix = slices.Contains(values, "kk")
+		case "-package", "-pk":
+			if values[0] == "kokkos" {
+				c.Package = append([]string{"package"}, values...)
+			}
+		case "-var", "-v":
+			if len(values) > 1 && c.Variables[values[0]] == nil {
+				c.Variables[values[0]] = values[1:]
+			}
+		default:
+			continue
+		}
+		k = end - 1
+	}
+	if c.Log == "none" {
+		c.Log = ""
+	}
+	return c
+}

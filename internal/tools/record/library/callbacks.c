@@ -1,0 +1,263 @@
+// The functions that Kokkos calls. There are none for kernels, since older releases fence around those.
+#include "tables.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+Tables tables; // all zero, so that it takes no room in the file, and memory only where it is used
+
+typedef struct {
+  char name[NAME_BYTES];
+} Space;
+
+// A copy's latency is small beside the time of this many bytes, so such copies give the link's speed.
+enum { LARGE_COPY = 256 << 10 };
+
+static _Thread_local struct {
+  bool under_way, fenced;
+  int way, array, site;
+  int64_t bytes, called_ns, start_ns;
+  const void *host;
+} copy;
+
+static _Thread_local struct {
+  int depth; // a fence of all devices has one for each inside it
+  bool before_copy;
+  int64_t start_ns;
+} fence;
+
+// Of the present loop: how often each of its calls was entered, the most of those, and the last call.
+static int64_t entries[MAX_CALLS], steps;
+static int last_call;
+
+static int span_limit;
+static int64_t slots;
+static Total setup[2]; // since the last loop
+
+static bool is_active(void) { return atomic_load_explicit(&tables.active, memory_order_relaxed); }
+
+static bool is_per_atom(const char *label) { return strncmp(label, "atom:", 5) == 0; }
+
+// Managed memory is left out, since the driver moves its pages unseen.
+static bool is_device(const char *space) {
+  static const char *const names[] = {"Cuda", "HIP", "SYCLDeviceUSM", "OpenMPTargetSpace", "OpenACCSpace"};
+  for (size_t k = 0; k < sizeof names / sizeof *names; k++)
+    if (space[0] == names[k][0] && strcmp(space, names[k]) == 0) return true;
+  return false;
+}
+
+static int new_array(const char *name, size_t length) {
+  Array *array = &tables.array[tables.arrays];
+  memcpy(array->name, name, length);
+  array->changed_at = array->last_row = NONE;
+  return tables.arrays++;
+}
+
+// array_named gives a view and its mirror on the host one entry. Entry 0 takes those that do not fit.
+static int array_named(const char *label) {
+  enum { BUCKETS = 1024 };
+  static int bucket[BUCKETS];
+  size_t length = strlen(label);
+  if (length > 7 && memcmp(label + length - 7, "_mirror", 7) == 0) length -= 7;
+  if (length >= NAME_BYTES) length = NAME_BYTES - 1;
+  unsigned at = 0;
+  for (size_t k = 0; k < length; k++) at = 31 * at + (unsigned char)label[k];
+  for (at %= BUCKETS; bucket[at]; at = (at + 1) % BUCKETS) {
+    const char *name = tables.array[bucket[at]].name;
+    if (name[length] == 0 && memcmp(name, label, length) == 0) return bucket[at];
+  }
+  return bucket[at] = tables.arrays < MAX_ARRAYS ? new_array(label, length) : 0;
+}
+
+static Run *present_run(void) { return &tables.run[tables.runs - 1]; }
+
+static void extend_loop(int64_t now_ns) {
+  present_run()->ns += now_ns - tables.last_ns;
+  tables.last_ns = now_ns;
+}
+
+static void start_loop(const char *function) {
+  tables.last_ns = elapsed_ns();
+  if (tables.runs < MAX_RUNS) {
+    tables.run[tables.runs++] = (Run){.function = function, .start_ns = tables.last_ns};
+    for (int k = 0; k < tables.arrays; k++) tables.array[k].last_row = NONE;
+    span_limit = tables.spans + (MAX_SPANS - tables.spans) / 2;
+  }
+  Run *run = present_run();
+  run->loops++;
+  run->slots = slots;
+  for (int way = DOWN; way <= UP; way++) add(&run->setup[way], setup[way]);
+  memset(setup, 0, sizeof setup);
+  memset(entries, 0, sizeof entries);
+  steps = 0;
+  last_call = NONE;
+}
+
+// follow_loop returns the caller's site. It counts the steps without reading LAMMPS's memory:
+// the loop makes none of its calls twice in a step, and some in every step.
+static int follow_loop(unsigned hint) {
+  const Caller caller = find_caller(hint);
+  if (caller.loop && !tables.in_loop) start_loop(caller.loop);
+  tables.in_loop = caller.loop != NULL;
+  if (tables.in_loop && caller.call != last_call) {
+    last_call = caller.call;
+    if (++entries[last_call] > steps) {
+      steps++;
+      present_run()->steps++;
+      extend_loop(elapsed_ns());
+    }
+  }
+  return caller.site;
+}
+
+// row_of returns NONE if the table is full.
+static int row_of(int site, int array, int way) {
+  int *last = &tables.array[array].last_row;
+  for (int k = *last; k != NONE; k = tables.row[k].earlier)
+    if (tables.row[k].site == site && tables.row[k].way == way) return k;
+  if (tables.rows == MAX_ROWS) return NONE;
+  tables.row[tables.rows] = (Row){.run = tables.runs - 1, .site = site, .array = array, .way = way, .earlier = *last};
+  return *last = tables.rows++;
+}
+
+static int speed_bin(Total one) {
+  const uint64_t speed = ((uint64_t)one.bytes << 16) / (uint64_t)(one.ns + 1) + 2;
+  const int octave = 63 - __builtin_clzll(speed), bin = 2 * octave + (int)(speed >> (octave - 1) & 1);
+  return bin < SPEED_BINS ? bin : SPEED_BINS - 1;
+}
+
+static void count_in_loop(Total one) {
+  const int64_t wait_ns = copy.start_ns - copy.called_ns;
+  add(&present_run()->copies[copy.way], one);
+  present_run()->kernel_wait_ns += wait_ns;
+  extend_loop(copy.start_ns + one.ns);
+  const int row = row_of(copy.site, copy.array, copy.way);
+  if (row == NONE) return;
+  add(&tables.row[row].total, one);
+  if (tables.spans < span_limit && one.bytes >= 1024)
+    tables.span[tables.spans++] = (Span){row, steps, copy.start_ns, wait_ns, one.ns, one.bytes};
+}
+
+EXPORT void kokkosp_begin_deep_copy(Space to, const char *to_label, const void *to_data, Space from,
+                                    const char *from_label, const void *from_data, uint64_t bytes) {
+  const bool up = is_device(to.name);
+  if (!is_active() || bytes == 0 || up == is_device(from.name)) return;
+  // Filling a view with one value is reported as a copy, but it is a kernel.
+  if (strcmp(from_label, "Scalar") == 0 || strcmp(from_label, "(none)") == 0) return;
+  copy.way = up ? UP : DOWN;
+  copy.bytes = (int64_t)bytes;
+  copy.host = up ? from_data : to_data;
+  pthread_mutex_lock(&tables.lock);
+  copy.array = array_named(up ? to_label : from_label);
+  copy.site = follow_loop((unsigned)copy.array);
+  // An upload is made for the next kernel, but it is caused by the host code that changed the array.
+  Array *array = &tables.array[copy.array];
+  if (up && array->changed_at != NONE) copy.site = array->changed_at;
+  array->changed_at = NONE;
+  pthread_mutex_unlock(&tables.lock);
+  copy.under_way = true;
+  copy.fenced = false;
+  copy.start_ns = copy.called_ns = elapsed_ns();
+}
+
+EXPORT void kokkosp_end_deep_copy(void) {
+  if (!copy.under_way) return;
+  copy.under_way = false;
+  const Total one = {1, copy.bytes, elapsed_ns() - copy.start_ns};
+  pthread_mutex_lock(&tables.lock);
+  Array *array = &tables.array[copy.array];
+  if (tables.in_loop) {
+    count_in_loop(one);
+  } else {
+    add(&setup[copy.way], one);
+    add(&array->outside[copy.way], one);
+  }
+  // With no fence before it, a copy's time may hold kernels, or end before the data has arrived.
+  if (one.bytes >= LARGE_COPY && copy.fenced) add(&tables.speed[copy.way][speed_bin(one)], one);
+  if (one.bytes >= LARGE_COPY && is_per_atom(array->name) && tables.wants_pages) {
+    tables.wants_pages = false;
+    sample_pages(copy.host, (uint64_t)one.bytes);
+  }
+  pthread_mutex_unlock(&tables.lock);
+}
+
+// A fence before a copy waits for earlier kernels. The one after it, which Kokkos names "post", is part of the copy.
+EXPORT void kokkosp_begin_fence(const char *name, uint32_t device, uint64_t *handle) {
+  (void)device;
+  *handle = 0;
+  if (fence.depth++ > 0) return;
+  if (copy.under_way)
+    fence.before_copy = !copy.fenced && !strstr(name, "post");
+  else
+    fence.start_ns = elapsed_ns();
+}
+
+EXPORT void kokkosp_end_fence(uint64_t handle) {
+  (void)handle;
+  if (--fence.depth > 0) return;
+  if (copy.under_way && fence.before_copy) {
+    copy.start_ns = elapsed_ns();
+    copy.fenced = true;
+  } else if (!copy.under_way && is_active()) {
+    const int64_t now_ns = elapsed_ns();
+    pthread_mutex_lock(&tables.lock);
+    follow_loop(0);
+    if (tables.in_loop && now_ns > tables.last_ns) {
+      present_run()->kernel_wait_ns += now_ns - (fence.start_ns > tables.last_ns ? fence.start_ns : tables.last_ns);
+      extend_loop(now_ns);
+    }
+    pthread_mutex_unlock(&tables.lock);
+  }
+}
+
+EXPORT void kokkosp_dual_view_modify(const char *label, const void *data, bool on_device) {
+  (void)data;
+  if (!is_active() || !is_per_atom(label)) return;
+  pthread_mutex_lock(&tables.lock);
+  const int at = array_named(label), site = follow_loop((unsigned)at);
+  if (on_device)
+    tables.array[at].changed_at = NONE;
+  else if (tables.array[at].changed_at == NONE)
+    tables.array[at].changed_at = site;
+  pthread_mutex_unlock(&tables.lock);
+}
+
+// The masks have four bytes a slot in every build, and the memory space of the first says where the atoms are.
+EXPORT void kokkosp_allocate_data(Space space, const char *label, const void *data, uint64_t bytes) {
+  (void)data;
+  if (!is_active() || strcmp(label, "atom:mask") != 0) return;
+  pthread_mutex_lock(&tables.lock);
+  if (!tables.placement.space[0]) memcpy(tables.placement.space, space.name, NAME_BYTES - 1);
+  slots = (int64_t)(bytes / 4);
+  follow_loop(0);
+  if (tables.in_loop) present_run()->slots = slots;
+  pthread_mutex_unlock(&tables.lock);
+}
+
+// The settings start with whether Kokkos must fence around each callback.
+EXPORT void kokkosp_request_tool_settings(uint32_t count, bool *settings) {
+  if (count > 0) settings[0] = false;
+}
+
+EXPORT void kokkosp_init_library(int sequence, uint64_t version, uint32_t devices, void *device_list) {
+  (void)sequence, (void)version, (void)devices, (void)device_list;
+  if (tables.start_ns) return;
+  const int saved = errno;
+  tables.start_ns = clock_ns(CLOCK_MONOTONIC);
+  tables.start_unix_ns = clock_ns(CLOCK_REALTIME);
+  pthread_mutex_init(&tables.lock, NULL);
+  tables.sites = 1;
+  new_array("other", 5);
+  find_placement();
+  find_job();
+  tables.active = tables.wants_pages = true;
+  start_writer();
+  errno = saved;
+}
+
+EXPORT void kokkosp_finalize_library(void) { stop_writer(); }
+
+// LAMMPS may leave by exit, without finalizing Kokkos.
+__attribute__((destructor)) static void at_exit(void) { stop_writer(); }
