@@ -123,3 +123,17 @@ func TestDocsOtherCommands(t *testing.T) {
 		t.Errorf("only these were found: %q", done)
 	}
 }
+
+// Return addresses lie elsewhere on arm64, and may be signed.
+func TestRecordWorksOnArm64(t *testing.T) {
+	const compiler = "aarch64-linux-gnu-gcc"
+	for _, protection := range []string{"-mbranch-protection=none", "-mbranch-protection=standard"} {
+		f := jobFolder(t, "fix 1 all nve; thermo 10; fix 2 all print 1 text; run 100", "HOST_FIX=1",
+			"CC="+compiler+" -Wall -Wextra -Werror "+protection)
+		job := f.exec(binary(), "record", "qemu-aarch64", "-L", "/usr/aarch64-linux-gnu",
+			buildFake(compiler, f.file("lmp"), protection), "-sf", "kk", "-in", "in.lmp")
+		d, text := f.diagnose("mdsync-recording")
+		wantBytes(t, job, d.Ranks[0])
+		wantText(t, text, "for 100 steps", "The fix print at in.lmp:12 causes 100%")
+	}
+}

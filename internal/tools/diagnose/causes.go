@@ -89,6 +89,7 @@ func where(lines []advise.Line, tests ...test) (found []advise.Line) {
 // source is copies that have the same lines to blame.
 type source struct {
 	recording.Site
+	way               recording.Way
 	perAtom, isBuffer bool
 }
 
@@ -103,12 +104,16 @@ func (s source) suspects(lines []advise.Line) []advise.Line {
 	if !s.perAtom {
 		return where(lines, ofClass(s.Class))
 	}
+	if s.Hook == recording.Loop && s.way == recording.Up { // output changes no array
+		lines = slices.DeleteFunc(slices.Clone(lines), actsAt(recording.Output))
+	}
 	choices := [][]advise.Line{where(lines, ofClass(s.Class), onHost)}
 	if strings.HasSuffix(s.Class, "Kokkos") {
 		choices = append(choices, where(lines, startsWith("fix_modify"), actsAt(s.Hook)))
 	}
 	choices = append(choices, where(lines, ofClass(s.Class)), where(lines, actsAt(s.Hook), onHost))
-	if s.Hook == recording.ForwardComm || s.Hook == recording.ReverseComm {
+	if s.Hook == recording.ForwardComm || s.Hook == recording.ReverseComm ||
+		s.Hook == recording.Loop && s.way == recording.Up {
 		choices = append(choices, where(lines, actsAt(recording.Exchange), onHost))
 	}
 	// Another release or build may have a fix on the host that our table has on the GPU.
@@ -146,7 +151,7 @@ func (r *Run) explain(rows []recording.Row, lines []advise.Line) {
 	var sources []source
 	totals, visits := map[source]recording.Total{}, map[source]float64{}
 	for _, row := range rows {
-		s := source{row.Site, row.PerAtom, strings.Contains(row.Array, "buf")}
+		s := source{row.Site, row.Way, row.PerAtom, strings.Contains(row.Array, "buf")}
 		if _, seen := totals[s]; !seen {
 			sources = append(sources, s)
 		}
@@ -167,21 +172,22 @@ func (r *Run) explain(rows []recording.Row, lines []advise.Line) {
 		}
 		r.UnexplainedSeconds = max(r.UnexplainedSeconds-explained*total.Seconds(), 0)
 		if explained < 1 {
-			r.unexplained[shownHook(s.Hook, lines)] += (1 - explained) * total.Seconds()
+			r.unexplained[shownHook(s.Hook, s.way, lines)] += (1 - explained) * total.Seconds()
 			for _, line := range where(lines, actsAt(s.Hook), func(line advise.Line) bool { return line.OnGPU }) {
 				r.suspects = append(r.suspects, fmt.Sprintf("%s (%v)", line.Style, line.Place))
 			}
 		}
 	}
 	for k := range rows {
-		rows[k].Hook = shownHook(rows[k].Hook, lines)
+		rows[k].Hook = shownHook(rows[k].Hook, rows[k].Way, lines)
 	}
 	r.addRows(rows)
 }
 
 // shownHook names the loop's own copies for output, unless a force style may have caused some.
-func shownHook(hook recording.Hook, lines []advise.Line) recording.Hook {
-	if hook == recording.Loop && lines != nil && where(lines, actsAt(recording.Forces), onHost) == nil {
+func shownHook(hook recording.Hook, way recording.Way, lines []advise.Line) recording.Hook {
+	hostForces := where(lines, actsAt(recording.Forces), onHost)
+	if hook == recording.Loop && way == recording.Down && lines != nil && hostForces == nil {
 		return recording.Output
 	}
 	return hook

@@ -120,13 +120,11 @@ func (d *Diagnosis) model(options advise.Options, rows []recording.Row) *advise.
 // relaysForMPI reports whether ghosts went through the host, with no line that asks for it.
 // LAMMPS's warning is not enough by itself, since it is printed even where a setting then overrides it.
 func (d *Diagnosis) relaysForMPI(model *advise.Model, rows []recording.Row) bool {
-	relayed := slices.ContainsFunc(rows, func(row recording.Row) bool {
-		return row.PerAtom && row.Hook == recording.ForwardComm
-	})
 	asked := slices.ContainsFunc(slices.Concat(model.Passes...), func(run *advise.ModelledRun) bool {
 		return slices.ContainsFunc(run.Lines, actsAt(recording.ForwardComm))
 	})
-	return d.recording.Size > 1 && relayed && !asked && (d.recording.Log.Unaware || !d.recording.HasLog)
+	r := d.recording
+	return r.Size > 1 && recording.Relays(rows) && !asked && (r.Log.Unaware || !r.HasLog)
 }
 
 // Inputs lists the files that were read, so that no output replaces one.

@@ -104,7 +104,7 @@ func (r *Run) heading() string {
 }
 
 // matters leaves out the details of a run that has nothing to cure.
-func (r *Run) matters() bool { return r.share(r.CopySeconds) >= negligible }
+func (r *Run) matters() bool { return r.share(r.CopySeconds) >= recording.Noticeable }
 
 func (r *Run) cost(spent float64) string {
 	return fmt.Sprintf("%s, or %s of the run", seconds(spent), percent(r.share(spent)))
@@ -183,11 +183,12 @@ func (r *Run) copyTable() table {
 			break
 		}
 		var arrays []string
-		for _, c := range group[:min(len(group), mostArrays)] {
+		for k, c := range group {
+			if k == mostArrays || k > 0 && r.share(c.Seconds) < 0.001 {
+				arrays = append(arrays, fmt.Sprintf("and %d more", len(group)-k))
+				break
+			}
 			arrays = append(arrays, c.Array+" "+percent(r.share(c.Seconds)))
-		}
-		if more := len(group) - mostArrays; more > 0 {
-			arrays = append(arrays, fmt.Sprintf("and %d more", more))
 		}
 		t = append(t, []string{
 			string(group[0].Hook), group[0].Direction, humanize.Bytes(uint64(bytes)), seconds(spent),

@@ -3,6 +3,7 @@ package recording
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mdsync/mdsync/internal/fault"
@@ -27,7 +28,7 @@ type Span struct {
 
 // details is the second line of a rank's file.
 type details struct {
-	Sites  [][]string `json:"sites"`
+	Sites  []stack `json:"sites"`
 	Arrays []struct {
 		Name    string `json:"name"`
 		Outside Totals `json:"outside"`
@@ -40,11 +41,7 @@ var errIndex = errors.New("an entry refers to one that the file does not have")
 func within(index int64, length int) bool { return index >= 0 && index < int64(length) }
 
 func (d details) rows(runs int) (rows []Row) {
-	const mostCallers = 8
-	sites := make([]*Site, len(d.Sites))
-	if len(sites) > 0 {
-		sites[0] = &Site{Hook: Setup}
-	}
+	sites := sitesOf(d.Sites)
 	add := func(row Row) {
 		if !plausible(row.Total[:]...) {
 			fault.Raisef("a total of %.40q is out of range", row.Array)
@@ -56,11 +53,8 @@ func (d details) rows(runs int) (rows []Row) {
 		if !within(r[0], runs) || !within(r[1], len(sites)) || !within(r[2], len(d.Arrays)) || !within(r[3], 2) {
 			fault.Raise(errIndex)
 		}
-		if callers := d.Sites[r[1]]; sites[r[1]] == nil {
-			sites[r[1]] = new(siteOf(callers[:min(len(callers), mostCallers)]))
-		}
 		add(Row{
-			Run: int(r[0]), Site: *sites[r[1]], Array: d.Arrays[r[2]].Name, Way: Way(r[3]),
+			Run: int(r[0]), Site: sites[r[1]], Array: d.Arrays[r[2]].Name, Way: Way(r[3]),
 			Total: Total{float64(r[4]), float64(r[5]), float64(r[6])},
 		})
 	}
@@ -74,6 +68,11 @@ func (d details) rows(runs int) (rows []Row) {
 	return rows
 }
 
+// Relays reports whether ghost atoms went through the host, as they do if MPI is not GPU-aware.
+func Relays(rows []Row) bool {
+	return slices.ContainsFunc(rows, func(row Row) bool { return row.PerAtom && row.Hook == ForwardComm })
+}
+
 // Details reads the rest of a rank's file: all copies by row, and the first large ones of each run one by one.
 func (r *Rank) Details() (rows []Row, spans []Span, err error) {
 	err = fault.Try(func() {
@@ -82,6 +81,9 @@ func (r *Rank) Details() (rows []Row, spans []Span, err error) {
 			Spans [][6]int64 `json:"spans"`
 		}
 		fault.Raise(decodeLines(r.path, &struct{}{}, &second, &third))
+		if len(second.Sites) > maxEntries || len(second.Arrays) > maxEntries || len(second.Rows) > 8*maxEntries {
+			fault.Raisef("its tables are larger than the library's")
+		}
 		rows = second.rows(len(r.Runs))
 		for _, s := range third.Spans {
 			if !within(s[0], len(second.Rows)) {

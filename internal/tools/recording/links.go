@@ -15,7 +15,7 @@ type Links struct {
 // SlowRank is a rank that copies much more slowly than others do.
 type SlowRank struct {
 	*Rank
-	Way    Way     // in which it is furthest behind
+	Way    Way     // Down, unless it is slow only the other way
 	GBPerS float64 // in that way
 	// LostSeconds is how much longer it copied than a typical rank that is not slow. All others wait for that long.
 	LostSeconds float64
@@ -73,10 +73,10 @@ func (r *Recording) Links() (links Links) {
 	var behind []SlowRank
 	var healthySeconds []float64
 	for _, rank := range r.Ranks {
-		worst, factor := SlowRank{}, slowFactor
-		for way, usual := range links.Usual {
-			if speed := rank.sustainedGBPerS(Way(way)); speed > 0 && speed < factor*usual {
-				worst, factor = SlowRank{Rank: rank, Way: Way(way), GBPerS: speed}, speed/usual
+		var worst SlowRank
+		for _, way := range []Way{Up, Down} {
+			if speed := rank.sustainedGBPerS(way); speed > 0 && speed < slowFactor*links.Usual[way] {
+				worst = SlowRank{Rank: rank, Way: way, GBPerS: speed}
 			}
 		}
 		if copies, _ := rank.Timed(); worst.Rank == nil {

@@ -49,6 +49,11 @@ func (r *Recording) takeFromLog(rank *Rank) {
 // AsLog returns what the job's log says, or else what the library counted, which lacks the atoms.
 func (r *Recording) AsLog() (lammps.Log, error) {
 	log := r.Log
+	rows, _, err := r.Busiest().Details()
+	if err != nil {
+		return log, err
+	}
+	log.Unaware = r.Size > 1 && Relays(rows)
 	if log.Runs != nil {
 		return log, nil
 	}

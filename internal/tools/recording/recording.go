@@ -33,7 +33,9 @@ const (
 const (
 	// MaxRanks is the most that are read.
 	MaxRanks = 1 << 17
-	maxRuns  = 100 // as in the library
+	// These are as in the library.
+	maxRuns    = 100
+	maxEntries = 1024
 )
 
 // Recording is one job.

@@ -77,6 +77,34 @@ func hookOf(class, method string) Hook {
 	return ""
 }
 
+// stack is a site as the library writes it.
+type stack struct {
+	Call    int      `json:"call"` // which of the loop's calls it is in
+	Callers []string `json:"callers"`
+}
+
+// sitesOf takes the library's table, whose first entry stands for all that is outside the loops.
+func sitesOf(stacks []stack) (sites []Site) {
+	const mostCallers = 8
+	hooks := map[int]Hook{}
+	for k, s := range stacks {
+		site := siteOf(s.Callers[:min(len(s.Callers), mostCallers)])
+		if k == 0 {
+			site.Hook = Setup
+		} else if site.Hook != Loop && site.Hook != Unknown {
+			hooks[s.Call] = site.Hook
+		}
+		sites = append(sites, site)
+	}
+	// A function that ends by marking the arrays has left the stack by then, but its other copies name it.
+	for k, s := range stacks {
+		if hook, known := hooks[s.Call]; known && sites[k].Hook == Loop {
+			sites[k].Hook = hook
+		}
+	}
+	return sites
+}
+
 // siteOf takes the callers from the innermost. The outermost that it knows gives the hook.
 func siteOf(callers []string) Site {
 	site := Site{Hook: Loop}

@@ -1,4 +1,4 @@
-// The functions that Kokkos calls. There are none for kernels, since older releases fence around those.
+// The functions that Kokkos calls.
 #include "tables.h"
 
 #include <errno.h>
@@ -22,11 +22,14 @@ static _Thread_local struct {
   const void *host;
 } copy;
 
+// Outside copies, the host waits for kernels in fences, and in launches that need the previous kernel's buffers.
 static _Thread_local struct {
-  int depth; // a fence of all devices has one for each inside it
-  bool before_copy;
+  int depth; // a launch may hold fences
   int64_t start_ns;
-} fence;
+} waiting;
+
+// Kokkos gives each end of a fence or a launch the handle that its start has set.
+enum { IGNORED, WAIT, BEFORE_COPY };
 
 // Of the present loop: how often each of its calls was entered, the most of those, and the last call.
 static int64_t entries[MAX_CALLS], steps;
@@ -74,12 +77,13 @@ static int array_named(const char *label) {
 static Run *present_run(void) { return &tables.run[tables.runs - 1]; }
 
 static void extend_loop(int64_t now_ns) {
+  if (now_ns < tables.last_ns) return;
   present_run()->ns += now_ns - tables.last_ns;
   tables.last_ns = now_ns;
 }
 
-static void start_loop(const char *function) {
-  tables.last_ns = elapsed_ns();
+static void start_loop(const char *function, int64_t now_ns) {
+  tables.last_ns = now_ns;
   if (tables.runs < MAX_RUNS) {
     tables.run[tables.runs++] = (Run){.function = function, .start_ns = tables.last_ns};
     for (int k = 0; k < tables.arrays; k++) tables.array[k].last_row = NONE;
@@ -95,18 +99,20 @@ static void start_loop(const char *function) {
   last_call = NONE;
 }
 
+enum { NOW = -1 }; // saves reading the clock where the time is seldom needed
+
 // follow_loop returns the caller's site. It counts the steps without reading LAMMPS's memory:
 // the loop makes none of its calls twice in a step, and some in every step.
-static int follow_loop(unsigned hint) {
+static int follow_loop(unsigned hint, int64_t now_ns) {
   const Caller caller = find_caller(hint);
-  if (caller.loop && !tables.in_loop) start_loop(caller.loop);
+  if (caller.loop && !tables.in_loop) start_loop(caller.loop, now_ns == NOW ? elapsed_ns() : now_ns);
   tables.in_loop = caller.loop != NULL;
   if (tables.in_loop && caller.call != last_call) {
     last_call = caller.call;
     if (++entries[last_call] > steps) {
       steps++;
       present_run()->steps++;
-      extend_loop(elapsed_ns());
+      extend_loop(now_ns == NOW ? elapsed_ns() : now_ns);
     }
   }
   return caller.site;
@@ -151,7 +157,7 @@ EXPORT void kokkosp_begin_deep_copy(Space to, const char *to_label, const void *
   copy.host = up ? from_data : to_data;
   pthread_mutex_lock(&tables.lock);
   copy.array = array_named(up ? to_label : from_label);
-  copy.site = follow_loop((unsigned)copy.array);
+  copy.site = follow_loop((unsigned)copy.array, NOW);
   // An upload is made for the next kernel, but it is caused by the host code that changed the array.
   Array *array = &tables.array[copy.array];
   if (up && array->changed_at != NONE) copy.site = array->changed_at;
@@ -183,40 +189,55 @@ EXPORT void kokkosp_end_deep_copy(void) {
   pthread_mutex_unlock(&tables.lock);
 }
 
-// A fence before a copy waits for earlier kernels. The one after it, which Kokkos names "post", is part of the copy.
+// The top byte of a device's number is its back end. Serial, OpenMP, HPX and Threads run on the host.
+static uint64_t begin_wait(uint32_t device) {
+  const uint32_t back_end = device >> 24;
+  if (copy.under_way || back_end <= 1 || back_end == 5 || back_end == 6 || !is_active()) return IGNORED;
+  if (waiting.depth++ == 0) waiting.start_ns = elapsed_ns();
+  return WAIT;
+}
+
+static void end_wait(uint64_t handle) {
+  if (handle != WAIT || --waiting.depth > 0) return;
+  const int64_t now_ns = elapsed_ns();
+  pthread_mutex_lock(&tables.lock);
+  if (follow_loop(0, waiting.start_ns) != 0) {
+    present_run()->kernel_wait_ns += now_ns - (waiting.start_ns > tables.last_ns ? waiting.start_ns : tables.last_ns);
+    extend_loop(now_ns);
+  }
+  pthread_mutex_unlock(&tables.lock);
+}
+
+// The fences before a copy, one for each back end, wait for earlier kernels.
+// Those after it, which Kokkos names "post", are part of the copy.
 EXPORT void kokkosp_begin_fence(const char *name, uint32_t device, uint64_t *handle) {
-  (void)device;
-  *handle = 0;
-  if (fence.depth++ > 0) return;
-  if (copy.under_way)
-    fence.before_copy = !copy.fenced && !strstr(name, "post");
-  else
-    fence.start_ns = elapsed_ns();
+  *handle = copy.under_way && !strstr(name, "post") ? BEFORE_COPY : begin_wait(device);
 }
 
 EXPORT void kokkosp_end_fence(uint64_t handle) {
-  (void)handle;
-  if (--fence.depth > 0) return;
-  if (copy.under_way && fence.before_copy) {
+  if (handle == BEFORE_COPY) {
     copy.start_ns = elapsed_ns();
     copy.fenced = true;
-  } else if (!copy.under_way && is_active()) {
-    const int64_t now_ns = elapsed_ns();
-    pthread_mutex_lock(&tables.lock);
-    follow_loop(0);
-    if (tables.in_loop && now_ns > tables.last_ns) {
-      present_run()->kernel_wait_ns += now_ns - (fence.start_ns > tables.last_ns ? fence.start_ns : tables.last_ns);
-      extend_loop(now_ns);
-    }
-    pthread_mutex_unlock(&tables.lock);
   }
+  end_wait(handle);
 }
+
+#define LAUNCH_CALLBACKS(kind)                                                                                         \
+  EXPORT void kokkosp_begin_parallel_##kind(const char *name, uint32_t device, uint64_t *handle) {                     \
+    (void)name;                                                                                                        \
+    *handle = begin_wait(device);                                                                                      \
+  }                                                                                                                    \
+  EXPORT void kokkosp_end_parallel_##kind(uint64_t handle) { end_wait(handle); }
+
+LAUNCH_CALLBACKS(for)
+LAUNCH_CALLBACKS(reduce)
+LAUNCH_CALLBACKS(scan)
 
 EXPORT void kokkosp_dual_view_modify(const char *label, const void *data, bool on_device) {
   (void)data;
   if (!is_active() || !is_per_atom(label)) return;
   pthread_mutex_lock(&tables.lock);
-  const int at = array_named(label), site = follow_loop((unsigned)at);
+  const int at = array_named(label), site = follow_loop((unsigned)at, NOW);
   if (on_device)
     tables.array[at].changed_at = NONE;
   else if (tables.array[at].changed_at == NONE)
@@ -231,12 +252,12 @@ EXPORT void kokkosp_allocate_data(Space space, const char *label, const void *da
   pthread_mutex_lock(&tables.lock);
   if (!tables.placement.space[0]) memcpy(tables.placement.space, space.name, NAME_BYTES - 1);
   slots = (int64_t)(bytes / 4);
-  follow_loop(0);
+  follow_loop(0, NOW);
   if (tables.in_loop) present_run()->slots = slots;
   pthread_mutex_unlock(&tables.lock);
 }
 
-// The settings start with whether Kokkos must fence around each callback.
+// The settings start with whether Kokkos must fence around each launch, which it does unless it is told not to.
 EXPORT void kokkosp_request_tool_settings(uint32_t count, bool *settings) {
   if (count > 0) settings[0] = false;
 }

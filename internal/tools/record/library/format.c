@@ -1,5 +1,6 @@
 // Prints a rank's file: three lines of JSON, with the totals, the copies by site, and the timeline.
-// A reader of thousands of ranks needs only the first line of most. All numbers are integers, so no locale changes them.
+// A reader of thousands of ranks needs only the first line of most. All numbers are integers, so no locale changes
+// them.
 #include "tables.h"
 
 #include <inttypes.h>
@@ -104,8 +105,9 @@ static void print_job(FILE *out) {
 static void print_details(FILE *out) {
   fputs("{\"sites\":[", out);
   for (int k = 0; k < tables.sites; k++) {
-    fputs(comma(k), out);
+    fprintf(out, "%s{\"call\":%d,\"callers\":", comma(k), (int)tables.site[k].call);
     print_strings(out, tables.site[k].callers, MAX_CALLERS);
+    fputc('}', out);
   }
   fputs("],\"arrays\":[", out);
   for (int k = 0; k < tables.arrays; k++) {
@@ -117,8 +119,8 @@ static void print_details(FILE *out) {
   fputs("],\"rows\":[", out);
   for (int k = 0; k < tables.rows; k++) {
     const Row *r = &tables.row[k];
-    fprintf(out, "%s[%d,%d,%d,%d," INT "," INT "," INT "]", comma(k), r->run, r->site, r->array, r->way,
-            r->total.count, r->total.bytes, r->total.ns);
+    fprintf(out, "%s[%d,%d,%d,%d," INT "," INT "," INT "]", comma(k), r->run, r->site, r->array, r->way, r->total.count,
+            r->total.bytes, r->total.ns);
   }
   fputs("]}\n", out);
 }

@@ -73,7 +73,7 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *argument
   const char *function = function_at((const char *)address - 1);
   if (function && strstr(function, "3runEi")) {
     stack->caller.loop = function;
-    stack->caller.call = call_at(address);
+    walk->site.call = stack->caller.call = call_at(address);
     return _URC_END_OF_STACK;
   }
   if (function) {
@@ -89,8 +89,8 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *argument
 static int site_number(const Site *site) {
   for (int k = 1; k < tables.sites; k++)
     if (memcmp(site, &tables.site[k], sizeof *site) == 0) return k;
-  if (tables.sites < MAX_SITES - 1) tables.site[tables.sites] = *site;
   if (tables.sites < MAX_SITES) tables.sites++;
+  tables.site[tables.sites - 1] = tables.sites < MAX_SITES ? *site : (Site){.call = NONE};
   return tables.sites - 1;
 }
 

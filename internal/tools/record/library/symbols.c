@@ -49,7 +49,8 @@ static void find_symbols(Module *m, const char *file, size_t bytes) {
   m->functions = calloc(count, sizeof *m->functions);
   if (!m->functions) return;
   for (const Symbol *s = symbols; s < symbols + count; s++)
-    if (ELF64_ST_TYPE(s->st_info) == STT_FUNC && s->st_size && s->st_name < names->sh_size) m->functions[m->count++] = s;
+    if (ELF64_ST_TYPE(s->st_info) == STT_FUNC && s->st_size && s->st_name < names->sh_size)
+      m->functions[m->count++] = s;
   qsort(m->functions, m->count, sizeof *m->functions, by_address);
 }
 

@@ -49,6 +49,7 @@ typedef struct {
 // A Site is the LAMMPS functions on the stack of a copy in a loop, from the innermost.
 // Site 0 has none, and stands for all that is outside the loops.
 typedef struct {
+  intptr_t call;                    // as in a Caller. It is as wide as a pointer, so that sites compare as bytes
   const char *callers[MAX_CALLERS]; // as the linker names them, and then NULL
 } Site;
 
