@@ -54,7 +54,9 @@ func (j kokkosJob) script(lines ...string) {
 func (j kokkosJob) lmp(ranks int, settings ...string) (command []string) {
 	switch {
 	case ranks > 1 && j.release == "2024":
-		command = []string{peerProgram("lmp2024", "mpiexec"), "-launcher", "fork", "-iface", "lo", "-n", fmt.Sprint(ranks)}
+		command = []string{
+			peerProgram("lmp2024", "mpiexec"), "-launcher", "fork", "-iface", "lo", "-n", fmt.Sprint(ranks),
+		}
 	case ranks > 1:
 		command = []string{
 			"env", "PRTE_MCA_if_include=lo", peerProgram("lmp", "mpirun"), "--allow-run-as-root", "--oversubscribe",
@@ -62,7 +64,7 @@ func (j kokkosJob) lmp(ranks int, settings ...string) (command []string) {
 		}
 	}
 	return slices.Concat(command,
-		[]string{filepath.Join(copiesFolder, "lmp-kokkos"), "-in", "in.lmp", "-pk", "kokkos", "neigh/thread", "off"}, settings)
+		[]string{filepath.Join(copiesFolder, "lmp-kokkos")}, of("-in in.lmp -pk kokkos neigh/thread off"), settings)
 }
 
 func (j kokkosJob) recorded(command []string, env ...string) (diagnose.Diagnosis, string) {
@@ -104,7 +106,8 @@ func TestRecordedBytesEqualTheRuntimesLog(t *testing.T) {
 			for _, run := range d.Runs {
 				runs = append(runs, fmt.Sprint(run.Line, ":", run.Steps))
 			}
-			if got := strings.Join(runs, " "); !regexp.MustCompile(`^12:30 13:[01] 17:20 17:20 20:25$`).MatchString(got) ||
+			got := strings.Join(runs, " ")
+			if !regexp.MustCompile(`^12:30 13:[01] 17:20 17:20 20:25$`).MatchString(got) ||
 				strings.Contains(text, "No line explains") {
 				j.Errorf("the runs' lines and steps are %s in:\n%s", got, text)
 			}
@@ -153,7 +156,9 @@ func TestRecordNamesTheCostliestLineFirst(t *testing.T) {
 			"fix 2 all print 10 text; pair_style lj/cubic; thermo 5",
 		} {
 			lines := strings.Split(strings.Replace(mix, "lj/cubic", "lj/cubic\npair_coeff * * 1 1", 1), "; ")
-			script := func(lines []string) { j.script(slices.Concat([]string{"fix 1 all nve"}, lines, []string{"run 60"})...) }
+			script := func(lines []string) {
+				j.script(slices.Concat([]string{"fix 1 all nve"}, lines, []string{"run 60"})...)
+			}
 			left := map[string]int64{}
 			for k, line := range lines {
 				script(slices.Delete(slices.Clone(lines), k, k+1))

@@ -45,8 +45,8 @@ func jobFolder(t *testing.T, lines string, env ...string) folder {
 	if _, err := exec.LookPath("cc"); err != nil {
 		t.Skip("recording needs a C compiler")
 	}
-	// Optimizing takes most of the compiler's time, and the last -O counts.
 	f := newFolder(t, env...)
+	// Optimizing takes most of the compiler's time, and the last -O counts.
 	compiler := f.write("quick-cc", "#!/bin/sh\nexec cc \"$@\" -O0 -Wall -Wextra -Werror\n")
 	if err := os.Chmod(compiler, 0o755); err != nil {
 		t.Fatal(err)
@@ -106,7 +106,7 @@ func TestRecordMeasuresAndNamesTheLine(t *testing.T) {
 	wantClose(t, "set-up's time", run.SetupCopySeconds, arraySeconds)
 	wantClose(t, "the speed", d.Ranks[0].DownGBPerS, 1)
 	wantClose(t, "the bytes that go up", run.Bytes.Up, 0.49*24)
-	wantText(t, job.stdout, "The fix print at more.lmp:1 causes 97% of them.", "end_of_step  up")
+	wantText(t, job.stdout, "The fix print at more.lmp:1 causes 97% of the copying.", "end_of_step  up")
 	wantText(t, f.read("d.html"), "&lt;b&gt;text", "fix print: 0.179 s of copies")
 
 	trace := decode[struct{ TraceEvents []struct{ Name, Ph string } }](f, "d.trace")
@@ -190,8 +190,8 @@ func TestRecordInsideALauncherNamesTheSlowRank(t *testing.T) {
 		"numactl --cpunodebind", "ranks 1, 3 share one GPU, GPU-bb.")
 
 	prediction := f.exec(binary(), "predict", "job").stdout
-	wantText(t, prediction, "4 rank(s)", "measured 10 GB/s down", "one host in 4 copies for output and fixes at 0.5 GB/s",
-		"bind the ranks")
+	wantText(t, prediction, "4 rank(s)", "measured 10 GB/s down",
+		"one host in 4 copies for output and fixes at 0.5 GB/s", "bind the ranks")
 
 	var messages string
 	for _, again := range f.launch(ranks, recordFake("--dir", "job")...) {
@@ -206,7 +206,8 @@ func TestRecordInsideALauncherNamesTheSlowRank(t *testing.T) {
 	f.exec("rm", "job/rank-1.jsonl")
 	f.exec("truncate", "--size=-20", "job/rank-3.jsonl")
 	_, text = f.diagnose("job")
-	wantText(t, text, "Rank 2,", "no file for rank 1.", "rank-3.jsonl: the file is cut short", "only 2 of the job's 4 ranks")
+	wantText(t, text, "Rank 2,", "no file for rank 1.", "rank-3.jsonl: the file is cut short",
+		"only 2 of the job's 4 ranks")
 	f.try(binary(), "check", "job", "job").fails(t, 2, "job cannot be compared", "no file for rank 1")
 }
 
@@ -355,7 +356,7 @@ func TestRecordStaysBounded(t *testing.T) {
 	d, text := f.diagnose("mdsync-recording")
 	wantBytes(t, job, d.Ranks[0])
 	wantText(t, text, "The first 99 runs are kept apart, and the last 901 are added up.",
-		"for 10000000 steps in 1000 parts", "The fix print at in.lmp:12 causes 100%")
+		"for 10,000,000 steps in 1000 parts", "The fix print at in.lmp:12 causes 100%")
 	if size := len(f.read("mdsync-recording/rank-0.jsonl")); size > 400<<10 || short == 0 || long > short+1024 {
 		t.Errorf("10 million steps leave %d bytes and take %d kB, and 10,000 take %d kB", size, long, short)
 	}
@@ -402,8 +403,9 @@ func FuzzRecording(f *testing.F) {
 	f.Add(whole)
 	for _, change := range [][2]string{
 		{`"format":1`, `"format":2`}, {`"rank":1`, `"rank":0`}, {`"steps":`, `"steps":-`}, {`"rows":[[0`, `"rows":[[9`},
-		{`"spans":[[`, `"spans":[[99`}, {`"loops":1`, `"loops":0`}, {`"ns":`, `"ns":1e300,"was":`}, {`"runs"`, `"none"`},
-		{`"sites"`, `"none"`}, {`"speeds"`, `"none"`}, {"\n", "\r\n"}, {`"host":"`, `"host":"\u001b[2J\n`},
+		{`"spans":[[`, `"spans":[[99`}, {`"loops":1`, `"loops":0`}, {`"ns":`, `"ns":1e300,"was":`},
+		{`"runs"`, `"none"`}, {`"sites"`, `"none"`}, {`"speeds"`, `"none"`}, {"\n", "\r\n"},
+		{`"host":"`, `"host":"\u001b[2J\n`},
 	} {
 		f.Add(strings.ReplaceAll(whole, change[0], change[1]))
 	}

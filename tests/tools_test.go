@@ -54,11 +54,12 @@ var (
 	placeholders = strings.NewReplacer(
 		" [INPUT]", "", " [NAME]", "", "INPUT", "lj", "SCRIPT", "examples/water.lmp", "FILE", "saved.toml",
 		"REF NEW", "tests/reference/lj.thermo tests/reference/lj.thermo", "in.mine", "tests/reference/mixture.lmp",
+		"FOLDER", "examples/stall-recording", "COMMAND", "tests/copies/lmp-kokkos -in examples/stall.lmp",
 	)
 	// These would take hours, or never end.
 	cutShort = map[string]string{
 		"go run ./tests/bench": " -repeats 1 -only '^LJ, double'", "-fuzz": " -fuzztime 10x",
-		"-tags opencl": " -run DeviceMovesExactBytes",
+		"-tags opencl": " -run DeviceMovesExactBytes", "-bench Recording": " -benchtime 1x",
 	}
 )
 

@@ -31,7 +31,8 @@ func (j *invocation) recordCommand() *cobra.Command {
 					fault.Raise(show(os.Stdout, folder.Exports()))
 				}))
 			case len(args) == 0:
-				return fault.Inputf("record needs the job's command, as in: mdsync record -- lmp -k on g 1 -sf kk -in in.lj")
+				return fault.Inputf("record needs the job's command, as in: " +
+					"mdsync record -- lmp -k on g 1 -sf kk -in in.lj")
 			}
 			return j.record(path, args)
 		},

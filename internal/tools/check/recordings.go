@@ -53,7 +53,8 @@ func wholeRecording(folder string) *recording.Recording {
 		fault.Raisef("%s cannot be compared. %s", folder, r.Gaps)
 	}
 	if space := r.Ranks[0].Space; recording.IsManaged(space) {
-		fault.Raisef("%s cannot be compared: its atoms are in managed memory (%s), whose copies are not seen", folder, space)
+		fault.Raisef("%s cannot be compared: its atoms are in managed memory (%s), whose copies are not seen",
+			folder, space)
 	}
 	return r
 }

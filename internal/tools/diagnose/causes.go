@@ -48,6 +48,8 @@ func actsAt(hook recording.Hook) test {
 
 func onHost(line advise.Line) bool { return !line.OnGPU }
 
+func onGPU(line advise.Line) bool { return line.OnGPU }
+
 func startsWith(prefixes ...string) test {
 	return func(line advise.Line) bool {
 		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(line.Style, prefix) })
@@ -111,10 +113,18 @@ func (s source) suspects(lines []advise.Line) []advise.Line {
 	if strings.HasSuffix(s.Class, "Kokkos") {
 		choices = append(choices, where(lines, startsWith("fix_modify"), actsAt(s.Hook)))
 	}
-	choices = append(choices, where(lines, ofClass(s.Class)), where(lines, actsAt(s.Hook), onHost))
+	if s.Class == "" {
+		choices = append(choices, where(lines, actsAt(s.Hook), onHost))
+	}
+	// A loop on the host copies around every style that it calls on the GPU.
+	choices = append(choices, where(lines, startsWith("run_style")),
+		where(lines, ofClass(s.Class)), where(lines, actsAt(s.Hook), onHost))
 	if s.Hook == recording.ForwardComm || s.Hook == recording.ReverseComm ||
 		s.Hook == recording.Loop && s.way == recording.Up {
 		choices = append(choices, where(lines, actsAt(recording.Exchange), onHost))
+	}
+	if s.Hook == recording.Neighbor {
+		choices = append(choices, where(lines, actsAt(recording.Forces), onHost))
 	}
 	// Another release or build may have a fix on the host that our table has on the GPU.
 	notIntegrator := func(line advise.Line) bool { return !integrators(line) }
@@ -157,6 +167,10 @@ func (r *Run) explain(rows []recording.Row, lines []advise.Line) {
 		}
 		totals[s], visits[s] = totals[s].Plus(row.Total), max(visits[s], row.Count())
 	}
+	// A line gets the reason of its costliest source.
+	slices.SortStableFunc(sources, func(a, b source) int {
+		return cmp.Compare(totals[b].Seconds(), totals[a].Seconds())
+	})
 	r.UnexplainedSeconds = r.CopySeconds // which also has the rows that the library had no room for
 	for _, s := range sources {
 		total, suspects := totals[s], s.suspects(lines)
@@ -172,9 +186,10 @@ func (r *Run) explain(rows []recording.Row, lines []advise.Line) {
 		}
 		r.UnexplainedSeconds = max(r.UnexplainedSeconds-explained*total.Seconds(), 0)
 		if explained < 1 {
-			r.unexplained[shownHook(s.Hook, s.way, lines)] += (1 - explained) * total.Seconds()
-			for _, line := range where(lines, actsAt(s.Hook), func(line advise.Line) bool { return line.OnGPU }) {
-				r.suspects = append(r.suspects, fmt.Sprintf("%s (%v)", line.Style, line.Place))
+			hook := shownHook(s.Hook, s.way, lines)
+			r.unexplained[hook] += (1 - explained) * total.Seconds()
+			for _, line := range where(lines, actsAt(s.Hook), startsWith("fix "), onGPU) {
+				r.fixesAt[hook] = append(r.fixesAt[hook], fmt.Sprintf("%s (%v)", line.Style, line.Place))
 			}
 		}
 	}
@@ -204,11 +219,11 @@ func (r *Run) charge(s source, suspects []advise.Line, total recording.Total) {
 		part := total.Times(max(line.Bytes, least) / weights)
 		cause := r.causeAt(Cause{Place: line.Place, Style: line.Style})
 		cause.Seconds += part.Seconds()
-		cause.Shared = cause.Shared || len(suspects) > 1
+		cause.Shared = cause.Shared || len(suspects) > 1 && part.Seconds() >= cause.Seconds/10
 		if s.perAtom {
 			cause.Bytes += r.perSlotAndStep(part.Bytes())
 		}
-		if s.perAtom || cause.Why == "" {
+		if cause.Why == "" {
 			cause.Why, cause.Instead = reasons(line, s.perAtom)
 		}
 	}
@@ -225,5 +240,5 @@ func reasons(line advise.Line, perAtom bool) (why, instead string) {
 		return "Our table of styles has it on the GPU, but in this build or with these arguments it copies atoms.",
 			"See with lmp -h whether this build has its /kk form."
 	}
-	return "It runs on the GPU, and copies arrays of its own.", cmp.Or(line.Instead, "There is nothing to change.")
+	return "It runs on the GPU, and copies arrays of its own.", "No other way of writing it is known to avoid that."
 }

@@ -40,7 +40,8 @@ func (d *Diagnosis) HTML(out io.Writer) error {
 	for _, c := range all.notableCauses() {
 		const saturated = 0.5 // of the loops' time
 		marks.Note(c.Place, math.Sqrt(min(c.Share/saturated, 1)), fmt.Sprintf(
-			"%s: %s of copies, or %s of the loop's time. %s", c.Style, seconds(c.Seconds), percent(c.Share), c.advice()))
+			"%s: %s of copies, or %s of the loop's time. %s",
+			c.Style, seconds(c.Seconds), percent(c.Share), c.advice()))
 	}
 	var runs []shownRun
 	for _, run := range d.byLine() {

@@ -106,7 +106,8 @@ func (d *Diagnosis) homeOf(rank *recording.Rank) (node int, known bool) {
 		return rank.GPUNode, true
 	}
 	for _, other := range d.recording.Ranks {
-		if memory := other.MemoryNodes(); other.LocalRank == rank.LocalRank && !d.isSlow(other.Rank) && len(memory) == 1 {
+		memory := other.MemoryNodes()
+		if other.LocalRank == rank.LocalRank && !d.isSlow(other.Rank) && len(memory) == 1 {
 			return memory[0], true
 		}
 	}

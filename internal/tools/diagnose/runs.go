@@ -29,9 +29,9 @@ type Run struct {
 	Copies []Copy  `json:"copies"`
 
 	loops, number int64
-	modelled      float64                    // bytes for each slot and step, or NaN
-	unexplained   map[recording.Hook]float64 // seconds
-	suspects      []string                   // the lines that act at those hooks
+	modelled      float64                     // bytes for each slot and step, or NaN
+	unexplained   map[recording.Hook]float64  // seconds
+	fixesAt       map[recording.Hook][]string // those hooks' fixes that should copy nothing
 }
 
 // Copy is all of a run's copies of one array, in one direction, at one hook.
@@ -91,7 +91,10 @@ func (r *Run) name() string {
 }
 
 func newRun() Run {
-	return Run{Causes: []Cause{}, Copies: []Copy{}, modelled: math.NaN(), unexplained: map[recording.Hook]float64{}}
+	return Run{
+		Causes: []Cause{}, Copies: []Copy{}, modelled: math.NaN(),
+		unexplained: map[recording.Hook]float64{}, fixesAt: map[recording.Hook][]string{},
+	}
 }
 
 // wholeJob stands in for the runs where none could be told from set-up.
@@ -213,8 +216,8 @@ func (r *Run) add(more Run) {
 	}
 	for hook, seconds := range more.unexplained {
 		r.unexplained[hook] += seconds
+		r.fixesAt[hook] = append(r.fixesAt[hook], more.fixesAt[hook]...)
 	}
-	r.suspects = append(r.suspects, more.suspects...)
 	r.sort()
 }
 

@@ -10,6 +10,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/words"
@@ -90,7 +91,7 @@ func (d *Diagnosis) rankCaption(shown int) string {
 func (r *Run) heading() string {
 	text := fmt.Sprintf("%s took %s", r.name(), seconds(r.Seconds))
 	if r.Steps > 0 {
-		text += fmt.Sprintf(" for %d steps", r.Steps)
+		text += " for " + english.Plural(int(r.Steps), "step", "")
 	}
 	if r.loops > 1 {
 		text += fmt.Sprintf(" in %d parts", r.loops)
@@ -118,7 +119,7 @@ func (r *Run) notableCauses() []Cause {
 
 func (c Cause) advice() string {
 	if c.Shared {
-		return c.Why + " It shares a hook with another line, and the model has divided that time. " + c.Instead
+		return c.Why + " " + c.Instead + " It shares a hook with another line, and the model has divided that time."
 	}
 	return c.Why + " " + c.Instead
 }
@@ -133,17 +134,7 @@ func (r *Run) remarks() (remarks []string) {
 			r.cost(r.OwnSeconds)+".")
 	}
 	if r.UnexplainedSeconds >= negligible*r.CopySeconds {
-		text := "No line explains " + r.cost(r.UnexplainedSeconds) + "."
-		if hooks := slices.Sorted(maps.Keys(r.unexplained)); hooks != nil {
-			text += fmt.Sprintf(" Most of that is at the hook %s.", slices.MaxFunc(hooks, func(a, b recording.Hook) int {
-				return cmp.Compare(r.unexplained[a], r.unexplained[b])
-			}))
-		}
-		if suspects := slices.Compact(slices.Sorted(slices.Values(r.suspects))); suspects != nil {
-			text += " These act there, though our table has them on the GPU: " +
-				strings.Join(suspects[:min(len(suspects), fault.MaxListed)], ", ") + "."
-		}
-		remarks = append(remarks, text)
+		remarks = append(remarks, r.describeUnexplained())
 	}
 	const fewestSteps, tolerance = 20, 0.3 // a shorter run's start and end weigh too much
 	measured := r.Bytes.Both()
@@ -154,12 +145,30 @@ func (r *Run) remarks() (remarks []string) {
 	return remarks
 }
 
+func (r *Run) describeUnexplained() string {
+	text := "No line explains " + r.cost(r.UnexplainedSeconds) + "."
+	if len(r.unexplained) == 0 {
+		return text
+	}
+	hook := slices.MaxFunc(slices.Sorted(maps.Keys(r.unexplained)), func(a, b recording.Hook) int {
+		return cmp.Compare(r.unexplained[a], r.unexplained[b])
+	})
+	text += fmt.Sprintf(" The largest part is at the hook %s.", hook)
+	if fixes := slices.Compact(slices.Sorted(slices.Values(r.fixesAt[hook]))); fixes != nil {
+		text += " These fixes act there, though our table has them on the GPU: " +
+			strings.Join(fixes[:min(len(fixes), fault.MaxListed)], ", ") + "."
+	}
+	return text
+}
+
 // copyTable has a row for each hook and direction, from the costliest.
 func (r *Run) copyTable() table {
 	const mostArrays = 6
 	var groups [][]Copy
 	for _, c := range r.Copies {
-		at := slices.IndexFunc(groups, func(g []Copy) bool { return g[0].Hook == c.Hook && g[0].Direction == c.Direction })
+		at := slices.IndexFunc(groups, func(g []Copy) bool {
+			return g[0].Hook == c.Hook && g[0].Direction == c.Direction
+		})
 		if at < 0 {
 			groups, at = append(groups, nil), len(groups)
 		}

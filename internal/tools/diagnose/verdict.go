@@ -2,17 +2,13 @@ package diagnose
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/mdsync/mdsync/internal/tools/advise"
 	"github.com/mdsync/mdsync/internal/tools/recording"
 )
 
-// These are shares of the loops' time. Between the two, copies are the verdict if the wait for kernels is shorter.
-const (
-	smallShare = 0.05
-	largeShare = 0.2
-)
+// largeShare is the share of the loops' time from which copies are the verdict.
+const largeShare = 0.1
 
 func verdictf(kind, format string, args ...any) advise.Verdict {
 	return advise.Verdict{Kind: kind, Text: fmt.Sprintf(format, args...)}
@@ -36,7 +32,7 @@ func (d *Diagnosis) verdict() advise.Verdict {
 	case all.loops == 0 && (copies < largeShare || !d.Finished && d.recording.Log.Runs == nil):
 		return verdictf("unknown", "The recording shows no loop, so it cannot tell what share of one the copies "+
 			"take. They took %s of the job's %s, with its set-up.", percent(copies), seconds(all.Seconds))
-	case copies >= largeShare || copies >= smallShare && copies > kernels:
+	case copies >= largeShare:
 		return copiesVerdict(all, whole)
 	case d.recording.Gaps != "":
 		return verdictf("unknown", "Copies take only %s of %s on the ranks that were recorded, "+
@@ -62,21 +58,23 @@ func (d *Diagnosis) slowVerdict(all Run, whole string) advise.Verdict {
 }
 
 func copiesVerdict(all Run, whole string) advise.Verdict {
+	copies, kernels := all.share(all.CopySeconds), all.share(all.KernelWaitSeconds)
 	text := fmt.Sprintf("Copies between host and GPU take %s of %s (%s of %s).",
-		percent(all.share(all.CopySeconds)), whole, seconds(all.CopySeconds), seconds(all.Seconds))
-	if all.KernelWaitSeconds > all.CopySeconds {
-		text = fmt.Sprintf("The wait for the GPU's kernels takes %s of %s, and copies between host and GPU take %s.",
-			percent(all.share(all.KernelWaitSeconds)), whole, percent(all.share(all.CopySeconds)))
+		percent(copies), whole, seconds(all.CopySeconds), seconds(all.Seconds))
+	if rest := 1 - copies - kernels; max(rest, kernels) > copies && all.loops > 0 {
+		largest := map[bool]string{false: "Host code and MPI take", true: "The wait for the GPU's kernels takes"}
+		text = fmt.Sprintf("%s %s of %s, and copies between host and GPU take %s.",
+			largest[kernels > rest], percent(max(rest, kernels)), whole, percent(copies))
 	}
 	switch ofCopies := func(seconds float64) string { return percent(seconds / all.CopySeconds) }; {
 	case all.loops == 0:
 	case len(all.Causes) > 0 && all.Causes[0].Seconds >= max(all.UnexplainedSeconds, all.OwnSeconds):
 		first := all.Causes[0]
-		text += fmt.Sprintf(" %s causes %s of them.", first.subject(), ofCopies(first.Seconds))
+		text += fmt.Sprintf(" %s causes %s of the copying.", first.subject(), ofCopies(first.Seconds))
 	case all.UnexplainedSeconds > all.OwnSeconds:
-		text += fmt.Sprintf(" No line of the script explains %s of them.", ofCopies(all.UnexplainedSeconds))
+		text += fmt.Sprintf(" No line of the script explains %s of the copying.", ofCopies(all.UnexplainedSeconds))
 	default:
-		text += fmt.Sprintf(" LAMMPS makes %s of them itself, when a run starts or ends or lists are built.",
+		text += fmt.Sprintf(" LAMMPS makes %s of the copying itself, when a run starts or ends or lists are built.",
 			ofCopies(all.OwnSeconds))
 	}
 	return advise.Verdict{Kind: "copies", Text: text}
@@ -105,6 +103,8 @@ func seconds(value float64) string {
 		return fmt.Sprintf("%.0f s", value)
 	case value >= 0.1:
 		return fmt.Sprintf("%.3g s", value)
+	case value >= 1e-3:
+		return fmt.Sprintf("%.3g ms", 1e3*value)
 	}
-	return strings.TrimSuffix(fmt.Sprintf("%.1f", 1e3*value), ".0") + " ms"
+	return fmt.Sprintf("%.0f µs", 1e6*value)
 }

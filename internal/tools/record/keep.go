@@ -121,9 +121,11 @@ func (f *Folder) appendLog(path string) (err error) {
 	size, text := fault.Must(log.Stat()).Size(), part(0, 2*end)
 	if size > 2*end {
 		_, tail, _ := strings.Cut(part(size-end, end), "\n")
-		text = text[:strings.LastIndex(text[:end], "\n")+1] + "# mdsync record left out the middle of this log.\n" + tail
+		head := text[:strings.LastIndex(text[:end], "\n")+1]
+		text = head + "# mdsync record left out the middle of this log.\n" + tail
 	}
-	kept := fault.Must(os.OpenFile(filepath.Join(f.Path, recording.LogFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666))
+	const appending = os.O_WRONLY | os.O_CREATE | os.O_APPEND
+	kept := fault.Must(os.OpenFile(filepath.Join(f.Path, recording.LogFile), appending, 0o666))
 	_, err = kept.WriteString(text)
 	return errors.Join(err, kept.Close())
 }

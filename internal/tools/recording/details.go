@@ -46,6 +46,9 @@ func (d details) rows(runs int) (rows []Row) {
 		if !plausible(row.Total[:]...) {
 			fault.Raisef("a total of %.40q is out of range", row.Array)
 		}
+		if row.Array == "VerletKokkos::f_merge_copy" { // the forces of a style on the host go up into this
+			row.Array = "atom:f"
+		}
 		row.Array, row.PerAtom = strings.CutPrefix(row.Array, "atom:")
 		rows = append(rows, row)
 	}

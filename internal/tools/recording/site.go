@@ -89,9 +89,12 @@ func sitesOf(stacks []stack) (sites []Site) {
 	hooks := map[int]Hook{}
 	for k, s := range stacks {
 		site := siteOf(s.Callers[:min(len(s.Callers), mostCallers)])
-		if k == 0 {
+		switch {
+		case k == 0:
 			site.Hook = Setup
-		} else if site.Hook != Loop && site.Hook != Unknown {
+		case s.Call < 0: // the library's table was full
+			site.Hook = Unknown
+		case site.Hook != Loop:
 			hooks[s.Call] = site.Hook
 		}
 		sites = append(sites, site)
@@ -108,9 +111,6 @@ func sitesOf(stacks []stack) (sites []Site) {
 // siteOf takes the callers from the innermost. The outermost that it knows gives the hook.
 func siteOf(callers []string) Site {
 	site := Site{Hook: Loop}
-	if len(callers) == 0 {
-		site.Hook = Unknown
-	}
 	for _, caller := range callers {
 		class, method := methodOf(caller)
 		hook := hookOf(class, method)
