@@ -173,6 +173,23 @@ func TestSlurmRunsTheDocsLines(t *testing.T) {
 	}
 	if !tagged("standin") {
 		f.useSlurmTerminals()
+		f.recordUnderSlurm()
+	}
+}
+
+// recordUnderSlurm has the original report's pattern, one slow host in four, with record inside srun and around it.
+func (f folder) recordUnderSlurm() {
+	f.write("in.lmp", strings.Join(slices.Concat(fluid, strings.Split(plainJob, "; ")), "\n")+"\n")
+	f.write("lmp.sh", `[ "$(hostname)" != host3 ] || export GB_PER_S=0.1; exec `+fakeLMP()+` -sf kk -in in.lmp`)
+	for name, line := range map[string]string{
+		"inside": "srun -N 4 -n 8 ./mdsync record --dir inside -- sh lmp.sh",
+		"around": "./mdsync record --dir around -- srun -N 4 -n 8 sh lmp.sh",
+	} {
+		f.exec("sh", "-c", line)
+		if d, text := f.diagnose(name); !slices.Equal(d.SlowRanks, []int{4, 5}) || len(d.Ranks) != 8 ||
+			!strings.Contains(d.Verdict.Text, "on host host3") {
+			f.Errorf("%s:\n%s", line, text)
+		}
 	}
 }
 

@@ -252,7 +252,7 @@ func TestRecordPassesOnStatusAndSignals(t *testing.T) {
 		if killed.status != 128+int(signal) {
 			t.Errorf("%+v", killed)
 		}
-		wantText(t, killed.stdout, "The job was killed, failed, or is still running.", "in.lmp:11: thermo")
+		wantText(t, killed.stdout, "The job was killed, failed or is still running", "in.lmp:11: thermo")
 	}
 }
 
@@ -295,6 +295,7 @@ func TestRecordSaysWhyNothingWasRecorded(t *testing.T) {
 		"echo 'LAMMPS (22 Jul 2025)\nKOKKOS mode is enabled' >log.lammps": "the launcher must pass on KOKKOS_TOOLS_LIBS",
 	} {
 		f := jobFolder(t, plainJob)
+		f.write("log.lammps", "LAMMPS, in an earlier job")
 		f.try(binary(), "record", "sh", "-c", job+"; exit 3").fails(t, 3, "nothing was recorded", want)
 		if _, err := os.Stat(f.file("mdsync-recording")); err == nil {
 			t.Error("an empty recording is left")

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -27,7 +26,7 @@ func (j *invocation) recordCommand() *cobra.Command {
 			case exports:
 				return fault.Input(fault.Try(func() {
 					folder := record.Check(path)
-					folder.Prepare()
+					folder.Prepare(func() {})
 					fault.Raise(show(os.Stdout, folder.Exports()))
 				}))
 			case len(args) == 0:
@@ -50,17 +49,16 @@ func (j *invocation) recordCommand() *cobra.Command {
 // record refuses before the job starts, or else ends with the job's own status, whatever happens to the diagnosis.
 func (j *invocation) record(path string, command []string) error {
 	var folder *record.Folder
-	start := time.Now()
 	err := fault.Try(func() {
 		folder = record.Check(path)
 		job := folder.Command(command)
+		checkOutputs := func() { fault.Raise(j.files.claim(command[1:])) }
 		if rank := comm.LaunchedJob().Rank; rank > 0 {
-			folder.Join(rank)
+			folder.Join(rank, checkOutputs)
 			fault.Raise(record.Become(job))
 		}
-		folder.Prepare()
+		folder.Prepare(checkOutputs)
 		if err := fault.Try(func() {
-			fault.Raise(j.files.claim(command[1:]))
 			fault.Raise(j.files.setAside())
 			j.jobStatus = new(fault.Must(folder.Run(job)))
 		}); err != nil {
@@ -71,7 +69,7 @@ func (j *invocation) record(path string, command []string) error {
 	if err != nil {
 		return fault.Input(err)
 	}
-	fault.Raise(folder.Complete(command, start))
+	fault.Raise(folder.Complete())
 	diagnosis := fault.Must(diagnose.Of(path, advise.Options{}))
 	fault.Raise(j.files.claim(diagnosis.Inputs()))
 	return errors.Join(show(j.screen(), "\n"), j.report(diagnosis))

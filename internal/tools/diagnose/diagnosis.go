@@ -74,7 +74,8 @@ func (d *Diagnosis) describeRecording(timed *recording.Rank) {
 		d.find("missing-ranks", "%s", d.recording.Gaps)
 	}
 	if !d.Finished {
-		d.find("unfinished", "The job was killed, failed, or is still running. The recording has its first %s.",
+		d.find("unfinished", "The recording has only the job's first %s. "+
+			"The job was killed, failed or is still running, or the disk filled up.",
 			seconds(timed.NS/1e9))
 	}
 	if len(timed.Runs) == 0 && timed.Outside.Both().Count() > 0 {

@@ -29,6 +29,9 @@ type Folder struct {
 	library  string // an absolute path
 	compiler []string
 	made     bool
+
+	log       string    // as the command names it
+	logBefore time.Time // when an earlier job wrote that
 }
 
 // Check refuses what would keep any rank from recording. It writes nothing.
@@ -57,30 +60,42 @@ func (f *Folder) refuseAsUsed() {
 	fault.Raisef("%s already holds a recording: move it away, or give --dir another folder", f.Path)
 }
 
-// Prepare makes the folder, which must be new or empty, and builds the library into it.
-func (f *Folder) Prepare() {
+// create makes the folder, which must hold nobody else's files, and lets the caller refuse its other outputs.
+func (f *Folder) create(joining bool, checkOutputs func()) {
 	entries, err := os.ReadDir(f.Path)
 	f.made = errors.Is(err, fs.ErrNotExist)
-	if !f.made {
-		fault.Raise(err)
+	if f.made {
+		err = os.MkdirAll(f.Path, 0o777)
 	}
-	if ranks, _ := recording.RanksIn(f.Path); ranks != nil {
+	fault.Raise(err)
+	ranks, _ := recording.RanksIn(f.Path)
+	if ranks != nil && !joining {
 		f.refuseAsUsed()
 	}
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), libraryFile) && entry.Name() != recording.CommandFile {
+		own := strings.HasPrefix(entry.Name(), libraryFile) || entry.Name() == recording.CommandFile
+		if !own && ranks == nil {
 			fault.Raisef("%s holds other files, such as %s: give --dir a new or empty folder", f.Path, entry.Name())
 		}
 	}
+	if err := fault.Try(checkOutputs); err != nil {
+		f.Discard()
+		fault.Raise(err)
+	}
+}
+
+// Prepare makes the folder, and builds the library into it. checkOutputs may raise a fault.
+func (f *Folder) Prepare(checkOutputs func()) {
+	f.create(false, checkOutputs)
 	if err := f.install(os.Rename); err != nil {
 		f.Discard()
 		fault.Raise(err)
 	}
 }
 
-// Join is Prepare for the other ranks, where a launcher starts this command for each.
-// They wait for rank 0's library, and build their own only if it does not come.
-func (f *Folder) Join(rank int) {
+// Join is Prepare for the other ranks, where a launcher starts this command for each. They wait for rank 0's library.
+// If it does not come, they do as rank 0 did, and so refuse what it has refused.
+func (f *Folder) Join(rank int, checkOutputs func()) {
 	const patience, pause = 10 * time.Second, 100 * time.Millisecond
 	if _, err := os.Stat(filepath.Join(f.Path, recording.RankFile(rank))); err == nil {
 		f.refuseAsUsed()
@@ -90,6 +105,7 @@ func (f *Folder) Join(rank int) {
 			return
 		}
 	}
+	f.create(true, checkOutputs)
 	// A link, unlike a rename, cannot take away a library that another host has loaded.
 	if err := f.install(os.Link); !errors.Is(err, fs.ErrExist) {
 		fault.Raise(err)
@@ -103,10 +119,7 @@ func (f *Folder) install(publish func(from, to string) error) error {
 	}
 	host, _ := os.Hostname() // it only makes the name unique
 	part := fmt.Sprintf("%s.%s.%d", f.library, host, os.Getpid())
-	err = os.MkdirAll(f.Path, 0o777)
-	if err == nil {
-		err = os.WriteFile(part, library, 0o777)
-	}
+	err = os.WriteFile(part, library, 0o777)
 	if err == nil {
 		err = publish(part, f.library)
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/input/datafile"
-	"github.com/mdsync/mdsync/internal/input/lammps"
 	"github.com/mdsync/mdsync/internal/text/textfile"
 	"github.com/mdsync/mdsync/internal/tools/advise"
 	"github.com/mdsync/mdsync/internal/tools/recording"
@@ -22,33 +21,37 @@ import (
 
 // Complete adds what the library cannot know of, once the job has ended: the files that the script reads,
 // and the logs that it opens. It returns an error if no rank has recorded anything.
-func (f *Folder) Complete(command []string, start time.Time) (err error) {
+func (f *Folder) Complete() (err error) {
 	defer fault.Catch(&err)
 	if ranks, _ := recording.RanksIn(f.Path); ranks == nil {
 		f.Discard()
-		return whyNothing(command, start)
+		return f.whyNothing()
 	}
 	r := fault.Must(recording.Read(f.Path))
 	if r.Job() == nil {
 		f.keepStandardInput()
 	}
 	if job := r.Job(); job != nil && job.Directory != "" {
-		// On a full disk the recording is still of use, and the diagnosis says what it lacks.
-		_ = f.keepInputs(job, start)
+		// If the disk is full, the files are read from where the job had them.
+		if f.keepInputs(job) != nil {
+			_ = os.RemoveAll(filepath.Join(f.Path, recording.InputsDir))
+		}
 	}
 	return nil
 }
 
-func writtenSince(path string, start time.Time) bool {
-	const clockSkew = 2 * time.Second // of a file server
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && info.ModTime().After(start.Add(-clockSkew))
+// modified returns the zero time if there is no plain file.
+func modified(path string) time.Time {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		return info.ModTime()
+	}
+	return time.Time{}
 }
 
-func whyNothing(command []string, start time.Time) error {
+func (f *Folder) whyNothing() error {
 	const nothing = "nothing was recorded, since "
-	if log := lammps.ParseCommandLine(command).Log; writtenSince(log, start) {
-		head, _ := textfile.Parse(log, func(text io.Reader, _ string) ([]byte, error) {
+	if modified(f.log).After(f.logBefore) {
+		head, _ := textfile.Parse(f.log, func(text io.Reader, _ string) ([]byte, error) {
 			return io.ReadAll(io.LimitReader(text, 4096))
 		})
 		if text := string(head); strings.Contains(text, "LAMMPS") || strings.Contains(text, "KOKKOS") {
@@ -74,7 +77,7 @@ func (f *Folder) keepStandardInput() {
 	}
 }
 
-func (f *Folder) keepInputs(job *recording.Job, start time.Time) error {
+func (f *Folder) keepInputs(job *recording.Job) error {
 	model, err := advise.ModelOf(advise.Options{Job: job, GPUAware: "on"})
 	if err != nil {
 		return err
@@ -92,8 +95,10 @@ func (f *Folder) keepInputs(job *recording.Job, start time.Time) error {
 			keep(name, headerText(header))
 		}
 	}
+	// This file was written as the job started, by the file server's own clock.
+	start := modified(filepath.Join(f.Path, recording.CommandFile))
 	for _, name := range model.Logs {
-		if name != job.CommandLine.Log && writtenSince(job.Locate(name), start) {
+		if name != job.CommandLine.Log && modified(job.Locate(name)).After(start) {
 			errs = append(errs, f.appendLog(job.Locate(name)))
 		}
 	}

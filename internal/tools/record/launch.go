@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/input/lammps"
 	"github.com/mdsync/mdsync/internal/tools/recording"
 )
 
@@ -77,6 +78,8 @@ func (f *Folder) Run(job *exec.Cmd) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
+	f.log = lammps.ParseCommandLine(job.Args).Log
+	f.logBefore = modified(f.log)
 	arrivals := make(chan os.Signal, len(forwarded))
 	for _, s := range forwarded {
 		if !signal.Ignored(s) { // as under nohup, where the job must go on ignoring it
@@ -93,7 +96,8 @@ func (f *Folder) Run(job *exec.Cmd) (status int, err error) {
 			}
 		}
 	}()
-	if err := job.Wait(); job.ProcessState == nil {
+	err = job.Wait()
+	if job.ProcessState == nil {
 		return 0, err
 	}
 	if ending := job.ProcessState.Sys().(syscall.WaitStatus); ending.Signaled() {

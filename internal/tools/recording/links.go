@@ -79,7 +79,8 @@ func (r *Recording) Links() (links Links) {
 				worst = SlowRank{Rank: rank, Way: way, GBPerS: speed}
 			}
 		}
-		if copies, _ := rank.Timed(); worst.Rank == nil {
+		copies, _ := rank.Timed()
+		if worst.Rank == nil {
 			healthySeconds = append(healthySeconds, copies.Both().Seconds())
 		} else {
 			behind = append(behind, worst)

@@ -113,18 +113,23 @@ func Read(folder string) (_ *Recording, err error) {
 	// The log only adds to what was measured, and a job that was killed has no finished run in it.
 	r.Log, err = textfile.Parse(filepath.Join(folder, LogFile), lammps.ReadLog)
 	r.HasLog = !errors.Is(err, fs.ErrNotExist)
-	r.Size = r.Ranks[0].Ranks
-	if r.Size <= 0 { // the launcher did not say
-		r.Size = numbers[len(numbers)-1] + 1
-		for _, run := range r.Log.Runs {
-			r.Size = max(r.Size, min(run.Ranks, MaxRanks))
-		}
-	}
+	r.Size = r.sizeOf(numbers[len(numbers)-1])
 	r.Gaps = r.describeGaps(numbers, damaged)
 	for _, rank := range r.Ranks {
 		r.takeFromLog(rank)
 	}
 	return r, nil
+}
+
+// sizeOf prefers the log to the launcher's variables, which lmp also inherits in the shell of srun --pty.
+func (r *Recording) sizeOf(lastRank int) int {
+	switch launched := r.Ranks[0].Ranks; {
+	case r.Log.Runs != nil && r.Log.Runs[0].Ranks > lastRank:
+		return min(r.Log.Runs[0].Ranks, MaxRanks)
+	case launched > 0:
+		return launched
+	}
+	return lastRank + 1
 }
 
 func (r *Recording) describeGaps(present []int, damaged map[int]error) (text string) {
