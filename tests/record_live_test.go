@@ -226,34 +226,30 @@ func TestRecordSaysThatLAMMPSHasNoKokkos(t *testing.T) {
 	j.try(append(command, "-k", "on")...).fails(t, 1, "this lmp ran without Kokkos")
 }
 
-var loopTime = regexp.MustCompile(`Loop time of (\S+)`)
-
-// BenchmarkRecordingOverhead runs a script with a host-only fix in turn with and without the library,
-// and compares the medians of its parts' times.
+// BenchmarkRecordingOverhead has LAMMPS's steps take turns with and without the library, under a host-only fix.
 func BenchmarkRecordingOverhead(b *testing.B) {
-	const steps = 100
-	path := b.TempDir()
-	run := func(command ...string) (times []float64) {
-		job := exec.Command(command[0], command[1:]...)
-		job.Dir, job.Env = path, append(os.Environ(), "KOKKOS_TOOLS_LIBS=", "COPY_LOG="+os.DevNull)
-		for _, match := range loopTime.FindAllStringSubmatch(string(must(job.Output())), -1) {
-			times = append(times, 1e6*must(strconv.ParseFloat(match[1], 64))/steps)
-		}
-		return times
+	for name, fix := range map[string]string{"csvr": "temp/csvr 1 1 1 5", "aveforce": "aveforce 0 0 0"} {
+		b.Run(name, func(b *testing.B) {
+			var steps, added []float64
+			for b.Loop() {
+				job := exec.Command(binary(), "record", filepath.Join(copiesFolder, "lmp-kokkos"), "-screen", "none")
+				job.Dir, job.Env = b.TempDir(), append(os.Environ(), "TIME_TOOL=1", "COPY_LOG="+os.DevNull)
+				job.Stdin = strings.NewReader(strings.Join(fluid, "\n") +
+					"\nfix 1 all nve\nfix 2 all " + fix + "\nrun 4000\n")
+				output, err := job.Output()
+				var alone, recorded float64
+				if err == nil {
+					_, err = fmt.Sscanf(string(output), "a step takes %g s alone and %g s", &alone, &recorded)
+				}
+				if err != nil {
+					b.Skip("this needs tests/copies/setup: ", err)
+				}
+				steps, added = append(steps, 1e6*alone), append(added, 1e6*(recorded-alone))
+			}
+			slices.Sort(added)
+			b.ReportMetric(slices.Min(steps), "µs/step")
+			b.ReportMetric(added[len(added)/2], "added-µs/step")
+			b.ReportMetric(slices.Max(added), "most-added-µs/step")
+		})
 	}
-	script := slices.Concat(fluid,
-		[]string{"fix 1 all nve", "fix 2 all temp/csvr 1 1 1 5", fmt.Sprintf("run %d every %d NULL", 20*steps, steps)})
-	if err := os.WriteFile(filepath.Join(path, "in.lmp"), []byte(strings.Join(script, "\n")+"\n"), 0o644); err != nil {
-		b.Fatal(err)
-	}
-	lmp := []string{filepath.Join(copiesFolder, "lmp-kokkos"), "-in", "in.lmp"}
-	var alone, recorded []float64
-	for k := 0; b.Loop(); k++ {
-		alone = append(alone, run(lmp...)...)
-		recorded = append(recorded, run(slices.Concat([]string{binary(), "record", "--dir", fmt.Sprint(k)}, lmp)...)...)
-	}
-	slices.Sort(alone)
-	slices.Sort(recorded)
-	b.ReportMetric(alone[len(alone)/2], "µs/step")
-	b.ReportMetric(recorded[len(recorded)/2]-alone[len(alone)/2], "added-µs/step")
 }

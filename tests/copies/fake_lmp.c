@@ -37,6 +37,7 @@ static char memory[24 * SLOTS];
 static void (*begin_copy)(Space, const char *, const void *, Space, const char *, const void *, uint64_t);
 static void (*end_copy)(void), (*end_fence)(uint64_t);
 static void (*begin_fence)(const char *, uint32_t, uint64_t *);
+static void (*begin_launch)(const char *, uint32_t, uint64_t *), (*end_launch)(uint64_t);
 static void (*modify)(const char *, const void *, bool);
 
 int clock_gettime(clockid_t clock, struct timespec *time) {
@@ -83,13 +84,23 @@ METHOD(modified, "10AtomKokkos8modifiedENS_14ExecutionSpaceEj", bool on_device, 
   modify(labels[on_device][array], memory, on_device);
 }
 
+static void launch(int64_t ns) {
+  uint64_t handle;
+  begin_launch("kernel", CUDA, &handle);
+  idle_ns = (idle_ns > now_ns ? idle_ns : now_ns) + ns;
+  end_launch(handle);
+}
+
 METHOD(initial_integrate, "12ModifyKokkos17initial_integrateEi", void) {
   sync_to(true);
   modified(true, X);
-  idle_ns = (idle_ns > now_ns ? idle_ns : now_ns) + kernel_ns;
+  launch(kernel_ns);
 }
 
-METHOD(final_integrate, "12ModifyKokkos15final_integrateEv", void) { modified(true, V); }
+METHOD(final_integrate, "12ModifyKokkos15final_integrateEv", void) {
+  launch(0);
+  modified(true, V);
+}
 
 METHOD(end_of_step, "12ModifyKokkos11end_of_stepEv", void) {
   sync_to(false);
@@ -116,6 +127,7 @@ int main(void) {
   if (!tool || !getenv("KOKKOS_TOOLS_LIBS")) return 99;
   begin_copy = dlsym(tool, "kokkosp_begin_deep_copy"), end_copy = dlsym(tool, "kokkosp_end_deep_copy");
   begin_fence = dlsym(tool, "kokkosp_begin_fence"), end_fence = dlsym(tool, "kokkosp_end_fence");
+  begin_launch = dlsym(tool, "kokkosp_begin_parallel_for"), end_launch = dlsym(tool, "kokkosp_end_parallel_for");
   modify = dlsym(tool, "kokkosp_dual_view_modify");
   void (*init)(int, uint64_t, uint32_t, void *) = dlsym(tool, "kokkosp_init_library");
   void (*allocate)(Space, const char *, const void *, uint64_t) = dlsym(tool, "kokkosp_allocate_data");

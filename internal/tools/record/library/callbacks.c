@@ -1,4 +1,4 @@
-// The functions that Kokkos calls.
+// The functions that Kokkos calls. A step can have two hundred calls, so the common ways through them avoid libc.
 #include "tables.h"
 
 #include <errno.h>
@@ -15,7 +15,7 @@ typedef struct {
 // A copy's latency is small beside the time of this many bytes, so such copies give the link's speed.
 enum { LARGE_COPY = 256 << 10 };
 
-static _Thread_local struct {
+static struct {
   bool under_way, fenced;
   int way, array, site;
   int64_t bytes, called_ns, start_ns;
@@ -23,7 +23,7 @@ static _Thread_local struct {
 } copy;
 
 // Outside copies, the host waits for kernels in fences, and in launches that need the previous kernel's buffers.
-static _Thread_local struct {
+static struct {
   int depth; // a launch may hold fences
   int64_t start_ns;
 } waiting;
@@ -39,16 +39,46 @@ static int span_limit;
 static int64_t slots;
 static Total setup[2]; // since the last loop
 
-static bool is_active(void) { return atomic_load_explicit(&tables.active, memory_order_relaxed); }
+static uintptr_t this_thread(void) {
+  uintptr_t self;
+#if defined(__x86_64__)
+  __asm__("mov %%fs:0, %0" : "=r"(self));
+#elif defined(__aarch64__)
+  __asm__("mrs %0, tpidr_el0" : "=r"(self));
+#else
+  self = (uintptr_t)pthread_self();
+#endif
+  return self;
+}
 
-static bool is_per_atom(const char *label) { return strncmp(label, "atom:", 5) == 0; }
+// LAMMPS calls Kokkos from the thread that started it, so no other is followed.
+static uintptr_t first_thread;
+static bool is_ours(void) { return this_thread() == first_thread; }
+
+static bool is_active(void) { return atomic_load_explicit(&tables.active, memory_order_relaxed) && is_ours(); }
+
+static bool is_text(const char *text, const char *wanted) {
+  while (*wanted && *text == *wanted) text++, wanted++;
+  return *text == *wanted;
+}
+
+static bool is_per_atom(const char *label) {
+  return label[0] == 'a' && label[1] == 't' && label[2] == 'o' && label[3] == 'm' && label[4] == ':';
+}
 
 // Managed memory is left out, since the driver moves its pages unseen.
 static bool is_device(const char *space) {
-  static const char *const names[] = {"Cuda", "HIP", "SYCLDeviceUSM", "OpenMPTargetSpace", "OpenACCSpace"};
-  for (size_t k = 0; k < sizeof names / sizeof *names; k++)
-    if (space[0] == names[k][0] && strcmp(space, names[k]) == 0) return true;
-  return false;
+  return is_text(space, "Cuda") || is_text(space, "HIP") || is_text(space, "SYCLDeviceUSM") ||
+         is_text(space, "OpenMPTargetSpace") || is_text(space, "OpenACCSpace");
+}
+
+// Filling a view with one value is reported as a copy, but it is a kernel.
+static bool is_fill(const char *from_label) { return is_text(from_label, "Scalar") || is_text(from_label, "(none)"); }
+
+// The top byte of a device's number is its back end. Serial, OpenMP, HPX and Threads run on the host.
+static bool runs_on_host(uint32_t device) {
+  const uint32_t back_end = device >> 24;
+  return back_end <= 1 || back_end == 5 || back_end == 6;
 }
 
 static int new_array(const char *name, size_t length) {
@@ -61,17 +91,20 @@ static int new_array(const char *name, size_t length) {
 // array_named gives a view and its mirror on the host one entry. Entry 0 takes those that do not fit.
 static int array_named(const char *label) {
   enum { BUCKETS = 1024 };
-  static int bucket[BUCKETS];
-  size_t length = strlen(label);
-  if (length > 7 && memcmp(label + length - 7, "_mirror", 7) == 0) length -= 7;
-  if (length >= NAME_BYTES) length = NAME_BYTES - 1;
+  static uint16_t bucket[BUCKETS];
+  size_t length = 0;
   unsigned at = 0;
-  for (size_t k = 0; k < length; k++) at = 31 * at + (unsigned char)label[k];
+  for (; label[length] && length < NAME_BYTES - 1; length++) {
+    if (label[length] == '_' && is_text(label + length, "_mirror")) break;
+    at = 31 * at + (unsigned char)label[length];
+  }
   for (at %= BUCKETS; bucket[at]; at = (at + 1) % BUCKETS) {
     const char *name = tables.array[bucket[at]].name;
-    if (name[length] == 0 && memcmp(name, label, length) == 0) return bucket[at];
+    size_t same = 0;
+    while (same < length && name[same] == label[same]) same++;
+    if (same == length && !name[length]) return bucket[at];
   }
-  return bucket[at] = tables.arrays < MAX_ARRAYS ? new_array(label, length) : 0;
+  return bucket[at] = (uint16_t)(tables.arrays < MAX_ARRAYS ? new_array(label, length) : 0);
 }
 
 static Run *present_run(void) { return &tables.run[tables.runs - 1]; }
@@ -149,30 +182,28 @@ static void count_in_loop(Total one) {
 EXPORT void kokkosp_begin_deep_copy(Space to, const char *to_label, const void *to_data, Space from,
                                     const char *from_label, const void *from_data, uint64_t bytes) {
   const bool up = is_device(to.name);
-  if (!is_active() || bytes == 0 || up == is_device(from.name)) return;
-  // Filling a view with one value is reported as a copy, but it is a kernel.
-  if (strcmp(from_label, "Scalar") == 0 || strcmp(from_label, "(none)") == 0) return;
+  if (!is_active() || bytes == 0 || up == is_device(from.name) || is_fill(from_label)) return;
   copy.way = up ? UP : DOWN;
   copy.bytes = (int64_t)bytes;
   copy.host = up ? from_data : to_data;
-  pthread_mutex_lock(&tables.lock);
+  lock();
   copy.array = array_named(up ? to_label : from_label);
   copy.site = follow_loop((unsigned)copy.array, NOW);
   // An upload is made for the next kernel, but it is caused by the host code that changed the array.
   Array *array = &tables.array[copy.array];
   if (up && array->changed_at != NONE) copy.site = array->changed_at;
   array->changed_at = NONE;
-  pthread_mutex_unlock(&tables.lock);
+  unlock();
   copy.under_way = true;
   copy.fenced = false;
   copy.start_ns = copy.called_ns = elapsed_ns();
 }
 
 EXPORT void kokkosp_end_deep_copy(void) {
-  if (!copy.under_way) return;
+  if (!is_ours() || !copy.under_way) return;
   copy.under_way = false;
   const Total one = {1, copy.bytes, elapsed_ns() - copy.start_ns};
-  pthread_mutex_lock(&tables.lock);
+  lock();
   Array *array = &tables.array[copy.array];
   if (tables.in_loop) {
     count_in_loop(one);
@@ -186,13 +217,11 @@ EXPORT void kokkosp_end_deep_copy(void) {
     tables.wants_pages = false;
     sample_pages(copy.host, (uint64_t)one.bytes);
   }
-  pthread_mutex_unlock(&tables.lock);
+  unlock();
 }
 
-// The top byte of a device's number is its back end. Serial, OpenMP, HPX and Threads run on the host.
 static uint64_t begin_wait(uint32_t device) {
-  const uint32_t back_end = device >> 24;
-  if (copy.under_way || back_end <= 1 || back_end == 5 || back_end == 6 || !is_active()) return IGNORED;
+  if (runs_on_host(device) || !is_active() || copy.under_way) return IGNORED;
   if (waiting.depth++ == 0) waiting.start_ns = elapsed_ns();
   return WAIT;
 }
@@ -200,18 +229,19 @@ static uint64_t begin_wait(uint32_t device) {
 static void end_wait(uint64_t handle) {
   if (handle != WAIT || --waiting.depth > 0) return;
   const int64_t now_ns = elapsed_ns();
-  pthread_mutex_lock(&tables.lock);
+  lock();
   if (follow_loop(0, waiting.start_ns) != 0) {
     present_run()->kernel_wait_ns += now_ns - (waiting.start_ns > tables.last_ns ? waiting.start_ns : tables.last_ns);
     extend_loop(now_ns);
   }
-  pthread_mutex_unlock(&tables.lock);
+  unlock();
 }
 
-// The fences before a copy, one for each back end, wait for earlier kernels.
-// Those after it, which Kokkos names "post", are part of the copy.
+// A copy's first fence of the device waits for earlier kernels. The one after the copy is part of it.
 EXPORT void kokkosp_begin_fence(const char *name, uint32_t device, uint64_t *handle) {
-  *handle = copy.under_way && !strstr(name, "post") ? BEFORE_COPY : begin_wait(device);
+  (void)name;
+  const bool first = is_active() && copy.under_way && !copy.fenced && !runs_on_host(device);
+  *handle = first ? BEFORE_COPY : begin_wait(device);
 }
 
 EXPORT void kokkosp_end_fence(uint64_t handle) {
@@ -235,26 +265,23 @@ LAUNCH_CALLBACKS(scan)
 
 EXPORT void kokkosp_dual_view_modify(const char *label, const void *data, bool on_device) {
   (void)data;
-  if (!is_active() || !is_per_atom(label)) return;
-  pthread_mutex_lock(&tables.lock);
-  const int at = array_named(label), site = follow_loop((unsigned)at, NOW);
-  if (on_device)
-    tables.array[at].changed_at = NONE;
-  else if (tables.array[at].changed_at == NONE)
-    tables.array[at].changed_at = site;
-  pthread_mutex_unlock(&tables.lock);
+  if (on_device || !is_per_atom(label) || !is_active()) return;
+  lock();
+  const int at = array_named(label);
+  if (tables.array[at].changed_at == NONE) tables.array[at].changed_at = follow_loop((unsigned)at, NOW);
+  unlock();
 }
 
 // The masks have four bytes a slot in every build, and the memory space of the first says where the atoms are.
 EXPORT void kokkosp_allocate_data(Space space, const char *label, const void *data, uint64_t bytes) {
   (void)data;
-  if (!is_active() || strcmp(label, "atom:mask") != 0) return;
-  pthread_mutex_lock(&tables.lock);
+  if (!is_active() || !is_text(label, "atom:mask")) return;
+  lock();
   if (!tables.placement.space[0]) memcpy(tables.placement.space, space.name, NAME_BYTES - 1);
   slots = (int64_t)(bytes / 4);
   follow_loop(0, NOW);
   if (tables.in_loop) present_run()->slots = slots;
-  pthread_mutex_unlock(&tables.lock);
+  unlock();
 }
 
 // The settings start with whether Kokkos must fence around each launch, which it does unless it is told not to.
@@ -268,7 +295,7 @@ EXPORT void kokkosp_init_library(int sequence, uint64_t version, uint32_t device
   const int saved = errno;
   tables.start_ns = clock_ns(CLOCK_MONOTONIC);
   tables.start_unix_ns = clock_ns(CLOCK_REALTIME);
-  pthread_mutex_init(&tables.lock, NULL);
+  first_thread = this_thread();
   tables.sites = 1;
   new_array("other", 5);
   find_placement();

@@ -9,22 +9,20 @@
 #include <string.h>
 #include <unwind.h>
 
-enum { MAX_FRAMES = 24, MAX_STACKS = 4096, BUCKETS = 4096 };
+enum { MAX_FRAMES = 24, MAX_STACKS = 4096, BUCKETS = 1024 };
 
-typedef struct Stack {
-  const void *top;
-  unsigned hint;
-  int frames;
-  struct {
-    const uintptr_t *at;
-    uintptr_t value;
-  } returns[MAX_FRAMES];
+// A copy empties the processor's caches, so the time goes by the memory that is touched, and these are kept small.
+typedef struct {
+  const char *top;
   Caller caller;
-  struct Stack *next;
+  uint16_t hint, frames, next;
+  struct {
+    uint32_t depth, low_bits;
+  } returns[MAX_FRAMES];
 } Stack;
 
-static Stack known[MAX_STACKS], *bucket[BUCKETS];
-static int stacks;
+static Stack known[MAX_STACKS]; // from 1
+static uint16_t bucket[BUCKETS], stacks;
 
 typedef struct {
   Stack stack;
@@ -65,9 +63,9 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *argument
   const uintptr_t *slot = return_slot(context, walk), address = _Unwind_GetIP(context);
   if (!address) return _URC_END_OF_STACK;
   if (_Unwind_GetCFA(context) <= (uintptr_t)stack->top) return _URC_NO_REASON; // a frame of this file
-  walk->checkable = walk->checkable && slot;
-  stack->returns[stack->frames].at = slot;
-  stack->returns[stack->frames++].value = slot ? *slot : 0;
+  walk->checkable = walk->checkable && (uintptr_t)slot >= (uintptr_t)stack->top;
+  stack->returns[stack->frames].depth = slot ? (uint32_t)((const char *)slot - stack->top) : 0;
+  stack->returns[stack->frames++].low_bits = (uint32_t)address;
 
   // Every integrator and minimizer has its loop in a method run(int).
   const char *function = function_at((const char *)address - 1);
@@ -97,7 +95,8 @@ static int site_number(const Site *site) {
 // Going outwards, each match shows that the next word is still on the stack.
 static bool is_present(const Stack *stack) {
   for (int k = 0; k < stack->frames; k++)
-    if (*stack->returns[k].at != stack->returns[k].value) return false;
+    if ((uint32_t)*(const uintptr_t *)(stack->top + stack->returns[k].depth) != stack->returns[k].low_bits)
+      return false;
   return true;
 }
 
@@ -107,18 +106,18 @@ static unsigned bucket_of(const void *top, unsigned hint) {
 
 __attribute__((noinline)) static Caller unwind(const void *top, unsigned hint) {
   const int saved = errno;
-  Walk walk = {.stack = {.top = top, .hint = hint}, .checkable = true};
+  Walk walk = {.stack = {.top = top, .hint = (uint16_t)hint}, .checkable = true};
   _Unwind_Backtrace(visit, &walk);
   if (walk.stack.caller.loop) walk.stack.caller.site = site_number(&walk.site);
-  if (stacks == MAX_STACKS) {
+  if (stacks == MAX_STACKS - 1) {
     stacks = 0;
     memset(bucket, 0, sizeof bucket);
   }
   if (walk.checkable) {
-    Stack **first = &bucket[bucket_of(top, hint)];
+    uint16_t *first = &bucket[bucket_of(top, hint)];
     walk.stack.next = *first;
+    *first = ++stacks;
     known[stacks] = walk.stack;
-    *first = &known[stacks++];
   }
   errno = saved;
   return walk.stack.caller;
@@ -126,7 +125,7 @@ __attribute__((noinline)) static Caller unwind(const void *top, unsigned hint) {
 
 __attribute__((noinline)) Caller find_caller(unsigned hint) {
   const void *top = __builtin_frame_address(0);
-  for (const Stack *stack = bucket[bucket_of(top, hint)]; stack; stack = stack->next)
+  for (const Stack *stack = &known[bucket[bucket_of(top, hint)]]; stack != known; stack = &known[stack->next])
     if (stack->top == top && stack->hint == hint && is_present(stack)) return stack->caller;
   const volatile Caller caller = unwind(top, hint); // not a tail call, which would give up this frame
   return caller;

@@ -76,20 +76,20 @@ typedef struct {
 } Placement;
 
 typedef struct {
-  pthread_mutex_t lock; // for all of this, against the writer's thread
+  atomic_bool locked; // for all of this, between LAMMPS's thread and the writer's
   atomic_bool active, wants_pages;
   int64_t start_ns, start_unix_ns;
-  Placement placement;
 
   bool in_loop;
   int64_t last_ns; // up to which the present loop's time is counted
   int runs, arrays, sites, rows, spans;
+  Total speed[2][SPEED_BINS]; // of large copies, by half an octave of their speed
   Run run[MAX_RUNS];
   Array array[MAX_ARRAYS];
   Site site[MAX_SITES];
   Row row[MAX_ROWS];
   Span span[MAX_SPANS];
-  Total speed[2][SPEED_BINS]; // of large copies, by half an octave of their speed
+  Placement placement;
 } Tables;
 
 extern Tables tables;
@@ -101,6 +101,17 @@ static inline int64_t clock_ns(clockid_t clock) {
 }
 
 static inline int64_t elapsed_ns(void) { return clock_ns(CLOCK_MONOTONIC) - tables.start_ns; }
+
+// A step takes the lock dozens of times, and a mutex would cost it a microsecond.
+static inline bool try_lock(void) { return !atomic_exchange_explicit(&tables.locked, true, memory_order_acquire); }
+
+static inline void pause_briefly(void) { nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL); }
+
+static inline void lock(void) {
+  while (!try_lock()) pause_briefly();
+}
+
+static inline void unlock(void) { atomic_store_explicit(&tables.locked, false, memory_order_release); }
 
 // A Caller says where in LAMMPS a callback came from.
 typedef struct {

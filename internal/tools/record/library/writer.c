@@ -14,8 +14,9 @@
 static char folder[PATH_MAX], rank_file[32];
 static pthread_t thread;
 static pid_t owner; // of the thread, which a forked child does not have
+static pthread_mutex_t stop_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t stopping = PTHREAD_COND_INITIALIZER;
-static bool finished;
+static atomic_bool finished;
 
 // Only rank 0 speaks, or a full disk would be reported thousands of times. The diagnosis names the missing ranks.
 static void stand_aside(int error) {
@@ -66,10 +67,11 @@ static int store(const char *name, int (*print)(FILE *)) {
 static bool printed_last;
 
 static int print_tables(FILE *out) {
-  pthread_mutex_lock(&tables.lock);
+  // At the end the lock is not needed, and is never given back if a signal's handler calls exit inside a callback.
+  while (!finished && !try_lock()) pause_briefly();
   printed_last = finished;
-  print_recording(out, finished);
-  pthread_mutex_unlock(&tables.lock);
+  print_recording(out, printed_last);
+  unlock();
   tables.wants_pages = true;
   return 0;
 }
@@ -89,9 +91,9 @@ static void wait_for_next_write(int64_t write_ns) {
   while (interval < 32 * second && (2 * interval <= elapsed_ns() / 8 || interval < 50 * write_ns)) interval *= 2;
   const int64_t next = (clock_ns(CLOCK_REALTIME) / interval + 1) * interval;
   const struct timespec until = {.tv_sec = next / second, .tv_nsec = next % second};
-  pthread_mutex_lock(&tables.lock);
-  while (!finished && pthread_cond_timedwait(&stopping, &tables.lock, &until) == 0) continue;
-  pthread_mutex_unlock(&tables.lock);
+  pthread_mutex_lock(&stop_lock);
+  while (!finished && pthread_cond_timedwait(&stopping, &stop_lock, &until) == 0) continue;
+  pthread_mutex_unlock(&stop_lock);
 }
 
 static void *keep_writing(void *unused) {
@@ -135,12 +137,11 @@ void stop_writer(void) {
   if (owner != getpid()) return;
   owner = 0;
   tables.active = false;
-  // If a signal's handler has called exit from inside a callback, the lock is never given back.
   const int64_t limit_ns = clock_ns(CLOCK_REALTIME) + INT64_C(30000000000);
   const struct timespec limit = {.tv_sec = limit_ns / 1000000000};
-  if (pthread_mutex_timedlock(&tables.lock, &limit) != 0) return;
+  pthread_mutex_lock(&stop_lock);
   finished = true;
   pthread_cond_signal(&stopping);
-  pthread_mutex_unlock(&tables.lock);
-  pthread_timedjoin_np(thread, NULL, &limit); // nor does a file system that hangs keep the job from ending
+  pthread_mutex_unlock(&stop_lock);
+  pthread_timedjoin_np(thread, NULL, &limit); // a file system that hangs must not keep the job from ending
 }
