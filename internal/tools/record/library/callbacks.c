@@ -57,14 +57,18 @@ static bool is_ours(void) { return this_thread() == first_thread; }
 
 static bool is_active(void) { return atomic_load_explicit(&tables.active, memory_order_relaxed) && is_ours(); }
 
-static bool is_text(const char *text, const char *wanted) {
-  while (*wanted && *text == *wanted) text++, wanted++;
-  return *text == *wanted;
+// after returns the rest of a text that starts with a prefix, or NULL.
+static const char *after(const char *text, const char *prefix) {
+  while (*prefix && *text == *prefix) text++, prefix++;
+  return *prefix ? NULL : text;
 }
 
-static bool is_per_atom(const char *label) {
-  return label[0] == 'a' && label[1] == 't' && label[2] == 'o' && label[3] == 'm' && label[4] == ':';
+static bool is_text(const char *text, const char *wanted) {
+  const char *rest = after(text, wanted);
+  return rest && !*rest;
 }
+
+static bool is_per_atom(const char *label) { return after(label, "atom:"); }
 
 // Managed memory is left out, since the driver moves its pages unseen.
 static bool is_device(const char *space) {
@@ -88,14 +92,14 @@ static int new_array(const char *name, size_t length) {
   return tables.arrays++;
 }
 
-// array_named gives a view and its mirror on the host one entry. Entry 0 takes those that do not fit.
+// array_named gives a view, its mirror and any mirror of that one entry. Entry 0 takes those that do not fit.
 static int array_named(const char *label) {
   enum { BUCKETS = 1024 };
   static uint16_t bucket[BUCKETS];
   size_t length = 0;
   unsigned at = 0;
   for (; label[length] && length < NAME_BYTES - 1; length++) {
-    if (label[length] == '_' && is_text(label + length, "_mirror")) break;
+    if (after(label + length, "_mirror")) break;
     at = 31 * at + (unsigned char)label[length];
   }
   for (at %= BUCKETS; bucket[at]; at = (at + 1) % BUCKETS) {

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unwind.h>
 
-enum { MAX_FRAMES = 24, MAX_STACKS = 4096, BUCKETS = 1024 };
+enum { MAX_FRAMES = 48, MAX_STACKS = 4096, BUCKETS = 1024 };
 
 // A copy empties the processor's caches, so the time goes by the memory that is touched, and these are kept small.
 typedef struct {
