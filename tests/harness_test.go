@@ -113,6 +113,12 @@ func newFolder(t *testing.T, env ...string) folder {
 	return folder{t, t.TempDir(), env, 5 * time.Minute}
 }
 
+// with returns the folder with more variables for its commands.
+func (f folder) with(env ...string) folder {
+	f.env = slices.Concat(f.env, env)
+	return f
+}
+
 func (f folder) file(name string) string { return filepath.Join(f.path, name) }
 
 func (f folder) write(name, text string) string {

@@ -39,11 +39,6 @@ func shimmed(t *testing.T, env ...string) folder {
 	return f
 }
 
-func (f folder) with(env ...string) folder {
-	f.env = slices.Concat(f.env, env)
-	return f
-}
-
 // brief runs a few steps, and returns what the shim logged of them.
 func (f folder) brief(flags ...string) (s *summary.Summary, o outcome, calls string) {
 	f.Helper()

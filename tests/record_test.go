@@ -62,11 +62,6 @@ func recordFake(flags ...string) []string {
 	return slices.Concat([]string{binary(), "record"}, flags, []string{"--", fakeLMP(), "-sf", "kk", "-in", "in.lmp"})
 }
 
-func (f folder) with(env ...string) folder {
-	f.env = slices.Concat(f.env, env)
-	return f
-}
-
 func (f folder) diagnose(recorded string) (diagnose.Diagnosis, string) {
 	f.Helper()
 	text := f.exec(binary(), "advise", recorded, "--json", "diagnosis.json").stdout
