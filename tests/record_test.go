@@ -287,7 +287,7 @@ func TestRecordSaysWhyNothingWasRecorded(t *testing.T) {
 	for job, want := range map[string]string{
 		"true": "no rank loaded the library: the command must start an lmp that has Kokkos",
 		"echo 'LAMMPS (22 Jul 2025)' >log.lammps":                         "this lmp ran without Kokkos",
-		"echo 'LAMMPS (22 Jul 2025)\nKOKKOS mode is enabled' >log.lammps": "the launcher must pass on KOKKOS_TOOLS_LIBS",
+		"echo 'LAMMPS (22 Jul 2025)\nKOKKOS mode is enabled' >log.lammps": "launcher must pass on KOKKOS_TOOLS_LIBS",
 	} {
 		f := jobFolder(t, plainJob)
 		f.write("log.lammps", "LAMMPS, in an earlier job")
@@ -302,7 +302,8 @@ func TestRecordStandsAsideWhenItCannotWrite(t *testing.T) {
 	t.Parallel()
 	f := jobFolder(t, plainJob)
 	// A write past this limit raises a signal that would end the job.
-	job := f.exec("sh", "-c", `eval "$("$1" record --env)" && ulimit -f 0 && "$2" -in in.lmp`, "sh", binary(), fakeLMP())
+	job := f.exec("sh", "-c", `eval "$("$1" record --env)" && ulimit -f 0 && "$2" -in in.lmp`,
+		"sh", binary(), fakeLMP())
 	job.fails(t, 0, "cannot write to", "File too large", "The job goes on")
 	wantText(t, job.stdout, fmt.Sprintf("copied %d down", 20*arrayBytes))
 	f.try(binary(), "advise", "mdsync-recording").fails(t, 2, "rank-0.jsonl: the file is cut short")
@@ -342,7 +343,7 @@ func TestRecordStaysBounded(t *testing.T) {
 	f.exec("sh", "-c", `"$1" record --env >exports`, "sh", binary())
 	peak := func(env ...string) (job outcome, kB int64) {
 		f.exec("rm", "-f", "mdsync-recording/rank-0.jsonl")
-		command := f.with(env...).with("PEAK=1").command("sh", "-c", `. ./exports && "$1" -sf kk -in in.lmp`, "sh", fakeLMP())
+		command := f.with(env...).command("sh", "-c", `. ./exports && PEAK=1 "$1" -sf kk -in in.lmp`, "sh", fakeLMP())
 		job = f.finish(command, command.Run())
 		_, _ = fmt.Sscanf(job.stderr, "VmHWM: %d", &kB) // or it stays 0
 		return job, kB
