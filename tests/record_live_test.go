@@ -119,7 +119,8 @@ func TestRecordNamesTheSlowedRank(t *testing.T) {
 	onBothReleases(t, func(j kokkosJob) {
 		j.script("fix 1 all nve", "thermo 10", "run 200")
 		for links, want := range map[string][]int{"5,0.1": {1}, "0.1,5": {0}, "5": {}, "0.1": {}} {
-			d, text := j.recorded(j.lmp(2, "gpu/aware", "on"), "KERNEL_US=200", "GPU_SERIAL=1,2", "LINK_GB_PER_S="+links)
+			d, text := j.recorded(j.lmp(2, "gpu/aware", "on"),
+				"KERNEL_US=200", "GPU_SERIAL=1,2", "LINK_GB_PER_S="+links)
 			if !slices.Equal(d.SlowRanks, want) || (d.Verdict.Kind == "slow-link") != (len(want) > 0) ||
 				strings.Contains(text, "share one GPU") || strings.Contains(text, "GPU-aware") {
 				j.Errorf("with the links %s:\n%s", links, text)
