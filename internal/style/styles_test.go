@@ -57,7 +57,11 @@ func sample(t *testing.T, lines, name string) (float64, error) {
 	devicetest.Select()
 	path, s := filepath.Join(t.TempDir(), "in.lmp"), &sampler{name, math.NaN()}
 	fault.Raise(os.WriteFile(path, []byte(twoAtoms+strings.ReplaceAll(lines, "; ", "\n")+"\n"), 0o644))
-	_, err := mdsync.Run(t.Context(), path, mdsync.Options{Observers: []md.Observer{s}, Ranks: 2, Threads: 1})
+	ranks := 2
+	if testing.Short() { // as under Oclgrind, which cannot serve two threads
+		ranks = 1
+	}
+	_, err := mdsync.Run(t.Context(), path, mdsync.Options{Observers: []md.Observer{s}, Ranks: ranks, Threads: 1})
 	return s.value, err
 }
 
