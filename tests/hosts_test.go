@@ -182,8 +182,8 @@ func (f folder) recordUnderSlurm() {
 	f.write("in.lmp", strings.Join(slices.Concat(fluid, strings.Split(plainJob, "; ")), "\n")+"\n")
 	f.write("lmp.sh", `[ "$(hostname)" != host3 ] || export GB_PER_S=0.1; exec `+fakeLMP()+` -sf kk -in in.lmp`)
 	for name, line := range map[string]string{
-		"inside": "srun -N 4 -n 8 ./mdsync record --dir inside -- sh lmp.sh",
-		"around": "./mdsync record --dir around -- srun -N 4 -n 8 sh lmp.sh",
+		"inside": "srun -N 4 --ntasks-per-node 2 ./mdsync record --dir inside -- sh lmp.sh",
+		"around": "./mdsync record --dir around -- srun -N 4 --ntasks-per-node 2 sh lmp.sh",
 	} {
 		f.exec("sh", "-c", line)
 		if d, text := f.diagnose(name); !slices.Equal(d.SlowRanks, []int{4, 5}) || len(d.Ranks) != 8 ||
