@@ -314,6 +314,7 @@ func TestRecordKnowsOtherMemorySpaces(t *testing.T) {
 	f := jobFolder(t, plainJob)
 	for space, want := range map[string]string{
 		"HIP": "copies", "SYCLDeviceUSM": "copies", "CudaUVM": "unknown", "HIPManaged": "unknown", "Host": "none",
+		"NewSpace": "unknown",
 	} {
 		job := f.with("SPACE=" + space).exec(recordFake("--dir", space)...)
 		d, text := f.diagnose(space)
@@ -378,6 +379,7 @@ func TestCheckComparesRecordings(t *testing.T) {
 	wantText(t, f.read("j.xml"), `failures="1"`)
 	check("ref", "slower", "--slowdown", "1.5").fails(t, 1, "1.71 times as long")
 	check("ref", "twice").fails(t, 1, "REF has 1 runs, and NEW 2")
+	check("ref", "ref", "--json", "ref/rank-0.jsonl").fails(t, 2, "ref/rank-0.jsonl")
 	check("ref", "in.lmp").fails(t, 2, "in.lmp is none")
 	check("ref", "ref", "--columns", "temp").fails(t, 2, "recordings have no columns")
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"path/filepath"
 	"runtime/pprof"
 
 	"github.com/spf13/pflag"
@@ -16,6 +17,7 @@ import (
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/text/outfile"
 	"github.com/mdsync/mdsync/internal/tools/chart"
+	"github.com/mdsync/mdsync/internal/tools/recording"
 	"github.com/mdsync/mdsync/internal/tools/report"
 )
 
@@ -65,6 +67,11 @@ func (f *resultFiles) claim(inputs []string) error {
 	for _, path := range inputs {
 		if path != "" {
 			_ = claims.Reads(path, "an input") // nothing is written yet
+		}
+		// A recording's files look like JSON reports, so checkKinds would let --json replace one.
+		ranks, _ := recording.RanksIn(path)
+		for _, rank := range ranks {
+			_ = claims.Reads(filepath.Join(path, recording.RankFile(rank)), "an input")
 		}
 	}
 	for _, flag := range config.Names(f.paths()) {

@@ -52,8 +52,8 @@ func wholeRecording(folder string) *recording.Recording {
 	if r.Gaps != "" {
 		fault.Raisef("%s cannot be compared. %s", folder, r.Gaps)
 	}
-	if space := r.Ranks[0].Space; recording.IsManaged(space) {
-		fault.Raisef("%s cannot be compared: its atoms are in managed memory (%s), whose copies are not seen",
+	if space := r.Ranks[0].Space; recording.HidesCopies(space) {
+		fault.Raisef("%s cannot be compared: its atoms are in the memory space %s, whose copies are not seen",
 			folder, space)
 	}
 	return r

@@ -140,7 +140,13 @@ func (d *Diagnosis) Over(limit float64) error {
 				run.name(), run.Bytes.Both(), limit))
 		}
 	}
-	if !slices.ContainsFunc(d.Runs, func(run Run) bool { return run.Steps > 0 }) || d.Verdict.Kind == "unknown" {
+	// A run of no steps copies each array once at most.
+	uncounted := slices.ContainsFunc(d.Runs, func(run Run) bool {
+		repeats := slices.ContainsFunc(run.Copies, func(c Copy) bool { return c.Count > run.loops })
+		return repeats && (run.Steps == 0 || run.Slots == 0)
+	})
+	stepped := slices.ContainsFunc(d.Runs, func(run Run) bool { return run.Steps > 0 })
+	if uncounted || !stepped || d.Verdict.Kind == "unknown" {
 		over = append(over, fmt.Errorf("%s does not tell the bytes for each slot and step", d.recording.Folder))
 	}
 	return fault.List(over)

@@ -40,3 +40,14 @@ func TestMatchFindsEachRunsLine(t *testing.T) {
 		}
 	}
 }
+
+func TestARunOfUnknownLengthCannotPassALimit(t *testing.T) {
+	for count, passes := range map[int64]bool{1: true, 50: false} {
+		d := Diagnosis{recording: &recording.Recording{}, Runs: []Run{
+			{Steps: 10, Slots: 100, loops: 1}, {Slots: 100, loops: 1, Copies: []Copy{{Count: count}}},
+		}}
+		if err := d.Over(5); (err == nil) != passes {
+			t.Errorf("with %d copies of an array: %v", count, err)
+		}
+	}
+}

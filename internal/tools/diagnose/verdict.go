@@ -22,9 +22,9 @@ func (d *Diagnosis) verdict() advise.Verdict {
 	}
 	copies, kernels := all.share(all.CopySeconds), all.share(all.KernelWaitSeconds)
 	switch {
-	case recording.IsManaged(space):
-		return verdictf("unknown", "This lmp keeps its atoms in managed memory (%s), which the driver moves "+
-			"without telling Kokkos. So the recording cannot tell what copies cost.", space)
+	case recording.HidesCopies(space):
+		return verdictf("unknown", "This lmp keeps its atoms in the memory space %s, which is managed by "+
+			"the driver or is new to mdsync. So the recording cannot tell what copies cost.", space)
 	case space == "Host":
 		return verdictf("none", "This lmp's Kokkos keeps its atoms on the host, so there is nothing to copy.")
 	case len(d.links.Slow) > 0 && all.share(d.links.Slow[0].LostSeconds) >= recording.Noticeable:

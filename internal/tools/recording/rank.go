@@ -90,9 +90,11 @@ type Run struct {
 
 func (r Run) Seconds() float64 { return r.NS / 1e9 }
 
-// IsManaged reports whether the driver moves a memory space's pages by itself, unseen by Kokkos.
-func IsManaged(space string) bool {
-	return slices.Contains([]string{"CudaUVM", "HIPManaged", "SYCLSharedUSM"}, space)
+// HidesCopies reports whether the library cannot see what crosses to a memory space. That holds for managed memory,
+// whose pages the driver moves, and for any space that it does not know. A job with no atoms yet has no space.
+func HidesCopies(space string) bool {
+	return !slices.Contains([]string{"", "Host", "Cuda", "HIP", "SYCLDeviceUSM", "OpenMPTargetSpace", "OpenACCSpace"},
+		space)
 }
 
 // InLoops adds up the copies of all runs.
