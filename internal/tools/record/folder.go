@@ -52,7 +52,7 @@ func Check(path string) *Folder {
 				variable, tool)
 		}
 	}
-	f.compiler = fault.Must(Compiler())
+	f.compiler = fault.Must(findCompiler())
 	return f
 }
 
@@ -113,7 +113,7 @@ func (f *Folder) Join(rank int, checkOutputs func()) {
 }
 
 func (f *Folder) install(publish func(from, to string) error) error {
-	library, err := Compile(f.compiler)
+	library, err := compile(f.compiler)
 	if err != nil {
 		return err
 	}

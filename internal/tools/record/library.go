@@ -16,8 +16,8 @@ import (
 //go:embed library
 var sources embed.FS
 
-// Compiler returns the words of the command that compiles C.
-func Compiler() ([]string, error) {
+// findCompiler returns the words of the command that compiles C.
+func findCompiler() ([]string, error) {
 	words := strings.Fields(cmp.Or(strings.TrimSpace(os.Getenv("CC")), "cc"))
 	if _, err := exec.LookPath(words[0]); err != nil {
 		return nil, fmt.Errorf("recording needs a C compiler, and %s was not found: load one, or name it in CC",
@@ -26,8 +26,8 @@ func Compiler() ([]string, error) {
 	return words, nil
 }
 
-// Compile returns the recording library, as a shared object.
-func Compile(compiler []string) (library []byte, err error) {
+// compile returns the recording library, as a shared object.
+func compile(compiler []string) (library []byte, err error) {
 	scratch, err := os.MkdirTemp("", "mdsync-record")
 	if err != nil {
 		return nil, err
