@@ -33,6 +33,9 @@ func (m scaled) Run(stage config.Stage) {
 	if info, found := imitate.HostPair(&stage.Pair); found && s.AsLAMMPS {
 		fault.Raisef("LAMMPS has %s only on the host", info.Name)
 	}
+	if slices.ContainsFunc(stage.Pair.Parts, isQuadraticSNAP) {
+		fault.Raisef("no machine file has a cost for quadratic SNAP")
+	}
 	defer m.resize()()
 	s.mostAtoms, s.inputLink = max(s.mostAtoms, m.System().Count), stage.Link
 	if kind, factor := nearestCost(&device.Model{Pair: stage.Pair}); kind == "snap" {
@@ -43,6 +46,11 @@ func (m scaled) Run(stage config.Stage) {
 		s.hostStyles[name] = true
 	}
 	m.validator.Run(stage)
+}
+
+func isQuadraticSNAP(part potential.Part) bool {
+	form, is := part.Form.(*potential.ManyBody)
+	return is && form.SNAP != nil && form.SNAP.Quadratic
 }
 
 // resize gives the system the scenario's atoms at the same density, for the length of one run.

@@ -82,8 +82,7 @@ func within(centre *md.Vec, listed []int32, x []md.Vec, types []int32, cutoffs2 
 }
 
 func (d *Device) bondBlock(w *worker, block int) {
-	p := &d.parts[d.stage.Part]
-	form := p.form.(*potential.ManyBody)
+	form := d.parts[d.stage.Part].form.(*potential.ManyBody)
 	if form.SNAP != nil {
 		d.snapBlock(w, block, form)
 		return
@@ -92,7 +91,7 @@ func (d *Device) bondBlock(w *worker, block int) {
 	for i, end := blockRange(block, d.owned); i < end; i++ {
 		if element := form.Element[types[i]]; element != potential.NoElement {
 			w.bonds[0] = d.findBonds(i, form, w.bonds[0])
-			d.book(i, p.centre(manybody.Centre{
+			d.book(i, form.Triplets.Energy(manybody.Centre{
 				ID: ids[i], Element: element, Elements: form.Elements, Sharing: d.pass.Sharing(),
 			}, w.bonds[0]), w.bonds[0])
 		}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
 	"github.com/mdsync/mdsync/internal/engine/potential"
-	"github.com/mdsync/mdsync/internal/engine/potential/manybody"
 )
 
 // part is one of the potential's, as this device runs it.
@@ -19,9 +18,8 @@ type part struct {
 	// towards the neighbour, and the halves suit lists that hold each pair twice.
 	lane func(t *kernel.Terms, lane int, own, other int32)
 
-	// A many-body part has these in their place.
+	// A many-body part has this in their place.
 	cutoffs2 []float64 // at own type × len(Masses) + other type
-	centre   func(manybody.Centre, []manybody.Bond) float64
 }
 
 // loadParts keeps the tables of the last run if it can.
@@ -66,12 +64,7 @@ func (d *Device) loadParts(samePrecision bool) {
 				t.Base[lane], t.ForceScale[lane], t.EnergyScale[lane] = form.Base(curve, d.model.Double), -quantum, 0.5
 			}
 		case *potential.ManyBody:
-			p.cutoffs2, p.centre = d.model.PartCutoffs2(k), func(centre manybody.Centre, own []manybody.Bond) float64 {
-				if form.SW != nil {
-					return manybody.SW(form.SW, centre, own)
-				}
-				return manybody.Tersoff(form.Tersoff, centre, own)
-			}
+			p.cutoffs2 = d.model.PartCutoffs2(k)
 		}
 	}
 }

@@ -7,10 +7,16 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/potential/manybody"
 )
 
+// alignedBatch is so large that it starts on a page, and its vectors lie within cache lines.
+type alignedBatch struct {
+	kernel.Batch
+	_ [32 << 10]byte
+}
+
 // snapBlock fills the vector lanes with atoms of one element, since those share the products' weights.
 func (d *Device) snapBlock(w *worker, block int, form *potential.ManyBody) {
 	if w.batch == nil {
-		w.batch = &kernel.Batch{} // so large that it starts on a page, and its vectors lie within cache lines
+		w.batch = &new(alignedBatch).Batch
 	}
 	types := d.atoms.Type()
 	for element := range form.Elements {
@@ -47,8 +53,9 @@ func (d *Device) snapBatch(w *worker, atoms []int, form *potential.ManyBody, ele
 		batch.Load(own, round)
 		kernels.Spread(batch)
 	}
-	kernels.Contract(batch)
-	batch.HostCopy()
+	for _, stage := range snap.StagesFor(d.pass.Tally() != device.NoTally) {
+		kernels.Stage(batch, snap, stage)
+	}
 	for round := range rounds {
 		batch.Load(own, round)
 		kernels.Respond(batch)
@@ -64,11 +71,7 @@ func (d *Device) snapBatch(w *worker, atoms []int, form *potential.ManyBody, ele
 		}
 	}
 
-	var cubics kernel.Reals
-	if d.pass.Tally() != device.NoTally {
-		cubics = batch.Product()
-	}
 	for lane, i := range atoms {
-		d.book(i, snap.Constants[element]+cubics[lane]/3, own[lane])
+		d.book(i, batch.Table[snap.Energy()].Re[lane], own[lane])
 	}
 }

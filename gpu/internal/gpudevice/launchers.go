@@ -228,7 +228,7 @@ func (a *searchArguments) add(l *launch) {
 
 type snapArguments struct {
 	Levels     int
-	Entries    int
+	Size       int
 	Elements   int
 	Terms      device.Buffer
 	BondCounts device.Buffer
@@ -236,7 +236,7 @@ type snapArguments struct {
 
 func (a *snapArguments) add(l *launch) {
 	l.count(a.Levels)
-	l.count(a.Entries)
+	l.count(a.Size)
 	l.count(a.Elements)
 	l.array(a.Terms)
 	l.array(a.BondCounts)
@@ -299,8 +299,9 @@ func (a buildLists) run(d *Device) {
 type centresKernel kernel
 
 var (
-	centresSW      = centresKernel{"centresSW", "centresSW"}
-	centresTersoff = centresKernel{"centresTersoff", "centresTersoff"}
+	centresSW        = centresKernel{"centresSW", "centresSW"}
+	centresTersoff   = centresKernel{"centresTersoff", "centresTersoff"}
+	centresVashishta = centresKernel{"centresVashishta", "centresVashishta"}
 )
 
 type centres struct {
@@ -660,10 +661,9 @@ func (a snapBonds) run(d *Device) {
 type snapBook struct {
 	Threads int
 	snapArguments
-	Constants device.Buffer
+	Energy int
 	chunkArguments
-	V device.Buffer
-	G device.Buffer
+	Tables device.Buffer
 	bookArguments
 }
 
@@ -671,39 +671,40 @@ func (a snapBook) run(d *Device) {
 	l := d.begin(kernel{"snapBook", "snapBook"})
 	l.count(a.Threads)
 	a.snapArguments.add(l)
-	l.array(a.Constants)
+	l.count(a.Energy)
 	a.chunkArguments.add(l)
-	l.array(a.V)
-	l.array(a.G)
+	l.array(a.Tables)
 	a.bookArguments.add(l)
 	l.run()
 }
 
 type snapContract struct {
 	Threads  int
-	Entries  int
+	Size     int
+	FirstSum int
 	Pieces   int
+	Kind     int
 	Sums     device.Buffer
 	Products int
 	Factors  device.Buffer
 	Weights  device.Buffer
 	chunkArguments
-	V device.Buffer
-	G device.Buffer
+	Tables device.Buffer
 }
 
 func (a snapContract) run(d *Device) {
 	l := d.begin(kernel{"snapContract", "snapContract"})
 	l.count(a.Threads)
-	l.count(a.Entries)
+	l.count(a.Size)
+	l.count(a.FirstSum)
 	l.count(a.Pieces)
+	l.count(a.Kind)
 	l.array(a.Sums)
 	l.count(a.Products)
 	l.array(a.Factors)
 	l.array(a.Weights)
 	a.chunkArguments.add(l)
-	l.array(a.V)
-	l.array(a.G)
+	l.array(a.Tables)
 	l.run()
 }
 
@@ -711,8 +712,9 @@ type snapRespond struct {
 	Threads   int
 	MostBonds int
 	snapArguments
+	Adjoint int
 	chunkArguments
-	G device.Buffer
+	Tables device.Buffer
 }
 
 func (a snapRespond) run(d *Device) {
@@ -720,24 +722,27 @@ func (a snapRespond) run(d *Device) {
 	l.count(a.Threads)
 	l.count(a.MostBonds)
 	a.snapArguments.add(l)
+	l.count(a.Adjoint)
 	a.chunkArguments.add(l)
-	l.array(a.G)
+	l.array(a.Tables)
 	l.run()
 }
 
 type snapSpread struct {
 	Threads int
 	snapArguments
+	One int
 	chunkArguments
-	V device.Buffer
+	Tables device.Buffer
 }
 
 func (a snapSpread) run(d *Device) {
 	l := d.begin(kernel{"snapSpread", "snapSpread"})
 	l.count(a.Threads)
 	a.snapArguments.add(l)
+	l.count(a.One)
 	a.chunkArguments.add(l)
-	l.array(a.V)
+	l.array(a.Tables)
 	l.run()
 }
 

@@ -9,9 +9,9 @@ import (
 )
 
 type bondState struct {
-	reverseForces                            device.Buffer // see device/reverse_forces.go
-	words                                    int
-	scratch, bondCounts, densities, adjoints device.Buffer
+	reverseForces                   device.Buffer // see device/reverse_forces.go
+	words                           int
+	scratch, bondCounts, snapTables device.Buffer
 }
 
 // manyBodyStage takes the atoms in chunks, so that their bonds fit in device.BondScratch.
@@ -22,10 +22,10 @@ func (d *Device) manyBodyStage(p *part, atoms *device.Atoms, pass device.Pass, o
 	}
 	form, mostBonds, tableBytes := p.form.(*potential.ManyBody), layout.BatchSlots*d.capacity, 0
 	if form.SNAP != nil {
-		tableBytes = bytesOf[layout.Complex](form.SNAP.Entries())
+		tableBytes = bytesOf[layout.Complex](form.SNAP.Size)
 	}
 	bondBytes, warpThreads := bytesOf[manybody.Bond](mostBonds), d.properties.WarpThreads
-	most := max(device.BondScratch/(1+bondBytes+2*tableBytes)/warpThreads, 1) * warpThreads
+	most := max(device.BondScratch/(1+bondBytes+tableBytes)/warpThreads, 1) * warpThreads
 
 	find := findArguments{
 		LaneBits: d.laneBits, Stride: d.stride, BatchCounts: d.batchCounts, Listed: d.batches, X: atoms.Get(md.X),
@@ -49,13 +49,11 @@ func (d *Device) manyBodyStage(p *part, atoms *device.Atoms, pass device.Pass, o
 			Threads: count, Elements: int(form.Elements), Terms: p.tables[termTable], chunkArguments: chunk,
 			findArguments: find, bookArguments: book,
 		}
-		switch {
-		case form.SW != nil:
-			launch.run(d, centresSW)
-		case form.Tersoff != nil:
-			launch.run(d, centresTersoff)
-		default:
+		if form.SNAP != nil {
 			d.runSNAP(p, launch, mostBonds, tableBytes)
+		} else {
+			name := "centres" + form.Triplets.Kernel()
+			launch.run(d, centresKernel{name, name})
 		}
 	}
 }
@@ -65,23 +63,28 @@ func (d *Device) runSNAP(p *part, c centres, mostBonds, tableBytes int) {
 	chunk := c.chunkArguments
 	lanes := d.wholeWarps(c.Atoms)
 	snap := snapArguments{
-		Levels: form.Levels, Entries: form.Entries(), Elements: c.Elements, Terms: c.Terms,
+		Levels: form.Levels, Size: form.Size, Elements: c.Elements, Terms: c.Terms,
 		BondCounts: d.resize(&d.bondCounts, 4*c.Atoms),
 	}
-	v, g := d.resize(&d.densities, lanes*tableBytes), d.resize(&d.adjoints, lanes*tableBytes)
+	tables := d.resize(&d.snapTables, lanes*tableBytes)
 
 	snapBonds{Threads: c.Atoms, snapArguments: snap, chunkArguments: chunk, findArguments: c.findArguments}.run(d)
-	snapSpread{Threads: lanes * (form.Levels + 1), snapArguments: snap, chunkArguments: chunk, V: v}.run(d)
-	snapContract{
-		Threads: lanes * len(form.Sums), Entries: snap.Entries, Pieces: len(form.Sums), Sums: p.tables[sumTable],
-		Products: len(form.Factors), Factors: p.tables[factorTable], Weights: p.tables[weightTable],
-		chunkArguments: chunk, V: v, G: g,
+	snapSpread{
+		Threads: lanes * (form.Levels + 1), snapArguments: snap, One: form.One(), chunkArguments: chunk, Tables: tables,
 	}.run(d)
+	for _, stage := range form.StagesFor(c.Tallies.Len() > 0) {
+		snapContract{
+			Threads: lanes * stage.Count, Size: form.Size, FirstSum: stage.First, Pieces: stage.Count,
+			Kind: int(stage.Kind), Sums: p.tables[sumTable], Products: len(form.Factors), Factors: p.tables[factorTable],
+			Weights: p.tables[weightTable], chunkArguments: chunk, Tables: tables,
+		}.run(d)
+	}
 	snapRespond{
-		Threads: lanes * mostBonds, MostBonds: mostBonds, snapArguments: snap, chunkArguments: chunk, G: g,
+		Threads: lanes * mostBonds, MostBonds: mostBonds, snapArguments: snap, Adjoint: form.Entries(),
+		chunkArguments: chunk, Tables: tables,
 	}.run(d)
 	snapBook{
-		Threads: c.Atoms, snapArguments: snap, Constants: p.tables[constantTable], chunkArguments: chunk, V: v, G: g,
+		Threads: c.Atoms, snapArguments: snap, Energy: form.Energy(), chunkArguments: chunk, Tables: tables,
 		bookArguments: c.bookArguments,
 	}.run(d)
 }

@@ -30,7 +30,6 @@ const (
 const (
 	elementTable = iota
 	termTable
-	constantTable
 	sumTable
 	factorTable
 	weightTable
@@ -93,10 +92,11 @@ func (d *Device) loadTables(p *part) {
 			atom.Bytes([]layout.Shape{grid}),
 		}
 	case *potential.ManyBody:
-		tables = [][]byte{atom.Bytes(form.Element), slices.Concat(atom.Bytes(form.SW), atom.Bytes(form.Tersoff))}
+		tables = [][]byte{atom.Bytes(form.Element)}
 		if s := form.SNAP; s != nil {
-			tables = append(tables[:termTable], atom.Bytes(s.Terms), atom.Bytes(s.Constants),
-				atom.Bytes(s.Sums), atom.Bytes(s.Factors), atom.Bytes(s.Weights))
+			tables = append(tables, atom.Bytes(s.Terms), atom.Bytes(s.Sums), atom.Bytes(s.Factors), atom.Bytes(s.Weights))
+		} else {
+			tables = append(tables, form.Triplets.Bytes())
 		}
 	}
 	p.tables = make([]device.Buffer, weightTable+1)

@@ -2,14 +2,12 @@ package potential
 
 import "github.com/mdsync/mdsync/internal/engine/potential/manybody"
 
-// ManyBody gives each atom an energy from all its bonds at once. Exactly one of SW, Tersoff and SNAP is set.
+// ManyBody gives each atom an energy from all its bonds at once. Either Triplets or SNAP is set.
 type ManyBody struct {
 	Elements int32
 	Element  []int32 // by type, from 1
-	// These have a term for each centre, neighbour and other neighbour, the last varying fastest.
-	SW      []manybody.SWTerm
-	Tersoff []manybody.TersoffTerm
-	SNAP    *SNAP
+	Triplets manybody.Terms
+	SNAP     *SNAP
 }
 
 // NoElement stands for a type that a many-body part leaves alone.

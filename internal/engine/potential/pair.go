@@ -20,6 +20,9 @@ type Pair struct {
 	longest float64
 }
 
+// NoStyle names the part of a run that has no pair style. It acts between no atoms.
+const NoStyle = "none"
+
 // Part is one pair style's share.
 type Part struct {
 	Style string

@@ -23,12 +23,13 @@ type library struct {
 }
 
 // functionsOf translates a package. A function marked //mdsync:native is only declared, and is written by hand in C.
-func functionsOf(pkg *packages.Package) string {
+// One marked //mdsync:host is left out. It also returns the names of those marked //mdsync:style.
+func functionsOf(pkg *packages.Package) (header string, styles []string) {
 	l := &library{structs: newStructs(pkg), declarations: map[*types.Func]*ast.FuncDecl{}, written: map[string]bool{}}
 	var functions []*types.Func
 	for _, file := range pkg.Syntax {
 		for _, declaration := range file.Decls {
-			if function, ok := declaration.(*ast.FuncDecl); ok {
+			if function, ok := declaration.(*ast.FuncDecl); ok && !marked(function, "host") {
 				functions = append(functions, pkg.TypesInfo.Defs[function.Name].(*types.Func))
 				l.declarations[functions[len(functions)-1]] = function
 			}
@@ -36,8 +37,11 @@ func functionsOf(pkg *packages.Package) string {
 	}
 	for _, function := range functions {
 		l.instance(function, make([]bool, len(parametersOf(function))))
+		if marked(l.declarations[function], "style") {
+			styles = append(styles, function.Name())
+		}
 	}
-	return fmt.Sprintf("#include \"common.h\"\n\n%s%s\n%s%s", sliceMacro, &l.text, &l.prototypes, &l.bodies)
+	return fmt.Sprintf("#include \"common.h\"\n\n%s%s\n%s%s", sliceMacro, &l.text, &l.prototypes, &l.bodies), styles
 }
 
 func parametersOf(function *types.Func) []*types.Var {

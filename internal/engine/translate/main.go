@@ -2,7 +2,8 @@
 // the C of gpu/internal/kernels, which both CUDA and OpenCL compile.
 //
 //	translate kernels FOLDER PACKAGE...   each per-atom kernel, and beside each package its loops for the host
-//	translate functions FOLDER PACKAGE    a package of plain functions, as a header of the package's name
+//	translate functions FOLDER PACKAGE    a package of plain functions, as a header of the package's name,
+//	                                      and its styles as the variants of triplets.cl
 //	translate layout FOLDER PACKAGE       a package's constants and types, as constants.h and layout.h
 package main
 
@@ -12,7 +13,9 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/packages"
 
@@ -76,7 +79,11 @@ func writeKernels(folder string, loaded []*packages.Package) {
 }
 
 func writeFunctions(folder string, loaded []*packages.Package) {
-	write(folder, loaded[0].Name+".h", functionsOf(loaded[0]))
+	header, styles := functionsOf(loaded[0])
+	write(folder, loaded[0].Name+".h", header)
+	path, variants := filepath.Join(folder, "triplets.cl"), regexp.MustCompile(`(?m)^// Variants: .*$`)
+	text := variants.ReplaceAll(fault.Must(os.ReadFile(path)), []byte("// Variants: "+strings.Join(styles, "|")))
+	fault.Raise(os.WriteFile(path, text, 0o666))
 }
 
 func writeLayout(folder string, loaded []*packages.Package) {

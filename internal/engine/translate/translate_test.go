@@ -120,7 +120,7 @@ func TestWhatAFunctionCannotHaveIsRefusedByLine(t *testing.T) {
 		"var g = 1.0; func f() float64 { return g }":                         "cannot reach g",
 		"type s struct{ a, b float64 }; func f() s { return s{b: 1, a: 2} }": "cannot reach",
 	} {
-		_, err := translated("package p\n"+source, functionsOf)
+		_, err := translated("package p\n"+source, functionsHeader)
 		if !strings.HasPrefix(fmt.Sprint(err), "p.go:2:") || !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: %v, want %s", source, err, want)
 		}
@@ -136,7 +136,7 @@ func f(all []Pair) {
 	mine, theirs := &own, &all[0]
 	mine.clear()
 	theirs.clear()
-}`, functionsOf)
+}`, functionsHeader)
 	wantText(t, text, err, "p_Pair_clear(GLOBAL Pair *p_)", "p_Pair_clear_private0(Pair *p_)",
 		"  Pair *mine_ =", "GLOBAL Pair *theirs_ =", "p_Pair_clear_private0(mine_)", "p_Pair_clear(theirs_)")
 }
@@ -152,4 +152,9 @@ type Atom struct { X Vec; ID, RPhi int32; Count [2]int64; Last float32 }`, func(
 	})
 	wantText(t, text, err, "enum { lostIDCounter = 3 };", "#define half 5e-01", "  double at[3];\n} Vec;",
 		"ALIGNED(16) {\n  Vec x;\n  int id;\n  int rPhi;\n  Count count[2];\n  float last;\n}", "sizeof(Atom) == 64")
+}
+
+func functionsHeader(pkg *packages.Package) string {
+	header, _ := functionsOf(pkg)
+	return header
 }

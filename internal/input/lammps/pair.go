@@ -19,7 +19,13 @@ func (s *script) pairContext() *pair.Context {
 	}
 }
 
-func (s *script) pairStyle(args *words.List) { s.pair.Style(s.pairContext(), args) }
+func (s *script) pairStyle(args *words.List) {
+	if args.Take(potential.NoStyle) {
+		s.pair = pair.Setup{}
+		return
+	}
+	s.pair.Style(s.pairContext(), args)
+}
 
 func (s *script) pairModify(args *words.List) {
 	s.pair.Modify(s.pairContext(), args)
@@ -40,10 +46,7 @@ func (s *script) pairCoeff(args *words.List) {
 
 // interaction completes the pair commands for a run.
 func (s *script) interaction() potential.Pair {
-	switch {
-	case s.pair.Name == "":
-		s.missing("there is no pair_style")
-	case s.pair.Tails() && s.system.Space.Flat:
+	if s.pair.Tails() && s.system.Space.Flat {
 		fault.Raisef("two dimensions have no tail correction")
 	}
 	var p potential.Pair

@@ -98,7 +98,7 @@ func (l *LAMMPS) Services(styles []style.Info, pair *potential.Pair) (services [
 // HostPair returns the first of a potential's parts that LAMMPS has only on the host, if there is one.
 func HostPair(pair *potential.Pair) (info style.Info, found bool) {
 	for _, part := range pair.Parts {
-		if traits, _ := kokkos.Lookup("pair", part.Style); !traits.OnGPU {
+		if traits, _ := kokkos.Lookup("pair", part.Style); !traits.OnGPU && part.Style != potential.NoStyle {
 			return style.Info{Kind: "pair", Style: part.Style, Name: "pair " + part.Style}, true
 		}
 	}

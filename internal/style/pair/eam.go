@@ -40,7 +40,7 @@ func (e *eam) coeff(c *Context, pairs []Types, args *words.List) []Types {
 	return pairs
 }
 
-func (e *eam) part(c *Context, _ modifiers, acts func(a, b int) bool) potential.Part {
+func (e *eam) parts(c *Context, _ modifiers, acts func(a, b int) bool) []potential.Part {
 	files := make([]*potential.Tables, c.types())
 	for a := range files {
 		files[a] = e.files[a+1]
@@ -55,7 +55,7 @@ func (e *eam) part(c *Context, _ modifiers, acts func(a, b int) bool) potential.
 	}
 	form, _, err := potential.FromFiles(files, nil)
 	fault.Raise(err)
-	return form.Part(acts)
+	return []potential.Part{form.Part(acts)}
 }
 
 // eamAlloy has one file for all.
@@ -86,7 +86,7 @@ func (e *eamAlloy) coeff(c *Context, pairs []Types, args *words.List) []Types {
 	return pairs
 }
 
-func (e *eamAlloy) part(c *Context, _ modifiers, acts func(a, b int) bool) potential.Part {
+func (e *eamAlloy) parts(c *Context, _ modifiers, acts func(a, b int) bool) []potential.Part {
 	e.cutoffs(c, acts, func(_, _ int32) float64 { return 0 }) // for its check
-	return e.form.Part(acts)
+	return []potential.Part{e.form.Part(acts)}
 }

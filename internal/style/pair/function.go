@@ -148,28 +148,42 @@ func (f *functionStyle) tails(c *Context, m modifiers, terms [][]term) [][]poten
 	})
 }
 
-func (f *functionStyle) part(c *Context, m modifiers, acts func(a, b int) bool) potential.Part {
+func (f *functionStyle) parts(c *Context, m modifiers, acts func(a, b int) bool) []potential.Part {
 	terms := f.actingTerms(c, m, acts)
+	part := tabulate(c, func(a, b int) (key string, formula potential.Formula) {
+		if t := terms[a][b]; t.cutoff > 0 {
+			name := fmt.Sprintf("%s between types %d and %d", f.name, a, b)
+			return fmt.Sprint(t), f.shifted(parameters{c.Units, f.given, t}, m.shift, name)
+		}
+		return "", formula
+	})
+	part.Tails = f.tails(c, m, terms)
+	return []potential.Part{part}
+}
+
+// tabulate makes a part of each pair's formula. Pairs with the same key share a curve.
+func tabulate(c *Context, of func(a, b int) (key string, formula potential.Formula)) potential.Part {
 	var formulas []potential.Formula
-	numbers := map[string]int{} // pairs with the same term share a curve
+	numbers, cutoffs := map[string]int{}, []float64{0} // both count the curves from 1
 	chosen := potential.ByTypes(c.types(), func(a, b int) int {
-		t := terms[a][b]
-		if key := fmt.Sprint(t); t.cutoff > 0 && numbers[key] == 0 {
-			formulas = append(formulas, f.shifted(parameters{c.Units, f.given, t},
-				m.shift, fmt.Sprintf("%s between types %d and %d", f.name, a, b)))
+		key, formula := of(a, b)
+		if formula.Cutoff > 0 && numbers[key] == 0 {
+			formulas, cutoffs = append(formulas, formula), append(cutoffs, formula.Cutoff)
 			numbers[key] = len(formulas)
 		}
-		return numbers[fmt.Sprint(t)]
+		return numbers[key]
 	})
 	table, curves, err := potential.Tabulate(formulas)
 	fault.Raise(err)
 	curves = append([]potential.Curve{{}}, curves...)
 	table.Curves = potential.ByTypes(c.types(), func(a, b int) potential.Curve { return curves[chosen[a][b]] })
 	return potential.Part{
-		Form: table, Cutoffs: potential.ByTypes(c.types(), func(a, b int) float64 { return terms[a][b].cutoff }),
-		Tails: f.tails(c, m, terms),
+		Form: table, Cutoffs: potential.ByTypes(c.types(), func(a, b int) float64 { return cutoffs[chosen[a][b]] }),
 	}
 }
+
+// coulomb is the energy of two unit charges at unit distance, as LAMMPS has it in each style of units.
+var coulomb = map[string]float64{"lj": 1, "metal": 14.399645, "real": 332.06371}
 
 func (f *functionStyle) shifted(p parameters, shift bool, name string) potential.Formula {
 	form, offset := f.formula(p), 0.0

@@ -20,7 +20,7 @@ func init() {
 
 type ljCut struct{ *functionStyle }
 
-func (l ljCut) part(c *Context, m modifiers, acts func(a, b int) bool) potential.Part {
+func (l ljCut) parts(c *Context, m modifiers, acts func(a, b int) bool) []potential.Part {
 	terms := l.actingTerms(c, m, acts)
 	part := potential.LJPart(c.types(), m.shift, func(a, b int) (term potential.LJTerm) {
 		t := terms[a][b]
@@ -30,7 +30,7 @@ func (l ljCut) part(c *Context, m modifiers, acts func(a, b int) bool) potential
 		return term
 	})
 	part.Tails = l.tails(c, m, terms)
-	return part
+	return []potential.Part{part}
 }
 
 func checkWell(p parameters, _ Types) {

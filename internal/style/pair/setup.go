@@ -220,9 +220,14 @@ func (s *Setup) Potential(c *Context) potential.Pair {
 		if !slices.Contains(slices.Concat(acts...), true) {
 			fault.Raisef("no pair_coeff uses the hybrid's %s", m.name)
 		}
-		part := m.part(c, m.modifiers, func(a, b int) bool { return acts[a][b] })
-		part.Style = m.name
-		parts = append(parts, part)
+		for _, part := range m.parts(c, m.modifiers, func(a, b int) bool { return acts[a][b] }) {
+			part.Style = m.name
+			parts = append(parts, part)
+		}
+	}
+	if parts == nil {
+		parts = potential.Fluid(c.types(), 0).Parts
+		parts[0].Style = potential.NoStyle
 	}
 	s.built = new(potential.NewPair(parts...))
 	return *s.built

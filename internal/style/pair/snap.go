@@ -3,13 +3,15 @@ package pair
 import (
 	"fmt"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/engine/potential/manybody"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/words"
 )
 
-// Linear SNAP. The equations are in potential/snap.go.
+// Linear and quadratic SNAP. The equations are in potential/snap.go.
 var _ = About{Name: "snap", Coefficients: "a `.snapcoeff` file, a `.snapparam` file, the elements"}.
 	register(func() style { return &snap{} })
 
@@ -31,8 +33,8 @@ func (s *snap) coeff(c *Context, pairs []Types, args *words.List) []Types {
 		return readSNAPSettings(f, len(given.names))
 	})
 	elements := load(c, coefficientFile, fmt.Sprint("snapcoeff",
-		settings.levels, given.names), func(f file) []snapElement {
-		return readSNAPElements(f, settings.levels, given.names)
+		settings.levels, settings.quadratic, given.names), func(f file) []snapElement {
+		return readSNAPElements(f, settings, given.names)
 	})
 	s.form = fault.Once(c.Cache, fmt.Sprint(settings, elements), func() *potential.SNAP {
 		return settings.form(elements)
@@ -41,35 +43,52 @@ func (s *snap) coeff(c *Context, pairs []Types, args *words.List) []Types {
 	return pairs
 }
 
-func (s *snap) part(c *Context, _ modifiers, acts func(a, b int) bool) potential.Part {
-	return s.manyBody(potential.ManyBody{SNAP: s.form}, s.cutoffs(c, acts, func(first, second int32) float64 {
+func (s *snap) parts(c *Context, _ modifiers, acts func(a, b int) bool) []potential.Part {
+	cutoffs := s.cutoffs(c, acts, func(first, second int32) float64 {
 		return s.form.Terms[int(first)*len(s.names)+int(second)].Cutoff
-	}))
+	})
+	return []potential.Part{s.manyBody(potential.ManyBody{SNAP: s.form}, cutoffs)}
 }
 
-// form turns the coefficients of LAMMPS's B into those of the invariants, each of which is 1 for an atom alone.
 func (s snapSettings) form(elements []snapElement) *potential.SNAP {
-	coefficients, constants := make([][]float64, len(elements)), make([]float64, len(elements))
+	var energies []potential.SNAPElement
 	var terms []manybody.SNAPTerm
 	for own, centre := range elements {
-		constants[own] = centre.coefficients[0]
-		for k, levels := range potential.Components(s.levels) {
-			coefficient := centre.coefficients[k+1]
-			if !s.normalised {
-				coefficient *= float64(levels[2] + 1)
-			}
-			coefficients[own] = append(coefficients[own], coefficient)
-			if s.fromZero {
-				constants[own] -= coefficient
-			}
-		}
+		energies = append(energies, s.energy(centre.coefficients))
 		for other, neighbour := range elements {
 			terms = append(terms, s.term(own, other, (centre.radius+neighbour.radius)*s.scale, neighbour.weight))
 		}
 	}
-	form := potential.NewSNAP(s.levels, coefficients)
-	form.Terms, form.Constants = terms, constants
+	form := potential.NewSNAP(s.levels, energies)
+	form.Terms = terms
 	return form
+}
+
+// energy turns the coefficients of LAMMPS's B into those of the invariants, each of which is 1 for an atom alone.
+// A file lists the constant, β, and for quadratic SNAP the upper triangle of α, row by row.
+func (s snapSettings) energy(listed []float64) potential.SNAPElement {
+	var scales []float64 // B over I
+	for _, levels := range potential.Components(s.levels) {
+		scales = append(scales, map[bool]float64{true: 1, false: float64(levels[2] + 1)}[s.normalised])
+	}
+	n := len(scales)
+	e := potential.SNAPElement{Constant: listed[0], Linear: floats.MulTo(make([]float64, n), listed[1:1+n], scales)}
+	for row, rest := 0, listed[1+n:]; s.quadratic && row < n; row, rest = row+1, rest[n-row:] {
+		e.Quadratic = append(e.Quadratic, make([]float64, n))
+		for column := range row {
+			e.Quadratic[row][column] = e.Quadratic[column][row]
+		}
+		for column := row; column < n; column++ {
+			e.Quadratic[row][column] = rest[column-row] * scales[row] * scales[column]
+		}
+	}
+	if s.fromZero { // the file's polynomial is in I − 1
+		e.Constant -= floats.Sum(e.Linear)
+		for k, row := range e.Quadratic {
+			e.Constant, e.Linear[k] = e.Constant+floats.Sum(row)/2, e.Linear[k]-floats.Sum(row)
+		}
+	}
+	return e
 }
 
 func (s snapSettings) term(own, other int, cutoff, weight float64) manybody.SNAPTerm {

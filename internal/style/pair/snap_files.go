@@ -13,6 +13,7 @@ import (
 type snapSettings struct {
 	levels                             int
 	scale, turn, start                 float64
+	quadratic                          bool
 	fades, rises, fromZero, normalised bool
 	riseMiddles, riseHalves            []float64 // by element
 }
@@ -27,9 +28,9 @@ func readSNAPSettings(f file, elements int) snapSettings {
 		}
 		return values
 	}
-	linearOnly := func() {
+	oneDensity := func() {
 		if flag() {
-			fault.Raisef("it is not supported: only linear SNAP, with one density for all elements, is")
+			fault.Raisef("it is not supported: all elements must add to one density")
 		}
 	}
 	keywords := map[string]func(){
@@ -44,8 +45,8 @@ func readSNAPSettings(f file, elements int) snapSettings {
 		"switchinnerflag": func() { s.rises = flag() },
 		"bzeroflag":       func() { s.fromZero = flag() },
 		"bnormflag":       func() { s.normalised = flag() },
-		"quadraticflag":   linearOnly,
-		"chemflag":        linearOnly,
+		"quadraticflag":   func() { s.quadratic = flag() },
+		"chemflag":        oneDensity,
 
 		// These change no result here.
 		"wselfallflag":   func() { flag() },
@@ -68,18 +69,22 @@ func readSNAPSettings(f file, elements int) snapSettings {
 // snapElement is part of a .snapcoeff file.
 type snapElement struct {
 	radius, weight float64
-	coefficients   []float64 // the constant, and then one for each component
+	coefficients   []float64 // as the file lists them
 }
 
 // readSNAPElements returns the named ones.
-func readSNAPElements(f file, levels int, names []string) []snapElement {
+func readSNAPElements(f file, settings snapSettings, names []string) []snapElement {
 	if f.energy != 1 {
 		f.Failf("SNAP's coefficients are not converted to other units")
 	}
 	counts, elements := f.line(2, "the numbers of elements and of coefficients"), make([]snapElement, len(names))
-	inFile, each := f.Int(counts[0], 1, potential.MaxTypes), 1+len(potential.Components(levels))
+	inFile, components := f.Int(counts[0], 1, potential.MaxTypes), len(potential.Components(settings.levels))
+	each, kind := 1+components, "linear"
+	if settings.quadratic {
+		each, kind = each+components*(components+1)/2, "quadratic"
+	}
 	if given := f.Int(counts[1], 1, 1<<30); given != each {
-		f.Failf("there are %d coefficients, and linear SNAP with twojmax %d has %d", given, levels, each)
+		f.Failf("there are %d coefficients, and %s SNAP with twojmax %d has %d", given, kind, settings.levels, each)
 	}
 	for range inFile {
 		head := f.line(3, "an element, its radius and its weight")

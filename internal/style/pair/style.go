@@ -40,8 +40,8 @@ type style interface {
 	settings(args *words.List)
 	// coeff reads pair_coeff's words for some pairs, and returns those that it has set.
 	coeff(c *Context, pairs []Types, args *words.List) []Types
-	// part makes the interaction of the pairs that act.
-	part(c *Context, m modifiers, acts func(a, b int) bool) potential.Part
+	// parts makes the interaction of the pairs that act.
+	parts(c *Context, m modifiers, acts func(a, b int) bool) []potential.Part
 }
 
 // modifiers are pair_modify's.

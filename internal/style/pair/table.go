@@ -52,7 +52,7 @@ func (t *table) coeff(c *Context, pairs []Types, args *words.List) []Types {
 	return pairs
 }
 
-func (t *table) part(c *Context, _ modifiers, acts func(a, b int) bool) potential.Part {
+func (t *table) parts(c *Context, _ modifiers, acts func(a, b int) bool) []potential.Part {
 	form, curves := potential.NewEvenTable(t.points-1), map[tableUse]potential.Curve{}
 	add := func(use tableUse) (potential.Curve, error) { return form.AddEven(t.pieces(use)) }
 	if t.between == "bitmap" {
@@ -79,7 +79,7 @@ func (t *table) part(c *Context, _ modifiers, acts func(a, b int) bool) potentia
 		return use.cutoff
 	})
 	form.Curves = potential.ByTypes(c.types(), func(a, b int) potential.Curve { return curves[t.uses[ordered(a, b)]] })
-	return potential.Part{Form: form, Cutoffs: cutoffs}
+	return []potential.Part{{Form: form, Cutoffs: cutoffs}}
 }
 
 func (t *table) pieces(use tableUse) potential.Pieces {

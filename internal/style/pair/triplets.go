@@ -2,9 +2,12 @@ package pair
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/mdsync/mdsync/internal/engine/potential"
+	"github.com/mdsync/mdsync/internal/engine/potential/manybody"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/words"
 )
@@ -12,27 +15,39 @@ import (
 // MaxElements limits those of one many-body style.
 const MaxElements = 32
 
-// triplets is a style whose file has an entry for each centre, neighbour and other neighbour.
-type triplets[Term any] struct {
-	byElement
-	terms []Term // the last element varies fastest
+func init() {
+	for _, described := range manybody.Styles {
+		about := About{Name: described.Name, Coefficients: "a file, the elements"}
+		if described.Angles != "" {
+			about.Settings = "[`threebody off`]"
+		}
+		about.register(func() style { return &triplets{Style: described} })
+	}
 }
 
-// read takes pair_coeff's words. An entry is three elements and then the columns, over any number of lines.
-// makeTerm is also told whether the entry names one neighbour twice, and so has that pair's own values.
-func (t *triplets[Term]) read(
-	c *Context, pairs []Types, args *words.List, columns []string,
-	makeTerm func(f file, values []float64, paired bool) Term,
-) []Types {
-	name := args.Word("a potential file")
+// triplets is a manybody.Style that is being set up.
+type triplets struct {
+	manybody.Style
+	byElement
+	entries   []manybody.Entry // the last element varies fastest
+	pairsOnly bool
+}
+
+func (t *triplets) settings(args *words.List) {
+	t.pairsOnly = t.Angles != "" && args.Take("threebody") && !args.Yes()
+}
+
+// coeff reads a file whose entries are three elements and then the columns, over any number of lines.
+func (t *triplets) coeff(c *Context, pairs []Types, args *words.List) []Types {
+	name, columns := args.Word("a potential file"), strings.Fields(t.Columns)
 	var given byElement
 	pairs = given.readElements(c, pairs, args)
 	count := len(given.names)
 	if count > MaxElements {
 		fault.Raisef("%d elements exceed the limit of %d", count, MaxElements)
 	}
-	t.terms = load(c, name, fmt.Sprint(columns, given.names), func(f file) []Term {
-		terms, lines := make([]Term, count*count*count), make([]int, count*count*count)
+	t.entries = load(c, name, fmt.Sprint(columns, given.names), func(f file) []manybody.Entry {
+		entries, lines := make([]manybody.Entry, count*count*count), make([]int, count*count*count)
 		for elements, values := readEntry(f, columns); elements != nil; elements, values = readEntry(f, columns) {
 			i := slices.Index(given.names, elements[0])
 			j := slices.Index(given.names, elements[1])
@@ -44,13 +59,13 @@ func (t *triplets[Term]) read(
 			if lines[place] != 0 {
 				f.Failf("%s already has an entry, on line %d", strings.Join(elements, " "), lines[place])
 			}
-			terms[place], lines[place] = makeTerm(f, values, j == k), f.Number
+			entries[place], lines[place] = t.entry(f, columns, values, j == k), f.Number
 		}
 		if place := slices.Index(lines, 0); place >= 0 {
 			f.Failf("the file ends with no entry for %s %s %s",
 				given.names[place/count/count], given.names[place/count%count], given.names[place%count])
 		}
-		return terms
+		return entries
 	})
 	t.byElement = given
 	return pairs
@@ -80,20 +95,60 @@ func readEntry(f file, columns []string) (elements []string, values []float64) {
 	return elements, values
 }
 
-// refuseNegative checks all columns but some.
-func refuseNegative(f file, columns []string, values []float64, signed ...string) {
-	for k, value := range values {
-		if value < 0 && !slices.Contains(signed, columns[k]) {
-			f.Failf("%s cannot be negative", columns[k])
+func (t *triplets) entry(f file, columns []string, values []float64, paired bool) manybody.Entry {
+	entry := manybody.Entry{}
+	for k, column := range columns {
+		if values[k] < 0 && !slices.Contains(strings.Fields(t.Signed), column) {
+			f.Failf("%s cannot be negative", column)
 		}
+		entry[column] = values[k]
 	}
+	for column := range strings.FieldsSeq(t.Energies) {
+		entry[column] *= f.energy
+	}
+	if t.Check != nil {
+		f.Check(fault.Try(func() { t.Check(entry, paired) }))
+	}
+	return entry
 }
 
-// longest gives every pair that acts the longest range of any term, as LAMMPS does.
-func (t *triplets[Term]) longest(c *Context, acts func(a, b int) bool, cutoff func(Term) float64) [][]float64 {
-	longest := 0.0
-	for _, term := range t.terms {
-		longest = max(longest, cutoff(term))
+// parts gives every pair that acts the longest range of any term, as LAMMPS does.
+func (t *triplets) parts(c *Context, _ modifiers, acts func(a, b int) bool) []potential.Part {
+	entries, longest := slices.Clone(t.entries), 0.0
+	for k, entry := range entries {
+		longest = max(longest, t.Range(entry))
+		if t.pairsOnly {
+			entries[k] = maps.Clone(entry)
+			entries[k][t.Angles] = 0
+		}
 	}
-	return t.cutoffs(c, acts, func(_, _ int32) float64 { return longest })
+	cutoffs := t.cutoffs(c, acts, func(_, _ int32) float64 { return longest })
+	parts := []potential.Part{t.manyBody(potential.ManyBody{Triplets: t.Terms(entries, len(t.names))}, cutoffs)}
+	if t.Pair != nil {
+		parts = append(parts, t.pairPart(c, acts))
+	}
+	return parts
+}
+
+// pairPart tabulates the two-body terms. A file may give the two ends of a pair different ones.
+// LAMMPS then chooses by the atoms' ids, and we take the mean.
+func (t *triplets) pairPart(c *Context, acts func(a, b int) bool) potential.Part {
+	count := int32(len(t.names))
+	return tabulate(c, func(a, b int) (key string, formula potential.Formula) {
+		if !acts(a, b) {
+			return "", formula
+		}
+		first, second := min(t.element[a], t.element[b]), max(t.element[a], t.element[b])
+		name := fmt.Sprintf("%s between %s and %s", t.Name, t.names[first], t.names[second])
+		cutoff, one := t.Pair(t.entries[(first*count+second)*count+second], coulomb[c.Units])
+		otherCutoff, other := t.Pair(t.entries[(second*count+first)*count+first], coulomb[c.Units])
+		if cutoff != otherCutoff {
+			fault.Raisef("%s: the file gives the two ends different cutoffs, %v and %v", name, cutoff, otherCutoff)
+		}
+		return name, potential.Formula{Name: name, Cutoff: cutoff, At: func(r float64) (energy, force float64) {
+			energy, force = one(r)
+			otherEnergy, otherForce := other(r)
+			return (energy + otherEnergy) / 2, (force + otherForce) / 2
+		}}
+	})
 }

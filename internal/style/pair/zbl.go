@@ -28,8 +28,7 @@ func checkZBL(p parameters, pair Types) {
 }
 
 func zbl(p parameters) formula {
-	coulomb := map[string]float64{"lj": 1, "metal": 14.399645, "real": 332.06371}[p.units] // as LAMMPS has it
-	charges := coulomb * p.values[0] * p.values[1]
+	charges := coulomb[p.units] * p.values[0] * p.values[1]
 	perLength := (math.Pow(p.values[0], 0.23) + math.Pow(p.values[1], 0.23)) / 0.46850
 	bare := func(r float64) (energy, slope, curvature float64) {
 		for _, shell := range [4]struct{ c, d float64 }{

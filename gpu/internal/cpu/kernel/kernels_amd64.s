@@ -14916,7 +14916,8 @@ vectorDone:
 // Requires: AVX, FMA3
 TEXT ·spreadAVX2(SB), $0-8
 	MOVQ    a+0(FP), AX
-	LEAQ    4736(AX), CX
+	MOVQ    4736(AX), CX
+	ADDQ    $0x00, CX
 	VMOVUPS 512(AX), Y0
 	VXORPS  Y1, Y1, Y1
 	VMOVUPS Y0, 896(AX)
@@ -14931,7 +14932,7 @@ TEXT ·spreadAVX2(SB), $0-8
 	XORQ    DI, DI
 
 lanes0number:
-	CMPQ DI, 322176(AX)
+	CMPQ DI, 4784(AX)
 	JEQ  lanes0done
 	MOVQ DX, SI
 	MOVQ DI, R8
@@ -14971,7 +14972,7 @@ lanes0row:
 	CMPQ         R10, R9
 	JLE          lanes0row
 	MOVQ         BX, SI
-	CMPQ         R8, 322176(AX)
+	CMPQ         R8, 4784(AX)
 	JLT          lanes0level
 	INCQ         DI
 	VXORPS       Y0, Y0, Y0
@@ -15007,7 +15008,8 @@ lanes0seed:
 	JMP          lanes0number
 
 lanes0done:
-	LEAQ    4768(AX), CX
+	MOVQ    4736(AX), CX
+	ADDQ    $0x20, CX
 	VMOVUPS 544(AX), Y0
 	VXORPS  Y1, Y1, Y1
 	VMOVUPS Y0, 928(AX)
@@ -15022,7 +15024,7 @@ lanes0done:
 	XORQ    DI, DI
 
 lanes32number:
-	CMPQ DI, 322176(AX)
+	CMPQ DI, 4784(AX)
 	JEQ  lanes32done
 	MOVQ DX, SI
 	MOVQ DI, R8
@@ -15062,7 +15064,7 @@ lanes32row:
 	CMPQ         R10, R9
 	JLE          lanes32row
 	MOVQ         BX, SI
-	CMPQ         R8, 322176(AX)
+	CMPQ         R8, 4784(AX)
 	JLT          lanes32level
 	INCQ         DI
 	VXORPS       Y0, Y0, Y0
@@ -15105,11 +15107,12 @@ lanes32done:
 // Requires: AVX, FMA3
 TEXT ·contractAVX2(SB), $0-8
 	MOVQ  a+0(FP), AX
-	MOVQ  322184(AX), CX
-	MOVQ  322208(AX), DX
-	MOVQ  322232(AX), BX
-	XORQ  SI, SI
-	MOVQ  322192(AX), R8
+	MOVQ  4792(AX), CX
+	MOVQ  4824(AX), DX
+	MOVQ  4848(AX), BX
+	MOVQ  4816(AX), SI
+	MOVQ  4736(AX), DI
+	MOVQ  4800(AX), R8
 	TESTQ R8, R8
 	JZ    sumDone
 
@@ -15122,7 +15125,7 @@ sum:
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
-	MOVLQZX 12(CX), DI
+	MOVLQZX 12(CX), AX
 	JMP     test
 
 product:
@@ -15131,18 +15134,18 @@ product:
 	MOVWQZX      2(DX)(SI*4), R10
 	SHLQ         $0x07, R10
 	VBROADCASTSD (BX)(SI*8), Y8
-	VMULPD       4736(AX)(R9*1), Y8, Y9
-	VMULPD       4800(AX)(R9*1), Y8, Y10
-	VMOVUPS      4736(AX)(R10*1), Y11
-	VMOVUPS      4800(AX)(R10*1), Y12
+	VMULPD       (DI)(R9*1), Y8, Y9
+	VMULPD       64(DI)(R9*1), Y8, Y10
+	VMOVUPS      (DI)(R10*1), Y11
+	VMOVUPS      64(DI)(R10*1), Y12
 	VFMADD231PD  Y11, Y9, Y0
 	VFMADD231PD  Y12, Y9, Y1
 	VFMADD231PD  Y12, Y10, Y2
 	VFMADD231PD  Y11, Y10, Y3
-	VMULPD       4768(AX)(R9*1), Y8, Y9
-	VMULPD       4832(AX)(R9*1), Y8, Y8
-	VMOVUPS      4768(AX)(R10*1), Y10
-	VMOVUPS      4832(AX)(R10*1), Y11
+	VMULPD       32(DI)(R9*1), Y8, Y9
+	VMULPD       96(DI)(R9*1), Y8, Y8
+	VMOVUPS      32(DI)(R10*1), Y10
+	VMOVUPS      96(DI)(R10*1), Y11
 	VFMADD231PD  Y10, Y9, Y4
 	VFMADD231PD  Y11, Y9, Y5
 	VFMADD231PD  Y11, Y8, Y6
@@ -15150,18 +15153,18 @@ product:
 	ADDQ         $0x01, SI
 
 test:
-	CMPQ    SI, DI
+	CMPQ    SI, AX
 	JLT     product
 	VSUBPD  Y2, Y0, Y0
 	VADDPD  Y3, Y1, Y1
 	VSUBPD  Y6, Y4, Y2
 	VADDPD  Y7, Y5, Y3
-	MOVLQZX (CX), DI
-	SHLQ    $0x07, DI
-	VMOVUPS Y0, 163456(AX)(DI*1)
-	VMOVUPS Y1, 163520(AX)(DI*1)
-	VMOVUPS Y2, 163488(AX)(DI*1)
-	VMOVUPS Y3, 163552(AX)(DI*1)
+	MOVLQZX (CX), AX
+	SHLQ    $0x07, AX
+	VMOVUPS Y0, (DI)(AX*1)
+	VMOVUPS Y1, 64(DI)(AX*1)
+	VMOVUPS Y2, 32(DI)(AX*1)
+	VMOVUPS Y3, 96(DI)(AX*1)
 	ADDQ    $0x10, CX
 	DECQ    R8
 	JNZ     sum
@@ -15174,7 +15177,8 @@ sumDone:
 // Requires: AVX, AVX2, FMA3
 TEXT ·respondAVX2(SB), $0-8
 	MOVQ         a+0(FP), AX
-	LEAQ         163456(AX), CX
+	MOVQ         4760(AX), CX
+	ADDQ         $0x00, CX
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VMOVUPS      Y0, 640(AX)
@@ -15197,7 +15201,7 @@ TEXT ·respondAVX2(SB), $0-8
 	XORQ         DI, DI
 
 lanes0number:
-	CMPQ DI, 322176(AX)
+	CMPQ DI, 4784(AX)
 	JEQ  lanes0done
 	MOVQ DX, SI
 	MOVQ DI, R8
@@ -15260,7 +15264,7 @@ lanes0row:
 	VMOVUPS      Y4, 768(AX)
 	VMOVUPS      Y5, 832(AX)
 	MOVQ         BX, SI
-	CMPQ         R8, 322176(AX)
+	CMPQ         R8, 4784(AX)
 	JLT          lanes0level
 	INCQ         DI
 	VXORPS       Y2, Y2, Y2
@@ -15296,7 +15300,8 @@ lanes0seed:
 lanes0done:
 	VSUBPD       Y1, Y0, Y0
 	VMOVUPS      Y0, 576(AX)
-	LEAQ         163488(AX), CX
+	MOVQ         4760(AX), CX
+	ADDQ         $0x20, CX
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VMOVUPS      Y0, 672(AX)
@@ -15319,7 +15324,7 @@ lanes0done:
 	XORQ         DI, DI
 
 lanes32number:
-	CMPQ DI, 322176(AX)
+	CMPQ DI, 4784(AX)
 	JEQ  lanes32done
 	MOVQ DX, SI
 	MOVQ DI, R8
@@ -15382,7 +15387,7 @@ lanes32row:
 	VMOVUPS      Y4, 800(AX)
 	VMOVUPS      Y5, 864(AX)
 	MOVQ         BX, SI
-	CMPQ         R8, 322176(AX)
+	CMPQ         R8, 4784(AX)
 	JLT          lanes32level
 	INCQ         DI
 	VXORPS       Y2, Y2, Y2
@@ -27127,7 +27132,8 @@ vectorDone:
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·spreadAVX512(SB), $0-8
 	MOVQ    a+0(FP), AX
-	LEAQ    4736(AX), CX
+	MOVQ    4736(AX), CX
+	ADDQ    $0x00, CX
 	VMOVUPS 512(AX), Z0
 	VXORPS  Z1, Z1, Z1
 	VMOVUPS Z0, 896(AX)
@@ -27142,7 +27148,7 @@ TEXT ·spreadAVX512(SB), $0-8
 	XORQ    DI, DI
 
 lanes0number:
-	CMPQ DI, 322176(AX)
+	CMPQ DI, 4784(AX)
 	JEQ  lanes0done
 	MOVQ DX, SI
 	MOVQ DI, R8
@@ -27182,7 +27188,7 @@ lanes0row:
 	CMPQ         R10, R9
 	JLE          lanes0row
 	MOVQ         BX, SI
-	CMPQ         R8, 322176(AX)
+	CMPQ         R8, 4784(AX)
 	JLT          lanes0level
 	INCQ         DI
 	VXORPS       Z0, Z0, Z0
@@ -27225,11 +27231,12 @@ lanes0done:
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·contractAVX512(SB), $0-8
 	MOVQ  a+0(FP), AX
-	MOVQ  322184(AX), CX
-	MOVQ  322208(AX), DX
-	MOVQ  322232(AX), BX
-	XORQ  SI, SI
-	MOVQ  322192(AX), R8
+	MOVQ  4792(AX), CX
+	MOVQ  4824(AX), DX
+	MOVQ  4848(AX), BX
+	MOVQ  4816(AX), SI
+	MOVQ  4736(AX), DI
+	MOVQ  4800(AX), R8
 	TESTQ R8, R8
 	JZ    sumDone
 
@@ -27242,7 +27249,7 @@ sum:
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
-	MOVLQZX 12(CX), DI
+	MOVLQZX 12(CX), AX
 	JMP     test
 
 product:
@@ -27251,10 +27258,10 @@ product:
 	MOVWQZX      2(DX)(SI*4), R10
 	SHLQ         $0x07, R10
 	VBROADCASTSD (BX)(SI*8), Z8
-	VMULPD       4736(AX)(R9*1), Z8, Z9
-	VMULPD       4800(AX)(R9*1), Z8, Z8
-	VMOVUPS      4736(AX)(R10*1), Z10
-	VMOVUPS      4800(AX)(R10*1), Z11
+	VMULPD       (DI)(R9*1), Z8, Z9
+	VMULPD       64(DI)(R9*1), Z8, Z8
+	VMOVUPS      (DI)(R10*1), Z10
+	VMOVUPS      64(DI)(R10*1), Z11
 	VFMADD231PD  Z10, Z9, Z0
 	VFMADD231PD  Z11, Z9, Z1
 	VFMADD231PD  Z11, Z8, Z2
@@ -27264,10 +27271,10 @@ product:
 	MOVWQZX      6(DX)(SI*4), R10
 	SHLQ         $0x07, R10
 	VBROADCASTSD 8(BX)(SI*8), Z8
-	VMULPD       4736(AX)(R9*1), Z8, Z9
-	VMULPD       4800(AX)(R9*1), Z8, Z8
-	VMOVUPS      4736(AX)(R10*1), Z10
-	VMOVUPS      4800(AX)(R10*1), Z11
+	VMULPD       (DI)(R9*1), Z8, Z9
+	VMULPD       64(DI)(R9*1), Z8, Z8
+	VMOVUPS      (DI)(R10*1), Z10
+	VMOVUPS      64(DI)(R10*1), Z11
 	VFMADD231PD  Z10, Z9, Z4
 	VFMADD231PD  Z11, Z9, Z5
 	VFMADD231PD  Z11, Z8, Z6
@@ -27275,18 +27282,18 @@ product:
 	ADDQ         $0x02, SI
 
 test:
-	CMPQ    SI, DI
+	CMPQ    SI, AX
 	JLT     product
 	VSUBPD  Z2, Z0, Z0
 	VADDPD  Z3, Z1, Z1
 	VSUBPD  Z6, Z4, Z2
 	VADDPD  Z7, Z5, Z3
-	MOVLQZX (CX), DI
-	SHLQ    $0x07, DI
+	MOVLQZX (CX), AX
+	SHLQ    $0x07, AX
 	VADDPD  Z2, Z0, Z0
 	VADDPD  Z3, Z1, Z1
-	VMOVUPS Z0, 163456(AX)(DI*1)
-	VMOVUPS Z1, 163520(AX)(DI*1)
+	VMOVUPS Z0, (DI)(AX*1)
+	VMOVUPS Z1, 64(DI)(AX*1)
 	ADDQ    $0x10, CX
 	DECQ    R8
 	JNZ     sum
@@ -27299,7 +27306,8 @@ sumDone:
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·respondAVX512(SB), $0-8
 	MOVQ         a+0(FP), AX
-	LEAQ         163456(AX), CX
+	MOVQ         4760(AX), CX
+	ADDQ         $0x00, CX
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VMOVUPS      Z0, 640(AX)
@@ -27322,7 +27330,7 @@ TEXT ·respondAVX512(SB), $0-8
 	XORQ         DI, DI
 
 lanes0number:
-	CMPQ DI, 322176(AX)
+	CMPQ DI, 4784(AX)
 	JEQ  lanes0done
 	MOVQ DX, SI
 	MOVQ DI, R8
@@ -27385,7 +27393,7 @@ lanes0row:
 	VMOVUPS      Z4, 768(AX)
 	VMOVUPS      Z5, 832(AX)
 	MOVQ         BX, SI
-	CMPQ         R8, 322176(AX)
+	CMPQ         R8, 4784(AX)
 	JLT          lanes0level
 	INCQ         DI
 	VXORPS       Z2, Z2, Z2

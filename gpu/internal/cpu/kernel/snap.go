@@ -14,8 +14,6 @@ type Reals = [Lanes]float64
 // Complex has a complex one.
 type Complex struct{ Re, Im Reals }
 
-const mostEntries = (potential.MaxLevel + 1) * (potential.MaxLevel + 2) * (2*potential.MaxLevel + 3) / 6
-
 // Batch is the argument of SNAP's kernels. potential/snap.go names its parts.
 type Batch struct {
 	// One bond of each atom. C and D are −B* and A*.
@@ -27,33 +25,36 @@ type Batch struct {
 
 	// The first row of a level that has the present number, and the row that is growing from it.
 	Seed, Row [potential.MaxLevel + 1]Complex
-	V, G      [mostEntries]Complex
+	// The Table starts with V, and G is the part of it that follows.
+	Table, G []Complex
 
 	Levels  int
-	Sums    []potential.Adjoint
+	Sums    []potential.ProductSum // of one stage
+	First   int                    // of their products
 	Factors [][2]uint16
 	Weights []float64
-	entries int
 }
 
 // SNAP is the kernels of one instruction set.
 type SNAP struct {
 	Spread   func(*Batch) // adds the bonds to V
-	Contract func(*Batch) // gives G each sum's Entry
+	Contract func(*Batch) // gives the Table each sum's Entry
 	Respond  func(*Batch)
 }
 
 // Start makes V the unit matrix, for atoms of one element.
 func (b *Batch) Start(snap *potential.SNAP, element int32) {
-	b.Levels = snap.Levels
-	b.Sums = snap.Sums
-	b.Factors = snap.Factors
-	b.entries = snap.Entries()
-	b.Weights = snap.Weights[int(element)*len(snap.Factors):]
-	clear(b.V[:b.entries])
+	if len(b.Table) < snap.Size { // so large that it starts on a page, and its vectors lie within cache lines
+		b.Table = make([]Complex, max(snap.Size, 512))
+	}
+	b.Levels, b.G = snap.Levels, b.Table[snap.Entries():]
+	b.Factors, b.Weights = snap.Factors, snap.Weights[int(element)*len(snap.Factors):]
+	one := Complex{Re: Reals{1, 1, 1, 1, 1, 1, 1, 1}}
+	clear(b.Table[:snap.Entries()])
+	b.Table[snap.One()] = one
 	for level := range snap.Levels + 1 {
 		for row := range level + 1 {
-			b.V[snap.Entry(level, row, row)].Re = Reals{1, 1, 1, 1, 1, 1, 1, 1}
+			b.Table[snap.Entry(level, row, row)] = one
 		}
 	}
 }
@@ -72,25 +73,26 @@ func (b *Batch) Load(atoms [][]manybody.Bond, round int) {
 	}
 }
 
-// HostCopy completes G.
-func (b *Batch) HostCopy() {
-	for _, sum := range b.Sums {
-		from, to, sign := &b.G[sum.Entry], &b.G[sum.HostCopy], float64(sum.Sign)
-		for lane := range Lanes {
-			to.Re[lane], to.Im[lane] = sign*from.Re[lane], -sign*from.Im[lane]
+// Stage does one stage's sums.
+func (k *SNAP) Stage(b *Batch, snap *potential.SNAP, stage potential.SumStage) {
+	b.Sums, b.First = snap.Sums[stage.First:][:stage.Count], 0
+	if stage.First > 0 {
+		b.First = int(snap.Sums[stage.First-1].End)
+	}
+	k.Contract(b)
+	switch stage.Kind {
+	case potential.RealSums:
+		for _, sum := range b.Sums {
+			b.Table[sum.Entry].Im = Reals{}
+		}
+	case potential.MirroredSums:
+		for _, sum := range b.Sums {
+			from, to, sign := &b.Table[sum.Entry], &b.Table[sum.Mirror], float64(sum.Sign)
+			for lane := range Lanes {
+				to.Re[lane], to.Im[lane] = sign*from.Re[lane], -sign*from.Im[lane]
+			}
 		}
 	}
-}
-
-// Product returns Σ G·V.
-func (b *Batch) Product() (sum Reals) {
-	for k := range b.entries {
-		g, v := &b.G[k], &b.V[k]
-		for lane := range Lanes {
-			sum[lane] += float64(g.Re[lane]*v.Re[lane]) - float64(g.Im[lane]*v.Im[lane])
-		}
-	}
-	return sum
 }
 
 var plainSNAP = SNAP{spread, contract, respond}
@@ -139,23 +141,23 @@ func spread(b *Batch) {
 	for lane := range Lanes {
 		b.walk(lane, b.Weight[lane], func(entry, _ int, row, _ []number2) {
 			for k, value := range row {
-				b.V[entry+k].set(lane, b.V[entry+k].at(lane).plus(value))
+				b.Table[entry+k].set(lane, b.Table[entry+k].at(lane).plus(value))
 			}
 		})
 	}
 }
 
 func contract(b *Batch) {
-	product := int32(0)
+	product := int32(b.First)
 	for _, sum := range b.Sums {
 		var total Complex
 		for ; product < sum.End; product++ {
-			p, q, weight := &b.V[b.Factors[product][0]], &b.V[b.Factors[product][1]], b.Weights[product]
+			p, q, weight := &b.Table[b.Factors[product][0]], &b.Table[b.Factors[product][1]], b.Weights[product]
 			for lane := range Lanes {
 				total.set(lane, total.at(lane).plus(p.at(lane).times(q.at(lane)).scaled(weight)))
 			}
 		}
-		b.G[sum.Entry] = total
+		b.Table[sum.Entry] = total
 	}
 }
 

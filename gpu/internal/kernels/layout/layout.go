@@ -19,6 +19,8 @@ const (
 	BlockThreads = peratom.TileAtoms
 
 	MaxLevel            = potential.MaxLevel
+	MirroredSums        = potential.MirroredSums
+	RealSums            = potential.RealSums
 	FixedPointBias      = float64(device.FixedPointBias)
 	LargestReverseForce = float64(device.LargestReverseForce)
 
@@ -58,7 +60,7 @@ type (
 )
 
 //mdsync:align 16
-type Adjoint = potential.Adjoint
+type ProductSum = potential.ProductSum
 
 // Model is what the kernels need of device.Model.
 type Model struct {

@@ -2,6 +2,8 @@
 
 enum { blockThreads = 128 };
 enum { maxLevel = 14 };
+enum { mirroredSums = 1 };
+enum { realSums = 2 };
 #define fixedPointBias 6.755399441055744e+15
 #define largestReverseForce 2.8823037615171174e+17
 enum { whole = 0 };

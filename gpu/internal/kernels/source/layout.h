@@ -60,11 +60,11 @@ typedef char RegionHasItsSizeInGo[sizeof(Region) == 72 ? 1 : -1];
 
 typedef struct ALIGNED(16) {
   int entry;
-  int hostCopy;
+  int mirror;
   int sign;
   int end;
-} Adjoint;
-typedef char AdjointHasItsSizeInGo[sizeof(Adjoint) == 16 ? 1 : -1];
+} ProductSum;
+typedef char ProductSumHasItsSizeInGo[sizeof(ProductSum) == 16 ? 1 : -1];
 
 typedef struct {
   Box box;

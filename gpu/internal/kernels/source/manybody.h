@@ -25,8 +25,8 @@ typedef char TallyHasItsSizeInGo[sizeof(Tally) == 56 ? 1 : -1];
 typedef struct {
   double factor;
   double slope;
-} SwNote;
-typedef char SwNoteHasItsSizeInGo[sizeof(SwNote) == 16 ? 1 : -1];
+} Radial;
+typedef char RadialHasItsSizeInGo[sizeof(Radial) == 16 ? 1 : -1];
 
 typedef struct {
   double cosine;
@@ -57,8 +57,8 @@ typedef struct {
   Vector force;
   double pull;
   Tally share;
-  SwNote sw;
-  Angular tersoff;
+  Radial radial;
+  Angular angular;
   Point point;
 } Bond;
 typedef char BondHasItsSizeInGo[sizeof(Bond) == 248 ? 1 : -1];
@@ -152,6 +152,21 @@ typedef struct {
   Count stride;
 } TersoffTermSlice;
 
+typedef struct {
+  double gamma;
+  double range;
+  double b;
+  double c;
+  double restingCosine;
+} VashishtaTerm;
+typedef char VashishtaTermHasItsSizeInGo[sizeof(VashishtaTerm) == 40 ? 1 : -1];
+
+typedef struct {
+  GLOBAL VashishtaTerm *first;
+  int count;
+  Count stride;
+} VashishtaTermSlice;
+
 HELPER Vector manybody_Vector_plus(Vector a_, Vector b_);
 HELPER Vector manybody_Vector_times(Vector a_, double s_);
 HELPER double manybody_Vector_dot(Vector a_, Vector b_);
@@ -165,22 +180,24 @@ HELPER Vector manybody_Pulled(BondSlice bonds_);
 HELPER Tally manybody_Total(double energy_, BondSlice bonds_);
 HELPER void manybody_Tally_addVirial_private0(Tally *t_, Vector d_, Vector f_);
 HELPER Curve manybody_curve_times(Curve a_, Curve b_);
+HELPER double manybody_decay(double exponent_);
+HELPER double manybody_fastExp(double x_);
+HELPER Radial manybody_vanishing(double size_, double gap_);
 HELPER Curve manybody_fade(double r_, double start_, double width_);
 HELPER Phase manybody_halfTurns(double x_);
-HELPER double manybody_fastExp(double x_);
 HELPER double manybody_fastLog(double x_);
 HELPER void manybody_SNAPTerm_Project(GLOBAL SNAPTerm *t_, GLOBAL Bond *b_);
 HELPER void manybody_SNAPTerm_Respond(GLOBAL SNAPTerm *t_, GLOBAL Bond *b_, Response s_, bool sharing_);
 HELPER double manybody_SW(SWTermSlice terms_, Centre centre_, BondSlice bonds_);
 HELPER Curve manybody_SWTerm_pair(GLOBAL SWTerm *t_, GLOBAL Bond *b_);
 HELPER double manybody_power(double x_, double exponent_);
-HELPER double manybody_decay(double exponent_);
 HELPER double manybody_Tersoff(TersoffTermSlice terms_, Centre centre_, BondSlice bonds_);
 HELPER Curve manybody_exponential(double size_, double rate_, double r_);
 HELPER Curve manybody_TersoffTerm_fade(GLOBAL TersoffTerm *t_, double r_);
 HELPER double manybody_TersoffTerm_crowding(GLOBAL TersoffTerm *t_, GLOBAL Bond *b_, GLOBAL Bond *other_);
 HELPER Curve manybody_TersoffTerm_lag(GLOBAL TersoffTerm *t_, double by_);
 HELPER Curve manybody_TersoffTerm_order(GLOBAL TersoffTerm *t_, double zeta_);
+HELPER double manybody_Vashishta(VashishtaTermSlice terms_, Centre centre_, BondSlice bonds_);
 
 HELPER Vector manybody_Vector_plus(Vector a_, Vector b_) {
   return (MAKE(Vector){(a_.x + b_.x), (a_.y + b_.y), (a_.z + b_.z)});
@@ -284,6 +301,19 @@ HELPER Curve manybody_curve_times(Curve a_, Curve b_) {
   return (MAKE(Curve){(a_.value * b_.value), ((a_.slope * b_.value) + (a_.value * b_.slope))});
 }
 
+HELPER double manybody_decay(double exponent_) {
+  if (exponent_ < -2e+02) {
+    return 0e+00;
+  }
+  return manybody_fastExp(exponent_);
+}
+
+HELPER Radial manybody_vanishing(double size_, double gap_) {
+  double near_ = (1e+00 / gap_);
+  double exponent_ = (size_ * near_);
+  return (MAKE(Radial){manybody_decay(exponent_), ((-exponent_) * near_)});
+}
+
 HELPER Curve manybody_fade(double r_, double start_, double width_) {
   if (r_ <= start_) {
     return (MAKE(Curve){1e+00, 0e+00});
@@ -327,13 +357,6 @@ HELPER double manybody_power(double x_, double exponent_) {
   return manybody_fastExp((exponent_ * manybody_fastLog(x_)));
 }
 
-HELPER double manybody_decay(double exponent_) {
-  if (exponent_ < -2e+02) {
-    return 0e+00;
-  }
-  return manybody_fastExp(exponent_);
-}
-
 HELPER Curve manybody_SWTerm_pair(GLOBAL SWTerm *t_, GLOBAL Bond *b_) {
   double ratio_ = (t_->sigma * b_->inverse);
   double near_ = (1e+00 / (b_->r - t_->range));
@@ -356,13 +379,11 @@ HELPER double manybody_SW(SWTermSlice terms_, Centre centre_, BondSlice bonds_) 
         b_->pull = term_.slope;
       }
     }
-    b_->sw = (MAKE(SwNote){0e+00, 0e+00});
+    b_->radial = (MAKE(Radial){0e+00, 0e+00});
     {
       GLOBAL SWTerm *t_ = (&ELEMENT(terms_, manybody_Centre_entry(centre_, b_->element, b_->element)));
       if (b_->r < t_->cutoff) {
-        double near_ = (1e+00 / (b_->r - t_->range));
-        double exponent_ = ((t_->gamma * t_->sigma) * near_);
-        b_->sw = (MAKE(SwNote){manybody_decay(exponent_), ((-exponent_) * near_)});
+        b_->radial = manybody_vanishing((t_->gamma * t_->sigma), (b_->r - t_->range));
       }
     }
   }
@@ -375,10 +396,10 @@ HELPER double manybody_SW(SWTermSlice terms_, Centre centre_, BondSlice bonds_) 
       GLOBAL SWTerm *t_ = (&ELEMENT(terms_, manybody_Centre_entry(centre_, first_->element, second_->element)));
       double cosine_ = manybody_Vector_dot(first_->unit, second_->unit);
       double strain_ = (cosine_ - t_->restingCosine);
-      double half_ = (((t_->stiffness * first_->sw.factor) * second_->sw.factor) * strain_);
+      double half_ = (((t_->stiffness * first_->radial.factor) * second_->radial.factor) * strain_);
       double term_ = (half_ * strain_);
       energy_ = (energy_ + term_);
-      manybody_bend(first_, second_, term_, (MAKE(Angular){cosine_, (2e+00 * half_), (term_ * first_->sw.slope), (term_ * second_->sw.slope)}), centre_.sharing);
+      manybody_bend(first_, second_, term_, (MAKE(Angular){cosine_, (2e+00 * half_), (term_ * first_->radial.slope), (term_ * second_->radial.slope)}), centre_.sharing);
     }
   }
   return energy_;
@@ -410,7 +431,7 @@ HELPER Curve manybody_TersoffTerm_lag(GLOBAL TersoffTerm *t_, double by_) {
 
 HELPER double manybody_TersoffTerm_crowding(GLOBAL TersoffTerm *t_, GLOBAL Bond *b_, GLOBAL Bond *other_) {
   if (other_->r >= (t_->middle + t_->halfWidth)) {
-    other_->tersoff = (MAKE(Angular){0e+00, 0e+00, 0e+00, 0e+00});
+    other_->angular = (MAKE(Angular){0e+00, 0e+00, 0e+00, 0e+00});
     return 0e+00;
   }
   double cosine_ = manybody_Vector_dot(b_->unit, other_->unit);
@@ -422,7 +443,7 @@ HELPER double manybody_TersoffTerm_crowding(GLOBAL TersoffTerm *t_, GLOBAL Bond 
   Curve near_ = manybody_TersoffTerm_fade(t_, other_->r);
   Curve lag_ = manybody_TersoffTerm_lag(t_, (b_->r - other_->r));
   double byLag_ = ((near_.value * angle_.value) * lag_.slope);
-  other_->tersoff = (MAKE(Angular){cosine_, ((near_.value * angle_.slope) * lag_.value), byLag_, (((near_.slope * angle_.value) * lag_.value) - byLag_)});
+  other_->angular = (MAKE(Angular){cosine_, ((near_.value * angle_.slope) * lag_.value), byLag_, (((near_.slope * angle_.value) * lag_.value) - byLag_)});
   return ((near_.value * angle_.value) * lag_.value);
 }
 
@@ -471,10 +492,46 @@ HELPER double manybody_Tersoff(TersoffTermSlice terms_, Centre centre_, BondSlic
     double byZeta_ = (order_.slope * attraction_.value);
     #pragma unroll 1
     for (int k_ = 0, end = bonds_.count; k_ < end; k_++) {
-      GLOBAL Angular *n_ = (&ELEMENT(bonds_, k_).tersoff);
+      GLOBAL Angular *n_ = (&ELEMENT(bonds_, k_).angular);
       if (k_ != j_) {
         manybody_bend(b_, (&ELEMENT(bonds_, k_)), 0e+00, (MAKE(Angular){n_->cosine, (byZeta_ * n_->byCosine), (byZeta_ * n_->byFirst), (byZeta_ * n_->bySecond)}), centre_.sharing);
       }
+    }
+  }
+  return energy_;
+}
+
+HELPER double manybody_Vashishta(VashishtaTermSlice terms_, Centre centre_, BondSlice bonds_) {
+  #pragma unroll 1
+  for (int j_ = 0, end = bonds_.count; j_ < end; j_++) {
+    GLOBAL Bond *b_ = (&ELEMENT(bonds_, j_));
+    b_->radial = (MAKE(Radial){0e+00, 0e+00});
+    {
+      GLOBAL VashishtaTerm *t_ = (&ELEMENT(terms_, manybody_Centre_entry(centre_, b_->element, b_->element)));
+      if (b_->r < t_->range) {
+        b_->radial = manybody_vanishing(t_->gamma, (b_->r - t_->range));
+      }
+    }
+  }
+  double energy_ = 0e+00;
+  #pragma unroll 1
+  for (int j_ = 0, end = bonds_.count; j_ < end; j_++) {
+    GLOBAL Bond *first_ = (&ELEMENT(bonds_, j_));
+    #pragma unroll 1
+    for (int k_ = 0, end = j_; k_ < end; k_++) {
+      GLOBAL Bond *second_ = (&ELEMENT(bonds_, k_));
+      GLOBAL VashishtaTerm *t_ = (&ELEMENT(terms_, manybody_Centre_entry(centre_, first_->element, second_->element)));
+      double cosine_ = manybody_Vector_dot(first_->unit, second_->unit);
+      double size_ = ((t_->b * first_->radial.factor) * second_->radial.factor);
+      double strain_ = (cosine_ - t_->restingCosine);
+      if (size_ == 0e+00) {
+        continue;
+      }
+      double damping_ = (1e+00 / (1e+00 + ((t_->c * strain_) * strain_)));
+      double half_ = ((size_ * strain_) * damping_);
+      double term_ = (half_ * strain_);
+      energy_ = (energy_ + term_);
+      manybody_bend(first_, second_, term_, (MAKE(Angular){cosine_, ((2e+00 * half_) * damping_), (term_ * first_->radial.slope), (term_ * second_->radial.slope)}), centre_.sharing);
     }
   }
   return energy_;

@@ -5,18 +5,18 @@ HELPER Complex plusProduct(Complex sum, Complex a, Complex b) {
   return MAKE(Complex){fma(-a.im, b.im, fma(a.re, b.re, sum.re)), fma(a.im, b.re, fma(a.re, b.im, sum.im))};
 }
 
-#define SNAP_ARGUMENTS Count levels, Count entries, Count elements, ARRAY(const SNAPTerm) terms, ARRAY(int) bondCounts
+#define SNAP_ARGUMENTS Count levels, Count size, Count elements, ARRAY(const SNAPTerm) terms, ARRAY(int) bondCounts
 
 // Piece is a thread's atom and its piece of that atom's work. Adjacent warps have the same atoms, and so share their
 // loads.
 typedef struct {
-  Count atom, firstEntry; // the atom's entries of V and of G lie a warp apart
+  Count atom, firstEntry; // the entries of the atom's table lie a warp apart
   int number;
 } Piece;
 
-HELPER Piece pieceOf(Count pieces, Count entries) {
+HELPER Piece pieceOf(Count pieces, Count size) {
   const unsigned warp = threadIndex() / warpThreads, tile = warp / (unsigned)pieces;
-  return MAKE(Piece){(Count)tile * warpThreads + placeInWarp(), tile * entries * warpThreads + placeInWarp(),
+  return MAKE(Piece){(Count)tile * warpThreads + placeInWarp(), tile * size * warpThreads + placeInWarp(),
                      (int)(warp - tile * (unsigned)pieces)};
 }
 
@@ -81,12 +81,13 @@ KERNEL(snapBonds)(Count threads, SNAP_ARGUMENTS, CHUNK_ARGUMENTS, FIND_ARGUMENTS
 }
 
 // A piece is the rows of one number. A row at the highest level takes many registers.
-ROOMY_KERNEL(snapSpread)(Count threads, SNAP_ARGUMENTS, CHUNK_ARGUMENTS, ARRAY(Complex) v) {
-  const Piece piece = pieceOf(levels + 1, entries);
+ROOMY_KERNEL(snapSpread)(Count threads, SNAP_ARGUMENTS, Count one, CHUNK_ARGUMENTS, ARRAY(Complex) tables) {
+  const Piece piece = pieceOf(levels + 1, size);
   if (threadIndex() >= threads || piece.atom >= atoms) return;
   const int number = piece.number,
             before = number * (int)((levels + 1) * (levels + 2) >> 1) - (number - 1) * number * (number + 1) / 6;
-  GLOBAL Complex *rows = v + piece.firstEntry + before * warpThreads;
+  if (number == 0) tables[piece.firstEntry + one * warpThreads] = MAKE(Complex){1, 0};
+  GLOBAL Complex *rows = tables + piece.firstEntry + before * warpThreads;
 #pragma unroll 1
   for (int level = number, place = 0; level <= levels; level++) {
 #pragma unroll 1
@@ -101,13 +102,14 @@ ROOMY_KERNEL(snapSpread)(Count threads, SNAP_ARGUMENTS, CHUNK_ARGUMENTS, ARRAY(C
 }
 
 // A piece is one bond.
-ROOMY_KERNEL(snapRespond)(Count threads, Count mostBonds, SNAP_ARGUMENTS, CHUNK_ARGUMENTS, ARRAY(const Complex) g) {
+ROOMY_KERNEL(snapRespond)(Count threads, Count mostBonds, SNAP_ARGUMENTS, Count adjoint, CHUNK_ARGUMENTS,
+                          ARRAY(const Complex) tables) {
   if (threadIndex() >= threads) return;
-  const Piece piece = pieceOf(mostBonds, entries);
+  const Piece piece = pieceOf(mostBonds, size);
   if (piece.atom >= atoms || piece.number >= bondCounts[piece.atom]) return;
   GLOBAL Bond *b = &scratch[piece.number * atoms + piece.atom];
   const Point point = b->point;
-  GLOBAL Complex *rows = (GLOBAL Complex *)g + piece.firstEntry; // only read, since there are slopes
+  GLOBAL Complex *rows = (GLOBAL Complex *)tables + piece.firstEntry + adjoint * warpThreads; // only read
   Slopes slopes = {0, {0, 0}, {0, 0}};
 #pragma unroll 1
   for (int number = 0; number <= levels; number++) {
@@ -119,35 +121,32 @@ ROOMY_KERNEL(snapRespond)(Count threads, Count mostBonds, SNAP_ARGUMENTS, CHUNK_
                             sharing);
 }
 
-// A piece is one sum. Each of its factors holds two places in V.
-KERNEL(snapContract)(Count threads, Count entries, Count pieces, ARRAY(const Adjoint) sums, Count products,
-                     ARRAY(const unsigned) factors, ARRAY(const double) weights, CHUNK_ARGUMENTS,
-                     ARRAY(const Complex) v, ARRAY(Complex) g) {
-  const Piece piece = pieceOf(pieces, entries);
+// A piece is one sum of a stage. Each of its factors holds two places in the table, which the stage does not write.
+KERNEL(snapContract)(Count threads, Count size, Count firstSum, Count pieces, Count kind, ARRAY(const ProductSum) sums,
+                     Count products, ARRAY(const unsigned) factors, ARRAY(const double) weights, CHUNK_ARGUMENTS,
+                     ARRAY(Complex) tables) {
+  const Piece piece = pieceOf(pieces, size);
   if (threadIndex() >= threads || piece.atom >= atoms) return;
-  const Adjoint sum = sums[piece.number];
+  const int number = (int)firstSum + piece.number;
+  const ProductSum sum = sums[number];
   GLOBAL const double *ownWeights = weights + max(element[type[first + piece.atom]], 0) * products;
-  GLOBAL const Complex *own = v + piece.firstEntry;
+  GLOBAL Complex *own = tables + piece.firstEntry;
   Complex total = {0, 0};
 #pragma unroll 4
-  for (int k = piece.number == 0 ? 0 : sums[piece.number - 1].end; k < sum.end; k++) {
+  for (int k = number == 0 ? 0 : sums[number - 1].end; k < sum.end; k++) {
     const Complex p = own[(factors[k] & 0xffff) * warpThreads], q = own[(factors[k] >> 16) * warpThreads];
     const Complex weighted = {ownWeights[k] * p.re, ownWeights[k] * p.im};
     total = plusProduct(total, weighted, q);
   }
-  g[piece.firstEntry + sum.entry * warpThreads] = total;
-  g[piece.firstEntry + sum.hostCopy * warpThreads] = MAKE(Complex){sum.sign * total.re, -sum.sign * total.im};
+  if (kind == realSums) total.im = 0;
+  own[sum.entry * warpThreads] = total;
+  if (kind == mirroredSums) own[sum.mirror * warpThreads] = MAKE(Complex){sum.sign * total.re, -sum.sign * total.im};
 }
 
-KERNEL(snapBook)(Count threads, SNAP_ARGUMENTS, ARRAY(const double) constants, CHUNK_ARGUMENTS, ARRAY(const Complex) v,
-                 ARRAY(const Complex) g, BOOK_ARGUMENTS) {
-  const Piece piece = pieceOf(1, entries);
+KERNEL(snapBook)(Count threads, SNAP_ARGUMENTS, Count energy, CHUNK_ARGUMENTS, ARRAY(const Complex) tables,
+                 BOOK_ARGUMENTS) {
+  const Piece piece = pieceOf(1, size);
   if (piece.atom >= threads || element[type[first + piece.atom]] < 0) return;
-  Complex cubic = {0, 0};
-#pragma unroll 1
-  for (int k = 0; tallies && k < entries; k++)
-    cubic = plusProduct(cubic, g[piece.firstEntry + k * warpThreads], v[piece.firstEntry + k * warpThreads]);
-  const Count i = first + piece.atom;
   const BondSlice own = {scratch + piece.atom, bondCounts[piece.atom], atoms};
-  book(i, constants[element[type[i]]] + cubic.re / 3, own, BOOK_PARAMETERS);
+  book(first + piece.atom, tallies ? tables[piece.firstEntry + energy * warpThreads].re : 0, own, BOOK_PARAMETERS);
 }

@@ -1,5 +1,5 @@
-// Stillinger-Weber and Tersoff, with a thread for each atom. Their arithmetic is translated from Go.
-// Variants: SW|Tersoff
+// The styles of potential/manybody, with a thread for each atom. engine/translate writes their arithmetic, and this line:
+// Variants: SW|Tersoff|Vashishta
 #include "centres.h"
 
 typedef JOIN(VARIANT, Term) StyleTerm;

@@ -2,7 +2,7 @@
 // a kernel returns the atom's energy and leaves in each bond the force on that neighbour.
 //
 // engine/translate writes the whole package in C, so it keeps to structs, pointers, slices, if, counted loops and a
-// few functions of package math. Each function returns at most one value.
+// few functions of package math. Each function returns at most one value. One marked //mdsync:host is left out.
 package manybody
 
 import "math"
@@ -46,9 +46,9 @@ type Bond struct {
 	// Share is the part of the centre's energy and virial that LAMMPS books to the neighbour.
 	Share Tally
 
-	// What each kernel keeps between its loops.
-	sw      swNote
-	tersoff angular // of its share in the present ζ
+	// What a kernel may keep between its loops.
+	radial  radial
+	angular angular
 	Point   Point
 }
 
@@ -132,6 +132,24 @@ type curve struct{ value, slope float64 }
 
 func (a curve) times(b curve) curve {
 	return curve{a.value * b.value, a.slope*b.value + a.value*b.slope}
+}
+
+// decay drops what could only become subnormal, since processors are slow with those.
+func decay(exponent float64) float64 {
+	if exponent < -200 {
+		return 0
+	}
+	return fastExp(exponent)
+}
+
+// radial is a bond's factor in each of its angles, and the slope of that factor's logarithm.
+type radial struct{ factor, slope float64 }
+
+// vanishing is exp(size/gap), which goes smoothly to 0 as a negative gap closes.
+func vanishing(size, gap float64) radial {
+	near := 1 / gap
+	exponent := size * near
+	return radial{decay(exponent), -exponent * near}
 }
 
 // fade goes from 1 to 0 as half a cosine, over a width from its start.

@@ -1,9 +1,35 @@
 package manybody
 
+import "math"
+
 // Stillinger and Weber, Phys. Rev. B 31, 5262 (1985):
 //
 //	E = Σ_pairs εA [B(σ/r)ᵖ − (σ/r)^q] exp(σ/(r − aσ))
 //	  + Σ_angles ελ (cos θ − cos θ₀)² exp(γσ/(r − aσ)) exp(γσ/(r′ − aσ))
+var _ = Style{
+	Name: "sw", Columns: "epsilon sigma a lambda gamma costheta0 A B p q tol", Signed: "costheta0",
+	Energies: "epsilon", Angles: "lambda", Range: swRange,
+	// A file may give an angle two terms, by the order of its neighbours. LAMMPS takes
+	// whichever its list has first, and so depends on its ranks. We take their mean.
+	Terms: termsOf(SW, func(e, swapped Entry) SWTerm {
+		return SWTerm{
+			Cutoff: swRange(e), Range: e["a"] * e["sigma"], Sigma: e["sigma"], Gamma: e["gamma"],
+			Attraction: e["epsilon"] * e["A"], Repulsion: e["epsilon"] * e["A"] * e["B"], P: e["p"], Q: e["q"],
+			Stiffness:     (float64(e["epsilon"]*e["lambda"]) + float64(swapped["epsilon"]*swapped["lambda"])) / 2,
+			RestingCosine: (e["costheta0"] + swapped["costheta0"]) / 2,
+		}
+	}),
+}.register()
+
+// swRange stops, for an entry with a tolerance, where the slower of the two exponentials has fallen that far.
+//
+//mdsync:host
+func swRange(e Entry) float64 {
+	if e["tol"] == 0 {
+		return e["a"] * e["sigma"]
+	}
+	return max(float64(e["a"]*e["sigma"])+min(e["gamma"], 1)*e["sigma"]/math.Log(min(e["tol"], 0.01)), 0)
+}
 
 // SWTerm is one entry of a file. What depends on one distance is taken from the entry that names that neighbour twice.
 type SWTerm struct {
@@ -14,10 +40,9 @@ type SWTerm struct {
 	Stiffness, RestingCosine float64 // Stiffness is ελ
 }
 
-// swNote is a bond's factor in each angle, and the slope of its logarithm.
-type swNote struct{ factor, slope float64 }
-
 // SW is the kernel of pair style sw.
+//
+//mdsync:style
 func SW(terms []SWTerm, centre Centre, bonds []Bond) float64 {
 	energy := 0.0
 	for j := range len(bonds) {
@@ -27,11 +52,9 @@ func SW(terms []SWTerm, centre Centre, bonds []Bond) float64 {
 			energy += 0.5 * term.value
 			b.Pull = term.slope
 		}
-		b.sw = swNote{0, 0}
+		b.radial = radial{0, 0}
 		if t := &terms[centre.entry(b.Element, b.Element)]; b.R < t.Cutoff {
-			near := 1 / (b.R - t.Range)
-			exponent := t.Gamma * t.Sigma * near
-			b.sw = swNote{decay(exponent), -exponent * near}
+			b.radial = vanishing(t.Gamma*t.Sigma, b.R-t.Range)
 		}
 	}
 	for j := range len(bonds) {
@@ -40,11 +63,11 @@ func SW(terms []SWTerm, centre Centre, bonds []Bond) float64 {
 			second := &bonds[k]
 			t, cosine := &terms[centre.entry(first.Element, second.Element)], first.Unit.dot(second.Unit)
 			strain := cosine - t.RestingCosine
-			half := t.Stiffness * first.sw.factor * second.sw.factor * strain
+			half := t.Stiffness * first.radial.factor * second.radial.factor * strain
 			term := half * strain
 			energy += term
 			bend(first, second, term,
-				angular{cosine, 2 * half, term * first.sw.slope, term * second.sw.slope}, centre.Sharing)
+				angular{cosine, 2 * half, term * first.radial.slope, term * second.radial.slope}, centre.Sharing)
 		}
 	}
 	return energy
@@ -56,14 +79,6 @@ func (t *SWTerm) pair(b *Bond) curve {
 	return curve{
 		repulsion - attraction, (t.Q*attraction - t.P*repulsion) * b.Inverse,
 	}.times(curve{cut, -cut * t.Sigma * near * near})
-}
-
-// decay drops what could only become subnormal, since processors are slow with those.
-func decay(exponent float64) float64 {
-	if exponent < -200 {
-		return 0
-	}
-	return fastExp(exponent)
 }
 
 // power has a short way for the exponents that nearly every file has.

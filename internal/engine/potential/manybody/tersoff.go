@@ -1,12 +1,39 @@
 package manybody
 
-import "math"
+import (
+	"math"
+
+	"github.com/mdsync/mdsync/internal/fault"
+)
 
 // Tersoff, Phys. Rev. B 37, 6991 (1988) and 39, 5566 (1989). With f a fade from R − D to R + D, each bond has
 //
 //	E = ½ f(r) [A exp(−λ₁r) − b B exp(−λ₂r)]
 //	b = (1 + (βζ)ⁿ)^(−1/2n)
 //	ζ = Σ_others f(r′) γ [1 + c²/d² − c²/(d² + (cos θ − cos θ₀)²)] exp((λ₃(r − r′))ᵐ)
+var _ = Style{
+	Name: "tersoff", Columns: "m gamma lambda3 c d costheta0 n beta lambda2 B R D lambda1 A",
+	Signed: "lambda3 costheta0", Energies: "A B", Range: func(e Entry) float64 { return e["R"] + e["D"] },
+	Check: func(e Entry, paired bool) {
+		switch {
+		case e["m"] != 1 && e["m"] != 3:
+			fault.Raisef("m must be 1 or 3, not %v", e["m"])
+		case e["D"] > e["R"]:
+			fault.Raisef("D cannot be above R")
+		case e["d"] == 0 && e["R"] > 0:
+			fault.Raisef("d must be above 0")
+		case paired && e["n"] == 0 && e["beta"] > 0:
+			fault.Raisef("n must be above 0 where beta is")
+		}
+	},
+	Terms: termsOf(Tersoff, func(e, _ Entry) TersoffTerm {
+		return TersoffTerm{
+			M: e["m"], Gamma: e["gamma"], Lambda3: e["lambda3"], C: e["c"], D: e["d"], RestingCosine: e["costheta0"],
+			N: e["n"], Beta: e["beta"], Lambda2: e["lambda2"], B: e["B"], Middle: e["R"], HalfWidth: e["D"],
+			Lambda1: e["lambda1"], A: e["A"],
+		}
+	}),
+}.register()
 
 // TersoffTerm is one entry of a file. What is outside ζ is taken from the entry that names the neighbour twice.
 type TersoffTerm struct {
@@ -17,6 +44,8 @@ type TersoffTerm struct {
 }
 
 // Tersoff is the kernel of pair style tersoff.
+//
+//mdsync:style
 func Tersoff(terms []TersoffTerm, centre Centre, bonds []Bond) float64 {
 	energy := 0.0
 	for j := range len(bonds) {
@@ -42,7 +71,7 @@ func Tersoff(terms []TersoffTerm, centre Centre, bonds []Bond) float64 {
 
 		byZeta := order.slope * attraction.value
 		for k := range len(bonds) {
-			n := &bonds[k].tersoff
+			n := &bonds[k].angular
 			if k != j {
 				bend(b, &bonds[k], 0, angular{n.cosine, byZeta * n.byCosine, byZeta * n.byFirst, byZeta * n.bySecond},
 					centre.Sharing)
@@ -62,7 +91,7 @@ func (t *TersoffTerm) fade(r float64) curve { return fade(r, t.Middle-t.HalfWidt
 // crowding returns what another bond adds to a bond's ζ, and notes the slopes in that other.
 func (t *TersoffTerm) crowding(b, other *Bond) float64 {
 	if other.R >= t.Middle+t.HalfWidth {
-		other.tersoff = angular{0, 0, 0, 0}
+		other.angular = angular{0, 0, 0, 0}
 		return 0
 	}
 	cosine, c2, d2 := b.Unit.dot(other.Unit), t.C*t.C, t.D*t.D
@@ -71,7 +100,7 @@ func (t *TersoffTerm) crowding(b, other *Bond) float64 {
 	angle := curve{t.Gamma * (1 + c2*strain*strain*narrow), 2 * t.Gamma * c2 * strain * (d2 * narrow) * (d2 * narrow)}
 	near, lag := t.fade(other.R), t.lag(b.R-other.R)
 	byLag := near.value * angle.value * lag.slope
-	other.tersoff = angular{
+	other.angular = angular{
 		cosine, near.value * angle.slope * lag.value, byLag, near.slope*angle.value*lag.value - byLag,
 	}
 	return near.value * angle.value * lag.value

@@ -14,8 +14,8 @@ import (
 
 // These exist to be measured by unsafe.Offsetof.
 var (
-	batch   kernel.Batch
-	adjoint potential.Adjoint
+	batch      kernel.Batch
+	productSum potential.ProductSum
 )
 
 const (
@@ -55,7 +55,8 @@ func eachVector(set isa, name string, table uintptr, body func(w *walker)) {
 	args := function(name+set.instructions(), "Batch", "")
 	for offset := 0; offset < imaginary; offset += 32 * set.quads() {
 		w := &walker{isa: set, args: args.Offset(offset), name: fmt.Sprint("lanes", offset), entry: Mem{Base: GP64()}}
-		LEAQ(field(w.args, table), w.entry.Base)
+		MOVQ(field(args, table), w.entry.Base)
+		ADDQ(U8(offset), w.entry.Base)
 		body(w)
 	}
 	finish()
@@ -117,7 +118,7 @@ func (w *walker) walk(
 }
 
 func spread(set isa) {
-	eachVector(set, "spread", unsafe.Offsetof(batch.V), func(w *walker) {
+	eachVector(set, "spread", unsafe.Offsetof(batch.Table), func(w *walker) {
 		add := func(grown, _, _ pairOf) {
 			pairOf{w.add(grown.re, w.entry), w.add(grown.im, w.entry.Offset(imaginary))}.store(w.entry)
 		}
@@ -168,29 +169,28 @@ func contract(set isa) {
 	sums := Mem{Base: load(field(args, unsafe.Offsetof(batch.Sums)))}
 	factors := load(field(args, unsafe.Offsetof(batch.Factors)))
 	weights := load(field(args, unsafe.Offsetof(batch.Weights)))
-	product, end := GP64(), GP64()
-	XORQ(product, product)
-	entry := func(table uintptr, index Mem, read func(from, to Op)) Mem {
+	product, end := load(field(args, unsafe.Offsetof(batch.First))), GP64()
+	entries := Mem{Base: load(field(args, unsafe.Offsetof(batch.Table)))}
+	entry := func(index Mem, read func(from, to Op)) Mem {
 		place := GP64()
 		read(index, place)
 		SHLQ(U8(7), place)
-		return field(args, table).Idx(place, 1)
+		return entries.Idx(place, 1)
 	}
 	repeat("sum", load(length(field(args, unsafe.Offsetof(batch.Sums)))), func() {
 		var straight, crossed [2]pairOf // re·re and re·im, and im·im and im·re
 		for k := range 2 {
 			straight[k], crossed[k] = set.zeroPair(), set.zeroPair()
 		}
-		MOVLQZX(field(sums, unsafe.Offsetof(adjoint.End)), end)
+		MOVLQZX(field(sums, unsafe.Offsetof(productSum.End)), end)
 		JMP(LabelRef("test"))
 		Label("product")
 		var p, q Mem
 		var weight vec
 		for k := range 2 {
 			if set.wide || k == 0 {
-				p = entry(unsafe.Offsetof(batch.V), Mem{Base: factors, Index: product, Scale: 4, Disp: 4 * k}, MOVWQZX)
-				q = entry(unsafe.Offsetof(batch.V),
-					Mem{Base: factors, Index: product, Scale: 4, Disp: 4*k + 2}, MOVWQZX)
+				p = entry(Mem{Base: factors, Index: product, Scale: 4, Disp: 4 * k}, MOVWQZX)
+				q = entry(Mem{Base: factors, Index: product, Scale: 4, Disp: 4*k + 2}, MOVWQZX)
 				weight = set.broadcast(Mem{Base: weights, Index: product, Scale: 8, Disp: 8 * k})
 			} else {
 				p, q = p.Offset(32), q.Offset(32)
@@ -210,14 +210,14 @@ func contract(set isa) {
 		for k := range totals {
 			totals[k] = pairOf{set.sub(straight[k].re, crossed[k].re), set.add(straight[k].im, crossed[k].im)}
 		}
-		to := entry(unsafe.Offsetof(batch.G), field(sums, unsafe.Offsetof(adjoint.Entry)), MOVLQZX)
+		to := entry(field(sums, unsafe.Offsetof(productSum.Entry)), MOVLQZX)
 		if set.wide {
 			pairOf{set.add(totals[0].re, totals[1].re), set.add(totals[0].im, totals[1].im)}.store(to)
 		} else {
 			totals[0].store(to)
 			totals[1].store(to.Offset(32))
 		}
-		ADDQ(U8(unsafe.Sizeof(adjoint)), sums.Base)
+		ADDQ(U8(unsafe.Sizeof(productSum)), sums.Base)
 	})
 	finish()
 }
