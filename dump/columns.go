@@ -1,7 +1,6 @@
 package dump
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/mdsync/mdsync/md"
@@ -48,6 +47,10 @@ func init() {
 			x, images, edge := f.Positions(), f.Images(), f.Box().Edges()[axis]
 			return func(i int) float64 { return x[i][axis] + float64(float64(images[i][axis])*edge) }
 		})
+		columns[name+"su"] = floats(md.X|md.Image, func(f md.Frame) func(int) float64 {
+			scaled, images := columns[name+"s"].values(f), f.Images()
+			return func(i int) float64 { return scaled(i) + float64(images[i][axis]) }
+		})
 		columns["i"+name] = column{md.Image, 'I', func(f md.Frame) func(int) float64 {
 			images := f.Images()
 			return func(i int) float64 { return float64(images[i][axis]) }
@@ -74,17 +77,6 @@ func listed[T int32 | float64](fields md.Field, kind byte, list func(md.Frame) [
 
 func floats(fields md.Field, values func(md.Frame) func(i int) float64) column {
 	return column{fields, 'R', values}
-}
-
-func (c column) bind(w *Writer, frame md.Frame) cell {
-	value := c.values(frame)
-	switch c.kind {
-	case 'I':
-		return func(text []byte, i int) []byte { return strconv.AppendInt(text, int64(value(i)), 10) }
-	case 'S':
-		return func(text []byte, i int) []byte { return append(text, w.settings.Elements[int(value(i))-1]...) }
-	}
-	return func(text []byte, i int) []byte { return w.format.Append(text, value(i)) }
 }
 
 func component(field md.Field, vectors func(md.Frame) []md.Vec, axis int) column {

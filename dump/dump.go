@@ -1,4 +1,4 @@
-// Package dump is the observer that writes trajectories, sorted by id. It asks
+// Package dump is the observer that writes trajectories. It asks
 // for the fields behind its columns, and no others.
 package dump
 
@@ -31,6 +31,7 @@ type Settings struct {
 	Elements   []string    `toml:"-"`
 	First      bool        `toml:"-"` // it has a frame at the first step that it sees
 	Thresholds []Threshold `toml:"-"`
+	Shape      `toml:"-"`
 }
 
 // Threshold is a test that an atom must pass to be in a dump.
@@ -47,7 +48,7 @@ type Writer struct {
 	Wrong string
 
 	settings  Settings
-	format    textfile.Format
+	formats   []format // by column
 	fields    md.Field
 	columns   []column
 	computed  []string // the columns that computes and variables give
@@ -56,14 +57,15 @@ type Writer struct {
 	rank      int
 	file      outfile.Frames
 	last      int64 // the step last written, plus one
+	hasUnits  bool  // the file has named them
 	order     []uint64
 	text      []byte
 }
 
 // Configure applies the settings. It raises a fault for a column that it does not know.
 func (w *Writer) Configure(settings Settings) {
-	fault.Within("dump.float_format", func() { w.format = fault.Must(textfile.ParseFormat(settings.Format)) })
-	if settings.Style != "lammps" {
+	fault.Within("dump.float_format", func() { fault.Must(textfile.ParseFormat(settings.Format)) })
+	if strings.HasSuffix(settings.Style, "xyz") {
 		settings.Columns = withPositionsFirst(settings.Columns)
 	}
 	w.settings, w.fields, w.columns, w.computed = settings, md.ID, nil, nil
@@ -89,6 +91,7 @@ func (w *Writer) Configure(settings Settings) {
 			w.columns = append(w.columns, c)
 		}
 	}
+	w.formats = settings.formats(w.columns)
 }
 
 // Open starts the file before any frame, so that an older run's never stays. In the path, a % stands for the rank.
@@ -121,7 +124,7 @@ func (w *Writer) Observe(frame md.Frame) error {
 		return nil // the previous run ended on this step
 	}
 	w.last = frame.Step() + 1
-	name := outfile.Name(w.path, frame.Step(), w.rank)
+	name := outfile.PaddedName(w.path, w.settings.Pad, frame.Step(), w.rank)
 	return w.file.Write(name, w.appending, func(out io.Writer) error { return w.write(out, frame) })
 }
 
@@ -142,16 +145,20 @@ func (w *Writer) Close() error { return w.file.Close() }
 
 func (w *Writer) write(out io.Writer, frame md.Frame) error {
 	var cells []cell
-	for _, c := range w.columns {
-		cells = append(cells, c.bind(w, frame))
+	for k, c := range w.columns {
+		cells = append(cells, w.formats[k].bind(c, frame, w.settings.Elements))
+	}
+	if w.settings.Style == "cfg" {
+		w.shapeForCFG(cells, frame)
 	}
 	w.sort(frame)
+	w.sortByColumn(frame)
 	text := w.header(w.text[:0], frame, len(w.order))
 	for _, key := range w.order {
 		for _, cell := range cells {
-			text = append(cell(text, int(uint32(key))), ' ')
+			text = cell(text, int(uint32(key)))
 		}
-		text[len(text)-1] = '\n'
+		text = append(text, '\n')
 		if len(text) > 1<<18 {
 			if _, err := out.Write(text); err != nil {
 				return err

@@ -9,6 +9,9 @@ import (
 )
 
 func (w *Writer) header(text []byte, frame md.Frame, atoms int) []byte {
+	if w.settings.NoHeader {
+		return text
+	}
 	box, edges, boundary := frame.Box(), frame.Box().Edges(), frame.Run().Boundary
 	periodic := func(axis int) string {
 		return map[bool]string{true: "T", false: "F"}[boundary[axis] == "pp" && axis < frame.Run().Dimensions]
@@ -18,7 +21,12 @@ func (w *Writer) header(text []byte, frame md.Frame, atoms int) []byte {
 		comment, key = " # "+w.Wrong, fmt.Sprintf(" wrong=%q", w.Wrong)
 	}
 	switch w.settings.Style {
+	case "cfg":
+		return w.cfgHeader(text, frame, atoms)
 	case "xyz":
+		if w.settings.Time {
+			comment = fmt.Sprintf(" Time: %.6f%s", frame.Time(), comment)
+		}
 		return fmt.Appendf(text, "%d\nAtoms. Timestep: %d%s\n", atoms, frame.Step(), comment)
 	case "extxyz":
 		text = fmt.Appendf(text, "%d\nLattice=\"%v 0 0 0 %v 0 0 0 %v\"", atoms, edges[0], edges[1], edges[2])
@@ -28,16 +36,22 @@ func (w *Writer) header(text []byte, frame md.Frame, atoms int) []byte {
 		// The time's last bits depend on the step at which a job was resumed.
 		return fmt.Appendf(text, " step=%d time=%.14g%s\n", frame.Step(), frame.Time(), key)
 	}
+	if w.settings.Units && (!w.hasUnits || strings.Contains(w.path, "*")) {
+		text, w.hasUnits = fmt.Appendf(text, "ITEM: UNITS\n%s\n", frame.Units().Name), true
+	}
+	if w.settings.Time {
+		text = fmt.Appendf(text, "ITEM: TIME\n%.16g\n", frame.Time())
+	}
+	var tilts, tilt string
+	if frame.Run().Triclinic {
+		tilts, tilt = "xy xz yz ", fmt.Sprintf(" %.16e", 0.0)
+	}
 	text = fmt.Appendf(text, "ITEM: TIMESTEP%s\n%d\nITEM: NUMBER OF ATOMS\n%d\n", comment, frame.Step(), atoms)
-	text = fmt.Appendf(text, "ITEM: BOX BOUNDS %s\n", strings.Join(boundary[:], " "))
+	text = fmt.Appendf(text, "ITEM: BOX BOUNDS %s%s\n", tilts, strings.Join(boundary[:], " "))
 	for axis := range 3 {
-		text = fmt.Appendf(text, "%.16e %.16e\n", box.Lo[axis], box.Hi[axis])
+		text = fmt.Appendf(text, "%.16e %.16e%s\n", box.Lo[axis], box.Hi[axis], tilt)
 	}
-	labels := w.settings.Labels
-	if labels == nil {
-		labels = w.settings.Columns
-	}
-	return fmt.Appendf(text, "ITEM: ATOMS %s\n", strings.Join(labels, " "))
+	return fmt.Appendf(text, "ITEM: ATOMS %s\n", strings.Join(w.headings(), " "))
 }
 
 // withPositionsFirst leads with the four columns that every XYZ reader expects.
@@ -61,7 +75,7 @@ func properties(names []string) string {
 	var parts []string
 	for len(names) > 0 {
 		c, _ := columnOf(names[0])
-		name, count := strings.NewReplacer("[", "_", "]", "").Replace(names[0]), 1
+		name, count := plainName.Replace(names[0]), 1
 		for _, n := range []int{1, min(3, len(names))} {
 			if customary, ok := customaryNames[strings.Join(names[:n], " ")]; ok {
 				name, count = customary, n

@@ -15,6 +15,12 @@ func Layout(first string, rest *outfile.Scanner) int64 {
 	const boxAndColumns = 5 // lines
 	var step, atoms string
 	var between int64
+	for _, item := range []string{"ITEM: UNITS", "ITEM: TIME"} {
+		if first == item {
+			rest.Skip(1)
+			first = rest.Line()
+		}
+	}
 	if strings.HasPrefix(first, "ITEM: TIMESTEP") {
 		step = rest.Line()
 		rest.Skip(1)

@@ -28,7 +28,7 @@ func (t *Tracker) Run(call *peratom.Call, totals *peratom.Totals, onHost bool, a
 	}
 	atoms := t.OnHost(op)
 	if call.Counts { // a predicted host runs no kernel
-		totals.Partials = make([]float64, call.Bins)
+		totals.Partials = make([]float64, call.Partials(0))
 	}
 	t.copier.Record.Do(profile.Streaming, t.owned*op.Bytes(t.model), func() { call.RunAll(atoms, t.owned, totals) })
 }

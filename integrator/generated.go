@@ -14,7 +14,7 @@ import (
 // Not every package's kernels use these.
 var _, _ = math.Inf, md.X
 
-var halfKickKernelInfo = peratom.Kernel{Name: "integrator_halfKickKernel", In: md.Type | md.F, Out: 0, InOut: md.V, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: halfKickKernelTile}
+var halfKickKernelInfo = peratom.Kernel{Name: "integrator_halfKickKernel", In: md.Type | md.F, Out: 0, InOut: md.V, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: halfKickKernelTile}
 
 func (k halfKickKernel) run(s *style.Step, group uint32, halfKick *peratom.Table) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &halfKickKernelInfo, Group: group,
@@ -57,7 +57,7 @@ func halfKickKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var driftKernelInfo = peratom.Kernel{Name: "integrator_driftKernel", In: md.V, Out: 0, InOut: md.X, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: driftKernelTile}
+var driftKernelInfo = peratom.Kernel{Name: "integrator_driftKernel", In: md.V, Out: 0, InOut: md.X, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: driftKernelTile}
 
 func (k driftKernel) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &driftKernelInfo, Group: group,

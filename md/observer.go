@@ -49,6 +49,10 @@ type Run struct {
 	Atoms      int64 // at the first step
 	Dimensions int
 	Boundary   [3]string // the two faces of each axis, in LAMMPS's letters: pp, fs
+
+	LastStep  int64   // unless something ends the run before
+	TimeLimit float64 // the wall-clock seconds that the input allows from the first step on, or 0 for no limit
+	Triclinic bool    // the input has given the box tilts of 0, and LAMMPS's files would list those
 }
 
 // A Frame is the system at one step, as far as the observer asked for it.

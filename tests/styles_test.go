@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/mdsync/mdsync/internal/style"
@@ -75,6 +76,10 @@ func (f folder) matchRecorded(name string, ranks int, within tolerance, flags ..
 				strings.Join(remarks.FindAllString(want, -1), ""), within.value)
 		case strings.HasSuffix(file.Name, ".dump"):
 			agree(f, dumpRows(f.read(file.Name)), dumpRows(want), within)
+		case strings.HasSuffix(file.Name, ".exact"):
+			if diff := cmp.Diff(want, f.read(file.Name)); diff != "" {
+				f.Errorf("%s:\n%s", file.Name, diff)
+			}
 		default:
 			agreeInWords(f, f.read(file.Name), want, within.value)
 		}

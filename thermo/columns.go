@@ -17,13 +17,18 @@ type column struct {
 	value     func(state) float64
 	extensive bool // printed per atom when the input asks for that
 	whole     bool
+	clock     bool // it depends on the wall clock
 }
 
 // state is a frame, as a table sees it.
 type state struct {
 	md.Frame
 	table *Table
+	since moment // of the row before
 }
+
+// moment is the steps and the seconds since a run began.
+type moment struct{ steps, seconds float64 }
 
 var columns = map[string]column{
 	"step":    {title: "Step", whole: true, value: func(s state) float64 { return float64(s.Step()) }},
@@ -31,7 +36,12 @@ var columns = map[string]column{
 	"time":    {title: "Time", value: state.Time},
 	"elapsed": {title: "Elapsed", whole: true, value: elapsedSteps},
 	"dt":      {title: "Dt", value: func(s state) float64 { return s.Run().Timestep }},
-	"cpu":     {title: "CPU", value: state.Elapsed},
+
+	"cpu":        {title: "CPU", clock: true, value: state.Elapsed},
+	"cpuremain":  {title: "CPULeft", clock: true, value: state.secondsLeft},
+	"spcpu":      {title: "S/CPU", clock: true, value: state.stepsPerSecond},
+	"tpcpu":      {title: "T/CPU", clock: true, value: func(s state) float64 { return s.stepsPerSecond() * s.Run().Timestep }},
+	"timeremain": {title: "TimeoutLeft", clock: true, value: func(s state) float64 { return max(s.Run().TimeLimit-s.Elapsed(), 0) }},
 
 	"temp":  {title: "Temp", sums: md.Kinetic, value: state.temperature},
 	"ke":    {title: "KinEng", sums: md.Kinetic, extensive: true, value: state.kineticEnergy},
@@ -80,6 +90,10 @@ var columns = map[string]column{
 	"xhi":     face("Xhi", 1, 0),
 	"yhi":     face("Yhi", 1, 1),
 	"zhi":     face("Zhi", 1, 2),
+
+	"xy": zero("Xy"),
+	"xz": zero("Xz"),
+	"yz": zero("Yz"),
 
 	"fmax":  {title: "Fmax", sums: md.ForceMax, value: state.ForceMax},
 	"fnorm": {title: "Fnorm", sums: md.ForceNorm, value: state.ForceNorm},
@@ -157,6 +171,18 @@ func (s state) pressure() float64 {
 
 func (s state) enthalpy() float64 {
 	return s.totalEnergy() + s.pressure()*s.Volume()/s.Units().ToPressure
+}
+
+// secondsLeft assumes that the run goes on as fast as it has come.
+func (s state) secondsLeft() float64 {
+	return s.Elapsed() * float64(max(s.Run().LastStep-s.Step(), 0)) / max(elapsedSteps(s), 1) * min(elapsedSteps(s), 1)
+}
+
+func (s state) stepsPerSecond() float64 {
+	if s.Elapsed() <= s.since.seconds {
+		return 0
+	}
+	return (elapsedSteps(s) - s.since.steps) / (s.Elapsed() - s.since.seconds)
 }
 
 func elapsedSteps(s state) float64 { return float64(s.Step() - s.Run().FirstStep) }

@@ -43,6 +43,7 @@ type Table struct {
 	samples                []string
 	log                    io.Writer
 	started                bool
+	lastRow                moment
 
 	// Preamble goes just before the headings.
 	Preamble string
@@ -124,6 +125,9 @@ func Titles() map[string]string {
 	return titles
 }
 
+// IsClock reports whether a keyword depends on the wall clock, and so differs from run to run and from rank to rank.
+func IsClock(keyword string) bool { return columns[keyword].clock }
+
 // Name implements md.Observer.
 func (t *Table) Name() string { return "thermo" }
 
@@ -161,6 +165,7 @@ func (t *Table) Observe(frame md.Frame) (err error) {
 		t.started = true
 		text = t.Preamble + strings.TrimRight(string(header), " ") + "\n" + text
 	}
+	t.lastRow = moment{float64(frame.Step() - frame.Run().FirstStep), frame.Elapsed()}
 	row["step"] = float64(frame.Step())
 	if t.Record != nil {
 		t.Record(row)
@@ -173,7 +178,7 @@ func (t *Table) cell(name string, frame md.Frame) (float64, error) {
 	if compiled, ok := t.formulas[name]; ok {
 		return compiled.Eval(func(keyword string) float64 { return t.Value(keyword, frame) })
 	}
-	value := t.Value(name, frame)
+	value := t.value(name, state{frame, t, t.lastRow})
 	if frame.Extensive(name) && t.settings.PerAtom {
 		value /= float64(max(frame.Atoms(), 1))
 	}
@@ -185,11 +190,15 @@ func (t *Table) cell(name string, frame md.Frame) (float64, error) {
 
 // Value returns a keyword as a formula sees it. As in LAMMPS, only thermo's own are per atom there.
 func (t *Table) Value(keyword string, frame md.Frame) float64 {
+	return t.value(keyword, state{Frame: frame, table: t})
+}
+
+func (t *Table) value(keyword string, frame state) float64 {
 	c, own := columns[keyword]
 	if !own {
 		return frame.Value(keyword)
 	}
-	value := c.value(state{frame, t})
+	value := c.value(frame)
 	if c.extensive && t.settings.PerAtom {
 		value /= float64(max(frame.Atoms(), 1))
 	}

@@ -2,6 +2,7 @@ package job
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
@@ -14,6 +15,7 @@ import (
 	"github.com/mdsync/mdsync/internal/job/plan"
 	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/md"
+	"github.com/mdsync/mdsync/thermo"
 )
 
 // executor is the config.Machine that really runs.
@@ -53,7 +55,7 @@ func (e *executor) execute() (err error) {
 }
 
 func (e *executor) Run(stage config.Stage) {
-	if e.halted {
+	if e.outOfTime() || e.halted {
 		return
 	}
 	r := e.runner
@@ -70,6 +72,7 @@ func (e *executor) Run(stage config.Stage) {
 		fault.Raisef("the number of atoms changed during the run")
 	}
 	e.interrupted, e.halted = r.signalled(), rank.Halted == style.HaltEveryRun
+	e.halted = e.outOfTime() || e.halted
 	if p.Restart.File != "" && (e.interrupted || p.Restart.AtEnd) {
 		e.SaveLast(p)
 	}
@@ -83,12 +86,23 @@ func (e *executor) Run(stage config.Stage) {
 
 // Thermo reads the device, which the last run has left as it was.
 func (e *executor) Thermo(keyword string) float64 {
-	return e.Keyword(keyword, func(step *style.Step, value style.Value) float64 {
-		if keyword == "cpu" { // all ranks must take the same branch on it
-			return e.runner.world.ReduceOne(comm.Max, step.Now(value))
-		}
-		return step.Now(value)
-	})
+	value := e.Keyword(keyword, (*style.Step).Now)
+	if thermo.IsClock(keyword) { // all ranks must take the same branch on it
+		return e.runner.world.ReduceOne(comm.Max, value)
+	}
+	return value
+}
+
+// SetDeadline also lets runs go ahead again after a fix halt, as in LAMMPS.
+func (e *executor) SetDeadline(at time.Time) { e.Deadline, e.halted = at, false }
+
+// outOfTime reports whether the deadline has passed, and says so.
+func (e *executor) outOfTime() bool {
+	passed := !e.Deadline.IsZero() && e.Thermo("timeremain") == 0
+	if passed {
+		e.Note(fmt.Sprintf("the limit of timer timeout was reached by step %d, so no more steps are taken", e.Step))
+	}
+	return passed
 }
 
 // A run knows every result, so it has nothing to guess.

@@ -42,7 +42,10 @@ type runner struct {
 func (r *runner) resolve(stage config.Stage) *plan.Plan {
 	o := &r.options
 	if o.NoOutput {
-		stage.Thermo.Every, stage.Dump = 0, nil
+		stage.Thermo.Every = 0
+		if !r.state.RereadsDumps {
+			stage.Dump = nil
+		}
 		if !r.state.Rereads {
 			stage.Restart = config.Restart{}
 		}
@@ -116,6 +119,11 @@ func (r *runner) equip(
 	if p.Model.Space.Shrinks() {
 		engine.Services = []style.Service{fix.ShrinkWrap}
 	}
+	if !r.state.Deadline.IsZero() {
+		engine.Services = append(engine.Services, style.Service{
+			Name: "timer", Fix: timeout{r.state.Deadline, p.First, p.TimerEvery, r.state.LateNeeds},
+		})
+	}
 	// As in LAMMPS, such a step builds the lists, which a job that starts from it will do too.
 	if every := p.Restart.Every; every > 0 {
 		engine.Services = append(engine.Services, style.Service{
@@ -124,26 +132,6 @@ func (r *runner) equip(
 	}
 	engine.Services = append(engine.Services, lammps.Services(styles.All(), &p.Model.Pair)...)
 	return rank, engine
-}
-
-// saver is the fix behind periodic restarts. It waits for the step's output, which a restart must not be ahead of.
-type saver struct {
-	tracker *gpu.Tracker
-	every   int64
-	save    func(md.Frame, atom.Arrays)
-}
-
-func (f saver) Hooks(step int64) md.Hook {
-	if step%f.every != 0 {
-		return 0
-	}
-	return style.AfterOutput
-}
-
-func (f saver) Apply(_ md.Hook, s *style.Step) {
-	s.FlushOutput()
-	atoms := f.tracker.Unload(profile.ForFix, "restart")
-	f.save(s.Frame(0)(), atoms)
 }
 
 func (r *runner) unload() atom.Arrays { return r.tracker.Unload(profile.ForSetup, "next command") }

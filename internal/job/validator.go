@@ -12,6 +12,7 @@ import (
 	"github.com/mdsync/mdsync/internal/job/files"
 	"github.com/mdsync/mdsync/internal/job/plan"
 	"github.com/mdsync/mdsync/internal/style"
+	"github.com/mdsync/mdsync/thermo"
 )
 
 // validator is the config.Machine that resolves each run and takes no step. Its system only counts atoms.
@@ -78,7 +79,7 @@ func (v *validator) Run(stage config.Stage) {
 func (v *validator) learn(p *plan.Plan) {
 	s := v.System()
 	s.Estimated = s.Estimated || s.Space.Leaks() && p.Thermo.Lenient()
-	v.Guessing = v.Guessing || v.Styles().Resizes() || v.Styles().MayHalt() || p.Minimize != nil
+	v.Guessing = v.Guessing || v.Styles().Resizes() || v.Styles().MayHalt() || !v.Deadline.IsZero() || p.Minimize != nil
 	v.HasMixedSteps = v.HasMixedSteps || !p.Model.Double
 	v.ScalesLink = v.ScalesLink || p.Link.GPURate > 0 && v.site.modelled(p.Link)
 	if p.Resumes { // its first row is made from the pass before
@@ -87,7 +88,7 @@ func (v *validator) learn(p *plan.Plan) {
 }
 
 func (v *validator) Thermo(keyword string) (value float64) {
-	if keyword == "cpu" || keyword == "atoms" && v.System().Estimated {
+	if thermo.IsClock(keyword) || keyword == "atoms" && v.System().Estimated {
 		return math.NaN()
 	}
 	note := func(_ *style.Step, value style.Value) float64 {
@@ -95,7 +96,7 @@ func (v *validator) Thermo(keyword string) (value float64) {
 		return math.NaN()
 	}
 	err := fault.Try(func() { value = v.Keyword(keyword, note) })
-	if v.refused && errors.Is(err, plan.ErrNotCurrent) {
+	if v.refused && errors.Is(err, config.ErrNotCurrent) {
 		return math.NaN()
 	}
 	fault.Raise(err)

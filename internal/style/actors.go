@@ -5,6 +5,7 @@ import (
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/comm"
+	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/peratom"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/formula"
@@ -71,4 +72,10 @@ func (s *Step) launchBetween(call *peratom.Call) *peratom.Totals {
 	}
 	call.RunAll(atoms, len(atoms.ID()), totals)
 	return totals
+}
+
+// FetchResult brings the Result to the host, for a command after a run.
+func (s *Step) FetchResult(asker string) (ids []int32, values []float64) {
+	atoms := s.engine.Tracker.OnHost(device.Op{Name: asker, In: md.ID | atom.Result})
+	return atoms.ID(), atoms.Result()
 }

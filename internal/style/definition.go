@@ -19,6 +19,7 @@ type Definition struct {
 	Kind      Kind
 	ID, Style string
 	Group     uint32
+	GroupName string
 	Where     string // the file and line, or the key
 	Names
 
@@ -46,6 +47,7 @@ type Owner interface {
 	Box() md.Box
 	Space() *atom.Space
 	Types() int
+	Step() int64
 	// AddColumn adds a column, and fills it from the atoms as they are now and as more are made.
 	AddColumn(column *atom.Column, initial func(atom.Record, md.Box) md.Vec)
 	DropColumn(*atom.Column)
@@ -74,6 +76,9 @@ const MaxInterval = 1 << 50
 // Box returns the box as it is at this command.
 func (d *Definition) Box() md.Box { return d.set.owner.Box() }
 
+// Step returns the step's number at this command.
+func (d *Definition) Step() int64 { return d.set.owner.Step() }
+
 // Space returns what the box's faces do at this command.
 func (d *Definition) Space() *atom.Space { return d.set.owner.Space() }
 
@@ -85,6 +90,9 @@ func (d *Definition) Unit() md.Vec { return d.Names.Unit(d.List) }
 
 // Types reads a type or a range of them.
 func (d *Definition) Types() (lo, hi int) { return d.Unlabel().Span("a type", d.set.owner.Types()) }
+
+// TypeCount returns the number of atom types.
+func (d *Definition) TypeCount() int { return d.set.owner.Types() }
 
 // Interval reads a number of steps.
 func (d *Definition) Interval() int64 { return d.Int("an interval", 1, MaxInterval) }
@@ -136,7 +144,10 @@ func (d *Definition) Resizes(axis int) { d.entry.resizes[axis] = true }
 func (d *Definition) RebuildEvery(interval int64) { d.entry.rebuildEvery = interval }
 
 // Integrates says that the loop is to kick and drift the fix's group.
-func (d *Definition) Integrates() { d.entry.integrates = true }
+func (d *Definition) Integrates() { d.entry.integrates, d.entry.kicked = true, d.Group }
+
+// Moves says that the fix is an integrator that does all the work itself, at OwnDrift and FinalIntegrate.
+func (d *Definition) Moves() { d.entry.integrates = true }
 
 // HasEnergy says that the fix's scalar is a potential energy, which fix_modify may add to the system's.
 func (d *Definition) HasEnergy() { d.entry.hasEnergy = true }
@@ -153,8 +164,8 @@ type Computes struct {
 	Replaced    bool
 }
 
-// Computes makes the computes ID_temp, on a group unless that is 0, and if asked ID_press.
-func (d *Definition) Computes(group uint32, pressure bool) *Computes {
+// Computes makes the computes ID_temp, on a group unless that is 0, and if asked ID_press, with some terms or all.
+func (d *Definition) Computes(group uint32, pressure bool, terms ...string) *Computes {
 	computes := &Computes{}
 	add := func(id string, group uint32, style string, args ...string) string {
 		d.set.Define(&Definition{
@@ -167,7 +178,7 @@ func (d *Definition) Computes(group uint32, pressure bool) *Computes {
 		computes.Temp = add(d.ID+"_temp", group, "temp")
 	}
 	if pressure {
-		computes.Press = add(d.ID+"_press", atom.AllGroup, "pressure", computes.Temp)
+		computes.Press = add(d.ID+"_press", atom.AllGroup, "pressure", append([]string{computes.Temp}, terms...)...)
 	}
 	d.entry.computes = computes
 	return computes

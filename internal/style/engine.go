@@ -97,8 +97,21 @@ func (s *Set) NeedsRebuild() bool {
 
 // Apply calls the fixes that are due at a hook.
 func (s *Set) Apply(hook md.Hook) {
+	if hook == Setup {
+		s.setUpComputes()
+	}
 	for _, e := range s.fixes {
 		s.apply(e, hook)
+	}
+}
+
+func (s *Set) setUpComputes() {
+	for _, e := range s.entries {
+		if compute, is := e.Value.(SetUpper); is {
+			earlier := s.step.actAs(e)
+			compute.SetUp(&s.step)
+			earlier.restore()
+		}
 	}
 }
 
@@ -123,7 +136,7 @@ type Integrator struct {
 func (s *Set) Integrators() (list []Integrator) {
 	for _, e := range s.fixes {
 		if e.integrates {
-			list = append(list, Integrator{e.group, s, e})
+			list = append(list, Integrator{e.kicked, s, e})
 		}
 	}
 	return list

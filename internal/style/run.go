@@ -66,7 +66,7 @@ func (s *Set) start(e *entry) {
 	}
 	e.current, e.starting = true, true
 	defer func() { e.starting = false }()
-	e.started, e.needs = true, (md.Needs{})
+	e.started, e.needs, e.draws = true, md.Needs{}, 0
 	defer s.step.actAs(e).restore()
 	fault.Within(e.Name, func() {
 		for _, lookUp := range e.lookUps {

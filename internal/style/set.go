@@ -58,6 +58,7 @@ type entry struct {
 	resizes                       [3]bool
 	countsSteps, halts, minimizes bool
 	integrates                    bool
+	kicked                        uint32 // the group that the loop kicks for it
 	hasEnergy, addsEnergy         bool
 	state                         func() []float64 // for a restart file
 	restored                      bool             // its state is from a restart file
@@ -69,6 +70,7 @@ type entry struct {
 	needs                      md.Needs // wherever it acts
 	wrapped                    Fix
 	hooks                      md.Hook // at this step
+	draws                      int     // the random functions that it has looked up for this run
 	totals                     map[*peratom.Kernel]*peratom.Totals
 }
 

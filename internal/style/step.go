@@ -98,6 +98,12 @@ func (s *Step) Progress() float64 {
 	return float64(s.Number-s.Ramp[0]) / float64(max(s.Ramp[1]-s.Ramp[0], 1))
 }
 
+// Minimizing reports whether the run is a minimization.
+func (s *Step) Minimizing() bool { return s.run.Minimizing }
+
+// BoxChanges reports whether a fix or a face may change the box's size in this run.
+func (s *Step) BoxChanges() bool { return s.set.Resizes() || s.Space.Shrinks() }
+
 // SetBox changes the box, and leaves the atoms where they are.
 func (s *Step) SetBox(box md.Box) {
 	for axis, edge := range box.Edges() {

@@ -45,6 +45,9 @@ type Compute any
 // The energies and virials behind those values are then computed wherever it acts.
 type Starter interface{ Start(*Resolver) }
 
+// A SetUpper is a compute that looks at the atoms before a run's first step, whether or not it is asked.
+type SetUpper interface{ SetUp(*Step) }
+
 // A Reader is a fix whose needs of the force pass differ from step to step.
 type Reader interface{ Needs(step int64) md.Needs }
 

@@ -1,6 +1,7 @@
 package style
 
 import (
+	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/md"
 )
@@ -12,6 +13,8 @@ type Heat struct {
 	// The motion that is not thermal, which a thermostat must leave alone: whole axes, and a common velocity.
 	Ignored [3]bool
 	Drift   md.Vec
+	Region  *atom.Region // if set, no motion outside it is thermal
+	Group   uint32       // of the compute
 }
 
 // Energy returns twice the thermal kinetic energy, or 0 if there is no freedom to have any.
@@ -45,6 +48,9 @@ func (h Heat) Scaled(factor md.Vec) Heat {
 type Thermometer interface {
 	Measure(*Step) func() Heat
 }
+
+// A RegionThermometer has a Region in its Heat.
+type RegionThermometer interface{ MeasuresRegion() }
 
 // A Barometer is a compute whose results are the pressure and its tensor.
 type Barometer interface {
@@ -97,6 +103,14 @@ func (s *Set) replaced(id string) bool {
 
 // NeedThermometer is CheckThermometer for a Starter.
 func (r *Resolver) NeedThermometer(id string) { r.set.thermometer(id) }
+
+// NeedBias is NeedThermometer for a style that takes the Drift and the Ignored axes off each atom.
+func (r *Resolver) NeedBias(id string) {
+	e := r.set.thermometer(id)
+	if _, confined := e.Value.(RegionThermometer); confined {
+		fault.Raisef("the temperature of a region is not supported here, and %s gives one", e.Name)
+	}
+}
 
 // Heat measures with a temperature compute.
 func (s *Step) Heat(id string) func() Heat {

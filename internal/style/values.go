@@ -42,13 +42,13 @@ func (s *Step) need(needs md.Needs) {
 	}
 }
 
-// Value looks up c_ID, f_ID[k], v_name, a group function or one of thermo's keywords.
+// Value looks up c_ID, f_ID[k], v_name, a call or one of thermo's keywords.
 func (r *Resolver) Value(name string) (value Value) {
 	switch {
 	case strings.HasPrefix(name, "v_"):
 		return r.Formula(name)
 	case formula.IsCall(name):
-		return r.groupFunction(name)
+		return r.call(name)
 	case formula.IsReference(name) && strings.Contains(name, "]["):
 		e, k := r.set.cell(name)
 		_, table := r.table(e)

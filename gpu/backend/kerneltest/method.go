@@ -46,7 +46,7 @@ func newMethod(receiver reflect.Type, kinds []string, kernel *peratom.Kernel, ra
 			m.call.Tables = append(m.call.Tables, &masses)
 		case "ByType":
 			m.call.Tables = append(m.call.Tables, &byType)
-		case "Histogram":
+		case "Histogram", "BinSums":
 			m.call.Bins = bins
 		}
 	}
@@ -107,7 +107,7 @@ func (m *method) run(before atom.Arrays) outcome {
 		}
 	}
 	near := peratom.NewNear(&before, atoms, radius, slices.Repeat([]float64{radius * radius}, (types+1)*(types+1)))
-	histogram := make(peratom.Histogram, m.call.Bins)
+	histogram := make([]uint64, m.call.Partials(0))
 	var partials []float64
 	for tile := range peratom.Tiles(atoms) {
 		totals := idleTotals(kernel, 0)
@@ -121,11 +121,14 @@ func (m *method) run(before atom.Arrays) outcome {
 	if kernel.Totals() > 0 {
 		return outcome{after, kernel.Fold(partials, nil)}
 	}
-	return outcome{after, histogram}
+	if kernel.Counts {
+		return outcome{after, kernel.Fold(atom.View[float64](atom.Bytes(histogram)), nil)}
+	}
+	return outcome{atoms: after}
 }
 
 func (m *method) arguments(
-	signature reflect.Type, a *atom.Arrays, i int, near *peratom.Near, histogram peratom.Histogram, totals []float64,
+	signature reflect.Type, a *atom.Arrays, i int, near *peratom.Near, histogram []uint64, totals []float64,
 ) (arguments []reflect.Value) {
 	rest := map[string][]float64{"Sum": totals, "Max": totals[m.call.Sums:]}
 	for k, kind := range m.kinds {
@@ -142,7 +145,7 @@ func (m *method) arguments(
 				"Within":        new(!m.call.Marked || a.Result()[i] != 0),
 				"PerAtomState":  &a.PerAtomState()[i*stateWidth+m.columns[k]],
 				"PerAtomScalar": &a.PerAtomState()[i*stateWidth+m.columns[k]],
-				"Neighbors":     new(near.Around(i)), "Slots": &near.X, "Histogram": &histogram,
+				"Neighbors":     new(near.Around(i)), "Slots": &near.X, "Histogram": &histogram, "BinSums": &histogram,
 			}[kind]
 		}
 		address := reflect.ValueOf(place).UnsafePointer()

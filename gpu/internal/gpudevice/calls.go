@@ -1,6 +1,7 @@
 package gpudevice
 
 import (
+	"math"
 	"slices"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
@@ -58,6 +59,13 @@ func (d *Device) Run(atoms *device.Atoms, call *peratom.Call, partials device.Bu
 }
 
 func (d *Device) Fold(k *peratom.Kernel, partials device.Buffer) device.Buffer {
+	if k.Weighted {
+		bins := partials.Len() / 8 / peratom.BinSumWords
+		binSumsToReals{
+			Bins: bins, Unit: math.Ldexp(1, peratom.BinSumUnit), From: partials, To: d.resize(&d.folded[0], 8*bins),
+		}.run(d)
+		return d.folded[0]
+	}
 	if k.Counts {
 		countsToReals{Bins: partials.Len() / 8, From: partials, To: d.resize(&d.folded[0], partials.Len())}.run(d)
 		return d.folded[0]

@@ -272,6 +272,22 @@ func (a addUpStages) run(d *Device) {
 	l.run()
 }
 
+type binSumsToReals struct {
+	Bins int
+	Unit float64
+	From device.Buffer
+	To   device.Buffer
+}
+
+func (a binSumsToReals) run(d *Device) {
+	l := d.begin(kernel{"binSumsToReals", "binSumsToReals"})
+	l.count(a.Bins)
+	l.real(a.Unit)
+	l.array(a.From)
+	l.array(a.To)
+	l.run()
+}
+
 type buildLists struct {
 	Owned   int
 	Species device.Buffer

@@ -3,7 +3,6 @@ package peratom
 import (
 	"math"
 	"slices"
-	"sync/atomic"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/md"
@@ -13,9 +12,10 @@ import (
 type Kernel struct {
 	Name           string // of its GPU form
 	In, Out, InOut md.Field
-	// Bounded is set if it takes a Within, UsesNeighbors for Neighbors, and Counts for a Histogram.
-	Bounded, UsesNeighbors, Counts bool
-	Sums, Maxima                   int
+	// Bounded is set if it takes a Within, UsesNeighbors for Neighbors, and Counts for a Histogram or BinSums.
+	// The latter are also Weighted.
+	Bounded, UsesNeighbors, Counts, Weighted bool
+	Sums, Maxima                             int
 	// Tile does atoms first to end, and stores their sums and then their maxima.
 	Tile func(c *Call, first, end int, totals []float64)
 }
@@ -43,13 +43,13 @@ type Call struct {
 	Tables    []*Table
 	Marked    bool    // Within goes by the Result
 	Radius    float64 // of the Neighbors
-	Bins      int     // of the Histogram
+	Bins      int     // of the Histogram or BinSums
 
 	// These are filled in by whoever runs it.
 	Atoms      *atom.Arrays
 	StateWidth int
 	Near       *Near
-	histogram  []uint64
+	Words      []uint64 // of the bins
 }
 
 // Reads returns the fields that the call reads and does not write.
@@ -65,15 +65,12 @@ func (c *Call) Reads() md.Field {
 }
 
 // Partials returns how many values the call leaves for n atoms.
-func (c *Call) Partials(n int) int { return Tiles(n)*c.Totals() + c.Bins }
-
-// Count adds one to a bin of the histogram. Threads may do so in any order.
-func (c *Call) Count(bin int) { atomic.AddUint64(&c.histogram[bin], 1) }
+func (c *Call) Partials(n int) int { return Tiles(n)*c.Totals() + c.Bins*c.BinWords() }
 
 // Begin comes before the tiles.
 func (c *Call) Begin(atoms *atom.Arrays, partials []float64) {
-	c.Atoms, c.histogram = atoms, atom.View[uint64](atom.Bytes(partials))[:c.Bins]
-	clear(c.histogram)
+	c.Atoms, c.Words = atoms, atom.View[uint64](atom.Bytes(partials))[:c.Bins*c.BinWords()]
+	clear(c.Words)
 }
 
 // RunAll does n atoms on one thread.
@@ -108,11 +105,7 @@ func (c *Call) RunTile(tile, n int, partials []float64) {
 // Fold joins the tiles' totals. It may use scratch, and leaves partials as they are.
 func (k *Kernel) Fold(partials, scratch []float64) []float64 {
 	if k.Counts {
-		scratch = scratch[:0]
-		for _, count := range atom.View[uint64](atom.Bytes(partials)) {
-			scratch = append(scratch, float64(count))
-		}
-		return scratch
+		return k.foldBins(scratch[:0], atom.View[uint64](atom.Bytes(partials)))
 	}
 	width := k.Totals()
 	for {

@@ -67,8 +67,3 @@ func (m *Max) Add(value float64) {
 		*m = Max(value)
 	}
 }
-
-// Histogram is a kernel's only total, if it has one. run takes the number of bins.
-type Histogram []float64
-
-func (h Histogram) Count(bin int) { h[bin]++ }

@@ -27,7 +27,7 @@ var _, _ = math.Inf, md.X
 
 // launcherTypes gives the argument that a launcher takes for a kind of parameter.
 var launcherTypes = map[string]string{
-	"ByType": "*peratom.Table", "Within": "bool", "Neighbors": "float64", "Histogram": "int",
+	"ByType": "*peratom.Table", "Within": "bool", "Neighbors": "float64", "Histogram": "int", "BinSums": "int",
 	"PerAtomState":  "*atom.Column",
 	"PerAtomScalar": "*atom.Column",
 }
@@ -56,7 +56,10 @@ func (golang) add(total string, isMax bool, value string) string {
 	return total + " += " + value
 }
 
-func (golang) count(bin string) string                 { return "c.Count(" + bin + ")" }
+func (golang) count(bin string) string { return "peratom.Histogram(c.Words).Count(" + bin + ")" }
+func (golang) addIn(arguments string) string {
+	return "peratom.BinSums(c.Words).Add(" + arguments + ")"
+}
 func (golang) slot(slot string, axis int) string       { return fmt.Sprintf("c.Near.X[%s][%d]", slot, axis) }
 func (golang) repeat(times string) (head, tail string) { return "for range " + times + " {", "}" }
 
@@ -90,16 +93,18 @@ func goFields(set md.Field) string {
 
 func (k *kernel) goSource() string {
 	return fmt.Sprintf("\nvar %sInfo = peratom.Kernel{Name: %q, In: %s, Out: %s, InOut: "+
-		"%s, Bounded: %t, UsesNeighbors: %t, Counts: %t, Sums: %d, Maxima: %d, Tile: %[1]sTile}\n",
+		"%s, Bounded: %t, UsesNeighbors: %t, Counts: %t, Weighted: %t, Sums: %d, Maxima: %d, Tile: %[1]sTile}\n",
 		k.name, k.gpuName(), goFields(k.In), goFields(k.Out), goFields(k.InOut), k.Bounded,
-		k.UsesNeighbors, k.Counts, len(k.sums), len(k.maxima)) + k.goLauncher() + k.goTile()
+		k.UsesNeighbors, k.Counts, k.Weighted, len(k.sums), len(k.maxima)) + k.goLauncher() + k.goTile()
 }
 
 func (k *kernel) goLauncher() string {
 	var arguments, members, constants, tables string
 	for _, p := range k.extras {
 		arguments += ", " + p.name + " " + launcherTypes[p.kind]
-		member := map[string]string{"Within": "Marked", "Neighbors": "Radius", "Histogram": "Bins"}[p.kind]
+		member := map[string]string{
+			"Within": "Marked", "Neighbors": "Radius", "Histogram": "Bins", "BinSums": "Bins",
+		}[p.kind]
 		if member != "" {
 			members += member + ": " + p.name + ", "
 		}

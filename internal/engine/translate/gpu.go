@@ -33,6 +33,7 @@ func (gpu) leave() string                                 { return "break" }
 func (gpu) add(total string, _ bool, value string) string { return total + " = " + value }
 
 func (gpu) count(bin string) string           { return "countIn(partials, " + bin + ")" }
+func (gpu) addIn(arguments string) string     { return "addIn(partials, " + arguments + ")" }
 func (gpu) slot(slot string, axis int) string { return fmt.Sprintf("allX[%s].at[%d]", slot, axis) }
 
 func (gpu) repeat(times string) (head, tail string) {

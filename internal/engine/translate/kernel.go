@@ -190,8 +190,8 @@ func (k *kernel) readParameter(name *ast.Ident, written ast.Expr) {
 		k.Bounded = true
 	case "Neighbors":
 		k.UsesNeighbors = true
-	case "Histogram":
-		k.Counts = true
+	case "Histogram", "BinSums":
+		k.Counts, k.Weighted = true, p.kind == "BinSums"
 	}
 	if launcherTypes[p.kind] != "" {
 		k.extras = append(k.extras, p)

@@ -26,6 +26,7 @@ type dialect interface {
 	// leave ends the work on this atom.
 	leave() string
 	count(bin string) string
+	addIn(binAndValue string) string
 	// slot returns a coordinate of any atom or ghost.
 	slot(slot string, axis int) string
 	// These return the first and the last line of a loop that is not unrolled.
@@ -240,6 +241,10 @@ func (t *translator) addition(s *ast.ExprStmt) {
 	}
 	if ok && t.kindOf(method.X) == "Histogram" {
 		t.line(t.count(t.value(call.Args[0])) + ";")
+		return
+	}
+	if ok && t.kindOf(method.X) == "BinSums" {
+		t.line(t.addIn(t.values(call.Args)) + ";")
 		return
 	}
 	if !ok || method.Sel.Name != "Add" {

@@ -151,7 +151,7 @@ func (d *Device) UpdateGhostX(*device.Atoms) {}
 func (d *Device) Fold(kernel *peratom.Kernel, partials device.Buffer) device.Buffer {
 	d.stream(1, partials.Len())
 	if kernel.Counts {
-		return d.Alloc(partials.Len())
+		return d.Alloc(partials.Len() / kernel.BinWords())
 	}
 	return d.Alloc(8 * kernel.Totals())
 }

@@ -4,10 +4,12 @@ import (
 	"errors"
 	"maps"
 	"runtime"
+	"time"
 
 	"github.com/mdsync/mdsync/dump"
 	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/input/datafile"
+	"github.com/mdsync/mdsync/internal/input/dumpfile"
 	"github.com/mdsync/mdsync/internal/input/restart"
 	"github.com/mdsync/mdsync/internal/input/system"
 	"github.com/mdsync/mdsync/internal/style"
@@ -46,6 +48,8 @@ type Machine interface {
 	KeepTime()
 	// Between returns a step in which a command can measure the atoms. After System.Change, it can change them too.
 	Between(style.Names) *style.Resolver
+	// SetDeadline ends the runs at a time on the wall clock, or never for the zero time.
+	SetDeadline(time.Time)
 	// Clear forgets the system, the styles, the dumps and the step.
 	Clear()
 }
@@ -74,7 +78,12 @@ type Files interface {
 	Log(path string, keepContents bool)
 	PrintTo(path string, keepContents bool, text OwnText)
 	WriteData(path string, pairs datafile.Pairs)
-	WriteDump(dump.Settings)
+	// WriteDump takes the names and variables that its columns may refer to.
+	WriteDump(dump.Settings, style.Names, formula.Scope)
+	// ReadDump returns one frame of a dump. In validation, one that the input has yet to write has no atoms' values.
+	ReadDump(path string, request dumpfile.Request) *dumpfile.Frame
+	// Exists reports whether there is a file, and whether validation has had to guess, since the input writes it.
+	Exists(path string) (exists, guessed bool)
 	WriteRestart(path string, setup restart.Setup)
 	// ReadRestart starts the system from a file. With appending, the input's outputs then go on in their files.
 	ReadRestart(path string, on Processors, appending bool) *restart.Header
@@ -84,6 +93,9 @@ type Files interface {
 
 // ErrNoBox is Thermo's failure for a keyword that needs one.
 var ErrNoBox = errors.New("is not known before there is a box")
+
+// ErrNotCurrent is the failure for a result that no run has given.
+var ErrNotCurrent = errors.New("is not current: put a run, if only of 0 steps, before this line")
 
 // OwnText is text that an input writes.
 type OwnText struct {
@@ -102,6 +114,7 @@ type Source struct {
 const (
 	DataFile    = "the data file"
 	RestartFile = "the restart file"
+	DumpFile    = "a dump that is read"
 	Potential   = "a potential file"
 	Included    = "an included script"
 )
@@ -114,6 +127,7 @@ type Stage struct {
 	Names style.Names
 	Setup restart.Setup // for a restart file
 	Part
+	TimerEvery int64 // the steps between looks at the clock, if there is a deadline
 }
 
 // Part says how a run joins those around it.
@@ -128,6 +142,7 @@ type Part struct {
 // CreateBox starts a system on the grid that the settings ask for.
 func (p Processors) CreateBox(s *system.System, data *datafile.Data) {
 	s.CreateBox(data.Box, len(data.Masses)-1, p.Grid, p.Map == "numa")
+	s.Triclinic = data.Triclinic
 	copy(s.Masses, data.Masses)
 	maps.Copy(s.Labels, data.Labels)
 	if data.Atoms == nil {

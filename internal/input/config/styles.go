@@ -109,9 +109,10 @@ func (in *Input) defineStyles(set *style.Set, names style.Names, file string) {
 			if !words.Identifier.MatchString(id) || set.Has(kind, id) {
 				fault.Raisef("id: %.40q is taken, or is not a name of letters, digits and underscores", id)
 			}
+			group := cmp.Or(s.Group, "all")
 			set.Define(&style.Definition{
 				List: &words.List{Left: slices.Clone(s.Args)}, Kind: kind, ID: id, Style: s.Name, Names: names,
-				Group: names.NamedGroup(&words.List{Left: []string{cmp.Or(s.Group, "all")}}), Where: file + ": " + key,
+				Group: names.NamedGroup(&words.List{Left: []string{group}}), GroupName: group, Where: file + ": " + key,
 			})
 			if s.Temp != "" {
 				set.Modify(id, "temp", s.Temp)

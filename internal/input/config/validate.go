@@ -62,7 +62,9 @@ func (s *Settings) Complete(units UnitStyle) {
 	for _, dump := range s.Dump {
 		require(dump.File != "", "dump.file", "is missing")
 		between("dump.every", 1, MaxStep, dump.Every)
-		oneOf("dump.style", dump.Style, "lammps", "extxyz", "xyz")
+		if dump.Style != "cfg" || dump.Labels == nil { // only a script has that style
+			oneOf("dump.style", dump.Style, "lammps", "extxyz", "xyz")
+		}
 		require(len(dump.Columns) > 0, "dump.columns", "is empty")
 	}
 	between("processors.grid", 0, comm.MaxGoroutines*1024, s.Processors.Grid[:]...)

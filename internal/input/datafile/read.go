@@ -23,12 +23,13 @@ import (
 
 // Data is a data file's contents.
 type Data struct {
-	Box    md.Box
-	Masses []float64 // by type, from 1; 0 where the file gives none
-	Atoms  *listing.Atoms
-	Pairs  Pairs
-	Labels map[string]int // the type that each names
-	Notes  []string       // for the user
+	Box       md.Box
+	Triclinic bool      // it has a line of tilts, which are 0
+	Masses    []float64 // by type, from 1; 0 where the file gives none
+	Atoms     *listing.Atoms
+	Pairs     Pairs
+	Labels    map[string]int // the type that each names
+	Notes     []string       // for the user
 }
 
 // Pairs is a file's pair coefficients. Only a pair style can tell whether they are right.
@@ -44,8 +45,8 @@ type PairLine struct {
 	Words  []string
 }
 
-// Elsewhere ends the refusal of a tilted box, of molecules or of charges.
-const Elsewhere = "; mdsync advise and mdsync predict take such systems"
+// Elsewhere ends the refusal of what LAMMPS can run and we cannot.
+const Elsewhere = "; mdsync record and mdsync advise take any LAMMPS job"
 
 // MaxImage limits image flags, and how many boxes outside an atom may lie.
 const MaxImage = 1_000_000
@@ -127,7 +128,7 @@ func (r *reader) headerLine(words []string) {
 		}
 	case keyword == "xy xz yz" && values == 3:
 		r.tilt = max(math.Abs(r.Float(words[0])), math.Abs(r.Float(words[1])), math.Abs(r.Float(words[2])))
-		r.tiltLine = r.Number
+		r.tiltLine, r.Triclinic = r.Number, true
 		// It only reserves memory.
 	case values == 1 && strings.HasPrefix(keyword, "extra ") && strings.HasSuffix(keyword, " per atom"):
 	case values != 1 || words[0] != "0": // writers list "0 bonds" and the like

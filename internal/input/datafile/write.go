@@ -22,6 +22,9 @@ func (d *Data) Write(out io.Writer, title string, atoms []atom.Record) (err erro
 	for axis, name := range "xyz" {
 		printf("%v %v %clo %chi\n", d.Box.Lo[axis], d.Box.Hi[axis], name, name)
 	}
+	if d.Triclinic {
+		printf("0 0 0 xy xz yz\n")
+	}
 	// LAMMPS reads labels only if every type has one.
 	labels := make([]string, types)
 	for label, t := range d.Labels {

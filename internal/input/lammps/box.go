@@ -84,6 +84,12 @@ func (s *script) boundary(args *words.List) {
 	s.system.Space = space
 }
 
+// box is a command that LAMMPS has removed, and still passes over.
+func (s *script) box(args *words.List) {
+	args.OneOf("tilt")
+	args.OneOf("small", "large")
+}
+
 func (s *script) createBox(args *words.List) {
 	data := &datafile.Data{Masses: make([]float64, args.Int("the number of types", 1, potential.MaxTypes)+1)}
 	data.Box = s.namedRegion(args).Extent()

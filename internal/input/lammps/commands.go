@@ -1,8 +1,10 @@
 package lammps
 
 import (
-	"regexp"
+	"strings"
 
+	"github.com/mdsync/mdsync/internal/engine/potential"
+	"github.com/mdsync/mdsync/internal/style/kokkos"
 	"github.com/mdsync/mdsync/internal/text/words"
 )
 
@@ -87,10 +89,20 @@ func init() {
 		"comm_modify":    {anyTime, (*script).commModify},
 		"print":          {anyTime, (*script).print},
 		"log":            {anyTime, (*script).log},
+		"box":            {anyTime, (*script).box},
+		"read_dump":      {afterBox, (*script).readDump},
+		"timer":          {anyTime, (*script).timer},
+		"info":           {anyTime, (*script).info},
 		"echo":           {anyTime, (*script).echo},
 	}
 }
 
-// beyondScope matches a line about tilted boxes, molecules or charges.
-var beyondScope = regexp.MustCompile(`^(atom_style|(bond|angle|dihedral|improper|kspace)_|` +
-	`special_bonds|molecule|dielectric)|\b(prism|triclinic|tri|xy|xz|yz|coul|charge|shake|qeq)\b`)
+// misspelt reports whether a line names a fix or compute that LAMMPS does not have either.
+func misspelt(line string) bool {
+	given := strings.Fields(line)
+	if len(given) < 4 || given[0] != "fix" && given[0] != "compute" || strings.Contains(given[3], "$") {
+		return false
+	}
+	_, known := kokkos.Lookup(given[0], potential.WithoutSuffix(given[3]))
+	return !known
+}

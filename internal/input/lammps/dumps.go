@@ -2,9 +2,9 @@ package lammps
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mdsync/mdsync/dump"
@@ -14,10 +14,11 @@ import (
 	"github.com/mdsync/mdsync/internal/text/words"
 )
 
-// readDump reads a group, a style, for dump an interval, a file, and columns up to "modify".
-func (s *script) readDump(args *words.List, repeated bool) dump.Settings {
+// dumpSettings reads a group, a style, for dump an interval, a file, and columns up to "modify".
+func (s *script) dumpSettings(args *words.List, repeated bool) dump.Settings {
 	group := &words.List{Left: []string{args.Word("a group")}}
-	kind := strings.TrimSuffix(args.OneOf("atom", "custom", "xyz", "atom/gz", "custom/gz", "xyz/gz"), "/gz")
+	kind := strings.TrimSuffix(args.OneOf(
+		"atom", "custom", "xyz", "cfg", "atom/gz", "custom/gz", "xyz/gz", "cfg/gz"), "/gz")
 	d := dump.Settings{Every: 1, Style: "lammps", Format: "%g", Serial: s.commands}
 	if repeated {
 		d.Every = args.Int("an interval", 1, config.MaxStep)
@@ -30,10 +31,8 @@ func (s *script) readDump(args *words.List, repeated bool) dump.Settings {
 	case "atom":
 		d.Columns = []string{"id", "type", "xs", "ys", "zs"}
 	case "xyz":
-		d.Style, d.Columns = "xyz", []string{"x", "y", "z"}
-		for t := range s.types() {
-			d.Elements = append(d.Elements, strconv.Itoa(t+1))
-		}
+		d.Style, d.Columns = "xyz", []string{"element", "x", "y", "z"}
+		s.nameTypes(&d, false)
 	default:
 		for len(d.Labels) == 0 || args.More() && args.Left[0] != "modify" {
 			d.Labels = append(d.Labels, args.Word("a column"))
@@ -42,26 +41,40 @@ func (s *script) readDump(args *words.List, repeated bool) dump.Settings {
 		d.Columns = d.Labels
 		d.Elements = slices.Repeat([]string{"C"}, s.types())
 	}
+	if kind == "cfg" {
+		checkCFG(d, repeated)
+		d.Style = kind
+	}
 	new(dump.Writer).Configure(d)
 	d.Group = s.namedGroup(group) &^ atom.AllGroup
 	return d
 }
 
+func checkCFG(d dump.Settings, repeated bool) {
+	start := strings.Join(d.Columns[:min(5, len(d.Columns))], " ")
+	if start != "mass type xs ys zs" && start != "mass type xsu ysu zsu" {
+		fault.Raisef("the columns of cfg must start with mass type xs ys zs, or with mass type xsu ysu zsu")
+	}
+	if repeated && !strings.Contains(d.File, "*") {
+		fault.Raisef("a cfg file holds one frame, so its name needs a * for the step")
+	}
+}
+
 // withOwnColumns looks up the computes that a dump names, as they are now.
-func (s *script) withOwnColumns(d dump.Settings) dump.Settings {
+func (s *script) withOwnColumns(d dump.Settings, inRun bool) dump.Settings {
 	d.Columns, d.Thresholds = slices.Clone(d.Columns), slices.Clone(d.Thresholds)
 	for k := range d.Columns {
-		d.Columns[k] = s.column(d.Columns[k])
+		d.Columns[k] = s.column(d.Columns[k], inRun)
 	}
 	for k := range d.Thresholds {
-		d.Thresholds[k].Column = s.column(d.Thresholds[k].Column)
+		d.Thresholds[k].Column = s.column(d.Thresholds[k].Column, inRun)
 	}
 	return d
 }
 
-// column returns the dump's own, if that stands for a compute.
-func (s *script) column(label string) string {
-	if id, computed := strings.CutPrefix(label, "c_"); computed {
+// column returns the dump's own, if that stands for a compute. Only a run's frames have the energies.
+func (s *script) column(label string, inRun bool) string {
+	if id, computed := strings.CutPrefix(label, "c_"); computed && (inRun || s.dumpColumns[id] != "pe") {
 		return cmp.Or(s.dumpColumns[id], label)
 	}
 	return label
@@ -85,7 +98,7 @@ func (s *script) dump(args *words.List) {
 	if s.pictures[id] {
 		return
 	}
-	s.settings.Dump = append(s.settings.Dump, s.readDump(args, true))
+	s.settings.Dump = append(s.settings.Dump, s.dumpSettings(args, true))
 	s.dumpIDs = append(s.dumpIDs, id)
 }
 
@@ -108,69 +121,18 @@ func (s *script) undump(args *words.List) {
 	s.settings.Dump = slices.Delete(s.settings.Dump, index, index+1)
 }
 
-func (s *script) dumpModify(args *words.List) {
-	if args.More() && s.pictures[args.Left[0]] {
-		args.Rest()
-		return
-	}
-	s.modifyDump(&s.settings.Dump[s.dumpIndex(args)], args)
-}
-
-func (s *script) modifyDump(d *dump.Settings, args *words.List) {
-	atomStyleColumns := func(change func(yes bool, columns []string) []string) func() {
-		return func() {
-			yes := args.Yes()
-			if d.Labels == nil && d.Style == "lammps" {
-				d.Columns = change(yes, slices.Clone(d.Columns))
-			}
-		}
-	}
-	args.Options(map[string]func(){
-		"sort":   func() { args.OneOf("id", "off") }, // always by id
-		"format": func() { d.Format = floatFormat(args) },
-		"every":  func() { d.Every = args.Int("an interval", 1, config.MaxStep) },
-		"first":  func() { d.First = args.Yes() },
-		"thresh": func() {
-			if args.Take("none") {
-				d.Thresholds = nil
-				return
-			}
-			column := s.machine.Styles().Expand([]string{args.Word("a column")}, true)[0]
-			threshold := dump.Threshold{
-				Column: column, Operator: args.OneOf("<", "<=", ">", ">=", "==", "!=", "|^"),
-				Bound: args.Float("a number"),
-			}
-			new(dump.Writer).Configure(dump.Settings{Format: d.Format, Columns: []string{column}})
-			d.Thresholds = append(slices.Clip(d.Thresholds), threshold)
-		},
-		"append": func() { d.Append = args.Yes() },
-		"flush":  func() { args.Yes() },
-		"buffer": func() { args.Yes() },
-		"element": func() {
-			s.needBox()
-			d.Elements = nil
-			for range s.types() {
-				d.Elements = append(d.Elements, args.Name("an element for each type"))
-			}
-		},
-		"scale": atomStyleColumns(func(yes bool, columns []string) []string {
-			copy(columns[2:], map[bool][]string{true: {"xs", "ys", "zs"}, false: {"x", "y", "z"}}[yes])
-			return columns
-		}),
-		"image": atomStyleColumns(func(yes bool, columns []string) []string {
-			return append(columns[:5], map[bool][]string{true: {"ix", "iy", "iz"}}[yes]...)
-		}),
-	})
-}
-
 func (s *script) writeDump(args *words.List) {
 	if s.skipsPicture(args) {
 		return
 	}
-	d := s.readDump(args, false)
+	d := s.dumpSettings(args, false)
 	if args.Take("modify") {
 		s.modifyDump(&d, args)
 	}
 	args.End()
-	s.machine.WriteDump(s.withOwnColumns(d))
+	err := fault.Try(func() { s.machine.WriteDump(s.withOwnColumns(d, false), s.names(), s.scope()) })
+	if errors.Is(err, config.ErrNotCurrent) {
+		s.missing("%w", err)
+	}
+	fault.Raise(err)
 }

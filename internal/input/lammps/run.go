@@ -1,6 +1,7 @@
 package lammps
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/mdsync/mdsync/internal/fault"
@@ -41,11 +42,20 @@ func (s *script) setTimestep(args *words.List) {
 
 func (s *script) resetTimestep(args *words.List) {
 	step := args.Int("a step", 0, config.MaxStep)
-	time := s.queries.Thermo("time") + float64(float64(step-s.step)*s.timestep())
-	if step < s.step {
-		time = 0
-	}
+	time := s.timeAt(step)
 	args.Options(map[string]func(){"time": func() { time = args.Float("a time") }})
+	s.renumber(step, time)
+}
+
+// timeAt returns the time that a new number for the present step gives. As in LAMMPS, an earlier step starts it anew.
+func (s *script) timeAt(step int64) float64 {
+	if step < s.step {
+		return 0
+	}
+	return s.queries.Thermo("time") + float64(float64(step-s.step)*s.timestep())
+}
+
+func (s *script) renumber(step int64, time float64) {
 	s.machine.ResetStep(step, time, s.settings.Dump)
 	s.step = step
 }
@@ -111,12 +121,12 @@ func (s *script) runPart(steps int64, part config.Part) {
 		s.settings.Thermo.Columns = append(slices.Clip(columns), "vol")
 		defer func() { s.settings.Thermo.Columns = columns }()
 	}
-	stage := config.Stage{Settings: s.overridden(), Scope: s.scope(), Names: s.names(), Part: part}
+	stage := config.Stage{Settings: s.overridden(), Scope: s.scope(), Names: s.names(), Part: part, TimerEvery: s.timerEvery}
 	if stage.Restart.File != "" {
 		stage.Setup = s.saved()
 	}
 	for k := range stage.Dump {
-		stage.Dump[k] = s.withOwnColumns(stage.Dump[k])
+		stage.Dump[k] = s.withOwnColumns(stage.Dump[k], true)
 		if stage.Dump[k].Elements == nil {
 			stage.Dump[k].Elements = slices.Repeat([]string{"C"}, s.types())
 		}
@@ -129,6 +139,7 @@ func (s *script) runPart(steps int64, part config.Part) {
 	if s.system.CountOnly {
 		s.needs(s.system.Complete)
 	}
+	s.rampStart = *cmp.Or(part.Start, &s.step)
 	s.step += stage.Run.Steps
 	s.machine.Run(stage)
 	s.step = int64(s.queries.Thermo("step")) // a fix may have halted it

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/engine/random"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/input/datafile"
@@ -104,6 +105,7 @@ type script struct {
 	variables map[string]variable
 	named     map[string]bool // the variables that the script defines or uses
 	opened    map[string]bool // the scripts that it has read
+	draws     *random.RANMAR  // nil before the first
 	setup
 	flow
 	line line // the present one
@@ -131,6 +133,8 @@ type setup struct {
 	descent      minimize.Settings
 	presetThermo bool // its style is one or multi
 	step         int64
+	rampStart    int64 // of the last run
+	timerEvery   int64 // the steps between looks at the clock
 }
 
 func (s *script) start() {
@@ -138,7 +142,7 @@ func (s *script) start() {
 		settings: config.DefaultSettings(), regions: map[string]region{},
 		groups: map[string]uint32{"all": atom.AllGroup}, dumpColumns: map[string]string{}, presetThermo: true,
 		lattice: system.Lattice{Spacing: md.Vec{1, 1, 1}}, pictures: map[string]bool{},
-		descent: minimize.Defaults(),
+		descent: minimize.Defaults(), timerEvery: 10,
 	}
 	s.system.Units = config.UnitStyles["lj"].Units
 }
@@ -168,7 +172,7 @@ func (s *script) execute(l line) error {
 			return mistake
 		}
 	}
-	if beyondScope.MatchString(l.text) && strings.Contains(err.Error(), "not supported") {
+	if strings.Contains(err.Error(), "not supported") && !misspelt(l.text) && !strings.HasSuffix(err.Error(), datafile.Elsewhere) {
 		err = fmt.Errorf("%w%s", err, datafile.Elsewhere)
 	}
 	return s.refuse(located{fmt.Errorf("%s: %s: %w", l.place(), textfile.Printable(word), err)})

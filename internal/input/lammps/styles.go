@@ -29,7 +29,7 @@ func (s *script) define(kind style.Kind, id string, args *words.List) *style.Def
 	group := &words.List{Left: []string{args.Word("a group")}}
 	d := &style.Definition{
 		List: args, Kind: kind, ID: id, Style: pair.WithoutSuffix(args, kind.Styles(), s.machine.Note).Word("a style"),
-		Where: s.line.place(),
+		Where: s.line.place(), GroupName: group.Left[0],
 	}
 	d.Names = s.names()
 	kind.Check(d.Style)

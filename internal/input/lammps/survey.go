@@ -107,9 +107,12 @@ func (m surveyor) Choose(condition string) bool {
 // language lists the commands that a survey executes as a run does.
 var language = []string{"if", "label", "jump", "next", "quit", "include", "variable"}
 
+// surveyedStyles lists the variables that it evaluates. The job's environment is not ours, so getenv is none of them.
+var surveyedStyles = []string{"index", "loop", "uloop", "string", "equal", "delete"}
+
 // survey hands a command to the reader, unless it belongs to the language.
 func (s *script) survey(given []string) (taken bool) {
-	if given[0] == "variable" && len(given) > 2 && (given[2] == "atom" || !slices.Contains(variableStyles, given[2])) {
+	if given[0] == "variable" && len(given) > 2 && !slices.Contains(surveyedStyles, given[2]) {
 		s.surveyVariable(given[1], given[2], given[3:])
 		return true
 	}

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"strings"
 
+	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/text/formula"
@@ -15,6 +17,7 @@ import (
 
 type variable struct {
 	style, text string
+	format      string   // of the style of that name, whose text is a formula
 	guessed     bool     // its text holds a result that validation cannot know
 	opaque      bool     // it is of a style that only a survey takes, and has no value there
 	later       []string // an index variable's other values
@@ -23,7 +26,7 @@ type variable struct {
 	digits      int
 }
 
-var variableStyles = []string{"index", "loop", "uloop", "string", "equal", "atom", "delete"}
+var variableStyles = []string{"index", "loop", "uloop", "string", "getenv", "equal", "format", "atom", "delete"}
 
 // givenVariables reads NAME=VALUE pairs.
 func givenVariables(assignments []string) map[string]variable {
@@ -72,7 +75,7 @@ func readLoop(args *words.List, style string) variable {
 func (s *script) advance(args *words.List) {
 	for _, name := range append([]string{args.Word("a variable")}, args.Rest()...) {
 		v := s.variable(name)
-		if v.style == "equal" || v.style == "atom" || v.style == "string" {
+		if v.style != "index" && v.style != "loop" && v.style != "uloop" {
 			fault.Raisef("%s is of style %s, which has one value", name, v.style)
 		}
 		var more bool
@@ -111,7 +114,10 @@ func (s *script) scope() formula.Scope {
 		Constants: constants,
 		Variable: func(name string) formula.Variable {
 			v := s.variable(name)
-			return formula.Variable{Text: v.text, Equal: v.style == "equal" || v.style == "atom" && !v.opaque}
+			perAtom := v.style == "atom" && !v.opaque
+			return formula.Variable{
+				Text: v.text, Equal: v.style == "equal" || v.format != "" || perAtom, PerAtom: perAtom, Format: v.format,
+			}
 		},
 		Spend: func(tokens int) {
 			s.tokens += tokens
@@ -122,22 +128,16 @@ func (s *script) scope() formula.Scope {
 	}
 }
 
-// keyword is Machine.Thermo with the group functions.
+// keyword is Machine.Thermo with the calls.
 func (s *script) keyword(name string) (value float64) {
-	if !formula.IsCall(name) || s.reader != nil {
-		err := fault.Try(func() { value = s.queries.Thermo(name) })
-		if errors.Is(err, config.ErrNoBox) && len(s.refusals) > 0 {
-			err = errKnockOn
-		}
-		return fault.Must(value, err)
+	if formula.IsCall(name) && s.reader == nil {
+		return s.call(name)
 	}
-	s.needBox()
-	step := s.machine.Between(s.names())
-	function := step.Value(name)
-	if !s.system.CountOnly {
-		return step.Now(function)
+	err := fault.Try(func() { value = s.queries.Thermo(name) })
+	if errors.Is(err, config.ErrNoBox) && len(s.refusals) > 0 {
+		err = errKnockOn
 	}
-	return math.NaN()
+	return fault.Must(value, err)
 }
 
 // formulaText evaluates a formula now.
@@ -194,6 +194,14 @@ func (s *script) setVariable(args *words.List) {
 		}
 	case defined && old.style != style:
 		s.conflict("%s is already a variable of style %s, and only index ones can be set with --var", name, old.style)
+	case style == "getenv": // the ranks' environments may differ
+		key := args.Word("the name of an environment variable")
+		text := comm.Share(s.system.Readers, func() string { return os.Getenv(key) })
+		s.variables[name] = variable{style: style, text: text, guessed: s.guessed}
+	case style == "format":
+		v := variable{style: style, text: "v_" + args.Name("a variable"), format: args.Word("a format")}
+		fault.Must(textfile.ParseFormat(v.format))
+		s.variables[name] = v
 	default:
 		text := args.Word("a value")
 		if style == "equal" || style == "atom" {

@@ -33,6 +33,7 @@ type Header struct {
 	Units     string    `json:"units"`
 	Dimension int       `json:"dimension"`
 	Boundary  [3]string `json:"boundary"`
+	Triclinic bool      `json:"triclinic,omitempty"`
 	// Each box is its lower and its upper corner. Least is the one that the faces began from.
 	Box    [2]md.Vec      `json:"box"`
 	Least  [2]md.Vec      `json:"least_box"`
@@ -96,6 +97,7 @@ type Column struct {
 func (h *Header) Describe(s *system.System) {
 	h.Units, h.Dimension, h.Boundary = s.Units.Name, s.Space.Dimensions(), s.Space.Boundary()
 	h.Box, h.Least = [2]md.Vec{s.Grid.Box.Lo, s.Grid.Box.Hi}, [2]md.Vec{s.Space.Least.Lo, s.Space.Least.Hi}
+	h.Triclinic = s.Triclinic
 	h.Masses, h.Labels, h.Atoms = slices.Clone(s.Masses), maps.Clone(s.Labels), s.Count
 	for _, column := range s.Columns() {
 		h.Columns = append(h.Columns, Column{column.Name, column.Width})

@@ -4,14 +4,14 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/mdsync/mdsync/internal/engine/random"
 	"github.com/mdsync/mdsync/md"
 )
 
 // parkMiller is the minimal standard generator, used as LAMMPS uses it.
 type parkMiller struct {
-	state    uint64
-	spare    float64
-	hasSpare bool
+	state uint64
+	polar random.Polar
 }
 
 const modulus = 1<<31 - 1
@@ -29,21 +29,7 @@ func warmedUp(seed int32, draws int) parkMiller {
 	return stream
 }
 
-// gaussian draws by the polar method, which gives two at a time.
-func (r *parkMiller) gaussian() float64 {
-	r.hasSpare = !r.hasSpare
-	if !r.hasSpare {
-		return r.spare
-	}
-	for {
-		a, b := 2*r.uniform()-1, 2*r.uniform()-1
-		if square := float64(a*a) + float64(b*b); square < 1 && square != 0 {
-			factor := math.Sqrt(-2 * math.Log(square) / square)
-			r.spare = a * factor
-			return b * factor
-		}
-	}
-}
+func (r *parkMiller) gaussian() float64 { return r.polar.Next(r.uniform) }
 
 func (r *parkMiller) vector(gaussian bool) md.Vec {
 	if gaussian {

@@ -43,6 +43,8 @@ type System struct {
 	Masses []float64      // by type, from 1; 0 until set
 	Labels map[string]int // the type that each names
 	Count  int64
+	// Triclinic is set if a data file has given the box tilts of 0. It only changes the headers of files.
+	Triclinic bool
 	// Estimated is set once a counting system's Count is.
 	Estimated bool
 	// Edits counts the changes, so that results can be told to be out of date.

@@ -10,6 +10,7 @@ import (
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/input/datafile"
+	"github.com/mdsync/mdsync/internal/input/dumpfile"
 	"github.com/mdsync/mdsync/internal/job/plan"
 	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/internal/text/outfile"
@@ -22,6 +23,8 @@ type Checker struct {
 	// Guessing is set once the system comes from a file that a run would have written.
 	Guessing bool
 	claims   *outfile.Claims
+	series   []*outfile.Series // of all dumps so far
+	dumped   dumpfile.Frame    // what the last dump would hold, but for the atoms themselves
 }
 
 // NewChecker first claims the input, and the files that the caller will write, by their flags.

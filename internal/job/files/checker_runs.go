@@ -3,15 +3,21 @@ package files
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/mdsync/mdsync/dump"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/input/dumpfile"
+	"github.com/mdsync/mdsync/internal/input/listing"
 	"github.com/mdsync/mdsync/internal/input/restart"
 	"github.com/mdsync/mdsync/internal/input/system"
 	"github.com/mdsync/mdsync/internal/job/plan"
+	"github.com/mdsync/mdsync/internal/style"
+	"github.com/mdsync/mdsync/internal/text/formula"
 	"github.com/mdsync/mdsync/internal/text/outfile"
+	"github.com/mdsync/mdsync/internal/text/textfile"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -20,6 +26,7 @@ import (
 // ClaimDump claims the files that a dump writes in one run.
 func (c *Checker) ClaimDump(d *plan.Dump, use string) {
 	ranks := 1
+	c.dumped = dumpfile.Frame{Box: c.System().Grid.Box, Atoms: &listing.Atoms{Count: c.System().Count}}
 	if d.PerRank() {
 		ranks = c.world.Size()
 	}
@@ -35,9 +42,13 @@ func (c *Checker) ClaimDump(d *plan.Dump, use string) {
 		}
 		return
 	}
-	isNew := d.Series == nil
+	isNew := d.Series == nil || d.Series.Digits != d.Pad
 	if isNew {
-		d.Series = c.claims.OpenSeries(d.File, use, ranks)
+		if d.Series != nil {
+			d.Series.End()
+		}
+		d.Series = c.claims.OpenSeries(d.File, use, d.Pad, ranks)
+		c.series = append(c.series, d.Series)
 		d.OnClose = append(d.OnClose, d.Series.End)
 	}
 	if d.Extra != nil {
@@ -49,11 +60,36 @@ func (c *Checker) ClaimDump(d *plan.Dump, use string) {
 	}
 }
 
-func (c *Checker) WriteDump(settings dump.Settings) {
+func (c *Checker) WriteDump(settings dump.Settings, names style.Names, scope formula.Scope) {
 	d := c.OneFrame(settings)
 	defer func() { _ = d.Close() }() // it has opened no file
-	c.ReadsResults = c.ReadsResults || d.Needs(0).Fields&md.F != 0
+	needs, columns := c.Computed(d, names, scope)
+	c.LateNeeds = c.LateNeeds.With(needs)
+	c.ReadsResults = c.ReadsResults || d.Needs(0).Fields&md.F != 0 || len(columns) > 0
 	c.ClaimDump(d, "write_dump")
+}
+
+// writes reports whether the input may have written a file by now.
+func (c *Checker) writes(path string) bool {
+	own, _ := c.findRestart(path, func(outfile.Steps, int64) bool { return true })
+	return own != nil || c.claims.Written(path) ||
+		slices.ContainsFunc(c.series, func(s *outfile.Series) bool { return s.Writes(path) })
+}
+
+func (c *Checker) Exists(path string) (exists, guessed bool) {
+	guessed = c.writes(path)
+	c.Rereads, c.RereadsDumps = c.Rereads || guessed, c.RereadsDumps || guessed
+	return guessed || c.exists(path), guessed
+}
+
+func (c *Checker) ReadDump(path string, request dumpfile.Request) *dumpfile.Frame {
+	if c.writes(path) {
+		c.Rereads, c.RereadsDumps, c.Guessing = true, true, true
+		return new(c.dumped)
+	}
+	path = textfile.Beside(request.Script, path)
+	c.Reads(config.Source{Path: path, Kind: config.DumpFile})
+	return c.readDump(path, request)
 }
 
 func (c *Checker) WriteRestart(pattern string, setup restart.Setup) {
@@ -83,7 +119,7 @@ func (c *Checker) ClaimRestarts(stage *config.Stage) (err error) {
 		}
 		err = cmp.Or(err, fault.Try(func() { c.claimRestart(outfile.Name(pattern, steps.Last, 0)) }))
 		if strings.Contains(pattern, "*") {
-			series := c.claims.OpenSeries(pattern, "restart", 1)
+			series := c.claims.OpenSeries(pattern, "restart", 0, 1)
 			err = cmp.Or(err, c.claims.Extend(series, steps))
 			series.End()
 		}

@@ -4,12 +4,14 @@ package files
 
 import (
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/datafile"
+	"github.com/mdsync/mdsync/internal/input/dumpfile"
 	"github.com/mdsync/mdsync/internal/input/listing"
 	"github.com/mdsync/mdsync/internal/input/restart"
 	"github.com/mdsync/mdsync/internal/input/system"
@@ -97,12 +99,24 @@ func (c *common) readRestart(path string) *restart.File {
 	})
 }
 
+// exists asks one rank, so that all get the same answer.
+func (c *common) exists(path string) bool {
+	return comm.Share(c.System().Readers, func() bool {
+		_, err := os.Stat(path)
+		return err == nil
+	})
+}
+
+func (c *common) readDump(path string, request dumpfile.Request) *dumpfile.Frame {
+	return comm.Share(c.System().Readers, func() *dumpfile.Frame { return dumpfile.Load(path, request) })
+}
+
 // outline returns a data file of the system as it is now, with the number of its atoms but not the atoms.
 func (c *common) outline(pairs datafile.Pairs) *datafile.Data {
 	s := c.System()
 	s.Complete()
 	return &datafile.Data{
-		Box: s.Grid.Box, Masses: slices.Clone(s.Masses), Labels: maps.Clone(s.Labels), Pairs: pairs,
+		Box: s.Grid.Box, Triclinic: s.Triclinic, Masses: slices.Clone(s.Masses), Labels: maps.Clone(s.Labels), Pairs: pairs,
 		Atoms: &listing.Atoms{Count: s.Count, Highest: int32(min(s.Count, system.MaxID))},
 	}
 }

@@ -99,13 +99,13 @@ func (w *Writer) resumeFile(path string, keepContents bool, layout outfile.Layou
 }
 
 // resumeSeries is resumeFile for a dump with a file for each step.
-func (w *Writer) resumeSeries(pattern string, keepContents bool) int64 {
+func (w *Writer) resumeSeries(pattern string, digits int, keepContents bool) int64 {
 	r := &w.resumed
 	mark := r.marks[pattern]
 	if !w.isLeftover(pattern) || r.renumbered || mark == nil && !r.appending {
 		return outfile.NoStep
 	}
-	later := outfile.Later(w.placed(pattern), r.step)
+	later := outfile.Later(w.placed(pattern), digits, r.step)
 	for _, path := range later {
 		fault.Must(outfile.MoveAside(path))
 	}
@@ -124,7 +124,7 @@ func (w *Writer) resumeSeries(pattern string, keepContents bool) int64 {
 func (w *Writer) resumeDump(d *plan.Dump, keepContents bool) {
 	resume := func(rank int) int64 {
 		if d.IsSeries() {
-			return w.resumeSeries(ofRank(d.File, rank), keepContents)
+			return w.resumeSeries(ofRank(d.File, rank), d.Pad, keepContents)
 		}
 		return w.resumeFile(ofRank(d.File, rank), keepContents, dump.Layout)
 	}

@@ -9,10 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/mdsync/mdsync/dump"
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/comm"
-	"github.com/mdsync/mdsync/internal/engine/output"
 	"github.com/mdsync/mdsync/internal/engine/summary"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
@@ -20,7 +18,6 @@ import (
 	"github.com/mdsync/mdsync/internal/job/plan"
 	"github.com/mdsync/mdsync/internal/text/outfile"
 	"github.com/mdsync/mdsync/internal/text/textfile"
-	"github.com/mdsync/mdsync/md"
 )
 
 // Writer writes the files that a Checker has passed, and the log.
@@ -117,43 +114,4 @@ func (w *Writer) WriteData(path string, pairs datafile.Pairs) {
 	}
 	data := w.outline(pairs)
 	fault.Raise(outfile.Replace(w.placed(path), func(out io.Writer) error { return data.Write(out, title, atoms) }))
-}
-
-// OpenDumps comes before a run. A dump that is discarded still asks for its fields.
-func (w *Writer) OpenDumps(p *plan.Plan) {
-	for k, d := range p.Dumps {
-		if w.options.Discard {
-			p.Sinks[1+k].Observer = unwritten{d}
-		} else if w.world.Rank() == 0 || d.PerRank() {
-			w.resumeDump(d, d.Append || w.resumed.appending)
-			w.openDump(d, d.Append || w.resumed.appending && !d.IsSeries())
-		}
-	}
-}
-
-func (w *Writer) openDump(d *plan.Dump, appending bool) {
-	d.Wrong = w.options.Wrong
-	fault.Raise(d.Open(w.placed(d.File), w.world.Rank(), appending))
-}
-
-type unwritten struct{ md.Observer }
-
-func (unwritten) Observe(md.Frame) error { return nil }
-
-func (w *Writer) WriteDump(settings dump.Settings) {
-	d := w.OneFrame(settings)
-	if w.options.Discard {
-		return
-	}
-	atoms := w.System().WithForces()
-	if !d.PerRank() {
-		atoms = w.System().Gather()
-		if w.world.Rank() != 0 {
-			return
-		}
-	}
-	w.openDump(d, d.Append)
-	frame := w.Frame()
-	frame.Declared, frame.Arrays = d.Needs(0), &atoms
-	fault.Raise(errors.Join(output.Observe(d, frame), d.Close()))
 }

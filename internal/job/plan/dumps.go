@@ -8,6 +8,9 @@ import (
 
 	"github.com/mdsync/mdsync/dump"
 	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/style"
+	"github.com/mdsync/mdsync/internal/text/formula"
 	"github.com/mdsync/mdsync/internal/text/outfile"
 	"github.com/mdsync/mdsync/md"
 )
@@ -69,10 +72,31 @@ func (s *State) OneFrame(settings dump.Settings) *Dump {
 	d := &Dump{Settings: settings, Steps: outfile.Steps{First: s.Step, Last: s.Step, Every: 1}}
 	d.Configure(settings)
 	if d.Needs(0).Fields&md.Energy != 0 {
-		fault.Raisef("per-atom energies exist only during a run: use dump with run 0")
-	}
-	if _, computed := d.Samples(); computed != nil {
-		fault.Raisef("%s is computed only during a run: use dump with run 0", computed[0])
+		fault.Raisef("the column pe exists only during a run: name a compute pe/atom")
 	}
 	return d
+}
+
+// ComputedColumn is one that a write_dump takes from a compute or a variable. Evaluate gives this rank's values.
+type ComputedColumn struct {
+	Name     string
+	Evaluate func() (ids []int32, values []float64)
+}
+
+// Computed looks those up. They are found on the device, which must still be as the last run has left it.
+func (s *State) Computed(d *Dump, names style.Names, scope formula.Scope) (needs md.Needs, columns []ComputedColumn) {
+	_, computed := d.Samples()
+	for _, name := range computed {
+		if s.Last == nil || s.Last.edits != s.system.Edits {
+			fault.Raisef("%s %w", name, config.ErrNotCurrent)
+		}
+		r := s.Last.values
+		r.Names, r.Scope = names, scope
+		more, evaluate := r.Column(name)
+		needs, columns = needs.With(more), append(columns, ComputedColumn{name, func() ([]int32, []float64) {
+			evaluate(r.Step)
+			return r.FetchResult("write_dump")
+		}})
+	}
+	return needs, columns
 }

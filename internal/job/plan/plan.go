@@ -50,13 +50,17 @@ func (s *State) Resolve(stage config.Stage) *Plan {
 	s.resolveTable(p)
 
 	p.Scene = s.scene()
-	p.Scene.Timestep, p.Scene.TotalMass = p.Model.Timestep, s.system.TotalMass()
+	p.Scene.Timestep, p.Scene.TotalMass, p.Scene.LastStep = p.Model.Timestep, s.system.TotalMass(), p.Last
 	p.Scene.Tail = p.Model.Tail(s.system.Census().Types)
 	p.values = s.styles.Start(style.Run{
 		Scene: p.Scene, Model: p.Model, Ramp: [2]int64{*cmp.Or(p.Start, &p.First), *cmp.Or(p.Stop, &p.Last)},
 		Resumed: p.Resumed, Members: s.system.Census().Groups, Minimizing: p.Minimize != nil, Thermo: p.Table,
 		Context: style.Context{Names: p.Names, Scope: p.Scope, Algebra: algebra.Formulas{}, Late: s.LateNeeds},
 	})
+
+	if p.Minimize != nil {
+		p.Minimize.Check(p.values.Step)
+	}
 
 	table := p.values.Sink(p.Table)
 	table.Ends, table.PerFrame = p.Table.Needs(0), len(p.Thermo.Columns)

@@ -32,7 +32,7 @@ func (s *State) Restore(path string, file *restart.File, on config.Processors, a
 		fault.Raisef("%s: the restart file is damaged: its units or boundaries are unknown", path)
 	}
 	box := md.Box{Lo: h.Box[0], Hi: h.Box[1]}
-	on.CreateBox(system, &datafile.Data{Box: box, Masses: h.Masses, Labels: h.Labels})
+	on.CreateBox(system, &datafile.Data{Box: box, Triclinic: h.Triclinic, Masses: h.Masses, Labels: h.Labels})
 	// In a script the margins are new, as in LAMMPS.
 	system.Space.Least = md.Box{Lo: h.Least[0], Hi: h.Least[1]}
 	if appending {

@@ -5,6 +5,7 @@ package plan
 import (
 	"errors"
 	"io"
+	"time"
 
 	"github.com/mdsync/mdsync/dump"
 	"github.com/mdsync/mdsync/internal/engine/atom"
@@ -24,6 +25,7 @@ type State struct {
 	StepsDone int64         // by all runs
 	Dumps     map[int]*Dump // that are open, by their serial numbers
 	Last      *Plan         // nil before the first run
+	Deadline  time.Time     // on the wall clock; zero for none
 
 	system system.System
 	styles *style.Set
@@ -53,6 +55,7 @@ type Findings struct {
 	// It reads anything that a force pass gives, after a run; and some run's steps are in mixed precision.
 	ReadsResults, HasMixedSteps bool
 	Rereads                     bool // it reads a file that it has written
+	RereadsDumps                bool // and that may be a dump
 }
 
 // EveryTally is all that only a force pass can give.
@@ -78,8 +81,8 @@ func (s *State) Start(empty system.System, output Output) {
 }
 
 func (s *State) reset(densities map[int]float64) {
-	s.Step, s.Time, s.runTime, s.Last = 0, 0, 0, nil
-	s.system, s.styles = s.empty, style.NewSet(owner{s.output, &s.system})
+	s.Step, s.Time, s.runTime, s.Last, s.Deadline = 0, 0, 0, nil, time.Time{}
+	s.system, s.styles = s.empty, style.NewSet(owner{s.output, &s.system, &s.Step})
 	s.system.Densities = densities
 	for _, fix := range s.Fixes {
 		s.styles.AddOutside(fix)
@@ -90,15 +93,18 @@ func (s *State) reset(densities map[int]float64) {
 type owner struct {
 	Output
 	*system.System
+	step *int64
 }
 
 func (o owner) Box() md.Box        { return o.Grid.Box }
 func (o owner) Space() *atom.Space { return &o.System.Space }
+func (o owner) Step() int64        { return *o.step }
 func (o owner) Types() int         { return len(o.Masses) - 1 }
 
 func (s *State) System() *system.System           { return &s.system }
 func (s *State) Styles() *style.Set               { return s.styles }
 func (s *State) PairFunctions() []md.PairFunction { return s.Pairs }
+func (s *State) SetDeadline(at time.Time)         { s.Deadline = at }
 func (s *State) KeepTime()                        { s.runTime = s.Time }
 
 func (s *State) Clear() {

@@ -1,10 +1,10 @@
 package plan
 
 import (
-	"errors"
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/output"
@@ -24,19 +24,19 @@ func (s *State) scene() *output.Scene {
 	return &output.Scene{
 		Run: md.Run{
 			FirstStep: s.Step, Atoms: system.Count, Dimensions: system.Space.Dimensions(),
-			Boundary: system.Space.Boundary(),
+			Boundary: system.Space.Boundary(), LastStep: s.Step, TimeLimit: s.secondsLeft(), Triclinic: system.Triclinic,
 		},
 		Start: s.Time, Units: system.Units, Masses: slices.Clone(system.Masses), Extensive: map[string]bool{},
 	}
 }
 
+// secondsLeft returns 0 once the deadline has passed, and if there is none.
+func (s *State) secondsLeft() float64 { return max(time.Until(s.Deadline).Seconds(), 0) }
+
 // Frame returns one with no fields or sums.
 func (s *State) Frame() output.Frame {
 	return output.Frame{Scene: s.scene(), At: s.Step, Bounds: s.system.Grid.Box}
 }
-
-// ErrNotCurrent is Keyword's failure for a result that no run has given.
-var ErrNotCurrent = errors.New("is not current: put a run, if only of 0 steps, before this line")
 
 // Keyword is config.Machine's Thermo. It leaves the results of the last run to read.
 func (s *State) Keyword(keyword string, read func(*style.Step, style.Value) float64) float64 {
@@ -44,18 +44,20 @@ func (s *State) Keyword(keyword string, read func(*style.Step, style.Value) floa
 	plain := thermo.New(settings, formula.Scope{}, io.Discard)
 	sums, samples, err := plain.Inputs(keyword)
 	isResult := sums != 0 || samples != nil || keyword == "etail"
-	outlasts := keyword == "cpu" || keyword == "elapsed" || strings.HasPrefix(keyword, "f_") // an edit of the atoms
+	outlasts := thermo.IsClock(keyword) || keyword == "elapsed" || strings.HasPrefix(keyword, "f_") // an edit of the atoms
 	switch {
 	case err != nil:
 		fault.Raisef("%.40q is not supported in a formula", keyword)
 	case keyword == "time":
 		return s.Time
+	case keyword == "timeremain":
+		return s.secondsLeft()
 	case s.system.Grid == nil:
 		fault.Raisef("%s %w", keyword, config.ErrNoBox)
 	case s.Last != nil && (outlasts || isResult && s.Last.edits == s.system.Edits):
 		return read(s.Last.values.Step, s.Last.values.Value(keyword))
 	case isResult:
-		fault.Raisef("%s %w", keyword, ErrNotCurrent)
+		fault.Raisef("%s %w", keyword, config.ErrNotCurrent)
 	}
 	frame := s.Frame()
 	if keyword == "density" { // counting the atoms may fetch them

@@ -42,7 +42,7 @@ func (p part) into(s *style.Step) {
 func isPerAtom(s *style.Resolver, keyword string) bool {
 	name, args := formula.CutCall(keyword)
 	if args != nil {
-		return strings.HasSuffix(name, "mask")
+		return strings.HasSuffix(name, "mask") || name == formula.AtomUniform
 	}
 	return properties[keyword] != nil || s.IsColumn(keyword)
 }
@@ -95,6 +95,8 @@ func (b *builder) part(term *formula.Term) part {
 		value := new(float64)
 		b.shared[value] = term
 		return part{shared: value}
+	case term.Operator == formula.Formatted:
+		fault.Raisef("a variable of style format cannot differ from atom to atom")
 	case len(args) == 1:
 		return part{depth: args[0].depth, each: func(s *style.Step) {
 			args[0].each(s)
@@ -109,6 +111,9 @@ func (b *builder) part(term *formula.Term) part {
 func (b *builder) leaf(keyword string) part {
 	name, words := formula.CutCall(keyword)
 	switch {
+	case name == formula.AtomUniform:
+		stream := b.Stream(keyword)
+		return part{each: func(s *style.Step) { uniformOf{stream(s)}.run(s, atom.AllGroup) }}
 	case words != nil:
 		return membership(b.Resolver, name, words)
 	case properties[keyword] != nil:

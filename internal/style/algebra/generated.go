@@ -14,7 +14,7 @@ import (
 // Not every package's kernels use these.
 var _, _ = math.Inf, md.X
 
-var exactInfo = peratom.Kernel{Name: "algebra_exact", In: 0, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: exactTile}
+var exactInfo = peratom.Kernel{Name: "algebra_exact", In: 0, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: exactTile}
 
 func (k exact) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &exactInfo, Group: group,
@@ -95,7 +95,7 @@ func exactTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var exponentialInfo = peratom.Kernel{Name: "algebra_exponential", In: 0, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: exponentialTile}
+var exponentialInfo = peratom.Kernel{Name: "algebra_exponential", In: 0, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: exponentialTile}
 
 func (k exponential) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &exponentialInfo, Group: group,
@@ -235,7 +235,7 @@ func exponentialTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var logarithmInfo = peratom.Kernel{Name: "algebra_logarithm", In: 0, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: logarithmTile}
+var logarithmInfo = peratom.Kernel{Name: "algebra_logarithm", In: 0, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: logarithmTile}
 
 func (k logarithm) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &logarithmInfo, Group: group,
@@ -380,7 +380,7 @@ func logarithmTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var circularInfo = peratom.Kernel{Name: "algebra_circular", In: 0, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: circularTile}
+var circularInfo = peratom.Kernel{Name: "algebra_circular", In: 0, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: circularTile}
 
 func (k circular) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &circularInfo, Group: group,
@@ -551,7 +551,7 @@ func circularTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var arcInfo = peratom.Kernel{Name: "algebra_arc", In: 0, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: arcTile}
+var arcInfo = peratom.Kernel{Name: "algebra_arc", In: 0, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: arcTile}
 
 func (k arc) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &arcInfo, Group: group,
@@ -708,7 +708,7 @@ func arcTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var sumPropertyInfo = peratom.Kernel{Name: "algebra_sumProperty", In: md.Type | atom.Stack, Out: 0, InOut: 0, Bounded: true, UsesNeighbors: false, Counts: false, Sums: 3, Maxima: 2, Tile: sumPropertyTile}
+var sumPropertyInfo = peratom.Kernel{Name: "algebra_sumProperty", In: md.Type | atom.Stack, Out: 0, InOut: 0, Bounded: true, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 3, Maxima: 2, Tile: sumPropertyTile}
 
 func (k sumProperty) run(s *style.Step, group uint32, within bool) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &sumPropertyInfo, Group: group, Marked: within,
@@ -861,7 +861,7 @@ func sumPropertyTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[4] = extremes_1
 }
 
-var idOfInfo = peratom.Kernel{Name: "algebra_idOf", In: md.ID, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: idOfTile}
+var idOfInfo = peratom.Kernel{Name: "algebra_idOf", In: md.ID, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: idOfTile}
 
 func (k idOf) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &idOfInfo, Group: group,
@@ -887,7 +887,7 @@ func idOfTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var typeOfInfo = peratom.Kernel{Name: "algebra_typeOf", In: md.Type, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: typeOfTile}
+var typeOfInfo = peratom.Kernel{Name: "algebra_typeOf", In: md.Type, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: typeOfTile}
 
 func (k typeOf) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &typeOfInfo, Group: group,
@@ -913,7 +913,7 @@ func typeOfTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var massOfInfo = peratom.Kernel{Name: "algebra_massOf", In: md.Type, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: massOfTile}
+var massOfInfo = peratom.Kernel{Name: "algebra_massOf", In: md.Type, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: massOfTile}
 
 func (k massOf) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &massOfInfo, Group: group,
@@ -940,7 +940,7 @@ func massOfTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var velocityOfInfo = peratom.Kernel{Name: "algebra_velocityOf", In: md.V, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: velocityOfTile}
+var velocityOfInfo = peratom.Kernel{Name: "algebra_velocityOf", In: md.V, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: velocityOfTile}
 
 func (k velocityOf) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &velocityOfInfo, Group: group,
@@ -997,7 +997,7 @@ func velocityOfTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var forceOfInfo = peratom.Kernel{Name: "algebra_forceOf", In: md.F, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: forceOfTile}
+var forceOfInfo = peratom.Kernel{Name: "algebra_forceOf", In: md.F, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: forceOfTile}
 
 func (k forceOf) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &forceOfInfo, Group: group,
@@ -1054,7 +1054,7 @@ func forceOfTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var positionOfInfo = peratom.Kernel{Name: "algebra_positionOf", In: md.X, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: positionOfTile}
+var positionOfInfo = peratom.Kernel{Name: "algebra_positionOf", In: md.X, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: positionOfTile}
 
 func (k positionOf) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &positionOfInfo, Group: group,
@@ -1115,7 +1115,7 @@ func positionOfTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var imageOfInfo = peratom.Kernel{Name: "algebra_imageOf", In: md.Image | md.X, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: imageOfTile}
+var imageOfInfo = peratom.Kernel{Name: "algebra_imageOf", In: md.Image | md.X, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: imageOfTile}
 
 func (k imageOf) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &imageOfInfo, Group: group,
@@ -1177,7 +1177,42 @@ func imageOfTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var shapeInfo = peratom.Kernel{Name: "algebra_shape", In: md.X, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: shapeTile}
+var uniformOfInfo = peratom.Kernel{Name: "algebra_uniformOf", In: md.ID, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: uniformOfTile}
+
+func (k uniformOf) run(s *style.Step, group uint32) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &uniformOfInfo, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			k.stream,
+		}})
+}
+
+func uniformOfTile(c *peratom.Call, first, end int, totals []float64) {
+	n := end - first
+	k_stream_ := c.Constants[0]
+	allID := c.Atoms.ID()[first:][:n]
+	allResult := c.Atoms.Result()[first:][:n]
+	clear(allResult)
+	if group := c.Group; group == atom.AllGroup {
+		for i := range n {
+			var z_ uint64 = (k_stream_ + (uint64(allID[i]) * uint64(0x9e3779b97f4a7c15)))
+			z_ = ((z_ ^ (z_ >> 30)) * uint64(0xbf58476d1ce4e5b9))
+			z_ = ((z_ ^ (z_ >> 27)) * uint64(0x94d049bb133111eb))
+			allResult[i] = float64((float64(int(((z_ ^ (z_ >> 31)) >> 12))) + 5e-01) * 2.220446049250313e-16)
+		}
+	} else {
+		for i, mask := range c.Atoms.Mask()[first:][:n] {
+			if mask&group == 0 {
+				continue
+			}
+			var z_ uint64 = (k_stream_ + (uint64(allID[i]) * uint64(0x9e3779b97f4a7c15)))
+			z_ = ((z_ ^ (z_ >> 30)) * uint64(0xbf58476d1ce4e5b9))
+			z_ = ((z_ ^ (z_ >> 27)) * uint64(0x94d049bb133111eb))
+			allResult[i] = float64((float64(int(((z_ ^ (z_ >> 31)) >> 12))) + 5e-01) * 2.220446049250313e-16)
+		}
+	}
+}
+
+var shapeInfo = peratom.Kernel{Name: "algebra_shape", In: md.X, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: shapeTile}
 
 func (k shape) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &shapeInfo, Group: group,
@@ -1330,7 +1365,7 @@ func shapeTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var startInfo = peratom.Kernel{Name: "algebra_start", In: 0, Out: atom.Stack, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: startTile}
+var startInfo = peratom.Kernel{Name: "algebra_start", In: 0, Out: atom.Stack, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: startTile}
 
 func (k start) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &startInfo, Group: group,
@@ -1354,7 +1389,7 @@ func startTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var storeInfo = peratom.Kernel{Name: "algebra_store", In: atom.Result, Out: 0, InOut: atom.Stack, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: storeTile}
+var storeInfo = peratom.Kernel{Name: "algebra_store", In: atom.Result, Out: 0, InOut: atom.Stack, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: storeTile}
 
 func (k store) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &storeInfo, Group: group,
@@ -1460,7 +1495,7 @@ func storeTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var fillInfo = peratom.Kernel{Name: "algebra_fill", In: 0, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: fillTile}
+var fillInfo = peratom.Kernel{Name: "algebra_fill", In: 0, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: fillTile}
 
 func (k fill) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &fillInfo, Group: group,
@@ -1488,7 +1523,7 @@ func fillTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var combineInfo = peratom.Kernel{Name: "algebra_combine", In: atom.Stack, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: combineTile}
+var combineInfo = peratom.Kernel{Name: "algebra_combine", In: atom.Stack, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: combineTile}
 
 func (k combine) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &combineInfo, Group: group,
@@ -1708,7 +1743,7 @@ func combineTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var magnitudeInfo = peratom.Kernel{Name: "algebra_magnitude", In: atom.Stack, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: magnitudeTile}
+var magnitudeInfo = peratom.Kernel{Name: "algebra_magnitude", In: atom.Stack, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: magnitudeTile}
 
 func (k magnitude) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &magnitudeInfo, Group: group,
@@ -1815,7 +1850,7 @@ func magnitudeTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var raiseInfo = peratom.Kernel{Name: "algebra_raise", In: atom.Stack, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: raiseTile}
+var raiseInfo = peratom.Kernel{Name: "algebra_raise", In: atom.Stack, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: raiseTile}
 
 func (k raise) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &raiseInfo, Group: group,

@@ -22,6 +22,7 @@ func TestKernelsDoWhatIsWritten(t *testing.T) {
 	kerneltest.Check(t, forceOf{}, &forceOfInfo, "Force Result")
 	kerneltest.Check(t, positionOf{}, &positionOfInfo, "Position Result")
 	kerneltest.Check(t, imageOf{}, &imageOfInfo, "Position Image Result")
+	kerneltest.Check(t, uniformOf{}, &uniformOfInfo, "ID Result")
 	kerneltest.Check(t, shape{}, &shapeInfo, "Position Result")
 	kerneltest.Check(t, start{}, &startInfo, "NewStack")
 	kerneltest.Check(t, store{}, &storeInfo, "Operand Stack")

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mdsync/mdsync/internal/engine/peratom"
+	"github.com/mdsync/mdsync/internal/engine/random"
 	"github.com/mdsync/mdsync/internal/style"
 )
 
@@ -98,4 +99,15 @@ func (k imageOf) Atom(x peratom.Position, image peratom.Image, out *peratom.Resu
 			*out = k.position*x[a] + k.image*float64(image[a])
 		}
 	}
+}
+
+// uniformOf is random.Fraction of a draw that depends on the atom's id.
+type uniformOf struct{ stream uint64 }
+
+//mdsync:kernel
+func (k uniformOf) Atom(id peratom.ID, out *peratom.Result) {
+	z := k.stream + uint64(id)*random.Golden
+	z = (z ^ z>>30) * random.Scramble1
+	z = (z ^ z>>27) * random.Scramble2
+	*out = (float64(int((z^z>>31)>>12)) + 0.5) * 0x1p-52
 }

@@ -23,6 +23,17 @@ func Mark(s *style.Step, region *atom.Region) bool {
 	return true
 }
 
+// Confine sets the Result to 0 for the atoms outside a region, unless that is nil.
+func Confine(s *style.Step, region *atom.Region) {
+	if region == nil {
+		return
+	}
+	slot := Keep(s)
+	regionPart(region).each(s)
+	combine{operator: times, slot: slot}.run(s, atom.AllGroup)
+	s.Stacked = slot
+}
+
 // MaxShapes limits a region. With so few, its parts cannot nest deeper than the stack allows.
 const MaxShapes = 1<<(maxDepth+1) - 1
 

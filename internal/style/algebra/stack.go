@@ -17,9 +17,18 @@ func begin(s *style.Step) {
 
 // Push puts the Result of a formula on the stack, and returns its place. Lowering Step.Stacked takes it off.
 func Push(s *style.Step) (slot int) {
+	if s.Stacked == atom.StackDepth {
+		s.Failf("its formulas and regions need more than the limit of %d values for each atom", atom.StackDepth)
+	}
 	store{s.Stacked}.run(s, atom.AllGroup)
 	s.Stacked++
 	return s.Stacked - 1
+}
+
+// Keep is Push for a Result that no formula has given.
+func Keep(s *style.Step) (slot int) {
+	begin(s)
+	return Push(s)
 }
 
 type start struct{}

@@ -14,7 +14,7 @@ import (
 // Not every package's kernels use these.
 var _, _ = math.Inf, md.X
 
-var centroAtomInfo = peratom.Kernel{Name: "compute_centroAtom", In: md.X, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: true, Counts: false, Sums: 0, Maxima: 0, Tile: centroAtomTile}
+var centroAtomInfo = peratom.Kernel{Name: "compute_centroAtom", In: md.X, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: true, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: centroAtomTile}
 
 func (k centroAtom) run(s *style.Step, group uint32, near float64) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &centroAtomInfo, Group: group, Radius: near,
@@ -2875,7 +2875,449 @@ func centroAtomTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var sumMomentsInfo = peratom.Kernel{Name: "compute_sumMoments", In: md.Type | md.Image | md.X, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 4, Maxima: 0, Tile: sumMomentsTile}
+var findLayerInfo = peratom.Kernel{Name: "compute_findLayer", In: md.X, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: findLayerTile}
+
+func (k findLayer) run(s *style.Step, group uint32) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &findLayerInfo, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.shift[0]),
+			math.Float64bits(k.shift[1]),
+			math.Float64bits(k.shift[2]),
+			math.Float64bits(k.scale[0]),
+			math.Float64bits(k.scale[1]),
+			math.Float64bits(k.scale[2]),
+			math.Float64bits(k.lo[0]),
+			math.Float64bits(k.lo[1]),
+			math.Float64bits(k.lo[2]),
+			math.Float64bits(k.hi[0]),
+			math.Float64bits(k.hi[1]),
+			math.Float64bits(k.hi[2]),
+			math.Float64bits(k.periods[0]),
+			math.Float64bits(k.periods[1]),
+			math.Float64bits(k.periods[2]),
+			math.Float64bits(k.lowest[0]),
+			math.Float64bits(k.lowest[1]),
+			math.Float64bits(k.lowest[2]),
+			math.Float64bits(k.perWidth[0]),
+			math.Float64bits(k.perWidth[1]),
+			math.Float64bits(k.perWidth[2]),
+			math.Float64bits(k.last[0]),
+			math.Float64bits(k.last[1]),
+			math.Float64bits(k.last[2]),
+			math.Float64bits(k.stride[0]),
+			math.Float64bits(k.stride[1]),
+			math.Float64bits(k.stride[2]),
+			peratom.Flag(k.dropsBelow[0]),
+			peratom.Flag(k.dropsBelow[1]),
+			peratom.Flag(k.dropsBelow[2]),
+			peratom.Flag(k.dropsAbove[0]),
+			peratom.Flag(k.dropsAbove[1]),
+			peratom.Flag(k.dropsAbove[2]),
+		}})
+}
+
+func findLayerTile(c *peratom.Call, first, end int, totals []float64) {
+	n := end - first
+	k_shift_0 := math.Float64frombits(c.Constants[0])
+	k_shift_1 := math.Float64frombits(c.Constants[1])
+	k_shift_2 := math.Float64frombits(c.Constants[2])
+	k_scale_0 := math.Float64frombits(c.Constants[3])
+	k_scale_1 := math.Float64frombits(c.Constants[4])
+	k_scale_2 := math.Float64frombits(c.Constants[5])
+	k_lo_0 := math.Float64frombits(c.Constants[6])
+	k_lo_1 := math.Float64frombits(c.Constants[7])
+	k_lo_2 := math.Float64frombits(c.Constants[8])
+	k_hi_0 := math.Float64frombits(c.Constants[9])
+	k_hi_1 := math.Float64frombits(c.Constants[10])
+	k_hi_2 := math.Float64frombits(c.Constants[11])
+	k_periods_0 := math.Float64frombits(c.Constants[12])
+	k_periods_1 := math.Float64frombits(c.Constants[13])
+	k_periods_2 := math.Float64frombits(c.Constants[14])
+	k_lowest_0 := math.Float64frombits(c.Constants[15])
+	k_lowest_1 := math.Float64frombits(c.Constants[16])
+	k_lowest_2 := math.Float64frombits(c.Constants[17])
+	k_perWidth_0 := math.Float64frombits(c.Constants[18])
+	k_perWidth_1 := math.Float64frombits(c.Constants[19])
+	k_perWidth_2 := math.Float64frombits(c.Constants[20])
+	k_last_0 := math.Float64frombits(c.Constants[21])
+	k_last_1 := math.Float64frombits(c.Constants[22])
+	k_last_2 := math.Float64frombits(c.Constants[23])
+	k_stride_0 := math.Float64frombits(c.Constants[24])
+	k_stride_1 := math.Float64frombits(c.Constants[25])
+	k_stride_2 := math.Float64frombits(c.Constants[26])
+	k_dropsBelow_0 := c.Constants[27] != 0
+	k_dropsBelow_1 := c.Constants[28] != 0
+	k_dropsBelow_2 := c.Constants[29] != 0
+	k_dropsAbove_0 := c.Constants[30] != 0
+	k_dropsAbove_1 := c.Constants[31] != 0
+	k_dropsAbove_2 := c.Constants[32] != 0
+	allX := c.Atoms.X()[first:][:n]
+	allResult := c.Atoms.Result()[first:][:n]
+	clear(allResult)
+	if group := c.Group; group == atom.AllGroup {
+		for i := range n {
+			var number_ float64 = 1e+00
+			{
+				var at_ float64 = float64((allX[i][0] - k_shift_0) * k_scale_0)
+				if at_ < k_lo_0 {
+					at_ = (at_ + k_periods_0)
+				}
+				if at_ >= k_hi_0 {
+					at_ = (at_ - k_periods_0)
+				}
+				var layer_ float64 = math.Floor(float64((at_ - k_lowest_0) * k_perWidth_0))
+				if ((layer_ < 0e+00) && k_dropsBelow_0) || ((layer_ > k_last_0) && k_dropsAbove_0) {
+					continue
+				}
+				if layer_ > k_last_0 {
+					layer_ = k_last_0
+				}
+				if layer_ > 0e+00 {
+					number_ = (number_ + float64(layer_*k_stride_0))
+				}
+			}
+			{
+				var at_ float64 = float64((allX[i][1] - k_shift_1) * k_scale_1)
+				if at_ < k_lo_1 {
+					at_ = (at_ + k_periods_1)
+				}
+				if at_ >= k_hi_1 {
+					at_ = (at_ - k_periods_1)
+				}
+				var layer_ float64 = math.Floor(float64((at_ - k_lowest_1) * k_perWidth_1))
+				if ((layer_ < 0e+00) && k_dropsBelow_1) || ((layer_ > k_last_1) && k_dropsAbove_1) {
+					continue
+				}
+				if layer_ > k_last_1 {
+					layer_ = k_last_1
+				}
+				if layer_ > 0e+00 {
+					number_ = (number_ + float64(layer_*k_stride_1))
+				}
+			}
+			{
+				var at_ float64 = float64((allX[i][2] - k_shift_2) * k_scale_2)
+				if at_ < k_lo_2 {
+					at_ = (at_ + k_periods_2)
+				}
+				if at_ >= k_hi_2 {
+					at_ = (at_ - k_periods_2)
+				}
+				var layer_ float64 = math.Floor(float64((at_ - k_lowest_2) * k_perWidth_2))
+				if ((layer_ < 0e+00) && k_dropsBelow_2) || ((layer_ > k_last_2) && k_dropsAbove_2) {
+					continue
+				}
+				if layer_ > k_last_2 {
+					layer_ = k_last_2
+				}
+				if layer_ > 0e+00 {
+					number_ = (number_ + float64(layer_*k_stride_2))
+				}
+			}
+			allResult[i] = number_
+		}
+	} else {
+		for i, mask := range c.Atoms.Mask()[first:][:n] {
+			if mask&group == 0 {
+				continue
+			}
+			var number_ float64 = 1e+00
+			{
+				var at_ float64 = float64((allX[i][0] - k_shift_0) * k_scale_0)
+				if at_ < k_lo_0 {
+					at_ = (at_ + k_periods_0)
+				}
+				if at_ >= k_hi_0 {
+					at_ = (at_ - k_periods_0)
+				}
+				var layer_ float64 = math.Floor(float64((at_ - k_lowest_0) * k_perWidth_0))
+				if ((layer_ < 0e+00) && k_dropsBelow_0) || ((layer_ > k_last_0) && k_dropsAbove_0) {
+					continue
+				}
+				if layer_ > k_last_0 {
+					layer_ = k_last_0
+				}
+				if layer_ > 0e+00 {
+					number_ = (number_ + float64(layer_*k_stride_0))
+				}
+			}
+			{
+				var at_ float64 = float64((allX[i][1] - k_shift_1) * k_scale_1)
+				if at_ < k_lo_1 {
+					at_ = (at_ + k_periods_1)
+				}
+				if at_ >= k_hi_1 {
+					at_ = (at_ - k_periods_1)
+				}
+				var layer_ float64 = math.Floor(float64((at_ - k_lowest_1) * k_perWidth_1))
+				if ((layer_ < 0e+00) && k_dropsBelow_1) || ((layer_ > k_last_1) && k_dropsAbove_1) {
+					continue
+				}
+				if layer_ > k_last_1 {
+					layer_ = k_last_1
+				}
+				if layer_ > 0e+00 {
+					number_ = (number_ + float64(layer_*k_stride_1))
+				}
+			}
+			{
+				var at_ float64 = float64((allX[i][2] - k_shift_2) * k_scale_2)
+				if at_ < k_lo_2 {
+					at_ = (at_ + k_periods_2)
+				}
+				if at_ >= k_hi_2 {
+					at_ = (at_ - k_periods_2)
+				}
+				var layer_ float64 = math.Floor(float64((at_ - k_lowest_2) * k_perWidth_2))
+				if ((layer_ < 0e+00) && k_dropsBelow_2) || ((layer_ > k_last_2) && k_dropsAbove_2) {
+					continue
+				}
+				if layer_ > k_last_2 {
+					layer_ = k_last_2
+				}
+				if layer_ > 0e+00 {
+					number_ = (number_ + float64(layer_*k_stride_2))
+				}
+			}
+			allResult[i] = number_
+		}
+	}
+}
+
+var findShellInfo = peratom.Kernel{Name: "compute_findShell", In: md.X, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: findShellTile}
+
+func (k findShell) run(s *style.Step, group uint32) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &findShellInfo, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.lo[0]),
+			math.Float64bits(k.lo[1]),
+			math.Float64bits(k.lo[2]),
+			math.Float64bits(k.hi[0]),
+			math.Float64bits(k.hi[1]),
+			math.Float64bits(k.hi[2]),
+			math.Float64bits(k.periods[0]),
+			math.Float64bits(k.periods[1]),
+			math.Float64bits(k.periods[2]),
+			math.Float64bits(k.centre[0]),
+			math.Float64bits(k.centre[1]),
+			math.Float64bits(k.centre[2]),
+			math.Float64bits(k.weight[0]),
+			math.Float64bits(k.weight[1]),
+			math.Float64bits(k.weight[2]),
+			math.Float64bits(k.inner),
+			math.Float64bits(k.perWidth),
+			math.Float64bits(k.last),
+			math.Float64bits(k.stride),
+			peratom.Flag(k.nearest),
+			peratom.Flag(k.drops),
+		}})
+}
+
+func findShellTile(c *peratom.Call, first, end int, totals []float64) {
+	n := end - first
+	k_lo_0 := math.Float64frombits(c.Constants[0])
+	k_lo_1 := math.Float64frombits(c.Constants[1])
+	k_lo_2 := math.Float64frombits(c.Constants[2])
+	k_hi_0 := math.Float64frombits(c.Constants[3])
+	k_hi_1 := math.Float64frombits(c.Constants[4])
+	k_hi_2 := math.Float64frombits(c.Constants[5])
+	k_periods_0 := math.Float64frombits(c.Constants[6])
+	k_periods_1 := math.Float64frombits(c.Constants[7])
+	k_periods_2 := math.Float64frombits(c.Constants[8])
+	k_centre_0 := math.Float64frombits(c.Constants[9])
+	k_centre_1 := math.Float64frombits(c.Constants[10])
+	k_centre_2 := math.Float64frombits(c.Constants[11])
+	k_weight_0 := math.Float64frombits(c.Constants[12])
+	k_weight_1 := math.Float64frombits(c.Constants[13])
+	k_weight_2 := math.Float64frombits(c.Constants[14])
+	k_inner_ := math.Float64frombits(c.Constants[15])
+	k_perWidth_ := math.Float64frombits(c.Constants[16])
+	k_last_ := math.Float64frombits(c.Constants[17])
+	k_stride_ := math.Float64frombits(c.Constants[18])
+	k_nearest_ := c.Constants[19] != 0
+	k_drops_ := c.Constants[20] != 0
+	allX := c.Atoms.X()[first:][:n]
+	allResult := c.Atoms.Result()[first:][:n]
+	if group := c.Group; group == atom.AllGroup {
+		for i := range n {
+			var square_ float64 = 0e+00
+			{
+				var at_ float64 = allX[i][0]
+				if at_ < k_lo_0 {
+					at_ = (at_ + k_periods_0)
+				}
+				if at_ >= k_hi_0 {
+					at_ = (at_ - k_periods_0)
+				}
+				var d_ float64 = float64(k_weight_0 * (at_ - k_centre_0))
+				if k_nearest_ && (k_periods_0 > 0e+00) {
+					d_ = (d_ - float64(k_periods_0*math.Floor(((d_/k_periods_0)+5e-01))))
+				}
+				square_ = (square_ + float64(d_*d_))
+			}
+			{
+				var at_ float64 = allX[i][1]
+				if at_ < k_lo_1 {
+					at_ = (at_ + k_periods_1)
+				}
+				if at_ >= k_hi_1 {
+					at_ = (at_ - k_periods_1)
+				}
+				var d_ float64 = float64(k_weight_1 * (at_ - k_centre_1))
+				if k_nearest_ && (k_periods_1 > 0e+00) {
+					d_ = (d_ - float64(k_periods_1*math.Floor(((d_/k_periods_1)+5e-01))))
+				}
+				square_ = (square_ + float64(d_*d_))
+			}
+			{
+				var at_ float64 = allX[i][2]
+				if at_ < k_lo_2 {
+					at_ = (at_ + k_periods_2)
+				}
+				if at_ >= k_hi_2 {
+					at_ = (at_ - k_periods_2)
+				}
+				var d_ float64 = float64(k_weight_2 * (at_ - k_centre_2))
+				if k_nearest_ && (k_periods_2 > 0e+00) {
+					d_ = (d_ - float64(k_periods_2*math.Floor(((d_/k_periods_2)+5e-01))))
+				}
+				square_ = (square_ + float64(d_*d_))
+			}
+			var shell_ float64 = math.Floor(float64((math.Sqrt(square_) - k_inner_) * k_perWidth_))
+			if (allResult[i] == 0e+00) || (k_drops_ && ((shell_ < 0e+00) || (shell_ > k_last_))) {
+				allResult[i] = 0e+00
+				continue
+			}
+			if shell_ > k_last_ {
+				shell_ = k_last_
+			}
+			if shell_ > 0e+00 {
+				allResult[i] = (allResult[i] + float64(shell_*k_stride_))
+			}
+		}
+	} else {
+		for i, mask := range c.Atoms.Mask()[first:][:n] {
+			if mask&group == 0 {
+				continue
+			}
+			var square_ float64 = 0e+00
+			{
+				var at_ float64 = allX[i][0]
+				if at_ < k_lo_0 {
+					at_ = (at_ + k_periods_0)
+				}
+				if at_ >= k_hi_0 {
+					at_ = (at_ - k_periods_0)
+				}
+				var d_ float64 = float64(k_weight_0 * (at_ - k_centre_0))
+				if k_nearest_ && (k_periods_0 > 0e+00) {
+					d_ = (d_ - float64(k_periods_0*math.Floor(((d_/k_periods_0)+5e-01))))
+				}
+				square_ = (square_ + float64(d_*d_))
+			}
+			{
+				var at_ float64 = allX[i][1]
+				if at_ < k_lo_1 {
+					at_ = (at_ + k_periods_1)
+				}
+				if at_ >= k_hi_1 {
+					at_ = (at_ - k_periods_1)
+				}
+				var d_ float64 = float64(k_weight_1 * (at_ - k_centre_1))
+				if k_nearest_ && (k_periods_1 > 0e+00) {
+					d_ = (d_ - float64(k_periods_1*math.Floor(((d_/k_periods_1)+5e-01))))
+				}
+				square_ = (square_ + float64(d_*d_))
+			}
+			{
+				var at_ float64 = allX[i][2]
+				if at_ < k_lo_2 {
+					at_ = (at_ + k_periods_2)
+				}
+				if at_ >= k_hi_2 {
+					at_ = (at_ - k_periods_2)
+				}
+				var d_ float64 = float64(k_weight_2 * (at_ - k_centre_2))
+				if k_nearest_ && (k_periods_2 > 0e+00) {
+					d_ = (d_ - float64(k_periods_2*math.Floor(((d_/k_periods_2)+5e-01))))
+				}
+				square_ = (square_ + float64(d_*d_))
+			}
+			var shell_ float64 = math.Floor(float64((math.Sqrt(square_) - k_inner_) * k_perWidth_))
+			if (allResult[i] == 0e+00) || (k_drops_ && ((shell_ < 0e+00) || (shell_ > k_last_))) {
+				allResult[i] = 0e+00
+				continue
+			}
+			if shell_ > k_last_ {
+				shell_ = k_last_
+			}
+			if shell_ > 0e+00 {
+				allResult[i] = (allResult[i] + float64(shell_*k_stride_))
+			}
+		}
+	}
+}
+
+var storeChunkInfo = peratom.Kernel{Name: "compute_storeChunk", In: atom.Result, Out: 0, InOut: atom.PerAtomState, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: storeChunkTile}
+
+func (k storeChunk) run(s *style.Step, group uint32, stored *atom.Column) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &storeChunkInfo, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			uint64(stored.Offset),
+		}})
+}
+
+func storeChunkTile(c *peratom.Call, first, end int, totals []float64) {
+	n := end - first
+	stored_offset := int(c.Constants[0])
+	stateWidth := c.StateWidth
+	allPerAtomState := c.Atoms.PerAtomState()[first*stateWidth:]
+	allResult := c.Atoms.Result()[first:][:n]
+	if group := c.Group; group == atom.AllGroup {
+		for i := range n {
+			allPerAtomState[i*stateWidth+stored_offset+0] = allResult[i]
+		}
+	} else {
+		for i, mask := range c.Atoms.Mask()[first:][:n] {
+			if mask&group == 0 {
+				continue
+			}
+			allPerAtomState[i*stateWidth+stored_offset+0] = allResult[i]
+		}
+	}
+}
+
+var recallChunkInfo = peratom.Kernel{Name: "compute_recallChunk", In: atom.PerAtomState, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: recallChunkTile}
+
+func (k recallChunk) run(s *style.Step, group uint32, stored *atom.Column) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &recallChunkInfo, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			uint64(stored.Offset),
+		}})
+}
+
+func recallChunkTile(c *peratom.Call, first, end int, totals []float64) {
+	n := end - first
+	stored_offset := int(c.Constants[0])
+	stateWidth := c.StateWidth
+	allPerAtomState := c.Atoms.PerAtomState()[first*stateWidth:]
+	allResult := c.Atoms.Result()[first:][:n]
+	clear(allResult)
+	if group := c.Group; group == atom.AllGroup {
+		for i := range n {
+			allResult[i] = allPerAtomState[i*stateWidth+stored_offset+0]
+		}
+	} else {
+		for i, mask := range c.Atoms.Mask()[first:][:n] {
+			if mask&group == 0 {
+				continue
+			}
+			allResult[i] = allPerAtomState[i*stateWidth+stored_offset+0]
+		}
+	}
+}
+
+var sumMomentsInfo = peratom.Kernel{Name: "compute_sumMoments", In: md.Type | md.Image | md.X, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 4, Maxima: 0, Tile: sumMomentsTile}
 
 func (k sumMoments) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &sumMomentsInfo, Group: group,
@@ -2935,7 +3377,7 @@ func sumMomentsTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[3] = mass_
 }
 
-var countNearInfo = peratom.Kernel{Name: "compute_countNear", In: 0, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: true, Counts: false, Sums: 0, Maxima: 0, Tile: countNearTile}
+var countNearInfo = peratom.Kernel{Name: "compute_countNear", In: 0, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: true, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: countNearTile}
 
 func (k countNear) run(s *style.Step, group uint32, near float64) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &countNearInfo, Group: group, Radius: near,
@@ -2979,7 +3421,7 @@ func countNearTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var displacementInfo = peratom.Kernel{Name: "compute_displacement", In: md.Image | md.X | atom.PerAtomState, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: displacementTile}
+var displacementInfo = peratom.Kernel{Name: "compute_displacement", In: md.Image | md.X | atom.PerAtomState, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: displacementTile}
 
 func (k displacement) run(s *style.Step, group uint32, origin *atom.Column) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &displacementInfo, Group: group,
@@ -3067,7 +3509,7 @@ func displacementTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var kineticOfInfo = peratom.Kernel{Name: "compute_kineticOf", In: md.Type | md.V, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: kineticOfTile}
+var kineticOfInfo = peratom.Kernel{Name: "compute_kineticOf", In: md.Type | md.V, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: kineticOfTile}
 
 func (k kineticOf) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &kineticOfInfo, Group: group,
@@ -3098,7 +3540,61 @@ func kineticOfTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var sumDisplacementsInfo = peratom.Kernel{Name: "compute_sumDisplacements", In: md.Type | md.Image | md.X | atom.PerAtomState, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 11, Maxima: 0, Tile: sumDisplacementsTile}
+var moveOriginsInfo = peratom.Kernel{Name: "compute_moveOrigins", In: md.Image | md.X, Out: 0, InOut: atom.PerAtomState, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: moveOriginsTile}
+
+func (k moveOrigins) run(s *style.Step, group uint32, origin *atom.Column) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &moveOriginsInfo, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.edges[0]),
+			math.Float64bits(k.edges[1]),
+			math.Float64bits(k.edges[2]),
+			math.Float64bits(k.share),
+			uint64(origin.Offset),
+		}})
+}
+
+func moveOriginsTile(c *peratom.Call, first, end int, totals []float64) {
+	n := end - first
+	k_edges_0 := math.Float64frombits(c.Constants[0])
+	k_edges_1 := math.Float64frombits(c.Constants[1])
+	k_edges_2 := math.Float64frombits(c.Constants[2])
+	k_share_ := math.Float64frombits(c.Constants[3])
+	origin_offset := int(c.Constants[4])
+	stateWidth := c.StateWidth
+	allImage := c.Atoms.Image()[first:][:n]
+	allX := c.Atoms.X()[first:][:n]
+	allPerAtomState := c.Atoms.PerAtomState()[first*stateWidth:]
+	if group := c.Group; group == atom.AllGroup {
+		for i := range n {
+			{
+				allPerAtomState[i*stateWidth+origin_offset+0] = (allPerAtomState[i*stateWidth+origin_offset+0] + float64(k_share_*((allX[i][0]+float64(float64(allImage[i][0])*k_edges_0))-allPerAtomState[i*stateWidth+origin_offset+0])))
+			}
+			{
+				allPerAtomState[i*stateWidth+origin_offset+1] = (allPerAtomState[i*stateWidth+origin_offset+1] + float64(k_share_*((allX[i][1]+float64(float64(allImage[i][1])*k_edges_1))-allPerAtomState[i*stateWidth+origin_offset+1])))
+			}
+			{
+				allPerAtomState[i*stateWidth+origin_offset+2] = (allPerAtomState[i*stateWidth+origin_offset+2] + float64(k_share_*((allX[i][2]+float64(float64(allImage[i][2])*k_edges_2))-allPerAtomState[i*stateWidth+origin_offset+2])))
+			}
+		}
+	} else {
+		for i, mask := range c.Atoms.Mask()[first:][:n] {
+			if mask&group == 0 {
+				continue
+			}
+			{
+				allPerAtomState[i*stateWidth+origin_offset+0] = (allPerAtomState[i*stateWidth+origin_offset+0] + float64(k_share_*((allX[i][0]+float64(float64(allImage[i][0])*k_edges_0))-allPerAtomState[i*stateWidth+origin_offset+0])))
+			}
+			{
+				allPerAtomState[i*stateWidth+origin_offset+1] = (allPerAtomState[i*stateWidth+origin_offset+1] + float64(k_share_*((allX[i][1]+float64(float64(allImage[i][1])*k_edges_1))-allPerAtomState[i*stateWidth+origin_offset+1])))
+			}
+			{
+				allPerAtomState[i*stateWidth+origin_offset+2] = (allPerAtomState[i*stateWidth+origin_offset+2] + float64(k_share_*((allX[i][2]+float64(float64(allImage[i][2])*k_edges_2))-allPerAtomState[i*stateWidth+origin_offset+2])))
+			}
+		}
+	}
+}
+
+var sumDisplacementsInfo = peratom.Kernel{Name: "compute_sumDisplacements", In: md.Type | md.Image | md.X | atom.PerAtomState, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 11, Maxima: 0, Tile: sumDisplacementsTile}
 
 func (k sumDisplacements) run(s *style.Step, group uint32, origin *atom.Column) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &sumDisplacementsInfo, Group: group,
@@ -3196,7 +3692,7 @@ func sumDisplacementsTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[10] = atoms_
 }
 
-var potentialOfInfo = peratom.Kernel{Name: "compute_potentialOf", In: md.Energy, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: potentialOfTile}
+var potentialOfInfo = peratom.Kernel{Name: "compute_potentialOf", In: md.Energy, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: potentialOfTile}
 
 func (k potentialOf) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &potentialOfInfo, Group: group,
@@ -3225,7 +3721,7 @@ func potentialOfTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var binDistancesInfo = peratom.Kernel{Name: "compute_binDistances", In: md.Type, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: true, Counts: true, Sums: 0, Maxima: 0, Tile: binDistancesTile}
+var binDistancesInfo = peratom.Kernel{Name: "compute_binDistances", In: md.Type, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: true, Counts: true, Weighted: false, Sums: 0, Maxima: 0, Tile: binDistancesTile}
 
 func (k binDistances) run(s *style.Step, group uint32, near float64, histogram int) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &binDistancesInfo, Group: group, Radius: near, Bins: histogram,
@@ -3258,7 +3754,7 @@ func binDistancesTile(c *peratom.Call, first, end int, totals []float64) {
 			for other_ := range c.Near.Around(first + i) {
 				var bin_ int = int(float64(math.Sqrt(other_.R2) * k_perWidth_))
 				if ((((other_.Mask & k_group_) != uint64(0x0)) && (other_.Type >= k_lo_1)) && (other_.Type <= k_hi_1)) && (bin_ < k_bins_) {
-					c.Count(bin_)
+					peratom.Histogram(c.Words).Count(bin_)
 				}
 			}
 		}
@@ -3273,14 +3769,14 @@ func binDistancesTile(c *peratom.Call, first, end int, totals []float64) {
 			for other_ := range c.Near.Around(first + i) {
 				var bin_ int = int(float64(math.Sqrt(other_.R2) * k_perWidth_))
 				if ((((other_.Mask & k_group_) != uint64(0x0)) && (other_.Type >= k_lo_1)) && (other_.Type <= k_hi_1)) && (bin_ < k_bins_) {
-					c.Count(bin_)
+					peratom.Histogram(c.Words).Count(bin_)
 				}
 			}
 		}
 	}
 }
 
-var countTypesInfo = peratom.Kernel{Name: "compute_countTypes", In: md.Type, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 3, Maxima: 0, Tile: countTypesTile}
+var countTypesInfo = peratom.Kernel{Name: "compute_countTypes", In: md.Type, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 3, Maxima: 0, Tile: countTypesTile}
 
 func (k countTypes) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &countTypesInfo, Group: group,
@@ -3347,7 +3843,7 @@ func countTypesTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[2] = counts_2
 }
 
-var sumResultsInfo = peratom.Kernel{Name: "compute_sumResults", In: atom.Result, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 4, Maxima: 4, Tile: sumResultsTile}
+var sumResultsInfo = peratom.Kernel{Name: "compute_sumResults", In: atom.Result, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 4, Maxima: 4, Tile: sumResultsTile}
 
 func (k sumResults) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &sumResultsInfo, Group: group,
@@ -3419,7 +3915,7 @@ func sumResultsTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[7] = most_3
 }
 
-var stressInfo = peratom.Kernel{Name: "compute_stress", In: md.Type | md.V | atom.Virial, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: stressTile}
+var stressInfo = peratom.Kernel{Name: "compute_stress", In: md.Type | md.V | atom.Virial, Out: atom.Result, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: stressTile}
 
 func (k stress) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &stressInfo, Group: group,
@@ -3593,7 +4089,7 @@ func stressTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var sumKineticInfo = peratom.Kernel{Name: "compute_sumKinetic", In: md.Type | md.V, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 6, Maxima: 0, Tile: sumKineticTile}
+var sumKineticInfo = peratom.Kernel{Name: "compute_sumKinetic", In: md.Type | md.V, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 6, Maxima: 0, Tile: sumKineticTile}
 
 func (k sumKinetic) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &sumKineticInfo, Group: group,
@@ -3647,7 +4143,7 @@ func sumKineticTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[5] = tensor_5
 }
 
-var sumMomentumInfo = peratom.Kernel{Name: "compute_sumMomentum", In: md.Type | md.V, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 4, Maxima: 0, Tile: sumMomentumTile}
+var sumMomentumInfo = peratom.Kernel{Name: "compute_sumMomentum", In: md.Type | md.V, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 4, Maxima: 0, Tile: sumMomentumTile}
 
 func (k sumMomentum) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &sumMomentumInfo, Group: group,
@@ -3699,7 +4195,77 @@ func sumMomentumTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[3] = mass_
 }
 
-var sumProductsInfo = peratom.Kernel{Name: "compute_sumProducts", In: md.V | atom.PerAtomState, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 4, Maxima: 0, Tile: sumProductsTile}
+var sumKineticWithinInfo = peratom.Kernel{Name: "compute_sumKineticWithin", In: md.Type | md.V, Out: 0, InOut: 0, Bounded: true, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 7, Maxima: 0, Tile: sumKineticWithinTile}
+
+func (k sumKineticWithin) run(s *style.Step, group uint32, within bool) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &sumKineticWithinInfo, Group: group, Marked: within,
+		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{}})
+}
+
+func sumKineticWithinTile(c *peratom.Call, first, end int, totals []float64) {
+	n := end - first
+	m_table := c.Tables[0][:]
+	allType := c.Atoms.Type()[first:][:n]
+	allV := c.Atoms.V()[first:][:n]
+	tensor_0 := 0.0
+	tensor_1 := 0.0
+	tensor_2 := 0.0
+	tensor_3 := 0.0
+	tensor_4 := 0.0
+	tensor_5 := 0.0
+	atoms_ := 0.0
+	if group := c.Group; group == atom.AllGroup {
+		for i := range n {
+			if !(!c.Marked || c.Atoms.Result()[first+i] != 0) {
+				continue
+			}
+			{
+				tensor_0 += float64(float64(m_table[uint8(allType[i])]*allV[i][0]) * allV[i][0])
+			}
+			{
+				tensor_1 += float64(float64(m_table[uint8(allType[i])]*allV[i][1]) * allV[i][1])
+			}
+			{
+				tensor_2 += float64(float64(m_table[uint8(allType[i])]*allV[i][2]) * allV[i][2])
+			}
+			tensor_3 += float64(float64(m_table[uint8(allType[i])]*allV[i][0]) * allV[i][1])
+			tensor_4 += float64(float64(m_table[uint8(allType[i])]*allV[i][0]) * allV[i][2])
+			tensor_5 += float64(float64(m_table[uint8(allType[i])]*allV[i][1]) * allV[i][2])
+			atoms_ += 1e+00
+		}
+	} else {
+		for i, mask := range c.Atoms.Mask()[first:][:n] {
+			if mask&group == 0 {
+				continue
+			}
+			if !(!c.Marked || c.Atoms.Result()[first+i] != 0) {
+				continue
+			}
+			{
+				tensor_0 += float64(float64(m_table[uint8(allType[i])]*allV[i][0]) * allV[i][0])
+			}
+			{
+				tensor_1 += float64(float64(m_table[uint8(allType[i])]*allV[i][1]) * allV[i][1])
+			}
+			{
+				tensor_2 += float64(float64(m_table[uint8(allType[i])]*allV[i][2]) * allV[i][2])
+			}
+			tensor_3 += float64(float64(m_table[uint8(allType[i])]*allV[i][0]) * allV[i][1])
+			tensor_4 += float64(float64(m_table[uint8(allType[i])]*allV[i][0]) * allV[i][2])
+			tensor_5 += float64(float64(m_table[uint8(allType[i])]*allV[i][1]) * allV[i][2])
+			atoms_ += 1e+00
+		}
+	}
+	totals[0] = tensor_0
+	totals[1] = tensor_1
+	totals[2] = tensor_2
+	totals[3] = tensor_3
+	totals[4] = tensor_4
+	totals[5] = tensor_5
+	totals[6] = atoms_
+}
+
+var sumProductsInfo = peratom.Kernel{Name: "compute_sumProducts", In: md.V | atom.PerAtomState, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 4, Maxima: 0, Tile: sumProductsTile}
 
 func (k sumProducts) run(s *style.Step, group uint32, first *atom.Column) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &sumProductsInfo, Group: group,

@@ -10,10 +10,15 @@ import (
 
 func TestKernelsDoWhatIsWritten(t *testing.T) {
 	kerneltest.Check(t, centroAtom{}, &centroAtomInfo, "Neighbors Position Slots Result")
+	kerneltest.Check(t, findLayer{}, &findLayerInfo, "Position Result")
+	kerneltest.Check(t, findShell{}, &findShellInfo, "Position Operand")
+	kerneltest.Check(t, storeChunk{}, &storeChunkInfo, "Result PerAtomScalar")
+	kerneltest.Check(t, recallChunk{}, &recallChunkInfo, "PerAtomScalar Result")
 	kerneltest.Check(t, sumMoments{}, &sumMomentsInfo, "Mass Position Image Sum Sum")
 	kerneltest.Check(t, countNear{}, &countNearInfo, "Neighbors Result")
 	kerneltest.Check(t, displacement{}, &displacementInfo, "Position Image PerAtomState Result")
 	kerneltest.Check(t, kineticOf{}, &kineticOfInfo, "Mass Velocity Result")
+	kerneltest.Check(t, moveOrigins{}, &moveOriginsInfo, "Position Image PerAtomState")
 	kerneltest.Check(t, sumDisplacements{}, &sumDisplacementsInfo, "Mass Position Image PerAtomState Sum Sum Sum Sum Sum")
 	kerneltest.Check(t, potentialOf{}, &potentialOfInfo, "Energy Result")
 	kerneltest.Check(t, binDistances{}, &binDistancesInfo, "Type Neighbors Histogram")
@@ -22,5 +27,6 @@ func TestKernelsDoWhatIsWritten(t *testing.T) {
 	kerneltest.Check(t, stress{}, &stressInfo, "Mass Velocity Virial Result")
 	kerneltest.Check(t, sumKinetic{}, &sumKineticInfo, "Mass Velocity Sum")
 	kerneltest.Check(t, sumMomentum{}, &sumMomentumInfo, "Mass Velocity Sum Sum")
+	kerneltest.Check(t, sumKineticWithin{}, &sumKineticWithinInfo, "Within Mass Velocity Sum Sum")
 	kerneltest.Check(t, sumProducts{}, &sumProductsInfo, "Velocity PerAtomState Sum Sum")
 }

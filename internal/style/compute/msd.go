@@ -7,10 +7,15 @@ import (
 	"github.com/mdsync/mdsync/md"
 )
 
-var _ = style.About{Name: "msd", Arguments: "`com`", Values: "A vector"}.
+var _ = style.About{Name: "msd", Arguments: "`com`, `average`", Values: "A vector"}.
 	RegisterCompute(func(d *style.Definition) style.Compute {
-		c := &msd{}
-		d.Options(map[string]func(){"com": func() { c.aboutCentre = d.Yes() }, "average": d.No})
+		c := &msd{last: -1}
+		d.Options(map[string]func(){
+			"com": func() { c.aboutCentre = d.Yes() }, "average": func() { c.averages = d.Yes() },
+		})
+		if c.averages {
+			d.Saves(&c.samples, &c.last)
+		}
 		c.origins = d.AddColumn("origin", 3, atom.Record.Unwrapped)
 		return c
 	})
@@ -20,10 +25,24 @@ var _ = style.About{Name: "msd", Arguments: "`com`", Values: "A vector"}.
 type msd struct {
 	origins     *atom.Column
 	aboutCentre bool
+	// With averages, each origin is the mean of its first value and of the positions at which the compute was asked.
+	averages      bool
+	samples, last float64 // how many those are, and the step of the last
+}
+
+// Start counts a run's first step again, as LAMMPS does.
+func (c *msd) Start(s *style.Resolver) {
+	if !s.Resumed && !s.Continues() {
+		c.last = -1
+	}
 }
 
 func (c *msd) Results() (scalar, vector style.Series) {
 	return scalar, style.Series{Length: 4, Sample: func(s *style.Step) style.Later {
+		if c.averages && c.last != float64(s.Number) {
+			c.samples, c.last = c.samples+1, float64(s.Number)
+			moveOrigins{s.Box().Edges(), 1 / (c.samples + 1)}.run(s, s.Group, c.origins)
+		}
 		later := s.Total(sumDisplacements{s.Box().Edges()}.run(s, s.Group, c.origins))
 		return func() []float64 {
 			centre, sums, result := perMass(later)(), later()[4:], make([]float64, 4)
@@ -35,6 +54,18 @@ func (c *msd) Results() (scalar, vector style.Series) {
 			return result
 		}
 	}}
+}
+
+type moveOrigins struct {
+	edges md.Vec
+	share float64
+}
+
+//mdsync:kernel
+func (k moveOrigins) Atom(x peratom.Position, image peratom.Image, origin *peratom.PerAtomState) {
+	for a := range 3 {
+		origin[a] += k.share * (x[a] + float64(image[a])*k.edges[a] - origin[a])
+	}
 }
 
 type sumDisplacements struct{ edges md.Vec }

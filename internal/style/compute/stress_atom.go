@@ -20,7 +20,7 @@ type stressAtom struct {
 
 func (c stressAtom) Start(s *style.Resolver) {
 	if c.thermometer != "" {
-		s.NeedThermometer(c.thermometer)
+		s.NeedBias(c.thermometer)
 	}
 }
 

@@ -16,10 +16,15 @@ var _ = style.About{Name: "temp", Values: "The temperature; the kinetic tensor"}
 type temp struct{ thermometer }
 
 func (temp) Measure(s *style.Step) func() style.Heat {
-	sums, toEnergy, freedom := s.Total(sumKinetic{}.run(s, s.Group)), s.Units.ToEnergy, s.Freedom()
-	return func() (heat style.Heat) {
-		floats.ScaleTo(heat.Kinetic[:], toEnergy, sums())
-		heat.Freedom = freedom
+	return heatOf(s, s.Total(sumKinetic{}.run(s, s.Group)), s.Freedom())
+}
+
+// heatOf takes sums that start with Σ m v⊗v.
+func heatOf(s *style.Step, sums style.Later, freedom float64) func() style.Heat {
+	toEnergy, group := s.Units.ToEnergy, s.Group
+	return func() style.Heat {
+		heat := style.Heat{Freedom: freedom, Group: group}
+		floats.ScaleTo(heat.Kinetic[:], toEnergy, sums()[:len(heat.Kinetic)])
 		return heat
 	}
 }

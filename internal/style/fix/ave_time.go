@@ -1,17 +1,15 @@
 package fix
 
 import (
-	"cmp"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strconv"
 	"strings"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/style"
-	"github.com/mdsync/mdsync/internal/text/textfile"
+	"github.com/mdsync/mdsync/internal/text/outfile"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -21,77 +19,27 @@ var _ = style.About{
 	Values:    "The averages",
 }.RegisterFix(newAveTime)
 
-// aveTime averages values over some samples before each multiple of an interval.
-// Nothing feeds back, so no step waits for them.
+// aveTime averages global values.
 type aveTime struct {
-	spacing, repeats, period int64
-	start                    int64    // the first step whose average is asked for
-	names                    []string // row after row
-	rows                     int      // 0 in mode scalar
-	latest                   []bool   // the values that are not averaged
-	window                   int      // the averages that are averaged again: 1, more, or 0 for all
-	format                   func(text []byte, value float64) []byte
-	file                     style.File
-	header                   string
-	overwrite                bool
+	averager
+	names  []string // row after row
+	rows   int      // 0 in mode scalar
+	latest []bool   // the values that are not averaged
 
-	values    []style.Value
-	extensive []bool
-	averaging
-}
-
-// averaging is how far the averages have come. Only deferred tasks change anything but next.
-type averaging struct {
-	next                  int64 // the step of the next sample, or −1 before the first run
-	sums, totals, results []float64
-	history               [][]float64
-	averages              int
+	values        []style.Value
+	extensive     []bool
+	sums, results []float64
 }
 
 func newAveTime(d *style.Definition) style.Fix {
-	const widest = 1_000_000
-	f := &aveTime{spacing: d.Interval(), repeats: d.Interval(), period: d.Interval(), window: 1}
-	f.next = -1
+	f := &aveTime{averager: readAverager(d)}
 	given, vector, off := d.References(), false, []int64{}
-	if f.period%f.spacing != 0 || f.repeats > f.period/f.spacing {
-		fault.Raisef("%d samples, %d steps apart, do not fit evenly into %d steps", f.repeats, f.spacing, f.period)
-	}
-	path, keep, format := "", false, " %g"
-	var titles [3]*string
-	d.Options(map[string]func(){
-		"mode":      func() { vector = d.OneOf("scalar", "vector") == "vector" },
-		"file":      func() { path, keep = d.Word("a file"), false },
-		"append":    func() { path, keep = d.Word("a file"), true },
-		"start":     func() { f.start = d.Int("a step", 0, style.MaxInterval) },
-		"off":       func() { off = append(off, d.Int("a value's number", 1, widest)) },
-		"overwrite": func() { f.overwrite = true },
-		"format":    func() { format = d.Word("a format") },
-		"title1":    func() { titles[0] = new(d.Word("a title")) },
-		"title2":    func() { titles[1] = new(d.Word("a title")) },
-		"title3":    func() { titles[2] = new(d.Word("a title")) },
-		"ave": func() {
-			f.window = map[string]int{"one": 1, "window": -1}[d.OneOf("one", "running", "window")]
-			if f.window < 0 {
-				f.window = int(d.Int("a count", 1, widest))
-			}
-		},
-	})
-	headings := f.layOut(d, given, vector, off)
-	for k, heading := range headings {
-		f.header += *cmp.Or(titles[k], &heading) + "\n"
-	}
-	if f.overwrite && (f.window != 0 || keep) {
-		fault.Raisef("overwrite needs ave running, and file in place of append")
-	}
-	number := strings.TrimLeft(format, " ,;\t")
-	printer := fault.Must(textfile.ParseFormat(number))
-	f.format = func(text []byte, value float64) []byte {
-		return printer.Append(append(text, format[:len(format)-len(number)]...), value)
-	}
-	if path != "" {
-		f.file = d.Create(style.FileSpec{Path: path, Append: keep, Heading: f.header, Layout: f.skipAverage})
-	}
-	d.CountsSteps()
+	options := f.options(d)
+	options["mode"] = func() { vector = d.OneOf("scalar", "vector") == "vector" }
+	options["start"] = func() { f.start = d.Int("a step", 0, style.MaxInterval) }
+	options["off"] = func() { off = append(off, d.Int("a value's number", 1, mostAverages)) }
+	d.Options(options)
+	f.create(d, f.layOut(d, given, vector, off), f.skipAverage)
 	d.SavesList(f.save, f.restore)
 	return f
 }
@@ -134,9 +82,8 @@ func (f *aveTime) layOut(d *style.Definition, given []string, vector bool, off [
 func (f *aveTime) columns() int { return len(f.names) / max(f.rows, 1) }
 
 func (f *aveTime) Start(s *style.Resolver) {
-	if f.next < s.Number { // a minimization has passed over a sample, so that window is dropped
+	if f.resume(s.Number) {
 		clear(f.sums)
-		f.next = f.firstSample(s.Number)
 	}
 	f.values = nil
 	for k, name := range f.names {
@@ -145,32 +92,9 @@ func (f *aveTime) Start(s *style.Resolver) {
 	}
 }
 
-// left returns the steps until the next average.
-func (f *aveTime) left(step int64) int64 { return (f.period - step%f.period) % f.period }
-
-// firstSample returns the step that starts the first whole window from a step on.
-func (f *aveTime) firstSample(step int64) int64 {
-	span := (f.repeats - 1) * f.spacing
-	end := max(f.start, step+span)
-	if span == 0 && f.left(step) == 0 && f.start <= step+f.period { // LAMMPS then takes this step, even before start
-		return step
-	}
-	return end + f.left(end) - span
-}
-
-func (f *aveTime) Hooks(step int64) md.Hook {
-	if step != f.next {
-		return 0
-	}
-	return style.Setup | md.EndOfStep
-}
-
 func (f *aveTime) Apply(_ md.Hook, s *style.Step) {
 	step := s.Number
-	f.next = step + f.spacing
-	if f.left(step) == 0 {
-		f.next = step + f.period - (f.repeats-1)*f.spacing
-	}
+	f.advance(step)
 	s.Defer(func() func() {
 		samples := make([]func() float64, len(f.values))
 		for k, value := range f.values {
@@ -202,35 +126,18 @@ func (f *aveTime) add(step int64, samples []func() float64) {
 		if f.rows > 0 && k%f.columns() == 0 {
 			row = fmt.Append(row, "\n", k/f.columns()+1)
 		}
-		row = f.format(row, result)
+		row = f.appendValue(row, result)
 	}
-	if f.overwrite {
-		f.file.Replace(f.header + string(row) + "\n")
-	} else {
-		f.file.Append(step, string(row)+"\n")
-	}
+	f.write(step, row)
 }
 
 // average ends a period.
 func (f *aveTime) average() {
-	if f.window == 1 {
-		clear(f.totals)
-	} else if f.window > 1 {
-		f.history = append(f.history, slices.Clone(f.sums))
-		if len(f.history) > f.window {
-			floats.Sub(f.totals, f.history[0])
-			f.history = f.history[1:]
-		}
-	}
-	floats.Add(f.totals, f.sums)
+	f.endPeriod(f.sums)
 	clear(f.sums)
-	f.averages++
-	if f.window > 0 {
-		f.averages = min(f.averages, f.window)
-	}
 	for k, total := range f.totals {
 		if !f.latest[k] {
-			f.results[k] = total / float64(f.repeats) / float64(f.averages)
+			f.results[k] = total / float64(f.repeats) / float64(f.periods)
 		}
 	}
 }
@@ -257,4 +164,36 @@ func (f *aveTime) Table() (columns int, values style.Series) {
 		return 0, values
 	}
 	return f.columns(), f.series()
+}
+
+// signature tells this definition from others, whose averages must not go on in it.
+func (f *aveTime) signature() float64 {
+	return float64(crc32.ChecksumIEEE(fmt.Append(nil, f.spacing, f.repeats, f.period, f.window, f.names, f.latest)))
+}
+
+// save lists the signature, the next sample's step, the number of averages, and then the lists of values.
+func (f *aveTime) save() []float64 {
+	counts := []float64{f.signature(), float64(f.next), float64(f.periods)}
+	return slices.Concat(counts, f.sums, f.totals, f.results, slices.Concat(f.history...))
+}
+
+func (f *aveTime) restore(saved []float64) bool {
+	const counts, fixedLists = 3, 3
+	n := len(f.names)
+	if len(saved) < counts+fixedLists*n || (len(saved)-counts)%n != 0 || saved[0] != f.signature() {
+		return false
+	}
+	lists := slices.Collect(slices.Chunk(slices.Clone(saved[counts:]), n))
+	f.next, f.periods = int64(saved[1]), int(saved[2])
+	f.sums, f.totals, f.results, f.history = lists[0], lists[1], lists[2], lists[fixedLists:]
+	return true
+}
+
+// skipAverage is the outfile.Layout of the fix's file.
+func (f *aveTime) skipAverage(first string, rest *outfile.Scanner) (step int64) {
+	if _, err := fmt.Sscanf(first, "%d", &step); err != nil || step < 0 {
+		return outfile.NoStep
+	}
+	rest.Skip(int64(f.rows))
+	return step
 }

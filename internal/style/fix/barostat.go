@@ -24,12 +24,20 @@ type pressureAxis struct {
 	start, stop, damping float64
 }
 
-// options returns the keywords that all barostats take.
+// options returns the keywords that all barostats take in dynamics.
 func (b *barostat) options(d *style.Definition) map[string]func() {
-	b.dilated = atom.AllGroup
-	read := func() pressureAxis {
+	return b.optionsWith(d, func() pressureAxis {
 		return pressureAxis{true, d.Float("a pressure"), d.Float("a final pressure"), d.Positive("a damping time")}
-	}
+	})
+}
+
+// dilatePartly reads all or partial.
+func (b *barostat) dilatePartly(d *style.Definition) {
+	b.dilated = map[string]uint32{"all": atom.AllGroup, "partial": d.Group}[d.OneOf("all", "partial")]
+}
+
+func (b *barostat) optionsWith(d *style.Definition, read func() pressureAxis) map[string]func() {
+	b.dilated = atom.AllGroup
 	all := func(coupled string) func() {
 		return func() {
 			axis := read()
@@ -56,7 +64,7 @@ func (b *barostat) check(d *style.Definition) (count int) {
 	}
 	for _, name := range b.coupled {
 		if axis := b.axes[name-'x']; !axis.on || axis != b.axes[b.coupled[0]-'x'] {
-			fault.Raisef("couple %s needs the same pressures and damping time for each of those axes", b.coupled)
+			fault.Raisef("couple %s needs the same values for each of those axes", b.coupled)
 		}
 	}
 	for axis := range b.axes {

@@ -14,7 +14,7 @@ import (
 // Not every package's kernels use these.
 var _, _ = math.Inf, md.X
 
-var addForceKernelInfo = peratom.Kernel{Name: "fix_addForceKernel", In: md.Image | md.X, Out: 0, InOut: md.F, Bounded: true, UsesNeighbors: false, Counts: false, Sums: 4, Maxima: 0, Tile: addForceKernelTile}
+var addForceKernelInfo = peratom.Kernel{Name: "fix_addForceKernel", In: md.Image | md.X, Out: 0, InOut: md.F, Bounded: true, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 4, Maxima: 0, Tile: addForceKernelTile}
 
 func (k addForceKernel) run(s *style.Step, group uint32, within bool) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &addForceKernelInfo, Group: group, Marked: within,
@@ -99,7 +99,226 @@ func addForceKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[3] = energy_
 }
 
-var sumForcesInfo = peratom.Kernel{Name: "fix_sumForces", In: md.F, Out: 0, InOut: 0, Bounded: true, UsesNeighbors: false, Counts: false, Sums: 4, Maxima: 0, Tile: sumForcesTile}
+var countInChunksInfo = peratom.Kernel{Name: "fix_countInChunks", In: atom.Result, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: true, Weighted: false, Sums: 0, Maxima: 0, Tile: countInChunksTile}
+
+func (k countInChunks) run(s *style.Step, group uint32, atoms int) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &countInChunksInfo, Group: group, Bins: atoms,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			uint64(k.count),
+		}})
+}
+
+func countInChunksTile(c *peratom.Call, first, end int, totals []float64) {
+	n := end - first
+	k_count_ := int(c.Constants[0])
+	allResult := c.Atoms.Result()[first:][:n]
+	if group := c.Group; group == atom.AllGroup {
+		for i := range n {
+			if (allResult[i] >= 1e+00) && (allResult[i] <= float64(k_count_)) {
+				peratom.Histogram(c.Words).Count((int(allResult[i]) - 1))
+			}
+		}
+	} else {
+		for i, mask := range c.Atoms.Mask()[first:][:n] {
+			if mask&group == 0 {
+				continue
+			}
+			if (allResult[i] >= 1e+00) && (allResult[i] <= float64(k_count_)) {
+				peratom.Histogram(c.Words).Count((int(allResult[i]) - 1))
+			}
+		}
+	}
+}
+
+var sumInChunksInfo = peratom.Kernel{Name: "fix_sumInChunks", In: atom.Result | atom.Stack, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: true, Weighted: true, Sums: 0, Maxima: 0, Tile: sumInChunksTile}
+
+func (k sumInChunks) run(s *style.Step, group uint32, sums int) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &sumInChunksInfo, Group: group, Bins: sums,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			uint64(k.slot),
+			uint64(k.count),
+		}})
+}
+
+func sumInChunksTile(c *peratom.Call, first, end int, totals []float64) {
+	n := end - first
+	k_slot_ := int(c.Constants[0])
+	k_count_ := int(c.Constants[1])
+	allResult := c.Atoms.Result()[first:][:n]
+	allStack := c.Atoms.Stack()[first:][:n]
+	if group := c.Group; group == atom.AllGroup {
+		for i := range n {
+			var chunk_ float64 = 0e+00
+			{
+				if k_slot_ == 0 {
+					chunk_ = allStack[i][0]
+				}
+			}
+			{
+				if k_slot_ == 1 {
+					chunk_ = allStack[i][1]
+				}
+			}
+			{
+				if k_slot_ == 2 {
+					chunk_ = allStack[i][2]
+				}
+			}
+			{
+				if k_slot_ == 3 {
+					chunk_ = allStack[i][3]
+				}
+			}
+			{
+				if k_slot_ == 4 {
+					chunk_ = allStack[i][4]
+				}
+			}
+			{
+				if k_slot_ == 5 {
+					chunk_ = allStack[i][5]
+				}
+			}
+			{
+				if k_slot_ == 6 {
+					chunk_ = allStack[i][6]
+				}
+			}
+			{
+				if k_slot_ == 7 {
+					chunk_ = allStack[i][7]
+				}
+			}
+			if (chunk_ >= 1e+00) && (chunk_ <= float64(k_count_)) {
+				peratom.BinSums(c.Words).Add((int(chunk_) - 1), allResult[i])
+			}
+		}
+	} else {
+		for i, mask := range c.Atoms.Mask()[first:][:n] {
+			if mask&group == 0 {
+				continue
+			}
+			var chunk_ float64 = 0e+00
+			{
+				if k_slot_ == 0 {
+					chunk_ = allStack[i][0]
+				}
+			}
+			{
+				if k_slot_ == 1 {
+					chunk_ = allStack[i][1]
+				}
+			}
+			{
+				if k_slot_ == 2 {
+					chunk_ = allStack[i][2]
+				}
+			}
+			{
+				if k_slot_ == 3 {
+					chunk_ = allStack[i][3]
+				}
+			}
+			{
+				if k_slot_ == 4 {
+					chunk_ = allStack[i][4]
+				}
+			}
+			{
+				if k_slot_ == 5 {
+					chunk_ = allStack[i][5]
+				}
+			}
+			{
+				if k_slot_ == 6 {
+					chunk_ = allStack[i][6]
+				}
+			}
+			{
+				if k_slot_ == 7 {
+					chunk_ = allStack[i][7]
+				}
+			}
+			if (chunk_ >= 1e+00) && (chunk_ <= float64(k_count_)) {
+				peratom.BinSums(c.Words).Add((int(chunk_) - 1), allResult[i])
+			}
+		}
+	}
+}
+
+var thermalEnergyInfo = peratom.Kernel{Name: "fix_thermalEnergy", In: md.Type | md.V, Out: 0, InOut: atom.Result, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: thermalEnergyTile}
+
+func (k thermalEnergy) run(s *style.Step, group uint32) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &thermalEnergyInfo, Group: group,
+		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
+			math.Float64bits(k.drift[0]),
+			math.Float64bits(k.drift[1]),
+			math.Float64bits(k.drift[2]),
+			peratom.Flag(k.ignored[0]),
+			peratom.Flag(k.ignored[1]),
+			peratom.Flag(k.ignored[2]),
+		}})
+}
+
+func thermalEnergyTile(c *peratom.Call, first, end int, totals []float64) {
+	n := end - first
+	k_drift_0 := math.Float64frombits(c.Constants[0])
+	k_drift_1 := math.Float64frombits(c.Constants[1])
+	k_drift_2 := math.Float64frombits(c.Constants[2])
+	k_ignored_0 := c.Constants[3] != 0
+	k_ignored_1 := c.Constants[4] != 0
+	k_ignored_2 := c.Constants[5] != 0
+	m_table := c.Tables[0][:]
+	allType := c.Atoms.Type()[first:][:n]
+	allV := c.Atoms.V()[first:][:n]
+	allResult := c.Atoms.Result()[first:][:n]
+	if group := c.Group; group == atom.AllGroup {
+		for i := range n {
+			var square_ float64 = 0e+00
+			{
+				if !k_ignored_0 {
+					square_ = (square_ + float64((allV[i][0]-k_drift_0)*(allV[i][0]-k_drift_0)))
+				}
+			}
+			{
+				if !k_ignored_1 {
+					square_ = (square_ + float64((allV[i][1]-k_drift_1)*(allV[i][1]-k_drift_1)))
+				}
+			}
+			{
+				if !k_ignored_2 {
+					square_ = (square_ + float64((allV[i][2]-k_drift_2)*(allV[i][2]-k_drift_2)))
+				}
+			}
+			allResult[i] = float64(m_table[uint8(allType[i])] * square_)
+		}
+	} else {
+		for i, mask := range c.Atoms.Mask()[first:][:n] {
+			if mask&group == 0 {
+				continue
+			}
+			var square_ float64 = 0e+00
+			{
+				if !k_ignored_0 {
+					square_ = (square_ + float64((allV[i][0]-k_drift_0)*(allV[i][0]-k_drift_0)))
+				}
+			}
+			{
+				if !k_ignored_1 {
+					square_ = (square_ + float64((allV[i][1]-k_drift_1)*(allV[i][1]-k_drift_1)))
+				}
+			}
+			{
+				if !k_ignored_2 {
+					square_ = (square_ + float64((allV[i][2]-k_drift_2)*(allV[i][2]-k_drift_2)))
+				}
+			}
+			allResult[i] = float64(m_table[uint8(allType[i])] * square_)
+		}
+	}
+}
+
+var sumForcesInfo = peratom.Kernel{Name: "fix_sumForces", In: md.F, Out: 0, InOut: 0, Bounded: true, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 4, Maxima: 0, Tile: sumForcesTile}
 
 func (k sumForces) run(s *style.Step, group uint32, within bool) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &sumForcesInfo, Group: group, Marked: within,
@@ -153,7 +372,7 @@ func sumForcesTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[3] = total_3
 }
 
-var binPlacesInfo = peratom.Kernel{Name: "fix_binPlaces", In: md.X, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: true, Sums: 0, Maxima: 0, Tile: binPlacesTile}
+var binPlacesInfo = peratom.Kernel{Name: "fix_binPlaces", In: md.X, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: true, Weighted: false, Sums: 0, Maxima: 0, Tile: binPlacesTile}
 
 func (k binPlaces) run(s *style.Step, group uint32, histogram int) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &binPlacesInfo, Group: group, Bins: histogram,
@@ -190,7 +409,7 @@ func binPlacesTile(c *peratom.Call, first, end int, totals []float64) {
 					bin_ = int(float64(along_ * float64(k_bins_)))
 				}
 			}
-			c.Count(bin_)
+			peratom.Histogram(c.Words).Count(bin_)
 		}
 	} else {
 		for i, mask := range c.Atoms.Mask()[first:][:n] {
@@ -209,12 +428,12 @@ func binPlacesTile(c *peratom.Call, first, end int, totals []float64) {
 					bin_ = int(float64(along_ * float64(k_bins_)))
 				}
 			}
-			c.Count(bin_)
+			peratom.Histogram(c.Words).Count(bin_)
 		}
 	}
 }
 
-var enforce2DKernelInfo = peratom.Kernel{Name: "fix_enforce2DKernel", In: 0, Out: 0, InOut: md.V | md.F, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: enforce2DKernelTile}
+var enforce2DKernelInfo = peratom.Kernel{Name: "fix_enforce2DKernel", In: 0, Out: 0, InOut: md.V | md.F, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: enforce2DKernelTile}
 
 func (k enforce2DKernel) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &enforce2DKernelInfo, Group: group,
@@ -241,7 +460,7 @@ func enforce2DKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var setForceKernelInfo = peratom.Kernel{Name: "fix_setForceKernel", In: 0, Out: 0, InOut: md.F, Bounded: true, UsesNeighbors: false, Counts: false, Sums: 4, Maxima: 0, Tile: setForceKernelTile}
+var setForceKernelInfo = peratom.Kernel{Name: "fix_setForceKernel", In: 0, Out: 0, InOut: md.F, Bounded: true, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 4, Maxima: 0, Tile: setForceKernelTile}
 
 func (k setForceKernel) run(s *style.Step, group uint32, within bool) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &setForceKernelInfo, Group: group, Marked: within,
@@ -334,7 +553,7 @@ func setForceKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[3] = before_3
 }
 
-var setAtomForceKernelInfo = peratom.Kernel{Name: "fix_setAtomForceKernel", In: md.Image | md.X | atom.Stack, Out: 0, InOut: md.F, Bounded: true, UsesNeighbors: false, Counts: false, Sums: 4, Maxima: 0, Tile: setAtomForceKernelTile}
+var setAtomForceKernelInfo = peratom.Kernel{Name: "fix_setAtomForceKernel", In: md.Image | md.X | atom.Stack, Out: 0, InOut: md.F, Bounded: true, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 4, Maxima: 0, Tile: setAtomForceKernelTile}
 
 func (k setAtomForceKernel) run(s *style.Step, group uint32, within bool) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &setAtomForceKernelInfo, Group: group, Marked: within,
@@ -546,7 +765,7 @@ func setAtomForceKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[3] = before_3
 }
 
-var indentKernelInfo = peratom.Kernel{Name: "fix_indentKernel", In: md.X, Out: 0, InOut: md.F, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 4, Maxima: 0, Tile: indentKernelTile}
+var indentKernelInfo = peratom.Kernel{Name: "fix_indentKernel", In: md.X, Out: 0, InOut: md.F, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 4, Maxima: 0, Tile: indentKernelTile}
 
 func (k indentKernel) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &indentKernelInfo, Group: group,
@@ -694,10 +913,10 @@ func indentKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[3] = push_2
 }
 
-var langevinKernelInfo = peratom.Kernel{Name: "fix_langevinKernel", In: md.ID | md.Type | md.V, Out: 0, InOut: md.F, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 4, Maxima: 0, Tile: langevinKernelTile}
+var langevinKernelInfo = peratom.Kernel{Name: "fix_langevinKernel", In: md.ID | md.Type | md.V, Out: 0, InOut: md.F, Bounded: true, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 4, Maxima: 0, Tile: langevinKernelTile}
 
-func (k langevinKernel) run(s *style.Step, group uint32, friction *peratom.Table, noise *peratom.Table) *peratom.Totals {
-	return s.Launch(&peratom.Call{Kernel: &langevinKernelInfo, Group: group,
+func (k langevinKernel) run(s *style.Step, group uint32, friction *peratom.Table, noise *peratom.Table, within bool) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &langevinKernelInfo, Group: group, Marked: within,
 		Tables: []*peratom.Table{friction, noise}, Constants: []uint64{
 			k.stream,
 			math.Float64bits(k.warmth),
@@ -742,54 +961,58 @@ func langevinKernelTile(c *peratom.Call, first, end int, totals []float64) {
 			z_ = (z_ ^ (z_ >> 31))
 			var drag_ float64 = friction_table[uint8(allType[i])]
 			var size_ float64 = float64(noise_table[uint8(allType[i])] * k_warmth_)
-			var random_0 float64 = 0
-			var random_1 float64 = 0
-			var random_2 float64 = 0
+			if !(!c.Marked || c.Atoms.Result()[first+i] != 0) {
+				drag_ = 0e+00
+				size_ = 0e+00
+			}
+			var kick_0 float64 = 0
+			var kick_1 float64 = 0
+			var kick_2 float64 = 0
 			{
 				var odd_ int = ((int((z_ << (0 * 21))) >> 42) | 1)
-				random_0 = float64(size_ * float64(odd_))
+				kick_0 = float64(size_ * float64(odd_))
 			}
 			{
 				var odd_ int = ((int((z_ << (1 * 21))) >> 42) | 1)
-				random_1 = float64(size_ * float64(odd_))
+				kick_1 = float64(size_ * float64(odd_))
 			}
 			{
 				var odd_ int = ((int((z_ << (2 * 21))) >> 42) | 1)
-				random_2 = float64(size_ * float64(odd_))
+				kick_2 = float64(size_ * float64(odd_))
 			}
 			if k_biased_ {
 				{
-					random_0 = float64(random_0 * k_thermal_0)
-					allF[i][0] = (allF[i][0] + (random_0 - float64(float64(k_thermal_0*drag_)*(allV[i][0]-k_drift_0))))
+					kick_0 = float64(kick_0 * k_thermal_0)
+					allF[i][0] = (allF[i][0] + (kick_0 - float64(float64(k_thermal_0*drag_)*(allV[i][0]-k_drift_0))))
 				}
 				{
-					random_1 = float64(random_1 * k_thermal_1)
-					allF[i][1] = (allF[i][1] + (random_1 - float64(float64(k_thermal_1*drag_)*(allV[i][1]-k_drift_1))))
+					kick_1 = float64(kick_1 * k_thermal_1)
+					allF[i][1] = (allF[i][1] + (kick_1 - float64(float64(k_thermal_1*drag_)*(allV[i][1]-k_drift_1))))
 				}
 				{
-					random_2 = float64(random_2 * k_thermal_2)
-					allF[i][2] = (allF[i][2] + (random_2 - float64(float64(k_thermal_2*drag_)*(allV[i][2]-k_drift_2))))
+					kick_2 = float64(kick_2 * k_thermal_2)
+					allF[i][2] = (allF[i][2] + (kick_2 - float64(float64(k_thermal_2*drag_)*(allV[i][2]-k_drift_2))))
 				}
 			} else {
 				{
-					allF[i][0] = (allF[i][0] + (random_0 - float64(drag_*allV[i][0])))
+					allF[i][0] = (allF[i][0] + (kick_0 - float64(drag_*allV[i][0])))
 				}
 				{
-					allF[i][1] = (allF[i][1] + (random_1 - float64(drag_*allV[i][1])))
+					allF[i][1] = (allF[i][1] + (kick_1 - float64(drag_*allV[i][1])))
 				}
 				{
-					allF[i][2] = (allF[i][2] + (random_2 - float64(drag_*allV[i][2])))
+					allF[i][2] = (allF[i][2] + (kick_2 - float64(drag_*allV[i][2])))
 				}
 			}
 			if k_summed_ {
 				{
-					total_0 += random_0
+					total_0 += kick_0
 				}
 				{
-					total_1 += random_1
+					total_1 += kick_1
 				}
 				{
-					total_2 += random_2
+					total_2 += kick_2
 				}
 				total_3 += 1e+00
 			}
@@ -805,54 +1028,58 @@ func langevinKernelTile(c *peratom.Call, first, end int, totals []float64) {
 			z_ = (z_ ^ (z_ >> 31))
 			var drag_ float64 = friction_table[uint8(allType[i])]
 			var size_ float64 = float64(noise_table[uint8(allType[i])] * k_warmth_)
-			var random_0 float64 = 0
-			var random_1 float64 = 0
-			var random_2 float64 = 0
+			if !(!c.Marked || c.Atoms.Result()[first+i] != 0) {
+				drag_ = 0e+00
+				size_ = 0e+00
+			}
+			var kick_0 float64 = 0
+			var kick_1 float64 = 0
+			var kick_2 float64 = 0
 			{
 				var odd_ int = ((int((z_ << (0 * 21))) >> 42) | 1)
-				random_0 = float64(size_ * float64(odd_))
+				kick_0 = float64(size_ * float64(odd_))
 			}
 			{
 				var odd_ int = ((int((z_ << (1 * 21))) >> 42) | 1)
-				random_1 = float64(size_ * float64(odd_))
+				kick_1 = float64(size_ * float64(odd_))
 			}
 			{
 				var odd_ int = ((int((z_ << (2 * 21))) >> 42) | 1)
-				random_2 = float64(size_ * float64(odd_))
+				kick_2 = float64(size_ * float64(odd_))
 			}
 			if k_biased_ {
 				{
-					random_0 = float64(random_0 * k_thermal_0)
-					allF[i][0] = (allF[i][0] + (random_0 - float64(float64(k_thermal_0*drag_)*(allV[i][0]-k_drift_0))))
+					kick_0 = float64(kick_0 * k_thermal_0)
+					allF[i][0] = (allF[i][0] + (kick_0 - float64(float64(k_thermal_0*drag_)*(allV[i][0]-k_drift_0))))
 				}
 				{
-					random_1 = float64(random_1 * k_thermal_1)
-					allF[i][1] = (allF[i][1] + (random_1 - float64(float64(k_thermal_1*drag_)*(allV[i][1]-k_drift_1))))
+					kick_1 = float64(kick_1 * k_thermal_1)
+					allF[i][1] = (allF[i][1] + (kick_1 - float64(float64(k_thermal_1*drag_)*(allV[i][1]-k_drift_1))))
 				}
 				{
-					random_2 = float64(random_2 * k_thermal_2)
-					allF[i][2] = (allF[i][2] + (random_2 - float64(float64(k_thermal_2*drag_)*(allV[i][2]-k_drift_2))))
+					kick_2 = float64(kick_2 * k_thermal_2)
+					allF[i][2] = (allF[i][2] + (kick_2 - float64(float64(k_thermal_2*drag_)*(allV[i][2]-k_drift_2))))
 				}
 			} else {
 				{
-					allF[i][0] = (allF[i][0] + (random_0 - float64(drag_*allV[i][0])))
+					allF[i][0] = (allF[i][0] + (kick_0 - float64(drag_*allV[i][0])))
 				}
 				{
-					allF[i][1] = (allF[i][1] + (random_1 - float64(drag_*allV[i][1])))
+					allF[i][1] = (allF[i][1] + (kick_1 - float64(drag_*allV[i][1])))
 				}
 				{
-					allF[i][2] = (allF[i][2] + (random_2 - float64(drag_*allV[i][2])))
+					allF[i][2] = (allF[i][2] + (kick_2 - float64(drag_*allV[i][2])))
 				}
 			}
 			if k_summed_ {
 				{
-					total_0 += random_0
+					total_0 += kick_0
 				}
 				{
-					total_1 += random_1
+					total_1 += kick_1
 				}
 				{
-					total_2 += random_2
+					total_2 += kick_2
 				}
 				total_3 += 1e+00
 			}
@@ -864,7 +1091,7 @@ func langevinKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[3] = total_3
 }
 
-var noteChangeInfo = peratom.Kernel{Name: "fix_noteChange", In: md.F, Out: 0, InOut: atom.PerAtomState, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: noteChangeTile}
+var noteChangeInfo = peratom.Kernel{Name: "fix_noteChange", In: md.F, Out: 0, InOut: atom.PerAtomState, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: noteChangeTile}
 
 func (k noteChange) run(s *style.Step, group uint32, change *atom.Column) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &noteChangeInfo, Group: group,
@@ -935,7 +1162,7 @@ func noteChangeTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var addWorkInfo = peratom.Kernel{Name: "fix_addWork", In: md.V | atom.PerAtomState, Out: 0, InOut: atom.PerAtomState, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 1, Maxima: 0, Tile: addWorkTile}
+var addWorkInfo = peratom.Kernel{Name: "fix_addWork", In: md.V | atom.PerAtomState, Out: 0, InOut: atom.PerAtomState, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 1, Maxima: 0, Tile: addWorkTile}
 
 func (k addWork) run(s *style.Step, group uint32, force *atom.Column, work *atom.Column) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &addWorkInfo, Group: group,
@@ -982,7 +1209,7 @@ func addWorkTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[0] = taken_
 }
 
-var sumMotionInfo = peratom.Kernel{Name: "fix_sumMotion", In: md.Type | md.V, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 5, Maxima: 0, Tile: sumMotionTile}
+var sumMotionInfo = peratom.Kernel{Name: "fix_sumMotion", In: md.Type | md.V, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 5, Maxima: 0, Tile: sumMotionTile}
 
 func (k sumMotion) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &sumMotionInfo, Group: group,
@@ -1038,7 +1265,7 @@ func sumMotionTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[4] = mass_
 }
 
-var sumRotationInfo = peratom.Kernel{Name: "fix_sumRotation", In: md.Type | md.Image | md.X | md.V, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 12, Maxima: 0, Tile: sumRotationTile}
+var sumRotationInfo = peratom.Kernel{Name: "fix_sumRotation", In: md.Type | md.Image | md.X | md.V, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 12, Maxima: 0, Tile: sumRotationTile}
 
 func (k sumRotation) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &sumRotationInfo, Group: group,
@@ -1161,7 +1388,7 @@ func sumRotationTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[11] = cross_2
 }
 
-var zeroRotationKernelInfo = peratom.Kernel{Name: "fix_zeroRotationKernel", In: md.Image | md.X, Out: 0, InOut: md.V, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: zeroRotationKernelTile}
+var zeroRotationKernelInfo = peratom.Kernel{Name: "fix_zeroRotationKernel", In: md.Image | md.X, Out: 0, InOut: md.V, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: zeroRotationKernelTile}
 
 func (k zeroRotationKernel) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &zeroRotationKernelInfo, Group: group,
@@ -1246,7 +1473,7 @@ func zeroRotationKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var moveInfo = peratom.Kernel{Name: "fix_move", In: md.V, Out: 0, InOut: md.X, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: moveTile}
+var moveInfo = peratom.Kernel{Name: "fix_move", In: md.V, Out: 0, InOut: md.X, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: moveTile}
 
 func (k move) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &moveInfo, Group: group,
@@ -1312,7 +1539,7 @@ func moveTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var remapInfo = peratom.Kernel{Name: "fix_remap", In: 0, Out: 0, InOut: md.X, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: remapTile}
+var remapInfo = peratom.Kernel{Name: "fix_remap", In: 0, Out: 0, InOut: md.X, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: remapTile}
 
 func (k remap) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &remapInfo, Group: group,
@@ -1371,7 +1598,7 @@ func remapTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var rescaleInfo = peratom.Kernel{Name: "fix_rescale", In: 0, Out: 0, InOut: md.V, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: rescaleTile}
+var rescaleInfo = peratom.Kernel{Name: "fix_rescale", In: 0, Out: 0, InOut: md.V, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: rescaleTile}
 
 func (k rescale) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &rescaleInfo, Group: group,
@@ -1424,7 +1651,458 @@ func rescaleTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var nveLimitKernelInfo = peratom.Kernel{Name: "fix_nveLimitKernel", In: 0, Out: 0, InOut: md.V | atom.PerAtomState, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 1, Maxima: 0, Tile: nveLimitKernelTile}
+var kickFreeInfo = peratom.Kernel{Name: "fix_kickFree", In: md.Type | md.F, Out: 0, InOut: md.V, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: kickFreeTile}
+
+func (k kickFree) run(s *style.Step, group uint32) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &kickFreeInfo, Group: group,
+		Tables: []*peratom.Table{s.Masses}, Constants: []uint64{
+			math.Float64bits(k.perMass),
+			peratom.Flag(k.free[0]),
+			peratom.Flag(k.free[1]),
+			peratom.Flag(k.free[2]),
+		}})
+}
+
+func kickFreeTile(c *peratom.Call, first, end int, totals []float64) {
+	n := end - first
+	k_perMass_ := math.Float64frombits(c.Constants[0])
+	k_free_0 := c.Constants[1] != 0
+	k_free_1 := c.Constants[2] != 0
+	k_free_2 := c.Constants[3] != 0
+	m_table := c.Tables[0][:]
+	allType := c.Atoms.Type()[first:][:n]
+	allV := c.Atoms.V()[first:][:n]
+	allF := c.Atoms.F()[first:][:n]
+	if group := c.Group; group == atom.AllGroup {
+		for i := range n {
+			{
+				if k_free_0 {
+					allV[i][0] = (allV[i][0] + float64((k_perMass_/m_table[uint8(allType[i])])*allF[i][0]))
+				}
+			}
+			{
+				if k_free_1 {
+					allV[i][1] = (allV[i][1] + float64((k_perMass_/m_table[uint8(allType[i])])*allF[i][1]))
+				}
+			}
+			{
+				if k_free_2 {
+					allV[i][2] = (allV[i][2] + float64((k_perMass_/m_table[uint8(allType[i])])*allF[i][2]))
+				}
+			}
+		}
+	} else {
+		for i, mask := range c.Atoms.Mask()[first:][:n] {
+			if mask&group == 0 {
+				continue
+			}
+			{
+				if k_free_0 {
+					allV[i][0] = (allV[i][0] + float64((k_perMass_/m_table[uint8(allType[i])])*allF[i][0]))
+				}
+			}
+			{
+				if k_free_1 {
+					allV[i][1] = (allV[i][1] + float64((k_perMass_/m_table[uint8(allType[i])])*allF[i][1]))
+				}
+			}
+			{
+				if k_free_2 {
+					allV[i][2] = (allV[i][2] + float64((k_perMass_/m_table[uint8(allType[i])])*allF[i][2]))
+				}
+			}
+		}
+	}
+}
+
+var copyVectorInfo = peratom.Kernel{Name: "fix_copyVector", In: atom.PerAtomState, Out: 0, InOut: atom.PerAtomState, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: copyVectorTile}
+
+func (k copyVector) run(s *style.Step, group uint32, from *atom.Column, to *atom.Column) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &copyVectorInfo, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			uint64(from.Offset),
+			uint64(to.Offset),
+		}})
+}
+
+func copyVectorTile(c *peratom.Call, first, end int, totals []float64) {
+	n := end - first
+	from_offset := int(c.Constants[0])
+	to_offset := int(c.Constants[1])
+	stateWidth := c.StateWidth
+	allPerAtomState := c.Atoms.PerAtomState()[first*stateWidth:]
+	if group := c.Group; group == atom.AllGroup {
+		for i := range n {
+			{
+				allPerAtomState[i*stateWidth+to_offset+0] = allPerAtomState[i*stateWidth+from_offset+0]
+			}
+			{
+				allPerAtomState[i*stateWidth+to_offset+1] = allPerAtomState[i*stateWidth+from_offset+1]
+			}
+			{
+				allPerAtomState[i*stateWidth+to_offset+2] = allPerAtomState[i*stateWidth+from_offset+2]
+			}
+		}
+	} else {
+		for i, mask := range c.Atoms.Mask()[first:][:n] {
+			if mask&group == 0 {
+				continue
+			}
+			{
+				allPerAtomState[i*stateWidth+to_offset+0] = allPerAtomState[i*stateWidth+from_offset+0]
+			}
+			{
+				allPerAtomState[i*stateWidth+to_offset+1] = allPerAtomState[i*stateWidth+from_offset+1]
+			}
+			{
+				allPerAtomState[i*stateWidth+to_offset+2] = allPerAtomState[i*stateWidth+from_offset+2]
+			}
+		}
+	}
+}
+
+var keepComponentInfo = peratom.Kernel{Name: "fix_keepComponent", In: atom.Result, Out: 0, InOut: atom.PerAtomState, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: keepComponentTile}
+
+func (k keepComponent) run(s *style.Step, group uint32, kept *atom.Column) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &keepComponentInfo, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			uint64(k.axis),
+			peratom.Flag(k.adds),
+			uint64(kept.Offset),
+		}})
+}
+
+func keepComponentTile(c *peratom.Call, first, end int, totals []float64) {
+	n := end - first
+	k_axis_ := int(c.Constants[0])
+	k_adds_ := c.Constants[1] != 0
+	kept_offset := int(c.Constants[2])
+	stateWidth := c.StateWidth
+	allPerAtomState := c.Atoms.PerAtomState()[first*stateWidth:]
+	allResult := c.Atoms.Result()[first:][:n]
+	if group := c.Group; group == atom.AllGroup {
+		for i := range n {
+			{
+				if (k_axis_ == 0) && k_adds_ {
+					allPerAtomState[i*stateWidth+kept_offset+0] = (allPerAtomState[i*stateWidth+kept_offset+0] + allResult[i])
+				} else {
+					if k_axis_ == 0 {
+						allPerAtomState[i*stateWidth+kept_offset+0] = allResult[i]
+					}
+				}
+			}
+			{
+				if (k_axis_ == 1) && k_adds_ {
+					allPerAtomState[i*stateWidth+kept_offset+1] = (allPerAtomState[i*stateWidth+kept_offset+1] + allResult[i])
+				} else {
+					if k_axis_ == 1 {
+						allPerAtomState[i*stateWidth+kept_offset+1] = allResult[i]
+					}
+				}
+			}
+			{
+				if (k_axis_ == 2) && k_adds_ {
+					allPerAtomState[i*stateWidth+kept_offset+2] = (allPerAtomState[i*stateWidth+kept_offset+2] + allResult[i])
+				} else {
+					if k_axis_ == 2 {
+						allPerAtomState[i*stateWidth+kept_offset+2] = allResult[i]
+					}
+				}
+			}
+		}
+	} else {
+		for i, mask := range c.Atoms.Mask()[first:][:n] {
+			if mask&group == 0 {
+				continue
+			}
+			{
+				if (k_axis_ == 0) && k_adds_ {
+					allPerAtomState[i*stateWidth+kept_offset+0] = (allPerAtomState[i*stateWidth+kept_offset+0] + allResult[i])
+				} else {
+					if k_axis_ == 0 {
+						allPerAtomState[i*stateWidth+kept_offset+0] = allResult[i]
+					}
+				}
+			}
+			{
+				if (k_axis_ == 1) && k_adds_ {
+					allPerAtomState[i*stateWidth+kept_offset+1] = (allPerAtomState[i*stateWidth+kept_offset+1] + allResult[i])
+				} else {
+					if k_axis_ == 1 {
+						allPerAtomState[i*stateWidth+kept_offset+1] = allResult[i]
+					}
+				}
+			}
+			{
+				if (k_axis_ == 2) && k_adds_ {
+					allPerAtomState[i*stateWidth+kept_offset+2] = (allPerAtomState[i*stateWidth+kept_offset+2] + allResult[i])
+				} else {
+					if k_axis_ == 2 {
+						allPerAtomState[i*stateWidth+kept_offset+2] = allResult[i]
+					}
+				}
+			}
+		}
+	}
+}
+
+var followInfo = peratom.Kernel{Name: "fix_follow", In: atom.PerAtomState, Out: 0, InOut: md.X | md.V, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: followTile}
+
+func (k follow) run(s *style.Step, group uint32, origin *atom.Column, own *atom.Column) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &followInfo, Group: group,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.point[0]),
+			math.Float64bits(k.point[1]),
+			math.Float64bits(k.point[2]),
+			math.Float64bits(k.axis[0]),
+			math.Float64bits(k.axis[1]),
+			math.Float64bits(k.axis[2]),
+			math.Float64bits(k.sine),
+			math.Float64bits(k.cosine),
+			math.Float64bits(k.frequency),
+			math.Float64bits(k.shift[0]),
+			math.Float64bits(k.shift[1]),
+			math.Float64bits(k.shift[2]),
+			math.Float64bits(k.velocity[0]),
+			math.Float64bits(k.velocity[1]),
+			math.Float64bits(k.velocity[2]),
+			peratom.Flag(k.places[0]),
+			peratom.Flag(k.places[1]),
+			peratom.Flag(k.places[2]),
+			peratom.Flag(k.steers[0]),
+			peratom.Flag(k.steers[1]),
+			peratom.Flag(k.steers[2]),
+			peratom.Flag(k.varies[0]),
+			peratom.Flag(k.varies[1]),
+			peratom.Flag(k.varies[2]),
+			math.Float64bits(k.timestep),
+			math.Float64bits(k.periods[0]),
+			math.Float64bits(k.periods[1]),
+			math.Float64bits(k.periods[2]),
+			uint64(origin.Offset),
+			uint64(own.Offset),
+		}})
+}
+
+func followTile(c *peratom.Call, first, end int, totals []float64) {
+	n := end - first
+	k_point_0 := math.Float64frombits(c.Constants[0])
+	k_point_1 := math.Float64frombits(c.Constants[1])
+	k_point_2 := math.Float64frombits(c.Constants[2])
+	k_axis_0 := math.Float64frombits(c.Constants[3])
+	k_axis_1 := math.Float64frombits(c.Constants[4])
+	k_axis_2 := math.Float64frombits(c.Constants[5])
+	k_sine_ := math.Float64frombits(c.Constants[6])
+	k_cosine_ := math.Float64frombits(c.Constants[7])
+	k_frequency_ := math.Float64frombits(c.Constants[8])
+	k_shift_0 := math.Float64frombits(c.Constants[9])
+	k_shift_1 := math.Float64frombits(c.Constants[10])
+	k_shift_2 := math.Float64frombits(c.Constants[11])
+	k_velocity_0 := math.Float64frombits(c.Constants[12])
+	k_velocity_1 := math.Float64frombits(c.Constants[13])
+	k_velocity_2 := math.Float64frombits(c.Constants[14])
+	k_places_0 := c.Constants[15] != 0
+	k_places_1 := c.Constants[16] != 0
+	k_places_2 := c.Constants[17] != 0
+	k_steers_0 := c.Constants[18] != 0
+	k_steers_1 := c.Constants[19] != 0
+	k_steers_2 := c.Constants[20] != 0
+	k_varies_0 := c.Constants[21] != 0
+	k_varies_1 := c.Constants[22] != 0
+	k_varies_2 := c.Constants[23] != 0
+	k_timestep_ := math.Float64frombits(c.Constants[24])
+	k_periods_0 := math.Float64frombits(c.Constants[25])
+	k_periods_1 := math.Float64frombits(c.Constants[26])
+	k_periods_2 := math.Float64frombits(c.Constants[27])
+	origin_offset := int(c.Constants[28])
+	own_offset := int(c.Constants[29])
+	stateWidth := c.StateWidth
+	allX := c.Atoms.X()[first:][:n]
+	allV := c.Atoms.V()[first:][:n]
+	allPerAtomState := c.Atoms.PerAtomState()[first*stateWidth:]
+	if group := c.Group; group == atom.AllGroup {
+		for i := range n {
+			var arm_0 float64 = 0
+			var arm_1 float64 = 0
+			var arm_2 float64 = 0
+			var turned_0 float64 = 0
+			var turned_1 float64 = 0
+			var turned_2 float64 = 0
+			var along_ float64 = 0e+00
+			{
+				along_ = (along_ + float64((allPerAtomState[i*stateWidth+origin_offset+0]-k_point_0)*k_axis_0))
+			}
+			{
+				along_ = (along_ + float64((allPerAtomState[i*stateWidth+origin_offset+1]-k_point_1)*k_axis_1))
+			}
+			{
+				along_ = (along_ + float64((allPerAtomState[i*stateWidth+origin_offset+2]-k_point_2)*k_axis_2))
+			}
+			{
+				arm_0 = ((allPerAtomState[i*stateWidth+origin_offset+0] - k_point_0) - float64(along_*k_axis_0))
+			}
+			{
+				arm_1 = ((allPerAtomState[i*stateWidth+origin_offset+1] - k_point_1) - float64(along_*k_axis_1))
+			}
+			{
+				arm_2 = ((allPerAtomState[i*stateWidth+origin_offset+2] - k_point_2) - float64(along_*k_axis_2))
+			}
+			{
+				turned_0 = (float64(arm_0*k_cosine_) + float64((float64(k_axis_1*arm_2)-float64(k_axis_2*arm_1))*k_sine_))
+			}
+			{
+				turned_1 = (float64(arm_1*k_cosine_) + float64((float64(k_axis_2*arm_0)-float64(k_axis_0*arm_2))*k_sine_))
+			}
+			{
+				turned_2 = (float64(arm_2*k_cosine_) + float64((float64(k_axis_0*arm_1)-float64(k_axis_1*arm_0))*k_sine_))
+			}
+			{
+				if k_varies_0 {
+					allV[i][0] = allPerAtomState[i*stateWidth+own_offset+0]
+				} else {
+					if k_steers_0 {
+						allV[i][0] = (k_velocity_0 + float64(k_frequency_*(float64(k_axis_1*turned_2)-float64(k_axis_2*turned_1))))
+					}
+				}
+				var to_ float64 = (allX[i][0] + float64(k_timestep_*allV[i][0]))
+				if k_places_0 {
+					to_ = (((k_point_0 + float64(along_*k_axis_0)) + turned_0) + k_shift_0)
+				}
+				if k_periods_0 > 0e+00 {
+					to_ = (to_ - float64(k_periods_0*math.Floor((((to_-allX[i][0])/k_periods_0)+5e-01))))
+				}
+				allX[i][0] = to_
+			}
+			{
+				if k_varies_1 {
+					allV[i][1] = allPerAtomState[i*stateWidth+own_offset+1]
+				} else {
+					if k_steers_1 {
+						allV[i][1] = (k_velocity_1 + float64(k_frequency_*(float64(k_axis_2*turned_0)-float64(k_axis_0*turned_2))))
+					}
+				}
+				var to_ float64 = (allX[i][1] + float64(k_timestep_*allV[i][1]))
+				if k_places_1 {
+					to_ = (((k_point_1 + float64(along_*k_axis_1)) + turned_1) + k_shift_1)
+				}
+				if k_periods_1 > 0e+00 {
+					to_ = (to_ - float64(k_periods_1*math.Floor((((to_-allX[i][1])/k_periods_1)+5e-01))))
+				}
+				allX[i][1] = to_
+			}
+			{
+				if k_varies_2 {
+					allV[i][2] = allPerAtomState[i*stateWidth+own_offset+2]
+				} else {
+					if k_steers_2 {
+						allV[i][2] = (k_velocity_2 + float64(k_frequency_*(float64(k_axis_0*turned_1)-float64(k_axis_1*turned_0))))
+					}
+				}
+				var to_ float64 = (allX[i][2] + float64(k_timestep_*allV[i][2]))
+				if k_places_2 {
+					to_ = (((k_point_2 + float64(along_*k_axis_2)) + turned_2) + k_shift_2)
+				}
+				if k_periods_2 > 0e+00 {
+					to_ = (to_ - float64(k_periods_2*math.Floor((((to_-allX[i][2])/k_periods_2)+5e-01))))
+				}
+				allX[i][2] = to_
+			}
+		}
+	} else {
+		for i, mask := range c.Atoms.Mask()[first:][:n] {
+			if mask&group == 0 {
+				continue
+			}
+			var arm_0 float64 = 0
+			var arm_1 float64 = 0
+			var arm_2 float64 = 0
+			var turned_0 float64 = 0
+			var turned_1 float64 = 0
+			var turned_2 float64 = 0
+			var along_ float64 = 0e+00
+			{
+				along_ = (along_ + float64((allPerAtomState[i*stateWidth+origin_offset+0]-k_point_0)*k_axis_0))
+			}
+			{
+				along_ = (along_ + float64((allPerAtomState[i*stateWidth+origin_offset+1]-k_point_1)*k_axis_1))
+			}
+			{
+				along_ = (along_ + float64((allPerAtomState[i*stateWidth+origin_offset+2]-k_point_2)*k_axis_2))
+			}
+			{
+				arm_0 = ((allPerAtomState[i*stateWidth+origin_offset+0] - k_point_0) - float64(along_*k_axis_0))
+			}
+			{
+				arm_1 = ((allPerAtomState[i*stateWidth+origin_offset+1] - k_point_1) - float64(along_*k_axis_1))
+			}
+			{
+				arm_2 = ((allPerAtomState[i*stateWidth+origin_offset+2] - k_point_2) - float64(along_*k_axis_2))
+			}
+			{
+				turned_0 = (float64(arm_0*k_cosine_) + float64((float64(k_axis_1*arm_2)-float64(k_axis_2*arm_1))*k_sine_))
+			}
+			{
+				turned_1 = (float64(arm_1*k_cosine_) + float64((float64(k_axis_2*arm_0)-float64(k_axis_0*arm_2))*k_sine_))
+			}
+			{
+				turned_2 = (float64(arm_2*k_cosine_) + float64((float64(k_axis_0*arm_1)-float64(k_axis_1*arm_0))*k_sine_))
+			}
+			{
+				if k_varies_0 {
+					allV[i][0] = allPerAtomState[i*stateWidth+own_offset+0]
+				} else {
+					if k_steers_0 {
+						allV[i][0] = (k_velocity_0 + float64(k_frequency_*(float64(k_axis_1*turned_2)-float64(k_axis_2*turned_1))))
+					}
+				}
+				var to_ float64 = (allX[i][0] + float64(k_timestep_*allV[i][0]))
+				if k_places_0 {
+					to_ = (((k_point_0 + float64(along_*k_axis_0)) + turned_0) + k_shift_0)
+				}
+				if k_periods_0 > 0e+00 {
+					to_ = (to_ - float64(k_periods_0*math.Floor((((to_-allX[i][0])/k_periods_0)+5e-01))))
+				}
+				allX[i][0] = to_
+			}
+			{
+				if k_varies_1 {
+					allV[i][1] = allPerAtomState[i*stateWidth+own_offset+1]
+				} else {
+					if k_steers_1 {
+						allV[i][1] = (k_velocity_1 + float64(k_frequency_*(float64(k_axis_2*turned_0)-float64(k_axis_0*turned_2))))
+					}
+				}
+				var to_ float64 = (allX[i][1] + float64(k_timestep_*allV[i][1]))
+				if k_places_1 {
+					to_ = (((k_point_1 + float64(along_*k_axis_1)) + turned_1) + k_shift_1)
+				}
+				if k_periods_1 > 0e+00 {
+					to_ = (to_ - float64(k_periods_1*math.Floor((((to_-allX[i][1])/k_periods_1)+5e-01))))
+				}
+				allX[i][1] = to_
+			}
+			{
+				if k_varies_2 {
+					allV[i][2] = allPerAtomState[i*stateWidth+own_offset+2]
+				} else {
+					if k_steers_2 {
+						allV[i][2] = (k_velocity_2 + float64(k_frequency_*(float64(k_axis_0*turned_1)-float64(k_axis_1*turned_0))))
+					}
+				}
+				var to_ float64 = (allX[i][2] + float64(k_timestep_*allV[i][2]))
+				if k_places_2 {
+					to_ = (((k_point_2 + float64(along_*k_axis_2)) + turned_2) + k_shift_2)
+				}
+				if k_periods_2 > 0e+00 {
+					to_ = (to_ - float64(k_periods_2*math.Floor((((to_-allX[i][2])/k_periods_2)+5e-01))))
+				}
+				allX[i][2] = to_
+			}
+		}
+	}
+}
+
+var nveLimitKernelInfo = peratom.Kernel{Name: "fix_nveLimitKernel", In: 0, Out: 0, InOut: md.V | atom.PerAtomState, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 1, Maxima: 0, Tile: nveLimitKernelTile}
 
 func (k nveLimitKernel) run(s *style.Step, group uint32, count *atom.Column) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &nveLimitKernelInfo, Group: group,
@@ -1495,7 +2173,7 @@ func nveLimitKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[0] = total_
 }
 
-var findExtentInfo = peratom.Kernel{Name: "fix_findExtent", In: md.X, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 6, Tile: findExtentTile}
+var findExtentInfo = peratom.Kernel{Name: "fix_findExtent", In: md.X, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 6, Tile: findExtentTile}
 
 func (k findExtent) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &findExtentInfo, Group: group,
@@ -1577,7 +2255,60 @@ func findExtentTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[5] = highest_2
 }
 
-var viscousKernelInfo = peratom.Kernel{Name: "fix_viscousKernel", In: md.Type | md.V, Out: 0, InOut: md.F, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: viscousKernelTile}
+var rescaleWithinInfo = peratom.Kernel{Name: "fix_rescaleWithin", In: 0, Out: 0, InOut: md.V, Bounded: true, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: rescaleWithinTile}
+
+func (k rescaleWithin) run(s *style.Step, group uint32, within bool) *peratom.Totals {
+	return s.Launch(&peratom.Call{Kernel: &rescaleWithinInfo, Group: group, Marked: within,
+		Tables: []*peratom.Table{}, Constants: []uint64{
+			math.Float64bits(k.factor[0]),
+			math.Float64bits(k.factor[1]),
+			math.Float64bits(k.factor[2]),
+		}})
+}
+
+func rescaleWithinTile(c *peratom.Call, first, end int, totals []float64) {
+	n := end - first
+	k_factor_0 := math.Float64frombits(c.Constants[0])
+	k_factor_1 := math.Float64frombits(c.Constants[1])
+	k_factor_2 := math.Float64frombits(c.Constants[2])
+	allV := c.Atoms.V()[first:][:n]
+	if group := c.Group; group == atom.AllGroup {
+		for i := range n {
+			if !(!c.Marked || c.Atoms.Result()[first+i] != 0) {
+				continue
+			}
+			{
+				allV[i][0] = float64(allV[i][0] * k_factor_0)
+			}
+			{
+				allV[i][1] = float64(allV[i][1] * k_factor_1)
+			}
+			{
+				allV[i][2] = float64(allV[i][2] * k_factor_2)
+			}
+		}
+	} else {
+		for i, mask := range c.Atoms.Mask()[first:][:n] {
+			if mask&group == 0 {
+				continue
+			}
+			if !(!c.Marked || c.Atoms.Result()[first+i] != 0) {
+				continue
+			}
+			{
+				allV[i][0] = float64(allV[i][0] * k_factor_0)
+			}
+			{
+				allV[i][1] = float64(allV[i][1] * k_factor_1)
+			}
+			{
+				allV[i][2] = float64(allV[i][2] * k_factor_2)
+			}
+		}
+	}
+}
+
+var viscousKernelInfo = peratom.Kernel{Name: "fix_viscousKernel", In: md.Type | md.V, Out: 0, InOut: md.F, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: viscousKernelTile}
 
 func (k viscousKernel) run(s *style.Step, group uint32, friction *peratom.Table) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &viscousKernelInfo, Group: group,
@@ -1620,7 +2351,7 @@ func viscousKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var wallLJKernelInfo = peratom.Kernel{Name: "fix_wallLJKernel", In: md.ID | md.X, Out: 0, InOut: md.F, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 7, Maxima: 1, Tile: wallLJKernelTile}
+var wallLJKernelInfo = peratom.Kernel{Name: "fix_wallLJKernel", In: md.ID | md.X, Out: 0, InOut: md.F, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 7, Maxima: 1, Tile: wallLJKernelTile}
 
 func (k wallLJKernel) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &wallLJKernelInfo, Group: group,
@@ -2327,7 +3058,7 @@ func wallLJKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[7] = behind_
 }
 
-var wallReflectKernelInfo = peratom.Kernel{Name: "fix_wallReflectKernel", In: 0, Out: 0, InOut: md.X | md.V, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: wallReflectKernelTile}
+var wallReflectKernelInfo = peratom.Kernel{Name: "fix_wallReflectKernel", In: 0, Out: 0, InOut: md.X | md.V, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: wallReflectKernelTile}
 
 func (k wallReflectKernel) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &wallReflectKernelInfo, Group: group,

@@ -5,7 +5,9 @@ import (
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/peratom"
+	"github.com/mdsync/mdsync/internal/engine/random"
 	"github.com/mdsync/mdsync/internal/style"
+	"github.com/mdsync/mdsync/internal/style/algebra"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -83,12 +85,13 @@ func (f *langevin) tallyGoesOn(s *style.Step) bool {
 
 func (f *langevin) push(s *style.Step) {
 	k := langevinKernel{
-		stream: mix(mix(f.seed) + uint64(s.Number)), thermal: alike(1), warmth: math.Sqrt(f.now(s)) / (2 << bits),
+		stream: random.Mix(random.Mix(f.seed) + uint64(s.Number)), thermal: alike(1), warmth: math.Sqrt(f.now(s)) / (2 << bits),
 		summed: f.zero,
 	}
 	k.biased = f.computes.Temp != ""
+	var heat style.Heat
 	if k.biased {
-		heat := measure(s, f.computes)
+		heat = measure(s, f.computes)
 		for axis, ignored := range heat.Ignored {
 			k.drift[axis] = heat.Drift[axis]
 			if ignored {
@@ -99,7 +102,7 @@ func (f *langevin) push(s *style.Step) {
 	if f.work != nil {
 		noteChange{}.run(s, s.Group, f.force)
 	}
-	noise := k.run(s, s.Group, f.friction, f.noise)
+	noise := k.run(s, s.Group, f.friction, f.noise, algebra.Mark(s, heat.Region))
 	if f.zero {
 		sums := s.Total(noise)()
 		if sums[3] == 0 {
@@ -118,17 +121,8 @@ func (f *langevin) Results() (scalar, vector style.Series) {
 	return scalar, vector
 }
 
-// The constants of the generator SplitMix64, whose n-th output needs no earlier one.
-const golden, scramble1, scramble2 = 0x9e3779b97f4a7c15, 0xbf58476d1ce4e5b9, 0x94d049bb133111eb
-
 // bits is each axis's share of one output.
 const bits = 21
-
-func mix(z uint64) uint64 {
-	z = (z ^ z>>30) * scramble1
-	z = (z ^ z>>27) * scramble2
-	return z ^ z>>31
-}
 
 type langevinKernel struct {
 	stream         uint64
@@ -139,31 +133,36 @@ type langevinKernel struct {
 
 //mdsync:kernel
 func (k langevinKernel) Atom(
-	id peratom.ID, v peratom.Velocity, friction, noise peratom.ByType, f *peratom.Force, total *[4]peratom.Sum,
+	id peratom.ID, v peratom.Velocity, friction, noise peratom.ByType, within peratom.Within,
+	f *peratom.Force, total *[4]peratom.Sum,
 ) {
-	z := k.stream + uint64(id)*golden
-	z = (z ^ z>>30) * scramble1
-	z = (z ^ z>>27) * scramble2
+	z := k.stream + uint64(id)*random.Golden
+	z = (z ^ z>>30) * random.Scramble1
+	z = (z ^ z>>27) * random.Scramble2
 	z ^= z >> 31
 	drag, size := friction, noise*k.warmth
-	var random md.Vec
+	if !within {
+		drag = 0
+		size = 0
+	}
+	var kick md.Vec
 	for a := range 3 {
 		odd := int(z<<(a*bits))>>(63-bits) | 1 // as often below 0 as above, and within ±2^bits
-		random[a] = size * float64(odd)
+		kick[a] = size * float64(odd)
 	}
 	if k.biased {
 		for a := range 3 {
-			random[a] *= k.thermal[a]
-			f[a] += random[a] - k.thermal[a]*drag*(v[a]-k.drift[a])
+			kick[a] *= k.thermal[a]
+			f[a] += kick[a] - k.thermal[a]*drag*(v[a]-k.drift[a])
 		}
 	} else {
 		for a := range 3 {
-			f[a] += random[a] - drag*v[a]
+			f[a] += kick[a] - drag*v[a]
 		}
 	}
 	if k.summed {
 		for a := range 3 {
-			total[a].Add(random[a])
+			total[a].Add(kick[a])
 		}
 		total[3].Add(1)
 	}

@@ -43,7 +43,8 @@ type noseHoover struct {
 
 	heat    style.Heat // as last measured, times the scaling since
 	kT      float64
-	pending md.Vec // the part of that scaling that the atoms have yet to get
+	freedom float64 // at the step's start. As in LAMMPS, the target keeps it while atoms enter or leave a region
+	pending md.Vec  // the part of that scaling that the atoms have yet to get
 }
 
 func newNoseHoover(d *style.Definition, thermostat, barostat bool) *noseHoover {
@@ -132,8 +133,7 @@ func (f *noseHoover) Apply(hook md.Hook, s *style.Step) {
 }
 
 func (f *noseHoover) setTarget(s *style.Step) {
-	f.kT = s.Units.Boltzmann * between(f.start, f.stop, s)
-	f.chain.setMasses(f.heat.Freedom, f.kT, f.period)
+	f.kT, f.freedom = s.Units.Boltzmann*between(f.start, f.stop, s), f.heat.Freedom
 }
 
 func (f *noseHoover) setUp(s *style.Step) {
@@ -146,6 +146,7 @@ func (f *noseHoover) setUp(s *style.Step) {
 		f.stop = f.start
 	}
 	f.setTarget(s)
+	f.chain.setMasses(f.heat.Freedom, f.kT, f.period)
 	f.chain.setForces(f.kT)
 	f.chain.drag = 1 - s.Timestep*f.drag/f.period/float64(f.chain.loops)
 	if f.piston != nil {
@@ -197,7 +198,8 @@ func (f *noseHoover) finalIntegrate(s *style.Step) {
 
 // thermostat takes the chain through half a step.
 func (f *noseHoover) thermostat(s *style.Step) {
-	factor := alike(f.chain.advance(s.Timestep, f.heat.Energy(), f.heat.Freedom, f.kT))
+	f.chain.setMasses(f.heat.Freedom, f.kT, f.period)
+	factor := alike(f.chain.advance(s.Timestep, f.heat.Energy(), f.freedom, f.kT))
 	f.heat = f.heat.Scaled(factor)
 	f.scale(factor)
 }
@@ -229,7 +231,7 @@ func (f *noseHoover) measureScaled(s *style.Step) style.Heat {
 
 // state returns the energy of the chains and the piston, and then LAMMPS's vector: all coordinates, and all energies.
 func (f *noseHoover) state(s *style.Step) style.Later {
-	coordinates, energies := f.chain.state(f.heat.Freedom, f.kT)
+	coordinates, energies := f.chain.state(f.freedom, f.kT)
 	total := floats.Sum(energies)
 	if f.piston != nil {
 		more, moreEnergies, moreTotal := f.piston.state(s, f.kT)

@@ -16,9 +16,7 @@ var _ = style.About{
 	f := &pressBerendsen{every: every{1, md.EndOfStep}, modulus: 10}
 	options := f.options(d)
 	options["modulus"] = func() { f.modulus = d.Positive("a bulk modulus") }
-	options["dilate"] = func() {
-		f.dilated = map[string]uint32{"all": atom.AllGroup, "partial": d.Group}[d.OneOf("all", "partial")]
-	}
+	options["dilate"] = func() { f.dilatePartly(d) }
 	d.Options(options)
 	if f.check(d) == 0 {
 		fault.Raisef("expected iso, aniso, x, y or z")

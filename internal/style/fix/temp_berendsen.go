@@ -9,7 +9,7 @@ var _ = style.About{
 	Values:    "The energy taken",
 }.RegisterFix(func(d *style.Definition) style.Fix {
 	wanted, damping := readTarget(d), d.Positive("a damping time")
-	return newRescaler(d, 1, wanted, func(s *style.Step, present, wanted float64) float64 {
+	return newRescaler(d, 1, wanted, func(s *style.Step, present, wanted, _ float64) float64 {
 		return present + float64(s.Timestep/damping*(wanted-present))
 	})
 })

@@ -16,7 +16,7 @@ var _ = style.About{
 	wanted := readTarget(d)
 	window := d.Float("a window")
 	fraction := d.Float("a fraction")
-	return newRescaler(d, interval, wanted, func(_ *style.Step, present, wanted float64) float64 {
+	return newRescaler(d, interval, wanted, func(_ *style.Step, present, wanted, _ float64) float64 {
 		if math.Abs(present-wanted) <= window {
 			return present
 		}

@@ -4,7 +4,9 @@ import (
 	"math"
 
 	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/engine/peratom"
 	"github.com/mdsync/mdsync/internal/style"
+	"github.com/mdsync/mdsync/internal/style/algebra"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -51,7 +53,23 @@ func scaleHeat(s *style.Step, heat style.Heat, factor md.Vec) {
 			k.factor[axis] = 1
 		}
 	}
-	k.run(s, s.Group)
+	if algebra.Mark(s, heat.Region) {
+		rescaleWithin{factor}.run(s, s.Group, true)
+	} else {
+		k.run(s, s.Group)
+	}
+}
+
+type rescaleWithin struct{ factor md.Vec }
+
+//mdsync:kernel
+func (k rescaleWithin) Atom(within peratom.Within, v *peratom.Velocity) {
+	if !within {
+		return
+	}
+	for a := range 3 {
+		v[a] *= k.factor[a]
+	}
 }
 
 // rescaler is a thermostat that only scales velocities. Its scalar is the energy that it has taken.
@@ -59,18 +77,19 @@ type rescaler struct {
 	every
 	target
 	computes *style.Computes
-	// next returns the temperature to scale to.
-	next  func(s *style.Step, present, wanted float64) float64
-	taken float64
+	next     nextTemperature
+	taken    float64
 }
 
-func newRescaler(
-	d *style.Definition, interval int64, wanted target, next func(s *style.Step, present, wanted float64) float64,
-) *rescaler {
+// nextTemperature returns the one to scale to.
+type nextTemperature func(s *style.Step, present, wanted, freedom float64) float64
+
+// newRescaler also has a restart keep any state that next has.
+func newRescaler(d *style.Definition, interval int64, wanted target, next nextTemperature, state ...*float64) *rescaler {
 	f := &rescaler{
 		every: every{interval, md.EndOfStep}, target: wanted, computes: d.Computes(d.Group, false), next: next,
 	}
-	d.Saves(&f.taken)
+	d.Saves(append([]*float64{&f.taken}, state...)...)
 	return f
 }
 
@@ -83,7 +102,7 @@ func (f *rescaler) Apply(_ md.Hook, s *style.Step) {
 	if present == 0 {
 		s.Failf("the temperature is 0, so there is no motion to scale")
 	}
-	change := f.next(s, present, f.now(s)) / present
+	change := f.next(s, present, f.now(s), heat.Freedom) / present
 	if !(change >= 0) {
 		s.Failf("it would scale the temperature by %g: is its damping time shorter than the timestep?", change)
 	}

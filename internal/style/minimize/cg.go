@@ -3,19 +3,22 @@ package minimize
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/peratom"
 )
 
-func init() { methods["cg"] = method{scratch: 6, descend: conjugateGradients} }
+func init() { methods["cg"] = method{scratch: 6, movesBox: true, descend: conjugateGradients} }
 
 // gradients is Polak and Ribière's method. With g the force where the last line began, the next direction is
 //
 //	h ← f + β h,  β = max(0, f·(f − g) / g·g)
 type gradients struct {
 	*descent
-	g, h *atom.Column
-	at   float64 // how far along the line the atoms are
+	g, h       *atom.Column
+	boxG, boxH []float64 // the same for the box
+	at         float64   // how far along the line the atoms are
 	// The dot products of the last evaluation.
 	ff, fg, fh float64
 }
@@ -23,11 +26,16 @@ type gradients struct {
 func conjugateGradients(d *descent) string {
 	end := d.StateWidth
 	c := &gradients{descent: d, g: &atom.Column{Offset: end - 6}, h: &atom.Column{Offset: end - 3}}
+	_, box := d.boxForce()
+	c.boxH = make([]float64, len(box))
 	gg, longest := c.turn(0)
 	for d.Next() {
 		d.Previous = d.Final.Energy
 		if failure := c.search(longest); failure != "" {
 			return failure
+		}
+		if d.endBoxLine() {
+			c.project()
 		}
 		switch {
 		case d.Evaluated >= d.Evaluations:
@@ -38,7 +46,7 @@ func conjugateGradients(d *descent) string {
 			return forceSettled
 		}
 		beta := max(0, (c.ff-c.fg)/gg)
-		if (d.Number-d.FirstStep+1)%(3*d.Atoms) == 0 { // there are no more conjugate directions than that
+		if (d.Number-d.FirstStep+1)%(3*d.Atoms+d.boxFreedom()) == 0 { // there are no more conjugate directions than that
 			beta = 0
 		}
 		gg, longest = c.turn(beta)
@@ -53,16 +61,28 @@ func conjugateGradients(d *descent) string {
 // turn sets the next direction, and returns g·g and the direction's longest component.
 func (c *gradients) turn(beta float64) (gg, longest float64) {
 	totals := c.Total(directionKernel{beta}.run(c.Step, atom.AllGroup, c.g, c.h))()
-	c.at, c.fh = 0, totals[1]
-	return totals[0], totals[2]
+	_, c.boxG = c.boxForce()
+	floats.AddScaledTo(c.boxH, c.boxG, beta, c.boxH)
+	c.at, c.fh = 0, totals[1]+floats.Dot(c.boxG, c.boxH)
+	return totals[0] + floats.Dot(c.boxG, c.boxG), totals[2]
 }
 
 func (c *gradients) moveTo(alpha float64) {
+	if len(c.boxH) > 0 { // the box takes the atoms along from where the line began
+		lineStepKernel{-c.at}.run(c.Step, atom.AllGroup, c.h)
+		c.moveBox(alpha, c.boxH)
+		c.at = 0
+	}
 	lineStepKernel{alpha - c.at}.run(c.Step, atom.AllGroup, c.h)
 	c.at = alpha
 	c.evaluate()
+	c.project()
+}
+
+func (c *gradients) project() {
 	dots := c.Total(sumProjections{}.run(c.Step, atom.AllGroup, c.g, c.h))()
-	c.ff, c.fg, c.fh = dots[0], dots[1], dots[2]
+	_, box := c.boxForce()
+	c.ff, c.fg, c.fh = dots[0]+floats.Dot(box, box), dots[1]+floats.Dot(box, c.boxG), dots[2]+floats.Dot(box, c.boxH)
 }
 
 // search halves the step until the energy falls by enough. Where the energy looks
@@ -75,7 +95,7 @@ func (c *gradients) search(longest float64) (failure string) {
 	if !(start.slope > 0) {
 		return "search direction is not downhill"
 	}
-	farthest, before := min(1, c.Farthest/longest), start
+	farthest, before := min(1, c.Farthest/longest, c.beginBoxLine(c.boxH)), start
 	for c.Alpha = farthest; ; {
 		c.moveTo(c.Alpha)
 		now := here()

@@ -14,7 +14,7 @@ import (
 // Not every package's kernels use these.
 var _, _ = math.Inf, md.X
 
-var directionKernelInfo = peratom.Kernel{Name: "minimize_directionKernel", In: md.F, Out: 0, InOut: atom.PerAtomState, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 2, Maxima: 1, Tile: directionKernelTile}
+var directionKernelInfo = peratom.Kernel{Name: "minimize_directionKernel", In: md.F, Out: 0, InOut: atom.PerAtomState, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 2, Maxima: 1, Tile: directionKernelTile}
 
 func (k directionKernel) run(s *style.Step, group uint32, g *atom.Column, h *atom.Column) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &directionKernelInfo, Group: group,
@@ -105,7 +105,7 @@ func directionKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[2] = longest_
 }
 
-var lineStepKernelInfo = peratom.Kernel{Name: "minimize_lineStepKernel", In: atom.PerAtomState, Out: 0, InOut: md.X, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: lineStepKernelTile}
+var lineStepKernelInfo = peratom.Kernel{Name: "minimize_lineStepKernel", In: atom.PerAtomState, Out: 0, InOut: md.X, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: lineStepKernelTile}
 
 func (k lineStepKernel) run(s *style.Step, group uint32, h *atom.Column) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &lineStepKernelInfo, Group: group,
@@ -152,7 +152,7 @@ func lineStepKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var sumProjectionsInfo = peratom.Kernel{Name: "minimize_sumProjections", In: md.F | atom.PerAtomState, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 3, Maxima: 0, Tile: sumProjectionsTile}
+var sumProjectionsInfo = peratom.Kernel{Name: "minimize_sumProjections", In: md.F | atom.PerAtomState, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 3, Maxima: 0, Tile: sumProjectionsTile}
 
 func (k sumProjections) run(s *style.Step, group uint32, g *atom.Column, h *atom.Column) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &sumProjectionsInfo, Group: group,
@@ -193,7 +193,7 @@ func sumProjectionsTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[2] = fh_
 }
 
-var sumMotionInfo = peratom.Kernel{Name: "minimize_sumMotion", In: md.Type | md.V | md.F, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 3, Maxima: 2, Tile: sumMotionTile}
+var sumMotionInfo = peratom.Kernel{Name: "minimize_sumMotion", In: md.Type | md.V | md.F, Out: 0, InOut: 0, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 3, Maxima: 2, Tile: sumMotionTile}
 
 func (k sumMotion) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &sumMotionInfo, Group: group,
@@ -298,7 +298,7 @@ func sumMotionTile(c *peratom.Call, first, end int, totals []float64) {
 	totals[4] = hardest_
 }
 
-var stopKernelInfo = peratom.Kernel{Name: "minimize_stopKernel", In: 0, Out: 0, InOut: md.X | md.V, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: stopKernelTile}
+var stopKernelInfo = peratom.Kernel{Name: "minimize_stopKernel", In: 0, Out: 0, InOut: md.X | md.V, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: stopKernelTile}
 
 func (k stopKernel) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &stopKernelInfo, Group: group,
@@ -348,7 +348,7 @@ func stopKernelTile(c *peratom.Call, first, end int, totals []float64) {
 	}
 }
 
-var fireKernelInfo = peratom.Kernel{Name: "minimize_fireKernel", In: md.Type | md.F, Out: 0, InOut: md.X | md.V, Bounded: false, UsesNeighbors: false, Counts: false, Sums: 0, Maxima: 0, Tile: fireKernelTile}
+var fireKernelInfo = peratom.Kernel{Name: "minimize_fireKernel", In: md.Type | md.F, Out: 0, InOut: md.X | md.V, Bounded: false, UsesNeighbors: false, Counts: false, Weighted: false, Sums: 0, Maxima: 0, Tile: fireKernelTile}
 
 func (k fireKernel) run(s *style.Step, group uint32) *peratom.Totals {
 	return s.Launch(&peratom.Call{Kernel: &fireKernelInfo, Group: group,

@@ -7,7 +7,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/md"
 )
@@ -36,8 +39,9 @@ type Loop struct {
 }
 
 type method struct {
-	scratch int  // values for each atom
-	atRest  bool // it starts with no velocities
+	scratch  int  // values for each atom
+	atRest   bool // it starts with no velocities
+	movesBox bool
 	// descend returns why it stopped, or "" if the loop ended it.
 	descend func(*descent) string
 }
@@ -49,6 +53,15 @@ func Methods() []string { return slices.Sorted(maps.Keys(methods)) }
 
 // Scratch returns the values that a method keeps with each atom, after the styles' columns.
 func (s *Settings) Scratch() int { return methods[s.Method].scratch }
+
+// Check refuses a method that does not suit the run's fixes.
+func (s *Settings) Check(step *style.Step) {
+	step.EachRelaxer(func(int, style.Relaxer) {
+		if !methods[s.Method].movesBox {
+			fault.Raisef("min_style %s cannot change the box, as fix box/relax asks: use cg", s.Method)
+		}
+	})
+}
 
 // descent is one minimization.
 type descent struct {
@@ -85,7 +98,8 @@ func Run(styles *style.Set, settings *Settings, loop Loop) (report Report) {
 }
 
 func (d *descent) energy() float64 {
-	energy := d.PotentialEnergy()
+	energy, _ := d.boxForce()
+	energy += d.PotentialEnergy()
 	if !atom.Finite(energy) {
 		d.Failf("the energy is not finite (do atoms overlap?)%s", d.Limits)
 	}
@@ -94,7 +108,11 @@ func (d *descent) energy() float64 {
 
 func (d *descent) measure() State {
 	frame := d.Frame(md.ForceNorm | md.ForceMax)()
-	return State{d.energy(), frame.ForceNorm(), frame.ForceMax()}
+	_, box := d.boxForce()
+	return State{
+		d.energy(), math.Hypot(frame.ForceNorm(), floats.Norm(box, 2)),
+		max(frame.ForceMax(), floats.Norm(box, math.Inf(1))),
+	}
 }
 
 // evaluate finds the energy and the forces after a move.

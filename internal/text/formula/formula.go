@@ -6,6 +6,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -21,8 +22,10 @@ const (
 
 // Variable is a formula or, unless it is of style equal or atom, a text.
 type Variable struct {
-	Text  string
-	Equal bool
+	Text    string
+	Equal   bool
+	PerAtom bool   // it is of style atom
+	Format  string // if set, the formula's value is printed in it
 }
 
 // Scope is what a formula can refer to, besides keywords.
@@ -47,6 +50,10 @@ type compiler struct {
 	tokens   []string
 	seen     int
 	keywords []string
+	// The variable that is being read, and whether it is of style atom.
+	variable string
+	perAtom  bool
+	draws    int
 }
 
 // Compile parses a formula. Whoever supplies its keywords checks them.
@@ -64,19 +71,23 @@ func (s Scope) Compile(text string) Formula {
 func (c *compiler) whole(text string, depth int) *Term {
 	outer := c.tokens
 	c.tokens = token.FindAllString(textfile.PlainSigns(text), MaxTokens+1)
-	c.seen += len(c.tokens)
-	if c.seen > MaxTokens {
-		fault.Raisef("the formula has more than the limit of %d terms", MaxTokens)
-	}
-	if c.scope.Spend != nil {
-		c.scope.Spend(len(c.tokens))
-	}
+	c.spend(len(c.tokens))
 	result := c.binary(0, depth)
 	if len(c.tokens) > 0 {
 		fault.Raisef("unexpected %q in a formula", c.tokens[0])
 	}
 	c.tokens = outer
 	return result
+}
+
+func (c *compiler) spend(tokens int) {
+	c.seen += tokens
+	if c.seen > MaxTokens {
+		fault.Raisef("the formula has more than the limit of %d terms", MaxTokens)
+	}
+	if c.scope.Spend != nil {
+		c.scope.Spend(tokens)
+	}
 }
 
 func (c *compiler) next() (word string) {
@@ -91,8 +102,7 @@ func (c *compiler) binary(above, depth int) *Term {
 	result := c.operand(depth)
 	for len(c.tokens) > 0 && operators[c.tokens[0]].precedence > above {
 		sign := c.next()
-		right := c.binary(operators[sign].precedence, depth)
-		result = &Term{Operator: sign, Args: []*Term{result, right}, binary: operators[sign].apply}
+		result = binary(result, sign, c.binary(operators[sign].precedence, depth))
 	}
 	return result
 }
@@ -105,29 +115,54 @@ func (c *compiler) operand(depth int) *Term {
 	call := len(c.tokens) > 0 && c.tokens[0] == "("
 	switch {
 	case word == "-" || word == "!" || functions[word] != nil && call:
-		return &Term{Operator: word, Args: []*Term{c.operand(depth + 1)}, unary: functions[word]}
+		return unary(word, c.operand(depth+1))
 	case word == "(":
 		inner := c.binary(0, depth+1)
 		if closing := c.next(); closing != ")" {
 			fault.Raisef("unexpected %q in a formula", closing)
 		}
 		return inner
-	case call && slices.Contains(groupFunctions, word):
+	case call && argumentCounts[word] > 0:
+		return c.function(word, depth)
+	case call && (slices.Contains(groupFunctions, word) || word == IsFile):
 		return c.groupFunction(word)
 	case strings.HasPrefix(word, "v_"):
-		return c.whole(c.scope.Variable(word[2:]).Text, depth+1)
+		return c.variableNamed(word[2:], depth)
 	case word == "PI":
 		return &Term{Constant: math.Pi}
-	case c.scope.Constants[word] != 0:
-		return &Term{Constant: c.scope.Constants[word]}
 	case word[0] == '.' || word[0] >= '0' && word[0] <= '9':
 		return &Term{Constant: fault.Must(textfile.Float(word))}
 	}
 	if call || !unicode.IsLetter(rune(word[0])) {
 		fault.Raisef("%.40q is not supported in a formula", word)
 	}
+	return c.operandNamed(word)
+}
+
+func (c *compiler) operandNamed(word string) *Term {
+	if value := c.scope.Constants[word]; value != 0 {
+		return constant(value)
+	}
 	return c.keyword(word)
 }
+
+func (c *compiler) variableNamed(name string, depth int) *Term {
+	defer func(outer string, perAtom bool) { c.variable, c.perAtom = outer, perAtom }(c.variable, c.perAtom)
+	v := c.scope.Variable(name)
+	c.variable, c.perAtom = name, v.PerAtom
+	term := c.whole(v.Text, depth+1)
+	if v.Format == "" {
+		return term
+	}
+	format := fault.Must(textfile.ParseFormat(v.Format))
+	return &Term{Operator: Formatted, Args: []*Term{term}, unary: func(value float64) float64 {
+		printed, _ := strconv.ParseFloat(strings.TrimSpace(string(format.Append(nil, value))), 64) // or ±Inf
+		return printed
+	}}
+}
+
+// Formatted is the Operator that keeps only the digits that a variable's format prints.
+const Formatted = "format"
 
 func (c *compiler) groupFunction(name string) *Term {
 	end := slices.Index(c.tokens, ")")

@@ -52,10 +52,11 @@ func (s Scope) Resolve(r Reference) (text, format string) {
 	if r.Format != "" {
 		return r.Formula, r.Format
 	}
-	if v := s.Variable(r.Name); !v.Equal {
+	v := s.Variable(r.Name)
+	if !v.Equal {
 		return v.Text, ""
 	}
-	return "v_" + r.Name, "%.15g"
+	return "v_" + r.Name, cmp.Or(v.Format, "%.15g")
 }
 
 // StyleValue matches a name like c_ID, f_ID[2], c_ID[*] or c_ID[3][2]. Its groups are the letter, the id and the index.

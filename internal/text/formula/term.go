@@ -87,5 +87,5 @@ func CutCall(keyword string) (name string, args []string) {
 	return name, strings.Split(rest, ",")
 }
 
-// IsCall reports whether a keyword is a group function's.
+// IsCall reports whether a keyword is a group function's, or another call.
 func IsCall(keyword string) bool { return strings.HasSuffix(keyword, ")") }

@@ -36,6 +36,9 @@ func (c *Claims) Reads(path, kind string) error {
 	return nil
 }
 
+// Written reports whether any output so far has claimed a file by its own name.
+func (c *Claims) Written(path string) bool { return c.written[identity(path)] != "" }
+
 // Open claims an output until Close.
 func (c *Claims) Open(path, use string) error {
 	err := c.Write(path, use, "")
@@ -82,9 +85,9 @@ func (c *Claims) write(path, use, replaceable string, own *Series) error {
 }
 
 // OpenSeries starts the claim of a pattern with a *. Extend adds each run's files.
-func (c *Claims) OpenSeries(pattern, use string, ranks int) *Series {
+func (c *Claims) OpenSeries(pattern, use string, digits, ranks int) *Series {
 	c.series = append(slices.DeleteFunc(c.series, func(s *Series) bool { return s.ended }),
-		newSeries(pattern, use, ranks))
+		newSeries(pattern, use, digits, ranks))
 	return c.series[len(c.series)-1]
 }
 
@@ -99,7 +102,7 @@ func (c *Claims) Extend(s *Series, run Steps) error {
 	}
 	for _, other := range c.series {
 		if step, found := other.firstShared(run); found {
-			paths = append(paths, Name(s.pattern, step, 0))
+			paths = append(paths, PaddedName(s.pattern, s.Digits, step, 0))
 		}
 	}
 	for _, path := range paths {

@@ -13,8 +13,11 @@ import (
 )
 
 // Name returns a dump's file: the first * of its pattern is the step, and the first % the rank.
-func Name(pattern string, step int64, rank int) string {
-	return strings.Replace(strings.Replace(pattern, "%", strconv.Itoa(rank), 1), "*", strconv.FormatInt(step, 10), 1)
+func Name(pattern string, step int64, rank int) string { return PaddedName(pattern, 0, step, rank) }
+
+// PaddedName gives the step at least so many digits.
+func PaddedName(pattern string, digits int, step int64, rank int) string {
+	return strings.Replace(strings.Replace(pattern, "%", strconv.Itoa(rank), 1), "*", fmt.Sprintf("%0*d", digits, step), 1)
 }
 
 // StepIn returns the step for which a pattern with a * gives a path.
@@ -26,7 +29,7 @@ func StepIn(pattern, path string) (step int64, fits bool) {
 
 // Latest returns the file of the highest step that a pattern has.
 func Latest(pattern string) (string, error) {
-	existing := newSeries(pattern, "", 1).existing
+	existing := newSeries(pattern, "", 0, 1).existing
 	if existing == nil {
 		return "", fmt.Errorf("no file matches %s", pattern)
 	}
@@ -34,8 +37,8 @@ func Latest(pattern string) (string, error) {
 }
 
 // Later returns the files that a pattern has for the steps after one.
-func Later(pattern string, step int64) (paths []string) {
-	for _, m := range newSeries(pattern, "", 1).existing {
+func Later(pattern string, digits int, step int64) (paths []string) {
+	for _, m := range newSeries(pattern, "", digits, 1).existing {
 		if m.step > step {
 			paths = append(paths, m.path)
 		}
@@ -60,6 +63,7 @@ type Series struct {
 	pattern, use string
 	folder       string
 	names        *regexp.Regexp
+	Digits       int // as for PaddedName
 	ranks        int
 	runs         []Steps
 	existing     []member // by step
@@ -71,15 +75,13 @@ type member struct {
 	path string
 }
 
-func newSeries(pattern, use string, ranks int) *Series {
-	const number = `(?P<name>0|[1-9]\d*)`
+func newSeries(pattern, use string, digits, ranks int) *Series {
 	folder, name := filepath.Split(pattern)
-	expression := strings.Replace(regexp.QuoteMeta(strings.ToValidUTF8(name, "\uFFFD")), "%",
-		strings.Replace(number, "name", "rank", 1), 1)
-	expression = strings.Replace(expression, `\*`, strings.Replace(number, "name", "step", 1), 1)
+	expression := strings.Replace(regexp.QuoteMeta(strings.ToValidUTF8(name, "\uFFFD")), "%", `(?P<rank>0|[1-9]\d*)`, 1)
+	expression = strings.Replace(expression, `\*`, `(?P<step>\d+)`, 1)
 	s := &Series{
 		pattern: pattern, use: use, folder: filepath.Dir(Resolve(pattern)),
-		names: regexp.MustCompile("^" + expression + "$"), ranks: ranks,
+		names: regexp.MustCompile("^" + expression + "$"), Digits: digits, ranks: ranks,
 	}
 	entries, _ := os.ReadDir(folder + ".") // in a folder that cannot be listed, only names can clash
 	for _, entry := range entries {
@@ -102,9 +104,13 @@ func (s *Series) stepOf(name string) (step int64, fits bool) {
 			return 0, false
 		}
 	}
-	step, err := strconv.ParseInt(parts[s.names.SubexpIndex("step")], 10, 64)
-	return step, err == nil
+	written := parts[s.names.SubexpIndex("step")]
+	step, err := strconv.ParseInt(written, 10, 64)
+	return step, err == nil && written == PaddedName("*", s.Digits, step, 0)
 }
+
+// Writes reports whether a path is among the files so far.
+func (s *Series) Writes(path string) bool { return s.writes(Resolve(path)) }
 
 // writes reports whether a resolved path is among the files so far.
 func (s *Series) writes(resolved string) bool {

@@ -21,7 +21,7 @@ type placedRow struct {
 func (r placedRow) where() place { return r.place }
 
 // Columns that time the run, and say nothing of the physics.
-var clocks = []string{"cpu", "S/CPU", "T/CPU", "CPULeft", "TimeoutLeft"}
+var clocks = []string{"cpu", "spcpu", "tpcpu", "cpuremain", "timeremain"}
 
 // record is what a file has of one run.
 type record struct {

@@ -19,6 +19,8 @@ const (
 	BlockThreads = peratom.TileAtoms
 
 	MaxLevel            = potential.MaxLevel
+	BinSumWords         = peratom.BinSumWords
+	BinSumUnit          = peratom.BinSumUnit
 	MirroredSums        = potential.MirroredSums
 	RealSums            = potential.RealSums
 	FixedPointBias      = float64(device.FixedPointBias)

@@ -2,6 +2,8 @@
 
 enum { blockThreads = 128 };
 enum { maxLevel = 14 };
+enum { binSumWords = 12 };
+enum { binSumUnit = -192 };
 enum { mirroredSums = 1 };
 enum { realSums = 2 };
 #define fixedPointBias 6.755399441055744e+15

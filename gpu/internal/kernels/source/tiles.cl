@@ -16,3 +16,12 @@ KERNEL(foldTiles)(Count threads, Count many, Count width, Count sums, ARRAY(cons
   for (int k = 0; k < parts; k++) total = joined(total, from[(first + k) * width + value], value < sums);
   to[t] = total;
 }
+
+// See peratom.BinSums. unit is that of a bin's first word.
+KERNEL(binSumsToReals)(Count bins, double unit, ARRAY(const Count) from, ARRAY(double) to) {
+  const Count bin = threadIndex();
+  if (bin >= bins) return;
+  double sum = 0;
+  for (int k = 0; k < binSumWords - 1; k++, unit *= 4294967296.0) sum += (double)from[bin * binSumWords + k] * unit;
+  to[bin] = from[(bin + 1) * binSumWords - 1] != 0 ? (double)NAN : sum;
+}

@@ -15,6 +15,7 @@ KERNEL(fix_langevinKernel)(Count owned,
        double k_thermal_0,
        double k_thermal_1,
        double k_thermal_2,
+       Count marked,
        ARRAY(const double) friction_table,
        ARRAY(const double) noise_table,
        ARRAY(const int) allID,
@@ -22,6 +23,7 @@ KERNEL(fix_langevinKernel)(Count owned,
        ARRAY(const unsigned) allMask,
        ARRAY(const Vec) allV,
        ARRAY(Vec) allF,
+       ARRAY(const double) allResult,
        ARRAY(double) partials) {
   const Count i = threadIndex();
   double total_0 = emptyTotal(true);
@@ -37,54 +39,58 @@ KERNEL(fix_langevinKernel)(Count owned,
     z_ = (z_ ^ (z_ >> 31));
     double drag_ = friction_table[allType[i]];
     double size_ = (noise_table[allType[i]] * k_warmth_);
-    double random_0 = 0;
-    double random_1 = 0;
-    double random_2 = 0;
+    if ((!(!marked || allResult[i] != 0))) {
+      drag_ = 0e+00;
+      size_ = 0e+00;
+    }
+    double kick_0 = 0;
+    double kick_1 = 0;
+    double kick_2 = 0;
     {
       Count odd_ = ((((Count)(z_ << (0 * 21))) >> 42) | 1);
-      random_0 = (size_ * ((double)odd_));
+      kick_0 = (size_ * ((double)odd_));
     }
     {
       Count odd_ = ((((Count)(z_ << (1 * 21))) >> 42) | 1);
-      random_1 = (size_ * ((double)odd_));
+      kick_1 = (size_ * ((double)odd_));
     }
     {
       Count odd_ = ((((Count)(z_ << (2 * 21))) >> 42) | 1);
-      random_2 = (size_ * ((double)odd_));
+      kick_2 = (size_ * ((double)odd_));
     }
     if (k_biased_) {
       {
-        random_0 = (random_0 * k_thermal_0);
-        allF[i].at[0] = (allF[i].at[0] + (random_0 - ((k_thermal_0 * drag_) * (allV[i].at[0] - k_drift_0))));
+        kick_0 = (kick_0 * k_thermal_0);
+        allF[i].at[0] = (allF[i].at[0] + (kick_0 - ((k_thermal_0 * drag_) * (allV[i].at[0] - k_drift_0))));
       }
       {
-        random_1 = (random_1 * k_thermal_1);
-        allF[i].at[1] = (allF[i].at[1] + (random_1 - ((k_thermal_1 * drag_) * (allV[i].at[1] - k_drift_1))));
+        kick_1 = (kick_1 * k_thermal_1);
+        allF[i].at[1] = (allF[i].at[1] + (kick_1 - ((k_thermal_1 * drag_) * (allV[i].at[1] - k_drift_1))));
       }
       {
-        random_2 = (random_2 * k_thermal_2);
-        allF[i].at[2] = (allF[i].at[2] + (random_2 - ((k_thermal_2 * drag_) * (allV[i].at[2] - k_drift_2))));
+        kick_2 = (kick_2 * k_thermal_2);
+        allF[i].at[2] = (allF[i].at[2] + (kick_2 - ((k_thermal_2 * drag_) * (allV[i].at[2] - k_drift_2))));
       }
     } else {
       {
-        allF[i].at[0] = (allF[i].at[0] + (random_0 - (drag_ * allV[i].at[0])));
+        allF[i].at[0] = (allF[i].at[0] + (kick_0 - (drag_ * allV[i].at[0])));
       }
       {
-        allF[i].at[1] = (allF[i].at[1] + (random_1 - (drag_ * allV[i].at[1])));
+        allF[i].at[1] = (allF[i].at[1] + (kick_1 - (drag_ * allV[i].at[1])));
       }
       {
-        allF[i].at[2] = (allF[i].at[2] + (random_2 - (drag_ * allV[i].at[2])));
+        allF[i].at[2] = (allF[i].at[2] + (kick_2 - (drag_ * allV[i].at[2])));
       }
     }
     if (k_summed_) {
       {
-        total_0 = random_0;
+        total_0 = kick_0;
       }
       {
-        total_1 = random_1;
+        total_1 = kick_1;
       }
       {
-        total_2 = random_2;
+        total_2 = kick_2;
       }
       total_3 = 1e+00;
     }
