@@ -60,6 +60,7 @@ func TestColumnsHaveTheirValues(t *testing.T) {
 	want := map[string]string{
 		"id": "1", "type": "2", "element": "Kr", "mass": "3", "pe": "-7", "ke": "42", "c_own[2]": "11",
 		"x": "0.5", "y": "1", "z": "2", "xs": "0.75", "ys": "0.25", "zs": "0.25", "xu": "2.5", "yu": "-3", "zu": "18",
+		"xsu": "1.75", "ysu": "-0.75", "zsu": "2.25",
 		"ix": "1", "iy": "-1", "iz": "2", "vx": "1", "vy": "2", "vz": "3", "fx": "4", "fy": "5", "fz": "6",
 	}
 	for _, name := range append(slices.Collect(maps.Keys(columns)), "c_own[2]") {
@@ -113,5 +114,28 @@ func TestEachStyleHasItsHeaderAndCanBeCut(t *testing.T) {
 		if left := string(fault.Must(os.ReadFile(path))); err != nil || cut.Last != 5 || left != first {
 			t.Errorf("%s was cut at step %d: %v\n%s", style, cut.Last, err, left)
 		}
+	}
+}
+
+func TestAFormatMustSuitItsColumn(t *testing.T) {
+	for _, shape := range []Shape{
+		{LineFormat: "%d"}, {LineFormat: "%g %g"}, {LineFormat: "%d %d"}, {LineFormat: "%d %n"}, {IntFormat: "%s"},
+		{ColumnFormats: map[int]string{1: "%g%g"}}, {ColumnFormats: map[int]string{1: "%g %v"}},
+		{ColumnFormats: map[int]string{0: "%999999d"}}, {IntFormat: "none"},
+	} {
+		settings := Settings{Format: "%g", Style: "lammps", Columns: []string{"id", "x"}, Shape: shape}
+		if fault.Try(func() { new(Writer).Configure(settings) }) == nil {
+			t.Errorf("%+v is taken", shape)
+		}
+	}
+}
+
+func TestLayoutFindsFramesThatHaveTheirTime(t *testing.T) {
+	settings := Settings{Columns: []string{"id"}, Shape: Shape{Time: true, Units: true}}
+	_, want := written(t, settings, []int32{1, 2, 3}, 0, 5)
+	path, _ := written(t, settings, []int32{1, 2, 3}, 0, 5, 10)
+	cut := fault.Must(outfile.CutAfter(path, 7, Layout))
+	if got := string(fault.Must(os.ReadFile(path))); got != want || cut.Last != 5 {
+		t.Errorf("the file ends at step %d, and is\n%s", cut.Last, got)
 	}
 }

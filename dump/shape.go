@@ -82,7 +82,7 @@ func (s *Settings) formats(columns []column) (formats []format) {
 }
 
 func parseFormat(text string, kind byte, name string) format {
-	verbs, letters := verbsIn(text), map[byte]string{'I': "di", 'R': "efgEG", 'S': "s"}[kind]
+	verbs, letters := verbsIn(text), map[byte]string{'I': "di", 'R': "gefEG", 'S': "s"}[kind]
 	if len(verbs) != 1 || strings.Contains(verb.ReplaceAllString(text, ""), "%") ||
 		strings.IndexByte(letters, text[verbs[0][1]-1]) < 0 {
 		fault.Raisef("%.40q does not suit the column %s, which needs one format such as %%%c",

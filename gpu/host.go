@@ -37,6 +37,9 @@ func (t *Tracker) OnHost(op device.Op) *atom.Arrays {
 	return &t.grantedOnHost
 }
 
+// OnDevice declares a use on the device that has no kernel here, as some of LAMMPS's have none.
+func (t *Tracker) OnDevice(op device.Op) { t.onDevice(op) }
+
 // replace gives a field a new host copy, with no contents.
 func (t *Tracker) replace(index, bytes int) []byte {
 	hostCopy := t.hostCopies[index].Spare(t.copier)

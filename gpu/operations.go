@@ -40,12 +40,12 @@ func (t *Tracker) ForceStage(stage potential.ForceStage, pass device.Pass) {
 }
 
 func (t *Tracker) Forces(pass device.Pass) {
-	op := device.Op{Name: "forces", In: md.Type | md.Mask | md.X | md.V | atom.PackedPositions}
+	op := device.Op{Name: "forces", In: md.Type | md.X | atom.PackedPositions}
 	if t.model.Fused() {
 		op.In |= pairInputs(t.model.Parts[0])
 	}
 	if pass.Kicks > 0 {
-		op.InOut = md.V
+		op.In, op.InOut = op.In|md.Mask|md.V, md.V
 	}
 	if pass.Drift {
 		op.InOut |= md.X | atom.PackedPositions

@@ -12,16 +12,16 @@ type fusion struct {
 	withNextStep bool // the next step's first half-kick and its drift are done along with it
 }
 
-// fuse joins passes wherever nothing could tell. now and next are the hooks at which
-// any fix acts in this step and the next. observed means that this step's atoms are read.
-func fuse(integrators int, now, next md.Hook, observed bool) fusion {
+// fuse joins passes wherever nothing could tell. alone means that the loop kicks just one group. now and next are
+// the hooks at which any fix acts in this step and the next. observed means that this step's atoms are read.
+func fuse(alone bool, now, next md.Hook, observed bool) fusion {
 	const (
 		afterKick   = style.FinalIntegrate | md.EndOfStep | style.AfterOutput
 		beforeLists = md.BeforeDrift | style.InitialIntegrate | style.OwnDrift | md.AfterDrift
 	)
 	return fusion{
-		withForces:   integrators == 1 && now&md.AfterForces == 0,
-		withNextStep: integrators == 1 && !observed && now&afterKick == 0 && next&beforeLists == 0,
+		withForces:   alone && now&md.AfterForces == 0,
+		withNextStep: alone && !observed && now&afterKick == 0 && next&beforeLists == 0,
 	}
 }
 
@@ -41,7 +41,8 @@ func FusedStep(r *Rank) {
 	r.updateNeighbors()
 	pass, kicks := device.Pass{Needs: r.needs()}, 1
 	now, next := r.Fixes.Hooks()
-	r.fused = fuse(len(r.integrators), now, next, pass.Needs != md.Needs{} || r.step == r.Last)
+	alone := len(r.integrators) == 1 && r.integrators[0].Group != 0
+	r.fused = fuse(alone, now, next, pass.Needs != md.Needs{} || r.step == r.Last)
 	if r.fused.withNextStep {
 		kicks = 2
 	}
@@ -61,6 +62,9 @@ func FusedStep(r *Rank) {
 }
 
 func (r *Rank) kickDrift(integrator style.Integrator, kicks int, drift bool) {
+	if integrator.Group == 0 {
+		return
+	}
 	r.Fixes.AtomsMoved()
 	r.Tracker.KickDrift(device.KickDrift{Group: integrator.Group, Kicks: kicks, Drift: drift})
 }

@@ -34,7 +34,7 @@ func TestFuseJoinsOnlyWhatNothingCouldTell(t *testing.T) {
 		"the next drift is a barostat's":      {1, 0, style.OwnDrift, false, forcesOnly},
 		"a fix acts before each list build":   {1, style.PreNeighbor, style.PreNeighbor, false, both},
 	} {
-		if got := fuse(c.integrators, c.now, c.next, c.observed); got != c.want {
+		if got := fuse(c.integrators == 1, c.now, c.next, c.observed); got != c.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
 		}
 	}

@@ -56,8 +56,8 @@ func baseNames(pattern string) (names []string) {
 
 func TestDeviceMatchesEveryTripletFile(t *testing.T) {
 	t.Parallel()
-	files := append(baseNames("*.sw"), baseNames("*.tersoff")...)
-	if len(files) < 15 {
+	files := slices.Concat(baseNames("*.sw"), baseNames("*.tersoff"), baseNames("*.vashishta"))
+	if len(files) < 20 {
 		t.Fatalf("only %v", files)
 	}
 	matrix(t, func(f folder, v []string) {
@@ -112,13 +112,13 @@ func TestMatchesEveryCompoundOfTheUnevenFile(t *testing.T) {
 
 func TestDeviceMatchesEverySNAPFile(t *testing.T) {
 	t.Parallel()
-	var linear []string
+	var supported []string
 	for _, name := range baseNames("*.snapparam") {
-		flag := regexp.MustCompile(`(?m)^(quadraticflag|chemflag) 1`).
+		flag := regexp.MustCompile(`(?m)^(chemflag) 1`).
 			FindStringSubmatch(read(filepath.Join(potentials, name)))
 		name = strings.TrimSuffix(name, ".snapparam")
 		if flag == nil {
-			linear = append(linear, name)
+			supported = append(supported, name)
 			continue
 		}
 		f := newFolder(t)
@@ -126,8 +126,8 @@ func TestDeviceMatchesEverySNAPFile(t *testing.T) {
 			alloy("bcc 3.2", 1, fmt.Sprintf("pair_style snap\npair_coeff * * %s.snapcoeff %[1]s.snapparam X", name)))
 		f.try(binary(), "run", "in.lmp").fails(t, 2, name+".snapparam:", flag[1]+": it is not supported")
 	}
-	if len(linear) < 10 {
-		t.Fatalf("only %v", linear)
+	if len(supported) < 16 {
+		t.Fatalf("only %v", supported)
 	}
 	matrix(t, func(f folder, v []string) {
 		var elements []string
@@ -138,7 +138,7 @@ func TestDeviceMatchesEverySNAPFile(t *testing.T) {
 		commands := fmt.Sprintf("pair_style snap\npair_coeff * * %s.snapcoeff %[1]s.snapparam %s",
 			v[0], strings.Join(elements, " "))
 		f.compareAtoms(alloy("bcc 3.2", len(elements), commands), atoi(v[1]))
-	}, linear, of("1 4"))
+	}, supported, of("1 4"))
 }
 
 func TestDeviceMatchesEverySNAPExample(t *testing.T) {

@@ -61,6 +61,8 @@ func TestOclgrindFindsNothingInAnyKernel(t *testing.T) {
 		{"1", "eam", "* * " + potentials + "made.eam"},
 		{"1", "sw", "* * " + reference("silicon.sw") + " Si"},
 		{"1", "tersoff", "* * " + reference("silicon.tersoff") + " Si"},
+		{"1", "vashishta", "* * " + potentials + "made.vashishta A"},
+		{"1", "snap", "* * " + potentials + "quadratic.snapcoeff " + potentials + "quadratic.snapparam A"},
 		{"1", "snap", "* * " + potentials + "low.snapcoeff " + potentials + "low.snapparam " + snapElement(potentials)},
 	} {
 		for p, precision := range of("mixed double") {

@@ -21,17 +21,19 @@ import (
 
 // pairCases suit two types in reduced units. A $ stands for the folder of made-up potentials.
 var pairCases = map[string]string{
-	"morse":   "morse 2.2; * * 1 3 1.2; 1 2 0.5 4 1.1 1.9",
-	"buck":    "buck 2.2; * * 900 0.17 2",
-	"born":    "born 2.2; * * 2 0.2 1 3 1.5",
-	"yukawa":  "yukawa 1.8 2.2; 1 1 10; 2 2 20",
-	"soft":    "soft 1.6; * * 3",
-	"zbl":     "zbl 1.3 2.1; 1 1 8 8; 2 2 14 14",
-	"smooth":  "lj/smooth/linear 2.2; * * 1 1",
-	"table":   "table spline 3000; * * fine.table WELL",
-	"sw":      "sw; * * $/made.sw A B",
-	"tersoff": "tersoff; * * $/made.tersoff A B",
-	"snap":    "hybrid/overlay snap soft 1.5; * * soft 9; * * snap $/low.snapcoeff $/options.snapparam A B",
+	"morse":     "morse 2.2; * * 1 3 1.2; 1 2 0.5 4 1.1 1.9",
+	"buck":      "buck 2.2; * * 900 0.17 2",
+	"born":      "born 2.2; * * 2 0.2 1 3 1.5",
+	"yukawa":    "yukawa 1.8 2.2; 1 1 10; 2 2 20",
+	"soft":      "soft 1.6; * * 3",
+	"zbl":       "zbl 1.3 2.1; 1 1 8 8; 2 2 14 14",
+	"smooth":    "lj/smooth/linear 2.2; * * 1 1",
+	"table":     "table spline 3000; * * fine.table WELL",
+	"sw":        "sw; * * $/made.sw A B",
+	"tersoff":   "tersoff; * * $/made.tersoff A B",
+	"vashishta": "vashishta; * * $/made.vashishta A B",
+	"quadratic": "hybrid/overlay snap soft 1.5; * * soft 9; * * snap $/quadratic.snapcoeff $/quadratic.snapparam A B",
+	"snap":      "hybrid/overlay snap soft 1.5; * * soft 9; * * snap $/low.snapcoeff $/options.snapparam A B",
 	"hybrid": "hybrid eam/alloy lj/cut 2 tersoff; * * tersoff $/made.tersoff A NULL; " +
 		"* * eam/alloy $/made.eam.alloy NULL B; 1 2 lj/cut 1 1",
 }
@@ -114,12 +116,12 @@ func TestEveryKernelGivesAPairStylesForces(t *testing.T) {
 		}
 		agree(f, results(v[1], v[2]), results("go", "double"),
 			map[string]tolerance{"double": {1e-10, 1e-10}, "mixed": mixed}[v[2]])
-	}, of("zbl table snap hybrid"), kernels(), of("mixed double"))
+	}, of("zbl table snap hybrid quadratic vashishta"), kernels(), of("mixed double"))
 }
 
 func TestDevicePairStylesKeepTheirBitsWithEveryFix(t *testing.T) {
 	t.Parallel()
-	cases, turns := of("born table sw tersoff snap hybrid"), of("0")
+	cases, turns := of("born table sw tersoff snap hybrid vashishta quadratic"), of("0")
 	if full {
 		turns = of("0 1 2 3")
 	}

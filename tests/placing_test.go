@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -25,6 +26,7 @@ var (
 		"fix i all nph aniso 1 1 2",
 		"fix i low nve/limit 0.01\nfix j high nvt temp 1 1 0.2\nfix_modify j temp moving",
 		"fix i all nve\nfix j all press/berendsen x 1 1 5 y 0 0 5\nfix k all deform 3 z erate 0.1",
+		"fix i low nve\nfix j high move variable v_sway NULL NULL NULL v_push NULL",
 	}
 	companions = []string{
 		"fix a all langevin 1 2 0.5 7 zero yes tally yes",
@@ -34,13 +36,22 @@ var (
 		"fix h all momentum 4 linear 1 1 1 angular rescale", "fix l all print 5 '${push}' screen no",
 		"fix m all ave/time 1 2 3 c_spread[4] c_stress[1] c_energy\n" +
 			"variable mean equal f_m[1]+f_m[2]/1e4\nfix n low addforce 0 v_mean 0",
-		"fix o all halt 2 v_push > 1e9",
+		"fix o all halt 2 v_push > 1e9", "fix p high temp/csvr 1 2 0.1 3",
+		"fix q all temp/berendsen 1 1 0.2\nfix_modify q temp inside",
+		"fix r all ave/chunk 1 2 3 layers vz temp c_d[4]\nvariable flow equal f_r[2][3]+f_r[1][4]/100+f_r[3][5]\n" +
+			"fix s high addforce 0 0 v_flow",
+		"fix t heavy addforce v_noise v_noise v_shake",
 	}
 	computes = `compute moving all temp/com
 compute flat all temp/partial 1 0 1
 compute spread all msd com yes
 compute memory low vacf
 compute centre heavy com
+compute inside all temp/region low
+compute layers all chunk/atom bin/1d z lower 0.25 units reduced ids nfreq
+variable sway atom swiggle(0,0.01,0.1)*type
+variable noise atom normal(0,0.1,5)
+variable shake equal random(-0.1,0.1,5)
 compute motion all ke
 compute energy all pe
 compute s all stress/atom moving
@@ -97,6 +108,24 @@ func TestDeviceStrategiesGiveOneTrajectoryForAnyMix(t *testing.T) {
 				t.Errorf("mix %d: %s ends in%s after %d steps and %d list builds, and full in%s",
 					seed, strategy.Name, state, s.Steps, s.Rebuilds, first)
 			}
+		}
+	}
+}
+
+func TestDeviceStrategiesRelaxOneBoxAndAverageAlike(t *testing.T) {
+	t.Parallel()
+	var first string
+	for k, strategy := range gpu.Strategies() {
+		f := newFolder(t)
+		script := f.mixture(shaken, "fix 1 all box/relax x 1 y 2 z 3 vmax 0.01 nreset 2", "minimize 0 0 4 100", "unfix 1",
+			"compute c all chunk/atom bin/2d x lower 1 z lower 0.5", "compute s all stress/atom NULL", "fix 2 all nve",
+			`fix 3 all ave/chunk 1 2 2 c vx temp c_s[1] format " %.17g" file `+f.file("a.txt"), "run 4")
+		s := inProcess(t, comm.Goroutines(2),
+			job.Options{Strategy: strategy, Audit: true, Fingerprint: true, Threads: 1 + k%2}, script)
+		state := fmt.Sprint(s.PerRank[0].Fingerprint, s.PerRank[1].Fingerprint, f.read("a.txt"))
+		first = cmp.Or(first, state)
+		if state != first || strings.Count(state, "\n") < 80 {
+			t.Errorf("%s ends in %.300s\nand full in %.300s", strategy.Name, state, first)
 		}
 	}
 }

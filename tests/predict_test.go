@@ -144,10 +144,11 @@ func TestPredictionMovesWhatARunDoes(t *testing.T) {
 func TestPredictionTakesEveryStyle(t *testing.T) {
 	t.Parallel()
 	for _, name := range styleScripts(false) {
-		standsIn := slices.Contains(of("flat flat_npt flow minimize order pair_functions pair_hybrid parts"), name)
+		standsIn := slices.Contains(of("flat flat_npt flat_relax flow minimize order pair_functions pair_hybrid parts "+
+			"pair_snap_quadratic relax"), name)
 		runs := must(predict.Request{Input: filepath.Join(stylesFolder, name+".lmp"), Ranks: 2}.Run(t.Context()))
 		assumed := strings.Join(runs[0].Assumed, "\n")
-		if strings.Contains(assumed, "cannot run") != standsIn || !(runs[0].FOM > 0) {
+		if strings.Contains(assumed, "cannot run") != standsIn || (runs[0].FOM > 0) == (name == "pair_snap_quadratic") {
 			t.Errorf("%s runs at %g, given that %s", name, runs[0].FOM, assumed)
 		}
 	}

@@ -106,7 +106,7 @@ func (a *author) atoms() {
 }
 
 func (a *author) fixes() {
-	a.line("fix 1 all %s", a.pick("nve", "nvt temp 0.8 0.8 0.5"))
+	a.integrators()
 	for axis, name := range "xy" {
 		if a.boundary[axis] != "p" {
 			a.some(fmt.Sprintf("fix r%c all wall/reflect %[1]clo -0.1 units box", name),
@@ -118,8 +118,46 @@ func (a *author) fixes() {
 	a.some("fix 2 all indent 4 "+a.pick("sphere "+a.vector(1, 6)+" 1.5", "cylinder z 3 3 1.2", "plane x 1 lo")+
 		" units box\nfix_modify 2 energy yes",
 		"fix 3 some setforce NULL 0 NULL region "+a.pick("ball", "mix"))
+	a.some(fmt.Sprintf("fix 5 some temp/csvr 0.7 0.9 0.2 %d", a.seed()),
+		"compute in all temp/region ball\nfix 6 all temp/berendsen 1 1 0.5\nfix_modify 6 temp in")
 	if a.flat {
 		a.line("fix 9 all enforce2d")
+	}
+}
+
+// integrators may leave some atoms to fix move.
+func (a *author) integrators() {
+	a.line("group led id 2:60:%d\ngroup free subtract all led", 3+a.IntN(4))
+	if a.IntN(3) > 0 {
+		a.line("fix 1 all %s", a.pick("nve", "nvt temp 0.8 0.8 0.5"))
+		return
+	}
+	a.line("variable sway equal swiggle(0,0.02,0.2)\nvariable pace atom ramp(0,0.1)*type")
+	a.line("fix 1 free nve\nfix m led move %s units box", a.pick("linear "+a.vector(-0.3, 0.3), "wiggle 0.03 NULL 0 0.1",
+		"rotate 3 3 0 0 0 1 200", "variable v_sway NULL NULL NULL v_pace NULL"))
+}
+
+// potential may add a many-body style to the pair function.
+func (a *author) potential() {
+	if choice := a.pick("", "", "", "", "vashishta", "snap"); choice != "" && !a.flat {
+		files := map[string]string{
+			"vashishta": "$/made.vashishta", "snap": "$/quadratic.snapcoeff $/quadratic.snapparam",
+		}[choice]
+		a.line("pair_style hybrid/overlay lj/cut 2.4 %s\npair_coeff * * lj/cut 1 1\npair_coeff * * %[1]s %s A B A",
+			choice, strings.ReplaceAll(files, "$", madeUp))
+	}
+}
+
+func (a *author) minimization() {
+	method, axis := a.pick("cg", "fire"), slices.Index(a.boundary[:2], "p")
+	relaxes := method == "cg" && axis >= 0 && a.IntN(3) > 0
+	if relaxes {
+		a.line("fix b all box/relax %c %s vmax 0.002", 'x'+axis, a.number(-1, 1))
+	}
+	a.line("min_style %s\nmin_modify dmax %s\nthermo_modify lost ignore format float %%.14g\nminimize 1e-9 1e-9 6 100",
+		method, a.number(0.02, 0.1))
+	if relaxes {
+		a.line("unfix b")
 	}
 }
 
@@ -128,6 +166,10 @@ func (a *author) output() {
 		"compute c all centro/atom 4\ncompute p some property/atom xu ys iy fx")
 	a.line("compute s all reduce sum c_n c_c v_push\n" +
 		"fix 7 all ave/time 5 1 5 c_g[*] mode vector file g.txt format \" %%.12g\"")
+	a.line("compute k all chunk/atom %s units %s", a.pick("bin/1d x lower 0.9", "bin/2d y center 0.4 x 0.1 0.7",
+		"bin/1d y 0.3 0.35 bound y 0.2 0.8", "type region half"), a.pick("box", "reduced"))
+	a.line("fix 8 %s ave/chunk 2 2 8 k vx density/mass temp c_n norm %s file k.txt format \" %%.12g\"",
+		a.pick("all", "some"), a.pick("all", "sample", "none"))
 	a.line("variable a equal count(some,mix)+xcm(some,y)+bound(all,xmax)+vcm(all,x,half)")
 	a.line("thermo 5\nthermo_style custom step atoms temp pe etotal press vol xlo yhi c_s[*] v_a\n" +
 		"thermo_modify lost ignore format float %%.14g")
@@ -145,16 +187,17 @@ func randomScript(seed int) string {
 			map[bool]int{true: 2, false: 3}[a.flat])
 		a.regions()
 	}
+	a.potential()
 	a.fixes()
 	if a.IntN(2) == 0 {
-		a.line(
-			"min_style %s\nmin_modify dmax %s\nthermo_modify lost ignore format float %%.14g\nminimize 1e-9 1e-9 6 100",
-			a.pick("cg", "fire"), a.number(0.02, 0.1),
-		)
+		a.minimization()
 	}
 	a.some("fix 4 all addforce v_push 0.1 0")
 	a.output()
 	a.line("run 25")
+	a.line("write_dump all cfg c.txt mass type xs ys zs vx modify sort id format float %%.12g")
+	a.some("undump d\nunfix 7\nunfix 8\nwrite_dump all custom r.trj id x y z vy modify format float %.17g\n" +
+		"displace_atoms all move 0.01 0 0\nread_dump r.trj $(step) x y vy timestep no box no\nrun 0")
 	return a.String()
 }
 
@@ -168,7 +211,8 @@ func randomSeeds(t *testing.T) (seeds []int) {
 		"dimension 2", "min_style cg", "min_style fire", "wall/reflect", "wall/lj93", "wall/lj126", "indent",
 		"exclude type", "change_box",
 		"diamond", "hcp", "custom 0.7", "hex", "orient", "spacing", "random 9", "single",
-		"loop local", "rot yes", "ramp", "zero", "read_restart",
+		"loop local", "rot yes", "ramp", "zero", "read_restart", "temp/csvr", "temp/region", "move linear",
+		"move wiggle", "move rotate", "move variable", "box/relax", "vashishta", "quadratic", "read_dump", "bin/2d",
 	}
 	for seed := range all {
 		script, before := randomScript(seed), len(missing)
@@ -203,8 +247,9 @@ func TestDeviceAgreesOnRandomScripts(t *testing.T) {
 		script, ranks, strategy := randomScript(seed), 1+seed%6, of("async full reduce selective")[seed/3%4]
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			ours, theirs := runInBoth(t, script, ranks, strategy)
-			agreeInWords(t, ours.read("a.dump"), theirs.read("a.dump"), doubleLJ.value)
-			agreeInWords(t, ours.read("g.txt"), theirs.read("g.txt"), doubleLJ.value)
+			for _, name := range of("a.dump g.txt k.txt c.txt") {
+				agreeInWords(t, ours.read(name), theirs.read(name), doubleLJ.value)
+			}
 		})
 	}
 }

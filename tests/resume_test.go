@@ -204,3 +204,28 @@ thermo_style custom step f_r f_w f_v[2]
 	}
 	agree(t, f.double(2, f.write("next", "read_restart b\n"+bath+"run 0\n"))[:1], before[len(before)-1:], restarted)
 }
+
+func TestDeviceRestartKeepsDrawsPathsAndChunks(t *testing.T) {
+	t.Parallel()
+	const styles = `region ball sphere 1 2 2 1.9 units box
+compute t all temp/region ball
+compute fixed all chunk/atom bin/1d z lower 0.25 units reduced ids once
+compute held all chunk/atom bin/1d x lower 2 units box ids nfreq nchunk every
+variable noise atom random(-1,1,7)
+fix 1 high nve
+fix 2 low move wiggle 0.1 NULL NULL 0.3 units box
+fix 3 high temp/csvr 1 1 0.1 5
+fix 4 high addforce v_noise 0 0
+fix a all ave/chunk 2 4 10 fixed vx temp ave window 2 append a.txt format " %.12g"
+fix b all ave/chunk 2 4 10 held vy density/number
+thermo 10
+thermo_style custom step pe f_3 c_t f_a[1][3] f_a[4][4] f_b[2][2] f_b[2][3]
+`
+	matrix(t, func(f folder, v []string) {
+		uncut := f.double(1, f.mixture("run 3", styles, "restart 37 a.*", "run 57"), "--sync", v[1])
+		averages := f.read("a.txt")
+		resumed := f.double(atoi(v[0]), f.write("next", "read_restart a.37\n"+styles+"run 60 upto\n"), "--sync", v[1])
+		agree(f, resumed[1:], uncut[len(uncut)-3:], restarted)
+		agreeInWords(f, f.read("a.txt"), averages, restarted.value)
+	}, of("1 3"), of("async full"))
+}

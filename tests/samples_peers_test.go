@@ -3,6 +3,7 @@
 package tests
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -85,5 +86,31 @@ func TestCheckGatesLAMMPSItself(t *testing.T) {
 		lmp("t.log", with("run 20", line+"\nrun 5"))
 		file := "out." + of(strings.SplitAfter(line, "out.")[1])[0]
 		f.try(binary(), "check", file, file).fails(t, 2, file+": it is "+format)
+	}
+}
+
+// Each of these scripts has one line that users often write.
+func TestOrdinaryLinesAgreeWithLAMMPS(t *testing.T) {
+	t.Parallel()
+	scripts := must(filepath.Glob(filepath.Join("testdata", "ordinary", "*.lmp")))
+	if len(scripts) < 10 {
+		t.Fatalf("only %v", scripts)
+	}
+	for _, path := range scripts {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			ours, theirs := newFolder(t), newFolder(t)
+			text := strings.Replace(read(path), "run 0", "thermo_modify format float %.14g\nrun 0", 1)
+			want := theirs.release(theirs.write("in", text))
+			got := ours.exec(binary(), "run", ours.write("in", text)).stdout
+			if printed(want) != printed(got) {
+				t.Errorf("printed %q, want %q", printed(got), printed(want))
+			}
+			if printed(want) == "" {
+				agree(t, thermoRows(got), thermoRows(want), doubleLJ)
+			}
+			for _, file := range must(filepath.Glob(theirs.file("*.txt"))) {
+				agreeInWords(t, ours.read(filepath.Base(file)), read(file), doubleLJ.value)
+			}
+		})
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/mdsync/mdsync/internal/style"
 )
@@ -175,4 +176,48 @@ func TestNewAtomsStartTheirOwnDisplacements(t *testing.T) {
 		"lattice sc 0.2 origin 0.5 0.5 0.5", "create_atoms 1 box", "run 0"))
 	before, after := s.Thermo[1], s.Thermo[2]
 	agree(t, []row{after}, []row{{"atoms": 400, "c_m[4]": before["c_m[4]"] * 320 / 400}}, tolerance{value: 1e-14})
+}
+
+// LAMMPS's own draws in a run depend on its ranks and on its output, so ours are held to their distributions.
+func TestDeviceDrawsInARunHaveTheirDistributions(t *testing.T) {
+	t.Parallel()
+	const bound = 4 // standard errors
+	script := []string{
+		"variable u atom random(1,3,5)", "variable g atom normal(1,2,5)", "variable a equal random(1,3,5)",
+		"variable b equal normal(1,2,5)", "pair_style zero 1", "pair_coeff * *", "fix 1 all setforce v_u v_u v_g",
+		"thermo 1", "thermo_style custom v_a v_b", "run 320", "write_dump all custom a.dump fx fy fz",
+	}
+	if tagged("standin") {
+		script[len(script)-2] = "run 40"
+	}
+	f := newFolder(t)
+	rows := append(f.run(1, f.mixture(script...)).Thermo, dumpRows(f.read("a.dump"))...)
+	again := append(f.run(3, f.mixture(script...), "--sync", "full").Thermo, dumpRows(f.read("a.dump"))...)
+	agree(t, again, rows, tolerance{})
+	draws := map[string][]float64{}
+	for _, r := range rows {
+		for name, value := range r {
+			draws[name] = append(draws[name], value)
+		}
+	}
+	uniform, normal := [3]float64{2, 1.0 / 3, 0.8}, [3]float64{1, 4, 2} // the mean, the variance, and its own spread
+	for name, want := range map[string][3]float64{"fx": uniform, "fy": uniform, "v_a": uniform, "fz": normal, "v_b": normal} {
+		mean, variance := stat.MeanVariance(draws[name], nil)
+		n := float64(len(draws[name]))
+		if !(math.Abs(mean-want[0]) < bound*math.Sqrt(want[1]/n) &&
+			math.Abs(variance/want[1]-1) < bound*math.Sqrt(want[2]/n)) {
+			t.Errorf("%v draws of %s have the mean %v and the variance %v", n, name, mean, variance)
+		}
+	}
+	if r := stat.Correlation(draws["fx"], draws["fy"], nil); !(math.Abs(r) < bound/math.Sqrt(320)) {
+		t.Errorf("two uses of one variable have the correlation %v", r)
+	}
+}
+
+func TestWriteDumpFindsComputesAfterTheAtomsAreWrapped(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t)
+	f.run(3, f.mixture("compute e all pe/atom", "compute c all centro/atom fcc", "fix 1 all nve",
+		"dump d all custom 20 a.dump id c_e c_c", "run 20", "write_data a.data", "write_dump all custom b.dump id c_e c_c"))
+	agree(t, dumpRows(f.read("b.dump")), dumpRows(f.read("a.dump"))[320:], tolerance{})
 }

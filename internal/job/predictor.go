@@ -13,6 +13,8 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/virtual"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/input/dumpfile"
+	"github.com/mdsync/mdsync/internal/input/listing"
 	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/internal/style/imitate"
 	"github.com/mdsync/mdsync/md"
@@ -105,6 +107,14 @@ func (m *predictor) Run(stage config.Stage) {
 	r.integrate(p, rank, engine, m.virtualAtoms(p.Model))
 	r.signalled() // for its time
 	m.Step, m.atoms = m.Step+skipped, m.System().Count
+}
+
+// ReadDump leaves the system as it is for a dump that the input writes itself, since a prediction writes none.
+func (m *predictor) ReadDump(path string, request dumpfile.Request) *dumpfile.Frame {
+	if m.RereadsDumps {
+		return &dumpfile.Frame{Box: m.System().Grid.Box, Atoms: &listing.Atoms{Count: m.System().Count}}
+	}
+	return m.validator.ReadDump(path, request)
 }
 
 // apply changes a stage as the scenario asks, and returns the steps that it leaves out.

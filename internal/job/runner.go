@@ -110,7 +110,9 @@ func (r *runner) equip(
 			}
 		},
 	}
-	lammps := &imitate.LAMMPS{Strategy: o.Strategy, Tracker: r.tracker, Copier: r.exchange.Copier, Cured: cured}
+	lammps := &imitate.LAMMPS{
+		Strategy: o.Strategy, Tracker: r.tracker, Copier: r.exchange.Copier, Cured: cured, Styles: styles.All(),
+	}
 	engine := style.Engine{
 		World: r.world, Tracker: r.tracker, Exchange: r.exchange, Output: pipeline, Wrapper: lammps,
 		Fail: fault.Raise, SetBox: r.tracker.SetBox, Recut: r.exchange.Recut,
@@ -130,7 +132,7 @@ func (r *runner) equip(
 			Name: "restart", Fix: saver{r.tracker, every, save}, RebuildEvery: every,
 		})
 	}
-	engine.Services = append(engine.Services, lammps.Services(styles.All(), &p.Model.Pair)...)
+	engine.Services = append(engine.Services, lammps.Services(&p.Model.Pair)...)
 	return rank, engine
 }
 

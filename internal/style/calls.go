@@ -45,7 +45,7 @@ func (r *Resolver) call(keyword string) Value {
 func (r *Resolver) Stream(keyword string) func(*Step) uint64 {
 	if r.actor != nil {
 		r.actor.draws++
-		keyword = fmt.Sprintln(keyword, r.actor.Kind, r.actor.id, r.actor.draws)
+		keyword = fmt.Sprintln(keyword, r.actor.Kind, r.actor.ID, r.actor.draws)
 	}
 	hash := fnv.New64a()
 	hash.Write([]byte(keyword))

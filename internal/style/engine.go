@@ -48,6 +48,10 @@ func (s *Set) Attach(engine Engine) {
 		s.fixes = append(s.fixes, e)
 	}
 	for _, e := range s.fixes {
+		e.Measures = nil
+		if e.computes != nil && e.computes.Temp != "" {
+			e.Measures = &s.need(ComputeKind, e.computes.Temp).Info
+		}
 		e.wrapped = engine.Wrapper.Wrap(e.Info, e.Value.(Fix))
 	}
 }
@@ -127,7 +131,7 @@ func (s *Set) AtomsMoved() { s.step.changed() }
 
 // Integrator is a fix whose group the loop kicks and drifts.
 type Integrator struct {
-	Group uint32
+	Group uint32 // 0 if the fix does all that itself
 	set   *Set
 	entry *entry
 }

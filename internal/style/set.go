@@ -37,17 +37,18 @@ type Set struct {
 
 // Info identifies a fix or compute.
 type Info struct {
-	Kind  Kind
-	Style string
-	Name  string // for messages and the record
-	Args  []string
-	Value any // the Fix or Compute
+	Kind      Kind
+	ID, Style string
+	Name      string // for messages and the record
+	Args      []string
+	Value     any // the Fix or Compute
+	// Measures is a thermostat's temperature compute, during a run.
+	Measures *Info
 }
 
 // entry is a fix or compute, and what is kept for it.
 type entry struct {
 	Info
-	id    string
 	group uint32
 
 	computes                      *Computes
@@ -90,7 +91,7 @@ func NewSet(owner Owner) *Set {
 
 func (s *Set) find(kind Kind, id string) *entry {
 	for _, e := range s.entries {
-		if e.Kind == kind && e.id == id {
+		if e.Kind == kind && e.ID == id {
 			return e
 		}
 	}
@@ -123,8 +124,8 @@ func (s *Set) Define(d *Definition) {
 		e = &entry{}
 		s.entries = append(s.entries, e)
 	}
-	*e = entry{id: d.ID, group: d.Group}
-	e.Info = Info{Kind: d.Kind, Style: d.Style, Name: fmt.Sprint(d.Kind, " ", d.ID, " ", d.Style), Args: d.Left}
+	*e = entry{group: d.Group}
+	e.Info = Info{Kind: d.Kind, ID: d.ID, Style: d.Style, Name: fmt.Sprint(d.Kind, " ", d.ID, " ", d.Style), Args: d.Left}
 	if d.Where != "" {
 		e.Name += " (" + d.Where + ")"
 	}

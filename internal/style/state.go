@@ -51,7 +51,7 @@ func (s *Set) States() []State {
 			continue
 		}
 		if values := e.state(); atom.Finite(values...) { // JSON has no other numbers
-			states = append(states, State{e.id, e.Style, values, e.countsSteps})
+			states = append(states, State{e.ID, e.Style, values, e.countsSteps})
 		}
 	}
 	return states

@@ -82,8 +82,11 @@ type script struct {
 }
 
 func (s script) atoms() float64 {
-	return cmp.Or(map[string]float64{"potentials.lmp sw": 8, "potentials.lmp tersoff": 8, "snap.lmp": 2}[s.file], 4) *
-		math.Pow(float64(s.cells), 3)
+	perCell := map[string]float64{
+		"potentials.lmp sw": 8, "potentials.lmp tersoff": 8, "snap.lmp": 2, "published.lmp snap": 8,
+		"published.lmp vashishta": 8,
+	}
+	return cmp.Or(perCell[s.file], 4) * math.Pow(float64(s.cells), 3)
 }
 
 func reference(name string) string {

@@ -23,6 +23,7 @@ func potentialRows() []row {
 	morse, table := script{"potentials.lmp morse", 20, 200, ""}, script{"potentials.lmp table", 20, 200, ""}
 	sw, tersoff := script{"potentials.lmp sw", 16, 100, ""}, script{"potentials.lmp tersoff", 16, 100, ""}
 	snap := script{"snap.lmp", 10, 10, ""}
+	quadratic, vashishta := script{"published.lmp snap", 6, 10, ""}, script{"published.lmp vashishta", 8, 50, ""}
 	double, narrow := []string{"--precision", "double"}, []string{"--simd", "avx2"}
 	pairs := func(s script) []contender {
 		return []contender{
@@ -45,5 +46,9 @@ func potentialRows() []row {
 			snap.ours("mdsync", fom, double...), snap.lammps(fom),
 			snap.ours("mdsync, AVX2", fom, append(double, narrow...)...),
 		}},
+		{"Quadratic SNAP at 2J = 8, 1,728 atoms, one core", speed, []contender{
+			quadratic.ours("mdsync", fom, double...), quadratic.lammps(fom),
+		}},
+		{"Vashishta, 4,096 atoms, one core", speed, pairs(vashishta)},
 	}
 }

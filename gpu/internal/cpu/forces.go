@@ -141,8 +141,9 @@ func (d *Device) forcesBlock(worker, block int) {
 	w, tally := d.workers[worker], d.pass.Tally()
 	pairs := &w.pairs
 	if d.model.Fused() {
-		pairs.Prefetch = [4]unsafe.Pointer{
-			unsafe.Pointer(&d.atoms.X()[first]), unsafe.Pointer(&d.atoms.V()[first]), d.position(d.next, first),
+		pairs.Prefetch = [4]unsafe.Pointer{0: unsafe.Pointer(&d.atoms.X()[first]), 2: d.position(d.next, first)}
+		if d.pass.Kicks > 0 {
+			pairs.Prefetch[1] = unsafe.Pointer(&d.atoms.V()[first])
 		}
 		if !d.open(w, block, tally) || !d.pairBlock(w, block, 0) {
 			return

@@ -68,7 +68,7 @@ func TestParametersAreTheDeclaration(t *testing.T) {
 	)
 	wantText(t, text, err,
 		"In: md.Type | md.V, Out: 0, InOut: md.F, Bounded: false, UsesNeighbors: false, "+
-			"Counts: false, Sums: 2, Maxima: 1",
+			"Counts: false, Weighted: false, Sums: 2, Maxima: 1",
 		"ARRAY(const Vec) allV", "ARRAY(Vec) allF", "tile[2 * tileRow + placeInBlock()] = top_", "tile, 3, 2, partials",
 		// On arm64, Go would fuse a product that is not in a conversion.
 		"allF[i][1] = float64(allF[i][1] * m_table[", "allF[i][2] = (allF[i][2] + float64(k_c_2 * allV[i][0]))",

@@ -95,8 +95,8 @@ func TestReadsWhatWritersWrite(t *testing.T) {
 		"ASE's sections":     {"Atoms # atomic", "Atoms ", "2 atoms", "2 \t atoms "},
 	} {
 		got, err := read(strings.NewReplacer(changes...).Replace(sample))
-		diff := cmp.Diff(sampleData(), got, cmpopts.IgnoreFields(Data{}, "Labels"), anyLine)
-		if err != nil || diff != "" {
+		diff := cmp.Diff(sampleData(), got, cmpopts.IgnoreFields(Data{}, "Labels", "Triclinic"), anyLine)
+		if err != nil || diff != "" || got.Triclinic != strings.HasSuffix(name, " tilts") {
 			t.Errorf("%s: %v\n%s", name, err, diff)
 		}
 	}

@@ -86,7 +86,8 @@ func (s *script) readDumpFields(args *words.List) (fields []string) {
 func replacer(fields []string, unwrapped bool) func(*atom.Record, *md.Vec, atom.Record, md.Vec) {
 	return func(own *atom.Record, force *md.Vec, listed atom.Record, listedForce md.Vec) {
 		for _, field := range fields {
-			switch axis := field[len(field)-1] - 'x'; field[0] {
+			axis := field[len(field)-1] - 'x'
+			switch field[0] {
 			case 'v':
 				own.V[axis] = listed.V[axis]
 			case 'i':

@@ -104,7 +104,8 @@ func (f *aveChunk) input(s *style.Resolver, name string) func(*style.Step) {
 
 // hold keeps the chunks as they are for all the samples that are averaged with that of a step.
 func (f *aveChunk) hold(step int64) {
-	if last := step + f.left(step); f.window == 1 {
+	if f.window == 1 {
+		last := step + f.left(step)
 		f.chunker.Hold(last-f.span(), last)
 	} else {
 		f.chunker.Hold(f.began, style.MaxInterval)

@@ -21,6 +21,8 @@ type LAMMPS struct {
 	Copier   *transfer.Copier
 	// Cured names the styles that are taken to be on the GPU, whatever LAMMPS does.
 	Cured []string
+	// Styles lists the input's fixes and computes.
+	Styles []style.Info
 }
 
 // traits returns what LAMMPS does for a style. One that it does not know is on the host, and has no hook of its own.
@@ -35,6 +37,7 @@ func (l *LAMMPS) traits(info style.Info) kokkos.Style {
 	if !known {
 		traits.Hooks = 0
 	}
+	traits.KeepsState = traits.KeepsState || kokkos.KeepsStateFor(info.Style, info.Args)
 	return traits
 }
 
@@ -72,22 +75,32 @@ func (l *LAMMPS) Wrap(info style.Info, fix style.Fix) style.Fix {
 	if wrapped.traits.HasInterval && wrapped.traits.Hooks&kokkos.EndOfStep != 0 {
 		wrapped.interval = (&words.List{Left: info.Args}).Int("an interval", 1, style.MaxInterval)
 	}
-	if !l.copyLikeLAMMPS(info) {
-		return fix
+	for _, compute := range l.Styles {
+		if info.Style == "ave/chunk" && compute.Kind == style.ComputeKind && compute.ID == info.Args[3] {
+			wrapped.trips = kokkos.PositionTrips(compute.Args)
+		}
 	}
-	return wrapped
+	switch {
+	case l.copyLikeLAMMPS(info):
+		return wrapped
+	case info.Measures != nil && l.copyLikeLAMMPS(*info.Measures) && !slices.Contains(l.Cured, info.Name):
+		rule := kokkos.Newest().Quirks().BiasOf("fix id group " + info.Style + "/kk")
+		rule.Down = min(rule.Down, 1) // for npt's second one, ours measures again after it has scaled
+		return &biasedFix{Fix: fix, tracker: l.Tracker, name: info.Name, rule: rule}
+	}
+	return fix
 }
 
 // Services returns the copies that belong to no fix. Those for a pair style on the host come after the forces,
 // which are still the device's. Per-atom state on the host takes every list build's migration there.
-func (l *LAMMPS) Services(styles []style.Info, pair *potential.Pair) (services []style.Service) {
+func (l *LAMMPS) Services(pair *potential.Pair) (services []style.Service) {
 	if info, found := HostPair(pair); found && l.copyLikeLAMMPS(info) {
 		traits := l.traits(info)
 		traits.Hooks = kokkos.PreReverse
 		copies := hostFix{Fix: &StandIn{Interval: 1}, tracker: l.Tracker, name: info.Name, traits: traits, interval: 1}
 		services = []style.Service{{Name: info.Name, Fix: copies}}
 	}
-	for _, info := range styles {
+	for _, info := range l.Styles {
 		if l.copyLikeLAMMPS(info) && l.traits(info).KeepsState {
 			return append(services, style.Service{Name: "migration", Fix: migration{l.Tracker, info.Name}})
 		}

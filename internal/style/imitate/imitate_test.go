@@ -53,8 +53,10 @@ func TestWrappedFixIsCalledWheneverLAMMPSWouldCallIt(t *testing.T) {
 
 func TestPerAtomStateOnTheHostTakesMigrationThere(t *testing.T) {
 	styles := []style.Info{info("fix nve"), info("compute temp"), info("compute msd"), info("compute vacf")}
-	l := &LAMMPS{Strategy: gpu.Strategies()[0]}
-	with, without := l.Services(styles, &potential.Pair{}), l.Services(styles[:2], &potential.Pair{})
+	services := func(styles []style.Info) []style.Service {
+		return (&LAMMPS{Strategy: gpu.Strategies()[0], Styles: styles}).Services(&potential.Pair{})
+	}
+	with, without := services(styles), services(styles[:2])
 	if len(with) != 1 || with[0].Hooks(1) != style.PreNeighbor || len(without) != 0 {
 		t.Errorf("the services are %v, and with no such state %v", with, without)
 	}

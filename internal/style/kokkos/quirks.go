@@ -51,6 +51,11 @@ type Bias struct {
 	Down, Up float64
 }
 
+// BiasOf returns the first rule that matches a fix's line. The last matches every one.
+func (q Quirks) BiasOf(line string) Bias {
+	return q.Bias[slices.IndexFunc(q.Bias, func(b Bias) bool { return b.Line.MatchString(line) })]
+}
+
 func (m *Mask) UnmarshalText(list []byte) error {
 	*m = parse[Mask](string(list), maskNames)
 	return nil

@@ -47,7 +47,7 @@ func (o *outline) deviceVisits(a actor, chosen setting, suffix bool) (trips []tr
 	if compute, given := o.computes[chosen.value]; given {
 		thermometer = compute.OnGPU
 	}
-	if thermometer || slices.ContainsFunc(a.words[min(4, len(a.words)):], o.readsVelocities) {
+	if thermometer || slices.ContainsFunc(argumentsOf(a), o.readsVelocities) {
 		trips = append(trips, trip{
 			lastHook(a.Hooks), 0, kokkos.V | kokkos.Type | kokkos.Group, callsOf(temperatureCalls, a.style()),
 		})
@@ -55,10 +55,11 @@ func (o *outline) deviceVisits(a actor, chosen setting, suffix bool) (trips []tr
 	const integrates = kokkos.InitialIntegrate | kokkos.FinalIntegrate
 	wrap := trip{kokkos.PreExchange, moving, moving | kokkos.Group, 1}
 	switch {
-	case a.style() == "ave/chunk" && after(o.computes[wordOf(a.words, 7)].words, "units") == "reduced":
-		// Each sample takes the positions to fractions of the box and back, on the GPU.
-		if sampled := float64(a.interval) * number(wordOf(a.words, 5)) / number(wordOf(a.words, 6)); sampled > 0 {
-			trips = append(trips, trip{kokkos.EndOfStep, positions, positions, 2 * min(sampled, 1)})
+	case a.style() == "ave/chunk":
+		each := float64(kokkos.PositionTrips(argumentsOf(o.computes[wordOf(a.words, 7)])))
+		sampled := float64(a.interval) * number(wordOf(a.words, 5)) / number(wordOf(a.words, 6))
+		if each*sampled > 0 {
+			trips = append(trips, trip{kokkos.EndOfStep, positions, positions, each * min(sampled, 1)})
 		}
 	case a.style() == "balance":
 		trips = append(trips, wrap)
@@ -113,8 +114,7 @@ func (o *outline) hostVisits(a actor, chosen setting) (visits []actor) {
 		bias := a.visit(a.Hooks, 0,
 			fmt.Sprintf("It makes fix %s call compute %s, which is on the host", style, compute.style()))
 		bias.Place, bias.name, bias.words = chosen.Place, "fix_modify temp", nil
-		at := slices.IndexFunc(o.quirks.Bias, func(b kokkos.Bias) bool { return b.Line.MatchString(line) })
-		rule := o.quirks.Bias[at] // the last matches every fix
+		rule := o.quirks.BiasOf(line)
 		for hook := kokkos.Hook(1); hook <= a.Hooks; hook <<= 1 {
 			bias.trips = append(bias.trips, trip{hook, 0, all, rule.Up}, trip{hook, kokkos.V, 0, rule.Down})
 		}
@@ -146,11 +146,11 @@ func (o *outline) hostVisits(a actor, chosen setting) (visits []actor) {
 	return visits
 }
 
+func argumentsOf(a actor) []string { return a.words[min(4, len(a.words)):] }
+
 // stateByArguments returns the per-atom state that only some uses of a host style keep.
 func stateByArguments(a actor) []actor {
-	if a.style() == "chunk/atom" && after(a.words, "ids") == "once" ||
-		a.style() == "ave/chunk" && wordOf(a.words, 5) != "1" ||
-		a.style() == "balance" && slices.Contains(a.words, "weight") {
+	if kokkos.KeepsStateFor(a.style(), argumentsOf(a)) {
 		return []actor{a.as(keeping, keepsState)}
 	}
 	return nil
