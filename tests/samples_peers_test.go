@@ -100,16 +100,17 @@ func TestOrdinaryLinesAgreeWithLAMMPS(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			ours, theirs := newFolder(t), newFolder(t)
 			text := strings.Replace(read(path), "run 0", "thermo_modify format float %.14g\nrun 0", 1)
+			text = strings.Replace(text, "id c_e\n", "id c_e modify sort id\n", 1)
 			want := theirs.release(theirs.write("in", text))
 			got := ours.exec(binary(), "run", ours.write("in", text)).stdout
 			if printed(want) != printed(got) {
 				t.Errorf("printed %q, want %q", printed(got), printed(want))
 			}
 			if printed(want) == "" {
-				agree(t, thermoRows(got), thermoRows(want), doubleLJ)
+				agree(t, thermoRows(got), thermoRows(want), doubleEAM)
 			}
 			for _, file := range must(filepath.Glob(theirs.file("*.txt"))) {
-				agreeInWords(t, ours.read(filepath.Base(file)), read(file), doubleLJ.value)
+				agreeInWords(t, ours.read(filepath.Base(file)), read(file), doubleEAM.value)
 			}
 		})
 	}

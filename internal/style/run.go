@@ -20,7 +20,9 @@ type Run struct {
 	Members [32]float64 // of each group, at the start
 	// Minimizing leaves out the fixes that only move atoms.
 	Minimizing bool
-	Thermo     *thermo.Table
+	// GivenBox is the box as the input has left it, before any face has followed the atoms.
+	GivenBox md.Box
+	Thermo   *thermo.Table
 	Context
 }
 

@@ -101,6 +101,9 @@ func (s *Step) Progress() float64 {
 // Minimizing reports whether the run is a minimization.
 func (s *Step) Minimizing() bool { return s.run.Minimizing }
 
+// GivenBox is as in Run.
+func (s *Step) GivenBox() md.Box { return s.run.GivenBox }
+
 // BoxChanges reports whether a fix or a face may change the box's size in this run.
 func (s *Step) BoxChanges() bool { return s.set.Resizes() || s.Space.Shrinks() }
 

@@ -93,10 +93,11 @@ func (c *boxChange) readLength(args *words.List, axis int) func(unit md.Vec) {
 	}
 }
 
+// stretch rounds each face by itself, as LAMMPS does.
 func (c *boxChange) stretch(axis int, factor float64) {
-	middle := (c.box.Lo[axis] + c.box.Hi[axis]) / 2
-	half := float64(factor * (c.box.Hi[axis] - middle))
-	c.box.Lo[axis], c.box.Hi[axis] = middle-half, middle+half
+	lo, hi := &c.box.Lo[axis], &c.box.Hi[axis]
+	middle := (*lo + *hi) / 2
+	*lo, *hi = middle+float64(factor*(*lo-middle)), middle+float64(factor*(*hi-middle))
 }
 
 func (c *boxChange) setFaces(faces [3][2]atom.Face) {

@@ -11,6 +11,7 @@ import (
 // Prepare does to the state what LAMMPS does before a run's first step.
 func (s *State) Prepare(stage *config.Stage) {
 	s.system.Complete()
+	s.givenBox = s.system.Grid.Box
 	fault.Raise(s.closeDumps(stage.Dump))
 	if stage.Minimize == nil && !stage.Resumes {
 		s.Time = s.runTime

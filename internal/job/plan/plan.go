@@ -55,7 +55,8 @@ func (s *State) Resolve(stage config.Stage) *Plan {
 	p.values = s.styles.Start(style.Run{
 		Scene: p.Scene, Model: p.Model, Ramp: [2]int64{*cmp.Or(p.Start, &p.First), *cmp.Or(p.Stop, &p.Last)},
 		Resumed: p.Resumed, Members: s.system.Census().Groups, Minimizing: p.Minimize != nil, Thermo: p.Table,
-		Context: style.Context{Names: p.Names, Scope: p.Scope, Algebra: algebra.Formulas{}, Late: s.LateNeeds},
+		GivenBox: s.givenBox,
+		Context:  style.Context{Names: p.Names, Scope: p.Scope, Algebra: algebra.Formulas{}, Late: s.LateNeeds},
 	})
 
 	if p.Minimize != nil {

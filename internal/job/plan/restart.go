@@ -38,7 +38,7 @@ func (s *State) Restore(path string, file *restart.File, on config.Processors, a
 	if appending {
 		system.Space.Start(system.Space.Least)
 	}
-	system.SetBox(system.Grid.Box)
+	system.SetBox(box)
 	file.Listed.Shuffled, system.Sorted = false, true
 	s.Step, s.Time, s.runTime = h.Step, h.Time, *cmp.Or(h.RunTime, &h.Time)
 	s.styles.Offer(h.Fixes)

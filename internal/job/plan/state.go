@@ -33,8 +33,9 @@ type State struct {
 	output Output
 	// runTime is the time that the next run starts from.
 	// As in LAMMPS, it lacks the steps of minimizations since the last.
-	runTime float64
-	lost    string // what the last run did about lost atoms
+	runTime  float64
+	givenBox md.Box // see style.Run
+	lost     string // what the last run did about lost atoms
 }
 
 // Options are the choices of the caller that a plan depends on.

@@ -212,6 +212,7 @@ func (c *chunkAtom) Start(s *style.Resolver) {
 }
 
 func (c *chunkAtom) laidOnce(s *style.Step) bool {
+	// As in LAMMPS, the volume of a type's chunk stays that of the first run's box.
 	return c.nchunk == "once" || c.nchunk == "" && (c.reduced || c.types > 0 || !s.BoxChanges())
 }
 
@@ -249,7 +250,7 @@ func (c *chunkAtom) layOut(s *style.Step) shells {
 func (c *chunkAtom) Chunks(s *style.Step) style.Chunks {
 	around := c.layOut(s)
 	box, laidFor, count := c.laidFor, c.laidFor, c.Count(c.laidFor)
-	if c.reduced {
+	if c.reduced && c.types == 0 {
 		box = s.Box()
 	}
 	volume, length := s.Space.Volume(box), 1.0
@@ -315,7 +316,7 @@ func (c *chunkAtom) bin(s *style.Step) {
 		lowest, layers := c.span(l, c.laidFor)
 		k.lowest[a], k.perWidth[a], k.last[a], k.stride[a] = lowest, 1/l.width, float64(layers-1), shell.stride
 		k.dropsBelow[a] = c.discard == "yes" || c.discard == "mixed" && c.bounds[a][0] != nil
-		k.dropsAbove[a] = c.discard == "yes" || c.discard == "mixed" && c.bounds[a][1] != nil
+		k.dropsAbove[a] = c.discard != "no" // LAMMPS does so even with no upper bound, whatever its manual says
 		shell.stride *= float64(layers)
 		if c.reduced {
 			k.shift[a], k.scale[a] = box.Lo[a], 1/box.Edges()[a]

@@ -60,7 +60,7 @@ type boxRelax struct {
 }
 
 func (f *boxRelax) Start(s *style.Resolver) {
-	f.minimizing, f.reference, f.initial = s.Minimizing(), s.Box(), s.Box()
+	f.minimizing, f.reference, f.initial = s.Minimizing(), s.GivenBox(), s.GivenBox()
 	f.start(s, f.computes)
 }
 
