@@ -117,8 +117,9 @@ func TestDeviceStrategiesRelaxOneBoxAndAverageAlike(t *testing.T) {
 	var first string
 	for k, strategy := range gpu.Strategies() {
 		f := newFolder(t)
-		script := f.mixture(shaken, "fix 1 all box/relax x 1 y 2 z 3 vmax 0.01 nreset 2", "minimize 0 0 4 100", "unfix 1",
-			"compute c all chunk/atom bin/2d x lower 1 z lower 0.5", "compute s all stress/atom NULL", "fix 2 all nve",
+		script := f.mixture(shaken, "fix 1 all box/relax x 1 y 2 z 3 vmax 0.01 nreset 2", "minimize 0 0 4 100",
+			"unfix 1", "compute c all chunk/atom bin/2d x lower 1 z lower 0.5",
+			"compute s all stress/atom NULL", "fix 2 all nve",
 			`fix 3 all ave/chunk 1 2 2 c vx temp c_s[1] format " %.17g" file `+f.file("a.txt"), "run 4")
 		s := inProcess(t, comm.Goroutines(2),
 			job.Options{Strategy: strategy, Audit: true, Fingerprint: true, Threads: 1 + k%2}, script)

@@ -133,8 +133,8 @@ func (a *author) integrators() {
 		return
 	}
 	a.line("variable sway equal swiggle(0,0.02,0.2)\nvariable pace atom ramp(0,0.1)*type")
-	a.line("fix 1 free nve\nfix m led move %s units box", a.pick("linear "+a.vector(-0.3, 0.3), "wiggle 0.03 NULL 0 0.1",
-		"rotate 3 3 0 0 0 1 200", "variable v_sway NULL NULL NULL v_pace NULL"))
+	a.line("fix 1 free nve\nfix m led move %s units box", a.pick("linear "+a.vector(-0.3, 0.3),
+		"wiggle 0.03 NULL 0 0.1", "rotate 3 3 0 0 0 1 200", "variable v_sway NULL NULL NULL v_pace NULL"))
 }
 
 // potential may add a many-body style to the pair function.

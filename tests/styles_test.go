@@ -201,7 +201,8 @@ func TestDeviceDrawsInARunHaveTheirDistributions(t *testing.T) {
 		}
 	}
 	uniform, normal := [3]float64{2, 1.0 / 3, 0.8}, [3]float64{1, 4, 2} // the mean, the variance, and its own spread
-	for name, want := range map[string][3]float64{"fx": uniform, "fy": uniform, "v_a": uniform, "fz": normal, "v_b": normal} {
+	wanted := map[string][3]float64{"fx": uniform, "fy": uniform, "v_a": uniform, "fz": normal, "v_b": normal}
+	for name, want := range wanted {
 		mean, variance := stat.MeanVariance(draws[name], nil)
 		n := float64(len(draws[name]))
 		if !(math.Abs(mean-want[0]) < bound*math.Sqrt(want[1]/n) &&
@@ -218,6 +219,7 @@ func TestWriteDumpFindsComputesAfterTheAtomsAreWrapped(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t)
 	f.run(3, f.mixture("compute e all pe/atom", "compute c all centro/atom fcc", "fix 1 all nve",
-		"dump d all custom 20 a.dump id c_e c_c", "run 20", "write_data a.data", "write_dump all custom b.dump id c_e c_c"))
+		"dump d all custom 20 a.dump id c_e c_c", "run 20", "write_data a.data",
+		"write_dump all custom b.dump id c_e c_c"))
 	agree(t, dumpRows(f.read("b.dump")), dumpRows(f.read("a.dump"))[320:], tolerance{})
 }

@@ -40,8 +40,8 @@ var columns = map[string]column{
 	"cpu":        {title: "CPU", clock: true, value: state.Elapsed},
 	"cpuremain":  {title: "CPULeft", clock: true, value: state.secondsLeft},
 	"spcpu":      {title: "S/CPU", clock: true, value: state.stepsPerSecond},
-	"tpcpu":      {title: "T/CPU", clock: true, value: func(s state) float64 { return s.stepsPerSecond() * s.Run().Timestep }},
-	"timeremain": {title: "TimeoutLeft", clock: true, value: func(s state) float64 { return max(s.Run().TimeLimit-s.Elapsed(), 0) }},
+	"tpcpu":      {title: "T/CPU", clock: true, value: state.timePerSecond},
+	"timeremain": {title: "TimeoutLeft", clock: true, value: state.secondsToTimeout},
 
 	"temp":  {title: "Temp", sums: md.Kinetic, value: state.temperature},
 	"ke":    {title: "KinEng", sums: md.Kinetic, extensive: true, value: state.kineticEnergy},
@@ -184,5 +184,9 @@ func (s state) stepsPerSecond() float64 {
 	}
 	return (elapsedSteps(s) - s.since.steps) / (s.Elapsed() - s.since.seconds)
 }
+
+func (s state) timePerSecond() float64 { return s.stepsPerSecond() * s.Run().Timestep }
+
+func (s state) secondsToTimeout() float64 { return max(s.Run().TimeLimit-s.Elapsed(), 0) }
 
 func elapsedSteps(s state) float64 { return float64(s.Step() - s.Run().FirstStep) }

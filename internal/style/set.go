@@ -125,7 +125,8 @@ func (s *Set) Define(d *Definition) {
 		s.entries = append(s.entries, e)
 	}
 	*e = entry{group: d.Group}
-	e.Info = Info{Kind: d.Kind, ID: d.ID, Style: d.Style, Name: fmt.Sprint(d.Kind, " ", d.ID, " ", d.Style), Args: d.Left}
+	e.Info = Info{Kind: d.Kind, ID: d.ID, Style: d.Style, Args: d.Left}
+	e.Name = fmt.Sprint(d.Kind, " ", d.ID, " ", d.Style)
 	if d.Where != "" {
 		e.Name += " (" + d.Where + ")"
 	}

@@ -75,8 +75,8 @@ func (d *Device) runSNAP(p *part, c centres, mostBonds, tableBytes int) {
 	for _, stage := range form.StagesFor(c.Tallies.Len() > 0) {
 		snapContract{
 			Threads: lanes * stage.Count, Size: form.Size, FirstSum: stage.First, Pieces: stage.Count,
-			Kind: int(stage.Kind), Sums: p.tables[sumTable], Products: len(form.Factors), Factors: p.tables[factorTable],
-			Weights: p.tables[weightTable], chunkArguments: chunk, Tables: tables,
+			Kind: int(stage.Kind), Sums: p.tables[sumTable], Products: len(form.Factors),
+			Factors: p.tables[factorTable], Weights: p.tables[weightTable], chunkArguments: chunk, Tables: tables,
 		}.run(d)
 	}
 	snapRespond{

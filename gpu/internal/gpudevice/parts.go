@@ -94,7 +94,8 @@ func (d *Device) loadTables(p *part) {
 	case *potential.ManyBody:
 		tables = [][]byte{atom.Bytes(form.Element)}
 		if s := form.SNAP; s != nil {
-			tables = append(tables, atom.Bytes(s.Terms), atom.Bytes(s.Sums), atom.Bytes(s.Factors), atom.Bytes(s.Weights))
+			tables = append(tables,
+				atom.Bytes(s.Terms), atom.Bytes(s.Sums), atom.Bytes(s.Factors), atom.Bytes(s.Weights))
 		} else {
 			tables = append(tables, form.Triplets.Bytes())
 		}

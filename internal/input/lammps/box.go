@@ -25,7 +25,11 @@ func (s *script) style(args *words.List, choices ...string) string {
 	return pair.WithoutSuffix(args, choices, s.machine.Note).OneOf(choices...)
 }
 
-func (s *script) atomStyle(args *words.List) { s.style(args, "atomic") }
+func (s *script) atomStyle(args *words.List) {
+	s.otherAtoms = true // unless the next line returns
+	s.style(args, "atomic")
+	s.otherAtoms = false
+}
 
 func (s *script) accelerator(args *words.List) {
 	s.machine.Note(fmt.Sprintf("package and suffix settings (%s) are ignored: --device chooses the accelerator",

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,10 @@ import (
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/text/words"
 )
+
+// otherColumn matches those of LAMMPS's that we lack.
+var otherColumn = regexp.MustCompile(
+	`^(mol|proc|procp1|typelabel|q|mu[xyz]?|radius|diameter|(omega|angmom|tq)[xyz]|[id]2?_.+)$`)
 
 // dumpSettings reads a group, a style, for dump an interval, a file, and columns up to "modify".
 func (s *script) dumpSettings(args *words.List, repeated bool) dump.Settings {
@@ -35,6 +40,9 @@ func (s *script) dumpSettings(args *words.List, repeated bool) dump.Settings {
 		s.nameTypes(&d, false)
 	default:
 		for len(d.Labels) == 0 || args.More() && args.Left[0] != "modify" {
+			if args.More() && otherColumn.MatchString(args.Left[0]) {
+				args.End()
+			}
 			d.Labels = append(d.Labels, args.Word("a column"))
 		}
 		d.Labels = s.machine.Styles().Expand(d.Labels, true)

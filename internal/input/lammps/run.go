@@ -3,9 +3,11 @@ package lammps
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/text/textfile"
 	"github.com/mdsync/mdsync/internal/text/words"
 )
 
@@ -36,6 +38,9 @@ func (s *script) neighModify(args *words.List) {
 }
 
 func (s *script) setTimestep(args *words.List) {
+	if dt, err := textfile.Float(strings.Join(args.Left, " ")); err == nil && dt == 0 {
+		fault.Raisef("a timestep of 0 is not supported")
+	}
 	s.settings.Run.Timestep = new(args.Positive("a timestep"))
 	s.machine.KeepTime()
 }
@@ -121,7 +126,9 @@ func (s *script) runPart(steps int64, part config.Part) {
 		s.settings.Thermo.Columns = append(slices.Clip(columns), "vol")
 		defer func() { s.settings.Thermo.Columns = columns }()
 	}
-	stage := config.Stage{Settings: s.overridden(), Scope: s.scope(), Names: s.names(), Part: part, TimerEvery: s.timerEvery}
+	stage := config.Stage{
+		Settings: s.overridden(), Scope: s.scope(), Names: s.names(), Part: part, TimerEvery: s.timerEvery,
+	}
 	if stage.Restart.File != "" {
 		stage.Setup = s.saved()
 	}

@@ -131,6 +131,7 @@ type setup struct {
 	pair         pair.Setup
 	excluded     [][2]int // pairs of types
 	descent      minimize.Settings
+	otherAtoms   bool // an atom_style has been refused
 	presetThermo bool // its style is one or multi
 	step         int64
 	rampStart    int64 // of the last run
@@ -172,8 +173,12 @@ func (s *script) execute(l line) error {
 			return mistake
 		}
 	}
-	if strings.Contains(err.Error(), "not supported") && !misspelt(l.text) && !strings.HasSuffix(err.Error(), datafile.Elsewhere) {
+	switch text := err.Error(); {
+	case strings.HasSuffix(text, datafile.Elsewhere), errors.Is(err, errTooLong), errors.Is(err, errTooDeep):
+	case strings.Contains(text, "not supported") && !misspelt(l.text):
 		err = fmt.Errorf("%w%s", err, datafile.Elsewhere)
+	case s.otherAtoms: // their data files, columns and arguments would all look like faults
+		return nil
 	}
 	return s.refuse(located{fmt.Errorf("%s: %s: %w", l.place(), textfile.Printable(word), err)})
 }
@@ -205,7 +210,7 @@ func (s *script) executeLine(l line, guessAgain bool) (word string, err error) {
 	if s.commands > MaxCommands || s.bytes > MaxScriptBytes {
 		return word, errTooLong
 	}
-	fault.Raise(err)
+	s.styled(err)
 	given, err := words.Split(text)
 	if err != nil || len(given) == 0 {
 		return word, err

@@ -10,7 +10,7 @@ import (
 	"github.com/mdsync/mdsync/internal/text/words"
 )
 
-// timer takes a limit on the wall-clock time. Its other words choose LAMMPS's own timing breakdown, and change no result.
+// timer takes a limit on the wall-clock time. Its other words only choose LAMMPS's own timing breakdown.
 func (s *script) timer(args *words.List) {
 	options := map[string]func(){
 		"every":   func() { s.timerEvery = args.Int("an interval", 1, config.MaxStep) },

@@ -116,7 +116,8 @@ func (s *script) scope() formula.Scope {
 			v := s.variable(name)
 			perAtom := v.style == "atom" && !v.opaque
 			return formula.Variable{
-				Text: v.text, Equal: v.style == "equal" || v.format != "" || perAtom, PerAtom: perAtom, Format: v.format,
+				Text: v.text, Equal: v.style == "equal" || v.format != "" || perAtom,
+				PerAtom: perAtom, Format: v.format,
 			}
 		},
 		Spend: func(tokens int) {
@@ -134,7 +135,7 @@ func (s *script) keyword(name string) (value float64) {
 		return s.call(name)
 	}
 	err := fault.Try(func() { value = s.queries.Thermo(name) })
-	if errors.Is(err, config.ErrNoBox) && len(s.refusals) > 0 {
+	if (errors.Is(err, config.ErrNoBox) || errors.Is(err, config.ErrNotCurrent)) && len(s.refusals) > 0 {
 		err = errKnockOn
 	}
 	return fault.Must(value, err)

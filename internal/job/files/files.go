@@ -116,8 +116,8 @@ func (c *common) outline(pairs datafile.Pairs) *datafile.Data {
 	s := c.System()
 	s.Complete()
 	return &datafile.Data{
-		Box: s.Grid.Box, Triclinic: s.Triclinic, Masses: slices.Clone(s.Masses), Labels: maps.Clone(s.Labels), Pairs: pairs,
-		Atoms: &listing.Atoms{Count: s.Count, Highest: int32(min(s.Count, system.MaxID))},
+		Box: s.Grid.Box, Triclinic: s.Triclinic, Masses: slices.Clone(s.Masses), Labels: maps.Clone(s.Labels),
+		Pairs: pairs, Atoms: &listing.Atoms{Count: s.Count, Highest: int32(min(s.Count, system.MaxID))},
 	}
 }
 

@@ -23,8 +23,8 @@ func (s *State) scene() *output.Scene {
 	system := &s.system
 	return &output.Scene{
 		Run: md.Run{
-			FirstStep: s.Step, Atoms: system.Count, Dimensions: system.Space.Dimensions(),
-			Boundary: system.Space.Boundary(), LastStep: s.Step, TimeLimit: s.secondsLeft(), Triclinic: system.Triclinic,
+			FirstStep: s.Step, LastStep: s.Step, Atoms: system.Count, Dimensions: system.Space.Dimensions(),
+			Boundary: system.Space.Boundary(), TimeLimit: s.secondsLeft(), Triclinic: system.Triclinic,
 		},
 		Start: s.Time, Units: system.Units, Masses: slices.Clone(system.Masses), Extensive: map[string]bool{},
 	}
@@ -44,7 +44,7 @@ func (s *State) Keyword(keyword string, read func(*style.Step, style.Value) floa
 	plain := thermo.New(settings, formula.Scope{}, io.Discard)
 	sums, samples, err := plain.Inputs(keyword)
 	isResult := sums != 0 || samples != nil || keyword == "etail"
-	outlasts := thermo.IsClock(keyword) || keyword == "elapsed" || strings.HasPrefix(keyword, "f_") // an edit of the atoms
+	outlastsEdit := thermo.IsClock(keyword) || keyword == "elapsed" || strings.HasPrefix(keyword, "f_")
 	switch {
 	case err != nil:
 		fault.Raisef("%.40q is not supported in a formula", keyword)
@@ -54,7 +54,7 @@ func (s *State) Keyword(keyword string, read func(*style.Step, style.Value) floa
 		return s.secondsLeft()
 	case s.system.Grid == nil:
 		fault.Raisef("%s %w", keyword, config.ErrNoBox)
-	case s.Last != nil && (outlasts || isResult && s.Last.edits == s.system.Edits):
+	case s.Last != nil && (outlastsEdit || isResult && s.Last.edits == s.system.Edits):
 		return read(s.Last.values.Step, s.Last.values.Value(keyword))
 	case isResult:
 		fault.Raisef("%s %w", keyword, config.ErrNotCurrent)

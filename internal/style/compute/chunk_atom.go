@@ -172,7 +172,8 @@ func (c *chunkAtom) span(l layering, box md.Box) (lowest float64, count int) {
 			ends[side] = *bound
 		}
 	}
-	origin := map[string]float64{"": l.origin, "lower": ends[0], "center": (ends[0] + ends[1]) / 2, "upper": ends[1]}[l.anchor]
+	origins := map[string]float64{"": l.origin, "lower": ends[0], "center": (ends[0] + ends[1]) / 2, "upper": ends[1]}
+	origin := origins[l.anchor]
 	// As in LAMMPS, whole layers are counted from the origin towards each end, and one is added if that falls short.
 	face := func(end float64) float64 { return origin + float64(math.Trunc((end-origin)*(1/l.width))*l.width) }
 	lowest, highest := face(ends[0]), face(ends[1])

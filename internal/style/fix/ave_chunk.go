@@ -21,7 +21,8 @@ import (
 var _ = style.About{
 	Name: "ave/chunk",
 	Arguments: "`vx` to `fz`, `density/number`, `density/mass`, `mass`, `temp`, per-atom computes or atom-style " +
-		"variables; `norm`, `ave`, `bias`, `adof`, `cdof`, `file`, `append`, `overwrite`, `format`, `title1` to `title3`",
+		"variables; `norm`, `ave`, `bias`, `adof`, `cdof`, `file`, `append`, `overwrite`, `format`, " +
+		"`title1` to `title3`",
 	Values: "A table: each chunk's place, its atoms and its averages",
 }.RegisterFix(newAveChunk)
 

@@ -85,8 +85,8 @@ func (f *langevin) tallyGoesOn(s *style.Step) bool {
 
 func (f *langevin) push(s *style.Step) {
 	k := langevinKernel{
-		stream: random.Mix(random.Mix(f.seed) + uint64(s.Number)), thermal: alike(1), warmth: math.Sqrt(f.now(s)) / (2 << bits),
-		summed: f.zero,
+		stream: random.Mix(random.Mix(f.seed) + uint64(s.Number)), thermal: alike(1),
+		warmth: math.Sqrt(f.now(s)) / (2 << bits), summed: f.zero,
 	}
 	k.biased = f.computes.Temp != ""
 	var heat style.Heat

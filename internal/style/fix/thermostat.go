@@ -85,7 +85,9 @@ type rescaler struct {
 type nextTemperature func(s *style.Step, present, wanted, freedom float64) float64
 
 // newRescaler also has a restart keep any state that next has.
-func newRescaler(d *style.Definition, interval int64, wanted target, next nextTemperature, state ...*float64) *rescaler {
+func newRescaler(
+	d *style.Definition, interval int64, wanted target, next nextTemperature, state ...*float64,
+) *rescaler {
 	f := &rescaler{
 		every: every{interval, md.EndOfStep}, target: wanted, computes: d.Computes(d.Group, false), next: next,
 	}

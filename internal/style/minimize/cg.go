@@ -46,7 +46,8 @@ func conjugateGradients(d *descent) string {
 			return forceSettled
 		}
 		beta := max(0, (c.ff-c.fg)/gg)
-		if (d.Number-d.FirstStep+1)%(3*d.Atoms+d.boxFreedom()) == 0 { // there are no more conjugate directions than that
+		directions := 3*d.Atoms + d.boxFreedom() // no more than these can be conjugate
+		if (d.Number-d.FirstStep+1)%directions == 0 {
 			beta = 0
 		}
 		gg, longest = c.turn(beta)

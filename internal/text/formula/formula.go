@@ -112,6 +112,9 @@ func (c *compiler) operand(depth int) *Term {
 		fault.Raisef("the formula refers to itself, or nests deeper than the limit of %d", MaxDepth)
 	}
 	word := c.next()
+	if len(c.tokens) > 0 && c.tokens[0] == "[" {
+		fault.Raisef("an index of %.40q that is no plain number is not supported", word)
+	}
 	call := len(c.tokens) > 0 && c.tokens[0] == "("
 	switch {
 	case word == "-" || word == "!" || functions[word] != nil && call:

@@ -17,7 +17,8 @@ func Name(pattern string, step int64, rank int) string { return PaddedName(patte
 
 // PaddedName gives the step at least so many digits.
 func PaddedName(pattern string, digits int, step int64, rank int) string {
-	return strings.Replace(strings.Replace(pattern, "%", strconv.Itoa(rank), 1), "*", fmt.Sprintf("%0*d", digits, step), 1)
+	ofRank := strings.Replace(pattern, "%", strconv.Itoa(rank), 1)
+	return strings.Replace(ofRank, "*", fmt.Sprintf("%0*d", digits, step), 1)
 }
 
 // StepIn returns the step for which a pattern with a * gives a path.

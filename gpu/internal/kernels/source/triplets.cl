@@ -1,4 +1,5 @@
-// The styles of potential/manybody, with a thread for each atom. engine/translate writes their arithmetic, and this line:
+// The styles of potential/manybody, with a thread for each atom. engine/translate writes their arithmetic,
+// and the next line.
 // Variants: SW|Tersoff|Vashishta
 #include "centres.h"
 
