@@ -203,9 +203,10 @@ func randomScript(seed int) string {
 
 // randomSeeds returns the first seeds, and then each that is the first to write a wanted command.
 func randomSeeds(t *testing.T) (seeds []int) {
-	all, first := 120, 6
+	const all = 120
+	first := map[bool]int{false: 6, true: all}[full]
 	if tagged("cuda") { // the stand-in is slow
-		all, first = 40, 0
+		first = map[bool]int{true: 40}[full]
 	}
 	missing := []string{
 		"dimension 2", "min_style cg", "min_style fire", "wall/reflect", "wall/lj93", "wall/lj126", "indent",
@@ -217,7 +218,7 @@ func randomSeeds(t *testing.T) (seeds []int) {
 	for seed := range all {
 		script, before := randomScript(seed), len(missing)
 		missing = slices.DeleteFunc(missing, func(command string) bool { return strings.Contains(script, command) })
-		if full || seed < first || len(missing) < before {
+		if seed < first || len(missing) < before {
 			seeds = append(seeds, seed)
 		}
 	}
