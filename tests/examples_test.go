@@ -16,7 +16,8 @@ import (
 
 // mustAgree are the examples that may never be refused.
 var mustAgree = of(`crack/in.crack flow/in.flow.couette flow/in.flow.pois friction/in.friction
-	indent/in.indent indent/in.indent.min obstacle/in.obstacle shear/in.shear shear/in.shear.void min/in.min`)
+	indent/in.indent indent/in.indent.min obstacle/in.obstacle shear/in.shear shear/in.shear.void min/in.min
+	min/in.min.box`)
 
 var (
 	runLine      = regexp.MustCompile(`(?m)^\s*run\s+\S+`)
@@ -26,7 +27,11 @@ var (
 // shortened cuts each run to 100 steps, since trajectories are chaotic. A script's minimizations share 100 iterations.
 func shortened(script string) string {
 	const digits = "thermo 10\nthermo_modify format float %.14g\n"
-	iterations := min(100/max(len(minimizeLine.FindAllString(script, -1)), 1), 50)
+	shared := 100
+	if strings.Contains(script, "box/relax") { // by 100, LAMMPS is 1e-4 from its own result with "newton off"
+		shared = 70
+	}
+	iterations := min(shared/max(len(minimizeLine.FindAllString(script, -1)), 1), 50)
 	return minimizeLine.ReplaceAllString(runLine.ReplaceAllString(script, digits+"run 100"),
 		fmt.Sprintf("%s$1 %d", digits, iterations))
 }

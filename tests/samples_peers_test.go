@@ -100,7 +100,7 @@ func TestOrdinaryLinesAgreeWithLAMMPS(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			ours, theirs := newFolder(t), newFolder(t)
 			text := strings.Replace(read(path), "run 0", "thermo_modify format float %.14g\nrun 0", 1)
-			text = strings.Replace(text, "id c_e\n", "id c_e modify sort id\n", 1)
+			text = "atom_modify sort 0 0\n" + text // so that LAMMPS's dumps are by id too
 			want := theirs.release(theirs.write("in", text))
 			got := ours.exec(binary(), "run", ours.write("in", text)).stdout
 			if printed(want) != printed(got) {
