@@ -4,9 +4,9 @@
 
 std::vector<Allocation> allocations;
 Allocation sharedMemory;
+uint32_t launchNumber;
 
 static std::set<uint64_t> live; // the numbers of the allocations that are not yet freed
-static uint32_t launch;
 
 uint64_t allocateOnDevice(size_t bytes) {
   live.insert(allocations.size());
@@ -45,7 +45,7 @@ void copyWithin(uint64_t to, uint64_t from, size_t bytes) {
 }
 
 void beginLaunch() {
-  launch++;
+  launchNumber++;
   for (const uint64_t number : live) allocations[number].readOnly = allocations[number].written = {};
 }
 
@@ -53,13 +53,13 @@ void beginBlock(size_t sharedBytes) { sharedMemory = Allocation(sharedBytes); }
 
 // Only a barrier orders two threads, and only within their block.
 static bool unordered(const Users &users, const Thread &thread) {
-  return users.launch == launch &&
+  return users.launch == launchNumber &&
          (users.block != thread.block || (users.barriers == thread.barriers && users.thread != thread.index));
 }
 
 static void join(Users &users, const Thread &thread) {
   if (!unordered(users, thread)) {
-    users = {launch, thread.block, thread.index, thread.barriers};
+    users = {launchNumber, thread.block, thread.index, thread.barriers};
   } else {
     (users.block == thread.block ? users.thread : users.block) = Users::several;
   }
@@ -67,6 +67,7 @@ static void join(Users &users, const Thread &thread) {
 
 static void checkRaces(const Thread &thread, int line, Allocation &allocation, Use use, uint64_t offset, size_t bytes) {
   allocation.users.resize(allocation.bytes / 4);
+  allocation.widelyRead.resize(allocation.bytes / 4);
   for (uint64_t word = offset / 4; word < (offset + bytes) / 4; word++) {
     auto &users = allocation.users[word];
     for (const Use other : {Read, Write, Atomic}) {
@@ -74,6 +75,7 @@ static void checkRaces(const Thread &thread, int line, Allocation &allocation, U
         thread.fail(line, "a race with another thread");
     }
     join(users[use], thread);
+    if (use == Read && users[Read].block == Users::several) allocation.widelyRead[word] = launchNumber;
   }
 }
 

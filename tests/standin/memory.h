@@ -31,6 +31,7 @@ struct Allocation {
   size_t bytes = 0;
   std::vector<char> data, unwritten;       // for each byte
   std::vector<std::array<Users, 3>> users; // for each 4 bytes and Use, once a kernel has touched any
+  std::vector<uint32_t> widelyRead;        // for each 4 bytes, the last launch in which several blocks read them
   Span readOnly, written;
 
   explicit Allocation(size_t bytes = 0) : bytes(bytes), data(bytes, -1), unwritten(bytes, 1) {}
@@ -43,6 +44,7 @@ constexpr uint64_t addressTag = 1ull << 62;
 
 extern std::vector<Allocation> allocations;
 extern Allocation sharedMemory;
+extern uint32_t launchNumber;
 
 inline uint64_t numberOf(uint64_t address) { return (address - addressTag) >> offsetBits; }
 inline uint64_t offsetOf(uint64_t address) { return address & ((1ull << offsetBits) - 1); }
@@ -75,10 +77,24 @@ template <size_t bytes> inline const char *quickAccess(uint64_t address) {
   return memcmp(&allocation.unwritten[offset], allWritten, bytes) == 0 ? &allocation.data[offset] : nullptr;
 }
 
+// Once several blocks have read a word, any write in that launch is a race. So further reads need no record.
+template <size_t bytes> inline const char *repeatedRead(uint64_t address) {
+  if (numberOf(address) >= allocations.size() || countingLookups || address % bytes != 0 || bytes < 4) return nullptr;
+  const Allocation &allocation = allocations[numberOf(address)];
+  const uint64_t first = offsetOf(address) / 4;
+  if (first + bytes / 4 > allocation.widelyRead.size()) return nullptr;
+  for (size_t k = 0; k < bytes / 4; k++) {
+    if (allocation.widelyRead[first + k] != launchNumber) return nullptr;
+  }
+  return &allocation.data[4 * first];
+}
+
 template <Space space, class T, size_t n>
 inline std::array<T, n> load(const Thread &thread, int line, uint64_t address) {
   std::array<T, n> values;
-  const char *at = space == ReadOnly ? quickAccess<sizeof values>(address) : nullptr;
+  const char *at = nullptr;
+  if (space == ReadOnly) at = quickAccess<sizeof values>(address);
+  if (space == Global) at = repeatedRead<sizeof values>(address);
   memcpy(&values, at ? at : checkedAccess(thread, line, space, Read, address, sizeof values), sizeof values);
   return values;
 }
