@@ -98,6 +98,7 @@ func TestBundledInputsMeetTheirExpectations(t *testing.T) {
 	matrix(t, func(f folder, v []string) {
 		text, _ := inputs.Text(v[0])
 		wantText(f, text, "[expect]")
+		f.hung *= 3 // under the stand-in, snap takes minutes
 		s := f.run(1, v[0], "--set", "link={}")
 		if v[0] != "lj" {
 			return
