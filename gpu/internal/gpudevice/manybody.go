@@ -39,8 +39,8 @@ func (d *Device) manyBodyStage(p *part, atoms *device.Atoms, pass device.Pass, o
 	for first := 0; first < d.owned; first += most {
 		count := min(most, d.owned-first)
 		chunk := chunkArguments{
-			First: first, Atoms: count, Scratch: d.resize(&d.scratch, count*bondBytes), Type: atoms.Get(md.Type),
-			Element: p.tables[elementTable],
+			First: first, Atoms: count, Scratch: d.resize(&d.scratch, d.wholeWarps(count)*bondBytes),
+			Type: atoms.Get(md.Type), Element: p.tables[elementTable],
 		}
 		if pass.Sharing() {
 			chunk.Sharing = 1

@@ -21,6 +21,9 @@ const (
 
 // place returns the scalar that a variable, an element, a constant or a pointer stands for.
 func (t *translator) place(e ast.Expr, how use) string {
+	if whole := t.interleavedType(e); whole != "" {
+		return "load" + whole + "(&" + t.reference(e) + ")"
+	}
 	if t.kernel == nil {
 		return t.reference(e)
 	}

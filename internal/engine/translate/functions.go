@@ -26,10 +26,11 @@ type library struct {
 // One marked //mdsync:host is left out. It also returns the names of those marked //mdsync:style.
 func functionsOf(pkg *packages.Package) (header string, styles []string) {
 	l := &library{structs: newStructs(pkg), declarations: map[*types.Func]*ast.FuncDecl{}, written: map[string]bool{}}
+	l.interleaveMarked()
 	var functions []*types.Func
 	for _, file := range pkg.Syntax {
 		for _, declaration := range file.Decls {
-			if function, ok := declaration.(*ast.FuncDecl); ok && !marked(function, "host") {
+			if function, ok := declaration.(*ast.FuncDecl); ok && !hasMark(function.Doc, "host") {
 				functions = append(functions, pkg.TypesInfo.Defs[function.Name].(*types.Func))
 				l.declarations[functions[len(functions)-1]] = function
 			}
@@ -37,7 +38,7 @@ func functionsOf(pkg *packages.Package) (header string, styles []string) {
 	}
 	for _, function := range functions {
 		l.instance(function, make([]bool, len(parametersOf(function))))
-		if marked(l.declarations[function], "style") {
+		if hasMark(l.declarations[function].Doc, "style") {
 			styles = append(styles, function.Name())
 		}
 	}
@@ -88,7 +89,7 @@ func (l *library) write(name string, function *types.Func, private []bool) {
 	}
 	signature := fmt.Sprintf("HELPER %s %s(%s)", result, name, strings.Join(parameters, ", "))
 	l.prototypes.WriteString(signature + ";\n")
-	if !marked(declaration, "native") {
+	if !hasMark(declaration.Doc, "native") {
 		t.block(signature+" {", "}", declaration.Body.List...)
 		l.bodies.WriteString("\n" + indented(t.text.String()))
 	}
@@ -103,7 +104,7 @@ func (l *library) variable(at ast.Node, variable types.Object, private bool) str
 	case private:
 		return kind + " *" + name
 	}
-	return "GLOBAL " + kind + " *" + name
+	return "GLOBAL " + l.deviceType(at, elementOfPointer(variable.Type())) + " *" + name
 }
 
 func isPointer(t types.Type) bool { return elementOfPointer(t) != t }
@@ -135,14 +136,14 @@ func (t *translator) isPrivate(place ast.Expr) bool {
 
 // reference is place for a function, where it may also be a struct's value or a call's.
 func (t *translator) reference(e ast.Expr) string {
-	switch e := e.(type) {
+	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
 		if t.owns(t.TypesInfo.Uses[e]) {
 			return scalarName(e.Name, -1)
 		}
 	case *ast.UnaryExpr:
 		if e.Op == token.AND {
-			return "(&" + t.value(e.X) + ")"
+			return "(&" + t.reference(e.X) + ")"
 		}
 	case *ast.IndexExpr:
 		if _, isSlice := t.TypesInfo.TypeOf(e.X).(*types.Slice); isSlice {
@@ -150,7 +151,7 @@ func (t *translator) reference(e ast.Expr) string {
 		}
 	case *ast.SelectorExpr:
 		dot := map[bool]string{false: ".", true: "->"}[isPointer(t.TypesInfo.TypeOf(e.X))]
-		return t.value(e.X) + dot + t.member(e.Sel.Name)
+		return t.reference(e.X) + dot + t.member(e.Sel.Name)
 	case *ast.CompositeLit:
 		return "(MAKE(" + t.library.typeName(e, t.TypesInfo.TypeOf(e)) + "){" + t.values(e.Elts) + "})"
 	case *ast.CallExpr:
@@ -181,7 +182,7 @@ func (t *translator) call(e *ast.CallExpr) string {
 		case wanted && given:
 			own = t.leadsToPrivate(method.X)
 		case wanted:
-			receiver, own = "&"+receiver, t.isPrivate(method.X)
+			receiver, own = "&"+t.reference(method.X), t.isPrivate(method.X)
 		case given:
 			receiver = "*" + receiver
 		}

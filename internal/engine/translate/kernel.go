@@ -71,7 +71,7 @@ type kernel struct {
 func kernelsIn(pkg *packages.Package) (kernels []*kernel) {
 	for _, file := range pkg.Syntax {
 		for _, declaration := range file.Decls {
-			if function, ok := declaration.(*ast.FuncDecl); ok && marked(function, "kernel") {
+			if function, ok := declaration.(*ast.FuncDecl); ok && hasMark(function.Doc, "kernel") {
 				kernels = append(kernels, newKernel(source{pkg}, function))
 			}
 		}

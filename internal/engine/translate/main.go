@@ -92,7 +92,6 @@ func writeLayout(folder string, loaded []*packages.Package) {
 	write(folder, "layout.h", structs)
 }
 
-func marked(function *ast.FuncDecl, mark string) bool {
-	return function.Doc != nil &&
-		slices.ContainsFunc(function.Doc.List, func(c *ast.Comment) bool { return c.Text == "//mdsync:"+mark })
+func hasMark(doc *ast.CommentGroup, mark string) bool {
+	return doc != nil && slices.ContainsFunc(doc.List, func(c *ast.Comment) bool { return c.Text == "//mdsync:"+mark })
 }

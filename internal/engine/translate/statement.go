@@ -200,6 +200,8 @@ func (t *translator) assign(s *ast.AssignStmt) {
 			t.define(name, s.Rhs[k])
 		case len(s.Lhs) > 1:
 			t.refuse(s, "GPU code assigns one value at a time")
+		case t.interleavedType(target) != "":
+			t.line("store" + t.interleavedType(target) + "(&" + t.reference(target) + ", " + t.value(s.Rhs[0]) + ");")
 		case s.Tok == token.ASSIGN:
 			t.line(t.place(target, writing) + " = " + t.value(s.Rhs[0]) + ";")
 		default:

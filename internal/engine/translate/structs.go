@@ -27,13 +27,17 @@ var sizes = types.SizesFor("gc", "amd64")
 // structs writes Go's types in C. Each is defined at its first use, which puts it after those that it holds.
 type structs struct {
 	source
-	defined   map[string]bool
-	alignment map[string]int64
-	text      strings.Builder
+	defined     map[string]bool
+	alignment   map[string]int64
+	interleaved map[types.Type]bool
+	text        strings.Builder
 }
 
 func newStructs(pkg *packages.Package) *structs {
-	return &structs{source: source{pkg}, defined: map[string]bool{}, alignment: map[string]int64{}}
+	return &structs{
+		source: source{pkg}, defined: map[string]bool{}, alignment: map[string]int64{},
+		interleaved: map[types.Type]bool{},
+	}
 }
 
 // layoutOf translates a package's constants and types.
@@ -107,8 +111,8 @@ func (s *structs) typeName(at ast.Node, of types.Type) string {
 		element := s.typeName(at, of.Elem())
 		if !s.defined[element+"Slice"] {
 			s.defined[element+"Slice"] = true
-			fmt.Fprintf(&s.text,
-				"\ntypedef struct {\n  GLOBAL %s *first;\n  int count;\n  Count stride;\n} %[1]sSlice;\n", element)
+			fmt.Fprintf(&s.text, "\ntypedef struct {\n  GLOBAL %s *first;\n  int count;\n  Count stride;\n} %sSlice;\n",
+				s.deviceType(at, of.Elem()), element)
 		}
 		return element + "Slice"
 	case interface {

@@ -141,6 +141,22 @@ func f(all []Pair) {
 		"  Pair *mine_ =", "GLOBAL Pair *theirs_ =", "p_Pair_clear_private0(mine_)", "p_Pair_clear(theirs_)")
 }
 
+func TestAnInterleavedStructIsLoadedAndStoredByItsMembers(t *testing.T) {
+	text, err := translated(`package p
+type Pair struct{ A, B float64 }
+//mdsync:interleaved
+type Item struct { Slot, ID, Kind int32; Both Pair }
+func f(all []Item) {
+	own := all[0].Both
+	own.A = all[1].Both.B
+	all[2].Both = own
+}`, functionsHeader)
+	wantText(t, text, err, "  int slot;\n  int id;\n  Word idOfOthers[warpThreads - 1];\n  int kind;\n  Word kindOfOthers",
+		"sizeof(InterleavedItem) == 32 * warpThreads", "GLOBAL InterleavedItem *first;",
+		"Pair own_ = loadPair(&ELEMENT(all_, 0).both);", "own_.a = ELEMENT(all_, 1).both.b;",
+		"storePair(&ELEMENT(all_, 2).both, own_);")
+}
+
 func TestALayoutChecksItsSizes(t *testing.T) {
 	text, err := translated(`package p
 const LostIDCounter, Half = 3, float64(0.5)

@@ -11,9 +11,9 @@ HELPER Phase manybody_halfTurns(double x) {
   return at;
 }
 
-// A launch takes the atoms from first on. Its atom t keeps its bond k at scratch[k * atoms + t].
+// A launch takes so many atoms from first on.
 #define CHUNK_ARGUMENTS                                                                                                \
-  Count first, Count atoms, ARRAY(Bond) scratch, ARRAY(const int) type, ARRAY(const int) element, Count sharing
+  Count first, Count atoms, ARRAY(Word) scratch, ARRAY(const int) type, ARRAY(const int) element, Count sharing
 #define CHUNK_PARAMETERS first, atoms, scratch, type, element, sharing
 
 #define FIND_ARGUMENTS                                                                                                 \
@@ -26,11 +26,17 @@ HELPER Phase manybody_halfTurns(double x) {
   Count owned, double perUnit, Count words, ARRAY(Word) reverseForces, ARRAY(Vec) stageForces, ARRAY(double) tallies
 #define BOOK_PARAMETERS owned, perUnit, words, reverseForces, stageForces, tallies
 
+// The scratch has the first bonds of all the launch's warps, then their second bonds, and so on.
+HELPER BondSlice bondsOf(Count t, int count, CHUNK_ARGUMENTS) {
+  GLOBAL InterleavedBond *own = (GLOBAL InterleavedBond *)(scratch + (unsigned)t % warpThreads);
+  return MAKE(BondSlice){own + (unsigned)t / warpThreads, count, (unsigned)(atoms + warpThreads - 1) / warpThreads};
+}
+
 // One thread walks the whole list, whatever lanes pairs.h has dealt it to.
 HELPER BondSlice findBonds(Count t, CHUNK_ARGUMENTS, FIND_ARGUMENTS) {
   const Count i = first + t;
   const Vec own = x[i];
-  BondSlice found = {scratch + t, 0, atoms};
+  BondSlice found = bondsOf(t, 0, CHUNK_PARAMETERS);
 #pragma unroll 1
   for (int k = 0, end = batchCounts[i] * batchSlots; k < end; k++) {
     const int batch = k / batchSlots, row = batch >> laneBits;
@@ -38,7 +44,7 @@ HELPER BondSlice findBonds(Count t, CHUNK_ARGUMENTS, FIND_ARGUMENTS) {
     const Vector to = {x[j].at[0] - own.at[0], x[j].at[1] - own.at[1], x[j].at[2] - own.at[2]};
     const double r2 = manybody_Vector_dot(to, to);
     if (j == i || !(r2 < cutoffs2[type[i] * types + type[j]]) || r2 < closest2) continue;
-    GLOBAL Bond *b = &ELEMENT(found, found.count++);
+    GLOBAL InterleavedBond *b = &ELEMENT(found, found.count++);
     b->slot = j, b->id = id[j], b->element = element[type[j]];
     manybody_Bond_Begin(b, to, r2, sharing);
   }
@@ -50,7 +56,7 @@ HELPER void book(Count i, double energy, BondSlice own, BOOK_ARGUMENTS) {
   double size = 0;
 #pragma unroll 1
   for (int k = 0; k < own.count; k++) {
-    GLOBAL const Bond *b = &ELEMENT(own, k);
+    GLOBAL const InterleavedBond *b = &ELEMENT(own, k);
     const double force[3] = {b->force.x, b->force.y, b->force.z};
 #pragma unroll
     for (int axis = 0; axis < 3; axis++) {
@@ -60,7 +66,7 @@ HELPER void book(Count i, double energy, BondSlice own, BOOK_ARGUMENTS) {
     }
 #pragma unroll 1
     for (int word = 3; word < words; word++) {
-      const Word share = toCount(((GLOBAL const double *)&b->share)[word - 3] * perUnit);
+      const Word share = toCount(((GLOBAL const double *)&b->share)[(word - 3) * warpThreads] * perUnit);
       atomicAddWord(&reverseForces[b->slot * words + word], share);
       atomicAddWord(&reverseForces[i * words + word], -share);
     }

@@ -64,6 +64,170 @@ typedef struct {
 typedef char BondHasItsSizeInGo[sizeof(Bond) == 248 ? 1 : -1];
 
 typedef struct {
+  double x;
+  Word xOfOthers[warpThreads - 1];
+  double y;
+  Word yOfOthers[warpThreads - 1];
+  double z;
+  Word zOfOthers[warpThreads - 1];
+} InterleavedVector;
+typedef char InterleavedVectorHasItsSizeInGo[sizeof(InterleavedVector) == 24 * warpThreads ? 1 : -1];
+
+HELPER Vector loadVector(GLOBAL const InterleavedVector *at) {
+  return MAKE(Vector){at->x, at->y, at->z};
+}
+
+HELPER void storeVector(GLOBAL InterleavedVector *at, Vector value) {
+  at->x = value.x;
+  at->y = value.y;
+  at->z = value.z;
+}
+
+typedef struct {
+  double energy;
+  Word energyOfOthers[warpThreads - 1];
+  double xx;
+  Word xxOfOthers[warpThreads - 1];
+  double yy;
+  Word yyOfOthers[warpThreads - 1];
+  double zz;
+  Word zzOfOthers[warpThreads - 1];
+  double xy;
+  Word xyOfOthers[warpThreads - 1];
+  double xz;
+  Word xzOfOthers[warpThreads - 1];
+  double yz;
+  Word yzOfOthers[warpThreads - 1];
+} InterleavedTally;
+typedef char InterleavedTallyHasItsSizeInGo[sizeof(InterleavedTally) == 56 * warpThreads ? 1 : -1];
+
+HELPER Tally loadTally(GLOBAL const InterleavedTally *at) {
+  return MAKE(Tally){at->energy, at->xx, at->yy, at->zz, at->xy, at->xz, at->yz};
+}
+
+HELPER void storeTally(GLOBAL InterleavedTally *at, Tally value) {
+  at->energy = value.energy;
+  at->xx = value.xx;
+  at->yy = value.yy;
+  at->zz = value.zz;
+  at->xy = value.xy;
+  at->xz = value.xz;
+  at->yz = value.yz;
+}
+
+typedef struct {
+  double factor;
+  Word factorOfOthers[warpThreads - 1];
+  double slope;
+  Word slopeOfOthers[warpThreads - 1];
+} InterleavedRadial;
+typedef char InterleavedRadialHasItsSizeInGo[sizeof(InterleavedRadial) == 16 * warpThreads ? 1 : -1];
+
+HELPER Radial loadRadial(GLOBAL const InterleavedRadial *at) {
+  return MAKE(Radial){at->factor, at->slope};
+}
+
+HELPER void storeRadial(GLOBAL InterleavedRadial *at, Radial value) {
+  at->factor = value.factor;
+  at->slope = value.slope;
+}
+
+typedef struct {
+  double cosine;
+  Word cosineOfOthers[warpThreads - 1];
+  double byCosine;
+  Word byCosineOfOthers[warpThreads - 1];
+  double byFirst;
+  Word byFirstOfOthers[warpThreads - 1];
+  double bySecond;
+  Word bySecondOfOthers[warpThreads - 1];
+} InterleavedAngular;
+typedef char InterleavedAngularHasItsSizeInGo[sizeof(InterleavedAngular) == 32 * warpThreads ? 1 : -1];
+
+HELPER Angular loadAngular(GLOBAL const InterleavedAngular *at) {
+  return MAKE(Angular){at->cosine, at->byCosine, at->byFirst, at->bySecond};
+}
+
+HELPER void storeAngular(GLOBAL InterleavedAngular *at, Angular value) {
+  at->cosine = value.cosine;
+  at->byCosine = value.byCosine;
+  at->byFirst = value.byFirst;
+  at->bySecond = value.bySecond;
+}
+
+typedef struct {
+  double aRe;
+  Word aReOfOthers[warpThreads - 1];
+  double aIm;
+  Word aImOfOthers[warpThreads - 1];
+  double bRe;
+  Word bReOfOthers[warpThreads - 1];
+  double bIm;
+  Word bImOfOthers[warpThreads - 1];
+  double weight;
+  Word weightOfOthers[warpThreads - 1];
+  double slope;
+  Word slopeOfOthers[warpThreads - 1];
+  double sine;
+  Word sineOfOthers[warpThreads - 1];
+} InterleavedPoint;
+typedef char InterleavedPointHasItsSizeInGo[sizeof(InterleavedPoint) == 56 * warpThreads ? 1 : -1];
+
+HELPER Point loadPoint(GLOBAL const InterleavedPoint *at) {
+  return MAKE(Point){at->aRe, at->aIm, at->bRe, at->bIm, at->weight, at->slope, at->sine};
+}
+
+HELPER void storePoint(GLOBAL InterleavedPoint *at, Point value) {
+  at->aRe = value.aRe;
+  at->aIm = value.aIm;
+  at->bRe = value.bRe;
+  at->bIm = value.bIm;
+  at->weight = value.weight;
+  at->slope = value.slope;
+  at->sine = value.sine;
+}
+
+typedef struct {
+  int slot;
+  int id;
+  Word idOfOthers[warpThreads - 1];
+  int element;
+  Word elementOfOthers[warpThreads - 1];
+  InterleavedVector unit;
+  double r;
+  Word rOfOthers[warpThreads - 1];
+  double inverse;
+  Word inverseOfOthers[warpThreads - 1];
+  InterleavedVector force;
+  double pull;
+  Word pullOfOthers[warpThreads - 1];
+  InterleavedTally share;
+  InterleavedRadial radial;
+  InterleavedAngular angular;
+  InterleavedPoint point;
+} InterleavedBond;
+typedef char InterleavedBondHasItsSizeInGo[sizeof(InterleavedBond) == 248 * warpThreads ? 1 : -1];
+
+HELPER Bond loadBond(GLOBAL const InterleavedBond *at) {
+  return MAKE(Bond){at->slot, at->id, at->element, loadVector(&at->unit), at->r, at->inverse, loadVector(&at->force), at->pull, loadTally(&at->share), loadRadial(&at->radial), loadAngular(&at->angular), loadPoint(&at->point)};
+}
+
+HELPER void storeBond(GLOBAL InterleavedBond *at, Bond value) {
+  at->slot = value.slot;
+  at->id = value.id;
+  at->element = value.element;
+  storeVector(&at->unit, value.unit);
+  at->r = value.r;
+  at->inverse = value.inverse;
+  storeVector(&at->force, value.force);
+  at->pull = value.pull;
+  storeTally(&at->share, value.share);
+  storeRadial(&at->radial, value.radial);
+  storeAngular(&at->angular, value.angular);
+  storePoint(&at->point, value.point);
+}
+
+typedef struct {
   int id;
   int element;
   int elements;
@@ -71,7 +235,7 @@ typedef struct {
 } Centre;
 
 typedef struct {
-  GLOBAL Bond *first;
+  GLOBAL InterleavedBond *first;
   int count;
   Count stride;
 } BondSlice;
@@ -170,12 +334,12 @@ typedef struct {
 HELPER Vector manybody_Vector_plus(Vector a_, Vector b_);
 HELPER Vector manybody_Vector_times(Vector a_, double s_);
 HELPER double manybody_Vector_dot(Vector a_, Vector b_);
-HELPER void manybody_Tally_addVirial(GLOBAL Tally *t_, Vector d_, Vector f_);
-HELPER void manybody_Bond_Begin(GLOBAL Bond *b_, Vector d_, double r2_, bool sharing_);
-HELPER void manybody_Bond_push(GLOBAL Bond *b_, double energy_, Vector force_, bool sharing_);
-HELPER void manybody_bend(GLOBAL Bond *j_, GLOBAL Bond *k_, double energy_, Angular a_, bool sharing_);
+HELPER void manybody_Tally_addVirial(GLOBAL InterleavedTally *t_, Vector d_, Vector f_);
+HELPER void manybody_Bond_Begin(GLOBAL InterleavedBond *b_, Vector d_, double r2_, bool sharing_);
+HELPER void manybody_Bond_push(GLOBAL InterleavedBond *b_, double energy_, Vector force_, bool sharing_);
+HELPER void manybody_bend(GLOBAL InterleavedBond *j_, GLOBAL InterleavedBond *k_, double energy_, Angular a_, bool sharing_);
 HELPER int manybody_Centre_entry(Centre c_, int first_, int second_);
-HELPER int manybody_Centre_pairEntry(Centre c_, GLOBAL Bond *b_);
+HELPER int manybody_Centre_pairEntry(Centre c_, GLOBAL InterleavedBond *b_);
 HELPER Vector manybody_Pulled(BondSlice bonds_);
 HELPER Tally manybody_Total(double energy_, BondSlice bonds_);
 HELPER void manybody_Tally_addVirial_private0(Tally *t_, Vector d_, Vector f_);
@@ -186,15 +350,15 @@ HELPER Radial manybody_vanishing(double size_, double gap_);
 HELPER Curve manybody_fade(double r_, double start_, double width_);
 HELPER Phase manybody_halfTurns(double x_);
 HELPER double manybody_fastLog(double x_);
-HELPER void manybody_SNAPTerm_Project(GLOBAL SNAPTerm *t_, GLOBAL Bond *b_);
-HELPER void manybody_SNAPTerm_Respond(GLOBAL SNAPTerm *t_, GLOBAL Bond *b_, Response s_, bool sharing_);
+HELPER void manybody_SNAPTerm_Project(GLOBAL SNAPTerm *t_, GLOBAL InterleavedBond *b_);
+HELPER void manybody_SNAPTerm_Respond(GLOBAL SNAPTerm *t_, GLOBAL InterleavedBond *b_, Response s_, bool sharing_);
 HELPER double manybody_SW(SWTermSlice terms_, Centre centre_, BondSlice bonds_);
-HELPER Curve manybody_SWTerm_pair(GLOBAL SWTerm *t_, GLOBAL Bond *b_);
+HELPER Curve manybody_SWTerm_pair(GLOBAL SWTerm *t_, GLOBAL InterleavedBond *b_);
 HELPER double manybody_power(double x_, double exponent_);
 HELPER double manybody_Tersoff(TersoffTermSlice terms_, Centre centre_, BondSlice bonds_);
 HELPER Curve manybody_exponential(double size_, double rate_, double r_);
 HELPER Curve manybody_TersoffTerm_fade(GLOBAL TersoffTerm *t_, double r_);
-HELPER double manybody_TersoffTerm_crowding(GLOBAL TersoffTerm *t_, GLOBAL Bond *b_, GLOBAL Bond *other_);
+HELPER double manybody_TersoffTerm_crowding(GLOBAL TersoffTerm *t_, GLOBAL InterleavedBond *b_, GLOBAL InterleavedBond *other_);
 HELPER Curve manybody_TersoffTerm_lag(GLOBAL TersoffTerm *t_, double by_);
 HELPER Curve manybody_TersoffTerm_order(GLOBAL TersoffTerm *t_, double zeta_);
 HELPER double manybody_Vashishta(VashishtaTermSlice terms_, Centre centre_, BondSlice bonds_);
@@ -211,7 +375,7 @@ HELPER double manybody_Vector_dot(Vector a_, Vector b_) {
   return (((a_.x * b_.x) + (a_.y * b_.y)) + (a_.z * b_.z));
 }
 
-HELPER void manybody_Tally_addVirial(GLOBAL Tally *t_, Vector d_, Vector f_) {
+HELPER void manybody_Tally_addVirial(GLOBAL InterleavedTally *t_, Vector d_, Vector f_) {
   t_->xx = (t_->xx + (d_.x * f_.x));
   t_->yy = (t_->yy + (d_.y * f_.y));
   t_->zz = (t_->zz + (d_.z * f_.z));
@@ -220,35 +384,35 @@ HELPER void manybody_Tally_addVirial(GLOBAL Tally *t_, Vector d_, Vector f_) {
   t_->yz = (t_->yz + (d_.y * f_.z));
 }
 
-HELPER void manybody_Bond_Begin(GLOBAL Bond *b_, Vector d_, double r2_, bool sharing_) {
+HELPER void manybody_Bond_Begin(GLOBAL InterleavedBond *b_, Vector d_, double r2_, bool sharing_) {
   b_->r = sqrt(r2_);
   b_->inverse = (1e+00 / b_->r);
-  b_->unit = manybody_Vector_times(d_, b_->inverse);
-  b_->force = (MAKE(Vector){0e+00, 0e+00, 0e+00});
+  storeVector(&b_->unit, manybody_Vector_times(d_, b_->inverse));
+  storeVector(&b_->force, (MAKE(Vector){0e+00, 0e+00, 0e+00}));
   b_->pull = 0e+00;
   if (sharing_) {
-    b_->share = (MAKE(Tally){0e+00, 0e+00, 0e+00, 0e+00, 0e+00, 0e+00, 0e+00});
+    storeTally(&b_->share, (MAKE(Tally){0e+00, 0e+00, 0e+00, 0e+00, 0e+00, 0e+00, 0e+00}));
   }
 }
 
-HELPER void manybody_Bond_push(GLOBAL Bond *b_, double energy_, Vector force_, bool sharing_) {
-  b_->force = manybody_Vector_plus(b_->force, force_);
+HELPER void manybody_Bond_push(GLOBAL InterleavedBond *b_, double energy_, Vector force_, bool sharing_) {
+  storeVector(&b_->force, manybody_Vector_plus(loadVector(&b_->force), force_));
   if (sharing_) {
     b_->share.energy = (b_->share.energy + (5e-01 * energy_));
-    manybody_Tally_addVirial(&b_->share, manybody_Vector_times(b_->unit, (5e-01 * b_->r)), force_);
+    manybody_Tally_addVirial(&b_->share, manybody_Vector_times(loadVector(&b_->unit), (5e-01 * b_->r)), force_);
   }
 }
 
-HELPER void manybody_bend(GLOBAL Bond *j_, GLOBAL Bond *k_, double energy_, Angular a_, bool sharing_) {
+HELPER void manybody_bend(GLOBAL InterleavedBond *j_, GLOBAL InterleavedBond *k_, double energy_, Angular a_, bool sharing_) {
   double turnJ_ = (a_.byCosine * j_->inverse);
   double turnK_ = (a_.byCosine * k_->inverse);
-  Vector onJ_ = manybody_Vector_plus(manybody_Vector_times(j_->unit, ((turnJ_ * a_.cosine) - a_.byFirst)), manybody_Vector_times(k_->unit, (-turnJ_)));
-  Vector onK_ = manybody_Vector_plus(manybody_Vector_times(k_->unit, ((turnK_ * a_.cosine) - a_.bySecond)), manybody_Vector_times(j_->unit, (-turnK_)));
-  j_->force = manybody_Vector_plus(j_->force, onJ_);
-  k_->force = manybody_Vector_plus(k_->force, onK_);
+  Vector onJ_ = manybody_Vector_plus(manybody_Vector_times(loadVector(&j_->unit), ((turnJ_ * a_.cosine) - a_.byFirst)), manybody_Vector_times(loadVector(&k_->unit), (-turnJ_)));
+  Vector onK_ = manybody_Vector_plus(manybody_Vector_times(loadVector(&k_->unit), ((turnK_ * a_.cosine) - a_.bySecond)), manybody_Vector_times(loadVector(&j_->unit), (-turnK_)));
+  storeVector(&j_->force, manybody_Vector_plus(loadVector(&j_->force), onJ_));
+  storeVector(&k_->force, manybody_Vector_plus(loadVector(&k_->force), onK_));
   if (sharing_) {
-    Vector thirdJ_ = manybody_Vector_times(j_->unit, (j_->r / 3e+00));
-    Vector thirdK_ = manybody_Vector_times(k_->unit, (k_->r / 3e+00));
+    Vector thirdJ_ = manybody_Vector_times(loadVector(&j_->unit), (j_->r / 3e+00));
+    Vector thirdK_ = manybody_Vector_times(loadVector(&k_->unit), (k_->r / 3e+00));
     j_->share.energy = (j_->share.energy + (energy_ / 3e+00));
     manybody_Tally_addVirial(&j_->share, thirdJ_, onJ_);
     manybody_Tally_addVirial(&j_->share, thirdK_, onK_);
@@ -262,7 +426,7 @@ HELPER int manybody_Centre_entry(Centre c_, int first_, int second_) {
   return ((((c_.element * c_.elements) + first_) * c_.elements) + second_);
 }
 
-HELPER int manybody_Centre_pairEntry(Centre c_, GLOBAL Bond *b_) {
+HELPER int manybody_Centre_pairEntry(Centre c_, GLOBAL InterleavedBond *b_) {
   if ((b_->element == c_.element) || ((((c_.id ^ b_->id) & 1) == 0) == (c_.id < b_->id))) {
     return manybody_Centre_entry(c_, b_->element, b_->element);
   }
@@ -273,7 +437,7 @@ HELPER Vector manybody_Pulled(BondSlice bonds_) {
   Vector force_ = (MAKE(Vector){0e+00, 0e+00, 0e+00});
   #pragma unroll 1
   for (int j_ = 0, end = bonds_.count; j_ < end; j_++) {
-    force_ = manybody_Vector_plus(force_, manybody_Vector_times(ELEMENT(bonds_, j_).unit, ELEMENT(bonds_, j_).pull));
+    force_ = manybody_Vector_plus(force_, manybody_Vector_times(loadVector(&ELEMENT(bonds_, j_).unit), ELEMENT(bonds_, j_).pull));
   }
   return force_;
 }
@@ -291,8 +455,8 @@ HELPER Tally manybody_Total(double energy_, BondSlice bonds_) {
   Tally total_ = (MAKE(Tally){energy_, 0e+00, 0e+00, 0e+00, 0e+00, 0e+00, 0e+00});
   #pragma unroll 1
   for (int j_ = 0, end = bonds_.count; j_ < end; j_++) {
-    GLOBAL Bond *b_ = (&ELEMENT(bonds_, j_));
-    manybody_Tally_addVirial_private0(&total_, manybody_Vector_times(b_->unit, b_->r), manybody_Vector_plus(b_->force, manybody_Vector_times(b_->unit, (-5e-01 * b_->pull))));
+    GLOBAL InterleavedBond *b_ = (&ELEMENT(bonds_, j_));
+    manybody_Tally_addVirial_private0(&total_, manybody_Vector_times(loadVector(&b_->unit), b_->r), manybody_Vector_plus(loadVector(&b_->force), manybody_Vector_times(loadVector(&b_->unit), (-5e-01 * b_->pull))));
   }
   return total_;
 }
@@ -325,7 +489,7 @@ HELPER Curve manybody_fade(double r_, double start_, double width_) {
   return (MAKE(Curve){(5e-01 + (5e-01 * at_.cosine)), ((-1.5707963267948966e+00 * at_.sine) / width_)});
 }
 
-HELPER void manybody_SNAPTerm_Project(GLOBAL SNAPTerm *t_, GLOBAL Bond *b_) {
+HELPER void manybody_SNAPTerm_Project(GLOBAL SNAPTerm *t_, GLOBAL InterleavedBond *b_) {
   Phase at_ = manybody_halfTurns(((t_->turn * (b_->r - t_->start)) / (t_->cutoff - t_->start)));
   if (at_.sine < 0e+00) {
     at_ = (MAKE(Phase){(-at_.sine), (-at_.cosine)});
@@ -335,16 +499,16 @@ HELPER void manybody_SNAPTerm_Project(GLOBAL SNAPTerm *t_, GLOBAL Bond *b_) {
     Curve rest_ = manybody_fade(b_->r, t_->riseStart, t_->riseWidth);
     weight_ = manybody_curve_times(weight_, (MAKE(Curve){(1e+00 - rest_.value), (-rest_.slope)}));
   }
-  b_->point = (MAKE(Point){at_.cosine, (at_.sine * b_->unit.z), ((-at_.sine) * b_->unit.y), ((-at_.sine) * b_->unit.x), (t_->weight * weight_.value), (t_->weight * weight_.slope), at_.sine});
+  storePoint(&b_->point, (MAKE(Point){at_.cosine, (at_.sine * b_->unit.z), ((-at_.sine) * b_->unit.y), ((-at_.sine) * b_->unit.x), (t_->weight * weight_.value), (t_->weight * weight_.slope), at_.sine}));
 }
 
-HELPER void manybody_SNAPTerm_Respond(GLOBAL SNAPTerm *t_, GLOBAL Bond *b_, Response s_, bool sharing_) {
-  GLOBAL Point *p_ = (&b_->point);
+HELPER void manybody_SNAPTerm_Respond(GLOBAL SNAPTerm *t_, GLOBAL InterleavedBond *b_, Response s_, bool sharing_) {
+  GLOBAL InterleavedPoint *p_ = (&b_->point);
   double rate_ = ((3.141592653589793e+00 * t_->turn) / (t_->cutoff - t_->start));
   Vector sideways_ = (MAKE(Vector){s_.bIm, (-s_.bRe), (-s_.aIm)});
   double across_ = (((2e+00 * p_->weight) * p_->sine) * b_->inverse);
-  double along_ = (((p_->slope * s_.sum) + (((2e+00 * p_->weight) * rate_) * ((p_->aRe * manybody_Vector_dot(sideways_, b_->unit)) - (p_->sine * s_.aRe)))) - (across_ * manybody_Vector_dot(sideways_, b_->unit)));
-  manybody_Bond_push(b_, 0e+00, manybody_Vector_plus(manybody_Vector_times(b_->unit, (-along_)), manybody_Vector_times(sideways_, (-across_))), sharing_);
+  double along_ = (((p_->slope * s_.sum) + (((2e+00 * p_->weight) * rate_) * ((p_->aRe * manybody_Vector_dot(sideways_, loadVector(&b_->unit))) - (p_->sine * s_.aRe)))) - (across_ * manybody_Vector_dot(sideways_, loadVector(&b_->unit))));
+  manybody_Bond_push(b_, 0e+00, manybody_Vector_plus(manybody_Vector_times(loadVector(&b_->unit), (-along_)), manybody_Vector_times(sideways_, (-across_))), sharing_);
 }
 
 HELPER double manybody_power(double x_, double exponent_) {
@@ -357,7 +521,7 @@ HELPER double manybody_power(double x_, double exponent_) {
   return manybody_fastExp((exponent_ * manybody_fastLog(x_)));
 }
 
-HELPER Curve manybody_SWTerm_pair(GLOBAL SWTerm *t_, GLOBAL Bond *b_) {
+HELPER Curve manybody_SWTerm_pair(GLOBAL SWTerm *t_, GLOBAL InterleavedBond *b_) {
   double ratio_ = (t_->sigma * b_->inverse);
   double near_ = (1e+00 / (b_->r - t_->range));
   double repulsion_ = (t_->repulsion * manybody_power(ratio_, t_->p));
@@ -370,7 +534,7 @@ HELPER double manybody_SW(SWTermSlice terms_, Centre centre_, BondSlice bonds_) 
   double energy_ = 0e+00;
   #pragma unroll 1
   for (int j_ = 0, end = bonds_.count; j_ < end; j_++) {
-    GLOBAL Bond *b_ = (&ELEMENT(bonds_, j_));
+    GLOBAL InterleavedBond *b_ = (&ELEMENT(bonds_, j_));
     {
       GLOBAL SWTerm *pair_ = (&ELEMENT(terms_, manybody_Centre_pairEntry(centre_, b_)));
       if (b_->r < pair_->cutoff) {
@@ -379,22 +543,22 @@ HELPER double manybody_SW(SWTermSlice terms_, Centre centre_, BondSlice bonds_) 
         b_->pull = term_.slope;
       }
     }
-    b_->radial = (MAKE(Radial){0e+00, 0e+00});
+    storeRadial(&b_->radial, (MAKE(Radial){0e+00, 0e+00}));
     {
       GLOBAL SWTerm *t_ = (&ELEMENT(terms_, manybody_Centre_entry(centre_, b_->element, b_->element)));
       if (b_->r < t_->cutoff) {
-        b_->radial = manybody_vanishing((t_->gamma * t_->sigma), (b_->r - t_->range));
+        storeRadial(&b_->radial, manybody_vanishing((t_->gamma * t_->sigma), (b_->r - t_->range)));
       }
     }
   }
   #pragma unroll 1
   for (int j_ = 0, end = bonds_.count; j_ < end; j_++) {
-    GLOBAL Bond *first_ = (&ELEMENT(bonds_, j_));
+    GLOBAL InterleavedBond *first_ = (&ELEMENT(bonds_, j_));
     #pragma unroll 1
     for (int k_ = 0, end = j_; k_ < end; k_++) {
-      GLOBAL Bond *second_ = (&ELEMENT(bonds_, k_));
+      GLOBAL InterleavedBond *second_ = (&ELEMENT(bonds_, k_));
       GLOBAL SWTerm *t_ = (&ELEMENT(terms_, manybody_Centre_entry(centre_, first_->element, second_->element)));
-      double cosine_ = manybody_Vector_dot(first_->unit, second_->unit);
+      double cosine_ = manybody_Vector_dot(loadVector(&first_->unit), loadVector(&second_->unit));
       double strain_ = (cosine_ - t_->restingCosine);
       double half_ = (((t_->stiffness * first_->radial.factor) * second_->radial.factor) * strain_);
       double term_ = (half_ * strain_);
@@ -429,12 +593,12 @@ HELPER Curve manybody_TersoffTerm_lag(GLOBAL TersoffTerm *t_, double by_) {
   return (MAKE(Curve){weight_, (weight_ * exponent_.slope)});
 }
 
-HELPER double manybody_TersoffTerm_crowding(GLOBAL TersoffTerm *t_, GLOBAL Bond *b_, GLOBAL Bond *other_) {
+HELPER double manybody_TersoffTerm_crowding(GLOBAL TersoffTerm *t_, GLOBAL InterleavedBond *b_, GLOBAL InterleavedBond *other_) {
   if (other_->r >= (t_->middle + t_->halfWidth)) {
-    other_->angular = (MAKE(Angular){0e+00, 0e+00, 0e+00, 0e+00});
+    storeAngular(&other_->angular, (MAKE(Angular){0e+00, 0e+00, 0e+00, 0e+00}));
     return 0e+00;
   }
-  double cosine_ = manybody_Vector_dot(b_->unit, other_->unit);
+  double cosine_ = manybody_Vector_dot(loadVector(&b_->unit), loadVector(&other_->unit));
   double c2_ = (t_->c * t_->c);
   double d2_ = (t_->d * t_->d);
   double strain_ = (cosine_ - t_->restingCosine);
@@ -443,7 +607,7 @@ HELPER double manybody_TersoffTerm_crowding(GLOBAL TersoffTerm *t_, GLOBAL Bond 
   Curve near_ = manybody_TersoffTerm_fade(t_, other_->r);
   Curve lag_ = manybody_TersoffTerm_lag(t_, (b_->r - other_->r));
   double byLag_ = ((near_.value * angle_.value) * lag_.slope);
-  other_->angular = (MAKE(Angular){cosine_, ((near_.value * angle_.slope) * lag_.value), byLag_, (((near_.slope * angle_.value) * lag_.value) - byLag_)});
+  storeAngular(&other_->angular, (MAKE(Angular){cosine_, ((near_.value * angle_.slope) * lag_.value), byLag_, (((near_.slope * angle_.value) * lag_.value) - byLag_)}));
   return ((near_.value * angle_.value) * lag_.value);
 }
 
@@ -465,7 +629,7 @@ HELPER double manybody_Tersoff(TersoffTermSlice terms_, Centre centre_, BondSlic
   double energy_ = 0e+00;
   #pragma unroll 1
   for (int j_ = 0, end = bonds_.count; j_ < end; j_++) {
-    GLOBAL Bond *b_ = (&ELEMENT(bonds_, j_));
+    GLOBAL InterleavedBond *b_ = (&ELEMENT(bonds_, j_));
     {
       GLOBAL TersoffTerm *pair_ = (&ELEMENT(terms_, manybody_Centre_pairEntry(centre_, b_)));
       if (b_->r < (pair_->middle + pair_->halfWidth)) {
@@ -488,11 +652,11 @@ HELPER double manybody_Tersoff(TersoffTermSlice terms_, Centre centre_, BondSlic
     Curve attraction_ = manybody_curve_times(manybody_exponential((-5e-01 * t_->b), t_->lambda2, b_->r), manybody_TersoffTerm_fade(t_, b_->r));
     Curve order_ = manybody_TersoffTerm_order(t_, zeta_);
     energy_ = (energy_ + (order_.value * attraction_.value));
-    manybody_Bond_push(b_, (order_.value * attraction_.value), manybody_Vector_times(b_->unit, ((-order_.value) * attraction_.slope)), centre_.sharing);
+    manybody_Bond_push(b_, (order_.value * attraction_.value), manybody_Vector_times(loadVector(&b_->unit), ((-order_.value) * attraction_.slope)), centre_.sharing);
     double byZeta_ = (order_.slope * attraction_.value);
     #pragma unroll 1
     for (int k_ = 0, end = bonds_.count; k_ < end; k_++) {
-      GLOBAL Angular *n_ = (&ELEMENT(bonds_, k_).angular);
+      GLOBAL InterleavedAngular *n_ = (&ELEMENT(bonds_, k_).angular);
       if (k_ != j_) {
         manybody_bend(b_, (&ELEMENT(bonds_, k_)), 0e+00, (MAKE(Angular){n_->cosine, (byZeta_ * n_->byCosine), (byZeta_ * n_->byFirst), (byZeta_ * n_->bySecond)}), centre_.sharing);
       }
@@ -504,24 +668,24 @@ HELPER double manybody_Tersoff(TersoffTermSlice terms_, Centre centre_, BondSlic
 HELPER double manybody_Vashishta(VashishtaTermSlice terms_, Centre centre_, BondSlice bonds_) {
   #pragma unroll 1
   for (int j_ = 0, end = bonds_.count; j_ < end; j_++) {
-    GLOBAL Bond *b_ = (&ELEMENT(bonds_, j_));
-    b_->radial = (MAKE(Radial){0e+00, 0e+00});
+    GLOBAL InterleavedBond *b_ = (&ELEMENT(bonds_, j_));
+    storeRadial(&b_->radial, (MAKE(Radial){0e+00, 0e+00}));
     {
       GLOBAL VashishtaTerm *t_ = (&ELEMENT(terms_, manybody_Centre_entry(centre_, b_->element, b_->element)));
       if (b_->r < t_->range) {
-        b_->radial = manybody_vanishing(t_->gamma, (b_->r - t_->range));
+        storeRadial(&b_->radial, manybody_vanishing(t_->gamma, (b_->r - t_->range)));
       }
     }
   }
   double energy_ = 0e+00;
   #pragma unroll 1
   for (int j_ = 0, end = bonds_.count; j_ < end; j_++) {
-    GLOBAL Bond *first_ = (&ELEMENT(bonds_, j_));
+    GLOBAL InterleavedBond *first_ = (&ELEMENT(bonds_, j_));
     #pragma unroll 1
     for (int k_ = 0, end = j_; k_ < end; k_++) {
-      GLOBAL Bond *second_ = (&ELEMENT(bonds_, k_));
+      GLOBAL InterleavedBond *second_ = (&ELEMENT(bonds_, k_));
       GLOBAL VashishtaTerm *t_ = (&ELEMENT(terms_, manybody_Centre_entry(centre_, first_->element, second_->element)));
-      double cosine_ = manybody_Vector_dot(first_->unit, second_->unit);
+      double cosine_ = manybody_Vector_dot(loadVector(&first_->unit), loadVector(&second_->unit));
       double size_ = ((t_->b * first_->radial.factor) * second_->radial.factor);
       double strain_ = (cosine_ - t_->restingCosine);
       if (size_ == 0e+00) {

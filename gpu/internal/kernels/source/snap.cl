@@ -75,7 +75,7 @@ KERNEL(snapBonds)(Count threads, SNAP_ARGUMENTS, CHUNK_ARGUMENTS, FIND_ARGUMENTS
   bondCounts[t] = own.count;
 #pragma unroll 1
   for (int k = 0; k < own.count; k++) {
-    GLOBAL Bond *b = &ELEMENT(own, k);
+    GLOBAL InterleavedBond *b = &ELEMENT(own, k);
     manybody_SNAPTerm_Project(termOf(element[type[first + t]], b->element, elements, terms), b);
   }
 }
@@ -94,9 +94,10 @@ ROOMY_KERNEL(snapSpread)(Count threads, SNAP_ARGUMENTS, Count one, CHUNK_ARGUMEN
     for (int column = 0; column <= level; column++)
       rows[place++ * warpThreads] = MAKE(Complex){column == number ? 1.0 : 0.0, 0};
   }
+  const BondSlice own = bondsOf(piece.atom, bondCounts[piece.atom], CHUNK_PARAMETERS);
 #pragma unroll 1
-  for (int k = 0, count = bondCounts[piece.atom]; k < count; k++) {
-    const Point point = scratch[k * atoms + piece.atom].point;
+  for (int k = 0; k < own.count; k++) {
+    const Point point = loadPoint(&ELEMENT(own, k).point);
     growRows(point, point.weight, number, levels, rows, 0);
   }
 }
@@ -107,8 +108,9 @@ ROOMY_KERNEL(snapRespond)(Count threads, Count mostBonds, SNAP_ARGUMENTS, Count 
   if (threadIndex() >= threads) return;
   const Piece piece = pieceOf(mostBonds, size);
   if (piece.atom >= atoms || piece.number >= bondCounts[piece.atom]) return;
-  GLOBAL Bond *b = &scratch[piece.number * atoms + piece.atom];
-  const Point point = b->point;
+  const BondSlice own = bondsOf(piece.atom, bondCounts[piece.atom], CHUNK_PARAMETERS);
+  GLOBAL InterleavedBond *b = &ELEMENT(own, piece.number);
+  const Point point = loadPoint(&b->point);
   GLOBAL Complex *rows = (GLOBAL Complex *)tables + piece.firstEntry + adjoint * warpThreads; // only read
   Slopes slopes = {0, {0, 0}, {0, 0}};
 #pragma unroll 1
@@ -147,6 +149,6 @@ KERNEL(snapBook)(Count threads, SNAP_ARGUMENTS, Count energy, CHUNK_ARGUMENTS, A
                  BOOK_ARGUMENTS) {
   const Piece piece = pieceOf(1, size);
   if (piece.atom >= threads || element[type[first + piece.atom]] < 0) return;
-  const BondSlice own = {scratch + piece.atom, bondCounts[piece.atom], atoms};
+  const BondSlice own = bondsOf(piece.atom, bondCounts[piece.atom], CHUNK_PARAMETERS);
   book(first + piece.atom, tallies ? tables[piece.firstEntry + energy * warpThreads].re : 0, own, BOOK_PARAMETERS);
 }

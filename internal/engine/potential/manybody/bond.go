@@ -35,6 +35,8 @@ type Centre struct {
 }
 
 // Bond joins the centre to one neighbour.
+//
+//mdsync:interleaved
 type Bond struct {
 	Slot, ID, Element int32
 	Unit              Vector // towards the neighbour
