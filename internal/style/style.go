@@ -13,6 +13,7 @@ import (
 //go:generate translate functions ../../gpu/internal/kernels/source ../engine/potential/manybody
 //go:generate translate layout ../../gpu/internal/kernels/source ../../gpu/internal/kernels/layout
 //go:generate go run ../../gpu/internal/kernels/gen launchers ../../gpu/internal/gpudevice/launchers.go
+//go:generate go run -tags purego ../../gpu/internal/cpu/kernel/gen/triplets ../../gpu/internal/cpu/kernel
 //go:generate go run ./gen ../../docs
 //go:generate ../../scripts/build-ptx
 

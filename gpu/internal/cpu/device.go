@@ -59,7 +59,7 @@ type block struct {
 	list, border  storedList       // the second has the clusters that need other ranks' ghosts, under Model.Overlap
 	keys          []termsKey       // that the lists' segments refer to
 	terms         [][]kernel.Terms // by part, for those keys
-	near          near
+	near          kernel.Neighbors
 	stageForces   *kernel.Results // what the force stages, or the interior's call, have found so far
 	tallies, sums atom.Sums
 	moved         bool

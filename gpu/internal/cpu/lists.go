@@ -97,7 +97,9 @@ func (d *Device) listBlock(l *lister, block int) {
 	}
 	d.store(l, &b.list, &l.drafts[0])
 	d.store(l, &b.border, &l.drafts[1])
-	b.near.slots = stored(&d.arena, l.near)
+	if d.bonded {
+		b.near.Slots = stored(&d.arena, append(l.near, make([]int32, kernel.ScreenOverrun)...))
+	}
 	b.keys = append(b.keys[:0], l.keys...)
 	d.fillTerms(b)
 }

@@ -2,32 +2,26 @@ package cpu
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/potential"
 	"github.com/mdsync/mdsync/internal/engine/potential/manybody"
-	"github.com/mdsync/mdsync/md"
 )
-
-// near is a block's lists as many-body parts need them: each atom's by itself.
-type near struct {
-	starts []int32 // for each atom, and one more
-	slots  []int32
-}
 
 // bonder is one thread's scratch space for many-body parts.
 type bonder struct {
-	bonds [kernel.Lanes][]manybody.Bond
-	batch *kernel.Batch
+	screen kernel.Screen
+	bonds  [kernel.Lanes][]manybody.Bond
+	batch  *kernel.Batch
+	tripletScratch
 }
 
 // listBonds takes a cluster's atoms' own lists from the entries that were found for all of them.
-func (d *Device) listBonds(l *lister, n *near, slot, members int, found []uint32) {
+func (d *Device) listBonds(l *lister, n *kernel.Neighbors, slot, members int, found []uint32) {
 	x, types := d.atoms.X(), d.atoms.Type()
 	if slot%kernel.BlockAtoms == 0 {
-		n.starts = append(n.starts[:0], 0)
+		n.Starts = append(n.Starts[:0], 0)
 	}
 	for lane := range members {
 		own, reaches2 := x[slot+lane], d.bondReaches2[int(types[slot+lane])*len(d.model.Masses):]
@@ -41,58 +35,53 @@ func (d *Device) listBonds(l *lister, n *near, slot, members int, found []uint32
 				l.near = append(l.near, int32(other))
 			}
 		}
-		n.starts = append(n.starts, int32(len(l.near)))
+		n.Starts = append(n.Starts, int32(len(l.near)))
 	}
 }
 
+// screenBlock leaves the neighbours that are within the present part's longest cutoff in the worker's screen.
+func (d *Device) screenBlock(w *worker, block int) {
+	s, listed := &w.screen, d.blocks[block].near
+	s.X, s.First, s.Listed = d.atoms.X(), block*kernel.BlockAtoms, listed
+	s.Cutoff2 = d.parts[d.stage.Part].longest2
+	s.Kept.Starts, s.Kept.Slots = resized(s.Kept.Starts, len(listed.Starts)), resized(s.Kept.Slots, len(listed.Slots))
+	d.family.Screen(s)
+}
+
 // findBonds returns an atom's, in space that it reuses.
-func (d *Device) findBonds(i int, form *potential.ManyBody, reuse []manybody.Bond) []manybody.Bond {
-	n := &d.blocks[i/kernel.BlockAtoms].near
-	x := d.atoms.X()
-	types := d.atoms.Type()
-	ids := d.atoms.ID()
-	listed := n.slots[n.starts[i%kernel.BlockAtoms]:n.starts[i%kernel.BlockAtoms+1]]
-	cutoffs2 := d.parts[d.stage.Part].cutoffs2[int(types[i])*len(d.model.Masses):]
-	own, sharing, closest2 := resized(reuse, len(listed))[:0], d.pass.Sharing(), form.Closest2()
-	for ; len(listed) > 0; listed = listed[min(64, len(listed)):] {
-		for inside := within(&x[i], listed[:min(64, len(listed))],
-			x, types, cutoffs2); inside != 0; inside &= inside - 1 {
-			j := listed[bits.TrailingZeros64(inside)]
-			to := manybody.Vector{X: x[j][0] - x[i][0], Y: x[j][1] - x[i][1], Z: x[j][2] - x[i][2]}
-			if r2 := float64(to.X*to.X) + float64(to.Y*to.Y) + float64(to.Z*to.Z); r2 >= closest2 {
-				own = own[:len(own)+1]
-				b := &own[len(own)-1]
-				b.Slot, b.ID, b.Element = j, ids[j], form.Element[types[j]]
-				b.Begin(to, r2, sharing)
-			}
+func (d *Device) findBonds(w *worker, i int, form *potential.ManyBody, reuse []manybody.Bond) []manybody.Bond {
+	x, types, ids := d.atoms.X(), d.atoms.Type(), d.atoms.ID()
+	near, cutoffs2 := w.screen.Kept.Of(i%kernel.BlockAtoms), d.parts[d.stage.Part].cutoffs2[int(types[i])*len(d.model.Masses):]
+	own, sharing, closest2 := resized(reuse, len(near))[:0], d.pass.Sharing(), form.Closest2()
+	for _, j := range near {
+		to := manybody.Vector{X: x[j][0] - x[i][0], Y: x[j][1] - x[i][1], Z: x[j][2] - x[i][2]}
+		if r2 := float64(to.X*to.X) + float64(to.Y*to.Y) + float64(to.Z*to.Z); r2 >= closest2 && r2 < cutoffs2[types[j]] {
+			own = own[:len(own)+1]
+			b := &own[len(own)-1]
+			b.Slot, b.Element, b.Reversed = j, form.Element[types[j]], manybody.Reversed(ids[i], ids[j])
+			b.Begin(to, r2, sharing)
 		}
 	}
 	return own
 }
 
-// within returns a bit for each of up to 64 neighbours: the sign of its excess, so that nothing branches or is stored.
-func within(centre *md.Vec, listed []int32, x []md.Vec, types []int32, cutoffs2 []float64) (inside uint64) {
-	ownX, ownY, ownZ := centre[0], centre[1], centre[2]
-	for _, j := range listed {
-		other := &x[j]
-		dx, dy, dz := other[0]-ownX, other[1]-ownY, other[2]-ownZ
-		inside = inside>>1 | math.Float64bits(float64(dx*dx)+float64(dy*dy)+float64(dz*dz)-cutoffs2[types[j]])&(1<<63)
-	}
-	return inside >> (64 - len(listed))
-}
-
 func (d *Device) bondBlock(w *worker, block int) {
 	form := d.parts[d.stage.Part].form.(*potential.ManyBody)
+	d.screenBlock(w, block)
 	if form.SNAP != nil {
 		d.snapBlock(w, block, form)
 		return
 	}
-	types, ids := d.atoms.Type(), d.atoms.ID()
+	if run := d.parts[d.stage.Part].triplets; run != nil {
+		d.tripletBlock(w, block, form, run)
+		return
+	}
+	types := d.atoms.Type()
 	for i, end := blockRange(block, d.owned); i < end; i++ {
 		if element := form.Element[types[i]]; element != potential.NoElement {
-			w.bonds[0] = d.findBonds(i, form, w.bonds[0])
+			w.bonds[0] = d.findBonds(w, i, form, w.bonds[0])
 			d.book(i, form.Triplets.Energy(manybody.Centre{
-				ID: ids[i], Element: element, Elements: form.Elements, Sharing: d.pass.Sharing(),
+				Element: element, Elements: form.Elements, Sharing: d.pass.Sharing(),
 			}, w.bonds[0]), w.bonds[0])
 		}
 	}
@@ -100,19 +89,25 @@ func (d *Device) bondBlock(w *worker, block int) {
 
 // book adds what a kernel found for one centre.
 func (d *Device) book(i int, energy float64, own []manybody.Bond) {
-	stageForces, k := d.blocks[i/kernel.BlockAtoms].stageForces, i%kernel.BlockAtoms
-	pulled, force := manybody.Pulled(own), &stageForces.Force[k]
-	if !d.addToNeighbors(i, own) {
-		pulled.X, energy = math.NaN(), math.NaN()
-	}
+	results, atom := d.blocks[i/kernel.BlockAtoms].stageForces, i%kernel.BlockAtoms
+	pulled, force := manybody.Pulled(own), &results.Force[atom]
 	force[0], force[1], force[2] = force[0]+pulled.X, force[1]+pulled.Y, force[2]+pulled.Z
-	if d.pass.Tally() == device.NoTally {
-		return
+	if d.pass.Tally() != device.NoTally {
+		addTally(results, atom, manybody.Total(energy, own))
 	}
-	total := manybody.Total(energy, own)
-	stageForces.Scalar[k] += total.Energy
-	for row, value := range [6]float64{total.XX + total.YY +
-		total.ZZ, total.YY, total.ZZ, total.XY, total.XZ, total.YZ} {
-		stageForces.Virial[row][k] += value
+	if !d.addToNeighbors(i, own) {
+		spoil(results, atom)
 	}
+}
+
+func addTally(results *kernel.Results, atom int, t manybody.Tally) {
+	results.Scalar[atom] += t.Energy
+	for row, value := range [6]float64{t.XX + t.YY + t.ZZ, t.YY, t.ZZ, t.XY, t.XZ, t.YZ} {
+		results.Virial[row][atom] += value
+	}
+}
+
+// spoil marks a centre whose bonds' forces do not fit in the reverse forces.
+func spoil(results *kernel.Results, atom int) {
+	results.Force[atom][0], results.Scalar[atom] = math.NaN(), math.NaN()
 }

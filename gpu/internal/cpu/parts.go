@@ -18,8 +18,11 @@ type part struct {
 	// towards the neighbour, and the halves suit lists that hold each pair twice.
 	lane func(t *kernel.Terms, lane int, own, other int32)
 
-	// A many-body part has this in their place.
-	cutoffs2 []float64 // at own type × len(Masses) + other type
+	// A many-body part has these in their place.
+	triplets      func(*kernel.Centres) // nil if its style has no vector form
+	cutoffs2      []float64             // at own type × len(Masses) + other type
+	longest2      float64
+	everyPairActs bool
 }
 
 // loadParts keeps the tables of the last run if it can.
@@ -65,6 +68,13 @@ func (d *Device) loadParts(samePrecision bool) {
 			}
 		case *potential.ManyBody:
 			p.cutoffs2 = d.model.PartCutoffs2(k)
+			p.longest2, p.everyPairActs = slices.Max(p.cutoffs2), true
+			for row := range slices.Chunk(p.cutoffs2[len(d.model.Masses):], len(d.model.Masses)) {
+				p.everyPairActs = p.everyPairActs && !slices.Contains(row[1:], 0)
+			}
+			if form.Triplets != nil {
+				p.triplets = d.family.Triplets[form.Triplets.Kernel()]
+			}
 		}
 	}
 }

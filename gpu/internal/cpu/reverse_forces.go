@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync/atomic"
 
+	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/potential/manybody"
@@ -50,6 +51,19 @@ func (d *Device) addForce(slot int, x, y, z int64) {
 	}
 }
 
+// addForces is addForce for some lanes.
+func (d *Device) addForces(slots []int64, forces *[3][kernel.CentreLanes]int64) {
+	rows, words, alone := d.rows, d.words, len(d.workers) == 1
+	for lane, slot := range slots[:min(len(slots), kernel.CentreLanes)] {
+		if !alone {
+			d.addForce(int(slot), forces[0][lane], forces[1][lane], forces[2][lane])
+			continue
+		}
+		row := (*[3]int64)(rows[int(slot)*words:])
+		row[0], row[1], row[2] = row[0]+forces[0][lane], row[1]+forces[1][lane], row[2]+forces[2][lane]
+	}
+}
+
 // addToNeighbors moves each bond's force, and its share, from the centre to the neighbour.
 // It reports whether all of them fit.
 func (d *Device) addToNeighbors(centre int, own []manybody.Bond) bool {
@@ -64,17 +78,16 @@ func (d *Device) addToNeighbors(centre int, own []manybody.Bond) bool {
 		z += dz
 		size = size + math.Abs(b.Force.X) + math.Abs(b.Force.Y) + math.Abs(b.Force.Z)
 		if d.words > 3 {
-			d.share(centre, b)
+			d.share(centre, int(b.Slot), b.Share)
 		}
 	}
 	d.addForce(centre, -x, -y, -z)
 	return size*d.perUnit < device.LargestReverseForce
 }
 
-func (d *Device) share(centre int, b *manybody.Bond) {
-	s := &b.Share
+func (d *Device) share(centre, neighbor int, s manybody.Tally) {
 	for k, value := range [7]float64{s.Energy, s.XX, s.YY, s.ZZ, s.XY, s.XZ, s.YZ} {
-		d.addTo(int(b.Slot)*d.words+3+k, int64(value*d.perUnit))
+		d.addTo(neighbor*d.words+3+k, int64(value*d.perUnit))
 		d.addTo(centre*d.words+3+k, -int64(value*d.perUnit))
 	}
 }

@@ -39,7 +39,7 @@ func (d *Device) snapBatch(w *worker, atoms []int, form *potential.ManyBody, ele
 	snap, batch, kernels := form.SNAP, w.batch, &d.family.SNAP
 	terms, rounds := snap.Terms[element*form.Elements:], 0
 	for lane, i := range atoms {
-		w.bonds[lane] = d.findBonds(i, form, w.bonds[lane])
+		w.bonds[lane] = d.findBonds(w, i, form, w.bonds[lane])
 		for k := range w.bonds[lane] {
 			b := &w.bonds[lane][k]
 			terms[b.Element].Project(b)

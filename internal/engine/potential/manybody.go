@@ -7,7 +7,9 @@ type ManyBody struct {
 	Elements int32
 	Element  []int32 // by type, from 1
 	Triplets manybody.Terms
-	SNAP     *SNAP
+	// UnevenPairs is false if it cannot matter which bonds are manybody.Reversed.
+	UnevenPairs bool
+	SNAP        *SNAP
 }
 
 // NoElement stands for a type that a many-body part leaves alone.

@@ -123,7 +123,10 @@ func (t *triplets) parts(c *Context, _ modifiers, acts func(a, b int) bool) []po
 		}
 	}
 	cutoffs := t.cutoffs(c, acts, func(_, _ int32) float64 { return longest })
-	parts := []potential.Part{t.manyBody(potential.ManyBody{Triplets: t.Terms(entries, len(t.names))}, cutoffs)}
+	form := potential.ManyBody{
+		Triplets: t.Terms(entries, len(t.names)), UnevenPairs: t.UnevenPairs(entries, len(t.names)),
+	}
+	parts := []potential.Part{t.manyBody(form, cutoffs)}
 	if t.Pair != nil {
 		parts = append(parts, t.pairPart(c, acts))
 	}

@@ -148,12 +148,14 @@ type Family struct {
 	Name          string
 	Mixed, Double Set
 	SNAP          SNAP
+	Screen        func(*Screen)
+	Triplets      map[string]func(*Centres) // by manybody.Terms.Kernel
 }
 
 // Available returns the families that this processor runs, fastest first.
 func Available() []Family {
 	return append(vectorFamilies(), Family{
-		"go", plainSet[int32, float32](packFixed), plainSet[float64, float64](packDouble), plainSNAP,
+		"go", plainSet[int32, float32](packFixed), plainSet[float64, float64](packDouble), plainSNAP, screen, nil,
 	})
 }
 

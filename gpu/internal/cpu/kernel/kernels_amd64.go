@@ -180,3 +180,6 @@ func siftAVX512(a *Sift)
 
 //go:noescape
 func kickDriftAVX2(a *KickDrift)
+
+//go:noescape
+func screenAVX2(a *Screen)

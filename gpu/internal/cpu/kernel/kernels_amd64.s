@@ -27897,3 +27897,89 @@ drifted64:
 clusterDone:
 	VZEROUPPER
 	RET
+
+// func screenAVX2(a *byte)
+// Requires: AVX, BMI2, CMOV, POPCNT
+TEXT ·screenAVX2(SB), $0-8
+	MOVQ         a+0(FP), AX
+	MOVQ         40(AX), CX
+	MOVQ         64(AX), DX
+	MOVQ         88(AX), BX
+	MOVQ         112(AX), SI
+	MOVQ         (AX), DI
+	MOVQ         24(AX), R8
+	IMUL3Q       $0x18, R8, R8
+	ADDQ         DI, R8
+	VBROADCASTSD 32(AX), Y0
+	LEAQ         ·compactions+0(SB), R9
+	MOVQ         48(AX), AX
+	MOVQ         $0x00000000, R10
+	DECQ         AX
+	MOVL         $0x00000000, (BX)
+	TESTQ        AX, AX
+	JZ           atomDone
+
+atom:
+	VBROADCASTSD (R8), Y1
+	VBROADCASTSD 8(R8), Y2
+	VBROADCASTSD 16(R8), Y3
+	MOVL         (CX), R11
+	MOVL         4(CX), R12
+	SUBQ         R11, R12
+	JZ           screened
+
+four:
+	MOVL        (DX)(R11*4), R13
+	LEAQ        (R13)(R13*2), R13
+	VMOVUPD     (DI)(R13*8), X4
+	VMOVUPD     16(DI)(R13*8), X5
+	MOVL        4(DX)(R11*4), R13
+	LEAQ        (R13)(R13*2), R13
+	VMOVUPD     (DI)(R13*8), X6
+	VMOVUPD     16(DI)(R13*8), X7
+	MOVL        8(DX)(R11*4), R13
+	LEAQ        (R13)(R13*2), R13
+	VINSERTF128 $0x01, (DI)(R13*8), Y4, Y4
+	VINSERTF128 $0x01, 16(DI)(R13*8), Y5, Y5
+	MOVL        12(DX)(R11*4), R13
+	LEAQ        (R13)(R13*2), R13
+	VINSERTF128 $0x01, (DI)(R13*8), Y6, Y6
+	VINSERTF128 $0x01, 16(DI)(R13*8), Y7, Y7
+	VUNPCKLPD   Y6, Y4, Y8
+	VSUBPD      Y1, Y8, Y8
+	VMULPD      Y8, Y8, Y8
+	VUNPCKHPD   Y6, Y4, Y4
+	VSUBPD      Y2, Y4, Y4
+	VMULPD      Y4, Y4, Y4
+	VADDPD      Y4, Y8, Y4
+	VUNPCKLPD   Y7, Y5, Y5
+	VSUBPD      Y3, Y5, Y5
+	VMULPD      Y5, Y5, Y5
+	VADDPD      Y5, Y4, Y4
+	VSUBPD      Y0, Y4, Y4
+	VMOVMSKPD   Y4, R13
+	MOVQ        $0x00000004, R14
+	CMPQ        R12, R14
+	CMOVQLT     R12, R14
+	BZHIQ       R14, R13, R13
+	IMUL3Q      $0x20, R13, R14
+	VMOVUPS     (DX)(R11*4), X4
+	VPERMILPS   (R9)(R14*1), X4, X4
+	VMOVUPS     X4, (SI)(R10*4)
+	POPCNTQ     R13, R13
+	ADDQ        R13, R10
+	ADDQ        $0x04, R11
+	SUBQ        $0x04, R12
+	JG          four
+
+screened:
+	ADDQ $0x04, CX
+	ADDQ $0x04, BX
+	ADDQ $0x18, R8
+	MOVL R10, (BX)
+	DECQ AX
+	JNZ  atom
+
+atomDone:
+	VZEROUPPER
+	RET

@@ -8,7 +8,9 @@ func vectorFamilies() (families []Family) {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA || !cpu.X86.HasBMI2 {
 		return nil
 	}
-	avx2 := Family{Name: "avx2", SNAP: SNAP{spreadAVX2, contractAVX2, respondAVX2}}
+	avx2 := Family{
+		Name: "avx2", SNAP: SNAP{spreadAVX2, contractAVX2, respondAVX2}, Screen: screenAVX2, Triplets: tripletsAVX2,
+	}
 	avx2.Mixed = Set{
 		LJ:      [3]func(*Pairs){ljMixedAVX2, ljScalarMixedAVX2, ljTensorMixedAVX2},
 		EAM:     [3]func(*Pairs){eamMixedAVX2, eamScalarMixedAVX2, eamTensorMixedAVX2},
@@ -28,7 +30,10 @@ func vectorFamilies() (families []Family) {
 		return []Family{avx2}
 	}
 	// The other kernels are bound by loads and stores, which wider vectors do not help.
-	avx512 := Family{"avx512", avx2.Mixed, avx2.Double, SNAP{spreadAVX512, contractAVX512, respondAVX512}}
+	avx512 := Family{
+		"avx512", avx2.Mixed, avx2.Double, SNAP{spreadAVX512, contractAVX512, respondAVX512}, screenAVX2,
+		tripletsAVX512,
+	}
 	avx512.Mixed.LJ = [3]func(*Pairs){ljMixedAVX512, ljScalarMixedAVX512, ljTensorMixedAVX512}
 	avx512.Mixed.EAM = [3]func(*Pairs){eamMixedAVX512, eamScalarMixedAVX512, eamTensorMixedAVX512}
 	avx512.Double.LJ = [3]func(*Pairs){ljDoubleAVX512, ljScalarDoubleAVX512, ljTensorDoubleAVX512}

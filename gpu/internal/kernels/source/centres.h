@@ -45,7 +45,7 @@ HELPER BondSlice findBonds(Count t, CHUNK_ARGUMENTS, FIND_ARGUMENTS) {
     const double r2 = manybody_Vector_dot(to, to);
     if (j == i || !(r2 < cutoffs2[type[i] * types + type[j]]) || r2 < closest2) continue;
     GLOBAL InterleavedBond *b = &ELEMENT(found, found.count++);
-    b->slot = j, b->id = id[j], b->element = element[type[j]];
+    b->slot = j, b->reversed = manybody_Reversed(id[i], id[j]), b->element = element[type[j]];
     manybody_Bond_Begin(b, to, r2, sharing);
   }
   return found;

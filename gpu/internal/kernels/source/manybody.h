@@ -48,9 +48,9 @@ typedef struct {
 typedef char PointHasItsSizeInGo[sizeof(Point) == 56 ? 1 : -1];
 
 typedef struct {
-  int slot;
-  int id;
   int element;
+  int reversed;
+  int slot;
   Vector unit;
   double r;
   double inverse;
@@ -188,11 +188,11 @@ HELPER void storePoint(GLOBAL InterleavedPoint *at, Point value) {
 }
 
 typedef struct {
-  int slot;
-  int id;
-  Word idOfOthers[warpThreads - 1];
   int element;
-  Word elementOfOthers[warpThreads - 1];
+  int reversed;
+  Word reversedOfOthers[warpThreads - 1];
+  int slot;
+  Word slotOfOthers[warpThreads - 1];
   InterleavedVector unit;
   double r;
   Word rOfOthers[warpThreads - 1];
@@ -209,13 +209,13 @@ typedef struct {
 typedef char InterleavedBondHasItsSizeInGo[sizeof(InterleavedBond) == 248 * warpThreads ? 1 : -1];
 
 HELPER Bond loadBond(GLOBAL const InterleavedBond *at) {
-  return MAKE(Bond){at->slot, at->id, at->element, loadVector(&at->unit), at->r, at->inverse, loadVector(&at->force), at->pull, loadTally(&at->share), loadRadial(&at->radial), loadAngular(&at->angular), loadPoint(&at->point)};
+  return MAKE(Bond){at->element, at->reversed, at->slot, loadVector(&at->unit), at->r, at->inverse, loadVector(&at->force), at->pull, loadTally(&at->share), loadRadial(&at->radial), loadAngular(&at->angular), loadPoint(&at->point)};
 }
 
 HELPER void storeBond(GLOBAL InterleavedBond *at, Bond value) {
-  at->slot = value.slot;
-  at->id = value.id;
   at->element = value.element;
+  at->reversed = value.reversed;
+  at->slot = value.slot;
   storeVector(&at->unit, value.unit);
   at->r = value.r;
   at->inverse = value.inverse;
@@ -228,7 +228,6 @@ HELPER void storeBond(GLOBAL InterleavedBond *at, Bond value) {
 }
 
 typedef struct {
-  int id;
   int element;
   int elements;
   bool sharing;
@@ -336,9 +335,11 @@ HELPER Vector manybody_Vector_times(Vector a_, double s_);
 HELPER double manybody_Vector_dot(Vector a_, Vector b_);
 HELPER void manybody_Tally_addVirial(GLOBAL InterleavedTally *t_, Vector d_, Vector f_);
 HELPER void manybody_Bond_Begin(GLOBAL InterleavedBond *b_, Vector d_, double r2_, bool sharing_);
+HELPER void manybody_Place(Centre centre_, BondSlice bonds_);
 HELPER void manybody_Bond_push(GLOBAL InterleavedBond *b_, double energy_, Vector force_, bool sharing_);
 HELPER void manybody_bend(GLOBAL InterleavedBond *j_, GLOBAL InterleavedBond *k_, double energy_, Angular a_, bool sharing_);
 HELPER int manybody_Centre_entry(Centre c_, int first_, int second_);
+HELPER int manybody_Reversed(int centreID_, int neighborID_);
 HELPER int manybody_Centre_pairEntry(Centre c_, GLOBAL InterleavedBond *b_);
 HELPER Vector manybody_Pulled(BondSlice bonds_);
 HELPER Tally manybody_Total(double energy_, BondSlice bonds_);
@@ -395,6 +396,14 @@ HELPER void manybody_Bond_Begin(GLOBAL InterleavedBond *b_, Vector d_, double r2
   }
 }
 
+HELPER void manybody_Place(Centre centre_, BondSlice bonds_) {
+  #pragma unroll 1
+  for (int j_ = 0, end = bonds_.count; j_ < end; j_++) {
+    GLOBAL InterleavedBond *b_ = (&ELEMENT(bonds_, j_));
+    manybody_Bond_Begin(b_, loadVector(&b_->unit), manybody_Vector_dot(loadVector(&b_->unit), loadVector(&b_->unit)), centre_.sharing);
+  }
+}
+
 HELPER void manybody_Bond_push(GLOBAL InterleavedBond *b_, double energy_, Vector force_, bool sharing_) {
   storeVector(&b_->force, manybody_Vector_plus(loadVector(&b_->force), force_));
   if (sharing_) {
@@ -426,8 +435,15 @@ HELPER int manybody_Centre_entry(Centre c_, int first_, int second_) {
   return ((((c_.element * c_.elements) + first_) * c_.elements) + second_);
 }
 
+HELPER int manybody_Reversed(int centreID_, int neighborID_) {
+  if ((((centreID_ ^ neighborID_) & 1) == 0) == (centreID_ < neighborID_)) {
+    return 0;
+  }
+  return 1;
+}
+
 HELPER int manybody_Centre_pairEntry(Centre c_, GLOBAL InterleavedBond *b_) {
-  if ((b_->element == c_.element) || ((((c_.id ^ b_->id) & 1) == 0) == (c_.id < b_->id))) {
+  if (b_->reversed == 0) {
     return manybody_Centre_entry(c_, b_->element, b_->element);
   }
   return ((((b_->element * c_.elements) + c_.element) * c_.elements) + c_.element);

@@ -10,7 +10,7 @@ KERNEL(centres)(Count threads, Count elements, ARRAY(const StyleTerm) terms, CHU
   const Count t = threadIndex(), i = first + t;
   if (t >= threads || element[type[i]] < 0) return;
   const BondSlice own = findBonds(t, CHUNK_PARAMETERS, FIND_PARAMETERS);
-  const Centre centre = {id[i], element[type[i]], (int)elements, sharing != 0};
+  const Centre centre = {element[type[i]], (int)elements, sharing != 0};
   // Go has no constant slices, so the table loses its const here. Nothing asks for its length.
   const JOIN(VARIANT, TermSlice) table = {(GLOBAL StyleTerm *)terms, 0, 1};
   book(i, JOIN(manybody_, VARIANT)(table, centre, own), own, BOOK_PARAMETERS);

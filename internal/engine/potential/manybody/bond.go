@@ -29,7 +29,7 @@ func (t *Tally) addVirial(d, f Vector) {
 
 // Centre is the atom whose bonds they are.
 type Centre struct {
-	ID, Element, Elements int32
+	Element, Elements int32
 	// Sharing asks for each bond's Share.
 	Sharing bool
 }
@@ -38,9 +38,11 @@ type Centre struct {
 //
 //mdsync:interleaved
 type Bond struct {
-	Slot, ID, Element int32
-	Unit              Vector // towards the neighbour
-	R, Inverse        float64
+	Element    int32
+	Reversed   int32 // 1 or 0: see that function
+	Slot       int32
+	Unit       Vector // towards the neighbour
+	R, Inverse float64
 
 	Force Vector // on the neighbour. The centre gets the opposite
 	// Pull is dE/dr of a plain pair term, which each end finds for itself. It can be far larger than a Force may.
@@ -63,6 +65,14 @@ func (b *Bond) Begin(d Vector, r2 float64, sharing bool) {
 	b.Pull = 0
 	if sharing {
 		b.Share = Tally{0, 0, 0, 0, 0, 0, 0}
+	}
+}
+
+// Place begins some bonds whose Unit is still the whole vector to the neighbour.
+func Place(centre Centre, bonds []Bond) {
+	for j := range len(bonds) {
+		b := &bonds[j]
+		b.Begin(b.Unit, b.Unit.dot(b.Unit), centre.Sharing)
 	}
 }
 
@@ -101,10 +111,18 @@ func (c Centre) entry(first, second int32) int32 {
 	return (c.Element*c.Elements+first)*c.Elements + second
 }
 
-// pairEntry returns the term that has a bond's pair part. A file may give the two ends different
-// ones, and LAMMPS then takes the lower id's if the ids' sum is even, and else the higher id's.
+// Reversed gives 1 if a bond's pair part is taken from the neighbour's entry, and not the centre's. A file may give
+// the two ends different ones, and LAMMPS then takes the lower id's if the ids' sum is even, and else the higher id's.
+func Reversed(centreID, neighborID int32) int32 {
+	if ((centreID^neighborID)&1 == 0) == (centreID < neighborID) {
+		return 0
+	}
+	return 1
+}
+
+// pairEntry returns the term that has a bond's pair part.
 func (c Centre) pairEntry(b *Bond) int32 {
-	if b.Element == c.Element || ((c.ID^b.ID)&1 == 0) == (c.ID < b.ID) {
+	if b.Reversed == 0 {
 		return c.entry(b.Element, b.Element)
 	}
 	return (b.Element*c.Elements+c.Element)*c.Elements + c.Element

@@ -14,6 +14,8 @@ type Style struct {
 	// Columns names an entry's values in the file's order. Of those, only Signed may be negative,
 	// and Energies are converted with the units.
 	Columns, Signed, Energies string
+	// PairColumns are those that the kernel reads from a bond's pairEntry.
+	PairColumns string
 	// Angles, if set, is the column that the setting "threebody off" makes 0.
 	Angles string
 	// Check, if set, may raise a fault for an entry. A paired one names one neighbour twice.
@@ -36,6 +38,21 @@ var Styles []Style
 func (s Style) register() Style {
 	Styles = append(Styles, s)
 	return s
+}
+
+// UnevenPairs reports whether some two elements' entries give their pair different terms.
+//
+//mdsync:host
+func (s Style) UnevenPairs(entries []Entry, n int) bool {
+	for column := range strings.FieldsSeq(s.PairColumns) {
+		for k := range n * n {
+			one, other := k/n, k%n
+			if entries[(one*n+other)*n+other][column] != entries[(other*n+one)*n+one][column] {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Terms is a style's kernel, with a term for each centre, neighbour and other neighbour, the last varying fastest.

@@ -8,7 +8,7 @@ import "math"
 //	  + Σ_angles ελ (cos θ − cos θ₀)² exp(γσ/(r − aσ)) exp(γσ/(r′ − aσ))
 var _ = Style{
 	Name: "sw", Columns: "epsilon sigma a lambda gamma costheta0 A B p q tol", Signed: "costheta0",
-	Energies: "epsilon", Angles: "lambda", Range: swRange,
+	Energies: "epsilon", PairColumns: "epsilon sigma a gamma A B p q tol", Angles: "lambda", Range: swRange,
 	// A file may give an angle two terms, by the order of its neighbours. LAMMPS takes
 	// whichever its list has first, and so depends on its ranks. We take their mean.
 	Terms: termsOf(SW, func(e, swapped Entry) SWTerm {

@@ -13,7 +13,8 @@ import (
 //	ζ = Σ_others f(r′) γ [1 + c²/d² − c²/(d² + (cos θ − cos θ₀)²)] exp((λ₃(r − r′))ᵐ)
 var _ = Style{
 	Name: "tersoff", Columns: "m gamma lambda3 c d costheta0 n beta lambda2 B R D lambda1 A",
-	Signed: "lambda3 costheta0", Energies: "A B", Range: func(e Entry) float64 { return e["R"] + e["D"] },
+	Signed: "lambda3 costheta0", Energies: "A B", PairColumns: "R D lambda1 A",
+	Range: func(e Entry) float64 { return e["R"] + e["D"] },
 	Check: func(e Entry, paired bool) {
 		switch {
 		case e["m"] != 1 && e["m"] != 3:
