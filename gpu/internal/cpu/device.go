@@ -56,7 +56,8 @@ type Device struct {
 }
 
 type block struct {
-	list, border  storedList       // the second has the clusters that need other ranks' ghosts, under Model.Overlap
+	// border has the clusters that need other ranks' ghosts, even without Model.Overlap, which so changes no sum.
+	list, border  storedList
 	keys          []termsKey       // that the lists' segments refer to
 	terms         [][]kernel.Terms // by part, for those keys
 	near          kernel.Neighbors

@@ -28,7 +28,7 @@ func (d *Device) stageBlock(worker, block int) {
 		return
 	}
 	if d.stage.First {
-		b.resultsSoFar().Clear(tally)
+		b.resultsSoFar().Clear(tally, d.pass.Sharing())
 	}
 	if d.stage.Work == potential.ManyBodyForces {
 		d.bondBlock(w, block)
@@ -42,7 +42,7 @@ func (d *Device) stageBlock(worker, block int) {
 func (d *Device) embedBlock(w *worker, block int) {
 	first, end := blockRange(block, d.owned)
 	pairs, eam := &w.pairs, d.parts[d.stage.Part].form.(*potential.EAM)
-	if !d.open(w, block, device.ScalarTally) ||
+	if !d.open(w, block, device.ScalarTally, true) ||
 		!d.runLists(w, block, d.stage.Part, d.kernels.Density, device.ScalarTally) {
 		return
 	}
@@ -77,10 +77,10 @@ func (b *block) resultsSoFar() *kernel.Results {
 }
 
 // open starts the worker's results for a block, and reports whether the pass's zone has any of it.
-func (d *Device) open(w *worker, block int, tally device.Tally) bool {
+func (d *Device) open(w *worker, block int, tally device.Tally, perAtom bool) bool {
 	switch b := &d.blocks[block]; {
 	case d.pass.Zone != device.Border:
-		w.pairs.Clear(tally)
+		w.pairs.Clear(tally, perAtom)
 	case len(b.border.Segments) == 0:
 		return false
 	default:
@@ -121,7 +121,7 @@ func (d *Device) pairBlock(w *worker, block, part int) bool {
 	if _, embeds := d.parts[part].form.(*potential.EAM); embeds && tally != device.NoTally {
 		first, end := blockRange(block, d.owned)
 		for i, energy := range d.embeddedEnergy[first:end] {
-			pairs.Scalar[i] += energy
+			pairs.AddEnergy(i, energy)
 		}
 	}
 	return true
@@ -145,7 +145,7 @@ func (d *Device) forcesBlock(worker, block int) {
 		if d.pass.Kicks > 0 {
 			pairs.Prefetch[1] = unsafe.Pointer(&d.atoms.V()[first])
 		}
-		if !d.open(w, block, tally) || !d.pairBlock(w, block, 0) {
+		if !d.open(w, block, tally, d.pass.Sharing()) || !d.pairBlock(w, block, 0) {
 			return
 		}
 	} else {

@@ -82,7 +82,7 @@ func (d *Device) listBlock(l *lister, block int) {
 			continue
 		}
 		l.draft = &l.drafts[0]
-		if d.model.Overlap && len(found) > 0 && slices.Max(found) >= firstRemote {
+		if d.ghosts > d.local && len(found) > 0 && slices.Max(found) >= firstRemote {
 			l.draft = &l.drafts[1]
 		}
 		if len(d.model.Masses) > 2 || d.model.Excluded != nil {

@@ -101,13 +101,16 @@ func (d *Device) book(i int, energy float64, own []manybody.Bond) {
 }
 
 func addTally(results *kernel.Results, atom int, t manybody.Tally) {
-	results.Scalar[atom] += t.Energy
+	results.AddEnergy(atom, t.Energy)
 	for row, value := range [6]float64{t.XX + t.YY + t.ZZ, t.YY, t.ZZ, t.XY, t.XZ, t.YZ} {
-		results.Virial[row][atom] += value
+		results.AddVirial(atom, row, value)
 	}
 }
 
 // spoil marks a centre whose bonds' forces do not fit in the reverse forces.
 func spoil(results *kernel.Results, atom int) {
-	results.Force[atom][0], results.Scalar[atom] = math.NaN(), math.NaN()
+
+	results.Force[atom][0] = math.NaN()
+	results.AddEnergy(atom, math.NaN())
+
 }

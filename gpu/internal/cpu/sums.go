@@ -20,19 +20,10 @@ func (d *Device) keepTallies(block int, pairs *kernel.Pairs) {
 		d.atoms.Virial()[first+i] = atom.Traced{w[0][i], w[1][i], w[2][i], w[3][i], w[4][i], w[5][i]}.Tensor()
 	}
 
-	*tallies = atom.Sums{Potential: total(&pairs.Scalar)}
+	*tallies = atom.Sums{Potential: pairs.Total(0)}
 	for k := range kernel.VirialRows(d.pass.Tally()) {
-		tallies.Virial[k] = total(&pairs.Virial[k])
+		tallies.Virial[k] = pairs.Total(1 + k)
 	}
-}
-
-// total relies on the zeros that follow a last block's atoms.
-func total(row *[kernel.BlockAtoms]float64) float64 {
-	var a, b, c, d float64 // four chains of additions overlap
-	for i := 0; i < len(row); i += 4 {
-		a, b, c, d = a+row[i], b+row[i+1], c+row[i+2], d+row[i+3]
-	}
-	return a + b + c + d
 }
 
 func (d *Device) Sums(atoms *device.Atoms, wanted md.Sum) device.Buffer {

@@ -106,9 +106,9 @@ func add[N number](p *Pairs, atom int, terms *Terms, batch []pair[N], tally devi
 			virial[1+c] += N(b.g * product)
 		}
 	}
-	p.Scalar[atom] += float64(float64(energy) * terms.EnergyScale[lane])
-	for c, sum := range virial {
-		p.Virial[c][atom] += float64(float64(sum) * terms.VirialScale[lane])
+	p.AddEnergy(atom, float64(float64(energy)*terms.EnergyScale[lane]))
+	for c, sum := range virial[:VirialRows(tally)] {
+		p.AddVirial(atom, c, float64(float64(sum)*terms.VirialScale[lane]))
 	}
 }
 

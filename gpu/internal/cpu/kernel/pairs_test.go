@@ -130,8 +130,9 @@ func TestPairKernelsMatchTheirTwins(t *testing.T) {
 			twins[fmt.Sprint("EAM, tally ", tally)] = [2]func(*Pairs){vector.EAM[tally], plain.EAM[tally]}
 			twins[fmt.Sprint("table, tally ", tally)] = [2]func(*Pairs){vector.Table[tally], plain.Table[tally]}
 		}
-		for range 3 {
+		for trial := range 4 {
 			start := randomPairs(t, double, random)
+			start.PerAtom = trial%2 == 0
 			for name, twin := range twins {
 				got, want := guardedStruct(t, *start), *start
 				for range 2 { // kernels add to what is there
@@ -144,6 +145,8 @@ func TestPairKernelsMatchTheirTwins(t *testing.T) {
 				near(t, name+", force", atom.View[float64](atom.Bytes(got.Force[:])),
 					atom.View[float64](atom.Bytes(want.Force[:])), tolerance)
 				near(t, name+", scalar", got.Scalar[:], want.Scalar[:], tolerance)
+				near(t, name+", totals", atom.View[float64](atom.Bytes(got.Totals[:])),
+					atom.View[float64](atom.Bytes(want.Totals[:])), tolerance)
 				for k := range want.Virial {
 					near(t, fmt.Sprint(name, ", virial ", k), got.Virial[k][:], want.Virial[k][:], tolerance)
 				}

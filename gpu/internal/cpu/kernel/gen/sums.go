@@ -11,6 +11,24 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/device"
 )
 
+func (p *pairLoop) startTotals() {
+	for k := 0; p.tally != device.NoTally && k <= kernel.VirialRows(p.tally); k++ {
+		p.totals = append(p.totals, p.slot())
+		VMOVUPS(p.zero(), p.totals[k])
+	}
+}
+
+func (p *pairLoop) flushTotals() {
+	for k, total := range p.totals {
+		addTo(field(p.args, unsafe.Offsetof(pairs.Totals)).Offset(32*k), p.fold(p.copy(total)))
+	}
+}
+
+func addTo(total Mem, quad Op) {
+	VADDPD(total, quad, quad)
+	VMOVUPD(quad, total)
+}
+
 func (p *pairLoop) startForces() {
 	p.force = []vec{p.zero(), p.zero(), p.zero()}
 	if p.tally != device.NoTally {
@@ -30,12 +48,9 @@ func (p *pairLoop) addForce(l lanes, g vec) {
 		p.addProduct(sum, g, l.get(value(axis)))
 	}
 	if p.tally == device.TensorTally {
-		component := [3][3]int{{0, 3, 4}, {1: 1, 2: 5}, {2: 2}}
-		for a := range 3 {
-			force := p.mul(g, l.get(value(a)))
-			for b := max(a, 1); b < 3; b++ {
-				p.accumulate(p.virial[component[a][b]], force, l.get(value(b)))
-			}
+		gy, gz := p.mul(g, l.get(dy)), p.mul(g, l.get(dz))
+		for k, factors := range [5][2]vec{{gy, l.get(dy)}, {gz, l.get(dz)}, {gy, l.get(dx)}, {gz, l.get(dx)}, {gy, l.get(dz)}} {
+			p.accumulate(p.virial[1+k], factors[0], factors[1])
 		}
 	}
 }
@@ -47,21 +62,25 @@ func (p *pairLoop) flush() {
 		VMULPD(field(p.terms, scale), quad, quad)
 		return quad
 	}
-	addTo := func(total Mem, quad Op) {
-		VADDPD(total, quad, quad)
-		VMOVUPD(quad, total)
+	scalars := field(p.args, unsafe.Offsetof(pairs.Scalar)).Idx(p.atom, 8)
+	if p.force == nil {
+		addTo(scalars, p.fold(p.copy(p.scalar)))
+		return
 	}
-	if p.scalar != nil {
-		scalars := field(p.args, unsafe.Offsetof(pairs.Scalar)).Idx(p.atom, 8)
-		if p.force == nil {
-			addTo(scalars, p.fold(p.copy(p.scalar)))
-			return
+	if p.tally != device.NoTally {
+		p.accumulate(p.totals[0], p.inRegister(p.scalar), p.quad(field(p.terms, unsafe.Offsetof(terms.EnergyScale))))
+		scale := p.quad(field(p.terms, unsafe.Offsetof(terms.VirialScale)))
+		for k, sum := range p.virial {
+			p.accumulate(p.totals[1+k], p.inRegister(sum), scale)
 		}
+		CMPB(field(p.args, unsafe.Offsetof(pairs.PerAtom)), U8(0))
+		JEQ(LabelRef("tallied"))
 		addTo(scalars, scaled(p.scalar, unsafe.Offsetof(terms.EnergyScale)))
-	}
-	for k, sum := range p.virial {
-		addTo(field(p.args, unsafe.Offsetof(pairs.Virial)).Offset(8*kernel.BlockAtoms*k).Idx(p.atom, 8),
-			scaled(sum, unsafe.Offsetof(terms.VirialScale)))
+		for k, sum := range p.virial {
+			addTo(field(p.args, unsafe.Offsetof(pairs.Virial)).Offset(8*kernel.BlockAtoms*k).Idx(p.atom, 8),
+				scaled(sum, unsafe.Offsetof(terms.VirialScale)))
+		}
+		Label("tallied")
 	}
 
 	// Interleave x, y and z. Fixed registers, since VBLENDPD cannot reach the upper sixteen.
