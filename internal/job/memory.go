@@ -71,7 +71,11 @@ func (s *Site) deviceBytes(system *system.System, model *device.Model, owned flo
 	if s.device.Kind != "cpu" {
 		return slots*(perSlot+100) + 6*pairs + scratch
 	}
-	return slots*perSlot + perPair*pairs
+	kept := 0.0
+	if model.Has(potential.Densities) && pairs*float64(model.PositionBytes())/2 < device.KeptLookups {
+		kept = min(pairs*float64(model.PositionBytes()), device.KeptLookups)
+	}
+	return slots*perSlot + perPair*pairs + kept
 }
 
 // fits refuses a run that cannot be had here. It is called again whenever a list build finds the box changed.

@@ -27,6 +27,7 @@ type Device struct {
 	halfKicks      []float64
 	parts          []part
 	bondReaches2   []float64
+	keeping        int  // the columns of a kernel.Kept
 	bonded, paired bool // whether any part needs each atom's own list, and the clusters' lists
 
 	// The current operation, kept here so that a step allocates no closure.

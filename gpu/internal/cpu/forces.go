@@ -43,7 +43,7 @@ func (d *Device) embedBlock(w *worker, block int) {
 	first, end := blockRange(block, d.owned)
 	pairs, eam := &w.pairs, d.parts[d.stage.Part].form.(*potential.EAM)
 	if !d.open(w, block, device.ScalarTally, true) ||
-		!d.runLists(w, block, d.stage.Part, d.kernels.Density, device.ScalarTally) {
+		!d.runLists(w, block, d.stage.Part, (*Device).densityKernel, device.ScalarTally) {
 		return
 	}
 	types, slopes := d.atoms.Type(), d.atoms.Embedding()
@@ -89,16 +89,18 @@ func (d *Device) open(w *worker, block int, tally device.Tally, perAtom bool) bo
 	return true
 }
 
+type kernelChoice func(d *Device, list *storedList, part int) func(*kernel.Pairs)
+
 // runLists applies a kernel to the pass's zone of a block, and reports whether that completes the block.
 // If not, it keeps the results.
-func (d *Device) runLists(w *worker, block, part int, run func(*kernel.Pairs), tally device.Tally) bool {
+func (d *Device) runLists(w *worker, block, part int, choose kernelChoice, tally device.Tally) bool {
 	pairs, b := &w.pairs, &d.blocks[block]
 	pairs.Terms, pairs.Tables = b.terms[part], d.parts[part].tables
 	pairs.Positions, pairs.Own = unsafe.Pointer(&d.positions[0]), d.position(d.positions, block*kernel.BlockAtoms)
 	pairs.Prefetch[3] = d.nextShort(block)
 	if d.pass.Zone != device.Border {
 		d.load(w, &b.list)
-		run(pairs)
+		choose(d, &b.list, part)(pairs)
 	}
 	if len(b.border.Segments) == 0 {
 		return true
@@ -108,14 +110,14 @@ func (d *Device) runLists(w *worker, block, part int, run func(*kernel.Pairs), t
 		return false
 	}
 	d.load(w, &b.border)
-	run(pairs)
+	choose(d, &b.border, part)(pairs)
 	return true
 }
 
 // pairBlock adds one part to the worker's results, and reports whether the block is complete.
 func (d *Device) pairBlock(w *worker, block, part int) bool {
 	pairs, tally := &w.pairs, d.pass.Tally()
-	if !d.runLists(w, block, part, d.parts[part].kernels[tally], tally) {
+	if !d.runLists(w, block, part, (*Device).forceKernel, tally) {
 		return false
 	}
 	if _, embeds := d.parts[part].form.(*potential.EAM); embeds && tally != device.NoTally {

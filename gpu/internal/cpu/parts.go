@@ -31,7 +31,7 @@ func (d *Device) loadParts(samePrecision bool) {
 	rows := func(exact []potential.Row) unsafe.Pointer {
 		return unsafe.Pointer(&potential.RowBytes(exact, d.model.Double)[0])
 	}
-	d.parts = make([]part, len(d.model.Parts))
+	d.parts, d.keeping = make([]part, len(d.model.Parts)), 0
 	for k := range d.parts {
 		p := &d.parts[k]
 		p.form = d.model.Parts[k].Form
@@ -50,6 +50,7 @@ func (d *Device) loadParts(samePrecision bool) {
 			if p.tables.Rows == nil {
 				p.tables.Rows = rows(form.Rows)
 			}
+			d.keeping = d.keptColumns(form)
 			p.tables.PerDr, p.tables.LastRow = quantum/form.Dr, float64(form.RRows-1)
 			p.kernels, p.lane = d.kernels.EAM, func(t *kernel.Terms, lane int, own, other int32) {
 				t.Incoming[lane], t.Outgoing[lane], t.RPhi[lane] =

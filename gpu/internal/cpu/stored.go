@@ -14,6 +14,7 @@ const shortFrom = 1 << 19
 type storedList struct {
 	kernel.List
 	short kernel.Short
+	kept  kernel.Kept
 }
 
 func (d *Device) store(l *lister, list *storedList, draft *kernel.List) {
@@ -33,6 +34,7 @@ func (d *Device) store(l *lister, list *storedList, draft *kernel.List) {
 
 // rescale follows a change of precision. Entries are offsets, and a position in double takes twice the space.
 func (list *storedList) rescale(double bool) {
+	list.kept = kernel.Kept{} // it has no room for the other precision
 	for k, entry := range list.Entries {
 		if double {
 			list.Entries[k] = entry * 2
@@ -44,7 +46,7 @@ func (list *storedList) rescale(double bool) {
 
 // load gives a list to a worker's kernels.
 func (d *Device) load(w *worker, list *storedList) {
-	w.pairs.List = list.List
+	w.pairs.List, w.pairs.Kept = list.List, list.kept
 	if list.short.Entries != nil {
 		w.widened = resized(w.widened, len(list.short.Entries)+kernel.Overrun)
 		d.kernels.Widen(&list.short, w.widened)

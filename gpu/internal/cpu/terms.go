@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
+	"github.com/mdsync/mdsync/md"
 )
 
 // termsKey is the types of a cluster's atoms, and of its neighbours in one segment.
@@ -28,6 +29,7 @@ func (d *Device) setTerms(t *kernel.Terms, part int, key termsKey) {
 	for lane, own := range key.own {
 		t.Cutoff2[lane] = d.squared(d.model.PartCutoff(part, own, key.other))
 		d.parts[part].lane(t, lane, own, key.other)
+		t.ForceScales[lane] = md.Vec{t.ForceScale[lane], t.ForceScale[lane], t.ForceScale[lane]}
 		t.VirialScale[lane] = -0.5 * t.ForceScale[lane] * d.model.Quantum()
 	}
 	t.Symmetric = t.Incoming == t.Outgoing

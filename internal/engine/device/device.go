@@ -162,6 +162,9 @@ func (p Pass) Tally() Tally {
 	return NoTally
 }
 
+// KeptLookups is the most bytes that a rank on the CPU device keeps from EAM's first pass for its second.
+const KeptLookups = 64 << 20
+
 // Info describes an open device.
 type Info struct {
 	Kind   string `json:"kind"`

@@ -50,6 +50,7 @@ type List struct {
 type Terms struct {
 	Cutoff2, Sigma2, Offset              Quad
 	ForceScale, EnergyScale, VirialScale Quad
+	ForceScales                          [Cluster]md.Vec // ForceScale, for each axis
 	// EAM's first rows: the density that the neighbour gives, the one it gets, and r·φ.
 	Incoming, Outgoing, RPhi [Cluster]int32
 	Symmetric                bool // Incoming equals Outgoing
@@ -71,9 +72,18 @@ type Pairs struct {
 
 	Tables
 	PerQuantum float64
+	Kept       Kept
 
 	Results
 	batch [Group * MaxGroups]pair[float64] // the plain kernels' scratch space
+}
+
+// Kept is where EAM's density kernel leaves its look-ups for the force kernel. A kernel moves the pointers on.
+type Kept struct {
+	// Each has a value for every pair in the cutoff, and room for Overrun more. A pair's force is
+	// (first + F′ᵢ·second + F′ⱼ·third) times its vector. The third is nil if it equals the second.
+	Columns [3]unsafe.Pointer
+	Masks   unsafe.Pointer // 16 bits for each vector, which say where those pairs are
 }
 
 // Tables are a part's rows, in the kernel's precision.
@@ -132,6 +142,9 @@ type PackPositions struct {
 type Set struct {
 	LJ, EAM, Table [3]func(*Pairs)
 	Density        func(*Pairs)
+	// These two are nil in a set that does not keep. KeptForces has one for two columns and one for three.
+	DensityKeeping func(*Pairs)
+	KeptForces     [2]func(*Pairs)
 	Search         func(*Search) int
 	Sift           func(*Sift)
 	// Pack writes whole groups of found entries to a list's Entries, and adds their bits to its Masks.

@@ -35,6 +35,15 @@ func eamTensorMixedAVX2(a *Pairs)
 func densityMixedAVX2(a *Pairs)
 
 //go:noescape
+func densityKeepingMixedAVX2(a *Pairs)
+
+//go:noescape
+func keptForcesMixedAVX2(a *Pairs)
+
+//go:noescape
+func keptAlloyForcesMixedAVX2(a *Pairs)
+
+//go:noescape
 func widenMixedAVX2(short *Short, entries []uint32)
 
 //go:noescape
@@ -72,6 +81,15 @@ func eamTensorDoubleAVX2(a *Pairs)
 
 //go:noescape
 func densityDoubleAVX2(a *Pairs)
+
+//go:noescape
+func densityKeepingDoubleAVX2(a *Pairs)
+
+//go:noescape
+func keptForcesDoubleAVX2(a *Pairs)
+
+//go:noescape
+func keptAlloyForcesDoubleAVX2(a *Pairs)
 
 //go:noescape
 func widenDoubleAVX2(short *Short, entries []uint32)
@@ -122,6 +140,15 @@ func eamTensorMixedAVX512(a *Pairs)
 func densityMixedAVX512(a *Pairs)
 
 //go:noescape
+func densityKeepingMixedAVX512(a *Pairs)
+
+//go:noescape
+func keptForcesMixedAVX512(a *Pairs)
+
+//go:noescape
+func keptAlloyForcesMixedAVX512(a *Pairs)
+
+//go:noescape
 func widenMixedAVX512(short *Short, entries []uint32)
 
 //go:noescape
@@ -153,6 +180,15 @@ func eamTensorDoubleAVX512(a *Pairs)
 
 //go:noescape
 func densityDoubleAVX512(a *Pairs)
+
+//go:noescape
+func densityKeepingDoubleAVX512(a *Pairs)
+
+//go:noescape
+func keptForcesDoubleAVX512(a *Pairs)
+
+//go:noescape
+func keptAlloyForcesDoubleAVX512(a *Pairs)
 
 //go:noescape
 func widenDoubleAVX512(short *Short, entries []uint32)

@@ -3,6 +3,7 @@ package kernel
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"testing"
 	"unsafe"
@@ -10,6 +11,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/potential"
+	"github.com/mdsync/mdsync/md"
 )
 
 const (
@@ -107,6 +109,7 @@ func randomPairs(t *testing.T, double bool, random *rand.Rand) *Pairs {
 			for _, first := range []*[Cluster]int32{&terms.Incoming, &terms.Outgoing, &terms.RPhi} {
 				first[lane] = random.Int32N(tableRows - eamRows)
 			}
+			terms.ForceScales[lane] = md.Vec{terms.ForceScale[lane], terms.ForceScale[lane], terms.ForceScale[lane]}
 			curve := potential.Curve{Lowest: 4, First: 1 + random.Int32N(tableRows/2)}
 			terms.Scale[lane], terms.Lowest[lane], terms.Base[lane] = 0x1p-7, curve.Lowest, table.Base(curve, double)
 		}
@@ -150,6 +153,39 @@ func TestPairKernelsMatchTheirTwins(t *testing.T) {
 				for k := range want.Virial {
 					near(t, fmt.Sprint(name, ", virial ", k), got.Virial[k][:], want.Virial[k][:], tolerance)
 				}
+			}
+		}
+	})
+}
+
+func TestKeepingEAMsLookupsChangesNoBit(t *testing.T) {
+	eachSet(t, func(t *testing.T, vector, _ Set, double bool, random *rand.Rand) {
+		if vector.DensityKeeping == nil {
+			t.Skip("this set keeps nothing")
+		}
+		for k, forces := range vector.KeptForces {
+			want := randomPairs(t, double, random)
+			for term := 0; k == 0 && term < len(want.Terms); term++ {
+				want.Terms[term].Outgoing, want.Terms[term].Symmetric = want.Terms[term].Incoming, true
+			}
+			room := Overrun
+			for _, mask := range want.Masks {
+				room += bits.OnesCount16(mask)
+			}
+			kept := Kept{Masks: unsafe.Pointer(&guarded(t, random, make([]uint16, Group*len(want.Masks)), 0)[0])}
+			for column := range 2 + k {
+				values := make([]uint32, room*map[bool]int{false: 1, true: 2}[double])
+				kept.Columns[column] = unsafe.Pointer(&guarded(t, random, values, 0)[0])
+			}
+			got := guardedStruct(t, *want)
+			for _, run := range []func(*Pairs){vector.DensityKeeping, forces} {
+				got.Kept = kept
+				run(got)
+			}
+			vector.Density(want)
+			vector.EAM[device.NoTally](want)
+			if got.Results != want.Results || want.Force == ([BlockAtoms]md.Vec{}) {
+				t.Errorf("with %d columns, the first force is %v and not %v", 2+k, got.Force[0], want.Force[0])
 			}
 		}
 	})

@@ -12,16 +12,18 @@ func vectorFamilies() (families []Family) {
 		Name: "avx2", SNAP: SNAP{spreadAVX2, contractAVX2, respondAVX2}, Screen: screenAVX2, Triplets: tripletsAVX2,
 	}
 	avx2.Mixed = Set{
-		LJ:      [3]func(*Pairs){ljMixedAVX2, ljScalarMixedAVX2, ljTensorMixedAVX2},
-		EAM:     [3]func(*Pairs){eamMixedAVX2, eamScalarMixedAVX2, eamTensorMixedAVX2},
-		Table:   [3]func(*Pairs){tableMixedAVX2, tableScalarMixedAVX2, tableTensorMixedAVX2},
+		LJ:             [3]func(*Pairs){ljMixedAVX2, ljScalarMixedAVX2, ljTensorMixedAVX2},
+		EAM:            [3]func(*Pairs){eamMixedAVX2, eamScalarMixedAVX2, eamTensorMixedAVX2},
+		Table:          [3]func(*Pairs){tableMixedAVX2, tableScalarMixedAVX2, tableTensorMixedAVX2},
+		DensityKeeping: densityKeepingMixedAVX2, KeptForces: [2]func(*Pairs){keptForcesMixedAVX2, keptAlloyForcesMixedAVX2},
 		Density: densityMixedAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packMixedAVX2,
 		Narrow: narrow[int32], Widen: widenMixedAVX2, KickDrift: kickDriftAVX2, PackPositions: packPositionsMixedAVX2,
 	}
 	avx2.Double = Set{
-		LJ:      [3]func(*Pairs){ljDoubleAVX2, ljScalarDoubleAVX2, ljTensorDoubleAVX2},
-		EAM:     [3]func(*Pairs){eamDoubleAVX2, eamScalarDoubleAVX2, eamTensorDoubleAVX2},
-		Table:   [3]func(*Pairs){tableDoubleAVX2, tableScalarDoubleAVX2, tableTensorDoubleAVX2},
+		LJ:             [3]func(*Pairs){ljDoubleAVX2, ljScalarDoubleAVX2, ljTensorDoubleAVX2},
+		EAM:            [3]func(*Pairs){eamDoubleAVX2, eamScalarDoubleAVX2, eamTensorDoubleAVX2},
+		Table:          [3]func(*Pairs){tableDoubleAVX2, tableScalarDoubleAVX2, tableTensorDoubleAVX2},
+		DensityKeeping: densityKeepingDoubleAVX2, KeptForces: [2]func(*Pairs){keptForcesDoubleAVX2, keptAlloyForcesDoubleAVX2},
 		Density: densityDoubleAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packDoubleAVX2,
 		Narrow: narrow[float64], Widen: widenDoubleAVX2, KickDrift: kickDriftAVX2,
 		PackPositions: packPositionsDoubleAVX2,
@@ -41,6 +43,9 @@ func vectorFamilies() (families []Family) {
 	avx512.Mixed.Table = [3]func(*Pairs){tableMixedAVX512, tableScalarMixedAVX512, tableTensorMixedAVX512}
 	avx512.Double.Table = [3]func(*Pairs){tableDoubleAVX512, tableScalarDoubleAVX512, tableTensorDoubleAVX512}
 	avx512.Mixed.Density, avx512.Double.Density = densityMixedAVX512, densityDoubleAVX512
+	avx512.Mixed.KeptForces = [2]func(*Pairs){keptForcesMixedAVX512, keptAlloyForcesMixedAVX512}
+	avx512.Double.KeptForces = [2]func(*Pairs){keptForcesDoubleAVX512, keptAlloyForcesDoubleAVX512}
+	avx512.Mixed.DensityKeeping, avx512.Double.DensityKeeping = densityKeepingMixedAVX512, densityKeepingDoubleAVX512
 	avx512.Mixed.Sift, avx512.Double.Sift = siftAVX512, siftAVX512
 	avx512.Mixed.Widen, avx512.Double.Widen = widenMixedAVX512, widenDoubleAVX512
 	avx512.Mixed.Search, avx512.Double.Search = searchAVX512, searchAVX512
@@ -54,6 +59,12 @@ var (
 	compactions [256][8]int32 // moves the chosen lanes to the front
 	expansions  [256][8]int32 // and back
 )
+
+// forceOrders interleave a cluster's x, y and z: the two parts of 64-bit values, and then all twelve of 32 bits.
+var forceOrders = struct {
+	double [2][8]int64
+	single [16]int32
+}{[2][8]int64{{0, 4, 8, 1, 5, 9, 2, 6}, {10, 3, 7, 11}}, [16]int32{0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11}}
 
 var laneNumbers = [16]int32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
 

@@ -13,16 +13,19 @@ import (
 // tables looks up EAM's rows for the queued pairs, whose r² is in column 0.
 type tables struct {
 	*queue
-	rows                reg.GPVirtual
-	perDr, lastRow, one Op
-	wholeBias           Op // adding it leaves a whole float64's value in its low bits
+	rows                   reg.GPVirtual
+	perDr, lastRow, one    Op
+	minusPerDr, perQuantum Op
+	wholeBias              Op // adding it leaves a whole float64's value in its low bits
 }
 
 func newTables(q *queue) *tables {
+	perDr := q.broadcast(field(q.args, unsafe.Offsetof(pairs.PerDr)))
 	return &tables{
 		queue: q, one: q.hold(q.constant(1)), wholeBias: q.hold(q.constant(0x1p52)),
-		perDr:   q.hold(q.broadcast(field(q.args, unsafe.Offsetof(pairs.PerDr)))),
-		lastRow: q.hold(q.broadcast(field(q.args, unsafe.Offsetof(pairs.LastRow)))),
+		perDr: q.hold(perDr), minusPerDr: q.hold(q.sub(q.zero(), perDr)),
+		perQuantum: q.hold(q.broadcast(field(q.args, unsafe.Offsetof(pairs.PerQuantum)))),
+		lastRow:    q.hold(q.broadcast(field(q.args, unsafe.Offsetof(pairs.LastRow)))),
 	}
 }
 
@@ -78,7 +81,7 @@ func (t *tables) cubic(f lookup, l lanes) (value, slope vec) {
 }
 
 func density(set isa) {
-	t := newTables(beginQueue(set, "density", device.NoTally, []value{r2}, nil))
+	t := newTables(beginQueue(set, "density", device.NoTally, []value{r2}, nil, 0))
 	t.eachSegment(func() pipeline {
 		return t.fill(func() {
 			incoming := t.lookups(unsafe.Offsetof(terms.Incoming))
@@ -93,9 +96,52 @@ func density(set isa) {
 				},
 			})
 			t.scalar = t.zero()
-			t.handBack(func(_ lanes, column func(int) vec) { t.addScalar(column(0)) })
+			t.handBack(func(_ lanes, _ Mem, column func(int) vec) { t.addScalar(column(0)) })
 		})
 	})
+}
+
+func (t *tables) allLookups() []lookup {
+	return t.lookups(unsafe.Offsetof(terms.Incoming), unsafe.Offsetof(terms.Outgoing), unsafe.Offsetof(terms.RPhi))
+}
+
+// withInverse returns the stages whose last one also has 1/r.
+func (t *tables) withInverse(functions []lookup, last func(l lanes, place Mem)) [lead + 1]queueStage {
+	locate := func(l lanes, place Mem) {
+		t.locate(l, place, functions)
+		l.compute(inverse, t.pick(VDIVPS, VDIVPD), l.get(distance), t.inRegister(t.one))
+	}
+	return [...]queueStage{{t.root, []value{distance}}, {locate, []value{fraction, inverse}}, {last, nil}}
+}
+
+// lookedUp is what the tables give for some pairs. Their g is pair + F′ᵢ·incoming + F′ⱼ·outgoing.
+type lookedUp struct{ density, phi, pair, incoming, outgoing vec }
+
+func (t *tables) lookUp(l lanes, functions []lookup) (found lookedUp) {
+	perStep := t.mul(l.get(inverse), t.minusPerDr)
+	var slope vec
+	found.density, slope = t.cubic(functions[0], l)
+	found.incoming = t.mul(slope, perStep)
+	found.outgoing = t.copy(found.incoming)
+	CMPB(field(t.terms, unsafe.Offsetof(terms.Symmetric)), U8(0))
+	JNE(LabelRef("symmetric"))
+	_, slope = t.cubic(functions[1], l)
+	VMOVUPS(t.mul(slope, perStep), found.outgoing)
+	Label("symmetric")
+
+	rPhi, slope := t.cubic(functions[2], l)
+	perLength := t.mul(l.get(inverse), t.perQuantum)
+	found.phi = t.mul(rPhi, perLength)
+	found.pair = t.mul(t.mul(found.phi, l.get(inverse)), l.get(inverse))
+	t.addProduct(found.pair, t.mul(slope, perLength), perStep)
+	return found
+}
+
+// embeddedForce returns g. Every kernel finds it in this way, so that it cannot matter whether look-ups are kept.
+func (p *pairLoop) embeddedForce(found lookedUp, ownSlope, otherSlope Op) vec {
+	p.addProduct(found.pair, found.incoming, ownSlope)
+	p.addProduct(found.pair, found.outgoing, otherSlope)
+	return found.pair
 }
 
 func embeddedAtom(set isa, name string, tally device.Tally) {
@@ -103,23 +149,21 @@ func embeddedAtom(set isa, name string, tally device.Tally) {
 	if tally != device.NoTally {
 		recorded = append(recorded, r2)
 	}
-	t := newTables(beginQueue(set, name, tally, []value{r2, embedding}, recorded))
-	perQuantum := t.hold(t.broadcast(field(t.args, unsafe.Offsetof(pairs.PerQuantum))))
+	t := newTables(beginQueue(set, name, tally, []value{r2, embedding}, recorded, 0))
 	t.eachSegment(func() pipeline {
 		return t.fill(func() {
-			functions := t.lookups(unsafe.Offsetof(terms.Incoming),
-				unsafe.Offsetof(terms.Outgoing), unsafe.Offsetof(terms.RPhi))
-			locate := func(l lanes, place Mem) {
-				t.locate(l, place, functions)
-				l.compute(inverse, t.pick(VDIVPS, VDIVPD), l.get(distance), t.inRegister(t.one))
-			}
-			t.workThrough(t.one, [...]queueStage{
-				{t.root, []value{distance}},
-				{locate, []value{fraction, inverse}},
-				{func(l lanes, place Mem) { t.force(l, place, functions, perQuantum) }, nil},
-			})
+			functions := t.allLookups()
+			// g takes the place of r² and, for a tally, φ that of the neighbour's F′.
+			t.workThrough(t.one, t.withInverse(functions, func(l lanes, place Mem) {
+				found := t.lookUp(l, functions)
+				own := t.apply(VPERMD, t.own[3], t.copy(place))
+				VMOVUPS(t.embeddedForce(found, own, t.column(place, 1)), t.column(place, 0))
+				if tally != device.NoTally {
+					VMOVUPS(found.phi, t.column(place, 1))
+				}
+			}))
 			t.startForces()
-			t.handBack(func(l lanes, column func(int) vec) {
+			t.handBack(func(l lanes, _ Mem, column func(int) vec) {
 				g := column(0)
 				t.addForce(l, g)
 				if tally != device.NoTally {
@@ -129,28 +173,4 @@ func embeddedAtom(set isa, name string, tally device.Tally) {
 			})
 		})
 	})
-}
-
-// force puts g in the place of r² and, for a tally, φ in that of the neighbour's F′.
-func (t *tables) force(l lanes, place Mem, functions []lookup, perQuantum Op) {
-	incoming, outgoing, rPhi := functions[0], functions[1], functions[2]
-	_, densitySlope := t.cubic(incoming, l)
-	slope := t.mul(densitySlope, t.apply(VPERMD, t.own[3], t.copy(place)))
-	CMPB(field(t.terms, unsafe.Offsetof(terms.Symmetric)), U8(0))
-	JNE(LabelRef("symmetric"))
-	_, outgoingSlope := t.cubic(outgoing, l)
-	VMOVUPS(outgoingSlope, densitySlope)
-	Label("symmetric")
-	t.addProduct(slope, densitySlope, t.column(place, 1))
-	value, valueSlope := t.cubic(rPhi, l)
-
-	perLength := t.mul(l.get(inverse), perQuantum)
-	phi := t.mul(value, perLength)
-	t.addProduct(slope, valueSlope, perLength)
-	g := t.mul(phi, l.get(inverse))
-	t.pick(VFNMADD231PS, VFNMADD231PD)(t.perDr, slope, g)
-	VMOVUPS(t.mul(g, l.get(inverse)), t.column(place, 0))
-	if t.tally != device.NoTally {
-		VMOVUPS(phi, t.column(place, 1))
-	}
 }

@@ -25,6 +25,9 @@ func main() {
 			embeddedAtom(set, "eam"+name, device.Tally(tally))
 		}
 		density(set)
+		densityKeeping(set)
+		keptForces(set, "keptForces", 2)
+		keptForces(set, "keptAlloyForces", 3)
 		widen(set)
 		if set.double {
 			spread(set)

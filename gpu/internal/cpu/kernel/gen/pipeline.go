@@ -148,7 +148,9 @@ func (line pipeline) run(segmentAt Mem) {
 		}
 		PREFETCHT0(Mem{Base: line.entries, Disp: 2048}) // the processor's own stops at each page
 		ADDQ(U8(4*kernel.Group), line.entries)
-		ADDQ(U8(2), line.masks)
+		if !line.ownMasks {
+			ADDQ(U8(2), line.masks)
+		}
 	}
 	for filled := 0; entered < len(line.stages)-1; filled++ {
 		if filled == kernel.MinGroups {

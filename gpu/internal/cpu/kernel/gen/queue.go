@@ -5,6 +5,7 @@ import (
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/mdsync/mdsync/gpu/internal/cpu/kernel"
 	"github.com/mdsync/mdsync/internal/engine/device"
@@ -16,6 +17,7 @@ import (
 type queue struct {
 	*pairLoop
 	queued   []value // a column each, after that of the pairs' lanes
+	spare    int     // further columns, for results
 	recorded []value // stay in their lanes until the third loop
 	end      Mem     // of the first column
 	record   Mem     // the present vector's
@@ -27,15 +29,15 @@ const recordedMask, recordedPlace = 0, 8
 // lead is how many vectors the second loop's first stage is ahead of its last.
 const lead = 2
 
-func beginQueue(set isa, name string, tally device.Tally, queued, recorded []value) *queue {
-	q := &queue{pairLoop: &pairLoop{isa: set}, queued: queued, recorded: recorded}
+func beginQueue(set isa, name string, tally device.Tally, queued, recorded []value, spare int) *queue {
+	q := &queue{pairLoop: &pairLoop{isa: set}, queued: queued, recorded: recorded, spare: spare}
 	q.pairLoop = beginPairs(set, name, tally, q.firstRecord()+q.vectors()*q.recordBytes())
 	return q
 }
 
 func (q *queue) vectors() int     { return kernel.MaxGroups * kernel.Group / q.quads() }
 func (q *queue) columnBytes() int { return (q.vectors() + lead + 1) * q.bytes() }
-func (q *queue) firstRecord() int { return (1 + len(q.queued)) * q.columnBytes() }
+func (q *queue) firstRecord() int { return (1 + len(q.queued) + q.spare) * q.columnBytes() }
 func (q *queue) recordBytes() int { return (1 + len(q.recorded)) * q.bytes() }
 
 // column returns where a queued value is, for a place in the first column.
@@ -79,7 +81,7 @@ func (q *queue) fill(rest func()) pipeline {
 			VMOVUPS(q.apply(VPERMD, l.get(name), order), q.column(q.end, k))
 		}
 		POPCNTL(bits.As32(), bits.As32())
-		LEAQ(q.end.Idx(bits, uint8(choose(q.wide, q.laneBytes(), 4))), q.end.Base)
+		LEAQ(q.end.Idx(bits, q.bytesForAMaskBit()), q.end.Base)
 	}
 	measured := slices.Compact(slices.Sorted(slices.Values(slices.Concat([]value{inside}, q.queued, q.recorded))))
 	line := q.newPipeline(false, stage{q.fetch, choose(q.wide, []value{fetchedA, fetchedB, inside}, nil)},
@@ -118,37 +120,40 @@ func (q *queue) workThrough(padding Op, stages [lead + 1]queueStage) {
 	}
 	CMPQ(place.Base, q.end.Base)
 	JB(LabelRef("queued"))
+	SUBQ(U32(lead*q.bytes()), q.end.Base)
 }
 
-// handBack gives work each vector's recorded values, and any column in its lanes: zero for the pairs outside.
-func (q *queue) handBack(work func(l lanes, column func(k int) vec)) {
-	record := q.scratch(q.firstRecord())
-	var expansions, laneMasks Mem
-	if !q.wide {
-		expansions, laneMasks = Mem{Base: table("expansions")}, Mem{Base: table("laneMasks32")}
+// bytesForAMaskBit is for a recorded mask, in which AVX2 has two bits for a float64.
+func (s isa) bytesForAMaskBit() uint8 { return uint8(choose(s.wide, s.laneBytes(), 4)) }
+
+// spreading returns what loads queued values into the lanes of a recorded mask. The other lanes get zero.
+func (s isa) spreading(bits reg.GPVirtual) func(from Mem) vec {
+	if s.wide {
+		mask := K()
+		KMOVW(bits.As32(), mask)
+		return func(from Mem) vec {
+			v := s.copy(from)
+			choose(s.double, VEXPANDPD_Z, VEXPANDPS_Z)(v, mask, v)
+			return v
+		}
 	}
+	order := s.copy(Mem{Base: table("expansions"), Index: bits, Scale: 1})
+	mask := s.copy(Mem{Base: table("laneMasks32"), Index: bits, Scale: 1})
+	return func(from Mem) vec { return s.apply(VANDPS, mask, s.apply(VPERMD, from, order)) }
+}
+
+// handBack gives work each vector's record and its values, and any column in its lanes.
+func (q *queue) handBack(work func(l lanes, record Mem, column func(k int) vec)) {
+	record := q.scratch(q.firstRecord())
 	Label("recorded")
 	l := lanes{isa: q.isa, values: map[value]Op{}}
 	for k, name := range q.recorded {
 		l.set(name, record.Offset((1+k)*q.bytes()))
 	}
-	place := Mem{Base: load(record.Offset(recordedPlace))}
-	if q.wide {
-		mask := K()
-		KMOVW(record.Offset(recordedMask), mask)
-		work(l, func(k int) vec {
-			v := q.copy(q.column(place, k))
-			choose(q.double, VEXPANDPD_Z, VEXPANDPS_Z)(v, mask, v)
-			return v
-		})
-	} else {
-		row := GP64()
-		MOVL(record.Offset(recordedMask), row.As32())
-		order := q.copy(expansions.Idx(row, 1))
-		work(l, func(k int) vec {
-			return q.apply(VANDPS, laneMasks.Idx(row, 1), q.apply(VPERMD, q.column(place, k), order))
-		})
-	}
+	place, bits := Mem{Base: load(record.Offset(recordedPlace))}, GP64()
+	MOVL(record.Offset(recordedMask), bits.As32())
+	spread := q.spreading(bits)
+	work(l, record, func(k int) vec { return spread(q.column(place, k)) })
 	ADDQ(U32(q.recordBytes()), record.Base)
 	CMPQ(record.Base, q.record.Base)
 	JB(LabelRef("recorded"))

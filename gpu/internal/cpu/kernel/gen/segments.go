@@ -28,6 +28,7 @@ type pairLoop struct {
 	entries, masks reg.GPVirtual
 	positions      reg.GPVirtual
 	laneMasks      reg.GPVirtual
+	ownMasks       bool // the kernel does not read the list's
 	atom           reg.GPVirtual
 	entry          int           // within the group, of the vector that enters the line
 	toLastHalf     reg.GPVirtual // in shared groups, the bytes from an entry to the one that shares its place
@@ -200,6 +201,9 @@ func (p *pairLoop) fetch(l lanes) {
 		l.set(fetchedA, pairs[0])
 		l.set(fetchedB, pairs[1])
 	}
+	if p.ownMasks {
+		return
+	}
 	bits := Mem{Base: p.masks, Disp: p.entry / 2}
 	if p.wide {
 		l.set(inside, K())
@@ -228,9 +232,7 @@ func (p *pairLoop) component(l lanes, k int) vec {
 	return p.apply(choose(k%2 == 0, VUNPCKLPD, VUNPCKHPD), pair, pair)
 }
 
-// measure finds the distances, and drops the pairs beyond the cutoff.
-func (p *pairLoop) measure(l lanes) {
-	const lessThan = U8(0x11)
+func (p *pairLoop) subtract(l lanes) {
 	for axis := range 3 {
 		if p.double {
 			l.compute(value(axis), VSUBPD, p.own[axis], p.component(l, axis))
@@ -238,6 +240,12 @@ func (p *pairLoop) measure(l lanes) {
 			l.compute(value(axis), VCVTDQ2PS, p.apply(VPSUBD, p.own[axis], p.component(l, axis)))
 		}
 	}
+}
+
+// measure finds the distances, and drops the pairs beyond the cutoff.
+func (p *pairLoop) measure(l lanes) {
+	const lessThan = U8(0x11)
+	p.subtract(l)
 	l.compute(r2, p.pick(VMULPS, VMULPD), l.get(dx), l.get(dx))
 	p.addProduct(l.get(r2), l.get(dy), l.get(dy))
 	p.addProduct(l.get(r2), l.get(dz), l.get(dz))

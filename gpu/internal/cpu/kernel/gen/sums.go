@@ -83,6 +83,10 @@ func (p *pairLoop) flush() {
 		Label("tallied")
 	}
 
+	if p.wide {
+		p.flushForcesAtOnce()
+		return
+	}
 	// Interleave x, y and z. Fixed registers, since VBLENDPD cannot reach the upper sixteen.
 	rotated, mixed := [3]Op{reg.Y0, reg.Y1, reg.Y2}, reg.Y3
 	for axis, order := range [3]U8{0x6c, 0xb1, 0xc6} {
@@ -93,5 +97,33 @@ func (p *pairLoop) flush() {
 		VBLENDPD(U8(2), rotated[(k+1)%3], rotated[k], mixed)
 		VBLENDPD(U8(4), rotated[(k+2)%3], mixed, mixed)
 		addTo(field(p.args, unsafe.Offsetof(pairs.Force)).Offset(32*k).Idx(p.atom, 8), mixed)
+	}
+}
+
+// flushForcesAtOnce folds AVX-512's three sums together, which takes half the instructions.
+func (p *pairLoop) flushForcesAtOnce() {
+	x, y, z := p.force[0], p.force[1], p.force[2]
+	halves := func(a, b vec, first, second U8) vec { // adds two choices of 128-bit lanes
+		return p.add(p.apply(VSHUFF64X2, first, b, a), p.apply(VSHUFF64X2, second, b, a))
+	}
+	xy, zz := halves(x, y, 0x44, 0xee), halves(z, z, 0x44, 0xee)
+	orders, front, back := Mem{Base: table("forceOrders")}, ZMM(), YMM()
+	if p.double {
+		VMOVUPD(xy, front)
+		VPERMT2PD(zz, p.copy(orders), front)
+		VPERMT2PD(zz, p.copy(orders.Offset(64)), xy)
+		VMOVUPD(xy.AsY(), back)
+	} else {
+		xyz, upper := p.apply(VPERMPS, halves(xy, zz, 0x88, 0xdd), p.copy(orders.Offset(128))), XMM()
+		VCVTPS2PD(xyz.AsY(), front)
+		VEXTRACTF32X4(U8(2), xyz, upper)
+		VCVTPS2PD(upper, back)
+	}
+	LEAQ(Mem{Base: p.atom, Index: p.atom, Scale: 2}, p.atom)
+	forces := field(p.args, unsafe.Offsetof(pairs.Force)).Idx(p.atom, 8)
+	scales := field(p.terms, unsafe.Offsetof(terms.ForceScales))
+	for k, part := range []vec{front, back} {
+		VMULPD(scales.Offset(64*k), part, part)
+		addTo(forces.Offset(64*k), part)
 	}
 }
