@@ -72,6 +72,9 @@ type worker struct {
 	pairs         kernel.Pairs
 	kickDrift     kernel.KickDrift
 	packPositions kernel.PackPositions
+	shift         kernel.Shift
+	displacements kernel.Displacements
+	products      kernel.Products
 	widened       []uint32
 	lister
 	bonder

@@ -107,7 +107,7 @@ func (d *Device) PackHalo(atoms *device.Atoms, field md.Field) device.Buffer {
 func (d *Device) packPiece(worker, index int) {
 	p, width := &d.pieces[index], atom.Width(d.field)
 	if d.field == md.X && p.first < d.local && d.listed {
-		d.shiftPositions(p)
+		d.shiftPositions(&d.workers[worker].shift, p)
 		return
 	}
 	to := d.atoms.Get(d.field)[(d.owned+min(p.first, d.local))*width:]
@@ -147,22 +147,12 @@ func (d *Device) ghostXPiece(_, index int) {
 }
 
 // shiftPositions updates a rank's own images as pair kernels see them. Their x is seldom read.
-func (d *Device) shiftPositions(p *piece) {
-	shift := d.model.Shift(p.region)
-	if d.model.Double {
-		addShift(atom.View[[4]float64](d.positions), d.owned+p.first, p.sources, shift[0], shift[1], shift[2])
-		return
+func (d *Device) shiftPositions(s *kernel.Shift, p *piece) {
+	s.Positions, s.Ghosts, s.Sources = d.position(d.positions, 0), d.position(d.positions, d.owned+p.first), p.sources
+	for axis, length := range d.model.Shift(p.region) {
+		s.Lengths[axis], s.Quanta[axis] = length, int32(int64(math.Round(length/d.model.Quantum())))
 	}
-	quanta := func(axis int) int32 { return int32(int64(math.Round(shift[axis] / d.model.Quantum()))) }
-	addShift(atom.View[[4]int32](d.positions), d.owned+p.first, p.sources, quanta(0), quanta(1), quanta(2))
-}
-
-func addShift[C int32 | float64](positions [][4]C, first int, sources []int32, x, y, z C) {
-	ghosts := positions[first:][:len(sources)]
-	for k, i := range sources {
-		from, ghost := &positions[i], &ghosts[k]
-		ghost[0], ghost[1], ghost[2] = from[0]+x, from[1]+y, from[2]+z
-	}
+	d.kernels.Shift(s)
 }
 
 func pick[T any](to, from []T, indexes []int32) {

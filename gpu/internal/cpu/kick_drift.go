@@ -55,7 +55,7 @@ func (d *Device) packPositionsBlock(worker, block int) {
 func (d *Device) packOwnedPositions(w *worker, block int, positions []byte) {
 	first, end := blockRange(block, d.owned)
 	d.packPositions(w, positions, first, end)
-	d.blocks[block].moved = d.model.Check && anyMoved(d.atoms.X()[first:end], d.listedAt[first:end], d.allowance)
+	d.blocks[block].moved = d.model.Check && d.anyMoved(&w.displacements, first, end)
 }
 
 // packPositions shows the pair kernels where some atoms are.
@@ -64,15 +64,14 @@ func (d *Device) packPositions(w *worker, positions []byte, first, end int) {
 	d.kernels.PackPositions(&w.packPositions)
 }
 
-func anyMoved(now, then []md.Vec, limit float64) bool {
-	for i := range now {
-		x, y, z := now[i][0]-then[i][0], now[i][1]-then[i][1], now[i][2]-then[i][2]
-		// True for NaN, so that the rebuild finds the atom.
-		if !(float64(x*x)+float64(y*y)+float64(z*z) <= limit*limit) {
-			return true
-		}
+func (d *Device) anyMoved(check *kernel.Displacements, first, end int) bool {
+	whole, x := end&^(kernel.Cluster-1), d.atoms.X()
+	check.Now, check.Then, check.Limit2 = x[first:whole], d.listedAt[first:whole], d.allowance*d.allowance
+	if d.family.Moved(check) {
+		return true
 	}
-	return false
+	check.Now, check.Then = x[whole:end], d.listedAt[whole:end]
+	return kernel.AnyMoved(check)
 }
 
 func (d *Device) Moved() bool {

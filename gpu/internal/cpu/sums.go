@@ -36,7 +36,7 @@ func (d *Device) Sums(atoms *device.Atoms, wanted md.Sum) device.Buffer {
 	return atom.InHostMemory(atom.Bytes(d.sums[:]))
 }
 
-func (d *Device) sumBlock(_, block int) {
+func (d *Device) sumBlock(worker, block int) {
 	first, end := blockRange(block, d.owned)
 	sums := &d.blocks[block].sums
 	*sums = (atom.Sums{})
@@ -48,11 +48,7 @@ func (d *Device) sumBlock(_, block int) {
 	}
 	forces, velocities := d.atoms.F()[first:end], d.atoms.V()[first:end]
 	if d.wanted&md.Kinetic != 0 {
-		var types []int32
-		if len(d.model.Masses) > 2 {
-			types = d.atoms.Type()[first:end]
-		}
-		sums.Kinetic = atom.KineticTensor(velocities, types, d.model.Masses)
+		sums.Kinetic = d.kinetic(&d.workers[worker].products, first, end)
 	}
 	if d.wanted&(md.ForceNorm|md.ForceMax) != 0 {
 		for _, component := range atom.View[float64](atom.Bytes(forces)) {
@@ -67,4 +63,19 @@ func (d *Device) sumBlock(_, block int) {
 			}
 		}
 	}
+}
+
+func (d *Device) kinetic(products *kernel.Products, first, end int) md.Tensor {
+	v, masses := d.atoms.V(), d.model.Masses
+	if len(masses) > 2 {
+		return atom.KineticTensor(v[first:end], d.atoms.Type()[first:end], masses)
+	}
+	whole := end &^ (kernel.Cluster - 1)
+	products.V = v[first:whole]
+	d.family.Products(products)
+	sums := atom.KineticTensor(v[whole:end], nil, masses)
+	for k, parts := range products.Sums {
+		sums[k] += float64(masses[1] * (parts[0] + parts[1] + parts[2] + parts[3]))
+	}
+	return sums
 }

@@ -154,6 +154,7 @@ type Set struct {
 	Widen         func(short *Short, entries []uint32)
 	KickDrift     func(*KickDrift)
 	PackPositions func(*PackPositions)
+	Shift         func(*Shift)
 }
 
 // Family is the kernels of one instruction set.
@@ -161,15 +162,20 @@ type Family struct {
 	Name          string
 	Mixed, Double Set
 	SNAP          SNAP
+	Moved         func(*Displacements) bool
+	Products      func(*Products)
 	Screen        func(*Screen)
 	Triplets      map[string]func(*Centres) // by manybody.Terms.Kernel
 }
 
 // Available returns the families that this processor runs, fastest first.
-func Available() []Family {
-	return append(vectorFamilies(), Family{
-		"go", plainSet[int32, float32](packFixed), plainSet[float64, float64](packDouble), plainSNAP, screen, nil,
-	})
+func Available() []Family { return append(vectorFamilies(), plainFamily()) }
+
+func plainFamily() Family {
+	return Family{
+		Name: "go", Mixed: plainSet[int32, float32](packFixed, shiftFixed), Double: plainSet[float64, float64](packDouble, shiftDouble),
+		SNAP: plainSNAP, Moved: AnyMoved, Products: products, Screen: screen,
+	}
 }
 
 // Choose returns the named family, or the fastest for "auto".

@@ -53,6 +53,9 @@ func packPositionsMixedAVX2(a *PackPositions)
 func packMixedAVX2(found, entries []uint32, masks []uint16)
 
 //go:noescape
+func shiftMixedAVX2(a *Shift)
+
+//go:noescape
 func ljDoubleAVX2(a *Pairs)
 
 //go:noescape
@@ -108,6 +111,9 @@ func packPositionsDoubleAVX2(a *PackPositions)
 
 //go:noescape
 func packDoubleAVX2(found, entries []uint32, masks []uint16)
+
+//go:noescape
+func shiftDoubleAVX2(a *Shift)
 
 //go:noescape
 func ljMixedAVX512(a *Pairs)
@@ -216,6 +222,12 @@ func siftAVX512(a *Sift)
 
 //go:noescape
 func kickDriftAVX2(a *KickDrift)
+
+//go:noescape
+func movedAVX2(a *Displacements) bool
+
+//go:noescape
+func productsAVX2(a *Products)
 
 //go:noescape
 func screenAVX2(a *Screen)

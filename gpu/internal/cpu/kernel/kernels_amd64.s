@@ -7911,6 +7911,32 @@ groupDone:
 	VZEROUPPER
 	RET
 
+// func shiftMixedAVX2(a *byte)
+// Requires: AVX
+TEXT ·shiftMixedAVX2(SB), $0-8
+	MOVQ    a+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    8(AX), BX
+	VMOVUPS 72(AX), X0
+	MOVQ    24(AX), AX
+	TESTQ   AX, AX
+	JZ      ghostDone
+
+ghost:
+	MOVL    (DX), SI
+	SHLQ    $0x04, SI
+	VPADDD  (CX)(SI*1), X0, X1
+	VMOVUPS X1, (BX)
+	ADDQ    $0x04, DX
+	ADDQ    $0x10, BX
+	DECQ    AX
+	JNZ     ghost
+
+ghostDone:
+	VZEROUPPER
+	RET
+
 // func ljDoubleAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·ljDoubleAVX2(SB), $3648-8
@@ -19244,6 +19270,32 @@ group:
 	JNZ     group
 
 groupDone:
+	VZEROUPPER
+	RET
+
+// func shiftDoubleAVX2(a *byte)
+// Requires: AVX
+TEXT ·shiftDoubleAVX2(SB), $0-8
+	MOVQ    a+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    8(AX), BX
+	VMOVUPS 40(AX), Y0
+	MOVQ    24(AX), AX
+	TESTQ   AX, AX
+	JZ      ghostDone
+
+ghost:
+	MOVL    (DX), SI
+	SHLQ    $0x05, SI
+	VADDPD  (CX)(SI*1), Y0, Y1
+	VMOVUPS Y1, (BX)
+	ADDQ    $0x04, DX
+	ADDQ    $0x20, BX
+	DECQ    AX
+	JNZ     ghost
+
+ghostDone:
 	VZEROUPPER
 	RET
 
@@ -34619,6 +34671,101 @@ drifted64:
 	JNZ  cluster
 
 clusterDone:
+	VZEROUPPER
+	RET
+
+// func movedAVX2(a *byte) bool
+// Requires: AVX, AVX2
+TEXT ·movedAVX2(SB), $0-9
+	MOVQ         a+0(FP), AX
+	MOVQ         (AX), CX
+	MOVQ         24(AX), DX
+	VBROADCASTSD 48(AX), Y0
+	VXORPS       Y1, Y1, Y1
+	MOVQ         8(AX), AX
+	SHRQ         $0x02, AX
+	TESTQ        AX, AX
+	JZ           clusterDone
+
+cluster:
+	VMOVUPS  (CX), Y2
+	VSUBPD   (DX), Y2, Y2
+	VMULPD   Y2, Y2, Y2
+	VMOVUPS  32(CX), Y3
+	VSUBPD   32(DX), Y3, Y3
+	VMULPD   Y3, Y3, Y3
+	VMOVUPS  64(CX), Y4
+	VSUBPD   64(DX), Y4, Y4
+	VMULPD   Y4, Y4, Y4
+	VBLENDPD $0x02, Y4, Y2, Y5
+	VBLENDPD $0x04, Y3, Y5, Y5
+	VBLENDPD $0x02, Y2, Y3, Y6
+	VBLENDPD $0x04, Y4, Y6, Y6
+	VBLENDPD $0x02, Y3, Y4, Y3
+	VBLENDPD $0x04, Y2, Y3, Y3
+	VPERMPD  $0x39, Y6, Y2
+	VPERMPD  $0x4e, Y3, Y3
+	VADDPD   Y2, Y5, Y2
+	VADDPD   Y3, Y2, Y2
+	VCMPPD   $0x16, Y0, Y2, Y2
+	VORPD    Y2, Y1, Y1
+	ADDQ     $0x60, CX
+	ADDQ     $0x60, DX
+	DECQ     AX
+	JNZ      cluster
+
+clusterDone:
+	VTESTPD Y1, Y1
+	SETNE   AL
+	MOVB    AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func productsAVX2(a *byte)
+// Requires: AVX, AVX2, FMA3
+TEXT ·productsAVX2(SB), $0-8
+	MOVQ   a+0(FP), AX
+	MOVQ   (AX), CX
+	MOVQ   8(AX), DX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	SHRQ   $0x02, DX
+	TESTQ  DX, DX
+	JZ     clusterDone
+
+cluster:
+	VMOVUPS     (CX), Y6
+	VMOVUPS     32(CX), Y7
+	VMOVUPS     64(CX), Y8
+	VBLENDPD    $0x02, Y8, Y6, Y9
+	VBLENDPD    $0x04, Y7, Y9, Y9
+	VBLENDPD    $0x02, Y6, Y7, Y10
+	VBLENDPD    $0x04, Y8, Y10, Y10
+	VBLENDPD    $0x02, Y7, Y8, Y7
+	VBLENDPD    $0x04, Y6, Y7, Y7
+	VPERMPD     $0x39, Y10, Y6
+	VPERMPD     $0x4e, Y7, Y7
+	VFMADD231PD Y9, Y9, Y0
+	VFMADD231PD Y6, Y6, Y1
+	VFMADD231PD Y7, Y7, Y2
+	VFMADD231PD Y6, Y9, Y3
+	VFMADD231PD Y7, Y9, Y4
+	VFMADD231PD Y7, Y6, Y5
+	ADDQ        $0x60, CX
+	DECQ        DX
+	JNZ         cluster
+
+clusterDone:
+	VMOVUPD Y0, 24(AX)
+	VMOVUPD Y1, 56(AX)
+	VMOVUPD Y2, 88(AX)
+	VMOVUPD Y3, 120(AX)
+	VMOVUPD Y4, 152(AX)
+	VMOVUPD Y5, 184(AX)
 	VZEROUPPER
 	RET
 

@@ -16,10 +16,10 @@ type (
 	number     interface{ float32 | float64 }
 )
 
-func plainSet[C coordinate, N number](packPositions func(*PackPositions)) Set {
+func plainSet[C coordinate, N number](packPositions func(*PackPositions), shift func(*Shift)) Set {
 	set := Set{
 		Density: density[C, N], Search: search, Sift: sift, Pack: pack[C], Narrow: narrow[C], Widen: widen[C],
-		KickDrift: kickDriftPlain, PackPositions: packPositions,
+		KickDrift: kickDriftPlain, PackPositions: packPositions, Shift: shift,
 	}
 	for tally := range device.TensorTally + 1 {
 		set.LJ[tally] = func(p *Pairs) { lennardJones[C, N](p, tally) }

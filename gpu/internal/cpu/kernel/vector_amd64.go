@@ -9,7 +9,8 @@ func vectorFamilies() (families []Family) {
 		return nil
 	}
 	avx2 := Family{
-		Name: "avx2", SNAP: SNAP{spreadAVX2, contractAVX2, respondAVX2}, Screen: screenAVX2, Triplets: tripletsAVX2,
+		Name: "avx2", SNAP: SNAP{spreadAVX2, contractAVX2, respondAVX2}, Moved: movedAVX2, Products: productsAVX2,
+		Screen: screenAVX2, Triplets: tripletsAVX2,
 	}
 	avx2.Mixed = Set{
 		LJ:             [3]func(*Pairs){ljMixedAVX2, ljScalarMixedAVX2, ljTensorMixedAVX2},
@@ -18,6 +19,7 @@ func vectorFamilies() (families []Family) {
 		DensityKeeping: densityKeepingMixedAVX2, KeptForces: [2]func(*Pairs){keptForcesMixedAVX2, keptAlloyForcesMixedAVX2},
 		Density: densityMixedAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packMixedAVX2,
 		Narrow: narrow[int32], Widen: widenMixedAVX2, KickDrift: kickDriftAVX2, PackPositions: packPositionsMixedAVX2,
+		Shift: shiftMixedAVX2,
 	}
 	avx2.Double = Set{
 		LJ:             [3]func(*Pairs){ljDoubleAVX2, ljScalarDoubleAVX2, ljTensorDoubleAVX2},
@@ -26,16 +28,14 @@ func vectorFamilies() (families []Family) {
 		DensityKeeping: densityKeepingDoubleAVX2, KeptForces: [2]func(*Pairs){keptForcesDoubleAVX2, keptAlloyForcesDoubleAVX2},
 		Density: densityDoubleAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packDoubleAVX2,
 		Narrow: narrow[float64], Widen: widenDoubleAVX2, KickDrift: kickDriftAVX2,
-		PackPositions: packPositionsDoubleAVX2,
+		PackPositions: packPositionsDoubleAVX2, Shift: shiftDoubleAVX2,
 	}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ || !cpu.X86.HasAVX512VL || !cpu.X86.HasAVX512BW {
 		return []Family{avx2}
 	}
 	// The other kernels are bound by loads and stores, which wider vectors do not help.
-	avx512 := Family{
-		"avx512", avx2.Mixed, avx2.Double, SNAP{spreadAVX512, contractAVX512, respondAVX512}, screenAVX2,
-		tripletsAVX512,
-	}
+	avx512 := avx2
+	avx512.Name, avx512.SNAP, avx512.Triplets = "avx512", SNAP{spreadAVX512, contractAVX512, respondAVX512}, tripletsAVX512
 	avx512.Mixed.LJ = [3]func(*Pairs){ljMixedAVX512, ljScalarMixedAVX512, ljTensorMixedAVX512}
 	avx512.Mixed.EAM = [3]func(*Pairs){eamMixedAVX512, eamScalarMixedAVX512, eamTensorMixedAVX512}
 	avx512.Double.LJ = [3]func(*Pairs){ljDoubleAVX512, ljScalarDoubleAVX512, ljTensorDoubleAVX512}

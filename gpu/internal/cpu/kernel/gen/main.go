@@ -37,6 +37,7 @@ func main() {
 		if !set.wide {
 			packPositions(set)
 			pack(set)
+			shift(set)
 		}
 	}
 	for _, set := range []isa{{}, {wide: true}} {
@@ -44,6 +45,8 @@ func main() {
 		sift(set)
 	}
 	kickDrift()
+	moved()
+	products()
 	screen()
 	Generate()
 
