@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,11 +15,12 @@ type task func(worker, piece int)
 type pool struct {
 	// gate is locked except while pieces are on offer. The caller thus waits only
 	// for helpers that joined, not for one that the system has descheduled.
-	gate   sync.RWMutex
-	round  atomic.Int64
-	work   task
-	shares []share
-	wake   chan struct{}
+	gate    sync.RWMutex
+	work    task
+	shares  []share // of the workers in use
+	helpers []helper
+	// A helper that loses its core in the middle of a piece holds up all. One fewer is then used until this time.
+	restUntil time.Time
 }
 
 type share struct {
@@ -29,20 +29,36 @@ type share struct {
 	_    [112]byte // a cache line of its own
 }
 
-const spinTime = 2 * time.Millisecond
+type helper struct {
+	called atomic.Bool
+	wake   chan struct{}
+	_      [112]byte
+}
+
+// spinTime is how long a thread polls before it sleeps. Waking takes about as long.
+// A longer poll would keep the core from a thread that has lost its own to another process.
+const spinTime = 100 * time.Microsecond
 
 func newPool(threads int, start func()) *pool {
-	p := &pool{shares: make([]share, threads), wake: make(chan struct{}, threads-1)}
+	p := &pool{shares: make([]share, threads), helpers: make([]helper, threads-1)}
 	p.gate.Lock()
-	for worker := 1; worker < threads; worker++ {
-		go p.help(worker, start)
+	for k := range p.helpers {
+		p.helpers[k].wake = make(chan struct{}, 1)
+		go p.help(k+1, start)
 	}
 	return p
 }
 
-func (p *pool) close() { close(p.wake) }
+func (p *pool) close() {
+	for k := range p.helpers {
+		close(p.helpers[k].wake)
+	}
+}
 
 func (p *pool) run(pieces int, work task) {
+	if len(p.shares) < cap(p.shares) && time.Now().After(p.restUntil) {
+		p.shares, p.restUntil = p.shares[:len(p.shares)+1], time.Now().Add(10*time.Millisecond)
+	}
 	threads := len(p.shares)
 	if threads == 1 || pieces < 4 {
 		for piece := range pieces {
@@ -56,43 +72,57 @@ func (p *pool) run(pieces int, work task) {
 		p.shares[k].end = int64(pieces * (k + 1) / threads)
 	}
 	p.gate.Unlock()
-	p.round.Add(1)
-	for len(p.wake) < cap(p.wake) {
-		p.wake <- struct{}{}
-	}
-	p.drain(0)
-	for polls := 1; !p.gate.TryLock(); polls++ {
-		if polls%4096 == 0 {
-			runtime.Gosched()
+	for k := range threads - 1 {
+		p.helpers[k].called.Store(true)
+		if len(p.helpers[k].wake) == 0 {
+			p.helpers[k].wake <- struct{}{}
 		}
+	}
+	start := time.Now()
+	done := p.drain(0)
+	p.closeGate(time.Since(start) / time.Duration(max(done, 1)))
+}
+
+// closeGate waits for the helpers' last pieces.
+func (p *pool) closeGate(usualPiece time.Duration) {
+	start := time.Now()
+	for !p.gate.TryLock() {
+		if time.Since(start) > spinTime {
+			p.gate.Lock()
+			break
+		}
+	}
+	// The rest is long enough that trying again costs a few percent, and short enough that a lone delay does too.
+	if waited := time.Since(start); waited > 4*usualPiece+time.Millisecond {
+		p.shares, p.restUntil = p.shares[:len(p.shares)-1], time.Now().Add(min(40*waited, time.Second/4))
 	}
 }
 
-func (p *pool) drain(worker int) {
+func (p *pool) drain(worker int) (done int) {
 	for k := range p.shares {
 		s := &p.shares[(worker+k)%len(p.shares)]
 		for piece := s.next.Add(1) - 1; piece < s.end; piece = s.next.Add(1) - 1 {
 			p.work(worker, int(piece))
+			done++
 		}
 	}
+	return done
 }
 
 func (p *pool) help(worker int, start func()) {
 	if start != nil {
 		start()
 	}
-	var seen int64
-	for range p.wake {
-		for idle, polls := time.Now(), 1; time.Since(idle) < spinTime; polls++ {
-			if round := p.round.Load(); round != seen {
-				seen = round
+	own := &p.helpers[worker-1]
+	for range own.wake {
+		for idle := time.Now(); time.Since(idle) < spinTime; {
+			if own.called.Load() {
+				own.called.Store(false)
 				if p.gate.TryRLock() {
 					p.drain(worker)
 					p.gate.RUnlock()
 				}
 				idle = time.Now()
-			} else if polls%64 == 0 {
-				runtime.Gosched()
 			}
 		}
 	}

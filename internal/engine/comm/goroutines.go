@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/mdsync/mdsync/internal/engine/profile"
 )
@@ -28,11 +29,15 @@ func (g Goroutines) Launch(body func(Comm) error) error {
 	shared := &hub{inboxes: make([]inbox, g), reductions: map[reductionKey]*reduction{}}
 	profile.AddRanks(int(g))
 	defer profile.AddRanks(-int(g))
+	for rank := range shared.inboxes {
+		shared.inboxes[rank].news = make(chan struct{}, 1)
+	}
 	var ranks sync.WaitGroup
 	for rank := range int(g) {
 		ranks.Go(func() {
 			if err := body(&member{hub: shared, rank: rank}); err != nil {
 				shared.failure.CompareAndSwap(nil, &err)
+				shared.wakeAll()
 			}
 		})
 	}
@@ -59,6 +64,12 @@ func (h *hub) Failure() error {
 	return nil
 }
 
+func (h *hub) wakeAll() {
+	for rank := range h.inboxes {
+		h.inboxes[rank].wake()
+	}
+}
+
 type member struct {
 	*hub
 	rank    int
@@ -68,10 +79,26 @@ type member struct {
 func (m *member) Rank() int               { return m.rank }
 func (m *member) Local() (rank, size int) { return m.rank, m.Size() }
 
+// sleep returns once any of this rank's requests may have moved on, or after a time at most.
+func (m *member) sleep(longest time.Duration) {
+	select {
+	case <-m.inboxes[m.rank].news:
+	case <-time.After(longest):
+	}
+}
+
 // inbox holds, for each sender and tag, the sends or the receives that have no partner yet.
 type inbox struct {
 	lock    sync.Mutex
 	waiting map[route][]*message
+	news    chan struct{} // holds a token if anything has happened since its rank last slept
+}
+
+func (b *inbox) wake() {
+	select {
+	case b.news <- struct{}{}:
+	default:
+	}
 }
 
 type route struct {
@@ -80,10 +107,10 @@ type route struct {
 }
 
 type message struct {
-	data    []byte
-	sending bool
-	source  atomic.Pointer[message] // a receive's matching send
-	done    atomic.Bool
+	data   []byte
+	sender *inbox                  // nil in a receive
+	source atomic.Pointer[message] // a receive's matching send
+	done   atomic.Bool
 }
 
 // Done makes the copy on the receiver's goroutine, so that ranks share the work.
@@ -94,13 +121,15 @@ func (m *message) Done() bool {
 		}
 		copy(m.data, source.data)
 		source.done.Store(true)
+		source.sender.wake()
 		m.done.Store(true)
 	}
 	return m.done.Load()
 }
 
 func (m *member) Send(peer int, tag Tag, data []byte) Request {
-	return m.inboxes[peer].post(route{m.rank, tag}, &message{data: data, sending: true})
+	defer m.inboxes[peer].wake()
+	return m.inboxes[peer].post(route{m.rank, tag}, &message{data: data, sender: &m.inboxes[m.rank]})
 }
 
 func (m *member) Recv(peer int, tag Tag, data []byte) Request {
@@ -115,10 +144,10 @@ func (b *inbox) post(r route, posted *message) Request {
 	}
 	queue := b.waiting[r]
 	switch {
-	case len(queue) == 0 || queue[0].sending == posted.sending:
+	case len(queue) == 0 || (queue[0].sender == nil) == (posted.sender == nil):
 		b.waiting[r] = append(queue, posted)
 		return posted
-	case posted.sending:
+	case posted.sender != nil:
 		queue[0].source.Store(posted)
 	default:
 		posted.source.Store(queue[0])
@@ -171,5 +200,6 @@ func (m *member) Allreduce(channel Channel, op Op, values []float64) Request {
 	}
 	delete(m.reductions, key)
 	r.done.Store(true)
+	m.wakeAll()
 	return r
 }

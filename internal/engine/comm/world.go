@@ -57,6 +57,7 @@ func (w *World) Allreduce(channel Channel, op Op, values []float64) Request {
 // Wait returns when all requests are done.
 func (w *World) Wait(during string, requests ...Pending) {
 	start, waiter := w.Record.Now(), profile.Waiter{}
+	own, inProcess := w.Comm.(*member)
 	for _, request := range requests {
 		if blocking, ok := request.Request.(interface{ Wait() }); ok { // it needs no polling
 			blocking.Wait()
@@ -66,7 +67,11 @@ func (w *World) Wait(during string, requests ...Pending) {
 			if polls%16 == 0 {
 				waited := w.Record.Now() - start
 				w.checkPatience(during, request.Peer, waited)
-				waiter.Idle(waited)
+				if inProcess && profile.Crowded() { // else waking would cost more than it saves
+					own.sleep(10 * time.Millisecond)
+				} else {
+					waiter.Idle(waited)
+				}
 			}
 		}
 	}

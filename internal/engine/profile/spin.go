@@ -14,6 +14,9 @@ var (
 // AddRanks counts the ranks that this process starts, or with a negative n those that end.
 func AddRanks(n int) { crowded.Store(ranks.Add(int64(n)) > int64(runtime.GOMAXPROCS(0))) }
 
+// Crowded reports whether this process has more ranks than CPUs.
+func Crowded() bool { return crowded.Load() }
+
 // Waiter paces one wait, and does not sleep in a short one: a sleep can overrun by more
 // than a millisecond, which would be counted as the time being measured. The zero value is ready.
 type Waiter struct{ yielded time.Duration }
