@@ -2,6 +2,7 @@ package tests
 
 import (
 	"os"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,6 +90,8 @@ func kernels() []string {
 		return of("go avx2 avx512")
 	case cpu.X86.HasAVX2:
 		return of("go avx2")
+	case runtime.GOARCH == "arm64":
+		return of("go neon")
 	}
 	return of("go")
 }

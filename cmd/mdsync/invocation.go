@@ -39,7 +39,7 @@ func (j *invocation) placementFlags(flags *pflag.FlagSet) {
 	o := &j.options
 	flags.StringVar(&o.Device, "device", "auto",
 		"cpu, cuda, opencl, opencl:N, or auto: cuda in a cuda build, else an OpenCL GPU, else cpu")
-	flags.StringVar(&o.SIMD, "simd", "auto", "the CPU device's kernels: auto, avx512, avx2 or go")
+	flags.StringVar(&o.SIMD, "simd", "auto", "the CPU device's kernels: auto, avx512, avx2, neon or go")
 	flags.IntVar(&j.ranks, "ranks", 0, "ranks inside this process (default 1, or what the input asks for)")
 	flags.IntVar(&o.Threads, "threads", 0, "threads for each rank (default: the CPUs, shared among the ranks)")
 	flags.StringVar(&o.Placement.Bind, "bind", "auto", "bind threads and memory to a NUMA node: auto, none or remote")

@@ -68,7 +68,7 @@ type Options struct {
 // Resolve fills in the defaults and checks the choices.
 func (o *Options) Resolve() (err error) {
 	defer fault.Catch(&err)
-	o.SIMD = choose("--simd", o.SIMD, "auto", "avx512", "avx2", "go")
+	o.SIMD = choose("--simd", o.SIMD, "auto", "avx512", "avx2", "neon", "go")
 	o.Precision = choose("--precision", o.Precision, "auto", "mixed", "double")
 	o.Halo = choose("--halo", o.Halo, "coalesced", "separate")
 	o.GPUAware = choose("--gpu-aware", o.GPUAware, "auto", "on", "off")

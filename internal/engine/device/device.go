@@ -183,7 +183,7 @@ const MaxThreadsPerAtom = 8
 // Options chooses and configures a device.
 type Options struct {
 	Kind    string // cpu, cuda or opencl
-	SIMD    string // auto, avx512, avx2 or go
+	SIMD    string // auto, avx512, avx2, neon or go
 	Threads int
 	GPU     int // its GPU.Index
 	// ThreadsPerAtom is a power of two up to MaxThreadsPerAtom, or 0 for the GPU's own rule.

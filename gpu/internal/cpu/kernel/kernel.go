@@ -10,6 +10,7 @@
 package kernel
 
 //go:generate go run -tags purego ./gen -out kernels_amd64.s
+//go:generate go run -tags purego ./gen/neon
 
 import (
 	"fmt"
