@@ -19,12 +19,12 @@ import (
 	"strings"
 )
 
-// The box has 288 atoms. The device calls a kernel for each 256, so every second call is a short one.
+// The box is small, since tracing is slow. Its atoms have the same lists as a large one's.
 const tracedAtoms = 32
 
 const system = `units %s
 lattice fcc %v
-region box block 0 3 0 4 0 6
+region box block 0 2 0 2 0 2
 create_box 1 box
 create_atoms 1 box
 mass 1 1
@@ -37,7 +37,7 @@ run 2
 // kernel is one row.
 type kernel struct {
 	name, input string
-	// caller is the function that calls it for a block, and call counts that one's calls from 0.
+	// caller is the function that calls it, and call counts that one's calls from 0.
 	// Forces are traced at the first step, where they tally nothing.
 	caller string
 	call   int
@@ -49,9 +49,9 @@ var (
 	copper = fmt.Sprintf(system, "metal", 3.615,
 		"pair_style eam\npair_coeff 1 1 /usr/share/lammps/potentials/Cu_u3.eam\nneighbor 1.0 bin")
 	kernels = []kernel{
-		{"Lennard-Jones", fluid, "runLists", 3}, {"Table", table, "runLists", 3},
-		{"EAM's density", copper, "runLists", 5}, {"EAM's force", copper, "runLists", 7},
-		{"List search", fluid, "listBlock", 1},
+		{"Lennard-Jones", fluid, "runLists", 1}, {"Table", table, "runLists", 1},
+		{"EAM's density", copper, "runLists", 2}, {"EAM's force", copper, "runLists", 3},
+		{"List search", fluid, "listBlock", 0},
 	}
 	processors = []string{"neoverse-v2", "apple-m1"}
 )
@@ -167,6 +167,9 @@ func (p *program) trace(k kernel, family, precision string) string {
 	var trace strings.Builder
 	calls, entered := -1, false
 	for lines := bufio.NewScanner(file); calls <= k.call && lines.Scan(); {
+		if !strings.HasPrefix(lines.Text(), "Trace") {
+			continue
+		}
 		in := p.code[must(strconv.ParseUint(strings.Split(lines.Text(), "/")[1], 16, 64))]
 		calling := strings.HasSuffix(in.function, k.caller)
 		if calling && in.first && !entered { // a function that grows its stack starts twice
