@@ -126,6 +126,7 @@ var (
 	traced      = regexp.MustCompile(`cpu/kernel\.|cpu\.\(\*Device\)\.(runLists|listBlock)$`)
 	pairKernels = regexp.MustCompile(`kernel\.(.*NEON|plainSet|eachBatch|measure|add|lennard|tabul|dens|embed|cubic|split|interval)`)
 	searches    = regexp.MustCompile(`kernel\.search`)
+	branch      = regexp.MustCompile(`^(b(\.\w+|r)?|[ct]bn?z|ret)\b`)
 	address     = regexp.MustCompile(`0x[0-9a-f]+ <.*`)
 	call        = regexp.MustCompile(`^blr?\s.*`) // llvm-mca would give it 100 cycles
 )
@@ -157,7 +158,7 @@ func build(folder string) *program {
 func (p *program) trace(k kernel, family, precision string) string {
 	input, logged := filepath.Join(p.folder, "in.lmp"), filepath.Join(p.folder, "trace")
 	must(0, os.WriteFile(input, []byte(k.input), 0o666))
-	output(exec.Command("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-singlestep", "-d", "exec,nochain",
+	output(exec.Command("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-d", "exec,nochain",
 		"-dfilter", strings.Join(p.ranges, ","), "-D", logged, filepath.Join(p.folder, "mdsync"), "run", input,
 		"--device", "cpu", "--threads", "1", "--simd", family, "--precision", precision))
 	file := must(os.Open(logged))
@@ -170,18 +171,29 @@ func (p *program) trace(k kernel, family, precision string) string {
 		if !strings.HasPrefix(lines.Text(), "Trace") {
 			continue
 		}
-		in := p.code[must(strconv.ParseUint(strings.Split(lines.Text(), "/")[1], 16, 64))]
+		start := must(strconv.ParseUint(strings.Split(lines.Text(), "/")[1], 16, 64))
+		in := p.code[start]
 		calling := strings.HasSuffix(in.function, k.caller)
 		if calling && in.first && !entered { // a function that grows its stack starts twice
 			calls, entered = calls+1, true
 		}
 		entered = entered && calling
 		if calls == k.call && wanted.MatchString(in.function) {
-			trace.WriteString(in.text + "\n")
+			trace.WriteString(p.block(start))
 		}
 	}
 	if trace.Len() == 0 {
 		log.Fatalf("%s did not run in call %d of %s", k.name, k.call, k.caller)
 	}
 	return trace.String()
+}
+
+// block returns what qemu logs as one: the instructions up to a branch, or to the end of a page.
+func (p *program) block(start uint64) (text string) {
+	for at := start; ; at += 4 {
+		text += p.code[at].text + "\n"
+		if branch.MatchString(p.code[at].text) || (at+4)%4096 == 0 {
+			return text
+		}
+	}
 }
