@@ -60,6 +60,7 @@ var (
 	cutShort = map[string]string{
 		"go run ./tests/bench": " -repeats 1 -only '^LJ, double'", "-fuzz": " -fuzztime 10x",
 		"-tags opencl": " -run DeviceMovesExactBytes", "-bench Recording": " -benchtime 1x",
+		"./tests/armmodel": " -only List",
 	}
 )
 

@@ -13,6 +13,7 @@ var peak contender
 func rows() []row {
 	standard, copper := script{"lj.lmp", 20, 400, ""}, script{"copper.lmp", 20, 100, ""}
 	long, large, million := script{"lj.lmp", 20, 1000, ""}, script{"lj.lmp", 40, 200, ""}, script{"lj.lmp", 63, 60, ""}
+	alloy := script{"alloys.lmp eam/alloy", 20, 40, ""}
 	dumping := script{"lj.lmp", 20, 40, "dump d all custom 1 bench.lammpstrj id type x y z\ndump_modify d sort id"}
 	thermo := func(every int, columns string) []string {
 		return []string{"--set", fmt.Sprint("thermo.every=", every), "--set", "thermo.columns=[" + columns + "]"}
@@ -40,6 +41,9 @@ func rows() []row {
 				copper.ours("mdsync, double", fom, "--precision", "double"),
 			},
 		},
+		{"EAM, a copper-nickel alloy of 32,000 atoms", speed, []contender{
+			alloy.ours("mdsync", fom), alloy.lammps(fom),
+		}},
 		{
 			"Fix nvt, 32,000 atoms, one core", speed,
 			[]contender{fixed("nvt", "unfix move\nfix move all nvt temp 0.75 0.75 0.5"), nve},
@@ -55,6 +59,11 @@ func rows() []row {
 			"Two ranks, 256,000 atoms", speed,
 			[]contender{large.ours("2 goroutines", fom, "--ranks", "2"), large.ours("1 rank", fom)},
 		},
+		{"Beside a busy process, 32,000 atoms", speed, []contender{
+			besideABusyProcess(standard.ours("1 thread", fom)),
+			besideABusyProcess(standard.ours("default threads", fom, "--threads", "0")),
+			besideABusyProcess(standard.ours("4 goroutine ranks", fom, "--ranks", "4")),
+		}},
 		{
 			"Two MPI ranks, 256,000 atoms", speed,
 			[]contender{large.overMPI("2 ranks", 2), large.halves(), large.ours("1 rank", fom)},
@@ -87,6 +96,9 @@ func rows() []row {
 			"Peak memory, 1,000,188 atoms", "bytes an atom",
 			[]contender{million.ours("mdsync", memory), script{"lj.lmp", 63, 0, ""}.lammps(memory)},
 		},
+		{"Peak memory with EAM", "bytes an atom", []contender{
+			script{"copper.lmp", 63, 12, ""}.ours("1,000,188 atoms", memory), copper.ours("32,000 atoms", memory),
+		}},
 		{
 			"Dump of id type x y z, every step", "Matoms written/s",
 			[]contender{dumping.ours("mdsync", fom, "--sync", "reduce"), dumping.lammps(fom)},
@@ -98,6 +110,9 @@ func rows() []row {
 				standard.ours("no thermo", fom, thermo(0, scalars)...),
 			},
 		},
+		{"Thermo every step, with the pressure tensor", speed, []contender{
+			standard.ours("async", fom, thermo(1, tensor)...), standard.ours("no thermo", fom, thermo(0, scalars)...),
+		}},
 		{
 			"Thermo every 10 steps, 256,000 atoms", speed,
 			[]contender{

@@ -47,12 +47,13 @@ func run(program string, args ...string) outcome {
 	}
 }
 
+// find takes the last match, since a script may prepare its system with an earlier run.
 func find(text, pattern string) []string {
-	match := regexp.MustCompile(pattern).FindStringSubmatch(text)
-	if match == nil {
+	matches := regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1)
+	if matches == nil {
 		log.Fatalf("no %q in:\n%s", pattern, text)
 	}
-	return match[1:]
+	return matches[len(matches)-1][1:]
 }
 
 func number(word string) float64 { return must(strconv.ParseFloat(word, 64)) }
@@ -84,7 +85,7 @@ type script struct {
 func (s script) atoms() float64 {
 	perCell := map[string]float64{
 		"potentials.lmp sw": 8, "potentials.lmp tersoff": 8, "snap.lmp": 2, "published.lmp snap": 8,
-		"published.lmp vashishta": 8,
+		"published.lmp vashishta": 8, "alloys.lmp tersoff": 8,
 	}
 	return cmp.Or(perCell[s.file], 4) * math.Pow(float64(s.cells), 3)
 }
@@ -139,6 +140,16 @@ func (s script) halves() contender {
 		both.Wait()
 		atoms := 2 * number(find(outcomes[0].output, `steps with (\d+) atoms`)[0])
 		return min(fom(outcomes[0], atoms), fom(outcomes[1], atoms)), kernels(outcomes[0])
+	}}
+}
+
+// besideABusyProcess keeps one core taken while a side is measured.
+func besideABusyProcess(c contender) contender {
+	return contender{c.name, func() (float64, string) {
+		busy := exec.Command("sh", "-c", "while :; do :; done")
+		must(0, busy.Start())
+		defer func() { _, _ = busy.Process.Kill(), busy.Wait() }() // the kill is what it would report
+		return c.measure()
 	}}
 }
 

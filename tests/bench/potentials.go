@@ -31,17 +31,20 @@ func potentialRows() []row {
 			s.ours("mdsync, AVX2", fom, narrow...),
 		}
 	}
+	bonded := func(s script) []contender {
+		return []contender{
+			s.ours("mdsync", fom, double...), s.lammps(fom), s.ours("mdsync, AVX2", fom, append(double, narrow...)...),
+		}
+	}
+	const melt = "velocity all create 12000 376847 loop geom\nrun 400"
 	return []row{
 		{"Morse, 32,000 atoms, one core", speed, pairs(morse)},
 		{"Table, 32,000 atoms, one core", speed, pairs(table)},
-		{
-			"Stillinger-Weber, 32,768 atoms, one core", speed,
-			[]contender{sw.ours("mdsync", fom, double...), sw.lammps(fom)},
-		},
-		{
-			"Tersoff, 32,768 atoms, one core", speed,
-			[]contender{tersoff.ours("mdsync", fom, double...), tersoff.lammps(fom)},
-		},
+		{"Stillinger-Weber, a crystal of 32,768 atoms", speed, bonded(sw)},
+		{"Stillinger-Weber, a liquid of 4,096 atoms", speed, bonded(script{"potentials.lmp sw", 8, 200, melt})},
+		{"Tersoff, a crystal of 32,768 atoms", speed, bonded(tersoff)},
+		{"Tersoff, a liquid of 4,096 atoms", speed, bonded(script{"potentials.lmp tersoff", 8, 200, melt})},
+		{"Tersoff, a silicon-germanium alloy of 32,768 atoms", speed, bonded(script{"alloys.lmp tersoff", 16, 50, ""})},
 		{"SNAP at 2J = 8, 2,000 atoms, one core", speed, []contender{
 			snap.ours("mdsync", fom, double...), snap.lammps(fom),
 			snap.ours("mdsync, AVX2", fom, append(double, narrow...)...),

@@ -51,11 +51,13 @@ func (d *Device) screenBlock(w *worker, block int) {
 // findBonds returns an atom's, in space that it reuses.
 func (d *Device) findBonds(w *worker, i int, form *potential.ManyBody, reuse []manybody.Bond) []manybody.Bond {
 	x, types, ids := d.atoms.X(), d.atoms.Type(), d.atoms.ID()
-	near, cutoffs2 := w.screen.Kept.Of(i%kernel.BlockAtoms), d.parts[d.stage.Part].cutoffs2[int(types[i])*len(d.model.Masses):]
+	near := w.screen.Kept.Of(i % kernel.BlockAtoms)
+	cutoffs2 := d.parts[d.stage.Part].cutoffs2[int(types[i])*len(d.model.Masses):]
 	own, sharing, closest2 := resized(reuse, len(near))[:0], d.pass.Sharing(), form.Closest2()
 	for _, j := range near {
 		to := manybody.Vector{X: x[j][0] - x[i][0], Y: x[j][1] - x[i][1], Z: x[j][2] - x[i][2]}
-		if r2 := float64(to.X*to.X) + float64(to.Y*to.Y) + float64(to.Z*to.Z); r2 >= closest2 && r2 < cutoffs2[types[j]] {
+		r2 := float64(to.X*to.X) + float64(to.Y*to.Y) + float64(to.Z*to.Z)
+		if r2 >= closest2 && r2 < cutoffs2[types[j]] {
 			own = own[:len(own)+1]
 			b := &own[len(own)-1]
 			b.Slot, b.Element, b.Reversed = j, form.Element[types[j]], manybody.Reversed(ids[i], ids[j])

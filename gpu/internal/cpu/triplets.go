@@ -155,7 +155,9 @@ func (d *Device) bookRounds(c *kernel.Centres, first int, atoms []uint8) {
 		lane &= kernel.CentreLanes - 1 // spares the checks of bounds
 		d.addForce(first+int(atom), -c.Pushed[0][lane], -c.Pushed[1][lane], -c.Pushed[2][lane])
 		force := &results.Force[atom]
-		force[0], force[1], force[2] = force[0]+c.Pulled[0][lane], force[1]+c.Pulled[1][lane], force[2]+c.Pulled[2][lane]
+		force[0] += c.Pulled[0][lane]
+		force[1] += c.Pulled[1][lane]
+		force[2] += c.Pulled[2][lane]
 		if tallying {
 			addTally(results, int(atom), laneTally(&c.Total, lane))
 		}

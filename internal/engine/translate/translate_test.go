@@ -151,7 +151,8 @@ func f(all []Item) {
 	own.A = all[1].Both.B
 	all[2].Both = own
 }`, functionsHeader)
-	wantText(t, text, err, "  int slot;\n  int id;\n  Word idOfOthers[warpThreads - 1];\n  int kind;\n  Word kindOfOthers",
+	wantText(t, text, err,
+		"  int slot;\n  int id;\n  Word idOfOthers[warpThreads - 1];\n  int kind;\n  Word kindOfOthers",
 		"sizeof(InterleavedItem) == 32 * warpThreads", "GLOBAL InterleavedItem *first;",
 		"Pair own_ = loadPair(&ELEMENT(all_, 0).both);", "own_.a = ELEMENT(all_, 1).both.b;",
 		"storePair(&ELEMENT(all_, 2).both, own_);")

@@ -13,7 +13,8 @@ import (
 
 func TestShiftMatchesItsTwin(t *testing.T) {
 	eachSet(t, func(t *testing.T, vector, plain Set, double bool, random *rand.Rand) {
-		s := Shift{Positions: shell(t, double, random), Lengths: Quad{1.5, -2, 3}, Quanta: [4]int32{7, -9, math.MaxInt32}}
+		s := Shift{Positions: shell(t, double, random), Lengths: Quad{1.5, -2, 3}}
+		s.Quanta = [4]int32{7, -9, math.MaxInt32}
 		for range 37 {
 			s.Sources = append(s.Sources, random.Int32N(BlockAtoms))
 		}
@@ -46,7 +47,8 @@ func TestMovedFindsEachAtomPastTheLimit(t *testing.T) {
 				d.Now[place], d.Then[place] = md.Vec{2, 3, last}, md.Vec{}
 				d.Now, d.Then = guarded(t, random, d.Now, 0), guarded(t, random, d.Then, 0)
 				if vector.Moved(&d) != want || AnyMoved(&d) != want {
-					t.Errorf("with %v for atom %d: the assembly says %v, and Go %v", last, place, vector.Moved(&d), AnyMoved(&d))
+					t.Errorf("with %v for atom %d: the assembly says %v, and Go %v",
+						last, place, vector.Moved(&d), AnyMoved(&d))
 				}
 			}
 		}

@@ -174,8 +174,9 @@ func Available() []Family { return append(vectorFamilies(), plainFamily()) }
 
 func plainFamily() Family {
 	return Family{
-		Name: "go", Mixed: plainSet[int32, float32](packFixed, shiftFixed), Double: plainSet[float64, float64](packDouble, shiftDouble),
-		SNAP: plainSNAP, Moved: AnyMoved, Products: products, Screen: screen,
+		Name: "go", Mixed: plainSet[int32, float32](packFixed, shiftFixed),
+		Double: plainSet[float64, float64](packDouble, shiftDouble),
+		SNAP:   plainSNAP, Moved: AnyMoved, Products: products, Screen: screen,
 	}
 }
 

@@ -16,8 +16,9 @@ func vectorFamilies() (families []Family) {
 		LJ:             [3]func(*Pairs){ljMixedAVX2, ljScalarMixedAVX2, ljTensorMixedAVX2},
 		EAM:            [3]func(*Pairs){eamMixedAVX2, eamScalarMixedAVX2, eamTensorMixedAVX2},
 		Table:          [3]func(*Pairs){tableMixedAVX2, tableScalarMixedAVX2, tableTensorMixedAVX2},
-		DensityKeeping: densityKeepingMixedAVX2, KeptForces: [2]func(*Pairs){keptForcesMixedAVX2, keptAlloyForcesMixedAVX2},
-		Density: densityMixedAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packMixedAVX2,
+		DensityKeeping: densityKeepingMixedAVX2,
+		KeptForces:     [2]func(*Pairs){keptForcesMixedAVX2, keptAlloyForcesMixedAVX2},
+		Density:        densityMixedAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packMixedAVX2,
 		Narrow: narrow[int32], Widen: widenMixedAVX2, KickDrift: kickDriftAVX2, PackPositions: packPositionsMixedAVX2,
 		Shift: shiftMixedAVX2,
 	}
@@ -25,8 +26,9 @@ func vectorFamilies() (families []Family) {
 		LJ:             [3]func(*Pairs){ljDoubleAVX2, ljScalarDoubleAVX2, ljTensorDoubleAVX2},
 		EAM:            [3]func(*Pairs){eamDoubleAVX2, eamScalarDoubleAVX2, eamTensorDoubleAVX2},
 		Table:          [3]func(*Pairs){tableDoubleAVX2, tableScalarDoubleAVX2, tableTensorDoubleAVX2},
-		DensityKeeping: densityKeepingDoubleAVX2, KeptForces: [2]func(*Pairs){keptForcesDoubleAVX2, keptAlloyForcesDoubleAVX2},
-		Density: densityDoubleAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packDoubleAVX2,
+		DensityKeeping: densityKeepingDoubleAVX2,
+		KeptForces:     [2]func(*Pairs){keptForcesDoubleAVX2, keptAlloyForcesDoubleAVX2},
+		Density:        densityDoubleAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packDoubleAVX2,
 		Narrow: narrow[float64], Widen: widenDoubleAVX2, KickDrift: kickDriftAVX2,
 		PackPositions: packPositionsDoubleAVX2, Shift: shiftDoubleAVX2,
 	}
@@ -35,7 +37,8 @@ func vectorFamilies() (families []Family) {
 	}
 	// The other kernels are bound by loads and stores, which wider vectors do not help.
 	avx512 := avx2
-	avx512.Name, avx512.SNAP, avx512.Triplets = "avx512", SNAP{spreadAVX512, contractAVX512, respondAVX512}, tripletsAVX512
+	avx512.Name, avx512.Triplets = "avx512", tripletsAVX512
+	avx512.SNAP = SNAP{spreadAVX512, contractAVX512, respondAVX512}
 	avx512.Mixed.LJ = [3]func(*Pairs){ljMixedAVX512, ljScalarMixedAVX512, ljTensorMixedAVX512}
 	avx512.Mixed.EAM = [3]func(*Pairs){eamMixedAVX512, eamScalarMixedAVX512, eamTensorMixedAVX512}
 	avx512.Double.LJ = [3]func(*Pairs){ljDoubleAVX512, ljScalarDoubleAVX512, ljTensorDoubleAVX512}
@@ -60,11 +63,10 @@ var (
 	expansions  [256][8]int32 // and back
 )
 
-// forceOrders interleave a cluster's x, y and z: the two parts of 64-bit values, and then all twelve of 32 bits.
-var forceOrders = struct {
-	double [2][8]int64
-	single [16]int32
-}{[2][8]int64{{0, 4, 8, 1, 5, 9, 2, 6}, {10, 3, 7, 11}}, [16]int32{0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11}}
+// forceOrder interleaves a cluster's x, y and z.
+//
+//nolint:unused // only the assembly reads it
+var forceOrder = [16]int32{0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11}
 
 var laneNumbers = [16]int32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
 

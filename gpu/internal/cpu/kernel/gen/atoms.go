@@ -45,7 +45,8 @@ func moved() {
 	const notAtMost = U8(0x16) // true for a NaN
 	var a kernel.Displacements
 	s, args := doubles, function("movedAVX2", "Displacements", " bool")
-	now, then := Mem{Base: load(field(args, unsafe.Offsetof(a.Now)))}, Mem{Base: load(field(args, unsafe.Offsetof(a.Then)))}
+	now := Mem{Base: load(field(args, unsafe.Offsetof(a.Now)))}
+	then := Mem{Base: load(field(args, unsafe.Offsetof(a.Then)))}
 	limit2, beyond := s.broadcast(field(args, unsafe.Offsetof(a.Limit2))), s.zero()
 	clusters := load(length(field(args, unsafe.Offsetof(a.Now))))
 	SHRQ(U8(2), clusters)

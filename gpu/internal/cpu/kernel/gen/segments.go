@@ -39,7 +39,6 @@ type pairLoop struct {
 	force  []vec
 	scalar Op
 	virial []Op
-	totals []Op // the energy and the virial of all segments so far, scaled
 }
 
 const stackBytes = 56 * 64
@@ -99,7 +98,6 @@ func (p *pairLoop) accumulate(sum Op, a, b vec) {
 func (p *pairLoop) eachSegment(begin func() pipeline) {
 	segments := field(p.args, unsafe.Offsetof(pairs.Segments))
 	current, remaining := Mem{Base: load(segments)}, p.slot()
-	p.startTotals()
 	MOVQ(load(length(segments)), remaining)
 	CMPQ(remaining, U8(0))
 	JEQ(LabelRef("done"))
@@ -121,7 +119,6 @@ func (p *pairLoop) eachSegment(begin func() pipeline) {
 	ADDQ(U8(unsafe.Sizeof(segment)), current.Base)
 	DECQ(remaining)
 	JNZ(LabelRef("segment"))
-	p.flushTotals()
 	Label("done")
 	finish()
 }

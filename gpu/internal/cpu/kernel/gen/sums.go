@@ -11,19 +11,6 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/device"
 )
 
-func (p *pairLoop) startTotals() {
-	for k := 0; p.tally != device.NoTally && k <= kernel.VirialRows(p.tally); k++ {
-		p.totals = append(p.totals, p.slot())
-		VMOVUPS(p.zero(), p.totals[k])
-	}
-}
-
-func (p *pairLoop) flushTotals() {
-	for k, total := range p.totals {
-		addTo(field(p.args, unsafe.Offsetof(pairs.Totals)).Offset(32*k), p.fold(p.copy(total)))
-	}
-}
-
 func addTo(total Mem, quad Op) {
 	VADDPD(total, quad, quad)
 	VMOVUPD(quad, total)
@@ -49,7 +36,8 @@ func (p *pairLoop) addForce(l lanes, g vec) {
 	}
 	if p.tally == device.TensorTally {
 		gy, gz := p.mul(g, l.get(dy)), p.mul(g, l.get(dz))
-		for k, factors := range [5][2]vec{{gy, l.get(dy)}, {gz, l.get(dz)}, {gy, l.get(dx)}, {gz, l.get(dx)}, {gy, l.get(dz)}} {
+		x, y, z := l.get(dx), l.get(dy), l.get(dz)
+		for k, factors := range [5][2]vec{{gy, y}, {gz, z}, {gy, x}, {gz, x}, {gy, z}} {
 			p.accumulate(p.virial[1+k], factors[0], factors[1])
 		}
 	}
@@ -68,17 +56,20 @@ func (p *pairLoop) flush() {
 		return
 	}
 	if p.tally != device.NoTally {
-		p.accumulate(p.totals[0], p.inRegister(p.scalar), p.quad(field(p.terms, unsafe.Offsetof(terms.EnergyScale))))
-		scale := p.quad(field(p.terms, unsafe.Offsetof(terms.VirialScale)))
+		tallies, own := []vec{scaled(p.scalar, unsafe.Offsetof(terms.EnergyScale))}, []Mem{scalars}
 		for k, sum := range p.virial {
-			p.accumulate(p.totals[1+k], p.inRegister(sum), scale)
+			tallies = append(tallies, scaled(sum, unsafe.Offsetof(terms.VirialScale)))
+			own = append(own, field(p.args, unsafe.Offsetof(pairs.Virial)).Offset(8*kernel.BlockAtoms*k).Idx(p.atom, 8))
+		}
+		for k, quad := range tallies {
+			total, sum := field(p.args, unsafe.Offsetof(pairs.Totals)).Offset(32*k), YMM()
+			VADDPD(total, quad, sum)
+			VMOVUPD(sum, total)
 		}
 		CMPB(field(p.args, unsafe.Offsetof(pairs.PerAtom)), U8(0))
 		JEQ(LabelRef("tallied"))
-		addTo(scalars, scaled(p.scalar, unsafe.Offsetof(terms.EnergyScale)))
-		for k, sum := range p.virial {
-			addTo(field(p.args, unsafe.Offsetof(pairs.Virial)).Offset(8*kernel.BlockAtoms*k).Idx(p.atom, 8),
-				scaled(sum, unsafe.Offsetof(terms.VirialScale)))
+		for k, quad := range tallies {
+			addTo(own[k], quad)
 		}
 		Label("tallied")
 	}
@@ -107,14 +98,14 @@ func (p *pairLoop) flushForcesAtOnce() {
 		return p.add(p.apply(VSHUFF64X2, first, b, a), p.apply(VSHUFF64X2, second, b, a))
 	}
 	xy, zz := halves(x, y, 0x44, 0xee), halves(z, z, 0x44, 0xee)
-	orders, front, back := Mem{Base: table("forceOrders")}, ZMM(), YMM()
+	order, front, back := Mem{Base: table("forceOrder")}, ZMM(), YMM()
 	if p.double {
 		VMOVUPD(xy, front)
-		VPERMT2PD(zz, p.copy(orders), front)
-		VPERMT2PD(zz, p.copy(orders.Offset(64)), xy)
+		VPERMT2PD(zz, p.apply(VPMOVZXDQ, order), front)
+		VPERMT2PD(zz, p.apply(VPMOVZXDQ, order.Offset(32)), xy)
 		VMOVUPD(xy.AsY(), back)
 	} else {
-		xyz, upper := p.apply(VPERMPS, halves(xy, zz, 0x88, 0xdd), p.copy(orders.Offset(128))), XMM()
+		xyz, upper := p.apply(VPERMPS, halves(xy, zz, 0x88, 0xdd), p.copy(order)), XMM()
 		VCVTPS2PD(xyz.AsY(), front)
 		VEXTRACTF32X4(U8(2), xyz, upper)
 		VCVTPS2PD(upper, back)

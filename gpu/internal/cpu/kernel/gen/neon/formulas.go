@@ -11,7 +11,7 @@ func lennardJones(p *pairLoop) (work func(some), after func()) {
 	p.startForces()
 	sigma2, minusHalf := p.hold(p.quad(unsafe.Offsetof(terms.Sigma2))), p.onStack(both(p.constant(-0.5)))
 	work = func(s some) {
-		ratio := p.each("AND", p.quotients(p.get(sigma2), s.r2), s.inside)
+		ratio := p.each("AND", p.each("FDIV", p.get(sigma2), s.r2), s.inside)
 		squared := p.mul(ratio, ratio)
 		fourth := p.mul(squared, squared)
 		if p.tally != device.NoTally { // until the end, these hold Σs³ and Σs⁶
@@ -35,8 +35,6 @@ func lennardJones(p *pairLoop) (work func(some), after func()) {
 		p.virial[0] = held{two: p.mul(p.each("FADD", p.mul(sum3, p.get(minusHalf)), sum6), p.get(sigma2))}
 	}
 }
-
-func (p *pairLoop) quotients(a, b two) two { return p.each("FDIV", a, b) }
 
 // lookup is one tabulated function in a segment: for each atom, the register that has the address of its first row.
 type lookup [kernel.Cluster]string
@@ -159,12 +157,6 @@ func (t *tables) cubic(f lookup, fraction two) (value, slope two) {
 	return c[3], t.update(c[2], "FMLA", t.update(c[1], "FMLA", c[0], fraction), fraction)
 }
 
-// slope is cubic without the value.
-func (t *tables) slope(f lookup, fraction two) two {
-	_, slope := t.cubic(f, fraction)
-	return slope
-}
-
 func density(p *pairLoop) (work func(some), after func()) {
 	p.energy = &held{two: p.zeros()}
 	t := newTables(p, unsafe.Offsetof(terms.Incoming))
@@ -188,11 +180,11 @@ func embeddedAtom(p *pairLoop) (work func(some), after func()) {
 			}
 		}
 		other, r := s.slope(), p.each("FSQRT", s.r2)
-		fraction, inverse := t.locate(r), p.each("AND", p.quotients(p.get(t.one), r), s.inside)
-		densitySlope, symmetric := t.slope(lookupRegisters[0], fraction), p.newLabel("symmetric")
-		slope := p.mul(densitySlope, p.get(p.own[3]))
+		fraction, inverse := t.locate(r), p.each("AND", p.each("FDIV", p.get(t.one), r), s.inside)
+		_, densitySlope := t.cubic(lookupRegisters[0], fraction)
+		slope, symmetric := p.mul(densitySlope, p.get(p.own[3])), p.newLabel("symmetric")
 		p.scalar("MOVBU %v, %s; CBNZ %[2]s, %s", at(termsAt, unsafe.Offsetof(terms.Symmetric)), temp, symmetric)
-		outgoing := t.slope(lookupRegisters[1], fraction)
+		_, outgoing := t.cubic(lookupRegisters[1], fraction)
 		p.update(densitySlope, "ORR", outgoing, outgoing)
 		p.label(symmetric)
 		p.update(slope, "FMLA", densitySlope, other)

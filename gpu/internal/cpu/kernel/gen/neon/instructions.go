@@ -70,7 +70,6 @@ func (s isa) native(text string, sources ...*register) *register {
 func (s isa) load(from memory) *register     { return s.native(fmt.Sprintf("FMOVQ %v, F{0}", from)) }
 func (s isa) store(r *register, to memory)   { s.add(fmt.Sprintf("FMOVQ F{0}, %v", to), r) }
 func (s isa) zero() *register                { return s.native("VMOVI $0, V{0}.B16") }
-func (s isa) copy(r *register) *register     { return s.op("ORR", r, r) }
 func (s isa) repeated(from string) *register { return s.native("VDUP " + from + ", V{0}.T") }
 
 func (s isa) loadTwo(from memory) (first, second *register) {

@@ -186,8 +186,8 @@ func (p *pairLoop) eachSegment(f formula) {
 
 // element finds an element of an array of the arguments, by a member of the segment.
 func (p *pairLoop) element(to string, array, index uintptr, bytes int) {
-	p.scalar("MOVW %v, %s; MOVD $%d, %s; MOVD %v, %s", at(segmentAt, index), temp, bytes, secondTemp, at(args, array), to)
-	p.scalar("MADD %s, %s, %s, %[2]s", temp, to, secondTemp)
+	p.scalar("MOVW %v, %s; MOVD $%d, %s", at(segmentAt, index), temp, bytes, secondTemp)
+	p.scalar("MOVD %v, %s; MADD %s, %[2]s, %[4]s, %[2]s", at(args, array), to, temp, secondTemp)
 }
 
 func (p *pairLoop) loadCluster() {
@@ -260,8 +260,8 @@ func (p *pairLoop) subtractFixed(entry int, shared bool) (d [3]two, slope func()
 		}
 	}
 	component := func(k int) two {
-		if from := halves[k/2]; shared {
-			return p.each(choose(k%2 == 0, "ZIP1", "ZIP2"), from, from)
+		if shared {
+			return p.each(choose(k%2 == 0, "ZIP1", "ZIP2"), halves[k/2], halves[k/2])
 		}
 		return two{p.lane(halves[0][0], k), p.lane(halves[0][1], k)}
 	}

@@ -54,7 +54,8 @@ func listSearch() {
 			}
 		}
 		// As integers, the least of some floats is the negative one nearest zero.
-		s.into(nearest, "SMIN", nearest, s.op("SMIN", s.op("SMIN", excess[0], excess[1]), s.op("SMIN", excess[2], excess[3])))
+		least := s.op("SMIN", s.op("SMIN", excess[0], excess[1]), s.op("SMIN", excess[2], excess[3]))
+		s.into(nearest, "SMIN", nearest, least)
 		signs := excess[kernel.Cluster-1]
 		for shift := 1; shift < kernel.Cluster; shift++ {
 			s.add(fmt.Sprintf("VSRI $%d, V{1}.S4, V{0}.S4", shift), signs, excess[kernel.Cluster-1-shift])
@@ -81,7 +82,8 @@ func listSearch() {
 	doubtful := s.op("ADDV", s.op("CMGT", s.op("FNEG", word(at(args, unsafe.Offsetof(a.Doubt)))), nearest))
 	s.add("VMOV V{0}.S[0], "+temp, doubtful)
 	s.scalar("CMP $0, %s; CSET NE, %[1]s; MOVB %[1]s, %v", temp, at(args, unsafe.Offsetof(a.Doubtful)))
-	s.scalar("MOVD %v, %s; SUB %[2]s, %s; LSR $2, %[3]s; MOVD %[3]s, ret+8(FP)", at(args, unsafe.Offsetof(a.Found)), temp, found)
+	s.scalar("MOVD %v, %s; SUB %[2]s, %s", at(args, unsafe.Offsetof(a.Found)), temp, found)
+	s.scalar("LSR $2, %s; MOVD %[1]s, ret+8(FP)", found)
 	if !define(s.code, "searchNEON", "Search", " int") {
 		panic("the search needs too many registers")
 	}

@@ -138,7 +138,9 @@ func (c *compiler) called(e *ast.CallExpr) value {
 const signBit = 1 << 63
 
 var (
-	arithmetic = map[token.Token]string{token.ADD: "VADDPD", token.SUB: "VSUBPD", token.MUL: "VMULPD", token.QUO: "VDIVPD"}
+	arithmetic = map[token.Token]string{
+		token.ADD: "VADDPD", token.SUB: "VSUBPD", token.MUL: "VMULPD", token.QUO: "VDIVPD",
+	}
 	// Only != holds for a NaN, as in Go.
 	predicates = map[token.Token]int{
 		token.EQL: 0, token.NEQ: 4, token.LSS: 0x11, token.LEQ: 0x12, token.GTR: 0x1e, token.GEQ: 0x1d,

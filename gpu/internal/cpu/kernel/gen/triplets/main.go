@@ -90,15 +90,14 @@ func compile(s *source, style *types.Func, out *code) *code {
 	element := func(k int) types.Type { return parameters.At(k).Type().(*types.Slice).Elem() }
 	c.loop(c.integer(kernel.CentreLanes*8/c.bytes()), func(vector *node) {
 		arguments, firstLane := c.general("MOVQ c+0(FP), {d}"), c.scaled(vector, c.bytes())
-		word := func(offset uintptr) *node { return c.general(fmt.Sprintf("MOVQ %d({0}), {d}", offset), arguments) }
-		centre := c.load(place{address: address{arguments, int(unsafe.Offsetof(centres.Centre))}, of: parameters.At(1).Type()})
-		terms := slice{first: place{address: address{base: word(unsafe.Offsetof(centres.Terms))}, of: element(0)}}
-		bonds := slice{
-			first: place{
-				address: address{base: c.sum(word(unsafe.Offsetof(centres.Rounds)), firstLane)}, of: element(2), lanes: true,
-			},
-			count: word(unsafe.Offsetof(centres.Rounds) + 8),
+		shared := func(offset uintptr, of types.Type) value {
+			return c.load(place{address: address{arguments, int(offset)}, of: of})
 		}
+		word := func(offset uintptr) *node { return shared(offset, types.Typ[types.Int64]).(*node) }
+		centre := shared(unsafe.Offsetof(centres.Centre), parameters.At(1).Type())
+		terms := slice{first: place{address: address{base: word(unsafe.Offsetof(centres.Terms))}, of: element(0)}}
+		rounds := address{base: c.sum(word(unsafe.Offsetof(centres.Rounds)), firstLane)}
+		bonds := slice{place{address: rounds, of: element(2), lanes: true}, word(unsafe.Offsetof(centres.Rounds) + 8)}
 		c.call(s.function("Place"), centre, bonds)
 		energy := c.call(style, terms, centre, bonds)
 		own := c.sum(arguments, firstLane)
@@ -108,8 +107,8 @@ func compile(s *source, style *types.Func, out *code) *code {
 		vectorType, tallyType := s.Types.Scope().Lookup("Vector").Type(), s.Types.Scope().Lookup("Tally").Type()
 		c.store(result(unsafe.Offsetof(centres.Pulled), vectorType), c.call(s.function("Pulled"), bonds))
 		c.store(result(unsafe.Offsetof(centres.Total), tallyType), c.call(s.function("Total"), energy, bonds))
-		perUnit := place{address: address{arguments, int(unsafe.Offsetof(centres.PerUnit))}, of: float}
-		c.roundForces(bonds, c.load(perUnit).(*node), result(unsafe.Offsetof(centres.Pushed), vectorType),
+		perUnit := shared(unsafe.Offsetof(centres.PerUnit), float).(*node)
+		c.roundForces(bonds, perUnit, result(unsafe.Offsetof(centres.Pushed), vectorType),
 			result(unsafe.Offsetof(centres.Size), float))
 	})
 	return out

@@ -67,7 +67,8 @@ func logarithm(c *code, x *node) value {
 // halfTurns takes off the nearest whole number of them, each of which changes both signs.
 func halfTurns(c *code, x *node) value {
 	shifted := c.apply("VADDPD", x, c.constant(rounder))
-	angle := c.apply("VMULPD", c.apply("VSUBPD", x, c.apply("VSUBPD", shifted, c.constant(rounder))), c.constant(math.Pi))
+	rest := c.apply("VSUBPD", x, c.apply("VSUBPD", shifted, c.constant(rounder)))
+	angle := c.apply("VMULPD", rest, c.constant(math.Pi))
 	minusSquare := c.fused("VFNMADD", angle, angle, c.constant(0))
 	sine := c.apply("VMULPD", angle, c.series(minusSquare, 11, func(k float64) float64 { return 1 / factorial(2*k+1) }))
 	cosine := c.series(minusSquare, 11, func(k float64) float64 { return 1 / factorial(2*k) })

@@ -45,7 +45,8 @@ func (p place) members() (members []place) {
 	}
 	fields := slices.Collect(structure.Fields())
 	for k, offset := range sizes.Offsetsof(fields) {
-		members = append(members, place{address{p.base, p.offset + p.spread(offset)}, fields[k].Type(), p.lanes, p.mask})
+		at := address{p.base, p.offset + p.spread(offset)}
+		members = append(members, place{at, fields[k].Type(), p.lanes, p.mask})
 	}
 	return members
 }

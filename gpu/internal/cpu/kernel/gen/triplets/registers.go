@@ -119,7 +119,8 @@ func (a *allocator) take(n *node, keep []*node) {
 
 func (a *allocator) spill(n *node) {
 	if n != nil && n.spilled == "" {
-		n.spilled = fmt.Sprintf("%d{+}(%s)", a.reserve(map[bool]int{false: 8, true: a.bytes()}[n.vector]), stackRegister)
+		bytes := map[bool]int{false: 8, true: a.bytes()}[n.vector]
+		n.spilled = fmt.Sprintf("%d{+}(%s)", a.reserve(bytes), stackRegister)
 		a.move(n, n.register, n.spilled)
 	}
 }

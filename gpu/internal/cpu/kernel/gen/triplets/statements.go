@@ -46,8 +46,9 @@ func (c *compiler) call(function *types.Func, arguments ...value) value {
 	if native := natives[function.Pkg().Name()+"."+function.Name()]; native != nil {
 		return native(c.code, arguments[0].(*node))
 	}
-	declaration, caller := c.declarations[function], c.frame
-	if declaration == nil {
+	caller := c.frame
+	declaration, known := c.declarations[function]
+	if !known {
 		c.refuse("%s has no vector form", function.FullName())
 	}
 	defer func() { c.frame = caller }()
@@ -135,7 +136,7 @@ func endsInAJump(block *ast.BlockStmt) bool {
 }
 
 func (c *compiler) statement(statement ast.Stmt, may leaving) {
-	const early = "a vector kernel can %s only where no more follows, or in an if that has no else and is in such a place"
+	const early = "a vector kernel cannot %s from here: only as the last statement, or at the end of an outermost if"
 	switch s := statement.(type) {
 	case *ast.AssignStmt:
 		c.assign(s)
@@ -195,7 +196,7 @@ func (c *compiler) leaveWith(result value) {
 		c.result = result
 	case c.results == nil: // nothing is there yet that the other lanes need
 		first := c.declare(c.signature.Results().At(0).Type())
-		if _, isNode := result.(*node); isNode && !isReal(first.of) {
+		if !isReal(first.of) && first.members() == nil {
 			first.mask = c.entryMask // so that an integer that differs between the lanes is refused
 		}
 		c.store(first, result)

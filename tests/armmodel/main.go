@@ -1,9 +1,9 @@
-// Command arm models the NEON kernels beside the Go loops, for want of an Arm processor to time them on.
+// Command armmodel models the NEON kernels beside the Go loops, for want of an Arm processor to time them on.
 // It traces each under qemu-aarch64, and gives llvm-mca the instructions that ran. Every load is then a hit in the
 // first-level cache, and every branch is predicted. Run it from the repository's root, with Debian's qemu-user,
 // libc6-arm64-cross, llvm-19 and lammps-data:
 //
-//	go run ./tests/bench/arm [-only REGEXP]
+//	go run ./tests/armmodel [-only REGEXP]
 package main
 
 import (
@@ -124,11 +124,12 @@ type instruction struct {
 
 var (
 	traced      = regexp.MustCompile(`cpu/kernel\.|cpu\.\(\*Device\)\.(runLists|listBlock)$`)
-	pairKernels = regexp.MustCompile(`kernel\.(.*NEON|plainSet|eachBatch|measure|add|lennard|tabul|dens|embed|cubic|split|interval)`)
-	searches    = regexp.MustCompile(`kernel\.search`)
-	branch      = regexp.MustCompile(`^(b(\.\w+|r)?|[ct]bn?z|ret)\b`)
-	address     = regexp.MustCompile(`0x[0-9a-f]+ <.*`)
-	call        = regexp.MustCompile(`^blr?\s.*`) // llvm-mca would give it 100 cycles
+	pairKernels = regexp.MustCompile(
+		`kernel\.(.*NEON|plainSet|eachBatch|measure|add|lennard|tabul|dens|embed|cubic|split|interval)`)
+	searches = regexp.MustCompile(`kernel\.search`)
+	branch   = regexp.MustCompile(`^(b(\.\w+|r)?|[ct]bn?z|ret)\b`)
+	address  = regexp.MustCompile(`0x[0-9a-f]+ <.*`)
+	call     = regexp.MustCompile(`^blr?\s.*`) // llvm-mca would give it 100 cycles
 )
 
 func build(folder string) *program {
@@ -136,7 +137,8 @@ func build(folder string) *program {
 	compile := exec.Command("go", "build", "-o", binary, "./cmd/mdsync")
 	compile.Env = append(os.Environ(), "GOARCH=arm64")
 	output(compile)
-	for _, function := range strings.Split(output(exec.Command("llvm-objdump-19", "-d", "--no-show-raw-insn", binary)), "\n\n") {
+	listing := output(exec.Command("llvm-objdump-19", "-d", "--no-show-raw-insn", binary))
+	for function := range strings.SplitSeq(listing, "\n\n") {
 		head, body, _ := strings.Cut(function, ">:\n")
 		if !traced.MatchString(head) {
 			continue
