@@ -56,20 +56,20 @@ func (p *pairLoop) flush() {
 		return
 	}
 	if p.tally != device.NoTally {
-		tallies, own := []vec{scaled(p.scalar, unsafe.Offsetof(terms.EnergyScale))}, []Mem{scalars}
-		for k, sum := range p.virial {
-			tallies = append(tallies, scaled(sum, unsafe.Offsetof(terms.VirialScale)))
-			own = append(own, field(p.args, unsafe.Offsetof(pairs.Virial)).Offset(8*kernel.BlockAtoms*k).Idx(p.atom, 8))
+		sums, scales := append([]Op{p.scalar}, p.virial...), []uintptr{unsafe.Offsetof(terms.EnergyScale)}
+		for range p.virial {
+			scales = append(scales, unsafe.Offsetof(terms.VirialScale))
 		}
-		for k, quad := range tallies {
-			total, sum := field(p.args, unsafe.Offsetof(pairs.Totals)).Offset(32*k), YMM()
-			VADDPD(total, quad, sum)
-			VMOVUPD(sum, total)
+		if p.wide {
+			p.addTotalsAtOnce(sums)
+		}
+		for k := 0; !p.wide && k < len(sums); k++ {
+			addTo(field(p.args, unsafe.Offsetof(pairs.Totals)).Offset(32*k), scaled(sums[k], scales[k]))
 		}
 		CMPB(field(p.args, unsafe.Offsetof(pairs.PerAtom)), U8(0))
 		JEQ(LabelRef("tallied"))
-		for k, quad := range tallies {
-			addTo(own[k], quad)
+		for k, sum := range sums { // the virial's rows follow the scalars
+			addTo(scalars.Offset(8*kernel.BlockAtoms*k), scaled(sum, scales[k]))
 		}
 		Label("tallied")
 	}
@@ -91,13 +91,49 @@ func (p *pairLoop) flush() {
 	}
 }
 
+// foldHalves adds the halves of each of two AVX-512 vectors, and foldQuarters then the halves of those.
+// They give the same bits as fold, with every lane in use.
+func (s isa) foldHalves(a, b vec) vec {
+	return s.add(s.apply(VSHUFF64X2, U8(0x44), b, a), s.apply(VSHUFF64X2, U8(0xee), b, a))
+}
+
+func (s isa) foldQuarters(a, b vec) vec {
+	return s.add(s.apply(VSHUFF64X2, U8(0x88), b, a), s.apply(VSHUFF64X2, U8(0xdd), b, a))
+}
+
+// addTotalsAtOnce takes AVX-512's sums two at a time.
+func (p *pairLoop) addTotalsAtOnce(sums []Op) {
+	var twos []vec
+	for k := 0; k < len(sums); k += 2 {
+		twos = append(twos, p.foldHalves(sums[k].(vec), sums[min(k+1, len(sums)-1)].(vec)))
+	}
+	for k := 0; !p.double && k < len(twos); k += 2 {
+		four := p.foldQuarters(twos[k], twos[min(k+1, len(twos)-1)])
+		twos[k] = p.apply(VCVTPS2PD, four.AsY())
+		if k+1 < len(twos) {
+			upper := YMM()
+			VEXTRACTF64X4(U8(1), four, upper)
+			twos[k+1] = p.apply(VCVTPS2PD, upper)
+		}
+	}
+	for k, two := range twos {
+		scale := Op(field(p.terms, unsafe.Offsetof(terms.EnergyScale))) // and VirialScale, which follows it
+		if k > 0 {
+			scale = isa{wide: true, double: true}.repeated(field(p.terms, unsafe.Offsetof(terms.VirialScale)))
+		}
+		VMULPD(scale, two, two)
+		if 2*k+1 == len(sums) {
+			addTo(field(p.args, unsafe.Offsetof(pairs.Totals)).Offset(64*k), two.AsY())
+		} else {
+			addTo(field(p.args, unsafe.Offsetof(pairs.Totals)).Offset(64*k), two)
+		}
+	}
+}
+
 // flushForcesAtOnce folds AVX-512's three sums together, which takes half the instructions.
 func (p *pairLoop) flushForcesAtOnce() {
 	x, y, z := p.force[0], p.force[1], p.force[2]
-	halves := func(a, b vec, first, second U8) vec { // adds two choices of 128-bit lanes
-		return p.add(p.apply(VSHUFF64X2, first, b, a), p.apply(VSHUFF64X2, second, b, a))
-	}
-	xy, zz := halves(x, y, 0x44, 0xee), halves(z, z, 0x44, 0xee)
+	xy, zz := p.foldHalves(x, y), p.foldHalves(z, z)
 	order, front, back := Mem{Base: table("forceOrder")}, ZMM(), YMM()
 	if p.double {
 		VMOVUPD(xy, front)
@@ -105,7 +141,7 @@ func (p *pairLoop) flushForcesAtOnce() {
 		VPERMT2PD(zz, p.apply(VPMOVZXDQ, order.Offset(32)), xy)
 		VMOVUPD(xy.AsY(), back)
 	} else {
-		xyz, upper := p.apply(VPERMPS, halves(xy, zz, 0x88, 0xdd), p.copy(order)), XMM()
+		xyz, upper := p.apply(VPERMPS, p.foldQuarters(xy, zz), p.copy(order)), XMM()
 		VCVTPS2PD(xyz.AsY(), front)
 		VEXTRACTF32X4(U8(2), xyz, upper)
 		VCVTPS2PD(upper, back)
