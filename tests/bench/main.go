@@ -43,7 +43,9 @@ func main() {
 	flag.Parse()
 	root, scratch = must(os.Getwd()), must(os.MkdirTemp("", "mdsync-bench"))
 	defer func() { _ = os.RemoveAll(scratch) }()
-	run("go", "-C", root, "build", "-o", filepath.Join(scratch, "mdsync"), "./cmd/mdsync")
+	// A copy, since Linux may map all of a file that the linker has just written, which would count as the run's memory.
+	run("go", "-C", root, "build", "-o", filepath.Join(scratch, "linked"), "./cmd/mdsync")
+	run("cp", "linked", "mdsync")
 	if installed("mpirun") && exec.Command("pkg-config", "ompi-c").Run() == nil {
 		run("go", "-C", root, "build", "-tags", "mpi", "-o", filepath.Join(scratch, "mdsync-mpi"), "./cmd/mdsync")
 	}

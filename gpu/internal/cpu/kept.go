@@ -27,24 +27,32 @@ func (d *Device) keptColumns(form *potential.EAM) int {
 	return 2
 }
 
-// makeRoomToKeep gives a list a place for all its pairs, unless the rank's would take more than their limit.
-func (d *Device) makeRoomToKeep(list *storedList, atoms int) {
-	list.kept = kernel.Kept{}
-	if d.keeping == 0 || len(list.Masks) == 0 {
+// makeRoomToKeep gives a block a place for all its pairs, unless that is more than its share of the rank's limit.
+func (d *Device) makeRoomToKeep(b *block, atoms int) {
+	b.list.kept, b.border.kept = kernel.Kept{}, kernel.Kept{}
+	if d.keeping == 0 {
 		return
 	}
-	pairs := 0
-	for _, mask := range list.Masks {
-		pairs += bits.OnesCount16(mask)
+	lists, columnBytes := [2]*storedList{&b.list, &b.border}, [2]int{}
+	for k, list := range lists {
+		pairs := kernel.Overrun
+		for _, mask := range list.Masks {
+			pairs += bits.OnesCount16(mask)
+		}
+		columnBytes[k] = pairs * d.model.PositionBytes() / 4
 	}
-	columnBytes := (pairs + kernel.Overrun) * d.model.PositionBytes() / 4
-	if d.keeping*columnBytes*d.owned > device.KeptLookups*atoms {
+	if d.keeping*(columnBytes[0]+columnBytes[1])*d.owned > device.KeptLookups*atoms {
 		return
 	}
-	for k := range d.keeping {
-		list.kept.Columns[k] = unsafe.Pointer(&d.arena.take(columnBytes)[0])
+	for k, list := range lists {
+		if len(list.Masks) == 0 {
+			continue
+		}
+		for column := range d.keeping {
+			list.kept.Columns[column] = unsafe.Pointer(&d.arena.take(columnBytes[k])[0])
+		}
+		list.kept.Masks = unsafe.Pointer(&d.arena.take(kernel.Group * len(atom.Bytes(list.Masks)))[0])
 	}
-	list.kept.Masks = unsafe.Pointer(&d.arena.take(kernel.Group * len(atom.Bytes(list.Masks)))[0])
 }
 
 // densityKernel and forceKernel choose for one list. A pass that tallies needs φ too, and so looks its pairs up again.

@@ -97,8 +97,7 @@ func (d *Device) listBlock(l *lister, block int) {
 	}
 	d.store(l, &b.list, &l.drafts[0])
 	d.store(l, &b.border, &l.drafts[1])
-	d.makeRoomToKeep(&b.list, end-first)
-	d.makeRoomToKeep(&b.border, end-first)
+	d.makeRoomToKeep(b, end-first)
 	if d.bonded {
 		b.near.Slots = stored(&d.arena, append(l.near, make([]int32, kernel.ScreenOverrun)...))
 	}

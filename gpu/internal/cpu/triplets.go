@@ -30,6 +30,7 @@ func (d *Device) tripletBlock(w *worker, block int, form *potential.ManyBody, ru
 	}
 	c := w.centres
 	c.Terms, c.PerUnit = unsafe.Pointer(&form.Triplets.Bytes()[0]), d.perUnit
+	c.Tallying = d.pass.Tally() != device.NoTally
 	first, end := blockRange(block, d.owned)
 	byKind, types := d.bondsByKind(w, first, end, form), d.atoms.Type()[first:end]
 	for element := range form.Elements {
@@ -150,7 +151,7 @@ func (d *Device) bookRounds(c *kernel.Centres, first int, atoms []uint8) {
 			d.share(first+int(atoms[lane]), int(r.Slots[lane]), laneTally(&r.Share, lane))
 		}
 	}
-	results, tallying := d.blocks[first/kernel.BlockAtoms].stageForces, d.pass.Tally() != device.NoTally
+	results := d.blocks[first/kernel.BlockAtoms].stageForces
 	for lane, atom := range atoms {
 		lane &= kernel.CentreLanes - 1 // spares the checks of bounds
 		d.addForce(first+int(atom), -c.Pushed[0][lane], -c.Pushed[1][lane], -c.Pushed[2][lane])
@@ -158,7 +159,7 @@ func (d *Device) bookRounds(c *kernel.Centres, first int, atoms []uint8) {
 		force[0] += c.Pulled[0][lane]
 		force[1] += c.Pulled[1][lane]
 		force[2] += c.Pulled[2][lane]
-		if tallying {
+		if c.Tallying {
 			addTally(results, int(atom), laneTally(&c.Total, lane))
 		}
 		if !(c.Size[lane] < device.LargestReverseForce) {

@@ -23,10 +23,11 @@ type Centres struct {
 	Pushed [3][CentreLanes]int64
 	Size   ByCentre
 
-	Centre  manybody.Centre
-	Terms   unsafe.Pointer
-	PerUnit float64
-	Rounds  []Round
+	Centre   manybody.Centre
+	Terms    unsafe.Pointer
+	PerUnit  float64
+	Tallying bool // Total is wanted
+	Rounds   []Round
 }
 
 // Round is one bond of each atom: a manybody.Bond with each word once for each lane.

@@ -74,7 +74,7 @@ func TestEveryStyleHasVectorKernelsThatMatchIt(t *testing.T) {
 func compareCentres(t *testing.T, name string, run func(*Centres), terms manybody.Terms, trial int, random *rand.Rand) {
 	centre := manybody.Centre{Element: random.Int32N(testElements), Elements: testElements, Sharing: trial%2 == 0}
 	c := guardedStruct(t, Centres{
-		Centre: centre, Terms: unsafe.Pointer(&terms.Bytes()[0]), PerUnit: 0x1p44,
+		Centre: centre, Terms: unsafe.Pointer(&terms.Bytes()[0]), PerUnit: 0x1p44, Tallying: true,
 		Rounds: guarded(t, random, make([]Round, trial%7), 0),
 	})
 	var bonds [CentreLanes][]manybody.Bond

@@ -106,7 +106,10 @@ func compile(s *source, style *types.Func, out *code) *code {
 		}
 		vectorType, tallyType := s.Types.Scope().Lookup("Vector").Type(), s.Types.Scope().Lookup("Tally").Type()
 		c.store(result(unsafe.Offsetof(centres.Pulled), vectorType), c.call(s.function("Pulled"), bonds))
+		tallied := c.newLabel()
+		c.skipUnless(shared(unsafe.Offsetof(centres.Tallying), types.Typ[types.Bool]).(*node), tallied)
 		c.store(result(unsafe.Offsetof(centres.Total), tallyType), c.call(s.function("Total"), energy, bonds))
+		c.label(tallied)
 		perUnit := shared(unsafe.Offsetof(centres.PerUnit), float).(*node)
 		c.roundForces(bonds, perUnit, result(unsafe.Offsetof(centres.Pushed), vectorType),
 			result(unsafe.Offsetof(centres.Size), float))
