@@ -43,7 +43,7 @@ func main() {
 	flag.Parse()
 	root, scratch = must(os.Getwd()), must(os.MkdirTemp("", "mdsync-bench"))
 	defer func() { _ = os.RemoveAll(scratch) }()
-	// A copy, since Linux may map all of a file that the linker has just written, which would count as the run's memory.
+	// A copy, since the file that the linker has just written adds up to 10 MB to a run's resident memory.
 	run("go", "-C", root, "build", "-o", filepath.Join(scratch, "linked"), "./cmd/mdsync")
 	run("cp", "linked", "mdsync")
 	if installed("mpirun") && exec.Command("pkg-config", "ompi-c").Run() == nil {

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -115,7 +116,7 @@ func (p *pool) help(worker int, start func()) {
 	}
 	own := &p.helpers[worker-1]
 	for range own.wake {
-		for idle := time.Now(); time.Since(idle) < spinTime; {
+		for idle, polls := time.Now(), 1; time.Since(idle) < spinTime; polls++ {
 			if own.called.Load() {
 				own.called.Store(false)
 				if p.gate.TryRLock() {
@@ -123,6 +124,8 @@ func (p *pool) help(worker int, start func()) {
 					p.gate.RUnlock()
 				}
 				idle = time.Now()
+			} else if polls%64 == 0 {
+				runtime.Gosched() // output that is written in the background may have no other CPU
 			}
 		}
 	}
