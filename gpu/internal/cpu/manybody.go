@@ -111,8 +111,6 @@ func addTally(results *kernel.Results, atom int, t manybody.Tally) {
 
 // spoil marks a centre whose bonds' forces do not fit in the reverse forces.
 func spoil(results *kernel.Results, atom int) {
-
 	results.Force[atom][0] = math.NaN()
 	results.AddEnergy(atom, math.NaN())
-
 }
