@@ -79,6 +79,7 @@ func BenchmarkKernels(b *testing.B) {
 	}{
 		{"lj", lj, step(0)},
 		{"energy", lj, step(md.Kinetic | md.Potential)},
+		{"diagonal", lj, step(md.Kinetic | atom.VirialDiagonal)},
 		{"tensor", lj, step(md.Kinetic | md.VirialTensor)},
 		{"density", eam, func(d *Tracker, _ *domain.Exchange) { d.ForceStage(eam.ForceStages[0], device.Pass{}) }},
 		{"density+eam", eam, func(d *Tracker, e *domain.Exchange) {

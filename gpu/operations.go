@@ -55,6 +55,9 @@ func (t *Tracker) Forces(pass device.Pass) {
 	op.Invalidates = atom.Derived &^ op.Out
 	t.device.Forces(t.onDevice(inZone(pass.Zone, op)), pass)
 	t.tallied = talliedBy[pass.Tally()]
+	if !pass.OffDiagonal() {
+		t.tallied &^= md.VirialTensor
+	}
 }
 
 var talliedBy = [...]md.Sum{device.ScalarTally: md.Potential | md.Virial, device.TensorTally: atom.Tallied}

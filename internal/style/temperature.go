@@ -55,6 +55,8 @@ type RegionThermometer interface{ MeasuresRegion() }
 // A Barometer is a compute whose results are the pressure and its tensor.
 type Barometer interface {
 	UseThermometer(id string)
+	// Diagonal is the tensor's xx, yy and zz, which cost less than all six.
+	Diagonal() Series
 }
 
 func (s *Set) thermometer(id string) *entry {
@@ -125,8 +127,12 @@ func (s *Step) AssumeHeat(id string, heat Heat) {
 	s.samples[sample{of: s.set.thermometer(id)}] = func() Heat { return heat }
 }
 
-// Pressure looks up a pressure compute's scalar or its tensor.
-func (r *Resolver) Pressure(id string, tensor bool) Series {
-	r.set.barometer(id)
-	return r.series(r.set.need(ComputeKind, id), tensor)
+// Pressure looks up a pressure compute's scalar, or its value along each axis.
+func (r *Resolver) Pressure(id string, byAxis bool) Series {
+	barometer, e := r.set.barometer(id), r.set.need(ComputeKind, id)
+	if !byAxis {
+		return r.series(e, false)
+	}
+	r.ready(e)
+	return r.owned(e, "diagonal", barometer.Diagonal())
 }

@@ -64,9 +64,13 @@ func (d *Device) densityKernel(list *storedList, _ int) func(*kernel.Pairs) {
 }
 
 func (d *Device) forceKernel(list *storedList, part int) func(*kernel.Pairs) {
-	_, embeds := d.parts[part].form.(*potential.EAM)
-	if embeds && list.kept.Masks != nil && d.pass.Tally() == device.NoTally {
+	p, tally := &d.parts[part], d.pass.Tally()
+	_, embeds := p.form.(*potential.EAM)
+	switch {
+	case tally == device.NoTally && embeds && list.kept.Masks != nil:
 		return d.kernels.KeptForces[d.keeping-2]
+	case tally == device.TensorTally && p.diagonal != nil && !d.pass.OffDiagonal():
+		return p.diagonal
 	}
-	return d.parts[part].kernels[d.pass.Tally()]
+	return p.kernels[tally]
 }

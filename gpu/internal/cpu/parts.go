@@ -12,8 +12,9 @@ import (
 type part struct {
 	form potential.Form
 
-	kernels [3]func(*kernel.Pairs)
-	tables  kernel.Tables
+	kernels  [3]func(*kernel.Pairs)
+	diagonal func(*kernel.Pairs) // if set, a cheaper TensorTally for a pass that wants only the diagonal
+	tables   kernel.Tables
 	// lane sets one atom's coefficients. The signs suit distances taken
 	// towards the neighbour, and the halves suit lists that hold each pair twice.
 	lane func(t *kernel.Terms, lane int, own, other int32)
@@ -41,6 +42,7 @@ func (d *Device) loadParts(samePrecision bool) {
 		}
 		switch form := p.form.(type) {
 		case *potential.LJ:
+			p.diagonal = d.kernels.LJDiagonal
 			p.kernels, p.lane = d.kernels.LJ, func(t *kernel.Terms, lane int, own, other int32) {
 				lj := form.Terms[own][other]
 				t.Sigma2[lane], t.Offset[lane] = d.squared(lj.Sigma), lj.Offset

@@ -31,8 +31,11 @@ func (t Traced) Tensor() md.Tensor {
 // NonFiniteID asks for that member of Sums.
 const NonFiniteID = md.ForceMax << 1
 
+// VirialDiagonal asks for the virial's xx, yy and zz, which is all that a barostat reads.
+const VirialDiagonal = NonFiniteID << 1
+
 // Tallied are the sums that only a force pass can give.
-const Tallied = md.Potential | md.Virial | md.VirialTensor
+const Tallied = md.Potential | md.Virial | VirialDiagonal | md.VirialTensor
 
 // AdditiveSums counts the leading values of Sums, which add up across atoms and ranks. The rest are maxima.
 const AdditiveSums = 14

@@ -154,12 +154,17 @@ const (
 // Tally returns the cheapest kernel variant that serves the pass.
 func (p Pass) Tally() Tally {
 	switch {
-	case p.Needs.Sums&md.VirialTensor != 0 || p.Needs.Fields&atom.Virial != 0:
+	case p.OffDiagonal() || p.Needs.Sums&atom.VirialDiagonal != 0:
 		return TensorTally
 	case p.Needs.Sums&(md.Potential|md.Virial) != 0 || p.Needs.Fields&md.Energy != 0:
 		return ScalarTally
 	}
 	return NoTally
+}
+
+// OffDiagonal reports whether the virial's xy, xz and yz are wanted. If not, a TensorTally may leave them out.
+func (p Pass) OffDiagonal() bool {
+	return p.Needs.Sums&md.VirialTensor != 0 || p.Needs.Fields&atom.Virial != 0
 }
 
 // KeptLookups is the most bytes that a rank on the CPU device keeps from EAM's first pass for its second.

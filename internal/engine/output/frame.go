@@ -90,8 +90,16 @@ func (f Frame) Virial() float64 {
 	return f.sum(md.Virial|md.VirialTensor, "Virial").Virial[0] + 3*f.Scene.Tail.Virial/f.Bounds.Volume()
 }
 
-func (f Frame) VirialTensor() md.Tensor {
-	tensor := f.sum(md.VirialTensor, "VirialTensor").Virial.Tensor()
+func (f Frame) VirialTensor() md.Tensor { return f.withTail(f.sum(md.VirialTensor, "VirialTensor")) }
+
+// VirialDiagonal returns xx, yy and zz.
+func (f Frame) VirialDiagonal() md.Vec {
+	tensor := f.withTail(f.sum(atom.VirialDiagonal, "VirialDiagonal"))
+	return md.Vec(tensor[:])
+}
+
+func (f Frame) withTail(sums *atom.Sums) md.Tensor {
+	tensor := sums.Virial.Tensor()
 	for axis := range 3 {
 		tensor[axis] += f.Scene.Tail.Virial / f.Bounds.Volume()
 	}

@@ -1,6 +1,8 @@
 package compute
 
 import (
+	"github.com/mdsync/mdsync/internal/engine/atom"
+	"github.com/mdsync/mdsync/internal/engine/output"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/md"
@@ -34,29 +36,37 @@ func (c *pressure) Start(s *style.Resolver) {
 }
 
 func (c *pressure) Results() (scalar, vector style.Series) {
-	series := func(
-		length int, virial md.Sum, parts func(style.Heat, md.Frame) (kinetic, pair md.Tensor),
-	) style.Series {
-		return style.Series{Length: length, Needs: md.Needs{Sums: virial}, Sample: func(s *style.Step) style.Later {
-			heat, frame := func() style.Heat { return style.Heat{} }, s.Frame(virial)
-			if c.kinetic {
-				heat = s.Heat(c.thermometer)
-			}
-			return func() []float64 {
-				f := frame()
-				sum, pair := parts(heat(), f)
-				for k := range sum {
-					sum[k] = (sum[k] + float64(weight(c.pair)*pair[k])) / f.Volume() * f.Units().ToPressure
-				}
-				return sum[:length]
-			}
-		}}
-	}
-	scalar = series(1, md.Virial, func(h style.Heat, f md.Frame) (_, _ md.Tensor) {
+	scalar = c.series(1, md.Virial, func(h style.Heat, f output.Frame) (_, _ md.Tensor) {
 		dimensions := float64(f.Run().Dimensions)
 		return md.Tensor{h.Energy() / dimensions}, md.Tensor{f.Virial() / dimensions}
 	})
-	return scalar, series(6, md.VirialTensor, func(h style.Heat, f md.Frame) (_, _ md.Tensor) {
+	return scalar, c.series(6, md.VirialTensor, func(h style.Heat, f output.Frame) (_, _ md.Tensor) {
 		return h.Kinetic, f.VirialTensor()
 	})
+}
+
+func (c *pressure) Diagonal() style.Series {
+	return c.series(3, atom.VirialDiagonal, func(h style.Heat, f output.Frame) (_, _ md.Tensor) {
+		virial := f.VirialDiagonal()
+		return h.Kinetic, md.Tensor{virial[0], virial[1], virial[2]}
+	})
+}
+
+func (c *pressure) series(
+	length int, virial md.Sum, parts func(style.Heat, output.Frame) (kinetic, pair md.Tensor),
+) style.Series {
+	return style.Series{Length: length, Needs: md.Needs{Sums: virial}, Sample: func(s *style.Step) style.Later {
+		heat, frame := func() style.Heat { return style.Heat{} }, s.Frame(virial)
+		if c.kinetic {
+			heat = s.Heat(c.thermometer)
+		}
+		return func() []float64 {
+			f := frame()
+			sum, pair := parts(heat(), f)
+			for k := range sum {
+				sum[k] = (sum[k] + float64(weight(c.pair)*pair[k])) / f.Volume() * f.Units().ToPressure
+			}
+			return sum[:length]
+		}
+	}}
 }

@@ -51,7 +51,7 @@ type List struct {
 type Terms struct {
 	Cutoff2, Sigma2, Offset              Quad
 	ForceScale, EnergyScale, VirialScale Quad
-	ForceScales                          [Cluster]md.Vec // ForceScale, for each axis
+	ForceScales                          [Cluster]md.Vec // ForceScale for each axis, as AVX-512 stores the forces
 	// EAM's first rows: the density that the neighbour gives, the one it gets, and r·φ.
 	Incoming, Outgoing, RPhi [Cluster]int32
 	Symmetric                bool // Incoming equals Outgoing
@@ -143,6 +143,8 @@ type PackPositions struct {
 type Set struct {
 	LJ, EAM, Table [3]func(*Pairs)
 	Density        func(*Pairs)
+	// LJDiagonal, if set, is LJ's TensorTally without xy, xz and yz.
+	LJDiagonal func(*Pairs)
 	// These two are nil in a set that does not keep. KeptForces has one for two columns and one for three.
 	DensityKeeping func(*Pairs)
 	KeptForces     [2]func(*Pairs)

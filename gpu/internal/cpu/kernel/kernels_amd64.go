@@ -32,6 +32,9 @@ func tableTensorMixedAVX2(a *Pairs)
 func eamTensorMixedAVX2(a *Pairs)
 
 //go:noescape
+func ljDiagonalMixedAVX2(a *Pairs)
+
+//go:noescape
 func densityMixedAVX2(a *Pairs)
 
 //go:noescape
@@ -81,6 +84,9 @@ func tableTensorDoubleAVX2(a *Pairs)
 
 //go:noescape
 func eamTensorDoubleAVX2(a *Pairs)
+
+//go:noescape
+func ljDiagonalDoubleAVX2(a *Pairs)
 
 //go:noescape
 func densityDoubleAVX2(a *Pairs)
@@ -143,6 +149,9 @@ func tableTensorMixedAVX512(a *Pairs)
 func eamTensorMixedAVX512(a *Pairs)
 
 //go:noescape
+func ljDiagonalMixedAVX512(a *Pairs)
+
+//go:noescape
 func densityMixedAVX512(a *Pairs)
 
 //go:noescape
@@ -183,6 +192,9 @@ func tableTensorDoubleAVX512(a *Pairs)
 
 //go:noescape
 func eamTensorDoubleAVX512(a *Pairs)
+
+//go:noescape
+func ljDiagonalDoubleAVX512(a *Pairs)
 
 //go:noescape
 func densityDoubleAVX512(a *Pairs)

@@ -6,7 +6,7 @@
 
 // func ljMixedAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·ljMixedAVX2(SB), $3648-8
+TEXT ·ljMixedAVX2(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -355,7 +355,7 @@ done:
 
 // func tableMixedAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·tableMixedAVX2(SB), $3648-8
+TEXT ·tableMixedAVX2(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -1008,7 +1008,7 @@ done:
 
 // func eamMixedAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+, POPCNT
-TEXT ·eamMixedAVX2(SB), $32608-8
+TEXT ·eamMixedAVX2(SB), $32096-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -1089,8 +1089,8 @@ segment:
 	VCVTPD2PSY     (R9), X0
 	VINSERTF128    $0x01, X0, Y0, Y0
 	VMOVUPS        Y0, 704(CX)
-	LEAQ           3584(CX), R10
-	LEAQ           16160(CX), R11
+	LEAQ           3072(CX), R10
+	LEAQ           15648(CX), R11
 	LEAQ           ·laneNumbers+0(SB), R12
 	VMOVUPS        (R12), Y0
 	MOVLQZX        4(R8), R12
@@ -1390,7 +1390,7 @@ sharedDone:
 	VMOVUPS        Y0, 4256(R10)
 	VMOVUPS        (CX), Y0
 	VMOVUPS        Y0, 8448(R10)
-	LEAQ           3584(CX), R13
+	LEAQ           3072(CX), R13
 	ADDQ           $0x00000040, R10
 	VMOVUPS        4192(R13), Y0
 	VSQRTPS        Y0, Y0
@@ -1553,7 +1553,7 @@ symmetric:
 	VXORPS      Y0, Y0, Y0
 	VXORPS      Y1, Y1, Y1
 	VXORPS      Y2, Y2, Y2
-	LEAQ        16160(CX), R10
+	LEAQ        15648(CX), R10
 
 recorded:
 	MOVQ         8(R10), R12
@@ -1612,7 +1612,7 @@ done:
 
 // func ljScalarMixedAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·ljScalarMixedAVX2(SB), $3648-8
+TEXT ·ljScalarMixedAVX2(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -2055,7 +2055,7 @@ done:
 
 // func tableScalarMixedAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·tableScalarMixedAVX2(SB), $3648-8
+TEXT ·tableScalarMixedAVX2(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -2954,7 +2954,7 @@ done:
 
 // func eamScalarMixedAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+, POPCNT
-TEXT ·eamScalarMixedAVX2(SB), $36704-8
+TEXT ·eamScalarMixedAVX2(SB), $36192-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -3035,8 +3035,8 @@ segment:
 	VCVTPD2PSY     (R9), X0
 	VINSERTF128    $0x01, X0, Y0, Y0
 	VMOVUPS        Y0, 704(CX)
-	LEAQ           3584(CX), R10
-	LEAQ           16160(CX), R11
+	LEAQ           3072(CX), R10
+	LEAQ           15648(CX), R11
 	LEAQ           ·laneNumbers+0(SB), R12
 	VMOVUPS        (R12), Y0
 	MOVLQZX        4(R8), R12
@@ -3342,7 +3342,7 @@ sharedDone:
 	VMOVUPS        Y0, 4256(R10)
 	VMOVUPS        (CX), Y0
 	VMOVUPS        Y0, 8448(R10)
-	LEAQ           3584(CX), R13
+	LEAQ           3072(CX), R13
 	ADDQ           $0x00000040, R10
 	VMOVUPS        4192(R13), Y0
 	VSQRTPS        Y0, Y0
@@ -3510,7 +3510,7 @@ symmetric:
 	VMOVUPS     Y3, 1152(CX)
 	VXORPS      Y3, Y3, Y3
 	VMOVUPS     Y3, 1216(CX)
-	LEAQ        16160(CX), R10
+	LEAQ        15648(CX), R10
 
 recorded:
 	MOVQ         8(R10), R12
@@ -3609,7 +3609,7 @@ done:
 
 // func ljTensorMixedAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·ljTensorMixedAVX2(SB), $3648-8
+TEXT ·ljTensorMixedAVX2(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -4085,7 +4085,7 @@ done:
 
 // func tableTensorMixedAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·tableTensorMixedAVX2(SB), $3648-8
+TEXT ·tableTensorMixedAVX2(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -5166,7 +5166,7 @@ done:
 
 // func eamTensorMixedAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+, POPCNT
-TEXT ·eamTensorMixedAVX2(SB), $36704-8
+TEXT ·eamTensorMixedAVX2(SB), $36192-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -5247,8 +5247,8 @@ segment:
 	VCVTPD2PSY     (R9), X0
 	VINSERTF128    $0x01, X0, Y0, Y0
 	VMOVUPS        Y0, 704(CX)
-	LEAQ           3584(CX), R10
-	LEAQ           16160(CX), R11
+	LEAQ           3072(CX), R10
+	LEAQ           15648(CX), R11
 	LEAQ           ·laneNumbers+0(SB), R12
 	VMOVUPS        (R12), Y0
 	MOVLQZX        4(R8), R12
@@ -5554,7 +5554,7 @@ sharedDone:
 	VMOVUPS        Y0, 4256(R10)
 	VMOVUPS        (CX), Y0
 	VMOVUPS        Y0, 8448(R10)
-	LEAQ           3584(CX), R13
+	LEAQ           3072(CX), R13
 	ADDQ           $0x00000040, R10
 	VMOVUPS        4192(R13), Y0
 	VSQRTPS        Y0, Y0
@@ -5732,7 +5732,7 @@ symmetric:
 	VMOVUPS     Y3, 1472(CX)
 	VXORPS      Y3, Y3, Y3
 	VMOVUPS     Y3, 1536(CX)
-	LEAQ        16160(CX), R10
+	LEAQ        15648(CX), R10
 
 recorded:
 	MOVQ         8(R10), R12
@@ -5916,9 +5916,422 @@ done:
 	VZEROUPPER
 	RET
 
+// func ljDiagonalMixedAVX2(a *byte)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·ljDiagonalMixedAVX2(SB), $3136-8
+	MOVQ         a+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	MOVQ         24(AX), DX
+	MOVQ         48(AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         ·laneMasks32+0(SB), DI
+	MOVQ         $0x00000000bf000000, R8
+	VMOVQ        R8, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, (CX)
+	MOVQ         (AX), R8
+	MOVQ         8(AX), R9
+	MOVQ         R9, 64(CX)
+	CMPQ         64(CX), $0x00
+	JEQ          done
+
+segment:
+	MOVLQZX        12(R8), R9
+	IMUL3Q         $0x000001a8, R9, R9
+	ADDQ           72(AX), R9
+	MOVLQZX        (R8), R10
+	IMUL3Q         $0x00000010, R10, R11
+	ADDQ           104(AX), R11
+	VBROADCASTF128 (R11), Y0
+	VBROADCASTF128 16(R11), Y1
+	VBROADCASTF128 32(R11), Y2
+	VBROADCASTF128 48(R11), Y3
+	VUNPCKLPS      Y1, Y0, Y4
+	VUNPCKHPS      Y1, Y0, Y0
+	VUNPCKLPS      Y3, Y2, Y1
+	VUNPCKHPS      Y3, Y2, Y2
+	VUNPCKLPD      Y1, Y4, Y3
+	VUNPCKHPD      Y1, Y4, Y1
+	VUNPCKLPD      Y2, Y0, Y4
+	VUNPCKHPD      Y2, Y0, Y0
+	VMOVUPS        Y3, 128(CX)
+	VMOVUPS        Y1, 192(CX)
+	VMOVUPS        Y4, 256(CX)
+	VMOVUPS        Y0, 320(CX)
+	IMUL3Q         $0x00000018, R10, R11
+	ADDQ           112(AX), R11
+	PREFETCHT0     (R11)
+	PREFETCHT0     64(R11)
+	IMUL3Q         $0x00000018, R10, R11
+	ADDQ           120(AX), R11
+	PREFETCHT0     (R11)
+	PREFETCHT0     64(R11)
+	IMUL3Q         $0x00000010, R10, R11
+	ADDQ           128(AX), R11
+	PREFETCHT0     (R11)
+	IMUL3Q         $0x00000050, R10, R10
+	ADDQ           136(AX), R10
+	PREFETCHT0     (R10)
+	PREFETCHT0     64(R10)
+	PREFETCHT0     128(R10)
+	PREFETCHT0     192(R10)
+	PREFETCHT0     256(R10)
+	VCVTPD2PSY     (R9), X0
+	VINSERTF128    $0x01, X0, Y0, Y0
+	VMOVUPS        Y0, 384(CX)
+	VCVTPD2PSY     32(R9), X0
+	VINSERTF128    $0x01, X0, Y0, Y0
+	VMOVUPS        Y0, 448(CX)
+	VXORPS         Y0, Y0, Y0
+	VXORPS         Y1, Y1, Y1
+	VXORPS         Y2, Y2, Y2
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 512(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 576(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 640(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 704(CX)
+	VCVTPD2PSY     64(R9), X3
+	VINSERTF128    $0x01, X3, Y3, Y3
+	VMOVUPS        Y3, 768(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 832(CX)
+	VXORPS         Y3, Y3, Y3
+	VMOVUPS        Y3, 896(CX)
+	VXORPS         Y3, Y3, Y3
+	VXORPS         Y4, Y4, Y4
+	MOVQ           $0x000000004b000000, R10
+	VMOVQ          R10, X5
+	VBROADCASTSS   X5, Y5
+	VMOVUPS        Y5, 512(CX)
+	MOVLQZX        4(R8), R10
+	TESTQ          R10, R10
+	JZ             groupDone
+
+group:
+	MOVL        (DX), R11
+	VMOVUPS     (SI)(R11*8), X5
+	MOVL        4(DX), R11
+	VINSERTF128 $0x01, (SI)(R11*8), Y5, Y5
+	MOVBLZX     (BX), R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y6
+	VSHUFPS     $0x00, Y5, Y5, Y7
+	VPSUBD      128(CX), Y7, Y7
+	VCVTDQ2PS   Y7, Y7
+	VSHUFPS     $0x55, Y5, Y5, Y8
+	VPSUBD      192(CX), Y8, Y8
+	VCVTDQ2PS   Y8, Y8
+	VSHUFPS     $0xaa, Y5, Y5, Y5
+	VPSUBD      256(CX), Y5, Y5
+	VCVTDQ2PS   Y5, Y5
+	VMULPS      Y7, Y7, Y9
+	VFMADD231PS Y8, Y8, Y9
+	VFMADD231PS Y5, Y5, Y9
+	VCMPPS      $0x11, 384(CX), Y9, Y10
+	VANDPS      Y6, Y10, Y6
+	VMOVUPS     448(CX), Y10
+	VDIVPS      Y9, Y10, Y9
+	VANDPS      Y6, Y9, Y9
+	VMOVUPS     512(CX), Y10
+	VPSUBD      Y6, Y10, Y6
+	VMOVUPS     Y6, 512(CX)
+	VMULPS      Y9, Y9, Y6
+	VMULPS      Y6, Y6, Y10
+	VMOVUPS     832(CX), Y11
+	VFMADD231PS Y9, Y6, Y11
+	VMOVUPS     Y11, 832(CX)
+	VMOVUPS     896(CX), Y11
+	VFMADD231PS Y10, Y6, Y11
+	VMOVUPS     Y11, 896(CX)
+	VFMADD213PS (CX), Y6, Y9
+	VMULPS      Y9, Y10, Y6
+	VFMADD231PS Y7, Y6, Y0
+	VFMADD231PS Y8, Y6, Y1
+	VFMADD231PS Y5, Y6, Y2
+	VMULPS      Y8, Y6, Y7
+	VMULPS      Y5, Y6, Y6
+	VFMADD231PS Y8, Y7, Y3
+	VFMADD231PS Y5, Y6, Y4
+	MOVL        8(DX), R11
+	VMOVUPS     (SI)(R11*8), X5
+	MOVL        12(DX), R11
+	VINSERTF128 $0x01, (SI)(R11*8), Y5, Y5
+	MOVBLZX     1(BX), R11
+	SHLL        $0x02, R11
+	VMOVUPS     (DI)(R11*8), Y6
+	VSHUFPS     $0x00, Y5, Y5, Y7
+	VPSUBD      128(CX), Y7, Y7
+	VCVTDQ2PS   Y7, Y7
+	VSHUFPS     $0x55, Y5, Y5, Y8
+	VPSUBD      192(CX), Y8, Y8
+	VCVTDQ2PS   Y8, Y8
+	VSHUFPS     $0xaa, Y5, Y5, Y5
+	VPSUBD      256(CX), Y5, Y5
+	VCVTDQ2PS   Y5, Y5
+	VMULPS      Y7, Y7, Y9
+	VFMADD231PS Y8, Y8, Y9
+	VFMADD231PS Y5, Y5, Y9
+	VCMPPS      $0x11, 384(CX), Y9, Y10
+	VANDPS      Y6, Y10, Y6
+	VMOVUPS     448(CX), Y10
+	VDIVPS      Y9, Y10, Y9
+	VANDPS      Y6, Y9, Y9
+	VMOVUPS     512(CX), Y10
+	VPSUBD      Y6, Y10, Y6
+	VMOVUPS     Y6, 512(CX)
+	VMULPS      Y9, Y9, Y6
+	VMULPS      Y6, Y6, Y10
+	VMOVUPS     832(CX), Y11
+	VFMADD231PS Y9, Y6, Y11
+	VMOVUPS     Y11, 832(CX)
+	VMOVUPS     896(CX), Y11
+	VFMADD231PS Y10, Y6, Y11
+	VMOVUPS     Y11, 896(CX)
+	VFMADD213PS (CX), Y6, Y9
+	VMULPS      Y9, Y10, Y6
+	VFMADD231PS Y7, Y6, Y0
+	VFMADD231PS Y8, Y6, Y1
+	VFMADD231PS Y5, Y6, Y2
+	VMULPS      Y8, Y6, Y7
+	VMULPS      Y5, Y6, Y6
+	VFMADD231PS Y8, Y7, Y3
+	VFMADD231PS Y5, Y6, Y4
+	PREFETCHT0  2048(DX)
+	ADDQ        $0x10, DX
+	ADDQ        $0x02, BX
+	DECQ        R10
+	JNZ         group
+
+groupDone:
+	MOVLQZX 8(R8), R10
+	IMUL3Q  $0x10, R10, R11
+	TESTQ   R10, R10
+	JZ      sharedDone
+
+shared:
+	MOVL        (DX), R12
+	VMOVUPS     (SI)(R12*8), X5
+	MOVL        4(DX), R12
+	VINSERTF128 $0x01, (SI)(R12*8), Y5, Y5
+	MOVL        (DX)(R11*1), R12
+	VMOVUPS     (SI)(R12*8), X6
+	MOVL        4(DX)(R11*1), R12
+	VINSERTF128 $0x01, (SI)(R12*8), Y6, Y6
+	MOVBLZX     (BX), R12
+	SHLL        $0x02, R12
+	VMOVUPS     (DI)(R12*8), Y7
+	VSHUFPS     $0x00, Y6, Y5, Y8
+	VPSUBD      128(CX), Y8, Y8
+	VCVTDQ2PS   Y8, Y8
+	VSHUFPS     $0x55, Y6, Y5, Y9
+	VPSUBD      192(CX), Y9, Y9
+	VCVTDQ2PS   Y9, Y9
+	VSHUFPS     $0xaa, Y6, Y5, Y5
+	VPSUBD      256(CX), Y5, Y5
+	VCVTDQ2PS   Y5, Y5
+	VMULPS      Y8, Y8, Y6
+	VFMADD231PS Y9, Y9, Y6
+	VFMADD231PS Y5, Y5, Y6
+	VCMPPS      $0x11, 384(CX), Y6, Y10
+	VANDPS      Y7, Y10, Y7
+	VMOVUPS     448(CX), Y10
+	VDIVPS      Y6, Y10, Y6
+	VANDPS      Y7, Y6, Y6
+	VMOVUPS     512(CX), Y10
+	VPSUBD      Y7, Y10, Y7
+	VMOVUPS     Y7, 512(CX)
+	VMULPS      Y6, Y6, Y7
+	VMULPS      Y7, Y7, Y10
+	VMOVUPS     832(CX), Y11
+	VFMADD231PS Y6, Y7, Y11
+	VMOVUPS     Y11, 832(CX)
+	VMOVUPS     896(CX), Y11
+	VFMADD231PS Y10, Y7, Y11
+	VMOVUPS     Y11, 896(CX)
+	VFMADD213PS (CX), Y7, Y6
+	VMULPS      Y6, Y10, Y6
+	VFMADD231PS Y8, Y6, Y0
+	VFMADD231PS Y9, Y6, Y1
+	VFMADD231PS Y5, Y6, Y2
+	VMULPS      Y9, Y6, Y7
+	VMULPS      Y5, Y6, Y6
+	VFMADD231PS Y9, Y7, Y3
+	VFMADD231PS Y5, Y6, Y4
+	MOVL        8(DX), R12
+	VMOVUPS     (SI)(R12*8), X5
+	MOVL        12(DX), R12
+	VINSERTF128 $0x01, (SI)(R12*8), Y5, Y5
+	MOVL        8(DX)(R11*1), R12
+	VMOVUPS     (SI)(R12*8), X6
+	MOVL        12(DX)(R11*1), R12
+	VINSERTF128 $0x01, (SI)(R12*8), Y6, Y6
+	MOVBLZX     1(BX), R12
+	SHLL        $0x02, R12
+	VMOVUPS     (DI)(R12*8), Y7
+	VSHUFPS     $0x00, Y6, Y5, Y8
+	VPSUBD      128(CX), Y8, Y8
+	VCVTDQ2PS   Y8, Y8
+	VSHUFPS     $0x55, Y6, Y5, Y9
+	VPSUBD      192(CX), Y9, Y9
+	VCVTDQ2PS   Y9, Y9
+	VSHUFPS     $0xaa, Y6, Y5, Y5
+	VPSUBD      256(CX), Y5, Y5
+	VCVTDQ2PS   Y5, Y5
+	VMULPS      Y8, Y8, Y6
+	VFMADD231PS Y9, Y9, Y6
+	VFMADD231PS Y5, Y5, Y6
+	VCMPPS      $0x11, 384(CX), Y6, Y10
+	VANDPS      Y7, Y10, Y7
+	VMOVUPS     448(CX), Y10
+	VDIVPS      Y6, Y10, Y6
+	VANDPS      Y7, Y6, Y6
+	VMOVUPS     512(CX), Y10
+	VPSUBD      Y7, Y10, Y7
+	VMOVUPS     Y7, 512(CX)
+	VMULPS      Y6, Y6, Y7
+	VMULPS      Y7, Y7, Y10
+	VMOVUPS     832(CX), Y11
+	VFMADD231PS Y6, Y7, Y11
+	VMOVUPS     Y11, 832(CX)
+	VMOVUPS     896(CX), Y11
+	VFMADD231PS Y10, Y7, Y11
+	VMOVUPS     Y11, 896(CX)
+	VFMADD213PS (CX), Y7, Y6
+	VMULPS      Y6, Y10, Y6
+	VFMADD231PS Y8, Y6, Y0
+	VFMADD231PS Y9, Y6, Y1
+	VFMADD231PS Y5, Y6, Y2
+	VMULPS      Y9, Y6, Y7
+	VMULPS      Y5, Y6, Y6
+	VFMADD231PS Y9, Y7, Y3
+	VFMADD231PS Y5, Y6, Y4
+	PREFETCHT0  2048(DX)
+	ADDQ        $0x10, DX
+	ADDQ        $0x02, BX
+	DECQ        R10
+	JNZ         shared
+
+sharedDone:
+	ADDQ         R11, DX
+	VMOVUPS      512(CX), Y5
+	MOVQ         $0x000000004b000000, R10
+	VMOVQ        R10, X6
+	VBROADCASTSS X6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VMULPS       768(CX), Y5, Y5
+	VMOVUPS      Y5, 512(CX)
+	VMOVUPS      896(CX), Y5
+	VSUBPS       832(CX), Y5, Y5
+	VSUBPS       512(CX), Y5, Y5
+	VMOVUPS      Y5, 512(CX)
+	VMOVUPS      832(CX), Y5
+	VMULPS       (CX), Y5, Y5
+	VADDPS       896(CX), Y5, Y5
+	VMULPS       448(CX), Y5, Y5
+	VMOVUPS      Y5, 576(CX)
+	MOVLQZX      (R8), R10
+	VMOVUPS      512(CX), Y5
+	VEXTRACTF128 $0x01, Y5, X6
+	VADDPS       X5, X6, X6
+	VCVTPS2PD    X6, Y5
+	VMULPD       128(R9), Y5, Y5
+	VADDPD       6384(AX), Y5, Y5
+	VMOVUPD      Y5, 6384(AX)
+	VMOVUPS      576(CX), Y5
+	VEXTRACTF128 $0x01, Y5, X6
+	VADDPS       X5, X6, X6
+	VCVTPS2PD    X6, Y5
+	VMULPD       160(R9), Y5, Y5
+	VADDPD       6416(AX), Y5, Y5
+	VMOVUPD      Y5, 6416(AX)
+	VMOVUPS      Y3, Y5
+	VEXTRACTF128 $0x01, Y5, X6
+	VADDPS       X5, X6, X6
+	VCVTPS2PD    X6, Y5
+	VMULPD       160(R9), Y5, Y5
+	VADDPD       6448(AX), Y5, Y5
+	VMOVUPD      Y5, 6448(AX)
+	VMOVUPS      Y4, Y5
+	VEXTRACTF128 $0x01, Y5, X6
+	VADDPS       X5, X6, X6
+	VCVTPS2PD    X6, Y5
+	VMULPD       160(R9), Y5, Y5
+	VADDPD       6480(AX), Y5, Y5
+	VMOVUPD      Y5, 6480(AX)
+	CMPB         6608(AX), $0x00
+	JEQ          tallied
+	VMOVUPS      512(CX), Y5
+	VEXTRACTF128 $0x01, Y5, X6
+	VADDPS       X5, X6, X6
+	VCVTPS2PD    X6, Y5
+	VMULPD       128(R9), Y5, Y5
+	VADDPD       6616(AX)(R10*8), Y5, Y5
+	VMOVUPD      Y5, 6616(AX)(R10*8)
+	VMOVUPS      576(CX), Y5
+	VEXTRACTF128 $0x01, Y5, X6
+	VADDPS       X5, X6, X6
+	VCVTPS2PD    X6, Y5
+	VMULPD       160(R9), Y5, Y5
+	VADDPD       8664(AX)(R10*8), Y5, Y5
+	VMOVUPD      Y5, 8664(AX)(R10*8)
+	VEXTRACTF128 $0x01, Y3, X5
+	VADDPS       X3, X5, X5
+	VCVTPS2PD    X5, Y3
+	VMULPD       160(R9), Y3, Y3
+	VADDPD       10712(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 10712(AX)(R10*8)
+	VMOVUPS      Y4, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X3, X4, X4
+	VCVTPS2PD    X4, Y3
+	VMULPD       160(R9), Y3, Y3
+	VADDPD       12760(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 12760(AX)(R10*8)
+
+tallied:
+	VEXTRACTF128 $0x01, Y0, X3
+	VADDPS       X0, X3, X3
+	VCVTPS2PD    X3, Y0
+	VMULPD       96(R9), Y0, Y0
+	VPERMPD      $0x6c, Y0, Y0
+	VEXTRACTF128 $0x01, Y1, X3
+	VADDPS       X1, X3, X3
+	VCVTPS2PD    X3, Y1
+	VMULPD       96(R9), Y1, Y1
+	VPERMPD      $0xb1, Y1, Y1
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPS       X2, X3, X3
+	VCVTPS2PD    X3, Y2
+	VMULPD       96(R9), Y2, Y2
+	VPERMPD      $0xc6, Y2, Y2
+	LEAQ         (R10)(R10*2), R10
+	VBLENDPD     $0x02, Y1, Y0, Y3
+	VBLENDPD     $0x04, Y2, Y3, Y3
+	VADDPD       240(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 240(AX)(R10*8)
+	VBLENDPD     $0x02, Y2, Y1, Y3
+	VBLENDPD     $0x04, Y0, Y3, Y3
+	VADDPD       272(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 272(AX)(R10*8)
+	VBLENDPD     $0x02, Y0, Y2, Y3
+	VBLENDPD     $0x04, Y1, Y3, Y3
+	VADDPD       304(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 304(AX)(R10*8)
+	ADDQ         $0x10, R8
+	DECQ         64(CX)
+	JNZ          segment
+
+done:
+	VZEROUPPER
+	RET
+
 // func densityMixedAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+, POPCNT
-TEXT ·densityMixedAVX2(SB), $16128-8
+TEXT ·densityMixedAVX2(SB), $15616-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -5999,8 +6412,8 @@ segment:
 	VCVTPD2PSY     (R9), X0
 	VINSERTF128    $0x01, X0, Y0, Y0
 	VMOVUPS        Y0, 704(CX)
-	LEAQ           3584(CX), R10
-	LEAQ           11968(CX), R11
+	LEAQ           3072(CX), R10
+	LEAQ           11456(CX), R11
 	LEAQ           ·laneNumbers+0(SB), R12
 	VMOVUPS        (R12), Y0
 	MOVLQZX        4(R8), R12
@@ -6252,7 +6665,7 @@ sharedDone:
 	VMOVUPS        Y0, 4224(R10)
 	VMOVUPS        (CX), Y0
 	VMOVUPS        Y0, 4256(R10)
-	LEAQ           3584(CX), R9
+	LEAQ           3072(CX), R9
 	ADDQ           $0x00000040, R10
 	VMOVUPS        4192(R9), Y0
 	VSQRTPS        Y0, Y0
@@ -6319,7 +6732,7 @@ queued:
 	JB          queued
 	SUBQ        $0x00000040, R10
 	VXORPS      Y0, Y0, Y0
-	LEAQ        11968(CX), R9
+	LEAQ        11456(CX), R9
 
 recorded:
 	MOVQ         8(R9), R10
@@ -6350,7 +6763,7 @@ done:
 
 // func densityKeepingMixedAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+, POPCNT
-TEXT ·densityKeepingMixedAVX2(SB), $28704-8
+TEXT ·densityKeepingMixedAVX2(SB), $28192-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -6431,8 +6844,8 @@ segment:
 	VCVTPD2PSY     (R9), X0
 	VINSERTF128    $0x01, X0, Y0, Y0
 	VMOVUPS        Y0, 704(CX)
-	LEAQ           3584(CX), R10
-	LEAQ           24544(CX), R11
+	LEAQ           3072(CX), R10
+	LEAQ           24032(CX), R11
 	LEAQ           ·laneNumbers+0(SB), R12
 	VMOVUPS        (R12), Y0
 	MOVLQZX        4(R8), R12
@@ -6690,7 +7103,7 @@ sharedDone:
 	VMOVUPS        Y0, 4224(R10)
 	VMOVUPS        (CX), Y0
 	VMOVUPS        Y0, 4256(R10)
-	LEAQ           3584(CX), R13
+	LEAQ           3072(CX), R13
 	ADDQ           $0x00000040, R10
 	VMOVUPS        4192(R13), Y0
 	VSQRTPS        Y0, Y0
@@ -6850,7 +7263,7 @@ symmetric:
 	JB          queued
 	SUBQ        $0x00000040, R10
 	MOVQ        208(AX), R9
-	LEAQ        3584(CX), R12
+	LEAQ        3072(CX), R12
 	TESTQ       R9, R9
 	JZ          kept0
 	SUBQ        R12, R9
@@ -6867,7 +7280,7 @@ keep0:
 
 kept0:
 	MOVQ  216(AX), R9
-	LEAQ  3584(CX), R12
+	LEAQ  3072(CX), R12
 	TESTQ R9, R9
 	JZ    kept1
 	SUBQ  R12, R9
@@ -6884,7 +7297,7 @@ keep1:
 
 kept1:
 	MOVQ  224(AX), R9
-	LEAQ  3584(CX), R12
+	LEAQ  3072(CX), R12
 	TESTQ R9, R9
 	JZ    kept2
 	SUBQ  R12, R9
@@ -6902,7 +7315,7 @@ keep2:
 kept2:
 	VXORPS Y0, Y0, Y0
 	MOVQ   232(AX), R9
-	LEAQ   24544(CX), R10
+	LEAQ   24032(CX), R10
 
 recorded:
 	MOVQ         8(R10), R12
@@ -6937,7 +7350,7 @@ done:
 
 // func keptForcesMixedAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+, POPCNT
-TEXT ·keptForcesMixedAVX2(SB), $3648-8
+TEXT ·keptForcesMixedAVX2(SB), $3136-8
 	MOVQ a+0(FP), AX
 	LEAQ 63(SP), CX
 	ANDQ $-64, CX
@@ -7285,7 +7698,7 @@ done:
 
 // func keptAlloyForcesMixedAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+, POPCNT
-TEXT ·keptAlloyForcesMixedAVX2(SB), $3648-8
+TEXT ·keptAlloyForcesMixedAVX2(SB), $3136-8
 	MOVQ a+0(FP), AX
 	LEAQ 63(SP), CX
 	ANDQ $-64, CX
@@ -7785,7 +8198,7 @@ ghostDone:
 
 // func ljDoubleAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·ljDoubleAVX2(SB), $3648-8
+TEXT ·ljDoubleAVX2(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -8296,7 +8709,7 @@ done:
 
 // func tableDoubleAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·tableDoubleAVX2(SB), $3648-8
+TEXT ·tableDoubleAVX2(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -9324,7 +9737,7 @@ done:
 
 // func eamDoubleAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+, POPCNT
-TEXT ·eamDoubleAVX2(SB), $61280-8
+TEXT ·eamDoubleAVX2(SB), $60768-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -9399,8 +9812,8 @@ segment:
 	PREFETCHT0     256(R10)
 	VMOVUPD        (R9), Y0
 	VMOVUPS        Y0, 704(CX)
-	LEAQ           3584(CX), R10
-	LEAQ           28448(CX), R11
+	LEAQ           3072(CX), R10
+	LEAQ           27936(CX), R11
 	LEAQ           ·laneNumbers+0(SB), R12
 	VMOVUPS        (R12), Y0
 	MOVLQZX        4(R8), R12
@@ -9905,7 +10318,7 @@ sharedDone:
 	VMOVUPS        Y0, 8352(R10)
 	VMOVUPS        (CX), Y0
 	VMOVUPS        Y0, 16640(R10)
-	LEAQ           3584(CX), R13
+	LEAQ           3072(CX), R13
 	ADDQ           $0x00000040, R10
 	VMOVUPS        8288(R13), Y0
 	VSQRTPD        Y0, Y0
@@ -10044,7 +10457,7 @@ symmetric:
 	VXORPS      Y0, Y0, Y0
 	VXORPS      Y1, Y1, Y1
 	VXORPS      Y2, Y2, Y2
-	LEAQ        28448(CX), R10
+	LEAQ        27936(CX), R10
 
 recorded:
 	MOVQ        8(R10), R12
@@ -10094,7 +10507,7 @@ done:
 
 // func ljScalarDoubleAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·ljScalarDoubleAVX2(SB), $3648-8
+TEXT ·ljScalarDoubleAVX2(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -10716,7 +11129,7 @@ done:
 
 // func tableScalarDoubleAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·tableScalarDoubleAVX2(SB), $3648-8
+TEXT ·tableScalarDoubleAVX2(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -12092,7 +12505,7 @@ done:
 
 // func eamScalarDoubleAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+, POPCNT
-TEXT ·eamScalarDoubleAVX2(SB), $69472-8
+TEXT ·eamScalarDoubleAVX2(SB), $68960-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -12167,8 +12580,8 @@ segment:
 	PREFETCHT0     256(R10)
 	VMOVUPD        (R9), Y0
 	VMOVUPS        Y0, 704(CX)
-	LEAQ           3584(CX), R10
-	LEAQ           28448(CX), R11
+	LEAQ           3072(CX), R10
+	LEAQ           27936(CX), R11
 	LEAQ           ·laneNumbers+0(SB), R12
 	VMOVUPS        (R12), Y0
 	MOVLQZX        4(R8), R12
@@ -12685,7 +13098,7 @@ sharedDone:
 	VMOVUPS        Y0, 8352(R10)
 	VMOVUPS        (CX), Y0
 	VMOVUPS        Y0, 16640(R10)
-	LEAQ           3584(CX), R13
+	LEAQ           3072(CX), R13
 	ADDQ           $0x00000040, R10
 	VMOVUPS        8288(R13), Y0
 	VSQRTPD        Y0, Y0
@@ -12829,7 +13242,7 @@ symmetric:
 	VMOVUPS     Y3, 1152(CX)
 	VXORPS      Y3, Y3, Y3
 	VMOVUPS     Y3, 1216(CX)
-	LEAQ        28448(CX), R10
+	LEAQ        27936(CX), R10
 
 recorded:
 	MOVQ        8(R10), R12
@@ -12907,7 +13320,7 @@ done:
 
 // func ljTensorDoubleAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·ljTensorDoubleAVX2(SB), $3648-8
+TEXT ·ljTensorDoubleAVX2(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -13498,7 +13911,7 @@ done:
 
 // func tableTensorDoubleAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·tableTensorDoubleAVX2(SB), $3648-8
+TEXT ·tableTensorDoubleAVX2(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -15128,7 +15541,7 @@ done:
 
 // func eamTensorDoubleAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+, POPCNT
-TEXT ·eamTensorDoubleAVX2(SB), $69472-8
+TEXT ·eamTensorDoubleAVX2(SB), $68960-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -15203,8 +15616,8 @@ segment:
 	PREFETCHT0     256(R10)
 	VMOVUPD        (R9), Y0
 	VMOVUPS        Y0, 704(CX)
-	LEAQ           3584(CX), R10
-	LEAQ           28448(CX), R11
+	LEAQ           3072(CX), R10
+	LEAQ           27936(CX), R11
 	LEAQ           ·laneNumbers+0(SB), R12
 	VMOVUPS        (R12), Y0
 	MOVLQZX        4(R8), R12
@@ -15721,7 +16134,7 @@ sharedDone:
 	VMOVUPS        Y0, 8352(R10)
 	VMOVUPS        (CX), Y0
 	VMOVUPS        Y0, 16640(R10)
-	LEAQ           3584(CX), R13
+	LEAQ           3072(CX), R13
 	ADDQ           $0x00000040, R10
 	VMOVUPS        8288(R13), Y0
 	VSQRTPD        Y0, Y0
@@ -15875,7 +16288,7 @@ symmetric:
 	VMOVUPS     Y3, 1472(CX)
 	VXORPS      Y3, Y3, Y3
 	VMOVUPS     Y3, 1536(CX)
-	LEAQ        28448(CX), R10
+	LEAQ        27936(CX), R10
 
 recorded:
 	MOVQ        8(R10), R12
@@ -16008,9 +16421,543 @@ done:
 	VZEROUPPER
 	RET
 
+// func ljDiagonalDoubleAVX2(a *byte)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·ljDiagonalDoubleAVX2(SB), $3136-8
+	MOVQ         a+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	MOVQ         24(AX), DX
+	MOVQ         48(AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         ·laneMasks64+0(SB), DI
+	MOVQ         $0xbfe0000000000000, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Y0
+	VMOVUPS      Y0, (CX)
+	MOVQ         (AX), R8
+	MOVQ         8(AX), R9
+	MOVQ         R9, 64(CX)
+	CMPQ         64(CX), $0x00
+	JEQ          done
+
+segment:
+	MOVLQZX      12(R8), R9
+	IMUL3Q       $0x000001a8, R9, R9
+	ADDQ         72(AX), R9
+	MOVLQZX      (R8), R10
+	IMUL3Q       $0x00000020, R10, R11
+	ADDQ         104(AX), R11
+	VMOVUPD      (R11), Y0
+	VMOVUPD      32(R11), Y1
+	VMOVUPD      64(R11), Y2
+	VMOVUPD      96(R11), Y3
+	VUNPCKLPD    Y1, Y0, Y4
+	VUNPCKHPD    Y1, Y0, Y0
+	VUNPCKLPD    Y3, Y2, Y1
+	VUNPCKHPD    Y3, Y2, Y2
+	VPERM2F128   $0x20, Y1, Y4, Y3
+	VPERM2F128   $0x20, Y2, Y0, Y5
+	VPERM2F128   $0x31, Y1, Y4, Y1
+	VPERM2F128   $0x31, Y2, Y0, Y0
+	VMOVUPS      Y3, 128(CX)
+	VMOVUPS      Y5, 192(CX)
+	VMOVUPS      Y1, 256(CX)
+	VMOVUPS      Y0, 320(CX)
+	IMUL3Q       $0x00000018, R10, R11
+	ADDQ         112(AX), R11
+	PREFETCHT0   (R11)
+	PREFETCHT0   64(R11)
+	IMUL3Q       $0x00000018, R10, R11
+	ADDQ         120(AX), R11
+	PREFETCHT0   (R11)
+	PREFETCHT0   64(R11)
+	IMUL3Q       $0x00000020, R10, R11
+	ADDQ         128(AX), R11
+	PREFETCHT0   (R11)
+	PREFETCHT0   64(R11)
+	IMUL3Q       $0x00000050, R10, R10
+	ADDQ         136(AX), R10
+	PREFETCHT0   (R10)
+	PREFETCHT0   64(R10)
+	PREFETCHT0   128(R10)
+	PREFETCHT0   192(R10)
+	PREFETCHT0   256(R10)
+	VMOVUPD      (R9), Y0
+	VMOVUPS      Y0, 384(CX)
+	VMOVUPD      32(R9), Y0
+	VMOVUPS      Y0, 448(CX)
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VMOVUPS      Y3, 512(CX)
+	VXORPS       Y3, Y3, Y3
+	VMOVUPS      Y3, 576(CX)
+	VXORPS       Y3, Y3, Y3
+	VMOVUPS      Y3, 640(CX)
+	VXORPS       Y3, Y3, Y3
+	VMOVUPS      Y3, 704(CX)
+	VMOVUPD      64(R9), Y3
+	VMOVUPS      Y3, 768(CX)
+	VXORPS       Y3, Y3, Y3
+	VMOVUPS      Y3, 832(CX)
+	VXORPS       Y3, Y3, Y3
+	VMOVUPS      Y3, 896(CX)
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	MOVQ         $0x4330000000000000, R10
+	VMOVQ        R10, X5
+	VBROADCASTSD X5, Y5
+	VMOVUPS      Y5, 512(CX)
+	MOVLQZX      4(R8), R10
+	TESTQ        R10, R10
+	JZ           groupDone
+
+group:
+	MOVL           (DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y5
+	VBROADCASTF128 16(SI)(R11*8), Y6
+	MOVBLZX        (BX), R11
+	ANDL           $0x0f, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y7
+	VUNPCKLPD      Y5, Y5, Y8
+	VSUBPD         128(CX), Y8, Y8
+	VUNPCKHPD      Y5, Y5, Y5
+	VSUBPD         192(CX), Y5, Y5
+	VUNPCKLPD      Y6, Y6, Y6
+	VSUBPD         256(CX), Y6, Y6
+	VMULPD         Y8, Y8, Y9
+	VFMADD231PD    Y5, Y5, Y9
+	VFMADD231PD    Y6, Y6, Y9
+	VCMPPD         $0x11, 384(CX), Y9, Y10
+	VANDPS         Y7, Y10, Y7
+	VMOVUPS        448(CX), Y10
+	VDIVPD         Y9, Y10, Y9
+	VANDPS         Y7, Y9, Y9
+	VMOVUPS        512(CX), Y10
+	VPSUBQ         Y7, Y10, Y7
+	VMOVUPS        Y7, 512(CX)
+	VMULPD         Y9, Y9, Y7
+	VMULPD         Y7, Y7, Y10
+	VMOVUPS        832(CX), Y11
+	VFMADD231PD    Y9, Y7, Y11
+	VMOVUPS        Y11, 832(CX)
+	VMOVUPS        896(CX), Y11
+	VFMADD231PD    Y10, Y7, Y11
+	VMOVUPS        Y11, 896(CX)
+	VFMADD213PD    (CX), Y7, Y9
+	VMULPD         Y9, Y10, Y7
+	VFMADD231PD    Y8, Y7, Y0
+	VFMADD231PD    Y5, Y7, Y1
+	VFMADD231PD    Y6, Y7, Y2
+	VMULPD         Y5, Y7, Y8
+	VMULPD         Y6, Y7, Y7
+	VFMADD231PD    Y5, Y8, Y3
+	VFMADD231PD    Y6, Y7, Y4
+	MOVL           4(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y5
+	VBROADCASTF128 16(SI)(R11*8), Y6
+	MOVBLZX        (BX), R11
+	SHRL           $0x04, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y7
+	VUNPCKLPD      Y5, Y5, Y8
+	VSUBPD         128(CX), Y8, Y8
+	VUNPCKHPD      Y5, Y5, Y5
+	VSUBPD         192(CX), Y5, Y5
+	VUNPCKLPD      Y6, Y6, Y6
+	VSUBPD         256(CX), Y6, Y6
+	VMULPD         Y8, Y8, Y9
+	VFMADD231PD    Y5, Y5, Y9
+	VFMADD231PD    Y6, Y6, Y9
+	VCMPPD         $0x11, 384(CX), Y9, Y10
+	VANDPS         Y7, Y10, Y7
+	VMOVUPS        448(CX), Y10
+	VDIVPD         Y9, Y10, Y9
+	VANDPS         Y7, Y9, Y9
+	VMOVUPS        512(CX), Y10
+	VPSUBQ         Y7, Y10, Y7
+	VMOVUPS        Y7, 512(CX)
+	VMULPD         Y9, Y9, Y7
+	VMULPD         Y7, Y7, Y10
+	VMOVUPS        832(CX), Y11
+	VFMADD231PD    Y9, Y7, Y11
+	VMOVUPS        Y11, 832(CX)
+	VMOVUPS        896(CX), Y11
+	VFMADD231PD    Y10, Y7, Y11
+	VMOVUPS        Y11, 896(CX)
+	VFMADD213PD    (CX), Y7, Y9
+	VMULPD         Y9, Y10, Y7
+	VFMADD231PD    Y8, Y7, Y0
+	VFMADD231PD    Y5, Y7, Y1
+	VFMADD231PD    Y6, Y7, Y2
+	VMULPD         Y5, Y7, Y8
+	VMULPD         Y6, Y7, Y7
+	VFMADD231PD    Y5, Y8, Y3
+	VFMADD231PD    Y6, Y7, Y4
+	MOVL           8(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y5
+	VBROADCASTF128 16(SI)(R11*8), Y6
+	MOVBLZX        1(BX), R11
+	ANDL           $0x0f, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y7
+	VUNPCKLPD      Y5, Y5, Y8
+	VSUBPD         128(CX), Y8, Y8
+	VUNPCKHPD      Y5, Y5, Y5
+	VSUBPD         192(CX), Y5, Y5
+	VUNPCKLPD      Y6, Y6, Y6
+	VSUBPD         256(CX), Y6, Y6
+	VMULPD         Y8, Y8, Y9
+	VFMADD231PD    Y5, Y5, Y9
+	VFMADD231PD    Y6, Y6, Y9
+	VCMPPD         $0x11, 384(CX), Y9, Y10
+	VANDPS         Y7, Y10, Y7
+	VMOVUPS        448(CX), Y10
+	VDIVPD         Y9, Y10, Y9
+	VANDPS         Y7, Y9, Y9
+	VMOVUPS        512(CX), Y10
+	VPSUBQ         Y7, Y10, Y7
+	VMOVUPS        Y7, 512(CX)
+	VMULPD         Y9, Y9, Y7
+	VMULPD         Y7, Y7, Y10
+	VMOVUPS        832(CX), Y11
+	VFMADD231PD    Y9, Y7, Y11
+	VMOVUPS        Y11, 832(CX)
+	VMOVUPS        896(CX), Y11
+	VFMADD231PD    Y10, Y7, Y11
+	VMOVUPS        Y11, 896(CX)
+	VFMADD213PD    (CX), Y7, Y9
+	VMULPD         Y9, Y10, Y7
+	VFMADD231PD    Y8, Y7, Y0
+	VFMADD231PD    Y5, Y7, Y1
+	VFMADD231PD    Y6, Y7, Y2
+	VMULPD         Y5, Y7, Y8
+	VMULPD         Y6, Y7, Y7
+	VFMADD231PD    Y5, Y8, Y3
+	VFMADD231PD    Y6, Y7, Y4
+	MOVL           12(DX), R11
+	VBROADCASTF128 (SI)(R11*8), Y5
+	VBROADCASTF128 16(SI)(R11*8), Y6
+	MOVBLZX        1(BX), R11
+	SHRL           $0x04, R11
+	SHLL           $0x02, R11
+	VMOVUPS        (DI)(R11*8), Y7
+	VUNPCKLPD      Y5, Y5, Y8
+	VSUBPD         128(CX), Y8, Y8
+	VUNPCKHPD      Y5, Y5, Y5
+	VSUBPD         192(CX), Y5, Y5
+	VUNPCKLPD      Y6, Y6, Y6
+	VSUBPD         256(CX), Y6, Y6
+	VMULPD         Y8, Y8, Y9
+	VFMADD231PD    Y5, Y5, Y9
+	VFMADD231PD    Y6, Y6, Y9
+	VCMPPD         $0x11, 384(CX), Y9, Y10
+	VANDPS         Y7, Y10, Y7
+	VMOVUPS        448(CX), Y10
+	VDIVPD         Y9, Y10, Y9
+	VANDPS         Y7, Y9, Y9
+	VMOVUPS        512(CX), Y10
+	VPSUBQ         Y7, Y10, Y7
+	VMOVUPS        Y7, 512(CX)
+	VMULPD         Y9, Y9, Y7
+	VMULPD         Y7, Y7, Y10
+	VMOVUPS        832(CX), Y11
+	VFMADD231PD    Y9, Y7, Y11
+	VMOVUPS        Y11, 832(CX)
+	VMOVUPS        896(CX), Y11
+	VFMADD231PD    Y10, Y7, Y11
+	VMOVUPS        Y11, 896(CX)
+	VFMADD213PD    (CX), Y7, Y9
+	VMULPD         Y9, Y10, Y7
+	VFMADD231PD    Y8, Y7, Y0
+	VFMADD231PD    Y5, Y7, Y1
+	VFMADD231PD    Y6, Y7, Y2
+	VMULPD         Y5, Y7, Y8
+	VMULPD         Y6, Y7, Y7
+	VFMADD231PD    Y5, Y8, Y3
+	VFMADD231PD    Y6, Y7, Y4
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R10
+	JNZ            group
+
+groupDone:
+	MOVLQZX 8(R8), R10
+	IMUL3Q  $0x10, R10, R11
+	TESTQ   R10, R10
+	JZ      sharedDone
+
+shared:
+	MOVL           (DX), R12
+	MOVL           (DX)(R11*1), R13
+	VBROADCASTF128 (SI)(R12*8), Y5
+	VINSERTF128    $0x01, (SI)(R13*8), Y5, Y5
+	VBROADCASTF128 16(SI)(R12*8), Y6
+	VINSERTF128    $0x01, 16(SI)(R13*8), Y6, Y6
+	MOVBLZX        (BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y7
+	VUNPCKLPD      Y5, Y5, Y8
+	VSUBPD         128(CX), Y8, Y8
+	VUNPCKHPD      Y5, Y5, Y5
+	VSUBPD         192(CX), Y5, Y5
+	VUNPCKLPD      Y6, Y6, Y6
+	VSUBPD         256(CX), Y6, Y6
+	VMULPD         Y8, Y8, Y9
+	VFMADD231PD    Y5, Y5, Y9
+	VFMADD231PD    Y6, Y6, Y9
+	VCMPPD         $0x11, 384(CX), Y9, Y10
+	VANDPS         Y7, Y10, Y7
+	VMOVUPS        448(CX), Y10
+	VDIVPD         Y9, Y10, Y9
+	VANDPS         Y7, Y9, Y9
+	VMOVUPS        512(CX), Y10
+	VPSUBQ         Y7, Y10, Y7
+	VMOVUPS        Y7, 512(CX)
+	VMULPD         Y9, Y9, Y7
+	VMULPD         Y7, Y7, Y10
+	VMOVUPS        832(CX), Y11
+	VFMADD231PD    Y9, Y7, Y11
+	VMOVUPS        Y11, 832(CX)
+	VMOVUPS        896(CX), Y11
+	VFMADD231PD    Y10, Y7, Y11
+	VMOVUPS        Y11, 896(CX)
+	VFMADD213PD    (CX), Y7, Y9
+	VMULPD         Y9, Y10, Y7
+	VFMADD231PD    Y8, Y7, Y0
+	VFMADD231PD    Y5, Y7, Y1
+	VFMADD231PD    Y6, Y7, Y2
+	VMULPD         Y5, Y7, Y8
+	VMULPD         Y6, Y7, Y7
+	VFMADD231PD    Y5, Y8, Y3
+	VFMADD231PD    Y6, Y7, Y4
+	MOVL           4(DX), R12
+	MOVL           4(DX)(R11*1), R13
+	VBROADCASTF128 (SI)(R12*8), Y5
+	VINSERTF128    $0x01, (SI)(R13*8), Y5, Y5
+	VBROADCASTF128 16(SI)(R12*8), Y6
+	VINSERTF128    $0x01, 16(SI)(R13*8), Y6, Y6
+	MOVBLZX        (BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y7
+	VUNPCKLPD      Y5, Y5, Y8
+	VSUBPD         128(CX), Y8, Y8
+	VUNPCKHPD      Y5, Y5, Y5
+	VSUBPD         192(CX), Y5, Y5
+	VUNPCKLPD      Y6, Y6, Y6
+	VSUBPD         256(CX), Y6, Y6
+	VMULPD         Y8, Y8, Y9
+	VFMADD231PD    Y5, Y5, Y9
+	VFMADD231PD    Y6, Y6, Y9
+	VCMPPD         $0x11, 384(CX), Y9, Y10
+	VANDPS         Y7, Y10, Y7
+	VMOVUPS        448(CX), Y10
+	VDIVPD         Y9, Y10, Y9
+	VANDPS         Y7, Y9, Y9
+	VMOVUPS        512(CX), Y10
+	VPSUBQ         Y7, Y10, Y7
+	VMOVUPS        Y7, 512(CX)
+	VMULPD         Y9, Y9, Y7
+	VMULPD         Y7, Y7, Y10
+	VMOVUPS        832(CX), Y11
+	VFMADD231PD    Y9, Y7, Y11
+	VMOVUPS        Y11, 832(CX)
+	VMOVUPS        896(CX), Y11
+	VFMADD231PD    Y10, Y7, Y11
+	VMOVUPS        Y11, 896(CX)
+	VFMADD213PD    (CX), Y7, Y9
+	VMULPD         Y9, Y10, Y7
+	VFMADD231PD    Y8, Y7, Y0
+	VFMADD231PD    Y5, Y7, Y1
+	VFMADD231PD    Y6, Y7, Y2
+	VMULPD         Y5, Y7, Y8
+	VMULPD         Y6, Y7, Y7
+	VFMADD231PD    Y5, Y8, Y3
+	VFMADD231PD    Y6, Y7, Y4
+	MOVL           8(DX), R12
+	MOVL           8(DX)(R11*1), R13
+	VBROADCASTF128 (SI)(R12*8), Y5
+	VINSERTF128    $0x01, (SI)(R13*8), Y5, Y5
+	VBROADCASTF128 16(SI)(R12*8), Y6
+	VINSERTF128    $0x01, 16(SI)(R13*8), Y6, Y6
+	MOVBLZX        1(BX), R12
+	ANDL           $0x0f, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y7
+	VUNPCKLPD      Y5, Y5, Y8
+	VSUBPD         128(CX), Y8, Y8
+	VUNPCKHPD      Y5, Y5, Y5
+	VSUBPD         192(CX), Y5, Y5
+	VUNPCKLPD      Y6, Y6, Y6
+	VSUBPD         256(CX), Y6, Y6
+	VMULPD         Y8, Y8, Y9
+	VFMADD231PD    Y5, Y5, Y9
+	VFMADD231PD    Y6, Y6, Y9
+	VCMPPD         $0x11, 384(CX), Y9, Y10
+	VANDPS         Y7, Y10, Y7
+	VMOVUPS        448(CX), Y10
+	VDIVPD         Y9, Y10, Y9
+	VANDPS         Y7, Y9, Y9
+	VMOVUPS        512(CX), Y10
+	VPSUBQ         Y7, Y10, Y7
+	VMOVUPS        Y7, 512(CX)
+	VMULPD         Y9, Y9, Y7
+	VMULPD         Y7, Y7, Y10
+	VMOVUPS        832(CX), Y11
+	VFMADD231PD    Y9, Y7, Y11
+	VMOVUPS        Y11, 832(CX)
+	VMOVUPS        896(CX), Y11
+	VFMADD231PD    Y10, Y7, Y11
+	VMOVUPS        Y11, 896(CX)
+	VFMADD213PD    (CX), Y7, Y9
+	VMULPD         Y9, Y10, Y7
+	VFMADD231PD    Y8, Y7, Y0
+	VFMADD231PD    Y5, Y7, Y1
+	VFMADD231PD    Y6, Y7, Y2
+	VMULPD         Y5, Y7, Y8
+	VMULPD         Y6, Y7, Y7
+	VFMADD231PD    Y5, Y8, Y3
+	VFMADD231PD    Y6, Y7, Y4
+	MOVL           12(DX), R12
+	MOVL           12(DX)(R11*1), R13
+	VBROADCASTF128 (SI)(R12*8), Y5
+	VINSERTF128    $0x01, (SI)(R13*8), Y5, Y5
+	VBROADCASTF128 16(SI)(R12*8), Y6
+	VINSERTF128    $0x01, 16(SI)(R13*8), Y6, Y6
+	MOVBLZX        1(BX), R12
+	SHRL           $0x04, R12
+	SHLL           $0x02, R12
+	VMOVUPS        (DI)(R12*8), Y7
+	VUNPCKLPD      Y5, Y5, Y8
+	VSUBPD         128(CX), Y8, Y8
+	VUNPCKHPD      Y5, Y5, Y5
+	VSUBPD         192(CX), Y5, Y5
+	VUNPCKLPD      Y6, Y6, Y6
+	VSUBPD         256(CX), Y6, Y6
+	VMULPD         Y8, Y8, Y9
+	VFMADD231PD    Y5, Y5, Y9
+	VFMADD231PD    Y6, Y6, Y9
+	VCMPPD         $0x11, 384(CX), Y9, Y10
+	VANDPS         Y7, Y10, Y7
+	VMOVUPS        448(CX), Y10
+	VDIVPD         Y9, Y10, Y9
+	VANDPS         Y7, Y9, Y9
+	VMOVUPS        512(CX), Y10
+	VPSUBQ         Y7, Y10, Y7
+	VMOVUPS        Y7, 512(CX)
+	VMULPD         Y9, Y9, Y7
+	VMULPD         Y7, Y7, Y10
+	VMOVUPS        832(CX), Y11
+	VFMADD231PD    Y9, Y7, Y11
+	VMOVUPS        Y11, 832(CX)
+	VMOVUPS        896(CX), Y11
+	VFMADD231PD    Y10, Y7, Y11
+	VMOVUPS        Y11, 896(CX)
+	VFMADD213PD    (CX), Y7, Y9
+	VMULPD         Y9, Y10, Y7
+	VFMADD231PD    Y8, Y7, Y0
+	VFMADD231PD    Y5, Y7, Y1
+	VFMADD231PD    Y6, Y7, Y2
+	VMULPD         Y5, Y7, Y8
+	VMULPD         Y6, Y7, Y7
+	VFMADD231PD    Y5, Y8, Y3
+	VFMADD231PD    Y6, Y7, Y4
+	PREFETCHT0     2048(DX)
+	ADDQ           $0x10, DX
+	ADDQ           $0x02, BX
+	DECQ           R10
+	JNZ            shared
+
+sharedDone:
+	ADDQ         R11, DX
+	VMOVUPS      512(CX), Y5
+	MOVQ         $0x4330000000000000, R10
+	VMOVQ        R10, X6
+	VBROADCASTSD X6, Y6
+	VSUBPD       Y6, Y5, Y5
+	VMULPD       768(CX), Y5, Y5
+	VMOVUPS      Y5, 512(CX)
+	VMOVUPS      896(CX), Y5
+	VSUBPD       832(CX), Y5, Y5
+	VSUBPD       512(CX), Y5, Y5
+	VMOVUPS      Y5, 512(CX)
+	VMOVUPS      832(CX), Y5
+	VMULPD       (CX), Y5, Y5
+	VADDPD       896(CX), Y5, Y5
+	VMULPD       448(CX), Y5, Y5
+	VMOVUPS      Y5, 576(CX)
+	MOVLQZX      (R8), R10
+	VMOVUPS      512(CX), Y5
+	VMULPD       128(R9), Y5, Y5
+	VADDPD       6384(AX), Y5, Y5
+	VMOVUPD      Y5, 6384(AX)
+	VMOVUPS      576(CX), Y5
+	VMULPD       160(R9), Y5, Y5
+	VADDPD       6416(AX), Y5, Y5
+	VMOVUPD      Y5, 6416(AX)
+	VMOVUPS      Y3, Y5
+	VMULPD       160(R9), Y5, Y5
+	VADDPD       6448(AX), Y5, Y5
+	VMOVUPD      Y5, 6448(AX)
+	VMOVUPS      Y4, Y5
+	VMULPD       160(R9), Y5, Y5
+	VADDPD       6480(AX), Y5, Y5
+	VMOVUPD      Y5, 6480(AX)
+	CMPB         6608(AX), $0x00
+	JEQ          tallied
+	VMOVUPS      512(CX), Y5
+	VMULPD       128(R9), Y5, Y5
+	VADDPD       6616(AX)(R10*8), Y5, Y5
+	VMOVUPD      Y5, 6616(AX)(R10*8)
+	VMOVUPS      576(CX), Y5
+	VMULPD       160(R9), Y5, Y5
+	VADDPD       8664(AX)(R10*8), Y5, Y5
+	VMOVUPD      Y5, 8664(AX)(R10*8)
+	VMULPD       160(R9), Y3, Y3
+	VADDPD       10712(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 10712(AX)(R10*8)
+	VMOVUPS      Y4, Y3
+	VMULPD       160(R9), Y3, Y3
+	VADDPD       12760(AX)(R10*8), Y3, Y3
+	VMOVUPD      Y3, 12760(AX)(R10*8)
+
+tallied:
+	VMULPD   96(R9), Y0, Y0
+	VPERMPD  $0x6c, Y0, Y0
+	VMULPD   96(R9), Y1, Y1
+	VPERMPD  $0xb1, Y1, Y1
+	VMULPD   96(R9), Y2, Y2
+	VPERMPD  $0xc6, Y2, Y2
+	LEAQ     (R10)(R10*2), R10
+	VBLENDPD $0x02, Y1, Y0, Y3
+	VBLENDPD $0x04, Y2, Y3, Y3
+	VADDPD   240(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 240(AX)(R10*8)
+	VBLENDPD $0x02, Y2, Y1, Y3
+	VBLENDPD $0x04, Y0, Y3, Y3
+	VADDPD   272(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 272(AX)(R10*8)
+	VBLENDPD $0x02, Y0, Y2, Y3
+	VBLENDPD $0x04, Y1, Y3, Y3
+	VADDPD   304(AX)(R10*8), Y3, Y3
+	VMOVUPD  Y3, 304(AX)(R10*8)
+	ADDQ     $0x10, R8
+	DECQ     64(CX)
+	JNZ      segment
+
+done:
+	VZEROUPPER
+	RET
+
 // func densityDoubleAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+, POPCNT
-TEXT ·densityDoubleAVX2(SB), $28416-8
+TEXT ·densityDoubleAVX2(SB), $27904-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -16085,8 +17032,8 @@ segment:
 	PREFETCHT0     256(R10)
 	VMOVUPD        (R9), Y0
 	VMOVUPS        Y0, 704(CX)
-	LEAQ           3584(CX), R10
-	LEAQ           20160(CX), R11
+	LEAQ           3072(CX), R10
+	LEAQ           19648(CX), R11
 	LEAQ           ·laneNumbers+0(SB), R12
 	VMOVUPS        (R12), Y0
 	MOVLQZX        4(R8), R12
@@ -16505,7 +17452,7 @@ sharedDone:
 	VMOVUPS        Y0, 8320(R10)
 	VMOVUPS        (CX), Y0
 	VMOVUPS        Y0, 8352(R10)
-	LEAQ           3584(CX), R9
+	LEAQ           3072(CX), R9
 	ADDQ           $0x00000040, R10
 	VMOVUPS        8288(R9), Y0
 	VSQRTPD        Y0, Y0
@@ -16564,7 +17511,7 @@ queued:
 	JB          queued
 	SUBQ        $0x00000040, R10
 	VXORPS      Y0, Y0, Y0
-	LEAQ        20160(CX), R9
+	LEAQ        19648(CX), R9
 
 recorded:
 	MOVQ    8(R9), R10
@@ -16592,7 +17539,7 @@ done:
 
 // func densityKeepingDoubleAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+, POPCNT
-TEXT ·densityKeepingDoubleAVX2(SB), $53280-8
+TEXT ·densityKeepingDoubleAVX2(SB), $52768-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -16667,8 +17614,8 @@ segment:
 	PREFETCHT0     256(R10)
 	VMOVUPD        (R9), Y0
 	VMOVUPS        Y0, 704(CX)
-	LEAQ           3584(CX), R10
-	LEAQ           45024(CX), R11
+	LEAQ           3072(CX), R10
+	LEAQ           44512(CX), R11
 	LEAQ           ·laneNumbers+0(SB), R12
 	VMOVUPS        (R12), Y0
 	MOVLQZX        4(R8), R12
@@ -17095,7 +18042,7 @@ sharedDone:
 	VMOVUPS        Y0, 8320(R10)
 	VMOVUPS        (CX), Y0
 	VMOVUPS        Y0, 8352(R10)
-	LEAQ           3584(CX), R13
+	LEAQ           3072(CX), R13
 	ADDQ           $0x00000040, R10
 	VMOVUPS        8288(R13), Y0
 	VSQRTPD        Y0, Y0
@@ -17231,7 +18178,7 @@ symmetric:
 	JB          queued
 	SUBQ        $0x00000040, R10
 	MOVQ        208(AX), R9
-	LEAQ        3584(CX), R12
+	LEAQ        3072(CX), R12
 	TESTQ       R9, R9
 	JZ          kept0
 	SUBQ        R12, R9
@@ -17248,7 +18195,7 @@ keep0:
 
 kept0:
 	MOVQ  216(AX), R9
-	LEAQ  3584(CX), R12
+	LEAQ  3072(CX), R12
 	TESTQ R9, R9
 	JZ    kept1
 	SUBQ  R12, R9
@@ -17265,7 +18212,7 @@ keep1:
 
 kept1:
 	MOVQ  224(AX), R9
-	LEAQ  3584(CX), R12
+	LEAQ  3072(CX), R12
 	TESTQ R9, R9
 	JZ    kept2
 	SUBQ  R12, R9
@@ -17283,7 +18230,7 @@ keep2:
 kept2:
 	VXORPS Y0, Y0, Y0
 	MOVQ   232(AX), R9
-	LEAQ   45024(CX), R10
+	LEAQ   44512(CX), R10
 
 recorded:
 	MOVQ    8(R10), R12
@@ -17315,7 +18262,7 @@ done:
 
 // func keptForcesDoubleAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+, POPCNT
-TEXT ·keptForcesDoubleAVX2(SB), $3648-8
+TEXT ·keptForcesDoubleAVX2(SB), $3136-8
 	MOVQ a+0(FP), AX
 	LEAQ 63(SP), CX
 	ANDQ $-64, CX
@@ -17820,7 +18767,7 @@ done:
 
 // func keptAlloyForcesDoubleAVX2(a *byte)
 // Requires: AVX, AVX2, FMA3, MMX+, POPCNT
-TEXT ·keptAlloyForcesDoubleAVX2(SB), $3648-8
+TEXT ·keptAlloyForcesDoubleAVX2(SB), $3136-8
 	MOVQ a+0(FP), AX
 	LEAQ 63(SP), CX
 	ANDQ $-64, CX
@@ -19005,7 +19952,7 @@ ghostDone:
 
 // func ljMixedAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+
-TEXT ·ljMixedAVX512(SB), $3648-8
+TEXT ·ljMixedAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -19319,7 +20266,7 @@ done:
 
 // func tableMixedAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+
-TEXT ·tableMixedAVX512(SB), $3648-8
+TEXT ·tableMixedAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -19823,7 +20770,7 @@ done:
 
 // func eamMixedAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+, POPCNT
-TEXT ·eamMixedAVX512(SB), $32896-8
+TEXT ·eamMixedAVX512(SB), $32384-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -19892,8 +20839,8 @@ segment:
 	PREFETCHT0      256(R9)
 	VCVTPD2PSY      (R8), X7
 	VSHUFF32X4      $0x00, Z7, Z7, Z7
-	LEAQ            3584(CX), R9
-	LEAQ            16448(CX), R10
+	LEAQ            3072(CX), R9
+	LEAQ            15936(CX), R10
 	LEAQ            ·laneNumbers+0(SB), R11
 	VMOVUPS         (R11), Z10
 	MOVLQZX         4(DI), R11
@@ -20122,7 +21069,7 @@ sharedDone:
 	VMOVUPS         Z1, 8640(R9)
 	VMOVUPS         Z1, 4416(R9)
 	VMOVUPS         Z1, 8704(R9)
-	LEAQ            3584(CX), R12
+	LEAQ            3072(CX), R12
 	ADDQ            $0x00000080, R9
 	VMOVUPS         4288(R12), Z9
 	VSQRTPS         Z9, Z9
@@ -20343,7 +21290,7 @@ symmetric:
 	VXORPS       Z5, Z5, Z5
 	VXORPS       Z6, Z6, Z6
 	VXORPS       Z7, Z7, Z7
-	LEAQ         16448(CX), R9
+	LEAQ         15936(CX), R9
 
 recorded:
 	MOVQ          8(R9), R11
@@ -20393,7 +21340,7 @@ done:
 
 // func ljScalarMixedAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+
-TEXT ·ljScalarMixedAVX512(SB), $3648-8
+TEXT ·ljScalarMixedAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -20769,7 +21716,7 @@ done:
 
 // func tableScalarMixedAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+
-TEXT ·tableScalarMixedAVX512(SB), $3648-8
+TEXT ·tableScalarMixedAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -21569,7 +22516,7 @@ done:
 
 // func eamScalarMixedAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+, POPCNT
-TEXT ·eamScalarMixedAVX512(SB), $36992-8
+TEXT ·eamScalarMixedAVX512(SB), $36480-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -21638,8 +22585,8 @@ segment:
 	PREFETCHT0      256(R9)
 	VCVTPD2PSY      (R8), X7
 	VSHUFF32X4      $0x00, Z7, Z7, Z7
-	LEAQ            3584(CX), R9
-	LEAQ            16448(CX), R10
+	LEAQ            3072(CX), R9
+	LEAQ            15936(CX), R10
 	LEAQ            ·laneNumbers+0(SB), R11
 	VMOVUPS         (R11), Z10
 	MOVLQZX         4(DI), R11
@@ -21872,7 +22819,7 @@ sharedDone:
 	VMOVUPS         Z1, 8640(R9)
 	VMOVUPS         Z1, 4416(R9)
 	VMOVUPS         Z1, 8704(R9)
-	LEAQ            3584(CX), R12
+	LEAQ            3072(CX), R12
 	ADDQ            $0x00000080, R9
 	VMOVUPS         4288(R12), Z9
 	VSQRTPS         Z9, Z9
@@ -22096,7 +23043,7 @@ symmetric:
 	VXORPS       Z7, Z7, Z7
 	VXORPS       Z8, Z8, Z8
 	VXORPS       Z9, Z9, Z9
-	LEAQ         16448(CX), R9
+	LEAQ         15936(CX), R9
 
 recorded:
 	MOVQ          8(R9), R11
@@ -22182,7 +23129,7 @@ done:
 
 // func ljTensorMixedAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+
-TEXT ·ljTensorMixedAVX512(SB), $3648-8
+TEXT ·ljTensorMixedAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -22672,7 +23619,7 @@ done:
 
 // func tableTensorMixedAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+
-TEXT ·tableTensorMixedAVX512(SB), $3648-8
+TEXT ·tableTensorMixedAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -23579,7 +24526,7 @@ done:
 
 // func eamTensorMixedAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+, POPCNT
-TEXT ·eamTensorMixedAVX512(SB), $36992-8
+TEXT ·eamTensorMixedAVX512(SB), $36480-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -23648,8 +24595,8 @@ segment:
 	PREFETCHT0      256(R9)
 	VCVTPD2PSY      (R8), X7
 	VSHUFF32X4      $0x00, Z7, Z7, Z7
-	LEAQ            3584(CX), R9
-	LEAQ            16448(CX), R10
+	LEAQ            3072(CX), R9
+	LEAQ            15936(CX), R10
 	LEAQ            ·laneNumbers+0(SB), R11
 	VMOVUPS         (R11), Z10
 	MOVLQZX         4(DI), R11
@@ -23882,7 +24829,7 @@ sharedDone:
 	VMOVUPS         Z1, 8640(R9)
 	VMOVUPS         Z1, 4416(R9)
 	VMOVUPS         Z1, 8704(R9)
-	LEAQ            3584(CX), R12
+	LEAQ            3072(CX), R12
 	ADDQ            $0x00000080, R9
 	VMOVUPS         4288(R12), Z9
 	VSQRTPS         Z9, Z9
@@ -24111,7 +25058,7 @@ symmetric:
 	VXORPS       Z12, Z12, Z12
 	VXORPS       Z13, Z13, Z13
 	VXORPS       Z14, Z14, Z14
-	LEAQ         16448(CX), R9
+	LEAQ         15936(CX), R9
 
 recorded:
 	MOVQ            8(R9), R11
@@ -24276,9 +25223,434 @@ done:
 	VZEROUPPER
 	RET
 
+// func ljDiagonalMixedAVX512(a *byte)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+
+TEXT ·ljDiagonalMixedAVX512(SB), $3136-8
+	MOVQ         a+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	MOVQ         24(AX), DX
+	MOVQ         48(AX), BX
+	MOVQ         96(AX), SI
+	MOVQ         $0x00000000bf000000, DI
+	VMOVQ        DI, X0
+	VBROADCASTSS X0, Z0
+	MOVQ         (AX), DI
+	MOVQ         8(AX), R8
+	MOVQ         R8, (CX)
+	CMPQ         (CX), $0x00
+	JEQ          done
+
+segment:
+	MOVLQZX         12(DI), R8
+	IMUL3Q          $0x000001a8, R8, R8
+	ADDQ            72(AX), R8
+	MOVLQZX         (DI), R9
+	IMUL3Q          $0x00000010, R9, R10
+	ADDQ            104(AX), R10
+	VBROADCASTF32X4 (R10), Z1
+	VBROADCASTF32X4 16(R10), Z2
+	VBROADCASTF32X4 32(R10), Z3
+	VBROADCASTF32X4 48(R10), Z4
+	VUNPCKLPS       Z2, Z1, Z5
+	VUNPCKHPS       Z2, Z1, Z1
+	VUNPCKLPS       Z4, Z3, Z2
+	VUNPCKHPS       Z4, Z3, Z3
+	VUNPCKLPD       Z2, Z5, Z4
+	VUNPCKHPD       Z2, Z5, Z2
+	VUNPCKLPD       Z3, Z1, Z5
+	VUNPCKHPD       Z3, Z1, Z1
+	IMUL3Q          $0x00000018, R9, R10
+	ADDQ            112(AX), R10
+	PREFETCHT0      (R10)
+	PREFETCHT0      64(R10)
+	IMUL3Q          $0x00000018, R9, R10
+	ADDQ            120(AX), R10
+	PREFETCHT0      (R10)
+	PREFETCHT0      64(R10)
+	IMUL3Q          $0x00000010, R9, R10
+	ADDQ            128(AX), R10
+	PREFETCHT0      (R10)
+	IMUL3Q          $0x00000050, R9, R9
+	ADDQ            136(AX), R9
+	PREFETCHT0      (R9)
+	PREFETCHT0      64(R9)
+	PREFETCHT0      128(R9)
+	PREFETCHT0      192(R9)
+	PREFETCHT0      256(R9)
+	VCVTPD2PSY      (R8), X1
+	VSHUFF32X4      $0x00, Z1, Z1, Z1
+	VCVTPD2PSY      32(R8), X3
+	VSHUFF32X4      $0x00, Z3, Z3, Z3
+	VXORPS          Z6, Z6, Z6
+	VXORPS          Z7, Z7, Z7
+	VXORPS          Z8, Z8, Z8
+	VXORPS          Z9, Z9, Z9
+	VXORPS          Z10, Z10, Z10
+	VXORPS          Z11, Z11, Z11
+	VXORPS          Z12, Z12, Z12
+	VCVTPD2PSY      64(R8), X10
+	VSHUFF32X4      $0x00, Z10, Z10, Z10
+	VXORPS          Z13, Z13, Z13
+	VXORPS          Z14, Z14, Z14
+	MOVLQZX         4(DI), R9
+	MOVL            (DX), R10
+	VMOVUPS         (SI)(R10*8), X16
+	MOVL            4(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y16, Y16
+	MOVL            8(DX), R10
+	VMOVUPS         (SI)(R10*8), X15
+	MOVL            12(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y15, Y15
+	VINSERTF64X4    $0x01, Y15, Z16, Z16
+	KMOVW           (BX), K1
+	VMOVUPS         Z16, Z15
+	PREFETCHT0      2048(DX)
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	VSHUFPS         $0x00, Z16, Z15, Z17
+	VPSUBD          Z4, Z17, Z17
+	VCVTDQ2PS       Z17, Z17
+	VSHUFPS         $0x55, Z16, Z15, Z18
+	VPSUBD          Z2, Z18, Z18
+	VCVTDQ2PS       Z18, Z18
+	VSHUFPS         $0xaa, Z16, Z15, Z15
+	VPSUBD          Z5, Z15, Z15
+	VCVTDQ2PS       Z15, Z19
+	VMULPS          Z17, Z17, Z20
+	VFMADD231PS     Z18, Z18, Z20
+	VFMADD231PS     Z19, Z19, Z20
+	VCMPPS          $0x11, Z1, Z20, K1, K2
+	MOVL            (DX), R10
+	VMOVUPS         (SI)(R10*8), X16
+	MOVL            4(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y16, Y16
+	MOVL            8(DX), R10
+	VMOVUPS         (SI)(R10*8), X15
+	MOVL            12(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y15, Y15
+	VINSERTF64X4    $0x01, Y15, Z16, Z16
+	KMOVW           (BX), K1
+	VMOVUPS         Z16, Z15
+	PREFETCHT0      2048(DX)
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	VDIVPS.Z        Z20, Z3, K2, Z24
+	VADDPS          Z10, Z9, K2, Z9
+	VMOVUPS         Z17, Z21
+	VMOVUPS         Z18, Z22
+	VMOVUPS         Z19, Z23
+	VSHUFPS         $0x00, Z16, Z15, Z17
+	VPSUBD          Z4, Z17, Z17
+	VCVTDQ2PS       Z17, Z17
+	VSHUFPS         $0x55, Z16, Z15, Z18
+	VPSUBD          Z2, Z18, Z18
+	VCVTDQ2PS       Z18, Z18
+	VSHUFPS         $0xaa, Z16, Z15, Z15
+	VPSUBD          Z5, Z15, Z15
+	VCVTDQ2PS       Z15, Z19
+	VMULPS          Z17, Z17, Z20
+	VFMADD231PS     Z18, Z18, Z20
+	VFMADD231PS     Z19, Z19, Z20
+	VCMPPS          $0x11, Z1, Z20, K1, K2
+	MOVL            (DX), R10
+	VMOVUPS         (SI)(R10*8), X16
+	MOVL            4(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y16, Y16
+	MOVL            8(DX), R10
+	VMOVUPS         (SI)(R10*8), X15
+	MOVL            12(DX), R10
+	VINSERTF32X4    $0x01, (SI)(R10*8), Y15, Y15
+	VINSERTF64X4    $0x01, Y15, Z16, Z16
+	KMOVW           (BX), K1
+	VMOVUPS         Z16, Z15
+	PREFETCHT0      2048(DX)
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	TESTQ           R9, R9
+	JZ              groupDone
+
+group:
+	VMULPS       Z24, Z24, Z25
+	VMULPS       Z25, Z25, Z26
+	VFMADD231PS  Z24, Z25, Z13
+	VFMADD231PS  Z26, Z25, Z14
+	VFMADD213PS  Z0, Z25, Z24
+	VMULPS       Z24, Z26, Z24
+	VFMADD231PS  Z21, Z24, Z6
+	VFMADD231PS  Z22, Z24, Z7
+	VFMADD231PS  Z23, Z24, Z8
+	VMULPS       Z22, Z24, Z21
+	VMULPS       Z23, Z24, Z24
+	VFMADD231PS  Z22, Z21, Z11
+	VFMADD231PS  Z23, Z24, Z12
+	VDIVPS.Z     Z20, Z3, K2, Z24
+	VADDPS       Z10, Z9, K2, Z9
+	VMOVUPS      Z17, Z21
+	VMOVUPS      Z18, Z22
+	VMOVUPS      Z19, Z23
+	VSHUFPS      $0x00, Z16, Z15, Z17
+	VPSUBD       Z4, Z17, Z17
+	VCVTDQ2PS    Z17, Z17
+	VSHUFPS      $0x55, Z16, Z15, Z18
+	VPSUBD       Z2, Z18, Z18
+	VCVTDQ2PS    Z18, Z18
+	VSHUFPS      $0xaa, Z16, Z15, Z15
+	VPSUBD       Z5, Z15, Z15
+	VCVTDQ2PS    Z15, Z19
+	VMULPS       Z17, Z17, Z20
+	VFMADD231PS  Z18, Z18, Z20
+	VFMADD231PS  Z19, Z19, Z20
+	VCMPPS       $0x11, Z1, Z20, K1, K2
+	MOVL         (DX), R10
+	VMOVUPS      (SI)(R10*8), X16
+	MOVL         4(DX), R10
+	VINSERTF32X4 $0x01, (SI)(R10*8), Y16, Y16
+	MOVL         8(DX), R10
+	VMOVUPS      (SI)(R10*8), X15
+	MOVL         12(DX), R10
+	VINSERTF32X4 $0x01, (SI)(R10*8), Y15, Y15
+	VINSERTF64X4 $0x01, Y15, Z16, Z16
+	KMOVW        (BX), K1
+	VMOVUPS      Z16, Z15
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R9
+	JNZ          group
+
+groupDone:
+	MOVLQZX 8(DI), R9
+	IMUL3Q  $0x10, R9, R10
+	TESTQ   R9, R9
+	JZ      sharedDone
+
+shared:
+	VMULPS       Z24, Z24, Z25
+	VMULPS       Z25, Z25, Z26
+	VFMADD231PS  Z24, Z25, Z13
+	VFMADD231PS  Z26, Z25, Z14
+	VFMADD213PS  Z0, Z25, Z24
+	VMULPS       Z24, Z26, Z24
+	VFMADD231PS  Z21, Z24, Z6
+	VFMADD231PS  Z22, Z24, Z7
+	VFMADD231PS  Z23, Z24, Z8
+	VMULPS       Z22, Z24, Z21
+	VMULPS       Z23, Z24, Z24
+	VFMADD231PS  Z22, Z21, Z11
+	VFMADD231PS  Z23, Z24, Z12
+	VDIVPS.Z     Z20, Z3, K2, Z24
+	VADDPS       Z10, Z9, K2, Z9
+	VMOVUPS      Z17, Z21
+	VMOVUPS      Z18, Z22
+	VMOVUPS      Z19, Z23
+	VSHUFPS      $0x00, Z16, Z15, Z17
+	VPSUBD       Z4, Z17, Z17
+	VCVTDQ2PS    Z17, Z17
+	VSHUFPS      $0x55, Z16, Z15, Z18
+	VPSUBD       Z2, Z18, Z18
+	VCVTDQ2PS    Z18, Z18
+	VSHUFPS      $0xaa, Z16, Z15, Z15
+	VPSUBD       Z5, Z15, Z15
+	VCVTDQ2PS    Z15, Z19
+	VMULPS       Z17, Z17, Z20
+	VFMADD231PS  Z18, Z18, Z20
+	VFMADD231PS  Z19, Z19, Z20
+	VCMPPS       $0x11, Z1, Z20, K1, K2
+	MOVL         (DX), R11
+	VMOVUPS      (SI)(R11*8), X15
+	MOVL         4(DX), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y15, Y15
+	MOVL         8(DX), R11
+	VMOVUPS      (SI)(R11*8), X16
+	MOVL         12(DX), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y16, Y16
+	VINSERTF64X4 $0x01, Y16, Z15, Z15
+	MOVL         (DX)(R10*1), R11
+	VMOVUPS      (SI)(R11*8), X16
+	MOVL         4(DX)(R10*1), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y16, Y16
+	MOVL         8(DX)(R10*1), R11
+	VMOVUPS      (SI)(R11*8), X25
+	MOVL         12(DX)(R10*1), R11
+	VINSERTF32X4 $0x01, (SI)(R11*8), Y25, Y25
+	VINSERTF64X4 $0x01, Y25, Z16, Z16
+	KMOVW        (BX), K1
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x10, DX
+	ADDQ         $0x02, BX
+	DECQ         R9
+	JNZ          shared
+
+sharedDone:
+	ADDQ            R10, DX
+	VMULPS          Z24, Z24, Z25
+	VMULPS          Z25, Z25, Z26
+	VFMADD231PS     Z24, Z25, Z13
+	VFMADD231PS     Z26, Z25, Z14
+	VFMADD213PS     Z0, Z25, Z24
+	VMULPS          Z24, Z26, Z24
+	VFMADD231PS     Z21, Z24, Z6
+	VFMADD231PS     Z22, Z24, Z7
+	VFMADD231PS     Z23, Z24, Z8
+	VMULPS          Z22, Z24, Z21
+	VMULPS          Z23, Z24, Z24
+	VFMADD231PS     Z22, Z21, Z11
+	VFMADD231PS     Z23, Z24, Z12
+	VDIVPS.Z        Z20, Z3, K2, Z24
+	VADDPS          Z10, Z9, K2, Z9
+	VMOVUPS         Z17, Z21
+	VMOVUPS         Z18, Z22
+	VMOVUPS         Z19, Z23
+	VSHUFPS         $0x00, Z16, Z15, Z17
+	VPSUBD          Z4, Z17, Z4
+	VCVTDQ2PS       Z4, Z17
+	VSHUFPS         $0x55, Z16, Z15, Z4
+	VPSUBD          Z2, Z4, Z2
+	VCVTDQ2PS       Z2, Z18
+	VSHUFPS         $0xaa, Z16, Z15, Z2
+	VPSUBD          Z5, Z2, Z2
+	VCVTDQ2PS       Z2, Z19
+	VMULPS          Z17, Z17, Z20
+	VFMADD231PS     Z18, Z18, Z20
+	VFMADD231PS     Z19, Z19, Z20
+	VCMPPS          $0x11, Z1, Z20, K1, K2
+	VMULPS          Z24, Z24, Z1
+	VMULPS          Z1, Z1, Z2
+	VFMADD231PS     Z24, Z1, Z13
+	VFMADD231PS     Z2, Z1, Z14
+	VFMADD213PS     Z0, Z1, Z24
+	VMULPS          Z24, Z2, Z1
+	VFMADD231PS     Z21, Z1, Z6
+	VFMADD231PS     Z22, Z1, Z7
+	VFMADD231PS     Z23, Z1, Z8
+	VMULPS          Z22, Z1, Z2
+	VMULPS          Z23, Z1, Z1
+	VFMADD231PS     Z22, Z2, Z11
+	VFMADD231PS     Z23, Z1, Z12
+	VDIVPS.Z        Z20, Z3, K2, Z24
+	VADDPS          Z10, Z9, K2, Z9
+	VMOVUPS         Z17, Z21
+	VMOVUPS         Z18, Z22
+	VMOVUPS         Z19, Z23
+	VMULPS          Z24, Z24, Z1
+	VMULPS          Z1, Z1, Z2
+	VFMADD231PS     Z24, Z1, Z13
+	VFMADD231PS     Z2, Z1, Z14
+	VFMADD213PS     Z0, Z1, Z24
+	VMULPS          Z24, Z2, Z1
+	VFMADD231PS     Z21, Z1, Z6
+	VFMADD231PS     Z22, Z1, Z7
+	VFMADD231PS     Z23, Z1, Z8
+	VMULPS          Z22, Z1, Z2
+	VMULPS          Z23, Z1, Z1
+	VFMADD231PS     Z22, Z2, Z11
+	VFMADD231PS     Z23, Z1, Z12
+	VMOVUPS         Z14, Z1
+	VSUBPS          Z13, Z1, Z1
+	VSUBPS          Z9, Z1, Z1
+	VMOVUPS         Z1, Z9
+	VMOVUPS         Z13, Z1
+	VMULPS          Z0, Z1, Z1
+	VADDPS          Z14, Z1, Z1
+	VMULPS          Z3, Z1, Z1
+	VMOVUPS         Z1, Z10
+	MOVLQZX         (DI), R9
+	VSHUFF64X2      $0x44, Z10, Z9, Z1
+	VSHUFF64X2      $0xee, Z10, Z9, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFF64X2      $0x44, Z12, Z11, Z2
+	VSHUFF64X2      $0xee, Z12, Z11, Z3
+	VADDPS          Z3, Z2, Z2
+	VSHUFF64X2      $0x88, Z2, Z1, Z3
+	VSHUFF64X2      $0xdd, Z2, Z1, Z1
+	VADDPS          Z1, Z3, Z1
+	VCVTPS2PD       Y1, Z2
+	VEXTRACTF64X4   $0x01, Z1, Y1
+	VCVTPS2PD       Y1, Z1
+	VMULPD          128(R8), Z2, Z2
+	VADDPD          6384(AX), Z2, Z2
+	VMOVUPD         Z2, 6384(AX)
+	VBROADCASTF64X4 160(R8), Z2
+	VMULPD          Z2, Z1, Z1
+	VADDPD          6448(AX), Z1, Z1
+	VMOVUPD         Z1, 6448(AX)
+	CMPB            6608(AX), $0x00
+	JEQ             tallied
+	VMOVUPS         Z9, Z1
+	VEXTRACTF64X4   $0x01, Z1, Y2
+	VADDPS          Y1, Y2, Y2
+	VEXTRACTF32X4   $0x01, Y2, X1
+	VADDPS          X2, X1, X1
+	VCVTPS2PD       X1, Y2
+	VMULPD          128(R8), Y2, Y2
+	VADDPD          6616(AX)(R9*8), Y2, Y2
+	VMOVUPD         Y2, 6616(AX)(R9*8)
+	VMOVUPS         Z10, Z1
+	VEXTRACTF64X4   $0x01, Z1, Y2
+	VADDPS          Y1, Y2, Y2
+	VEXTRACTF32X4   $0x01, Y2, X1
+	VADDPS          X2, X1, X1
+	VCVTPS2PD       X1, Y2
+	VMULPD          160(R8), Y2, Y2
+	VADDPD          8664(AX)(R9*8), Y2, Y2
+	VMOVUPD         Y2, 8664(AX)(R9*8)
+	VMOVUPS         Z11, Z1
+	VEXTRACTF64X4   $0x01, Z1, Y2
+	VADDPS          Y1, Y2, Y2
+	VEXTRACTF32X4   $0x01, Y2, X1
+	VADDPS          X2, X1, X1
+	VCVTPS2PD       X1, Y2
+	VMULPD          160(R8), Y2, Y2
+	VADDPD          10712(AX)(R9*8), Y2, Y2
+	VMOVUPD         Y2, 10712(AX)(R9*8)
+	VMOVUPS         Z12, Z1
+	VEXTRACTF64X4   $0x01, Z1, Y2
+	VADDPS          Y1, Y2, Y2
+	VEXTRACTF32X4   $0x01, Y2, X1
+	VADDPS          X2, X1, X1
+	VCVTPS2PD       X1, Y2
+	VMULPD          160(R8), Y2, Y2
+	VADDPD          12760(AX)(R9*8), Y2, Y2
+	VMOVUPD         Y2, 12760(AX)(R9*8)
+
+tallied:
+	VSHUFF64X2    $0x44, Z7, Z6, Z1
+	VSHUFF64X2    $0xee, Z7, Z6, Z2
+	VADDPS        Z2, Z1, Z1
+	VSHUFF64X2    $0x44, Z8, Z8, Z2
+	VSHUFF64X2    $0xee, Z8, Z8, Z3
+	VADDPS        Z3, Z2, Z2
+	LEAQ          ·forceOrder+0(SB), R10
+	VSHUFF64X2    $0x88, Z2, Z1, Z3
+	VSHUFF64X2    $0xdd, Z2, Z1, Z1
+	VADDPS        Z1, Z3, Z1
+	VMOVUPS       (R10), Z2
+	VPERMPS       Z1, Z2, Z2
+	VCVTPS2PD     Y2, Z1
+	VEXTRACTF32X4 $0x02, Z2, X2
+	VCVTPS2PD     X2, Y2
+	LEAQ          (R9)(R9*2), R9
+	VMULPD        192(R8), Z1, Z1
+	VADDPD        240(AX)(R9*8), Z1, Z1
+	VMOVUPD       Z1, 240(AX)(R9*8)
+	VMULPD        256(R8), Y2, Y2
+	VADDPD        304(AX)(R9*8), Y2, Y2
+	VMOVUPD       Y2, 304(AX)(R9*8)
+	ADDQ          $0x10, DI
+	DECQ          (CX)
+	JNZ           segment
+
+done:
+	VZEROUPPER
+	RET
+
 // func densityMixedAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+, POPCNT
-TEXT ·densityMixedAVX512(SB), $16320-8
+TEXT ·densityMixedAVX512(SB), $15808-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -24347,8 +25719,8 @@ segment:
 	PREFETCHT0      256(R9)
 	VCVTPD2PSY      (R8), X3
 	VSHUFF32X4      $0x00, Z3, Z3, Z3
-	LEAQ            3584(CX), R9
-	LEAQ            12160(CX), R10
+	LEAQ            3072(CX), R9
+	LEAQ            11648(CX), R10
 	LEAQ            ·laneNumbers+0(SB), R11
 	VMOVUPS         (R11), Z5
 	MOVLQZX         4(DI), R11
@@ -24542,7 +25914,7 @@ sharedDone:
 	VMOVUPS         Z1, 4288(R9)
 	VMOVUPS         Z1, 4352(R9)
 	VMOVUPS         Z1, 4416(R9)
-	LEAQ            3584(CX), R8
+	LEAQ            3072(CX), R8
 	ADDQ            $0x00000080, R9
 	VMOVUPS         4288(R8), Z4
 	VSQRTPS         Z4, Z4
@@ -24629,7 +26001,7 @@ queued:
 	JB           queued
 	SUBQ         $0x00000080, R9
 	VXORPS       Z3, Z3, Z3
-	LEAQ         12160(CX), R8
+	LEAQ         11648(CX), R8
 
 recorded:
 	MOVQ          8(R8), R9
@@ -24659,7 +26031,7 @@ done:
 
 // func densityKeepingMixedAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+, POPCNT
-TEXT ·densityKeepingMixedAVX512(SB), $29184-8
+TEXT ·densityKeepingMixedAVX512(SB), $28672-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -24728,8 +26100,8 @@ segment:
 	PREFETCHT0      256(R9)
 	VCVTPD2PSY      (R8), X5
 	VSHUFF32X4      $0x00, Z5, Z5, Z5
-	LEAQ            3584(CX), R9
-	LEAQ            25024(CX), R10
+	LEAQ            3072(CX), R9
+	LEAQ            24512(CX), R10
 	LEAQ            ·laneNumbers+0(SB), R11
 	VMOVUPS         (R11), Z7
 	MOVLQZX         4(DI), R11
@@ -24927,7 +26299,7 @@ sharedDone:
 	VMOVUPS         Z1, 4288(R9)
 	VMOVUPS         Z1, 4352(R9)
 	VMOVUPS         Z1, 4416(R9)
-	LEAQ            3584(CX), R12
+	LEAQ            3072(CX), R12
 	ADDQ            $0x00000080, R9
 	VMOVUPS         4288(R12), Z8
 	VSQRTPS         Z8, Z8
@@ -25145,7 +26517,7 @@ symmetric:
 	JB           queued
 	SUBQ         $0x00000080, R9
 	MOVQ         208(AX), R8
-	LEAQ         3584(CX), R11
+	LEAQ         3072(CX), R11
 	TESTQ        R8, R8
 	JZ           kept0
 	SUBQ         R11, R8
@@ -25162,7 +26534,7 @@ keep0:
 
 kept0:
 	MOVQ  216(AX), R8
-	LEAQ  3584(CX), R11
+	LEAQ  3072(CX), R11
 	TESTQ R8, R8
 	JZ    kept1
 	SUBQ  R11, R8
@@ -25179,7 +26551,7 @@ keep1:
 
 kept1:
 	MOVQ  224(AX), R8
-	LEAQ  3584(CX), R11
+	LEAQ  3072(CX), R11
 	TESTQ R8, R8
 	JZ    kept2
 	SUBQ  R11, R8
@@ -25197,7 +26569,7 @@ keep2:
 kept2:
 	VXORPS Z5, Z5, Z5
 	MOVQ   232(AX), R8
-	LEAQ   25024(CX), R9
+	LEAQ   24512(CX), R9
 
 recorded:
 	MOVQ          8(R9), R11
@@ -25231,7 +26603,7 @@ done:
 
 // func keptForcesMixedAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+, POPCNT
-TEXT ·keptForcesMixedAVX512(SB), $3648-8
+TEXT ·keptForcesMixedAVX512(SB), $3136-8
 	MOVQ a+0(FP), AX
 	LEAQ 63(SP), CX
 	ANDQ $-64, CX
@@ -25509,7 +26881,7 @@ done:
 
 // func keptAlloyForcesMixedAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+, POPCNT
-TEXT ·keptAlloyForcesMixedAVX512(SB), $3648-8
+TEXT ·keptAlloyForcesMixedAVX512(SB), $3136-8
 	MOVQ a+0(FP), AX
 	LEAQ 63(SP), CX
 	ANDQ $-64, CX
@@ -25834,7 +27206,7 @@ vectorDone:
 
 // func ljDoubleAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+
-TEXT ·ljDoubleAVX512(SB), $3648-8
+TEXT ·ljDoubleAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -26214,7 +27586,7 @@ done:
 
 // func tableDoubleAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+
-TEXT ·tableDoubleAVX512(SB), $3648-8
+TEXT ·tableDoubleAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -26787,7 +28159,7 @@ done:
 
 // func eamDoubleAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+, POPCNT
-TEXT ·eamDoubleAVX512(SB), $61568-8
+TEXT ·eamDoubleAVX512(SB), $61056-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -26854,8 +28226,8 @@ segment:
 	PREFETCHT0      192(R9)
 	PREFETCHT0      256(R9)
 	VBROADCASTF64X4 (R8), Z8
-	LEAQ            3584(CX), R9
-	LEAQ            28736(CX), R10
+	LEAQ            3072(CX), R9
+	LEAQ            28224(CX), R10
 	LEAQ            ·laneNumbers+0(SB), R11
 	VMOVUPS         (R11), Z10
 	MOVLQZX         4(DI), R11
@@ -27141,7 +28513,7 @@ sharedDone:
 	VMOVUPS         Z1, 16832(R9)
 	VMOVUPS         Z1, 8512(R9)
 	VMOVUPS         Z1, 16896(R9)
-	LEAQ            3584(CX), R12
+	LEAQ            3072(CX), R12
 	ADDQ            $0x00000080, R9
 	VMOVUPS         8384(R12), Z10
 	VSQRTPD         Z10, Z10
@@ -27314,7 +28686,7 @@ symmetric:
 	VXORPS       Z6, Z6, Z6
 	VXORPS       Z7, Z7, Z7
 	VXORPS       Z8, Z8, Z8
-	LEAQ         28736(CX), R9
+	LEAQ         28224(CX), R9
 
 recorded:
 	MOVQ        8(R9), R11
@@ -27362,7 +28734,7 @@ done:
 
 // func ljScalarDoubleAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+
-TEXT ·ljScalarDoubleAVX512(SB), $3648-8
+TEXT ·ljScalarDoubleAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -27802,7 +29174,7 @@ done:
 
 // func tableScalarDoubleAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+
-TEXT ·tableScalarDoubleAVX512(SB), $3648-8
+TEXT ·tableScalarDoubleAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -28695,7 +30067,7 @@ done:
 
 // func eamScalarDoubleAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+, POPCNT
-TEXT ·eamScalarDoubleAVX512(SB), $69760-8
+TEXT ·eamScalarDoubleAVX512(SB), $69248-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -28762,8 +30134,8 @@ segment:
 	PREFETCHT0      192(R9)
 	PREFETCHT0      256(R9)
 	VBROADCASTF64X4 (R8), Z8
-	LEAQ            3584(CX), R9
-	LEAQ            28736(CX), R10
+	LEAQ            3072(CX), R9
+	LEAQ            28224(CX), R10
 	LEAQ            ·laneNumbers+0(SB), R11
 	VMOVUPS         (R11), Z10
 	MOVLQZX         4(DI), R11
@@ -29055,7 +30427,7 @@ sharedDone:
 	VMOVUPS         Z1, 16832(R9)
 	VMOVUPS         Z1, 8512(R9)
 	VMOVUPS         Z1, 16896(R9)
-	LEAQ            3584(CX), R12
+	LEAQ            3072(CX), R12
 	ADDQ            $0x00000080, R9
 	VMOVUPS         8384(R12), Z10
 	VSQRTPD         Z10, Z10
@@ -29231,7 +30603,7 @@ symmetric:
 	VXORPS       Z8, Z8, Z8
 	VXORPS       Z9, Z9, Z9
 	VXORPS       Z10, Z10, Z10
-	LEAQ         28736(CX), R9
+	LEAQ         28224(CX), R9
 
 recorded:
 	MOVQ          8(R9), R11
@@ -29305,7 +30677,7 @@ done:
 
 // func ljTensorDoubleAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+
-TEXT ·ljTensorDoubleAVX512(SB), $3648-8
+TEXT ·ljTensorDoubleAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -29857,7 +31229,7 @@ done:
 
 // func tableTensorDoubleAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+
-TEXT ·tableTensorDoubleAVX512(SB), $3648-8
+TEXT ·tableTensorDoubleAVX512(SB), $3136-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -30848,7 +32220,7 @@ done:
 
 // func eamTensorDoubleAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+, POPCNT
-TEXT ·eamTensorDoubleAVX512(SB), $69760-8
+TEXT ·eamTensorDoubleAVX512(SB), $69248-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -30915,8 +32287,8 @@ segment:
 	PREFETCHT0      192(R9)
 	PREFETCHT0      256(R9)
 	VBROADCASTF64X4 (R8), Z8
-	LEAQ            3584(CX), R9
-	LEAQ            28736(CX), R10
+	LEAQ            3072(CX), R9
+	LEAQ            28224(CX), R10
 	LEAQ            ·laneNumbers+0(SB), R11
 	VMOVUPS         (R11), Z10
 	MOVLQZX         4(DI), R11
@@ -31208,7 +32580,7 @@ sharedDone:
 	VMOVUPS         Z1, 16832(R9)
 	VMOVUPS         Z1, 8512(R9)
 	VMOVUPS         Z1, 16896(R9)
-	LEAQ            3584(CX), R12
+	LEAQ            3072(CX), R12
 	ADDQ            $0x00000080, R9
 	VMOVUPS         8384(R12), Z10
 	VSQRTPD         Z10, Z10
@@ -31389,7 +32761,7 @@ symmetric:
 	VXORPS       Z13, Z13, Z13
 	VXORPS       Z14, Z14, Z14
 	VXORPS       Z15, Z15, Z15
-	LEAQ         28736(CX), R9
+	LEAQ         28224(CX), R9
 
 recorded:
 	MOVQ            8(R9), R11
@@ -31519,9 +32891,502 @@ done:
 	VZEROUPPER
 	RET
 
+// func ljDiagonalDoubleAVX512(a *byte)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+
+TEXT ·ljDiagonalDoubleAVX512(SB), $3136-8
+	MOVQ         a+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	MOVQ         24(AX), DX
+	MOVQ         48(AX), BX
+	MOVQ         96(AX), SI
+	MOVQ         $0xbfe0000000000000, DI
+	VMOVQ        DI, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         (AX), DI
+	MOVQ         8(AX), R8
+	MOVQ         R8, (CX)
+	CMPQ         (CX), $0x00
+	JEQ          done
+
+segment:
+	MOVLQZX         12(DI), R8
+	IMUL3Q          $0x000001a8, R8, R8
+	ADDQ            72(AX), R8
+	MOVLQZX         (DI), R9
+	IMUL3Q          $0x00000020, R9, R10
+	ADDQ            104(AX), R10
+	VBROADCASTF64X4 (R10), Z1
+	VBROADCASTF64X4 32(R10), Z2
+	VBROADCASTF64X4 64(R10), Z3
+	VBROADCASTF64X4 96(R10), Z4
+	VUNPCKLPD       Z2, Z1, Z5
+	VUNPCKHPD       Z2, Z1, Z1
+	VUNPCKLPD       Z4, Z3, Z2
+	VUNPCKHPD       Z4, Z3, Z3
+	VSHUFF64X2      $0x88, Z2, Z5, Z4
+	VSHUFF64X2      $0xd8, Z4, Z4, Z4
+	VSHUFF64X2      $0x88, Z3, Z1, Z6
+	VSHUFF64X2      $0xd8, Z6, Z6, Z6
+	VSHUFF64X2      $0xdd, Z2, Z5, Z2
+	VSHUFF64X2      $0xd8, Z2, Z2, Z2
+	VSHUFF64X2      $0xdd, Z3, Z1, Z1
+	VSHUFF64X2      $0xd8, Z1, Z1, Z1
+	IMUL3Q          $0x00000018, R9, R10
+	ADDQ            112(AX), R10
+	PREFETCHT0      (R10)
+	PREFETCHT0      64(R10)
+	IMUL3Q          $0x00000018, R9, R10
+	ADDQ            120(AX), R10
+	PREFETCHT0      (R10)
+	PREFETCHT0      64(R10)
+	IMUL3Q          $0x00000020, R9, R10
+	ADDQ            128(AX), R10
+	PREFETCHT0      (R10)
+	PREFETCHT0      64(R10)
+	IMUL3Q          $0x00000050, R9, R9
+	ADDQ            136(AX), R9
+	PREFETCHT0      (R9)
+	PREFETCHT0      64(R9)
+	PREFETCHT0      128(R9)
+	PREFETCHT0      192(R9)
+	PREFETCHT0      256(R9)
+	VBROADCASTF64X4 (R8), Z1
+	VBROADCASTF64X4 32(R8), Z3
+	VXORPS          Z5, Z5, Z5
+	VXORPS          Z7, Z7, Z7
+	VXORPS          Z8, Z8, Z8
+	VXORPS          Z9, Z9, Z9
+	VXORPS          Z10, Z10, Z10
+	VXORPS          Z11, Z11, Z11
+	VXORPS          Z12, Z12, Z12
+	VBROADCASTF64X4 64(R8), Z10
+	VXORPS          Z13, Z13, Z13
+	VXORPS          Z14, Z14, Z14
+	MOVLQZX         4(DI), R9
+	MOVL            (DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y15
+	VBROADCASTF32X4 16(SI)(R10*8), Y16
+	MOVL            4(DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y17
+	VINSERTF64X4    $0x01, Y17, Z15, Z15
+	VBROADCASTF32X4 16(SI)(R10*8), Y17
+	VINSERTF64X4    $0x01, Y17, Z16, Z16
+	KMOVB           (BX), K1
+	VUNPCKLPD       Z15, Z15, Z17
+	VSUBPD          Z4, Z17, Z17
+	VUNPCKHPD       Z15, Z15, Z15
+	VSUBPD          Z6, Z15, Z18
+	VUNPCKLPD       Z16, Z16, Z15
+	VSUBPD          Z2, Z15, Z19
+	VMULPD          Z17, Z17, Z20
+	VFMADD231PD     Z18, Z18, Z20
+	VFMADD231PD     Z19, Z19, Z20
+	VCMPPD          $0x11, Z1, Z20, K1, K2
+	MOVL            8(DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y15
+	VBROADCASTF32X4 16(SI)(R10*8), Y16
+	MOVL            12(DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y21
+	VINSERTF64X4    $0x01, Y21, Z15, Z15
+	VBROADCASTF32X4 16(SI)(R10*8), Y21
+	VINSERTF64X4    $0x01, Y21, Z16, Z16
+	KMOVB           1(BX), K1
+	PREFETCHT0      2048(DX)
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	VDIVPD.Z        Z20, Z3, K2, Z24
+	VADDPD          Z10, Z9, K2, Z9
+	VMOVUPS         Z17, Z21
+	VMOVUPS         Z18, Z22
+	VMOVUPS         Z19, Z23
+	VUNPCKLPD       Z15, Z15, Z17
+	VSUBPD          Z4, Z17, Z17
+	VUNPCKHPD       Z15, Z15, Z15
+	VSUBPD          Z6, Z15, Z18
+	VUNPCKLPD       Z16, Z16, Z15
+	VSUBPD          Z2, Z15, Z19
+	VMULPD          Z17, Z17, Z20
+	VFMADD231PD     Z18, Z18, Z20
+	VFMADD231PD     Z19, Z19, Z20
+	VCMPPD          $0x11, Z1, Z20, K1, K2
+	MOVL            (DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y15
+	VBROADCASTF32X4 16(SI)(R10*8), Y16
+	MOVL            4(DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y25
+	VINSERTF64X4    $0x01, Y25, Z15, Z15
+	VBROADCASTF32X4 16(SI)(R10*8), Y25
+	VINSERTF64X4    $0x01, Y25, Z16, Z16
+	KMOVB           (BX), K1
+	VMULPD          Z24, Z24, Z25
+	VMULPD          Z25, Z25, Z26
+	VFMADD231PD     Z24, Z25, Z13
+	VFMADD231PD     Z26, Z25, Z14
+	VFMADD213PD     Z0, Z25, Z24
+	VMULPD          Z24, Z26, Z24
+	VFMADD231PD     Z21, Z24, Z5
+	VFMADD231PD     Z22, Z24, Z7
+	VFMADD231PD     Z23, Z24, Z8
+	VMULPD          Z22, Z24, Z21
+	VMULPD          Z23, Z24, Z24
+	VFMADD231PD     Z22, Z21, Z11
+	VFMADD231PD     Z23, Z24, Z12
+	VDIVPD.Z        Z20, Z3, K2, Z24
+	VADDPD          Z10, Z9, K2, Z9
+	VMOVUPS         Z17, Z21
+	VMOVUPS         Z18, Z22
+	VMOVUPS         Z19, Z23
+	VUNPCKLPD       Z15, Z15, Z17
+	VSUBPD          Z4, Z17, Z17
+	VUNPCKHPD       Z15, Z15, Z15
+	VSUBPD          Z6, Z15, Z18
+	VUNPCKLPD       Z16, Z16, Z15
+	VSUBPD          Z2, Z15, Z19
+	VMULPD          Z17, Z17, Z20
+	VFMADD231PD     Z18, Z18, Z20
+	VFMADD231PD     Z19, Z19, Z20
+	VCMPPD          $0x11, Z1, Z20, K1, K2
+	MOVL            8(DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y15
+	VBROADCASTF32X4 16(SI)(R10*8), Y16
+	MOVL            12(DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y25
+	VINSERTF64X4    $0x01, Y25, Z15, Z15
+	VBROADCASTF32X4 16(SI)(R10*8), Y25
+	VINSERTF64X4    $0x01, Y25, Z16, Z16
+	KMOVB           1(BX), K1
+	PREFETCHT0      2048(DX)
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	TESTQ           R9, R9
+	JZ              groupDone
+
+group:
+	VMULPD          Z24, Z24, Z25
+	VMULPD          Z25, Z25, Z26
+	VFMADD231PD     Z24, Z25, Z13
+	VFMADD231PD     Z26, Z25, Z14
+	VFMADD213PD     Z0, Z25, Z24
+	VMULPD          Z24, Z26, Z24
+	VFMADD231PD     Z21, Z24, Z5
+	VFMADD231PD     Z22, Z24, Z7
+	VFMADD231PD     Z23, Z24, Z8
+	VMULPD          Z22, Z24, Z21
+	VMULPD          Z23, Z24, Z24
+	VFMADD231PD     Z22, Z21, Z11
+	VFMADD231PD     Z23, Z24, Z12
+	VDIVPD.Z        Z20, Z3, K2, Z24
+	VADDPD          Z10, Z9, K2, Z9
+	VMOVUPS         Z17, Z21
+	VMOVUPS         Z18, Z22
+	VMOVUPS         Z19, Z23
+	VUNPCKLPD       Z15, Z15, Z17
+	VSUBPD          Z4, Z17, Z17
+	VUNPCKHPD       Z15, Z15, Z15
+	VSUBPD          Z6, Z15, Z18
+	VUNPCKLPD       Z16, Z16, Z15
+	VSUBPD          Z2, Z15, Z19
+	VMULPD          Z17, Z17, Z20
+	VFMADD231PD     Z18, Z18, Z20
+	VFMADD231PD     Z19, Z19, Z20
+	VCMPPD          $0x11, Z1, Z20, K1, K2
+	MOVL            (DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y15
+	VBROADCASTF32X4 16(SI)(R10*8), Y16
+	MOVL            4(DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y25
+	VINSERTF64X4    $0x01, Y25, Z15, Z15
+	VBROADCASTF32X4 16(SI)(R10*8), Y25
+	VINSERTF64X4    $0x01, Y25, Z16, Z16
+	KMOVB           (BX), K1
+	VMULPD          Z24, Z24, Z25
+	VMULPD          Z25, Z25, Z26
+	VFMADD231PD     Z24, Z25, Z13
+	VFMADD231PD     Z26, Z25, Z14
+	VFMADD213PD     Z0, Z25, Z24
+	VMULPD          Z24, Z26, Z24
+	VFMADD231PD     Z21, Z24, Z5
+	VFMADD231PD     Z22, Z24, Z7
+	VFMADD231PD     Z23, Z24, Z8
+	VMULPD          Z22, Z24, Z21
+	VMULPD          Z23, Z24, Z24
+	VFMADD231PD     Z22, Z21, Z11
+	VFMADD231PD     Z23, Z24, Z12
+	VDIVPD.Z        Z20, Z3, K2, Z24
+	VADDPD          Z10, Z9, K2, Z9
+	VMOVUPS         Z17, Z21
+	VMOVUPS         Z18, Z22
+	VMOVUPS         Z19, Z23
+	VUNPCKLPD       Z15, Z15, Z17
+	VSUBPD          Z4, Z17, Z17
+	VUNPCKHPD       Z15, Z15, Z15
+	VSUBPD          Z6, Z15, Z18
+	VUNPCKLPD       Z16, Z16, Z15
+	VSUBPD          Z2, Z15, Z19
+	VMULPD          Z17, Z17, Z20
+	VFMADD231PD     Z18, Z18, Z20
+	VFMADD231PD     Z19, Z19, Z20
+	VCMPPD          $0x11, Z1, Z20, K1, K2
+	MOVL            8(DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y15
+	VBROADCASTF32X4 16(SI)(R10*8), Y16
+	MOVL            12(DX), R10
+	VBROADCASTF32X4 (SI)(R10*8), Y25
+	VINSERTF64X4    $0x01, Y25, Z15, Z15
+	VBROADCASTF32X4 16(SI)(R10*8), Y25
+	VINSERTF64X4    $0x01, Y25, Z16, Z16
+	KMOVB           1(BX), K1
+	PREFETCHT0      2048(DX)
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	JNZ             group
+
+groupDone:
+	MOVLQZX 8(DI), R9
+	IMUL3Q  $0x10, R9, R10
+	TESTQ   R9, R9
+	JZ      sharedDone
+
+shared:
+	VMULPD          Z24, Z24, Z25
+	VMULPD          Z25, Z25, Z26
+	VFMADD231PD     Z24, Z25, Z13
+	VFMADD231PD     Z26, Z25, Z14
+	VFMADD213PD     Z0, Z25, Z24
+	VMULPD          Z24, Z26, Z24
+	VFMADD231PD     Z21, Z24, Z5
+	VFMADD231PD     Z22, Z24, Z7
+	VFMADD231PD     Z23, Z24, Z8
+	VMULPD          Z22, Z24, Z21
+	VMULPD          Z23, Z24, Z24
+	VFMADD231PD     Z22, Z21, Z11
+	VFMADD231PD     Z23, Z24, Z12
+	VDIVPD.Z        Z20, Z3, K2, Z24
+	VADDPD          Z10, Z9, K2, Z9
+	VMOVUPS         Z17, Z21
+	VMOVUPS         Z18, Z22
+	VMOVUPS         Z19, Z23
+	VUNPCKLPD       Z15, Z15, Z17
+	VSUBPD          Z4, Z17, Z17
+	VUNPCKHPD       Z15, Z15, Z15
+	VSUBPD          Z6, Z15, Z18
+	VUNPCKLPD       Z16, Z16, Z15
+	VSUBPD          Z2, Z15, Z19
+	VMULPD          Z17, Z17, Z20
+	VFMADD231PD     Z18, Z18, Z20
+	VFMADD231PD     Z19, Z19, Z20
+	VCMPPD          $0x11, Z1, Z20, K1, K2
+	MOVL            (DX), R11
+	MOVL            (DX)(R10*1), R12
+	VBROADCASTF32X4 (SI)(R11*8), Y15
+	VINSERTF32X4    $0x01, (SI)(R12*8), Y15, Y15
+	VBROADCASTF32X4 16(SI)(R11*8), Y16
+	VINSERTF32X4    $0x01, 16(SI)(R12*8), Y16, Y16
+	MOVL            4(DX), R11
+	MOVL            4(DX)(R10*1), R12
+	VBROADCASTF32X4 (SI)(R11*8), Y25
+	VINSERTF32X4    $0x01, (SI)(R12*8), Y25, Y25
+	VINSERTF64X4    $0x01, Y25, Z15, Z15
+	VBROADCASTF32X4 16(SI)(R11*8), Y25
+	VINSERTF32X4    $0x01, 16(SI)(R12*8), Y25, Y25
+	VINSERTF64X4    $0x01, Y25, Z16, Z16
+	KMOVB           (BX), K1
+	VMULPD          Z24, Z24, Z25
+	VMULPD          Z25, Z25, Z26
+	VFMADD231PD     Z24, Z25, Z13
+	VFMADD231PD     Z26, Z25, Z14
+	VFMADD213PD     Z0, Z25, Z24
+	VMULPD          Z24, Z26, Z24
+	VFMADD231PD     Z21, Z24, Z5
+	VFMADD231PD     Z22, Z24, Z7
+	VFMADD231PD     Z23, Z24, Z8
+	VMULPD          Z22, Z24, Z21
+	VMULPD          Z23, Z24, Z24
+	VFMADD231PD     Z22, Z21, Z11
+	VFMADD231PD     Z23, Z24, Z12
+	VDIVPD.Z        Z20, Z3, K2, Z24
+	VADDPD          Z10, Z9, K2, Z9
+	VMOVUPS         Z17, Z21
+	VMOVUPS         Z18, Z22
+	VMOVUPS         Z19, Z23
+	VUNPCKLPD       Z15, Z15, Z17
+	VSUBPD          Z4, Z17, Z17
+	VUNPCKHPD       Z15, Z15, Z15
+	VSUBPD          Z6, Z15, Z18
+	VUNPCKLPD       Z16, Z16, Z15
+	VSUBPD          Z2, Z15, Z19
+	VMULPD          Z17, Z17, Z20
+	VFMADD231PD     Z18, Z18, Z20
+	VFMADD231PD     Z19, Z19, Z20
+	VCMPPD          $0x11, Z1, Z20, K1, K2
+	MOVL            8(DX), R11
+	MOVL            8(DX)(R10*1), R12
+	VBROADCASTF32X4 (SI)(R11*8), Y15
+	VINSERTF32X4    $0x01, (SI)(R12*8), Y15, Y15
+	VBROADCASTF32X4 16(SI)(R11*8), Y16
+	VINSERTF32X4    $0x01, 16(SI)(R12*8), Y16, Y16
+	MOVL            12(DX), R11
+	MOVL            12(DX)(R10*1), R12
+	VBROADCASTF32X4 (SI)(R11*8), Y25
+	VINSERTF32X4    $0x01, (SI)(R12*8), Y25, Y25
+	VINSERTF64X4    $0x01, Y25, Z15, Z15
+	VBROADCASTF32X4 16(SI)(R11*8), Y25
+	VINSERTF32X4    $0x01, 16(SI)(R12*8), Y25, Y25
+	VINSERTF64X4    $0x01, Y25, Z16, Z16
+	KMOVB           1(BX), K1
+	PREFETCHT0      2048(DX)
+	ADDQ            $0x10, DX
+	ADDQ            $0x02, BX
+	DECQ            R9
+	JNZ             shared
+
+sharedDone:
+	ADDQ            R10, DX
+	VMULPD          Z24, Z24, Z25
+	VMULPD          Z25, Z25, Z26
+	VFMADD231PD     Z24, Z25, Z13
+	VFMADD231PD     Z26, Z25, Z14
+	VFMADD213PD     Z0, Z25, Z24
+	VMULPD          Z24, Z26, Z24
+	VFMADD231PD     Z21, Z24, Z5
+	VFMADD231PD     Z22, Z24, Z7
+	VFMADD231PD     Z23, Z24, Z8
+	VMULPD          Z22, Z24, Z21
+	VMULPD          Z23, Z24, Z24
+	VFMADD231PD     Z22, Z21, Z11
+	VFMADD231PD     Z23, Z24, Z12
+	VDIVPD.Z        Z20, Z3, K2, Z24
+	VADDPD          Z10, Z9, K2, Z9
+	VMOVUPS         Z17, Z21
+	VMOVUPS         Z18, Z22
+	VMOVUPS         Z19, Z23
+	VUNPCKLPD       Z15, Z15, Z17
+	VSUBPD          Z4, Z17, Z17
+	VUNPCKHPD       Z15, Z15, Z4
+	VSUBPD          Z6, Z4, Z18
+	VUNPCKLPD       Z16, Z16, Z4
+	VSUBPD          Z2, Z4, Z19
+	VMULPD          Z17, Z17, Z20
+	VFMADD231PD     Z18, Z18, Z20
+	VFMADD231PD     Z19, Z19, Z20
+	VCMPPD          $0x11, Z1, Z20, K1, K2
+	VMULPD          Z24, Z24, Z1
+	VMULPD          Z1, Z1, Z2
+	VFMADD231PD     Z24, Z1, Z13
+	VFMADD231PD     Z2, Z1, Z14
+	VFMADD213PD     Z0, Z1, Z24
+	VMULPD          Z24, Z2, Z1
+	VFMADD231PD     Z21, Z1, Z5
+	VFMADD231PD     Z22, Z1, Z7
+	VFMADD231PD     Z23, Z1, Z8
+	VMULPD          Z22, Z1, Z2
+	VMULPD          Z23, Z1, Z1
+	VFMADD231PD     Z22, Z2, Z11
+	VFMADD231PD     Z23, Z1, Z12
+	VDIVPD.Z        Z20, Z3, K2, Z24
+	VADDPD          Z10, Z9, K2, Z9
+	VMOVUPS         Z17, Z21
+	VMOVUPS         Z18, Z22
+	VMOVUPS         Z19, Z23
+	VMULPD          Z24, Z24, Z1
+	VMULPD          Z1, Z1, Z2
+	VFMADD231PD     Z24, Z1, Z13
+	VFMADD231PD     Z2, Z1, Z14
+	VFMADD213PD     Z0, Z1, Z24
+	VMULPD          Z24, Z2, Z1
+	VFMADD231PD     Z21, Z1, Z5
+	VFMADD231PD     Z22, Z1, Z7
+	VFMADD231PD     Z23, Z1, Z8
+	VMULPD          Z22, Z1, Z2
+	VMULPD          Z23, Z1, Z1
+	VFMADD231PD     Z22, Z2, Z11
+	VFMADD231PD     Z23, Z1, Z12
+	VMOVUPS         Z14, Z1
+	VSUBPD          Z13, Z1, Z1
+	VSUBPD          Z9, Z1, Z1
+	VMOVUPS         Z1, Z9
+	VMOVUPS         Z13, Z1
+	VMULPD          Z0, Z1, Z1
+	VADDPD          Z14, Z1, Z1
+	VMULPD          Z3, Z1, Z1
+	VMOVUPS         Z1, Z10
+	MOVLQZX         (DI), R9
+	VSHUFF64X2      $0x44, Z10, Z9, Z1
+	VSHUFF64X2      $0xee, Z10, Z9, Z2
+	VADDPD          Z2, Z1, Z1
+	VSHUFF64X2      $0x44, Z12, Z11, Z2
+	VSHUFF64X2      $0xee, Z12, Z11, Z3
+	VADDPD          Z3, Z2, Z2
+	VMULPD          128(R8), Z1, Z1
+	VADDPD          6384(AX), Z1, Z1
+	VMOVUPD         Z1, 6384(AX)
+	VBROADCASTF64X4 160(R8), Z1
+	VMULPD          Z1, Z2, Z2
+	VADDPD          6448(AX), Z2, Z2
+	VMOVUPD         Z2, 6448(AX)
+	CMPB            6608(AX), $0x00
+	JEQ             tallied
+	VMOVUPS         Z9, Z1
+	VEXTRACTF64X4   $0x01, Z1, Y2
+	VADDPD          Y1, Y2, Y2
+	VMULPD          128(R8), Y2, Y2
+	VADDPD          6616(AX)(R9*8), Y2, Y2
+	VMOVUPD         Y2, 6616(AX)(R9*8)
+	VMOVUPS         Z10, Z1
+	VEXTRACTF64X4   $0x01, Z1, Y2
+	VADDPD          Y1, Y2, Y2
+	VMULPD          160(R8), Y2, Y2
+	VADDPD          8664(AX)(R9*8), Y2, Y2
+	VMOVUPD         Y2, 8664(AX)(R9*8)
+	VMOVUPS         Z11, Z1
+	VEXTRACTF64X4   $0x01, Z1, Y2
+	VADDPD          Y1, Y2, Y2
+	VMULPD          160(R8), Y2, Y2
+	VADDPD          10712(AX)(R9*8), Y2, Y2
+	VMOVUPD         Y2, 10712(AX)(R9*8)
+	VMOVUPS         Z12, Z1
+	VEXTRACTF64X4   $0x01, Z1, Y2
+	VADDPD          Y1, Y2, Y2
+	VMULPD          160(R8), Y2, Y2
+	VADDPD          12760(AX)(R9*8), Y2, Y2
+	VMOVUPD         Y2, 12760(AX)(R9*8)
+
+tallied:
+	VSHUFF64X2 $0x44, Z7, Z5, Z1
+	VSHUFF64X2 $0xee, Z7, Z5, Z2
+	VADDPD     Z2, Z1, Z1
+	VSHUFF64X2 $0x44, Z8, Z8, Z2
+	VSHUFF64X2 $0xee, Z8, Z8, Z3
+	VADDPD     Z3, Z2, Z2
+	LEAQ       ·forceOrder+0(SB), R10
+	VMOVUPD    Z1, Z3
+	VPMOVZXDQ  (R10), Z4
+	VPERMT2PD  Z2, Z4, Z3
+	VPMOVZXDQ  32(R10), Z4
+	VPERMT2PD  Z2, Z4, Z1
+	VMOVUPD    Y1, Y1
+	LEAQ       (R9)(R9*2), R9
+	VMULPD     192(R8), Z3, Z3
+	VADDPD     240(AX)(R9*8), Z3, Z3
+	VMOVUPD    Z3, 240(AX)(R9*8)
+	VMULPD     256(R8), Y1, Y1
+	VADDPD     304(AX)(R9*8), Y1, Y1
+	VMOVUPD    Y1, 304(AX)(R9*8)
+	ADDQ       $0x10, DI
+	DECQ       (CX)
+	JNZ        segment
+
+done:
+	VZEROUPPER
+	RET
+
 // func densityDoubleAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+, POPCNT
-TEXT ·densityDoubleAVX512(SB), $28608-8
+TEXT ·densityDoubleAVX512(SB), $28096-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -31588,8 +33453,8 @@ segment:
 	PREFETCHT0      192(R9)
 	PREFETCHT0      256(R9)
 	VBROADCASTF64X4 (R8), Z4
-	LEAQ            3584(CX), R9
-	LEAQ            20352(CX), R10
+	LEAQ            3072(CX), R9
+	LEAQ            19840(CX), R10
 	LEAQ            ·laneNumbers+0(SB), R11
 	VMOVUPS         (R11), Z6
 	MOVLQZX         4(DI), R11
@@ -31824,7 +33689,7 @@ sharedDone:
 	VMOVUPS         Z1, 8384(R9)
 	VMOVUPS         Z1, 8448(R9)
 	VMOVUPS         Z1, 8512(R9)
-	LEAQ            3584(CX), R8
+	LEAQ            3072(CX), R8
 	ADDQ            $0x00000080, R9
 	VMOVUPS         8384(R8), Z5
 	VSQRTPD         Z5, Z5
@@ -31895,7 +33760,7 @@ queued:
 	JB           queued
 	SUBQ         $0x00000080, R9
 	VXORPS       Z4, Z4, Z4
-	LEAQ         20352(CX), R8
+	LEAQ         19840(CX), R8
 
 recorded:
 	MOVQ          8(R8), R9
@@ -31922,7 +33787,7 @@ done:
 
 // func densityKeepingDoubleAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+, POPCNT
-TEXT ·densityKeepingDoubleAVX512(SB), $53760-8
+TEXT ·densityKeepingDoubleAVX512(SB), $53248-8
 	MOVQ         a+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -31989,8 +33854,8 @@ segment:
 	PREFETCHT0      192(R9)
 	PREFETCHT0      256(R9)
 	VBROADCASTF64X4 (R8), Z6
-	LEAQ            3584(CX), R9
-	LEAQ            45504(CX), R10
+	LEAQ            3072(CX), R9
+	LEAQ            44992(CX), R10
 	LEAQ            ·laneNumbers+0(SB), R11
 	VMOVUPS         (R11), Z8
 	MOVLQZX         4(DI), R11
@@ -32231,7 +34096,7 @@ sharedDone:
 	VMOVUPS         Z1, 8384(R9)
 	VMOVUPS         Z1, 8448(R9)
 	VMOVUPS         Z1, 8512(R9)
-	LEAQ            3584(CX), R12
+	LEAQ            3072(CX), R12
 	ADDQ            $0x00000080, R9
 	VMOVUPS         8384(R12), Z9
 	VSQRTPD         Z9, Z9
@@ -32401,7 +34266,7 @@ symmetric:
 	JB           queued
 	SUBQ         $0x00000080, R9
 	MOVQ         208(AX), R8
-	LEAQ         3584(CX), R11
+	LEAQ         3072(CX), R11
 	TESTQ        R8, R8
 	JZ           kept0
 	SUBQ         R11, R8
@@ -32418,7 +34283,7 @@ keep0:
 
 kept0:
 	MOVQ  216(AX), R8
-	LEAQ  3584(CX), R11
+	LEAQ  3072(CX), R11
 	TESTQ R8, R8
 	JZ    kept1
 	SUBQ  R11, R8
@@ -32435,7 +34300,7 @@ keep1:
 
 kept1:
 	MOVQ  224(AX), R8
-	LEAQ  3584(CX), R11
+	LEAQ  3072(CX), R11
 	TESTQ R8, R8
 	JZ    kept2
 	SUBQ  R11, R8
@@ -32453,7 +34318,7 @@ keep2:
 kept2:
 	VXORPS Z6, Z6, Z6
 	MOVQ   232(AX), R8
-	LEAQ   45504(CX), R9
+	LEAQ   44992(CX), R9
 
 recorded:
 	MOVQ          8(R9), R11
@@ -32484,7 +34349,7 @@ done:
 
 // func keptForcesDoubleAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+, POPCNT
-TEXT ·keptForcesDoubleAVX512(SB), $3648-8
+TEXT ·keptForcesDoubleAVX512(SB), $3136-8
 	MOVQ a+0(FP), AX
 	LEAQ 63(SP), CX
 	ANDQ $-64, CX
@@ -32814,7 +34679,7 @@ done:
 
 // func keptAlloyForcesDoubleAVX512(a *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+, POPCNT
-TEXT ·keptAlloyForcesDoubleAVX512(SB), $3648-8
+TEXT ·keptAlloyForcesDoubleAVX512(SB), $3136-8
 	MOVQ a+0(FP), AX
 	LEAQ 63(SP), CX
 	ANDQ $-64, CX

@@ -158,6 +158,24 @@ func TestPairKernelsMatchTheirTwins(t *testing.T) {
 	})
 }
 
+func TestTallyingOnlyTheDiagonalChangesNoBitOfIt(t *testing.T) {
+	eachSet(t, func(t *testing.T, vector, _ Set, double bool, random *rand.Rand) {
+		if vector.LJDiagonal == nil {
+			t.Skip("this set always tallies the whole tensor")
+		}
+		start := randomPairs(t, double, random)
+		start.PerAtom = true
+		got, want := guardedStruct(t, *start), *start
+		vector.LJDiagonal(got)
+		vector.LJ[device.TensorTally](&want)
+		copy(want.Totals[4:], start.Totals[4:])
+		copy(want.Virial[3:], start.Virial[3:])
+		if got.Results != want.Results || got.Totals[3] == start.Totals[3] {
+			t.Errorf("the totals are %v, and not %v", got.Totals, want.Totals)
+		}
+	})
+}
+
 func TestKeepingEAMsLookupsChangesNoBit(t *testing.T) {
 	eachSet(t, func(t *testing.T, vector, _ Set, double bool, random *rand.Rand) {
 		if vector.DensityKeeping == nil {

@@ -20,7 +20,7 @@ func vectorFamilies() (families []Family) {
 		KeptForces:     [2]func(*Pairs){keptForcesMixedAVX2, keptAlloyForcesMixedAVX2},
 		Density:        densityMixedAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packMixedAVX2,
 		Narrow: narrow[int32], Widen: widenMixedAVX2, KickDrift: kickDriftAVX2, PackPositions: packPositionsMixedAVX2,
-		Shift: shiftMixedAVX2,
+		Shift: shiftMixedAVX2, LJDiagonal: ljDiagonalMixedAVX2,
 	}
 	avx2.Double = Set{
 		LJ:             [3]func(*Pairs){ljDoubleAVX2, ljScalarDoubleAVX2, ljTensorDoubleAVX2},
@@ -30,7 +30,7 @@ func vectorFamilies() (families []Family) {
 		KeptForces:     [2]func(*Pairs){keptForcesDoubleAVX2, keptAlloyForcesDoubleAVX2},
 		Density:        densityDoubleAVX2, Search: searchAVX2, Sift: siftAVX2, Pack: packDoubleAVX2,
 		Narrow: narrow[float64], Widen: widenDoubleAVX2, KickDrift: kickDriftAVX2,
-		PackPositions: packPositionsDoubleAVX2, Shift: shiftDoubleAVX2,
+		PackPositions: packPositionsDoubleAVX2, Shift: shiftDoubleAVX2, LJDiagonal: ljDiagonalDoubleAVX2,
 	}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ || !cpu.X86.HasAVX512VL || !cpu.X86.HasAVX512BW {
 		return []Family{avx2}
@@ -45,6 +45,7 @@ func vectorFamilies() (families []Family) {
 	avx512.Double.EAM = [3]func(*Pairs){eamDoubleAVX512, eamScalarDoubleAVX512, eamTensorDoubleAVX512}
 	avx512.Mixed.Table = [3]func(*Pairs){tableMixedAVX512, tableScalarMixedAVX512, tableTensorMixedAVX512}
 	avx512.Double.Table = [3]func(*Pairs){tableDoubleAVX512, tableScalarDoubleAVX512, tableTensorDoubleAVX512}
+	avx512.Mixed.LJDiagonal, avx512.Double.LJDiagonal = ljDiagonalMixedAVX512, ljDiagonalDoubleAVX512
 	avx512.Mixed.Density, avx512.Double.Density = densityMixedAVX512, densityDoubleAVX512
 	avx512.Mixed.KeptForces = [2]func(*Pairs){keptForcesMixedAVX512, keptAlloyForcesMixedAVX512}
 	avx512.Double.KeptForces = [2]func(*Pairs){keptForcesDoubleAVX512, keptAlloyForcesDoubleAVX512}

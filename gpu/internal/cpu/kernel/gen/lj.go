@@ -9,9 +9,8 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/device"
 )
 
-func lennardJones(set isa, name string, tally device.Tally) {
-	p := beginPairs(set, name, tally, 0)
-	minusHalf := p.hold(p.constant(-0.5))
+func lennardJones(p *pairLoop) {
+	tally, minusHalf := p.tally, p.hold(p.constant(-0.5))
 	p.eachSegment(func() pipeline {
 		sigma2 := p.hold(p.quad(field(p.terms, unsafe.Offsetof(terms.Sigma2))))
 		p.startForces()

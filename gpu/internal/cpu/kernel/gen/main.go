@@ -20,10 +20,13 @@ func main() {
 	ConstraintExpr("!purego")
 	for _, set := range []isa{{}, {double: true}, {wide: true}, {wide: true, double: true}} {
 		for tally, name := range []string{"", "Scalar", "Tensor"} {
-			lennardJones(set, "lj"+name, device.Tally(tally))
+			lennardJones(beginPairs(set, "lj"+name, device.Tally(tally), 0))
 			tabulated(set, "table"+name, device.Tally(tally))
 			embeddedAtom(set, "eam"+name, device.Tally(tally))
 		}
+		diagonal := beginPairs(set, "ljDiagonal", device.TensorTally, 0)
+		diagonal.virialRows = 3
+		lennardJones(diagonal)
 		density(set)
 		densityKeeping(set)
 		keptForces(set, "keptForces", 2)

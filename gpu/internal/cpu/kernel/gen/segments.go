@@ -35,17 +35,19 @@ type pairLoop struct {
 	own            [4]Op         // the cluster's x, y, z and F′
 	cutoff2        Op
 
-	tally  device.Tally
-	force  []vec
-	scalar Op
-	virial []Op
+	tally      device.Tally
+	virialRows int // of an atom.Traced
+	force      []vec
+	scalar     Op
+	virial     []Op
 }
 
-const stackBytes = 56 * 64
+const stackBytes = 48 * 64
 
 // beginPairs leaves scratchBytes free on the stack, from stackBytes on.
 func beginPairs(set isa, name string, tally device.Tally, scratchBytes int) *pairLoop {
-	p := &pairLoop{isa: set, tally: tally, args: function(name+set.String(), "Pairs", "")}
+	p := &pairLoop{isa: set, tally: tally, virialRows: kernel.VirialRows(tally)}
+	p.args = function(name+set.String(), "Pairs", "")
 	p.stack = Mem{Base: GP64()}
 	LEAQ(AllocLocal(stackBytes+scratchBytes+64).Offset(63), p.stack.Base)
 	ANDQ(I8(-64), p.stack.Base)

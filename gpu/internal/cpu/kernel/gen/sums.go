@@ -20,7 +20,7 @@ func (p *pairLoop) startForces() {
 	p.force = []vec{p.zero(), p.zero(), p.zero()}
 	if p.tally != device.NoTally {
 		p.scalar = p.hold(p.zero())
-		for range choose(p.tally == device.TensorTally, 6, 1) {
+		for range p.virialRows {
 			p.virial = append(p.virial, p.hold(p.zero()))
 		}
 	}
@@ -37,8 +37,9 @@ func (p *pairLoop) addForce(l lanes, g vec) {
 	if p.tally == device.TensorTally {
 		gy, gz := p.mul(g, l.get(dy)), p.mul(g, l.get(dz))
 		x, y, z := l.get(dx), l.get(dy), l.get(dz)
-		for k, factors := range [5][2]vec{{gy, y}, {gz, z}, {gy, x}, {gz, x}, {gy, z}} {
-			p.accumulate(p.virial[1+k], factors[0], factors[1])
+		factors := [5][2]vec{{gy, y}, {gz, z}, {gy, x}, {gz, x}, {gy, z}}
+		for k, sum := range p.virial[1:] {
+			p.accumulate(sum, factors[k][0], factors[k][1])
 		}
 	}
 }
