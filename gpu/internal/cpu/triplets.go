@@ -18,6 +18,7 @@ import (
 type tripletScratch struct {
 	centres       *kernel.Centres
 	byKind        []kernel.Neighbors
+	found         []int32 // bonds of each kind so far
 	order, sorted []uint8
 }
 
@@ -35,12 +36,7 @@ func (d *Device) tripletBlock(w *worker, block int, form *potential.ManyBody, ru
 	byKind, types := d.bondsByKind(w, first, end, form), d.atoms.Type()[first:end]
 	for element := range form.Elements {
 		c.Centre = manybody.Centre{Element: element, Elements: form.Elements, Sharing: d.pass.Sharing()}
-		w.order = w.order[:0]
-		for place, own := range types {
-			if form.Element[own] == element {
-				w.order = append(w.order, uint8(place))
-			}
-		}
+		w.chooseElement(element, types, form.Element)
 		for kind := range byKind {
 			w.sortByBonds(byKind[kind].Starts)
 		}
@@ -56,6 +52,20 @@ func (d *Device) tripletBlock(w *worker, block int, form *potential.ManyBody, ru
 	}
 }
 
+// chooseElement puts its atoms in the order. It counts in place of branching, since an alloy's types are random.
+func (t *tripletScratch) chooseElement(element int32, types, elements []int32) {
+	order, count := resized(t.order, len(types)), 0
+	for place, own := range types {
+		order[count] = uint8(place)
+		chosen := 0
+		if elements[own] == element {
+			chosen = 1
+		}
+		count += chosen
+	}
+	t.order = order[:count]
+}
+
 func (d *Device) bondsByKind(w *worker, first, end int, form *potential.ManyBody) []kernel.Neighbors {
 	p, types, ids := &d.parts[d.stage.Part], d.atoms.Type(), d.atoms.ID()
 	if form.Elements == 1 && p.everyPairActs {
@@ -65,28 +75,32 @@ func (d *Device) bondsByKind(w *worker, first, end int, form *potential.ManyBody
 	if form.UnevenPairs {
 		kinds *= 2
 	}
-	w.byKind = resized(w.byKind, int(kinds))
-	for k := range w.byKind {
-		list := &w.byKind[k]
-		list.Starts, list.Slots = append(list.Starts[:0], 0), list.Slots[:0]
+	kept, byKind := w.screen.Kept, resized(w.byKind, int(kinds))
+	w.byKind, w.found = byKind, resized(w.found, int(kinds))
+	found, elements, uneven := w.found, form.Element, form.UnevenPairs
+	for k := range byKind {
+		list := &byKind[k]
+		list.Starts, list.Slots = resized(list.Starts, end-first+1), resized(list.Slots, int(kept.Starts[end-first]))
+		list.Starts[0], found[k] = 0, 0
 	}
 	for i := first; i < end; i++ {
-		element, cutoffs2 := form.Element[types[i]], p.cutoffs2[int(types[i])*len(d.model.Masses):]
-		for _, j := range w.screen.Kept.Of(i - first) {
+		element, cutoffs2 := elements[types[i]], p.cutoffs2[int(types[i])*len(d.model.Masses):]
+		for _, j := range kept.Of(i - first) {
 			if cutoffs2[types[j]] == 0 {
 				continue
 			}
-			kind := form.Element[types[j]]
-			if form.UnevenPairs && kind != element {
+			kind := elements[types[j]]
+			if uneven && kind != element {
 				kind += form.Elements * manybody.Reversed(ids[i], ids[j])
 			}
-			w.byKind[kind].Slots = append(w.byKind[kind].Slots, j)
+			byKind[kind].Slots[found[kind]] = j
+			found[kind]++
 		}
-		for k := range w.byKind {
-			w.byKind[k].Starts = append(w.byKind[k].Starts, int32(len(w.byKind[k].Slots)))
+		for k, count := range found {
+			byKind[k].Starts[i-first+1] = count
 		}
 	}
-	return w.byKind
+	return byKind
 }
 
 // sortByBonds is one pass of a radix sort: by the number of one kind, with ties in their order.
