@@ -53,14 +53,8 @@ func (d *Device) addForce(slot int, x, y, z int64) {
 
 // addForces is addForce for some lanes.
 func (d *Device) addForces(slots []int64, forces *[3][kernel.CentreLanes]int64) {
-	rows, words, alone := d.rows, d.words, len(d.workers) == 1
 	for lane, slot := range slots[:min(len(slots), kernel.CentreLanes)] {
-		if !alone {
-			d.addForce(int(slot), forces[0][lane], forces[1][lane], forces[2][lane])
-			continue
-		}
-		row := (*[3]int64)(rows[int(slot)*words:])
-		row[0], row[1], row[2] = row[0]+forces[0][lane], row[1]+forces[1][lane], row[2]+forces[2][lane]
+		d.addForce(int(slot), forces[0][lane], forces[1][lane], forces[2][lane])
 	}
 }
 
