@@ -175,6 +175,7 @@ linters:
             - github.com/mdsync/mdsync/dump
             - github.com/mdsync/mdsync/gpu
             - github.com/mdsync/mdsync/integrator
+            - github.com/mdsync/mdsync/examples$
             - github.com/mdsync/mdsync/internal/style
             - github.com/mdsync/mdsync/internal/input
             - github.com/mdsync/mdsync/internal/job

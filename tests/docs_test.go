@@ -22,15 +22,7 @@ func TestDocs(t *testing.T) {
 	t.Parallel()
 	commands := 0
 	for _, page := range pages() {
-		var session [][]string
-		for _, block := range fenced.FindAllStringSubmatch(read(page), -1) {
-			if !slices.Contains(of("console sh go toml text"), block[1]) {
-				t.Errorf("%s: no test would run a block of kind %q", page, block[1])
-			}
-			for _, part := range strings.Split(block[2], "\n$ ")[1:] {
-				session = append(session, strings.Split(part, "\n"))
-			}
-		}
+		session := consoleCommands(t, page)
 		commands += len(session)
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
@@ -43,6 +35,19 @@ func TestDocs(t *testing.T) {
 	if commands < 30 {
 		t.Errorf("only %d commands were found", commands)
 	}
+}
+
+// consoleCommands returns each command of a page, and then the lines that it must print.
+func consoleCommands(t *testing.T, page string) (commands [][]string) {
+	for _, block := range fenced.FindAllStringSubmatch(read(page), -1) {
+		if !slices.Contains(of("console sh go toml text"), block[1]) {
+			t.Errorf("%s: no test would run a block of kind %q", page, block[1])
+		}
+		for _, part := range strings.Split(block[2], "\n$ ")[1:] {
+			commands = append(commands, strings.Split(part, "\n"))
+		}
+	}
+	return commands
 }
 
 // readersFolder looks like the checkout, and has examples that may be edited.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mdsync/mdsync/examples"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/text/words"
@@ -22,7 +23,9 @@ func (j *invocation) adviseCommand() *cobra.Command {
 		Use:   "advise [FILE...] [-- COMMAND...]",
 		Short: "Say why a LAMMPS-Kokkos job is slow, and which edits are safe; runs nothing",
 		Long: "Each FILE is an input, a batch job's script or a log, in any subset, or else a recording's folder.\n" +
+			"An input may also be a bundled script, such as water.\n" +
 			"COMMAND is the one that starts lmp. Nothing in any of them is executed.",
+		ValidArgsFunction: fileOrBundled(examples.Names()),
 		RunE: func(command *cobra.Command, args []string) error {
 			if options.Ranks < 0 || options.Atoms < 0 || !(limit >= 0) {
 				return fault.Inputf("--ranks, --atoms and --max-bytes must be numbers from 0 up")
@@ -56,7 +59,7 @@ func (j *invocation) adviseCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringArrayVar(&options.Variables, "var", nil, "set an index variable: `NAME=VALUE`")
 	flags.IntVar(&options.Ranks, "ranks", 0, "MPI ranks (default: the log's, or 1)")
-	flags.Int64Var(&options.Atoms, "atoms", 0,
+	flags.Var(count{&options.Atoms}, "atoms",
 		"atoms, for the time that copies take (default: the log's or the data file's)")
 	flags.StringVar(&options.GPUAware, "gpu-aware", "auto",
 		"whether MPI takes device buffers: auto (as the log or the machine says), on or off")
@@ -85,6 +88,10 @@ func (j *invocation) adviseOnTicket(
 	}
 	parts, err := ticket.Read(paths, options.Log, launch)
 	fault.Raise(fault.Input(err))
+	if parts.Bundled && j.files.patch != "" {
+		fault.Raise(fault.Inputf("--patch edits a file, and %[1]s is bundled: "+
+			"save it first, with mdsync inputs %[1]s > %[1]s.lmp", parts.Input))
+	}
 	advice, err := advise.Ticket(parts, options)
 	fault.Raise(fault.Input(err))
 	fault.Raise(fault.Input(j.files.claim(append(advice.Inputs(), options.Styles, options.Machine))))

@@ -15,7 +15,7 @@ func (j *invocation) checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check REF NEW",
 		Short: "Hold a run's results, traffic and speed to a reference",
-		Args:  cobra.ExactArgs(2),
+		Args:  referenceAndNew,
 		RunE: func(command *cobra.Command, args []string) error {
 			options.Relative = check.ParseBounds("--tol", relative)
 			options.Absolute = check.ParseBounds("--abstol", absolute)

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mdsync/mdsync/inputs"
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
@@ -23,7 +22,7 @@ import (
 func (j *invocation) runCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "run [INPUT]", Short: "Simulate a .toml file, a LAMMPS script or a bundled input (default: lj)",
-		Args: cobra.MaximumNArgs(1),
+		Args: atMostOne("input"), ValidArgsFunction: fileOrBundled(job.BundledNames()),
 		RunE: func(_ *cobra.Command, args []string) error {
 			program := j.startWith(args)
 			bar := progress{screen: j.screen()}
@@ -46,7 +45,7 @@ func (j *invocation) explainCommand() *cobra.Command {
 	var steps int64
 	command := &cobra.Command{
 		Use: "explain [INPUT]", Short: "Say which fields cross at which step, and why (default: lj)",
-		Args: cobra.MaximumNArgs(1),
+		Args: atMostOne("input"), ValidArgsFunction: fileOrBundled(job.BundledNames()),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if steps < 1 || steps > explain.MaxSteps {
 				return fault.Inputf("--steps must be from 1 to %d", explain.MaxSteps)
@@ -66,7 +65,7 @@ func (j *invocation) explainCommand() *cobra.Command {
 func (j *invocation) doctorCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "doctor [INPUT]", Short: "Report GPUs, NUMA placement, links, the MPI transport and an input's load",
-		Args: cobra.MaximumNArgs(1),
+		Args: atMostOne("input"), ValidArgsFunction: fileOrBundled(job.BundledNames()),
 		RunE: func(_ *cobra.Command, args []string) (err error) {
 			err = fault.Input(j.files.claim(nil))
 			known, program := doctor.Prepare(&j.options), &config.Program{}
@@ -109,13 +108,13 @@ func (j *invocation) doctorCommand() *cobra.Command {
 }
 
 func inputsCommand() *cobra.Command {
-	return catalogueCommand("inputs", "List the bundled inputs, or print one", inputs.Names(), inputs.Text)
+	return catalogueCommand("inputs", "List the bundled inputs, or print one", job.BundledNames(), job.BundledText)
 }
 
 // catalogueCommand is for files whose first line is a comment that describes them.
 func catalogueCommand(name, short string, names []string, textOf func(string) (string, bool)) *cobra.Command {
 	return &cobra.Command{
-		Use: name + " [NAME]", Short: short, Args: cobra.MaximumNArgs(1),
+		Use: name + " [NAME]", Short: short, Args: atMostOne("name"), ValidArgs: names,
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 1 {
 				text, _ := textOf(args[0])

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/internal/tools/compare"
 	"github.com/mdsync/mdsync/internal/tools/report"
 )
@@ -18,7 +19,7 @@ func (j *invocation) compareCommand() *cobra.Command {
 	var c compare.Comparison
 	command := &cobra.Command{
 		Use: "compare [INPUT]", Short: "Run each sync strategy and show the difference (default: stall)",
-		Args: cobra.MaximumNArgs(1),
+		Args: atMostOne("input"), ValidArgsFunction: fileOrBundled(job.BundledNames()),
 		RunE: func(_ *cobra.Command, args []string) (err error) {
 			c.Cases, err = j.loadCases(args, sweep)
 			if c.Repeats < 0 {

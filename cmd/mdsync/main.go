@@ -33,11 +33,14 @@ func main() {
 		Use: "mdsync", Short: "Molecular dynamics that copies between host and GPU only what is asked for",
 		Version: version(), SilenceErrors: true, SilenceUsage: true,
 	}
-	root.CompletionOptions.DisableDefaultCmd = true
+	root.SetFlagErrorFunc(explainFlag)
 	root.AddCommand(
 		j.recordCommand(), j.adviseCommand(), j.predictCommand(), j.runCommand(), j.compareCommand(),
 		j.explainCommand(), j.checkCommand(), j.doctorCommand(), inputsCommand(), machinesCommand(),
 	)
+	root.InitDefaultCompletionCmd()
+	completeFlags(root)
+	addExamples(root)
 	showSwitchesBare(root)
 	understood := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/internal/tools/predict"
 	"github.com/mdsync/mdsync/internal/tools/report"
 )
@@ -15,7 +16,7 @@ func (j *invocation) predictCommand() *cobra.Command {
 	var q predict.Request
 	command := &cobra.Command{
 		Use: "predict [INPUT]", Short: "Predict compare's table for a machine that you do not have (default: grace)",
-		Args: cobra.MaximumNArgs(1),
+		Args: atMostOne("input"), ValidArgsFunction: fileOrBundled(job.BundledNames()),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if q.Ranks < 0 || q.Atoms < 0 {
 				return fault.Inputf("--ranks and --atoms must be numbers from 1 up")
@@ -35,7 +36,7 @@ func (j *invocation) predictCommand() *cobra.Command {
 	flags.StringVar(&q.Machine, "machine", "",
 		"a bundled machine's `NAME`, or a file (default: the input's, or "+config.DefaultMachine+")")
 	flags.IntVar(&q.Ranks, "ranks", 0, "ranks, each with a GPU (default: the log's, the input's or 1)")
-	flags.Int64Var(&q.Atoms, "atoms", 0, "scale the system to this many atoms")
+	flags.Var(count{&q.Atoms}, "atoms", "scale the system to this many atoms, such as 1e6")
 	flags.StringArrayVar(&q.Logs, "log", nil,
 		"fit the costs to LAMMPS's log `FILE`, or to several; the first gives the counts, and a recording the link")
 	flags.StringVar(&q.Sweep, "sweep", "", "repeat for each value of ranks, atoms or a TOML key: `KEY=A,B,C`")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mdsync/mdsync/examples"
 	"github.com/mdsync/mdsync/inputs"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
@@ -16,10 +17,10 @@ import (
 func Load(name string, set, variables []string) (_ *config.Program, err error) {
 	defer func() { err = fault.Input(err) }()
 	defer fault.Catch(&err)
-	text, bundled := inputs.Text(name)
-	text, bundled = config.FileOrBundled(name, text, bundled, "input", inputs.Names())
+	text, bundled := BundledText(name)
+	text, bundled = config.FileOrBundled(name, text, bundled, "input", BundledNames())
 	switch {
-	case !bundled && !strings.HasSuffix(strings.ToLower(name), ".toml"):
+	case bundled && slices.Contains(examples.Names(), name), !bundled && !strings.HasSuffix(strings.ToLower(name), ".toml"):
 		return lammps.Program(text, name, set, variables)
 	case len(variables) > 0:
 		return nil, errors.New("--var is for LAMMPS scripts: use --set with a TOML input")
@@ -27,6 +28,17 @@ func Load(name string, set, variables []string) (_ *config.Program, err error) {
 		set = append([]string{"expect={}"}, set...) // they were for the input as it is bundled
 	}
 	return config.FromTOML(text, name, set)
+}
+
+// BundledNames lists the TOML inputs that the program holds, and then the scripts.
+func BundledNames() []string { return append(inputs.Names(), examples.Names()...) }
+
+// BundledText returns one of those.
+func BundledText(name string) (text string, found bool) {
+	if text, found := inputs.Text(name); found {
+		return text, true
+	}
+	return examples.Text(name)
 }
 
 func changesResults(assignment string) bool {

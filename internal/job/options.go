@@ -68,11 +68,12 @@ type Options struct {
 // Resolve fills in the defaults and checks the choices.
 func (o *Options) Resolve() (err error) {
 	defer fault.Catch(&err)
-	o.SIMD = choose("--simd", o.SIMD, "auto", "avx512", "avx2", "neon", "go")
-	o.Precision = choose("--precision", o.Precision, "auto", "mixed", "double")
-	o.Halo = choose("--halo", o.Halo, "coalesced", "separate")
-	o.GPUAware = choose("--gpu-aware", o.GPUAware, "auto", "on", "off")
-	o.Placement.Bind = choose("--bind", o.Placement.Bind, "auto", "none", "remote")
+	chosen := func(flag, value string) string { return choose("--"+flag, value, Choices[flag]...) }
+	o.SIMD = chosen("simd", o.SIMD)
+	o.Precision = chosen("precision", o.Precision)
+	o.Halo = chosen("halo", o.Halo)
+	o.GPUAware = chosen("gpu-aware", o.GPUAware)
+	o.Placement.Bind = chosen("bind", o.Placement.Bind)
 	if o.Threads < 0 || o.Threads > config.MaxThreads {
 		return fault.Inputf("--threads must be from 1 to %d, or 0 to use every CPU", config.MaxThreads)
 	}
@@ -91,6 +92,12 @@ func (o *Options) Resolve() (err error) {
 		return fault.Inputf("--gpu-aware on: no MPI library can take OpenCL's buffers: use --gpu-aware off, or CUDA")
 	}
 	return fault.Input(o.Placement.Check())
+}
+
+// Choices has the values of some flags. The first of each is its default.
+var Choices = map[string][]string{
+	"simd": {"auto", "avx512", "avx2", "neon", "go"}, "precision": {"auto", "mixed", "double"},
+	"halo": {"coalesced", "separate"}, "gpu-aware": {"auto", "on", "off"}, "bind": {"auto", "none", "remote"},
 }
 
 // choose returns a flag's value, which by default is the first of its choices.

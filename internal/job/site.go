@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/mdsync/mdsync/gpu/backend"
 	"github.com/mdsync/mdsync/internal/engine/comm"
@@ -70,7 +69,7 @@ func (s *Site) enter(c comm.Comm, options Options, oneProcess bool) (leave func(
 	s.World, s.note = comm.NewWorld(c), options.BindNote
 	s.localRank, s.localRanks = c.Local()
 	s.oneProcess = oneProcess
-	s.newHost = func() profile.Host { return profile.NewHost(s.World.CommonOrigin(time.Now)) }
+	s.newHost = func() profile.Host { return profile.NewHost(s.World.CommonOrigin(profile.Now)) }
 	launched := comm.LaunchedJob()
 	if !oneProcess && !options.BindRanks && !launched.SeatUnknown && launched.LocalRank != s.localRank {
 		s.note = fmt.Sprintf(

@@ -8,10 +8,9 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
-
-	"github.com/google/renameio/v2"
 
 	"github.com/mdsync/mdsync/internal/text/outfile"
 )
@@ -56,8 +55,8 @@ func (e Entry) Store(contents []byte) {
 	if e.path == "" || len(contents) == 0 || os.MkdirAll(filepath.Dir(e.path), 0o700) != nil {
 		return
 	}
-	if folder, err := outfile.TempDir(filepath.Dir(e.path)); err == nil {
-		_ = renameio.WriteFile(e.path, append(e.checksum(contents), contents...), 0o600, renameio.WithTempDir(folder))
-		_ = os.RemoveAll(folder)
-	}
+	_ = outfile.Atomically(e.path, 0o600, func(out io.Writer) error {
+		_, err := out.Write(append(e.checksum(contents), contents...))
+		return err
+	})
 }

@@ -5,6 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/mdsync/mdsync/internal/engine/profile"
 )
 
 // task does one numbered piece of an operation, with one worker's scratch space.
@@ -57,8 +59,8 @@ func (p *pool) close() {
 }
 
 func (p *pool) run(pieces int, work task) {
-	if len(p.shares) < cap(p.shares) && time.Now().After(p.restUntil) {
-		p.shares, p.restUntil = p.shares[:len(p.shares)+1], time.Now().Add(10*time.Millisecond)
+	if len(p.shares) < cap(p.shares) && profile.Now().After(p.restUntil) {
+		p.shares, p.restUntil = p.shares[:len(p.shares)+1], profile.Now().Add(10*time.Millisecond)
 	}
 	threads := len(p.shares)
 	if threads == 1 || pieces < 4 {
@@ -79,23 +81,23 @@ func (p *pool) run(pieces int, work task) {
 			p.helpers[k].wake <- struct{}{}
 		}
 	}
-	start := time.Now()
+	start := profile.Now()
 	done := p.drain(0)
-	p.closeGate(time.Since(start) / time.Duration(max(done, 1)))
+	p.closeGate(profile.Now().Sub(start) / time.Duration(max(done, 1)))
 }
 
 // closeGate waits for the helpers' last pieces.
 func (p *pool) closeGate(usualPiece time.Duration) {
-	start := time.Now()
+	start := profile.Now()
 	for !p.gate.TryLock() {
-		if time.Since(start) > spinTime {
+		if profile.Now().Sub(start) > spinTime {
 			p.gate.Lock()
 			break
 		}
 	}
 	// The rest is long enough that trying again costs a few percent, and short enough that a lone delay does too.
-	if waited := time.Since(start); waited > 4*usualPiece+time.Millisecond {
-		p.shares, p.restUntil = p.shares[:len(p.shares)-1], time.Now().Add(min(40*waited, time.Second/4))
+	if waited := profile.Now().Sub(start); waited > 4*usualPiece+time.Millisecond {
+		p.shares, p.restUntil = p.shares[:len(p.shares)-1], profile.Now().Add(min(40*waited, time.Second/4))
 	}
 }
 
@@ -116,14 +118,14 @@ func (p *pool) help(worker int, start func()) {
 	}
 	own := &p.helpers[worker-1]
 	for range own.wake {
-		for idle, polls := time.Now(), 1; time.Since(idle) < spinTime; polls++ {
+		for idle, polls := profile.Now(), 1; profile.Now().Sub(idle) < spinTime; polls++ {
 			if own.called.Load() {
 				own.called.Store(false)
 				if p.gate.TryRLock() {
 					p.drain(worker)
 					p.gate.RUnlock()
 				}
-				idle = time.Now()
+				idle = profile.Now()
 			} else if polls%64 == 0 {
 				runtime.Gosched() // output that is written in the background may have no other CPU
 			}

@@ -1,4 +1,4 @@
-//go:build !noopencl
+//go:build !noopencl && unix
 
 package opencl
 

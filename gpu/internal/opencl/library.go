@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"runtime"
 	"sync"
 	"unsafe"
 
@@ -63,7 +64,11 @@ var (
 )
 
 var load = sync.OnceValue(func() error {
-	path := cmp.Or(os.Getenv("MDSYNC_OPENCL_LIBRARY"), "libOpenCL.so.1")
+	path := "libOpenCL.so.1"
+	if runtime.GOOS == "windows" {
+		path = "OpenCL.dll"
+	}
+	path = cmp.Or(os.Getenv("MDSYNC_OPENCL_LIBRARY"), path)
 	library, err := openLibrary(path)
 	if err != nil {
 		return fmt.Errorf("the OpenCL library could not be loaded (%w)", err)

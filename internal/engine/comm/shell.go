@@ -3,7 +3,6 @@ package comm
 import (
 	"os"
 	"slices"
-	"syscall"
 )
 
 const aloneAdvice = "If this is the only copy, in a shell that a launcher started, set MDSYNC_ALONE=1"
@@ -28,5 +27,5 @@ func startedBySlurm() bool {
 		return known
 	}
 	_ = terminal.Close() // it was only opened
-	return syscall.Getpgrp() == task
+	return processGroup() == task
 }

@@ -32,7 +32,7 @@ type World struct {
 
 // NewWorld makes a world with a record of its own, no timeout and no timed barrier.
 func NewWorld(c Comm) *World {
-	return &World{Comm: c, Record: profile.NewRecord(profile.NewHost(time.Now()), false)}
+	return &World{Comm: c, Record: profile.NewRecord(profile.NewHost(profile.Now()), false)}
 }
 
 // Alone makes a world of one rank.

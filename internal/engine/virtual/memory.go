@@ -3,7 +3,6 @@ package virtual
 import (
 	"math/bits"
 	"sync"
-	"syscall"
 
 	"github.com/mdsync/mdsync/internal/fault"
 )
@@ -20,10 +19,10 @@ func (*Rank) Make(bytes int) []byte {
 	zeros.Lock()
 	defer zeros.Unlock()
 	if bytes > len(zeros.mapped) {
-		mapped, err := syscall.Mmap(-1, 0, 1<<bits.Len(uint(bytes)),
-			syscall.PROT_READ, syscall.MAP_PRIVATE|syscall.MAP_ANON)
+		mapped, err := mapZeros(1 << bits.Len(uint(bytes)))
 		if err != nil {
-			fault.Raisef("a prediction of this size needs %d bytes of address space (see ulimit -v): %w", bytes, err)
+			fault.Raisef("a prediction of this size needs %d bytes of address space (see %s): %w",
+				bytes, addressSpaceLimit, err)
 		}
 		zeros.mapped = mapped
 	}

@@ -9,9 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
-
-	"github.com/google/renameio/v2"
 )
 
 // Frames is a file that grows by whole frames. The zero value is ready.
@@ -33,11 +30,10 @@ func (f *Frames) Open(path string, keepContents bool) (err error) {
 		f.path, f.destination = path, destinationOf(path)
 	}
 	if f.stream && f.fd >= 0 {
-		fd, err := syscall.Dup(f.fd)
+		f.file, err = duplicate(f.fd, path)
 		if err != nil {
 			return &os.PathError{Op: "open", Path: path, Err: err}
 		}
-		f.file = os.NewFile(uintptr(fd), path)
 		return nil
 	}
 	flags := os.O_WRONLY | os.O_CREATE | os.O_APPEND
@@ -53,12 +49,15 @@ func (f *Frames) Write(path string, keepContents bool, frame func(io.Writer) err
 	if err := f.Open(path, keepContents); err != nil {
 		return err
 	}
+	if f.stream {
+		return encode(f.file, path, frame)
+	}
 	before, err := f.file.Stat()
 	if err != nil {
 		return err
 	}
-	if err = encode(f.file, path, frame); err != nil && !f.stream {
-		err = errors.Join(err, f.file.Truncate(before.Size()))
+	if err = encode(f.file, path, frame); err != nil {
+		err = errors.Join(err, truncate(f.file, before.Size()))
 	}
 	return err
 }
@@ -70,8 +69,11 @@ func (f *Frames) Close() error {
 	if file == nil {
 		return nil
 	}
+	if f.stream {
+		return file.Close()
+	}
 	info, err := file.Stat()
-	if err == nil && !f.stream && info.Size() == 0 {
+	if err == nil && info.Size() == 0 {
 		err = encode(file, file.Name(), func(io.Writer) error { return nil }) // no bytes at all are not valid gzip
 	}
 	return errors.Join(err, file.Close())
@@ -86,25 +88,37 @@ func Replace(path string, contents func(io.Writer) error) error {
 	return replaceBytes(path, func(out io.Writer) error { return encode(out, path, contents) })
 }
 
-func replaceBytes(path string, contents func(io.Writer) error) (err error) {
-	target := Resolve(path)
-	folder, err := TempDir(filepath.Dir(target))
+func replaceBytes(path string, contents func(io.Writer) error) error {
+	if err := Atomically(Resolve(path), 0o666, contents); err != nil {
+		return &os.PathError{Op: "write", Path: path, Err: err}
+	}
+	return nil
+}
+
+// Atomically writes a file in a folder of its own, and then renames it. A file that it replaces keeps its mode.
+func Atomically(path string, mode os.FileMode, contents func(io.Writer) error) (err error) {
+	folder, err := TempDir(filepath.Dir(path))
 	if err != nil {
-		return &os.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)}
+		return errors.Unwrap(err)
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
-	pending, err := renameio.NewPendingFile(target, renameio.WithTempDir(folder),
-		renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+	pending, err := os.OpenFile(filepath.Join(folder, "pending"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
-	if err = contents(pending); err == nil {
-		err = pending.CloseAtomicallyReplace()
+	if old, missing := os.Stat(path); missing == nil {
+		err = pending.Chmod(old.Mode().Perm())
 	}
-	if err != nil {
-		err = &os.PathError{Op: "write", Path: path, Err: err}
+	if err == nil {
+		err = contents(pending)
 	}
-	return errors.Join(err, pending.Cleanup())
+	if err == nil {
+		err = pending.Sync() // or a crash could leave the new name on a file that is cut short
+	}
+	if err = errors.Join(err, pending.Close()); err != nil {
+		return err
+	}
+	return os.Rename(pending.Name(), path)
 }
 
 // SetAside renames an earlier result to its name plus ".stale", so that it cannot pass for

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
-	"syscall"
 )
 
 // Stdout is the path that means standard output.
@@ -31,17 +30,13 @@ func Resolve(path string) string {
 			path = folder + "/" + target
 		}
 	}
-	if here, err := syscall.Getwd(); err == nil && !filepath.IsAbs(path) {
-		return filepath.Join(here, path)
-	}
-	return path
+	return absolute(path)
 }
 
 // identity is the same for all names of one file, hard links included.
 func identity(path string) string {
-	if info, err := os.Stat(path); err == nil {
-		inode := info.Sys().(*syscall.Stat_t)
-		return fmt.Sprint(inode.Dev, ":", inode.Ino)
+	if number, exists := fileNumber(path); exists {
+		return number
 	}
 	return Resolve(path)
 }

@@ -1,7 +1,6 @@
 package outfile
 
 import (
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"os"
@@ -9,7 +8,6 @@ import (
 	"regexp"
 	"strconv"
 	"sync"
-	"syscall"
 	"time"
 )
 
@@ -54,7 +52,7 @@ func sweep(parent string) {
 
 func abandoned(entry os.DirEntry, parts []string) bool {
 	if process, err := strconv.Atoi(parts[2]); err == nil && parts[1] == hostTag() {
-		return errors.Is(syscall.Kill(process, 0), syscall.ESRCH)
+		return hasEnded(process)
 	}
 	info, err := entry.Info()
 	return err == nil && time.Since(info.ModTime()) > abandonedAfter

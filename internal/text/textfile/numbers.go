@@ -39,6 +39,17 @@ func Int(word string, lo, hi int64) (int64, error) {
 	return value, nil
 }
 
+// Count is Int for a command line, where a large number may be written as 1e6 or 2.5e6.
+func Count(word string, lo, hi int64) (int64, error) {
+	const exactUpTo = 1 << 53
+	if value, err := Float(word); err == nil && value == math.Trunc(value) && math.Abs(value) < exactUpTo {
+		if count := int64(value); count >= lo && count <= hi {
+			return count, nil
+		}
+	}
+	return Int(word, lo, hi)
+}
+
 // Positive parses a number from 1e-30 to 1e30.
 func Positive(word string) (float64, error) {
 	value, err := Float(word)

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"runtime"
 	"slices"
-	"time"
 
 	"github.com/mdsync/mdsync/gpu/backend"
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/placement"
+	"github.com/mdsync/mdsync/internal/engine/profile"
 	"github.com/mdsync/mdsync/internal/engine/summary"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/job"
@@ -153,9 +153,9 @@ func median(repeats int, work func()) float64 {
 	work()
 	seconds := make([]float64, repeats)
 	for k := range seconds {
-		start := time.Now()
+		start := profile.Now()
 		work()
-		seconds[k] = time.Since(start).Seconds()
+		seconds[k] = profile.Now().Sub(start).Seconds()
 	}
 	return middle(seconds)
 }

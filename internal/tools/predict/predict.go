@@ -73,7 +73,7 @@ func (q Request) cases(ctx context.Context) (sweeps []string, cases []*Case) {
 func (q Request) with(assignment string) Request {
 	key, value, _ := strings.Cut(assignment, "=")
 	count := func(most int64) int64 {
-		n, err := textfile.Int(strings.TrimSpace(value), 1, most)
+		n, err := textfile.Count(strings.TrimSpace(value), 1, most)
 		if err != nil {
 			fault.Raisef("--sweep %s: %w", key, err)
 		}

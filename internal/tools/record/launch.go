@@ -12,8 +12,6 @@ import (
 	"strings"
 	"syscall"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/lammps"
 	"github.com/mdsync/mdsync/internal/tools/recording"
@@ -48,24 +46,6 @@ func (f *Folder) Command(words []string) *exec.Cmd {
 // Become replaces this process by the job. It returns only if that fails.
 func Become(job *exec.Cmd) error {
 	return fmt.Errorf("cannot run %s: %w", job.Args[0], syscall.Exec(job.Path, job.Args, job.Env))
-}
-
-// Batch systems send these to warn a job or to end it.
-var forwarded = []os.Signal{
-	syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2,
-	syscall.SIGALRM, syscall.SIGXCPU,
-}
-
-// fromTerminal reports whether the job has had a signal already, as part of the terminal's foreground group.
-// mpirun takes a second Ctrl-C as an order to abort without cleaning up.
-func fromTerminal(s os.Signal) bool {
-	terminal, err := os.Open("/dev/tty")
-	if err != nil {
-		return false
-	}
-	defer func() { _ = terminal.Close() }() // it was only asked
-	group, err := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP)
-	return (s == syscall.SIGINT || s == syscall.SIGQUIT) && err == nil && group == syscall.Getpgrp()
 }
 
 // Run passes signals on to the job, and returns its exit status as a shell would give it.

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/mdsync/mdsync/examples"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/input/lammps"
@@ -22,7 +23,8 @@ type Ticket struct {
 	Input, Log, JobScript string
 	Launch                *Launch
 	// Text is the input's, if that was read to tell its kind. A pipe can be read only once.
-	Text *string
+	Text    *string
+	Bundled bool // the input is one of the program's own, and no file
 	// Gaps says what the ticket has that is not followed.
 	Gaps []string
 }
@@ -42,8 +44,14 @@ func Read(paths []string, log string, command []string) (t Ticket, err error) {
 	t.Log = log
 	var job string
 	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && info.IsDir() { // a recording serves as a log
+		info, missing := os.Stat(path)
+		if missing == nil && info.IsDir() { // a recording serves as a log
 			take(&t.Log, path, "log")
+			continue
+		}
+		if text, bundled := examples.Text(path); bundled && missing != nil {
+			take(&t.Input, path, "input")
+			t.Text, t.Bundled = &text, true
 			continue
 		}
 		text := fault.Must(textfile.Parse(path, readStart))
@@ -115,7 +123,8 @@ func (t *Ticket) findInput() {
 	l := t.Launch
 	switch {
 	case t.Input == "" && l == nil && t.Log == "":
-		fault.Raisef("give an input, a job script, a log, a recording's folder, or a command after --")
+		fault.Raisef("give an input, a job script, a log, a recording's folder, or a command after --. " +
+			"To see an example, run: mdsync advise water")
 	case t.Input != "" || l == nil:
 		return
 	case l.Heredoc != nil:

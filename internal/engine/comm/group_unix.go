@@ -1,0 +1,7 @@
+//go:build unix
+
+package comm
+
+import "syscall"
+
+func processGroup() int { return syscall.Getpgrp() }

@@ -1,0 +1,6 @@
+package job
+
+import "math"
+
+// Windows has no ulimit.
+func addressSpace() int64 { return math.MaxInt64 }

@@ -1,0 +1,3 @@
+repo:
+  namespace: mdsync
+  api: v2.0
