@@ -15,6 +15,9 @@ import (
 // Nothing can mark a field dirty or sync it by hand. An operation, on either side,
 // gets a buffer by declaring how it will use it, and the declaration is the marking.
 type Tracker struct {
+	// Watch, if it is set, is told of each operation once its declaration is applied, and before its copies.
+	Watch func(Side, device.Op)
+
 	device    device.Device
 	copier    *transfer.Copier
 	model     *device.Model
@@ -98,6 +101,9 @@ func (t *Tracker) acquire(side Side, op device.Op) (fields, stale md.Field) {
 	}
 	stale = t.valid.Acquire(side, reads, writes)
 	t.valid.Invalidate(op.Invalidates)
+	if t.Watch != nil {
+		t.Watch(side, op)
+	}
 	return (reads | writes) & t.present, stale
 }
 

@@ -2,7 +2,8 @@
 // none for the CPU device and goroutine ranks, cuda or opencl for the GPU device, and mpi or
 // mpi,mpich for real MPI. The tag standin adds the tests that need CUDA's stand-in
 // driver, oclgrind those that need Oclgrind, peers those that need Debian's LAMMPS, ASE and MDAnalysis,
-// hosts those that run under hosts/within, and tools those that need all that .ci/full installs.
+// browser those that need Chromium, hosts those that run under hosts/within,
+// and tools those that need all that .ci/full installs.
 // suites.txt says which tests CI runs in which build.
 //
 //	MDSYNC_FULL    if set, run whole matrices and not pairwise subsets

@@ -16,7 +16,6 @@ import (
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/text/outfile"
-	"github.com/mdsync/mdsync/internal/tools/chart"
 	"github.com/mdsync/mdsync/internal/tools/recording"
 	"github.com/mdsync/mdsync/internal/tools/report"
 )
@@ -92,7 +91,7 @@ func (f *resultFiles) store(value any, runs ...*summary.Summary) error {
 	return errors.Join(
 		f.writeJSON(value),
 		f.write(f.trace, func(out io.Writer) error { return report.Trace(out, runs) }),
-		f.write(f.html, func(out io.Writer) error { return report.HTML(out, runs, chart.SVG) }),
+		f.write(f.html, func(out io.Writer) error { return report.HTML(out, runs) }),
 		f.write(f.csv, func(out io.Writer) error { return report.CSV(out, runs) }),
 	)
 }

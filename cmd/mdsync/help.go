@@ -26,7 +26,8 @@ func showSwitchesBare(root *cobra.Command) {
 // helpExamples has, for each command, pairs of a sentence and the lines to type. A test runs them in an empty folder.
 var helpExamples = map[string][][2]string{
 	"mdsync": {
-		{"See the stall and its cure, predicted for eight GPUs.", "mdsync predict grace"},
+		{"See the stall and its cure, in a browser.", "mdsync lab"},
+		{"See them as text, predicted for eight GPUs.", "mdsync predict grace"},
 		{"Find the line of a LAMMPS script that makes it copy the atoms.", "mdsync advise water"},
 	},
 	"record": {
@@ -70,6 +71,11 @@ var helpExamples = map[string][][2]string{
 	"doctor": {
 		{"Check this machine.", "mdsync doctor"},
 		{"Also see how evenly two ranks share an input's atoms.", "mdsync doctor lj --ranks 2"},
+	},
+	"lab": {
+		{"Open the lab in a browser.", "mdsync lab"},
+		{"Open a view that was handed out.", `mdsync lab "tracker?forget=v&sync=selective"`},
+		{"On a login node, after ssh -L 8123:127.0.0.1:8123 NODE.", "mdsync lab --port 8123 --no-browser"},
 	},
 	"inputs": {
 		{"List them.", "mdsync inputs"},

@@ -36,7 +36,7 @@ func main() {
 	root.SetFlagErrorFunc(explainFlag)
 	root.AddCommand(
 		j.recordCommand(), j.adviseCommand(), j.predictCommand(), j.runCommand(), j.compareCommand(),
-		j.explainCommand(), j.checkCommand(), j.doctorCommand(), inputsCommand(), machinesCommand(),
+		j.explainCommand(), j.checkCommand(), j.doctorCommand(), labCommand(), inputsCommand(), machinesCommand(),
 	)
 	root.InitDefaultCompletionCmd()
 	completeFlags(root)

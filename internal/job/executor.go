@@ -36,7 +36,7 @@ func (j job) newExecutor(found plan.Findings) *executor {
 	if world.Rank() == 0 {
 		e.Screen, e.Warn = j.options.Log, j.options.Warn
 	} else {
-		j.options.Progress, j.options.Watch = nil, nil
+		j.options.Progress, j.options.Watch, j.options.WatchOperations = nil, nil, nil
 	}
 	e.runner = &runner{job: j, world: world, state: e.State, log: e}
 	return e

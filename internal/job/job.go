@@ -113,7 +113,7 @@ func (j job) run(found plan.Findings) (result *summary.Summary, verdict error) {
 func (j job) calibration() job {
 	o := &j.options
 	o.calibrating, o.NoOutput, o.NoFiles, o.MaxSteps, o.Audit = true, true, true, 60, false
-	o.Log, o.Warn, o.Progress, o.Watch = io.Discard, io.Discard, nil, nil
+	o.Log, o.Warn, o.Progress, o.Watch, o.WatchOperations = io.Discard, io.Discard, nil, nil, nil
 	return j
 }
 

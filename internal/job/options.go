@@ -11,6 +11,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/placement"
+	"github.com/mdsync/mdsync/internal/engine/profile"
 	"github.com/mdsync/mdsync/internal/engine/summary"
 	"github.com/mdsync/mdsync/internal/engine/transfer"
 	"github.com/mdsync/mdsync/internal/fault"
@@ -50,7 +51,7 @@ type Options struct {
 	// Unfused takes integrator.Step, which the tests hold the fused one to.
 	Unfused bool
 
-	// What compare and explain need.
+	// What compare, explain and the lab need.
 	Detail          bool    // keep every span and transfer
 	Fingerprint     bool    // hash the final state
 	NoOutput        bool    // no thermo between the ends, and no dumps
@@ -60,6 +61,7 @@ type Options struct {
 	MaxSteps        int64   // stop after this many, if not 0
 	AtomStepSeconds float64 // a rank's time for one atom's step, if it is already measured
 	Watch           func(step int64, tracker *gpu.Tracker, requests []transfer.Request, fetch func())
+	WatchOperations func(*gpu.Tracker, *profile.Record, gpu.Side, device.Op)
 
 	calibrating bool
 	choseDevice bool // auto has chosen between OpenCL and the CPU

@@ -75,6 +75,9 @@ func (r *runner) openDevice(settings config.Link, link transfer.Link) {
 	copier := &transfer.Copier{Memory: dev, Record: r.world.Record, Link: link, Pageable: settings.Memory == "pageable"}
 	r.tracker, r.listAge = gpu.NewTracker(dev, copier, o.Strategy, o.Audit), 0
 	r.tracker.Forget(o.Forget)
+	if o.WatchOperations != nil {
+		r.tracker.Watch = func(side gpu.Side, op device.Op) { o.WatchOperations(r.tracker, r.world.Record, side, op) }
+	}
 	r.exchange = &domain.Exchange{
 		World: r.world, Device: dev, Atoms: r.tracker, Copier: copier, Separate: o.Halo == "separate",
 		GPUAware: r.site.gpuAware(o), Fits: func(model *device.Model) error {

@@ -119,10 +119,12 @@ func (s *script) open(name string) *source {
 		}
 		return file
 	}
-	path := textfile.Beside(s.name, name)
-	stored := path
+	var path, stored string
 	if s.files.locate != nil {
 		path, stored = name, s.files.locate(name)
+	} else {
+		path = textfile.Beside(s.name, name)
+		stored = path
 	}
 	if !s.opened[path] {
 		s.queries.Reads(config.Source{Path: path, Kind: config.Included})

@@ -31,6 +31,8 @@ type Advice struct {
 	scripts    []Text
 	otherFiles []string // that were read
 	patch      []Edit
+	patchGain  string // in a sentence or two
+	pasted     bool
 }
 
 // Text is a script, or a file that it includes.
@@ -113,11 +115,15 @@ func Script(path string, options Options) (*Advice, error) {
 // Ticket advises on whatever parts of a job there are.
 func Ticket(t ticket.Ticket, options Options) (advice *Advice, err error) {
 	defer fault.Catch(&err)
-	s := readSource(t, options).follow()
-	s.explain()
-	s.offerRewrites()
-	s.judge()
-	return s.Advice, nil
+	return readSource(t, options).advise(), nil
+}
+
+func (s *source) advise() *Advice {
+	followed := s.follow()
+	followed.explain()
+	followed.offerRewrites()
+	followed.judge()
+	return followed.Advice
 }
 
 // Inputs lists the files that were read, so that no output replaces one.

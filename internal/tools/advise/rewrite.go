@@ -148,6 +148,9 @@ func (s *survey) offerRewrites() {
 		}
 	}
 	s.patch = editsOf(patch)
+	if s.patch != nil {
+		s.patchGain = s.gain(before, s.trafficAfter(s.try(patch...)))
+	}
 }
 
 // offer puts a rewrite into the runs in which it saves enough to show, and reports whether there are any.

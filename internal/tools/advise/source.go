@@ -2,6 +2,7 @@ package advise
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ import (
 
 // source is all that is read once, however often the script is surveyed.
 type source struct {
+	ctx        context.Context // ends the trying of rewrites
+	noFiles    bool            // that the script names are opened
 	ticket     ticket.Ticket
 	options    Options
 	path, text string // the script's
@@ -41,7 +44,8 @@ type source struct {
 
 func readSource(t ticket.Ticket, options Options) *source {
 	s := &source{
-		ticket: t, options: options, path: t.Input, setting: lammps.Setting{Assignments: options.Variables},
+		ctx: context.Background(), ticket: t, options: options, path: t.Input,
+		setting: lammps.Setting{Assignments: options.Variables},
 		machine: config.LoadMachine(cmp.Or(options.Machine, config.DefaultMachine)),
 		headers: map[string]datafile.Header{}, moleculeSizes: map[string]int64{}, snapFactors: map[string]float64{},
 	}
@@ -124,6 +128,7 @@ func echoText(echo []lammps.Echoed) string {
 
 // survey follows the script, with some files' texts replaced.
 func (s *source) survey(edited map[string]string) *survey {
+	fault.Raise(context.Cause(s.ctx))
 	v := newSurvey(s)
 	setting := s.setting
 	setting.Edited = edited

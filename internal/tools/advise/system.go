@@ -88,6 +88,9 @@ func (o *outline) atomStyle(words []string) {
 
 // locate returns the path of a file that the script names.
 func (o *outline) locate(name string) string {
+	if o.noFiles {
+		return ""
+	}
 	if o.options.Job != nil {
 		return o.options.Job.Locate(name)
 	}

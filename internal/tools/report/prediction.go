@@ -84,22 +84,25 @@ func remediesTable(base *summary.Summary) grid {
 	if base.Comparison == nil || base.Comparison.Remedies == nil {
 		return nil
 	}
-	var rows grid
-	for _, inLAMMPS := range []bool{false, true} {
-		heading := map[bool]string{false: "remedy, each by itself", true: "if LAMMPS itself were changed"}[inLAMMPS]
-		rows = append(rows, []string{heading, "fom", "gain"})
+	return append(remedies(base, false), remedies(base, true)...)
+}
+
+const userRemedies, sourceRemedies = "remedy, each by itself", "if LAMMPS itself were changed"
+
+func remedies(base *summary.Summary, inLAMMPS bool) grid {
+	heading := map[bool]string{false: userRemedies, true: sourceRemedies}[inLAMMPS]
+	rows := grid{{heading, "fom", "gain"}}
+	if noSpeed(base) {
+		rows[0] = []string{heading, "copies, ms a step", "saved"}
+	}
+	for _, remedy := range base.Comparison.Remedies {
+		row := []string{remedy.Change, fmt.Sprintf("%.2f", remedy.FOM), fmt.Sprintf("%.2f×", remedy.Gain)}
 		if noSpeed(base) {
-			rows[len(rows)-1] = []string{heading, "copies, ms a step", "saved"}
+			row[1], row[2] = perStep(base, remedy.Seconds.Sync),
+				percent(max(1-remedy.Seconds.Sync/max(base.Seconds.Sync, 1e-300), 0))
 		}
-		for _, remedy := range base.Comparison.Remedies {
-			row := []string{remedy.Change, fmt.Sprintf("%.2f", remedy.FOM), fmt.Sprintf("%.2f×", remedy.Gain)}
-			if noSpeed(base) {
-				row[1], row[2] = perStep(base, remedy.Seconds.Sync),
-					percent(max(1-remedy.Seconds.Sync/max(base.Seconds.Sync, 1e-300), 0))
-			}
-			if remedy.ChangesLAMMPS == inLAMMPS {
-				rows = append(rows, row)
-			}
+		if remedy.ChangesLAMMPS == inLAMMPS {
+			rows = append(rows, row)
 		}
 	}
 	return rows

@@ -4,17 +4,25 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/mdsync/mdsync/internal/engine/profile"
 	"github.com/mdsync/mdsync/internal/engine/summary"
+	"github.com/mdsync/mdsync/internal/tools/figure"
 )
 
-var phaseColours = [profile.Phases]string{
-	profile.Comp: computeColour, profile.Exchange: haloColour, profile.Send: haloColour, profile.Sync: copyColour,
-	profile.Output: writeColour, profile.Vote: waitColour, profile.Allreduce: waitColour,
-	profile.Barrier: waitColour,
+var phaseFills = [profile.Phases]figure.Fill{
+	profile.Comp: figure.Compute, profile.Exchange: figure.Halo, profile.Send: figure.Halo, profile.Sync: figure.Copy,
+	profile.Output: figure.Write, profile.Vote: figure.Wait, profile.Allreduce: figure.Wait,
+	profile.Barrier: figure.Wait,
+}
+
+// Window is the time that a timeline shows. The zero value has one output, and two steps on either side.
+type Window struct {
+	Zoom  int     // each one halves the time
+	Shift float64 // of the middle, in lengths of the unzoomed window
 }
 
 // mostLanes is the ranks up to which each has a lane.
@@ -53,8 +61,8 @@ func typicalOutput(s *summary.Summary) (step int64, ok bool) {
 	return steps[len(steps)/2], true
 }
 
-// timeline is a picture of every run around one output step, all to one scale. It is nil if no timed step has output.
-func timeline(runs []*summary.Summary) *figure {
+// Timeline is a picture of every run around one output step, all to one scale. It is nil if no timed step has output.
+func Timeline(runs []*summary.Summary, w Window) *figure.Figure {
 	step, ok := typicalOutput(runs[0])
 	if !ok {
 		return nil
@@ -65,33 +73,38 @@ func timeline(runs []*summary.Summary) *figure {
 		longest = max(longest, end-start)
 		stepTime = max(stepTime, time.Duration((run.Seconds.Comp+run.Seconds.P2P)/float64(run.TimedSteps)*1e9))
 	}
-	before, window := 2*stepTime, longest+4*stepTime+1
+	usual := float64(longest + 4*stepTime + 1)
+	window := max(time.Duration(math.Ldexp(usual, -w.Zoom)), 1)
+	from := time.Duration((0.5+w.Shift)*usual) - window/2 - 2*stepTime
 
-	d := &drawing{Name: "timeline", Title: "What the ranks do around one output", Height: 4}
-	d.legend(computeColour, "compute", haloColour, "halo", writeColour, "write", copyColour, "copy",
-		waitColour, map[bool]string{false: "Allreduce", true: "barrier, Allreduce"}[runs[0].Barrier])
+	f := &figure.Figure{Name: "timeline", Title: "What the ranks do around one output", Height: 4}
+	waiting := map[bool]string{false: "Allreduce", true: "barrier, Allreduce"}[runs[0].Barrier]
+	f.Legend(figure.Key{Fill: figure.Compute, Meaning: "compute"}, figure.Key{Fill: figure.Halo, Meaning: "halo"},
+		figure.Key{Fill: figure.Write, Meaning: "write"}, figure.Key{Fill: figure.Copy, Meaning: "copy"},
+		figure.Key{Fill: figure.Wait, Meaning: waiting})
 	lanes := lanesOf(runs[0])
 	for _, run := range runs {
 		start, _ := outputAt(run, step)
-		d.text(1, fmt.Sprintf("%s: %s Matom-steps/s", strategyLabel(run), speed(run.FOM)), "bold", "start")
-		d.Height += 21
+		f.Bold(1, fmt.Sprintf("%s: %s Matom-steps/s", strategyLabel(run), speed(run.FOM)), figure.Start)
+		f.Height += 21
 		for _, lane := range lanes {
-			d.text(1, lane.name, "normal", "start")
-			d.lane(run.PerRank[lane.rank], start-before, window)
+			f.Text(1, lane.name, figure.Start)
+			addLane(f, run.PerRank[lane.rank], start+from, window)
 		}
-		d.Height += 6
+		f.Height += 4
 	}
-	d.text(gutter, "0", "normal", "start")
-	d.text((100+gutter)/2, fmt.Sprint("around step ", step), "normal", "middle")
-	d.text(99, fmt.Sprintf("%.3g ms", window.Seconds()*1e3), "normal", "end")
-	d.Height += 22
-	caption := "A thin bar is a copy on the side stream. Point at any bar to see what it is."
+	f.Across(figure.Axis{
+		Label: fmt.Sprintf("ms from the output of step %d", step), Lo: 1e3 * from.Seconds(),
+		Hi: 1e3 * (from + window).Seconds(),
+	})
+	f.Caption = "The halo is the exchange of atoms with neighbouring ranks, and Allreduce the sum over all ranks. " +
+		"A thin bar is a copy that goes on beside the computing. Point at any bar to see what it is."
 	if runs[0].Ranks > mostLanes {
-		d.heatStrips(runs)
-		caption += " A strip has a cell for each rank, or for the slowest of several: " +
-			"the deeper its colour, the longer that rank copied."
+		addHeatStrips(f, runs)
+		f.Caption += " A strip has a cell for each rank, or for the slowest of several: " +
+			"the darker it is, the longer that rank copied."
 	}
-	return d.figure(caption)
+	return f
 }
 
 type lane struct {
@@ -129,60 +142,60 @@ func merged(spans []profile.Span, shortest time.Duration) (long []profile.Span) 
 	return long
 }
 
-func (d *drawing) lane(rank summary.Rank, from, window time.Duration) {
-	bar := func(start, end time.Duration, y, height int, colour, tip string) {
+func addLane(f *figure.Figure, rank summary.Rank, from, window time.Duration) {
+	bar := func(start, end time.Duration, y, height int, fill figure.Fill, tip string) {
 		left, right := max(start-from, 0), min(end-from, window)
-		scale := (99 - gutter) / float64(window)
+		scale := (figure.Right - figure.Gutter) / float64(window)
 		if right > left {
-			d.Shapes = append(d.Shapes, shape{
-				gutter + scale*float64(left), scale * float64(right-left), y, height, colour,
-				fmt.Sprintf("%s, %v", tip, end-start),
+			f.Boxes = append(f.Boxes, figure.Box{
+				X: figure.Gutter + scale*float64(left), Width: scale * float64(right-left), Y: y, Height: height, Fill: fill,
+				Tip: fmt.Sprintf("%s, %v", tip, end-start),
 			})
 		}
 	}
 	for _, span := range merged(rank.Spans, window/1000) {
-		bar(span.Start, span.End, d.Height, 18, phaseColours[span.Phase],
+		bar(span.Start, span.End, f.Height, 18, phaseFills[span.Phase],
 			fmt.Sprintf("rank %d, step %d: %v", rank.Rank, span.Step, span.Phase))
 	}
 	for _, move := range rank.Transfers {
 		if move.Overlapped {
-			bar(move.Start, move.End, d.Height+19, 3, copyColour,
+			bar(move.Start, move.End, f.Height+19, 3, figure.Copy,
 				fmt.Sprintf("side stream: %s, %s", move.What, Bytes(move.Bytes)))
 		} else if move.Purpose == profile.ForFix {
-			bar(move.Start, move.End, d.Height, 18, copyColour,
+			bar(move.Start, move.End, f.Height, 18, figure.Copy,
 				fmt.Sprintf("%s %s for %s, %s", move.What, move.Way(), move.Asker, Bytes(move.Bytes)))
 		}
 	}
-	d.Height += 24
+	f.Height += 24
 }
 
-// heatStrips shades each rank by its time in copies, from nearly white to the colour of a copy.
-func (d *drawing) heatStrips(runs []*summary.Summary) {
+// addHeatStrips shades each rank by its time in copies, from nearly white to the colour of a copy.
+func addHeatStrips(f *figure.Figure, runs []*summary.Summary) {
 	const mostCells = 64
 	ranks, most := runs[0].Ranks, 1e-300
 	for _, run := range runs {
 		most = max(most, run.SlowestCopier().Seconds.Sync)
 	}
-	d.Height += 6
-	d.text(1, "Each rank's time in copies, over the whole run", "bold", "start")
-	d.Height += 21
-	width := (99 - gutter) / float64(ranks)
+	f.Height += 6
+	f.Bold(1, "Each rank's time in copies, over the whole run", figure.Start)
+	f.Height += 21
+	width := (figure.Right - figure.Gutter) / float64(ranks)
 	for _, run := range runs {
-		d.text(1, run.Sync, "normal", "start")
+		f.Text(1, run.Sync, figure.Start)
 		for cell := range slices.Chunk(run.PerRank, (ranks+mostCells-1)/mostCells) {
 			slowest := slices.MaxFunc(cell, func(a, b summary.Rank) int {
 				return cmp.Compare(a.Seconds.Sync, b.Seconds.Sync)
 			})
-			shade := fmt.Sprintf("%s%02x", copyColour, 20+int(235*slowest.Seconds.Sync/most))
 			tip := fmt.Sprintf("rank %d copied for %.3g s", slowest.Rank, slowest.Seconds.Sync)
-			d.Shapes = append(d.Shapes, shape{
-				gutter + width*float64(cell[0].Rank), 0.94 * width * float64(len(cell)), d.Height + 3, 13, shade, tip,
+			f.Boxes = append(f.Boxes, figure.Box{
+				X: figure.Gutter + width*float64(cell[0].Rank), Width: 0.94 * width * float64(len(cell)), Y: f.Height + 3,
+				Height: 13, Fill: figure.Copy, Faded: 0.92 * (1 - slowest.Seconds.Sync/most), Tip: tip,
 			})
 		}
-		d.Height += 16
+		f.Height += 16
 	}
-	d.Height += 2
-	d.text(gutter, "rank 0", "normal", "start")
-	d.text(99, fmt.Sprint("rank ", ranks-1), "normal", "end")
-	d.Height += 22
+	f.Height += 2
+	f.Text(figure.Gutter, "rank 0", figure.Start)
+	f.Text(figure.Right, fmt.Sprint("rank ", ranks-1), figure.End)
+	f.Height += 22
 }

@@ -126,7 +126,7 @@ func blame(base *summary.Summary) (line string, stalled bool) {
 		copies = "copies"
 	}
 	if base.Ranks == 1 {
-		return fmt.Sprintf("Under %s, %s blocked the one rank for %.3f s. Use --ranks to see others wait for it.",
+		return fmt.Sprintf("Under %s, %s blocked the one rank for %.3f s. With more ranks, the others would wait too.",
 			base.Sync, copies, slow.Seconds.Sync), false
 	}
 	alike := slowRanks(base)

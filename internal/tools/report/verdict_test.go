@@ -7,6 +7,7 @@ import (
 
 	"github.com/mdsync/mdsync/internal/engine/placement"
 	"github.com/mdsync/mdsync/internal/engine/summary"
+	"github.com/mdsync/mdsync/internal/tools/figure"
 )
 
 // stall is a comparison in which rank 1 holds up rank 0.
@@ -108,13 +109,13 @@ func TestVerdictSaysOnlyWhatTheRunsShow(t *testing.T) {
 }
 
 func TestSpeedChartShowsTheSpreadAndNoRatioWithinIt(t *testing.T) {
-	chart := string(speedBars(stall([]float64{2, 2}, []float64{1.25, 2.5}, []float64{1, 1}, []float64{1, 1})).Inline)
+	chart := string(SpeedBars(stall([]float64{2, 2}, []float64{1.25, 2.5}, []float64{1, 1}, []float64{1, 1})).SVG())
 	for _, want := range []string{"(0.4 to 0.8; cannot tell)", "(1 to 1; 2.00×)"} {
 		if !strings.Contains(chart, want) {
 			t.Errorf("no %q in:\n%s", want, chart)
 		}
 	}
-	if marks := strings.Count(chart, spreadColour); marks != 1+4 || strings.Contains(chart, "1.60×") {
+	if marks := strings.Count(chart, figure.Spread.Colour); marks != 1+4 || strings.Contains(chart, "1.60×") {
 		t.Errorf("%d marks of the spread, want the legend's and one for each bar:\n%s", marks, chart)
 	}
 }
