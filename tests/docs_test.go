@@ -66,7 +66,7 @@ func (f folder) playCommand(lines []string) {
 	for strings.HasSuffix(lines[0], `\`) {
 		lines = append([]string{lines[0] + "\n" + lines[1]}, lines[2:]...)
 	}
-	o := f.try("sh", "-c", lines[0])
+	o := f.try("sh", "-c", strings.Replace(lines[0], "go run ./cmd/mdsync", "mdsync", 1)) // which is built already
 	if (o.status != 0) != strings.Contains(lines[0], "# fails") {
 		f.Errorf("%s: status %d\n%s", lines[0], o.status, o.stderr)
 	}
@@ -76,6 +76,27 @@ func (f folder) playCommand(lines []string) {
 			f.Errorf("%s: no line %q in:\n%s%s", lines[0], line, o.stdout, o.stderr)
 		}
 	}
+}
+
+// These are the claims of the lesson that none of its commands shows.
+func TestLessonsTimelineAndLastAnswersAreRight(t *testing.T) {
+	t.Parallel()
+	f, lesson := readersFolder(t), read(filepath.Join(root, "docs", "lesson.md"))
+	f.exec(binary(), "predict", "grace", "--html", "grace.html")
+	if !strings.Contains(f.read("grace.html"), f.read("docs/timeline.svg")) {
+		t.Error("docs/timeline.svg is not what the page of mdsync predict grace saves")
+	}
+	for example, c := range map[string]struct{ old, edited, answer string }{
+		"thermostat": {"Log: os.Stdout", "Log: os.Stdout, Forget: md.V", "0.633"},
+		"observer":   {"Fields: md.V", "Fields: md.V | md.ID", "step 50: atom 816 moves at 3.76"},
+	} {
+		path := "examples/" + example + "/main.go"
+		f.write(path, strings.Replace(f.read(path), c.old, c.edited, 1))
+		wantText(t, f.exec("go", "run", "./examples/"+example).stdout, c.answer)
+		wantText(t, lesson, c.answer)
+	}
+	wantText(t, f.exec(binary(), "run", "lj", "--set", "lattice.cells=[10,10,10]", "--set", "run.steps=20").stdout,
+		" 0.633")
 }
 
 func TestDocsLinksLeadSomewhere(t *testing.T) {

@@ -35,11 +35,10 @@ func TestInstalledCommandNeedsNoCheckout(t *testing.T) {
 	if err := os.RemoveAll(repository.path); err != nil {
 		t.Fatal(err)
 	}
-	f.write("water.lmp", read(filepath.Join(root, "examples", "water.lmp")))
 	for line, want := range map[string]string{
 		"mdsync --version":                "+" + commit[:12],
 		"mdsync run":                      "for 100 steps with 32000 atoms",
-		"mdsync advise water.lmp":         "water.lmp:14: fix temp/csvr causes",
+		"mdsync advise water":             "water:14: fix temp/csvr causes",
 		"mdsync predict --html page.html": "The slow hosts take the speed from",
 		"mdsync compare":                  "Every run ended in the same state",
 	} {
@@ -52,7 +51,8 @@ var (
 	commandStart = regexp.MustCompile(`^((mdsync|go|mpirun|srun|\.) |scripts/|\.ci/|tests/\S+ )`)
 	// What a reader would put in place of each capitalized word.
 	placeholders = strings.NewReplacer(
-		" [INPUT]", "", " [NAME]", "", "INPUT", "lj", "SCRIPT", "examples/water.lmp", "FILE", "saved.toml",
+		" [INPUT]", "", " [NAME]", "", " [LINK]", "",
+		"INPUT", "lj", "SCRIPT", "examples/water.lmp", "FILE", "saved.toml",
 		"REF NEW", "tests/reference/lj.thermo tests/reference/lj.thermo", "in.mine", "tests/reference/mixture.lmp",
 		"FOLDER", "examples/stall-recording", "COMMAND", "tests/copies/lmp-kokkos -in examples/stall.lmp",
 	)
@@ -110,6 +110,9 @@ func TestDocsOtherCommands(t *testing.T) {
 				if strings.Contains(line, part) {
 					line += flags
 				}
+			}
+			if strings.HasPrefix(line, "mdsync lab") { // it serves until Ctrl-C
+				line = "timeout --preserve-status --signal INT 5 " + line + " --no-browser"
 			}
 			t.Run(command, func(t *testing.T) {
 				own := f
