@@ -186,7 +186,8 @@ const layoutFaults = `(() => {
 			if (box.left < frame.left - 1 || box.right > frame.right + 1 || box.bottom > frame.bottom + 1)
 				faults.push(text.textContent + " is cut off");
 			if (seen.some((o) => box.left < o.right - 1 && o.left < box.right - 1 &&
-				box.top < o.bottom - 4 && o.top < box.bottom - 4)) faults.push(text.textContent + " lies on other text");
+				box.top < o.bottom - 4 && o.top < box.bottom - 4))
+				faults.push(text.textContent + " lies on other text");
 			seen.push(box);
 		}
 	}

@@ -30,8 +30,8 @@ func TestEveryHelpHasExamplesThatRun(t *testing.T) {
 		}
 		for _, line := range lines {
 			// These need a real LAMMPS, or never end, so only their flags are read.
-			before, _, _ := strings.Cut(line[1], " -- ")
-			if strings.HasPrefix(before, "mdsync lab") || strings.HasPrefix(before, "mdsync record") && before != line[1] {
+			before, _, hasJob := strings.Cut(line[1], " -- ")
+			if strings.HasPrefix(before, "mdsync lab") || strings.HasPrefix(before, "mdsync record") && hasJob {
 				line[1] = before + " --help"
 			}
 			f.exec("sh", "-c", line[1])

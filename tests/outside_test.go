@@ -191,7 +191,7 @@ func TestOwnStrategyAndFixGoThroughCompare(t *testing.T) {
 	if got := results[4].OutputBytes["f"]; got != 2*24*256 {
 		t.Errorf("eager copies %d bytes of f", got)
 	}
-	wantText(t, text.String(), "\neager ", "Medians of 2 ", "Every run ended in the same state")
+	wantText(t, text.String(), "\neager ", "medians of 2 ", "Every run ended in the same state")
 
 	// A fix that keeps something from one run to the next is found out.
 	drift := 0.0

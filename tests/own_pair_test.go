@@ -66,7 +66,7 @@ func TestDeviceOwnPairFunctionIsNeverWrongInSilence(t *testing.T) {
 		distance float64
 	}{
 		"pair style mine has no value below a distance of 0.625": {power(50), "mine", 0.3},
-		"mine between types 1 and 1: no table holds it to 1e-10 near a distance of 1.3": {
+		"mine between types 1 and 1: no table reproduces it to within 1e-10 near a distance of 1.3": {
 			func(_ []float64, r float64) (float64, float64) {
 				return math.Abs(r - 1.3), -math.Copysign(1, r-1.3)
 			},

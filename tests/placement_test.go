@@ -78,7 +78,7 @@ func TestRanksSeeTheDoctor(t *testing.T) {
 		t.Errorf("%+v", report)
 	}
 	if !onGPU {
-		wantText(t, o.stdout, "2000 threads share", "no link here to replay")
+		wantText(t, o.stdout, "2000 threads share", "no link to a GPU here")
 	}
 	replay := f.write("replay.toml", read(reference("tiny.toml"))+report.LinkTOML)
 	offered := strings.Contains(o.stdout, "[link]")

@@ -131,7 +131,8 @@ func TestRecordSaysWhatNoLineExplains(t *testing.T) {
 	if run.UnexplainedSeconds < 0.95*run.CopySeconds {
 		t.Errorf("a fix that acts twice is blamed for 100 calls: %+v", run)
 	}
-	wantText(t, text, "No line of the script explains 97%", "at the hook end_of_step", "goes by the measurement")
+	wantText(t, text, "No line of the script explains 97%", "that LAMMPS calls end_of_step",
+		"goes by the measurement")
 }
 
 func TestRecordSaysWhenCopiesAreNotTheProblem(t *testing.T) {

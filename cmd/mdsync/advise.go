@@ -66,13 +66,13 @@ func (j *invocation) adviseCommand() *cobra.Command {
 	flags.StringVar(&options.Styles, "styles", "", "take the /kk styles from `FILE`, the output of your lmp -h")
 	flags.StringVar(&options.Log, "log", "", "take counts and times from LAMMPS's log `FILE`, or from a recording")
 	flags.StringVar(&options.Machine, "machine", config.DefaultMachine,
-		"whose link the copies cross: a bundled machine's `NAME`, or a file")
+		"the machine whose copy speeds to assume: a bundled `NAME`, or a file")
 	flags.StringVar(&options.Release, "lammps", "",
 		"the job's `RELEASE` of LAMMPS, such as 29Aug2024 (default: the log's, or the newest that was measured)")
 	flags.StringVar(&j.files.patch, "patch", "",
 		"write the edits that keep the results or the ensemble to `FILE`, for patch -p0")
 	flags.Float64Var(&limit, "max-bytes", 0,
-		"fail if a run copies more than `B` bytes a slot and step, if that cannot be told, or if Kokkos refuses a line")
+		"fail if a run copies more than `B` bytes a slot and step, if mdsync cannot tell, or if Kokkos refuses a line")
 	flags.StringVar(&j.files.json, "json", "", "write the advice to `FILE`")
 	flags.StringVar(&j.files.html, "html", "", "write the script, coloured by cost, to `FILE`")
 	flags.StringVar(&j.files.trace, "trace", "", "write a recording's Chrome/Perfetto trace to `FILE`")

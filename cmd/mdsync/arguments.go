@@ -16,7 +16,8 @@ import (
 func atMostOne(what string) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
 		if len(args) > 1 {
-			return fmt.Errorf("%s takes at most one %s, and was given %d: %.200q", command.Name(), what, len(args), args)
+			return fmt.Errorf("%s takes at most one %s, and was given %d: %.200q",
+				command.Name(), what, len(args), args)
 		}
 		return nil
 	}

@@ -14,7 +14,7 @@ func (j *invocation) checkCommand() *cobra.Command {
 	var relative, absolute []string
 	command := &cobra.Command{
 		Use:   "check REF NEW",
-		Short: "Hold a run's results, traffic and speed to a reference",
+		Short: "Fail if a run's results, traffic or speed are worse than a reference's",
 		Args:  referenceAndNew,
 		RunE: func(command *cobra.Command, args []string) error {
 			options.Relative = check.ParseBounds("--tol", relative)

@@ -44,8 +44,9 @@ func (j *invocation) runCommand() *cobra.Command {
 func (j *invocation) explainCommand() *cobra.Command {
 	var steps int64
 	command := &cobra.Command{
-		Use: "explain [INPUT]", Short: "Say which fields cross at which step, and why (default: lj)",
-		Args: atMostOne("input"), ValidArgsFunction: fileOrBundled(job.BundledNames()),
+		Use:   "explain [INPUT]",
+		Short: "Say which fields are copied between host and GPU at each step, and why (default: lj)",
+		Args:  atMostOne("input"), ValidArgsFunction: fileOrBundled(job.BundledNames()),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if steps < 1 || steps > explain.MaxSteps {
 				return fault.Inputf("--steps must be from 1 to %d", explain.MaxSteps)

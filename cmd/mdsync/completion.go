@@ -39,13 +39,13 @@ func completeFlags(root *cobra.Command) {
 	}
 }
 
-// fileOrBundled offers bundled names only where no file matches, since a shell offers files only if it is given nothing.
+// fileOrBundled offers bundled names only where no file matches, since a shell that is given any lists no files.
 func fileOrBundled(names []string) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		if files, _ := filepath.Glob(typed + "*"); files != nil { // a bad pattern matches nothing
 			return nil, cobra.ShellCompDirectiveDefault
 		}
-		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasPrefix(name, typed) }),
-			cobra.ShellCompDirectiveDefault
+		other := func(name string) bool { return !strings.HasPrefix(name, typed) }
+		return slices.DeleteFunc(slices.Clone(names), other), cobra.ShellCompDirectiveDefault
 	}
 }

@@ -85,7 +85,9 @@ var helpExamples = map[string][][2]string{
 		{"List them.", "mdsync machines"},
 		{"Start the description of your own.", "mdsync machines a100 > mine.toml"},
 	},
-	"completion": {{"Write the script for bash. Load it with: source mdsync.bash", "mdsync completion bash > mdsync.bash"}},
+	"completion": {
+		{"Write the script for bash. Load it with: source mdsync.bash", "mdsync completion bash > mdsync.bash"},
+	},
 }
 
 func addExamples(root *cobra.Command) {

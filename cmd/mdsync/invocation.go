@@ -55,7 +55,7 @@ func (j *invocation) simulationFlags(flags *pflag.FlagSet) {
 	messageFlags(flags, o)
 	flags.IntVar(&o.ThreadsPerAtom, "threads-per-atom", 0,
 		"GPU threads that share an atom's pairs: 1, 2, 4 or 8 (default: by the number of atoms)")
-	flags.BoolVar(&o.Audit, "audit", false, "poison stale copies, and catch writes that were not declared")
+	flags.BoolVar(&o.Audit, "audit", false, "fill stale copies with NaN, and catch writes that were not declared")
 	j.files.flags(flags)
 }
 
@@ -66,14 +66,14 @@ func inputFlags(flags *pflag.FlagSet, set, variables *[]string) {
 
 func messageFlags(flags *pflag.FlagSet, o *job.Options) {
 	flags.StringVar(&o.Halo, "halo", "coalesced",
-		"coalesced (a message for each neighbour) or separate (and each image)")
+		"how ghosts are sent: coalesced (a message for each neighbouring rank) or separate (also for each image)")
 	flags.StringVar(&o.GPUAware, "gpu-aware", "auto", "hand device buffers to MPI: auto, on or off")
-	flags.BoolVar(&o.Overlap, "overlap", false, "compute the interior's forces while ghosts travel")
-	flags.BoolVar(&o.Barrier, "barrier", false, "put a timed barrier before each collective")
+	flags.BoolVar(&o.Overlap, "overlap", false, "compute the forces that need no ghosts while the ghosts are sent")
+	flags.BoolVar(&o.Barrier, "barrier", false, "put a timed barrier before each call that all ranks make together")
 }
 
 func (j *invocation) syncFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&j.sync, "sync", "async", "full, selective, reduce or async")
+	flags.StringVar(&j.sync, "sync", "async", "the strategy for copies: full (as LAMMPS), selective, reduce or async")
 	flags.StringSliceVar(&j.forget, "forget", nil, "skip the syncs of a `FIELD` on purpose, which makes the run wrong")
 }
 
@@ -144,7 +144,7 @@ func (j *invocation) noteRanks(program *config.Program) {
 	case program.Ranks == 0 || program.Ranks == j.launcher.Size():
 	case j.ranks == 0 && comm.InProcess(j.launcher):
 		j.options.Notes = append(j.options.Notes,
-			fmt.Sprintf("%s, one for each CPU: --ranks %d insists", note, program.Ranks))
+			fmt.Sprintf("%s, one for each CPU: give --ranks %d to have them all", note, program.Ranks))
 	case slices.ContainsFunc(j.set,
 		func(assignment string) bool { return strings.HasPrefix(assignment, "processors") }):
 		j.options.Notes = append(j.options.Notes, note+", as --ranks or the launcher says")

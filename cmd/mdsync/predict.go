@@ -15,8 +15,9 @@ import (
 func (j *invocation) predictCommand() *cobra.Command {
 	var q predict.Request
 	command := &cobra.Command{
-		Use: "predict [INPUT]", Short: "Predict compare's table for a machine that you do not have (default: grace)",
-		Args: atMostOne("input"), ValidArgsFunction: fileOrBundled(job.BundledNames()),
+		Use:   "predict [INPUT]",
+		Short: "Predict each sync strategy's speed on a machine that you do not have (default: grace)",
+		Args:  atMostOne("input"), ValidArgsFunction: fileOrBundled(job.BundledNames()),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if q.Ranks < 0 || q.Atoms < 0 {
 				return fault.Inputf("--ranks and --atoms must be numbers from 1 up")

@@ -19,8 +19,9 @@ func Load(name string, set, variables []string) (_ *config.Program, err error) {
 	defer fault.Catch(&err)
 	text, bundled := BundledText(name)
 	text, bundled = config.FileOrBundled(name, text, bundled, "input", BundledNames())
+	_, example := examples.Text(name)
 	switch {
-	case bundled && slices.Contains(examples.Names(), name), !bundled && !strings.HasSuffix(strings.ToLower(name), ".toml"):
+	case bundled && example, !bundled && !strings.HasSuffix(strings.ToLower(name), ".toml"):
 		return lammps.Program(text, name, set, variables)
 	case len(variables) > 0:
 		return nil, errors.New("--var is for LAMMPS scripts: use --set with a TOML input")

@@ -73,7 +73,8 @@ func (s *Site) enter(c comm.Comm, options Options, oneProcess bool) (leave func(
 	launched := comm.LaunchedJob()
 	if !oneProcess && !options.BindRanks && !launched.SeatUnknown && launched.LocalRank != s.localRank {
 		s.note = fmt.Sprintf(
-			"the launcher calls this local rank %d, and MPI %d: the GPU follows MPI, and any binding the launcher",
+			"the launcher calls this local rank %d, and MPI %d: "+
+				"the GPU is chosen by MPI's number, and any binding by the launcher's",
 			launched.LocalRank, s.localRank)
 	}
 	if options.BindRanks {

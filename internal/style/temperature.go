@@ -62,7 +62,7 @@ type Barometer interface {
 func (s *Set) thermometer(id string) *entry {
 	e := s.need(ComputeKind, id)
 	if _, ok := e.Value.(Thermometer); !ok {
-		fault.Raisef("%s is no temperature", e.Name)
+		fault.Raisef("%s does not compute a temperature", e.Name)
 	}
 	return e
 }
@@ -71,7 +71,7 @@ func (s *Set) barometer(id string) Barometer {
 	e := s.need(ComputeKind, id)
 	barometer, ok := e.Value.(Barometer)
 	if !ok {
-		fault.Raisef("%s is no pressure", e.Name)
+		fault.Raisef("%s does not compute a pressure", e.Name)
 	}
 	return barometer
 }

@@ -74,7 +74,7 @@ func (t *Table) addFormula(f Formula) (Curve, error) {
 		start /= 2
 	}
 	if forces == nil {
-		return Curve{}, fmt.Errorf("near its cutoff it is no number, or is over the limit of %g", largestValue)
+		return Curve{}, fmt.Errorf("near its cutoff it is not finite, or is over the limit of %g", largestValue)
 	}
 	slices.Reverse(forces)
 	slices.Reverse(energies)
@@ -136,7 +136,8 @@ func (f *fit) addRow(u, width, used float64) {
 func (f *fit) check() error {
 	for _, m := range []misfit{f.force, f.energy} {
 		if m.worst > TableError*m.largest {
-			return fmt.Errorf("no table holds it to %g near a distance of %.4g: %w", TableError, m.at, errTooCoarse)
+			return fmt.Errorf("no table reproduces it to within %g near a distance of %.4g: %w",
+				TableError, m.at, errTooCoarse)
 		}
 	}
 	if f.slope.worst > slopeError*(f.force.largest+f.energy.largest/f.Cutoff) {

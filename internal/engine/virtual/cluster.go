@@ -77,7 +77,7 @@ func (c *Cluster) Run(body func(*Rank)) (err error) {
 			}
 		}
 		if next == nil {
-			return errors.New("the predicted ranks wait for each other")
+			return errors.New("the predicted ranks are in a deadlock: each waits for another")
 		}
 		if _, more := next.resume(); !more {
 			next.resume, running = nil, running-1

@@ -38,7 +38,7 @@ type Frame struct {
 // Load reads a file, which may be compressed.
 func Load(path string, request Request) *Frame {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
-		fault.Raisef("%s is no plain file, and a dump is read twice: to check the script, and to run it", path)
+		fault.Raisef("%s is not a regular file, and a dump is read twice: to check the script, and to run it", path)
 	}
 	return fault.Must(textfile.Parse(path, request.Read))
 }

@@ -22,7 +22,7 @@ func (s *script) call(keyword string) float64 {
 	case formula.Uniform, formula.Gaussian:
 		return s.draw(fault.Must(textfile.Int(args[0], 1, random.MaxSeed)), name == formula.Gaussian)
 	case formula.AtomUniform:
-		fault.Raisef("a variable of style atom has no one value")
+		fault.Raisef("a variable of style atom has a value for each atom, and one value is needed here")
 	case formula.IsFile:
 		exists, guessed := s.machine.Exists(strings.Join(args, ","))
 		s.guessed = s.guessed || guessed

@@ -178,7 +178,7 @@ func (s *script) quit(args *words.List) {
 	}
 	args.End()
 	if status != 0 && !s.system.CountOnly {
-		fault.Raisef("the script gives up, with status %d", status)
+		fault.Raisef("the script quits with the status %d", status)
 	}
 	fault.Raise(errQuit)
 }

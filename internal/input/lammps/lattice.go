@@ -39,7 +39,7 @@ func (s *script) setLattice(args *words.List) {
 				return float64(args.Int(what, -steepest, steepest))
 			})
 			if *direction == (md.Vec{}) {
-				fault.Raisef("0 0 0 is no direction")
+				fault.Raisef("0 0 0 is not a direction")
 			}
 		},
 	}

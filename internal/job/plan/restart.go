@@ -52,7 +52,7 @@ func (s *State) dropUnclaimed() {
 		names = append(names, fmt.Sprintf("the state of fix %s %s", state.ID, state.Style))
 	}
 	if names != nil {
-		s.output.Note("no style of the same id and kind has taken these from the restart file: " +
+		s.output.Note("the restart file has these, and the script defines no style of the same id and kind for them: " +
 			strings.Join(names, ", "))
 	}
 }

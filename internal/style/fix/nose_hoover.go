@@ -141,7 +141,7 @@ func (f *noseHoover) setUp(s *style.Step) {
 	if f.start == 0 {
 		f.start = f.heat.Temperature(s.Units)
 		if f.start < 1e-6 {
-			s.Failf("the temperature is too near 0 to weigh the barostat by: give ptemp")
+			s.Failf("the temperature is too near 0 to set the barostat's mass from: give ptemp")
 		}
 		f.stop = f.start
 	}

@@ -141,7 +141,7 @@ func (a *Advice) Over(limit float64) error {
 		over = append(over, fmt.Errorf("%v: %s", refusal.Place, refusal.Why))
 	}
 	for _, gap := range a.Gaps {
-		over = append(over, errors.New("the copies cannot be told: "+gap))
+		over = append(over, errors.New("mdsync cannot tell how much is copied: "+gap))
 	}
 	for _, group := range a.grouped() {
 		if run := group.Run; run.Bytes.Both() > limit && group.weight > 0 {

@@ -132,23 +132,23 @@ func why(a *actor, shape *shape, alone Traffic) string {
 	case a.role == writing || a.role == starting || a.role == fixing && a.Hooks == kokkos.EndOfStep:
 		when = often(a.interval)
 	}
-	what := "every stale array comes down and goes back up"
+	what := "every stale array is copied to the host and back"
 	switch {
 	case a.role == writing:
-		what = "every stale array comes down, whatever is written,"
+		what = "every stale array is copied to the host, whatever is written,"
 	case a.role == starting:
-		what = "the arrays come down and go back up several times"
+		what = "the arrays are copied to the host and back several times"
 	case a.role == relaying:
-		what = "x comes down and goes back up"
+		what = "the positions are copied to the host and back"
 	case a.role == returning:
-		what = "f comes down and goes back up"
+		what = "the forces are copied to the host and back"
 	case a.role == listing || a.role == fixing && a.Writes == 0 && a.trips == nil:
-		what = "every stale array comes down"
+		what = "every stale array is copied to the host"
 	case a.role == fixing && a.Reads == 0:
-		what = "x and v come down and go back up many times"
+		what = "the positions and velocities are copied to the host and back many times"
 	case a.Reads != 0 && a.Reads != all:
-		what = fmt.Sprintf("what is stale of %v comes down, and %v goes back up", a.Reads, a.Writes)
+		what = fmt.Sprintf("what is stale of %v is copied to the host, and %v is copied back", a.Reads, a.Writes)
 	}
 	return fmt.Sprintf("%s, so %s %s. Alone, it would copy %.3g bytes down and %.3g up.",
-		cmp.Or(a.because, "It has no /kk form"), what, when, alone.Down, alone.Up)
+		cmp.Or(a.because, "It has no GPU (/kk) form"), what, when, alone.Down, alone.Up)
 }

@@ -67,7 +67,7 @@ func ModelOf(options Options) (model *Model, err error) {
 	}
 	model = &Model{Scripts: s.scripts, Headers: s.headers, Logs: s.logs, Assumed: s.Assumed}
 	for _, gap := range s.Gaps {
-		model.Assumed = append(model.Assumed, "no line is missed, though "+gap)
+		model.Assumed = append(model.Assumed, "no line that copies is missed, though "+gap)
 	}
 	for _, pass := range s.passes {
 		var runs []*ModelledRun
@@ -99,7 +99,7 @@ func (s *survey) linesOf(shape *shape, causes []Cause) (lines []Line) {
 			line.Bytes = causes[at].Bytes
 		}
 		if a.blamed() {
-			line.Because, line.Instead = cmp.Or(a.because, "It has no /kk form"), s.instead(&a)
+			line.Because, line.Instead = cmp.Or(a.because, "It has no GPU (/kk) form"), s.instead(&a)
 		}
 		lines = append(lines, line)
 	}

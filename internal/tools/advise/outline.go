@@ -214,7 +214,7 @@ func (o *outline) Read(command lammps.Command, variable func(string) (string, st
 		if isRun(name) {
 			o.run()
 		} else if !lammps.IsCommand(name) {
-			o.gap("%v: %.40q is no command of LAMMPS %v", o.place(), name, o.release)
+			o.gap("%v: %.40q is not a command of LAMMPS %v", o.place(), name, o.release)
 		}
 	}
 }

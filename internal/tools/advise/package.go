@@ -62,7 +62,7 @@ func (o *outline) readPackage() {
 			value = logical(value)
 		}
 		if !known || values != nil && !slices.Contains(values, value) {
-			o.gap("%v: package kokkos %.40s %.40s is no setting of LAMMPS %v", o.place(), keyword, value, o.release)
+			o.gap("%v: package kokkos %.40s %.40s is not a setting of LAMMPS %v", o.place(), keyword, value, o.release)
 			continue
 		}
 		set := setting{o.place(), value, keyword}

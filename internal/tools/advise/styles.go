@@ -36,7 +36,7 @@ func onGPU(role role, hooks kokkos.Hook) kokkos.Style {
 	return style
 }
 
-const unknownStyle = "It is taken to have no /kk form"
+const unknownStyle = "It is taken to have no GPU (/kk) form"
 
 // lookUp returns a style as this script and this build have it, and why it is on the host if it could be on the GPU.
 func (o *outline) lookUp(kind, written string) (style kokkos.Style, because string) {

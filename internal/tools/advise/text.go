@@ -135,7 +135,7 @@ func (a *Advice) String() string {
 	linef("%s", a.Verdict.Text)
 	for k, refusal := range a.Refused[:min(len(a.Refused), fault.MaxListed)] {
 		if k > 0 {
-			linef("%v: and here: %s.", refusal.Place, refusal.Why)
+			linef("%v: it would also stop here: %s.", refusal.Place, refusal.Why)
 		} else if !strings.Contains(a.Verdict.Text, refusal.Why) {
 			linef("%v: on a GPU, LAMMPS-Kokkos %s would stop here: %s.", refusal.Place, a.LAMMPS, refusal.Why)
 		}
@@ -152,7 +152,7 @@ func (a *Advice) String() string {
 		for _, c := range g.notable() {
 			hidden := ""
 			if c.Alone < 0.9*c.Bytes {
-				hidden = fmt.Sprintf(" (%.3g if only this line is cured)", c.Alone)
+				hidden = fmt.Sprintf(" (curing this line alone saves %.3g)", c.Alone)
 			}
 			linef("%v: %s: %s bytes%s", c.Place, c.Style, words.Figure(c.Bytes), hidden)
 			if advised[c.Place.String()+c.Style] {

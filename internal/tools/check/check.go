@@ -71,7 +71,7 @@ func compare(a, b source, options Options) (_ *Report, err error) {
 			fault.Raisef("%s: --slowdown needs a log or a summary, and this is a dump", one.name)
 		}
 		if one.starts(listStart) && !other.starts(listStart) {
-			fault.Raisef("%s: a list of summaries, as compare and predict write, needs another, and %s is none",
+			fault.Raisef("%s: a list of summaries, as compare and predict write, needs another, and %s is not one",
 				one.name, other.name)
 		}
 		if options.Traffic && !one.starts(listStart) && !one.starts(summaryStart) {

@@ -129,7 +129,7 @@ func slowdown(a, b record, limit float64) Finding {
 		}
 	}
 	if a.modelled() != b.modelled() {
-		return undecided("speed", "a link model shaped the times of only one")
+		return undecided("speed", "only one of the two has times from a link model")
 	}
 	return slowdownOf(totals[0], totals[1], limit, map[bool]string{true: ", in modelled time"}[a.modelled()])
 }

@@ -16,7 +16,7 @@ func compareRecordings(reference, candidate string, options Options) (_ *Report,
 	defer fault.Catch(&err)
 	for _, path := range []string{reference, candidate} {
 		if !recording.IsFolder(path) {
-			fault.Raisef("a recording's folder needs another, and %s is none", path)
+			fault.Raisef("a recording's folder needs another, and %s is not one", path)
 		}
 	}
 	if len(options.Columns)+len(options.Absolute)+len(options.Relative.columns()) > 0 {

@@ -49,7 +49,7 @@ func doubt(a, b *summary.Summary) string {
 	for _, s := range []*summary.Summary{a, b} {
 		switch {
 		case s.Comparison == nil || len(s.Comparison.FOMs) < fewestRepeats:
-			return fmt.Sprintf("that takes --slowdown, or the summaries of predict, "+
+			return fmt.Sprintf("that needs --slowdown, or the summaries of predict, "+
 				"or of compare with --repeats %d or more", fewestRepeats)
 		case s.FOM <= 0 || slices.Min(s.Comparison.FOMs) <= 0:
 			return "no step was timed"
@@ -61,7 +61,7 @@ func doubt(a, b *summary.Summary) string {
 		return "the two ran on different devices or kernels"
 	}
 	if a.Modelled != b.Modelled {
-		return "a link model shaped the times of only one"
+		return "only one of the two has times from a link model"
 	}
 	return ""
 }

@@ -85,7 +85,7 @@ func nodes(list []int) string {
 }
 
 func placementOf(rank *recording.Rank) string {
-	text := "The kernel did not say where its arrays are"
+	text := "Linux did not say where its arrays are"
 	if memory := rank.MemoryNodes(); len(memory) > 0 {
 		text = "Its arrays are on " + nodes(memory)
 	}

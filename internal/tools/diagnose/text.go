@@ -119,7 +119,8 @@ func (r *Run) notableCauses() []Cause {
 
 func (c Cause) advice() string {
 	if c.Shared {
-		return c.Why + " " + c.Instead + " It shares a hook with another line, and the model has divided that time."
+		return c.Why + " " + c.Instead +
+			" Another line acts at the same point of the step, and the model has divided that time."
 	}
 	return c.Why + " " + c.Instead
 }
@@ -153,7 +154,7 @@ func (r *Run) describeUnexplained() string {
 	hook := slices.MaxFunc(slices.Sorted(maps.Keys(r.unexplained)), func(a, b recording.Hook) int {
 		return cmp.Compare(r.unexplained[a], r.unexplained[b])
 	})
-	text += fmt.Sprintf(" The largest part is at the hook %s.", hook)
+	text += fmt.Sprintf(" The largest part is at the point of the step that LAMMPS calls %s.", hook)
 	if fixes := slices.Compact(slices.Sorted(slices.Values(r.fixesAt[hook]))); fixes != nil {
 		text += " These fixes act there, though our table has them on the GPU: " +
 			strings.Join(fixes[:min(len(fixes), fault.MaxListed)], ", ") + "."

@@ -95,7 +95,7 @@ func (r *Report) diagnose() []Finding {
 		if threads, cpus := host.Load(r.placements()); threads > cpus {
 			ranks := min(len(host.Ranks), cpus)
 			found("oversubscribed", fmt.Sprintf("mdsync run INPUT --ranks %d --threads %d", ranks, cpus/max(ranks, 1)),
-				"on %s, %d threads share %d CPU(s), so ranks also wait for the scheduler", host.Name, threads, cpus)
+				"on %s, %d threads share %d CPU(s), so ranks also wait for a CPU", host.Name, threads, cpus)
 		}
 	}
 	if r.Device != "cuda" && slices.Contains(r.Comm.Loaded, "btl/smcuda") {

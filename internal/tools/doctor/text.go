@@ -106,9 +106,9 @@ func (r *Report) String() string {
 		line("- and %d more, which --json lists", more)
 	}
 	if r.hasLink() {
-		line("\nTo replay this link elsewhere, put this in an input:\n\n%s", strings.TrimSpace(r.LinkTOML))
+		line("\nTo imitate this link elsewhere, put this in an input:\n\n%s", strings.TrimSpace(r.LinkTOML))
 	} else {
-		line("\nThere is no link here to replay: for that, run doctor on a node with a GPU.")
+		line("\nThere is no link to a GPU here that an input could imitate: for that, run doctor on a node with a GPU.")
 	}
 	_ = table.Flush()
 	return out.String()

@@ -87,7 +87,7 @@ func Run(
 	text := fmt.Sprintf("%s under %s: rank 0 of %d, %d steps.\n",
 		result.Input.Name, result.Sync, result.Ranks, result.Steps) +
 		"A field is valid on the host, the device or both, or is not computed. Only a stale one moves.\n" +
-		"Drifting makes x and v stale on the host, and a list build, which sorts the atoms, every field.\n"
+		"Each step makes x and v stale on the host. A list build sorts the atoms, and so makes every field stale.\n"
 	var out strings.Builder
 	if result.Wrong != "" {
 		text = result.Wrong + "\n" + text

@@ -115,7 +115,8 @@ func (f *Figure) Legend(keys ...Key) {
 	for line := range slices.Chunk(keys, across) {
 		for k, key := range line {
 			x := 1 + 99*float64(k)/float64(across)
-			f.Boxes = append(f.Boxes, Box{X: x, Width: 4, Y: f.Height + 3, Height: 13, Fill: key.Fill, Tip: key.Meaning})
+			f.Boxes = append(f.Boxes,
+				Box{X: x, Width: 4, Y: f.Height + 3, Height: 13, Fill: key.Fill, Tip: key.Meaning})
 			f.Text(x+5, key.Meaning, Start)
 		}
 		f.Height += 20

@@ -63,7 +63,8 @@ func (c control) startingAt(usual string) control {
 // counts makes a menu of numbers. A URL may also have any between its first and its last.
 func counts(name, label string, usual int64, offered ...int64) control {
 	c := control{
-		Kind: menu, Name: name, Label: label, usual: fmt.Sprint(usual), check: whole(offered[0], offered[len(offered)-1]),
+		Kind: menu, Name: name, Label: label, usual: fmt.Sprint(usual),
+		check: whole(offered[0], offered[len(offered)-1]),
 	}
 	for _, count := range offered {
 		c.Choices = append(c.Choices, choice{fmt.Sprint(count), humanize.Comma(count)})

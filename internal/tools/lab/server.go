@@ -64,7 +64,7 @@ func ParseLink(link string) (string, error) {
 			return (&url.URL{Path: name, RawQuery: parsed.Query().Encode()}).String(), nil
 		}
 	}
-	return "", fmt.Errorf("%.80q is no link to a view: one looks like 'stall?ranks=16', or like a lab's whole URL", link)
+	return "", fmt.Errorf("%.80q is not a link to a view, such as 'stall?ranks=16' or a lab's whole URL", link)
 }
 
 // Serve returns when the context ends.

@@ -133,7 +133,8 @@ func TestWorkThatTakesTooLongIsGivenUpAndKeepsItsTurn(t *testing.T) {
 	}
 	close(release)
 	l.patience = time.Minute
-	if made, err := l.inTurn(t.Context(), func(context.Context) result { return result{Above: "a"} }); made.Above != "a" {
+	made, err := l.inTurn(t.Context(), func(context.Context) result { return result{Above: "a"} })
+	if made.Above != "a" {
 		t.Error(err)
 	}
 }
@@ -152,9 +153,10 @@ func TestPastedTextTouchesNoFile(t *testing.T) {
 	}
 	t.Setenv("SECRET", "hidden")
 	for line, message := range map[string]string{
-		"include secret.lmp": "pasted text opens no file", "jump " + filepath.Join(folder, "secret.lmp"): "opens no file",
-		"include in.lmp":        "opens no file",
-		"read_data secret.data": "the data file, which cannot be read",
+		"include secret.lmp":                          "pasted text opens no file",
+		"jump " + filepath.Join(folder, "secret.lmp"): "opens no file",
+		"include in.lmp":                              "opens no file",
+		"read_data secret.data":                       "the data file, which cannot be read",
 		"variable a file secret.lmp\nvariable b getenv SECRET\nfix ${b}${a} all aveforce 1 1 1":  "",
 		"shell touch made\nlog made\nwrite_data made\nprint a file made\ndump d all atom 1 made": "",
 	} {
@@ -172,7 +174,8 @@ func TestPastedTextTouchesNoFile(t *testing.T) {
 func TestAScriptGetsItsPatchHoweverItWasSaved(t *testing.T) {
 	l := newLab(t)
 	for _, script := range []string{
-		exampleScript(), "\ufeff" + strings.ReplaceAll(exampleScript(), "\n", "\r\n"), strings.TrimSpace(exampleScript()),
+		exampleScript(), "\ufeff" + strings.ReplaceAll(exampleScript(), "\n", "\r\n"),
+		strings.TrimSpace(exampleScript()),
 	} {
 		status, page := l.paste(script, "")
 		want(t, status, 200, page, "in.lmp:14: fix temp/csvr causes 82%", "They cut the copying by 71%.",

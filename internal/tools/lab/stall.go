@@ -23,16 +23,16 @@ const (
 var stallView = view{
 	Name: "stall", Title: "Make the stall",
 	Introduction: []string{
-		"A user ran LAMMPS on eight GPUs, and saw much of the time go to Allreduce. In fact one host in four was slow " +
-			"at copying its atoms from the GPU, and the others were waiting for it. Change the case, and see when " +
-			"that matters and which strategy cures it.",
+		"A user ran LAMMPS on eight GPUs, and saw much of the time go to Allreduce. In fact one host in four " +
+			"was slow at copying its atoms from the GPU, and the others were waiting for it. Change the case, and " +
+			"see when that matters and which strategy cures it.",
 	},
 	Terms: [][2]string{
 		{"Rank", "one of the processes that share the atoms. Here each has a host and a GPU of its own."},
 		{"Host", "the ordinary processor and its memory. Only it can print."},
 		{"Thermo", "the line with the temperature, the energy and the pressure that is printed every few steps."},
 		{"Allreduce", "the MPI call that adds up a number over all ranks. It ends only when the last rank has joined."},
-		{"Strategy", "the rule for what is copied. LAMMPS's is full. Each of selective, reduce and async adds one idea."},
+		{"Strategy", "the rule for what is copied. LAMMPS's is full. Selective, reduce and async each add an idea."},
 		{"Matom-steps/s", "millions of atoms moved by one time step, each second."},
 	},
 	controls: []control{
@@ -41,9 +41,11 @@ var stallView = view{
 		counts("thermo", "Steps between thermo lines", 10, 1, 2, 5, 10, 20, 50, 100),
 		oneOf("machine", "Machine", machines()...).startingAt("gh200"),
 		{
-			Kind: menu, Name: "slow", Label: "A slow host copies at", usual: "0.27", check: emptyOr(between(0.01, 1000)),
+			Kind: menu, Name: "slow", Label: "A slow host copies at", usual: "0.27",
+			check: emptyOr(between(0.01, 1000)),
 			Choices: []choice{
-				{"", "no host is slow"}, {"0.1", "0.1 GB/s"}, {"0.27", "0.27 GB/s"}, {"1", "1 GB/s"}, {"2.5", "2.5 GB/s"},
+				{"", "no host is slow"}, {"0.1", "0.1 GB/s"}, {"0.27", "0.27 GB/s"},
+				{"1", "1 GB/s"}, {"2.5", "2.5 GB/s"},
 			},
 		},
 		{Kind: hidden, Name: "zoom", Label: "Zoom", usual: "0", check: whole(leastZoom, mostZoom)},

@@ -28,8 +28,8 @@ func sides(e event) *figure.Figure {
 	}
 	f.Bold(1, "sums", figure.Start)
 	addCopies(f, e, "sums")
-	f.Caption = "id numbers the atoms, mask has their groups, image counts their trips around the box, and pe is each " +
-		"one's potential energy. The sums are a few totals over all atoms, and no field."
+	f.Caption = "id numbers the atoms, mask has their groups, image counts their trips around the box, " +
+		"and pe is each one's potential energy. The sums are a few totals over all atoms, and no field."
 	return f
 }
 

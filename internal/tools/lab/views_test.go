@@ -77,7 +77,8 @@ func TestEventsHoldEveryCopyOnceAndAgreeWithTheTracker(t *testing.T) {
 			t.Errorf("%s: the events copy %d bytes, and the run %d", name, bytes, all)
 		}
 		if run.TotalFixBytes().Up > 0 && needed != selective.TotalFixBytes().Up {
-			t.Errorf("%s: %d bytes up are called needed, and selective takes %d", name, needed, selective.TotalFixBytes().Up)
+			t.Errorf("%s: %d bytes up are called needed, and selective takes %d",
+				name, needed, selective.TotalFixBytes().Up)
 		}
 	})
 }

@@ -106,7 +106,7 @@ func (q Request) Prepare(ctx context.Context, log lammps.Log) (c *Case) {
 		case q.log != "":
 			c.assume("its forces scale with the atoms on a GPU as those of pair.%s do", c.Pair)
 		case standIn.Groundless != "":
-			c.noSpeed = fmt.Sprintf("There is no ground for the cost of %s, so no speed is given. "+
+			c.noSpeed = fmt.Sprintf("mdsync has no figure for the cost of %s, so no speed is given. "+
 				"A log of the job, with --log, gives one.", standIn.Groundless)
 		default:
 			c.assume("its pair style costs what pair.%s does, and bonds cost nothing more", c.Pair)
@@ -121,11 +121,11 @@ func (q Request) Prepare(ctx context.Context, log lammps.Log) (c *Case) {
 	}
 	_, share, checked := c.Outline()
 	if checked && q.log == "" && c.Pair == "" {
-		c.assume("a check finds an atom too far %d steps after a list build: --log gives the real rate",
+		c.assume("the neighbour lists are built again every %d steps: --log gives the real rate",
 			typicalRebuilds)
 	}
 	if share < 1 {
-		c.assume("about %.2g%% of each long run stands for the whole, and the times and bytes are that part's",
+		c.assume("about %.2g%% of each long run stands for the whole: the times and bytes are for that part alone",
 			100*share)
 	}
 	return c

@@ -26,7 +26,8 @@ func counts(runs []*summary.Summary) (lines []string) {
 	}
 	return []string{
 		"Counted exactly, the bytes copied for output and fixes are: " + strings.Join(bytes, ", ") + ".",
-		"The times that a rank had to wait for its device or another rank are: " + strings.Join(waits, ", ") + ".",
+		"The number of times that a rank had to wait for its device or another rank is: " +
+			strings.Join(waits, ", ") + ".",
 	}
 }
 

@@ -60,7 +60,7 @@ func addCase(b *page.Body, runs []*summary.Summary) {
 	}
 	b.Figures(bytesBars(runs), fixBars(runs))
 	AddRemedies(b, first)
-	b.Table("Times, in the mean rank's seconds", table(runs), terms)
+	b.Table("Times in seconds, as the mean over the ranks", table(runs), terms)
 }
 
 // AddRemedies adds a prediction's two tables of them: a user's, and those for LAMMPS's developers.

@@ -90,7 +90,8 @@ func sweepPlot(groups [][]*summary.Summary) *figure.Figure {
 		f.Caption = "Each upright line goes from the slowest run to the fastest."
 	}
 	f.Plot(strategyPlot(groups, figure.Axis{Label: "Matom-steps/s", Logarithmic: true},
-		func(s *summary.Summary) float64 { return s.FOM }, func(s *summary.Summary) []float64 { return s.Comparison.FOMs }))
+		func(s *summary.Summary) float64 { return s.FOM },
+		func(s *summary.Summary) []float64 { return s.Comparison.FOMs }))
 	return f
 }
 

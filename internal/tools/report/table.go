@@ -45,6 +45,7 @@ func size(s *summary.Summary) string {
 // Comparison prints a table and a verdict for each case.
 // A sweep of ranks gets one table, and the verdict of its last case.
 func Comparison(runs []*summary.Summary) string {
+	const units = "The speed, fom, is in Matom-steps/s. Times are in seconds, as the mean over the ranks."
 	var t text
 	first, groups := runs[0], cases(runs)
 	title := first.Input.Name + ":"
@@ -53,16 +54,15 @@ func Comparison(runs []*summary.Summary) string {
 	}
 	t.linef("%s %s", title, site(first))
 	if noSpeed(first) {
-		t.linef("%sTimes are the mean rank's, and bytes are for all ranks.", ModelNote(first))
+		t.linef("%sTimes are the mean over the ranks, and bytes are their total.", ModelNote(first))
 	} else if first.Predicted() {
-		t.linef("%sfom is in Matom-steps/s; times are the mean rank's seconds.", ModelNote(first))
+		t.linef("%s%s", ModelNote(first), units)
 	} else {
 		t.WriteString(GPUs(first.Placements()))
 		if modelled := slices.IndexFunc(runs, func(s *summary.Summary) bool { return s.Modelled }); modelled >= 0 {
 			t.WriteString(ModelNote(runs[modelled]))
 		}
-		t.linef("Medians of %d interleaved runs. fom is in Matom-steps/s; times are the mean rank's seconds.",
-			len(first.Comparison.FOMs))
+		t.linef("These are the medians of %d interleaved runs. %s", len(first.Comparison.FOMs), units)
 	}
 	if scales(first) {
 		t.linef("\n%v\n%s", scalingTable(groups), strings.Join(scalingVerdict(groups), "\n"))

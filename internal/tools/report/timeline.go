@@ -148,8 +148,8 @@ func addLane(f *figure.Figure, rank summary.Rank, from, window time.Duration) {
 		scale := (figure.Right - figure.Gutter) / float64(window)
 		if right > left {
 			f.Boxes = append(f.Boxes, figure.Box{
-				X: figure.Gutter + scale*float64(left), Width: scale * float64(right-left), Y: y, Height: height, Fill: fill,
-				Tip: fmt.Sprintf("%s, %v", tip, end-start),
+				X: figure.Gutter + scale*float64(left), Width: scale * float64(right-left), Y: y, Height: height,
+				Fill: fill, Tip: fmt.Sprintf("%s, %v", tip, end-start),
 			})
 		}
 	}
@@ -188,8 +188,9 @@ func addHeatStrips(f *figure.Figure, runs []*summary.Summary) {
 			})
 			tip := fmt.Sprintf("rank %d copied for %.3g s", slowest.Rank, slowest.Seconds.Sync)
 			f.Boxes = append(f.Boxes, figure.Box{
-				X: figure.Gutter + width*float64(cell[0].Rank), Width: 0.94 * width * float64(len(cell)), Y: f.Height + 3,
-				Height: 13, Fill: figure.Copy, Faded: 0.92 * (1 - slowest.Seconds.Sync/most), Tip: tip,
+				X: figure.Gutter + width*float64(cell[0].Rank), Width: 0.94 * width * float64(len(cell)),
+				Y: f.Height + 3, Height: 13, Fill: figure.Copy, Faded: 0.92 * (1 - slowest.Seconds.Sync/most),
+				Tip: tip,
 			})
 		}
 		f.Height += 16

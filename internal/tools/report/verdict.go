@@ -19,7 +19,7 @@ func doubt(s *summary.Summary) string {
 	}
 	switch {
 	case s.Crowding() != "":
-		return s.Crowding() + ", so these times are mostly the scheduler's: use fewer to compare them."
+		return s.Crowding() + ", so these times mostly show the waiting for a CPU: use fewer to compare them."
 	case s.TimedSteps == 0:
 		return "No step was timed, so there are no times to compare."
 	case len(s.Comparison.FOMs) < 2:
@@ -73,7 +73,7 @@ func imbalance(base *summary.Summary, timed bool) []string {
 		line += fmt.Sprintf(", and computed %.3f s longer than the others", extra)
 	}
 	return []string{
-		line + ". Waiting for that is no copy's doing, and no strategy wins it back: " +
+		line + ". That wait is not caused by copies, and no strategy wins it back: " +
 			"try --set processors.balance=xyz, or fix balance.",
 	}
 }
@@ -146,7 +146,7 @@ func blame(base *summary.Summary) (line string, stalled bool) {
 		where = "the barrier"
 	}
 	if base.Modelled && !base.Predicted() {
-		link = " That is the link model's doing, not this machine's."
+		link = " That comes from the input's model of a slow link, and not from this machine."
 	}
 	if len(alike) > 1 {
 		link = fmt.Sprintf(" %d of the %d ranks are as slow.", len(alike), base.Ranks) + link

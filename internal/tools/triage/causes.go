@@ -40,7 +40,7 @@ func (j Job) copies() *Finding {
 	if unaware := j.unaware(); unaware != nil && j.Script.CopierIsMPI && j.Logged.Sections != nil {
 		return nil
 	}
-	return found("copies", "copies", "Cure the lines below. "+Record,
+	return found("copies", "copies", "Change the lines that are listed below. "+Record,
 		"Copies between host and GPU are modelled to take %s of the time, and %s causes most of them.",
 		words.Percent(share), j.Script.Copier).worth(share)
 }
@@ -153,7 +153,7 @@ func (j Job) fewAtoms() *Finding {
 	}
 	return found("few-atoms", "communication", next,
 		"There are %.0f atoms for each %s, and a GPU is modelled to need about %.0f to reach half of its best speed. "+
-			"Below that, the fixed costs of kernels and messages rule.", each, unit,
+			"Below that, the fixed costs of kernels and messages dominate.", each, unit,
 		max(100*math.Round(j.Script.FullAtoms/100), math.Ceil(each)))
 }
 
@@ -179,5 +179,5 @@ func (j Job) charges() *Finding {
 	return found("charge-equilibration", "compute",
 		"See whether a wider tolerance for that fix keeps your results. Also try fewer GPUs.",
 		"The %s solves for the charges at every step, with messages and sums over all ranks in each iteration. "+
-			"A log books that in Modify.", j.Script.Charges)
+			"A log counts that under Modify.", j.Script.Charges)
 }

@@ -21,7 +21,7 @@ func kernels(why string) *Finding {
 
 func cannotTell(what string) *Finding {
 	return found("cannot-tell", "unknown", Record,
-		"A GPU's time is booked wherever the host waits for it, so the log cannot tell that wait from %s.", what)
+		"A GPU's time is counted wherever the host waits for it, so the log cannot tell that wait from %s.", what)
 }
 
 // explain says what the largest section holds, unless a cause that shows elsewhere accounts for it.
@@ -50,7 +50,7 @@ func (j Job) explain(section string) Finding {
 	return *cmp.Or(j.hostPair(), kernels("That is computing, and not copies."))
 }
 
-const waitsForKernels = "That is the wait for the GPU's kernels, which is booked where the host next needs a result"
+const waitsForKernels = "That is the wait for the GPU's kernels, which is counted where the host next needs a result"
 
 func (j Job) explainComm() *Finding {
 	switch comm := j.share("Comm"); {
@@ -86,7 +86,7 @@ func (j Job) explainModify() *Finding {
 			".")
 	case s.HostFixes && (j.share("Pair") >= large ||
 		s.KernelSeconds > 0 && j.unbooked(slowestGPU) < j.share("Modify")/2):
-		return found("copies", "copies", "Cure the lines below. "+Record,
+		return found("copies", "copies", "Change the lines that are listed below. "+Record,
 			"That is fixes on the host and their copies, of which %s causes most. The copies alone are modelled "+
 				"to take %s of the time.", s.Copier, words.Percent(min(j.of(s.CopySeconds), 1)))
 	}
@@ -96,14 +96,14 @@ func (j Job) explainModify() *Finding {
 func (j Job) explainOutput(section string) *Finding {
 	switch {
 	case j.Script.Copier != "":
-		return found("copies", "copies", "Write less often, and cure the lines below. "+Record,
+		return found("copies", "copies", "Write less often, and change the lines that are listed below. "+Record,
 			"Output is made on the host, after a copy of every array. Of all copies, %s causes most.", j.Script.Copier)
 	case section == "Output":
 		return found("output", "compute",
 			"Write less often, or fewer columns. With % in a dump's name, each rank writes its own file.",
 			"That is the host's own work: the computes that output asks for, and writing the files.")
 	}
-	return cannotTell("the copies for output, which are booked there too")
+	return cannotTell("the copies for output, which are counted there too")
 }
 
 func (j Job) withoutSections() Finding {
