@@ -253,13 +253,13 @@ func TestCheckTellsMeasuredSpeedsOnlyBeyondTheirSpread(t *testing.T) {
 		{[]float64{11.9, 12, 12.1}, asItIs, "", "it is faster"},
 		{[]float64{7, 8, 9.5}, asItIs, "", "cannot tell: 8 (7 to 9.5)"},
 		{[]float64{9.6, 9.6, 9.6}, asItIs, "", "cannot tell: 9.6"},
-		{[]float64{5, 5}, asItIs, "", "cannot tell: that takes"},
+		{[]float64{5, 5}, asItIs, "", "cannot tell: that needs"},
 		{[]float64{0, 0, 0}, asItIs, "", "cannot tell: no step was timed"},
 		{
 			[]float64{5, 5, 5}, func(s *summary.Summary) { s.Kernel = "other" }, "",
 			"cannot tell: the two ran on different",
 		},
-		{[]float64{5, 5, 5}, func(s *summary.Summary) { s.Modelled = true }, "", "cannot tell: a link model"},
+		{[]float64{5, 5, 5}, func(s *summary.Summary) { s.Modelled = true }, "", "cannot tell: only one of the two"},
 		{
 			[]float64{5, 5, 5}, func(s *summary.Summary) { s.PerRank[0].Placement.Threads = 9999 }, "",
 			"cannot tell: 1 rank(s)",

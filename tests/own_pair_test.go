@@ -78,7 +78,7 @@ func TestDeviceOwnPairFunctionIsNeverWrongInSilence(t *testing.T) {
 			"mine",
 			1,
 		},
-		"near its cutoff it is no number": {
+		"near its cutoff it is not finite": {
 			func(_ []float64, r float64) (float64, float64) { return math.Log(2 - r), 0 },
 			"mine",
 			1,

@@ -130,7 +130,8 @@ func (l *Lab) serveView(w http.ResponseWriter, r *http.Request, v *view) {
 			"For more, use mdsync advise", humanize.IBytes(mostScriptBytes), humanize.IBytes(mostLogBytes))
 	}
 	s := v.read(r.Form)
-	if s.Problem = errors.Join(unread, s.Problem); s.Problem == nil {
+	s.Problem = errors.Join(unread, s.Problem)
+	if s.Problem == nil {
 		s.Result, s.Problem = l.inTurn(r.Context(), func(ctx context.Context) result { return v.show(ctx, s.settings) })
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")

@@ -156,6 +156,7 @@ func TestPastedTextTouchesNoFile(t *testing.T) {
 		"include secret.lmp":                          "pasted text opens no file",
 		"jump " + filepath.Join(folder, "secret.lmp"): "opens no file",
 		"include in.lmp":                              "opens no file",
+		`if "$(is_file(secret.lmp))" then "thermo 5"`: "may go either way",
 		"read_data secret.data":                       "the data file, which cannot be read",
 		"variable a file secret.lmp\nvariable b getenv SECRET\nfix ${b}${a} all aveforce 1 1 1":  "",
 		"shell touch made\nlog made\nwrite_data made\nprint a file made\ndump d all atom 1 made": "",
