@@ -162,8 +162,12 @@ func TestPlainStepAllocatesNothing(t *testing.T) {
 	for _, input := range of("lj eam snap") {
 		for threads := 1; threads <= 2; threads++ {
 			// A busy machine adds to the count by chance. What a step itself allocates shows in every run.
-			if allocatingSteps(input, threads) > 3 && allocatingSteps(input, threads) > 3 {
-				t.Errorf("%s on %d threads: more than 3 steps of 41 allocated, in both of two runs", input, threads)
+			allocating := allocatingSteps(input, threads)
+			if allocating > 3 {
+				allocating = allocatingSteps(input, threads)
+			}
+			if allocating > 3 {
+				t.Errorf("%s on %d threads: %d steps of 41 allocated", input, threads, allocating)
 			}
 		}
 	}

@@ -23,13 +23,6 @@ func atMostOne(what string) cobra.PositionalArgs {
 	}
 }
 
-func noArguments(command *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return fmt.Errorf("%s takes only flags, and was given %.200q", command.Name(), args[0])
-	}
-	return nil
-}
-
 func referenceAndNew(_ *cobra.Command, args []string) error {
 	const usage = "check needs two files or folders: the reference (REF), and then the results to check (NEW)"
 	switch len(args) {

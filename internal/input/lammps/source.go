@@ -78,8 +78,10 @@ func withoutComment(text string) string {
 }
 
 // substitute expands $x, ${name} and $(formula), in quotes too if asked.
-func (s *script) substitute(text string, inQuotes bool) string {
+func (s *script) substitute(text string, inQuotes bool) (whole string) {
 	var out strings.Builder
+	// The caller counts what it gets. What a fault throws away counts too, or a loop of such lines would never end.
+	defer func() { s.bytes += out.Len() - len(whole) }()
 	for len(text) > 0 {
 		length := 0
 		if !inQuotes {

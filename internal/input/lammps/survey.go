@@ -64,15 +64,16 @@ func Survey(text, name string, setting Setting, start func() Reader) (err error)
 		given[name] = variable{style: "index", text: values[0], later: values[1:]}
 	}
 	maps.Copy(given, givenVariables(setting.Assignments))
-	files, commands, tokens := &fileCache{locate: setting.Locate, edited: setting.Edited}, 0, 0
+	files, commands, tokens, bytes := &fileCache{locate: setting.Locate, edited: setting.Edited}, 0, 0, 0
 	return config.Explore(func(branches *config.Branches) error {
 		reader := start()
 		reader.Opened(name, text)
 		s := newScript(name, files,
 			surveyor{reader: reader, branches: branches, system: &system.System{CountOnly: true}}, given)
-		s.reader, s.commands, s.tokens = reader, commands, tokens // the limits are for all passes together
+		s.reader = reader
+		s.commands, s.tokens, s.bytes = commands, tokens, bytes // the limits are for all passes together
 		err := s.executeFile(file)
-		commands, tokens = s.commands, s.tokens
+		commands, tokens, bytes = s.commands, s.tokens, s.bytes
 		switch {
 		case errors.Is(err, errTooLong) || errors.Is(err, errTooDeep):
 			reader.Assume(fmt.Sprintf("the rest is like what came before %v", err))

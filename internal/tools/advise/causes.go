@@ -82,6 +82,7 @@ func (a *actor) blamed() bool { return !a.OnGPU }
 // causes gives each line what its removal would save.
 // What lines hide of each other, they share by how much of their own is hidden.
 func (s *survey) causes(shape *shape, steps int64) (Traffic, []Cause) {
+	s.stopIfTold()
 	total, causes := shape.countCopies(shape.actors, steps), []Cause{}
 	var hidden []float64
 	unexplained := total.Both()

@@ -22,21 +22,25 @@ func (a *Advice) HTML(out io.Writer) error {
 
 // Action says what to do first. toPatch is how the reader gets the safe edits.
 func (a *Advice) Action(toPatch string) string {
-	switch a.Verdict.Kind {
-	case "copies":
+	switch kind := a.Verdict.Kind; {
+	case kind == "unknown" && len(a.Refused) > 0:
+		return "Change or remove that line. If the job needs it, it cannot run with Kokkos on a GPU."
+	case kind == "unknown" && len(a.Gaps) > 0:
+		return "Supply what is missing, or give the job's log, which repeats the commands that really ran."
+	case kind == "copies":
 		if a.patch != nil {
 			return toPatch + " " + a.patchGain
 		}
 		if cause := a.costliest(); cause != nil && a.Findings == nil {
 			return cause.Instead
 		}
-	case "none":
+	case kind == "none":
 		return "Leave the script as it is. If the job is slow all the same, measure it with mdsync record."
 	}
 	if len(a.Findings) > 0 {
 		return a.Findings[0].Next
 	}
-	return "Deal with that, and ask again. Or measure the job with mdsync record, which needs no model of the script."
+	return "Measure the job with mdsync record, which needs no model of the script."
 }
 
 // costliest returns the cause on the line that copies most, or nil.

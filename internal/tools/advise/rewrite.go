@@ -89,6 +89,7 @@ func (s *survey) trafficAfter(after *survey) []float64 {
 		}
 	}
 	for k, run := range s.shapes {
+		s.stopIfTold()
 		twin := twins[run]
 		if _, known := counted[twin.key]; !known {
 			counted[twin.key] = twin.countCopies(twin.actors, steps).Both()

@@ -21,7 +21,7 @@ import (
 
 // source is all that is read once, however often the script is surveyed.
 type source struct {
-	ctx        context.Context // ends the trying of rewrites
+	ctx        context.Context // for a caller with a time limit
 	noFiles    bool            // that the script names are opened
 	ticket     ticket.Ticket
 	options    Options
@@ -128,7 +128,7 @@ func echoText(echo []lammps.Echoed) string {
 
 // survey follows the script, with some files' texts replaced.
 func (s *source) survey(edited map[string]string) *survey {
-	fault.Raise(context.Cause(s.ctx))
+	s.stopIfTold()
 	v := newSurvey(s)
 	setting := s.setting
 	setting.Edited = edited
@@ -139,3 +139,5 @@ func (s *source) survey(edited map[string]string) *survey {
 	v.finish()
 	return v
 }
+
+func (s *source) stopIfTold() { fault.Raise(context.Cause(s.ctx)) }
