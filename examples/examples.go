@@ -3,23 +3,17 @@ package examples
 
 import (
 	"embed"
-	"strings"
+
+	"github.com/mdsync/mdsync/internal/text/textfile"
 )
 
 //go:embed cooling.lmp csvr.lmp water.lmp
 var files embed.FS
 
+var bundle = textfile.Bundle{Files: files, Suffix: ".lmp"}
+
 // Names lists the bundled scripts.
-func Names() (names []string) {
-	entries, _ := files.ReadDir(".") // embedded, so it is there
-	for _, entry := range entries {
-		names = append(names, strings.TrimSuffix(entry.Name(), ".lmp"))
-	}
-	return names
-}
+func Names() (names []string) { return bundle.Names() }
 
 // Text returns a bundled script. Its first line is a comment that describes it.
-func Text(name string) (text string, found bool) {
-	data, err := files.ReadFile(name + ".lmp")
-	return string(data), err == nil
-}
+func Text(name string) (text string, found bool) { return bundle.Text(name) }

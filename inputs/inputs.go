@@ -3,23 +3,17 @@ package inputs
 
 import (
 	"embed"
-	"strings"
+
+	"github.com/mdsync/mdsync/internal/text/textfile"
 )
 
 //go:embed *.toml
 var files embed.FS
 
+var bundle = textfile.Bundle{Files: files, Suffix: ".toml"}
+
 // Names lists the bundled inputs.
-func Names() (names []string) {
-	entries, _ := files.ReadDir(".") // embedded, so it is there
-	for _, entry := range entries {
-		names = append(names, strings.TrimSuffix(entry.Name(), ".toml"))
-	}
-	return names
-}
+func Names() (names []string) { return bundle.Names() }
 
 // Text returns a bundled input's TOML. Its first line is a comment that describes it.
-func Text(name string) (text string, found bool) {
-	data, err := files.ReadFile(name + ".toml")
-	return string(data), err == nil
-}
+func Text(name string) (text string, found bool) { return bundle.Text(name) }

@@ -7,28 +7,22 @@ import (
 
 	"github.com/mdsync/mdsync/internal/engine/hardware"
 	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/text/textfile"
 )
 
 //go:embed machines/*.toml
 var machineFiles embed.FS
 
+var machines = textfile.Bundle{Files: machineFiles, Folder: "machines/", Suffix: ".toml"}
+
 // DefaultMachine is what advise and predict take if none is named.
 const DefaultMachine = "h100"
 
 // MachineNames lists the bundled machines.
-func MachineNames() (names []string) {
-	entries, _ := machineFiles.ReadDir("machines") // embedded, so it is there
-	for _, entry := range entries {
-		names = append(names, strings.TrimSuffix(entry.Name(), ".toml"))
-	}
-	return names
-}
+func MachineNames() (names []string) { return machines.Names() }
 
 // MachineText returns a bundled machine's file.
-func MachineText(name string) (text string, found bool) {
-	data, err := machineFiles.ReadFile("machines/" + name + ".toml")
-	return string(data), err == nil
-}
+func MachineText(name string) (text string, found bool) { return machines.Text(name) }
 
 // LoadMachine reads a machine file, or a bundled machine.
 func LoadMachine(name string) *hardware.Machine {
