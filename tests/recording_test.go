@@ -37,7 +37,7 @@ func TestCheckComparesRecordings(t *testing.T) {
 	check("ref", "slower", "--slowdown", "1.5").fails(t, 1, "1.71 times as long")
 	check("ref", "twice").fails(t, 1, "REF has 1 runs, and NEW 2")
 	check("ref", "ref", "--json", "ref/rank-0.jsonl").fails(t, 2, "ref/rank-0.jsonl")
-	check("ref", "in.lmp").fails(t, 2, "in.lmp is none")
+	check("ref", "in.lmp").fails(t, 2, "in.lmp is not one")
 	check("ref", "ref", "--columns", "temp").fails(t, 2, "recordings have no columns")
 }
 

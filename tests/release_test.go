@@ -81,7 +81,7 @@ func underWine(t *testing.T, linux, windows string) {
 		wantText(t, run("--json", "-").stdout, `"schema": 1`)
 		run(of("--set run.steps=40 --json a.json --html a.html")...)
 		f.exec("ln", "a.data", "same.data")
-		mdsync("run", "lj", "--set", "run.write_data=a.data", "--json", "same.data").fails(t, 2, "same.data")
+		mdsync("run", "lj", "--set", "run.write_data=a.data", "--json", "same.data").fails(t, 2, "overwritten")
 		if left := must(filepath.Glob(f.file(".mdsync-*"))); left != nil {
 			t.Errorf("%s left %q", program, left)
 		}
