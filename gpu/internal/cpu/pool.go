@@ -83,20 +83,20 @@ func (p *pool) run(pieces int, work task) {
 	}
 	start := profile.Now()
 	done := p.drain(0)
-	p.closeGate(profile.Now().Sub(start) / time.Duration(max(done, 1)))
+	p.closeGate(profile.Since(start) / time.Duration(max(done, 1)))
 }
 
 // closeGate waits for the helpers' last pieces.
 func (p *pool) closeGate(usualPiece time.Duration) {
 	start := profile.Now()
 	for !p.gate.TryLock() {
-		if profile.Now().Sub(start) > spinTime {
+		if profile.Since(start) > spinTime {
 			p.gate.Lock()
 			break
 		}
 	}
 	// The rest is long enough that trying again costs a few percent, and short enough that a lone delay does too.
-	if waited := profile.Now().Sub(start); waited > 4*usualPiece+time.Millisecond {
+	if waited := profile.Since(start); waited > 4*usualPiece+time.Millisecond {
 		p.shares, p.restUntil = p.shares[:len(p.shares)-1], profile.Now().Add(min(40*waited, time.Second/4))
 	}
 }
@@ -118,7 +118,7 @@ func (p *pool) help(worker int, start func()) {
 	}
 	own := &p.helpers[worker-1]
 	for range own.wake {
-		for idle, polls := profile.Now(), 1; profile.Now().Sub(idle) < spinTime; polls++ {
+		for idle, polls := profile.Now(), 1; profile.Since(idle) < spinTime; polls++ {
 			if own.called.Load() {
 				own.called.Store(false)
 				if p.gate.TryRLock() {

@@ -24,3 +24,5 @@ func query(function *windows.LazyProc) (value int64) {
 func Now() time.Time {
 	return firstTime.Add(time.Duration(float64(query(counter)-firstTick) / float64(ticksPerSecond) * 1e9))
 }
+
+func Since(start time.Time) time.Duration { return Now().Sub(start) }

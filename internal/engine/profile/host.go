@@ -35,7 +35,7 @@ type host struct {
 	last  Task
 }
 
-func (h *host) Now() time.Duration          { return Now().Sub(h.epoch) }
+func (h *host) Now() time.Duration          { return Since(h.epoch) }
 func (*host) Make(bytes int) []byte         { return make([]byte, bytes) }
 func (*host) Do(_ Work, _ int, work func()) { work() }
 

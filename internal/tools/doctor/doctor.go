@@ -155,7 +155,7 @@ func median(repeats int, work func()) float64 {
 	for k := range seconds {
 		start := profile.Now()
 		work()
-		seconds[k] = profile.Now().Sub(start).Seconds()
+		seconds[k] = profile.Since(start).Seconds()
 	}
 	return middle(seconds)
 }
