@@ -44,12 +44,12 @@ type watched struct {
 // watch takes the plain time step, in which the kicks, the drift and the forces are separate operations.
 func watch(ctx context.Context, program *config.Program, strategy gpu.Strategy, forget md.Field) watched {
 	var w watched
-	add := func(e event, tracker *gpu.Tracker, record *profile.Record) {
+	var record *profile.Record
+	add := func(e event, tracker *gpu.Tracker) {
 		e.present, e.valid = tracker.Valid()
 		e.step, e.copiesBefore, e.skippedBefore = record.Step, len(record.Transfers), len(record.StaleReads)
 		w.events = append(w.events, e)
 	}
-	var record *profile.Record
 	options := job.Options{
 		Device: "cpu", Threads: 1, Strategy: strategy, Forget: forget, Unfused: true, Detail: true, NoFiles: true,
 		NoExpect: true,
@@ -58,7 +58,7 @@ func watch(ctx context.Context, program *config.Program, strategy gpu.Strategy, 
 	options.WatchOperations = func(tracker *gpu.Tracker, own *profile.Record, side gpu.Side, op device.Op) {
 		record = own
 		reads, writes := (op.In|op.InOut)&atom.Observable, op.Writes()&atom.Observable
-		add(event{name: op.Name, side: side, reads: reads, writes: writes}, tracker, record)
+		add(event{name: op.Name, side: side, reads: reads, writes: writes}, tracker)
 	}
 	options.Watch = func(_ int64, tracker *gpu.Tracker, requests []transfer.Request, fetch func()) {
 		if requests == nil {
@@ -66,7 +66,7 @@ func watch(ctx context.Context, program *config.Program, strategy gpu.Strategy, 
 			return
 		}
 		at := len(w.events)
-		add(event{name: "output", side: gpu.Host, requests: requests}, tracker, record)
+		add(event{name: "output", side: gpu.Host, requests: requests}, tracker)
 		fetch()
 		w.events = w.events[:at+1] // what it takes to fetch is part of the output
 		w.events[at].present, w.events[at].valid = tracker.Valid()
@@ -112,7 +112,7 @@ var shownAs = map[string]string{
 
 const listBuild, ghostUpdate = "list build", "ghost update"
 
-// joinEvents joins those that follow each other with one name on one side, unless the first has copied something.
+// joinEvents joins those that follow each other with one name on one side, unless both have copied something.
 func (w *watched) joinEvents() {
 	var joined []event
 	for _, e := range w.events {

@@ -19,9 +19,7 @@ func HTML(out io.Writer, runs []*summary.Summary) error {
 			return cmp.Compare(syncShare(a[0]), syncShare(b[0]))
 		})
 		finding, action := Headline(worst)
-		if len(groups) > 1 && !noSpeed(first) {
-			finding = fmt.Sprintf("Copies cost most at %s. %s", sweepOf(worst[0]), finding)
-		} else if len(groups) > 1 {
+		if len(groups) > 1 { // noise may have chosen it, so it is not called the worst
 			finding = fmt.Sprintf("This is for %s. %s", sweepOf(worst[0]), finding)
 		}
 		b.Verdict(finding, action)
