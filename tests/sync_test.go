@@ -144,30 +144,19 @@ func TestDeviceHostSumsAgree(t *testing.T) {
 }
 
 func TestPlainStepAllocatesNothing(t *testing.T) {
-	// The runtime's own goroutines allocate now and then, so the steps are judged one by one.
-	allocatingSteps := func(input string, threads int) int {
-		var stats runtime.MemStats
-		counts := make([]uint64, 0, 64)
-		options := job.Options{Device: "cpu", Threads: threads, Progress: func(_, _ int64) {
-			runtime.ReadMemStats(&stats)
-			counts = append(counts, stats.Mallocs)
-		}}
-		inProcess(t, comm.Goroutines(1), options, input, "lattice.cells=[8,8,8]",
-			"run.steps=40", "thermo.every=0", "neighbor={skin=1.5}", "velocity.temperature=0.1")
-		if len(counts) != 41 {
-			t.Fatalf("%s reported %d steps", input, len(counts))
-		}
-		return len(slices.Compact(counts[3:])) - 1
-	}
 	for _, input := range of("lj eam snap") {
 		for threads := 1; threads <= 2; threads++ {
-			// A busy machine adds to the count by chance. What a step itself allocates shows in every run.
-			allocating := allocatingSteps(input, threads)
-			if allocating > 3 {
-				allocating = allocatingSteps(input, threads)
-			}
-			if allocating > 3 {
-				t.Errorf("%s on %d threads: %d steps of 41 allocated", input, threads, allocating)
+			// The runtime's own goroutines allocate now and then, so the steps are judged one by one.
+			var stats runtime.MemStats
+			counts := make([]uint64, 0, 64)
+			options := job.Options{Device: "cpu", Threads: threads, Progress: func(_, _ int64) {
+				runtime.ReadMemStats(&stats)
+				counts = append(counts, stats.Mallocs)
+			}}
+			inProcess(t, comm.Goroutines(1), options, input, "lattice.cells=[8,8,8]",
+				"run.steps=40", "thermo.every=0", "neighbor={skin=1.5}", "velocity.temperature=0.1")
+			if allocating := len(slices.Compact(counts[3:])) - 1; len(counts) != 41 || allocating > 3 {
+				t.Errorf("%s on %d threads: %d steps of %d allocated", input, threads, allocating, len(counts))
 			}
 		}
 	}

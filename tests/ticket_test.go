@@ -39,7 +39,8 @@ func TestTicketsGetLAMMPSsBytesAndStops(t *testing.T) {
 			t.Errorf("%s: %+v", name, got.Refused)
 		}
 	}
-	f.try(binary(), "advise", "missing-include.lmp", "--max-bytes", "10").fails(t, 1, "cannot tell", "fixes.inc")
+	f.try(binary(), "advise", "missing-include.lmp", "--max-bytes", "10").
+		fails(t, 1, "cannot tell how much is copied", "fixes.inc")
 	verdict := f.advice("log-ignored/in.lmp --log log-ignored/log.lammps").Verdict
 	wantText(t, verdict.Kind+verdict.Text, "communicationCommunication takes 90%", "15 atoms for each rank")
 }
