@@ -109,7 +109,7 @@ func TestRanksTakeTheCutsThatTheyAreGiven(t *testing.T) {
 		"balance 1.1 rcb":                                "\"rcb\" is not supported",
 		"balance 1.1":                                    "expected either shift",
 		"balance 1.1 shift xx 5 1.1":                     "the axes must be some of x, y and z",
-		"balance 1.1 z 0.5":                              "2 fraction(s) between this axis's 3 ranks",
+		"balance 1.1 z 0.5":                              "2 fractions between this axis's 3 ranks",
 		"balance 1.1 z 0.5 0.4":                          "the fractions must rise",
 		"fix b all balance 5 1 shift x 5 1 weight neigh": "\"weight\" is not supported",
 	} {

@@ -7,7 +7,9 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/xml"
+	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -235,5 +237,41 @@ func TestLabAndReportsFitAPhoneAndAProjector(t *testing.T) {
 		if len(links) == 0 {
 			t.Errorf("%s has no figure", name)
 		}
+	}
+}
+
+func TestLabStartsABrowserWithoutShowingItsToken(t *testing.T) {
+	f, b := labFolder(t), newTab(t)
+	exists := func(path string) bool { _, err := os.Stat(path); return err == nil }
+	opened := f.file("opened")
+	f.write("xdg-open", "#!/bin/sh\necho \"$@\" >opening && mv opening opened\n")
+	if err := os.Chmod(f.file("xdg-open"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	f.env = append(f.env, "DISPLAY=:0", "PATH="+f.path+":"+os.Getenv("PATH"))
+	command := f.command(binary(), "lab", "tracker?sync=reduce")
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	for tries := 0; !exists(opened) && tries < 600; tries++ {
+		time.Sleep(100 * time.Millisecond)
+	}
+	link := strings.TrimSpace(read(opened))
+	b.do(chromedp.Navigate(link))
+	for tries := 0; tries < 600; tries++ { // no script can run while the tab is forwarded
+		if at, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string]("location.hostname")); at == "127.0.0.1" {
+			break
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	b.shows(`mdsync lab "tracker?sync=reduce"`)
+	if token := evaluate[string](b, `location.pathname.split("/")[1]`); token == "" || strings.Contains(link, token) {
+		t.Errorf("the browser was given %s, and the token is %q", link, token)
+	}
+	if err := errors.Join(command.Process.Signal(os.Interrupt), command.Wait()); err != nil {
+		t.Fatal(err, command.Stderr)
+	}
+	if exists(must(url.Parse(link)).Path) {
+		t.Errorf("%s is left, with the token", link)
 	}
 }

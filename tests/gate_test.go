@@ -262,7 +262,7 @@ func TestCheckTellsMeasuredSpeedsOnlyBeyondTheirSpread(t *testing.T) {
 		{[]float64{5, 5, 5}, func(s *summary.Summary) { s.Modelled = true }, "", "cannot tell: only one of the two"},
 		{
 			[]float64{5, 5, 5}, func(s *summary.Summary) { s.PerRank[0].Placement.Threads = 9999 }, "",
-			"cannot tell: 1 rank(s)",
+			"cannot tell: 9999 threads on 1 rank share ",
 		},
 	} {
 		o, _ := f.gate(c.failed, base, timed("new.json", c.change, c.foms...))

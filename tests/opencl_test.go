@@ -225,7 +225,7 @@ func TestOpenCLRanksEachHaveTheirMask(t *testing.T) {
 		wantText(t, launch(gpus, mask, "0 1 2 1", append(run, "--device", "opencl")...).stdout,
 			"3 in use, with sharing", "shared by ranks 1,3")
 		wantText(t, launch(gpus, mask, "2 0,2", "doctor", "--device", "opencl").stdout,
-			"2 ranks share 1 GPU(s) while 1 stay idle", mask+"=0,2 mdsync run INPUT --gpus 0,1")
+			"2 ranks share 1 GPU and leave 1 idle", mask+"=0,2 mdsync run INPUT --gpus 0,1")
 	}
 	o := launch("a", "ROCR_VISIBLE_DEVICES", "0 9", run...)
 	wantText(t, o.stdout+o.stderr, "Device: cpu", "all ranks use the CPU device, since 1 of them found no GPU")

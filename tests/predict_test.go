@@ -217,7 +217,7 @@ func TestPredictionScales(t *testing.T) {
 		fails(t, 1, "over 30 years")
 	// Only the fourth node is slow.
 	wantText(t, f.exec(binary(), "predict", "grace", "--weak", "--sweep", "ranks=1,2,4,8").stdout,
-		"sync dominates from 4 rank(s)")
+		"sync dominates from 4 ranks")
 }
 
 func TestPredictionFitsALog(t *testing.T) {

@@ -183,7 +183,7 @@ func TestRecordInsideALauncherNamesTheSlowRank(t *testing.T) {
 		"numactl --cpunodebind", "ranks 1, 3 share one GPU, GPU-bb.")
 
 	prediction := f.exec(binary(), "predict", "job").stdout
-	wantText(t, prediction, "4 rank(s)", "measured 10 GB/s down",
+	wantText(t, prediction, "4 ranks", "measured 10 GB/s down",
 		"one host in 4 copies for output and fixes at 0.5 GB/s", "bind the ranks")
 
 	var messages string

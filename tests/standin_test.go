@@ -182,7 +182,7 @@ func TestGPUsAreToldApartByUUID(t *testing.T) {
 		wantText(t, header(2, "2 0,2"), "1 in use, with sharing", "GPU-33333333-", "shared by ranks 0-1")
 	}
 	o := newFolder(t, "STANDIN_GPUS=4").exec(onRanks(2, "doctor", "--gpus", "3")...)
-	wantText(t, o.stdout, "2 ranks share 1 GPU(s) while 3 stay idle", "0000:1D:00.0")
+	wantText(t, o.stdout, "2 ranks share 1 GPU and leave 3 idle", "0000:1D:00.0")
 }
 
 func TestRankIsBoundNearItsGPU(t *testing.T) {

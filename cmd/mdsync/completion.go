@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mdsync/mdsync/gpu"
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
@@ -19,13 +18,9 @@ func completeFlags(root *cobra.Command) {
 	only := func(choices ...string) cobra.CompletionFunc {
 		return cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
 	}
-	var strategies []string
-	for _, strategy := range gpu.Strategies() {
-		strategies = append(strategies, strategy.Name)
-	}
 	completions := map[string]cobra.CompletionFunc{
-		"sync": only(strategies...), "forget": only(strings.Fields(atom.Observable.String())...),
-		"device": only("auto", "cpu", "cuda", "opencl"), "machine": fileOrBundled(config.MachineNames()),
+		"sync": only(job.StrategyNames()...), "forget": only(strings.Fields(atom.Observable.String())...),
+		"machine": fileOrBundled(config.MachineNames()),
 	}
 	for flag, choices := range job.Choices {
 		completions[flag] = only(choices...)

@@ -12,13 +12,11 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/mdsync/mdsync/gpu"
 	"github.com/mdsync/mdsync/internal/engine/comm"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/internal/text/outfile"
-	"github.com/mdsync/mdsync/internal/text/words"
 )
 
 // invocation is the flags that the simulating commands share, and the ranks that they ask for.
@@ -78,15 +76,9 @@ func (j *invocation) syncFlags(flags *pflag.FlagSet) {
 }
 
 func (j *invocation) chooseStrategy() (err error) {
-	var names []string
-	for _, strategy := range gpu.Strategies() {
-		names = append(names, strategy.Name)
-		if strategy.Name == j.sync {
-			j.options.Strategy = strategy
-		}
-	}
-	if err := words.OneOf(j.sync, names...); err != nil {
-		return fault.Inputf("--sync: %w", err)
+	j.options.Strategy, err = job.StrategyNamed(j.sync)
+	if err != nil {
+		return err
 	}
 	j.options.Forget, err = job.FieldsToForget(j.forget)
 	return err

@@ -34,7 +34,7 @@ func (o *Options) chooseDevice() {
 		}
 		wanted, index = "opencl", n
 	}
-	o.Device = choose(source, wanted, "auto", "cuda", "opencl", "cpu")
+	o.Device = choose(source, wanted, Choices["device"]...)
 	switch {
 	case wanted == "auto" && backend.HasCUDA:
 		o.chooseCUDA()

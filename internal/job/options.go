@@ -100,6 +100,23 @@ func (o *Options) Resolve() (err error) {
 var Choices = map[string][]string{
 	"simd": {"auto", "avx512", "avx2", "neon", "go"}, "precision": {"auto", "mixed", "double"},
 	"halo": {"coalesced", "separate"}, "gpu-aware": {"auto", "on", "off"}, "bind": {"auto", "none", "remote"},
+	"device": {"auto", "cuda", "opencl", "cpu"},
+}
+
+// StrategyNames lists the built-in strategies.
+func StrategyNames() (names []string) {
+	for _, strategy := range gpu.Strategies() {
+		names = append(names, strategy.Name)
+	}
+	return names
+}
+
+// StrategyNamed returns the built-in strategy that --sync names.
+func StrategyNamed(name string) (gpu.Strategy, error) {
+	if err := words.OneOf(name, StrategyNames()...); err != nil {
+		return gpu.Strategy{}, fault.Inputf("--sync: %w", err)
+	}
+	return gpu.Strategies()[slices.Index(StrategyNames(), name)], nil
 }
 
 // choose returns a flag's value, which by default is the first of its choices.

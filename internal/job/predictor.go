@@ -17,6 +17,7 @@ import (
 	"github.com/mdsync/mdsync/internal/input/listing"
 	"github.com/mdsync/mdsync/internal/style"
 	"github.com/mdsync/mdsync/internal/style/imitate"
+	"github.com/mdsync/mdsync/internal/text/words"
 	"github.com/mdsync/mdsync/md"
 )
 
@@ -60,8 +61,8 @@ func (m scaled) resize() (restore func()) {
 	s := m.System()
 	grid, count, atoms := s.Grid, s.Count, cmp.Or(m.scenario.Atoms, s.Count)
 	if ranks := int64(m.scenario.Ranks); atoms < ranks || atoms > MaxPredictedAtoms || atoms/ranks > maxRankAtoms {
-		fault.Raise(fault.Inputf("%d atoms on %d rank(s): the limits are 1 to %d on each, and %d in all",
-			atoms, ranks, int64(maxRankAtoms), int64(MaxPredictedAtoms)))
+		fault.Raise(fault.Inputf("%d atoms on %s: the limits are 1 to %d on each, and %d in all",
+			atoms, words.Count(ranks, "rank"), int64(maxRankAtoms), int64(MaxPredictedAtoms)))
 	}
 	// Every rank is to have as many atoms and ghosts as any other, so all faces are taken to be periodic.
 	if atoms != count || grid.Space.Faces != [3][2]atom.Face{} {

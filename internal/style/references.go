@@ -41,7 +41,7 @@ func (e *entry) length(indexed, perAtom bool) int {
 	}
 	count, _ := compute.Columns()
 	if indexed != (count > 1) {
-		fault.Raisef("%s has %d value(s) for each atom, and an index is for several", e.Name, count)
+		fault.Raisef("%s has %s for each atom, and an index is for several", e.Name, words.Count(count, "value"))
 	}
 	return count
 }

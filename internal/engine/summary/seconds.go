@@ -7,6 +7,7 @@ import (
 
 	"github.com/mdsync/mdsync/internal/engine/placement"
 	"github.com/mdsync/mdsync/internal/engine/profile"
+	"github.com/mdsync/mdsync/internal/text/words"
 )
 
 // Seconds is a timing breakdown: wall = comp + comm + sync + output, and comm = p2p + coll + barrier.
@@ -66,7 +67,8 @@ func (s *Summary) Crowding() string {
 	ranks := s.Placements()
 	for _, host := range placement.ByHost(ranks) {
 		if threads, cpus := host.Load(ranks); threads > cpus && cpus > 0 {
-			return fmt.Sprintf("%d rank(s) with %d threads in all share %d CPU(s)", len(host.Ranks), threads, cpus)
+			return fmt.Sprintf("%d threads on %s share %s",
+				threads, words.Count(len(host.Ranks), "rank"), words.Count(cpus, "CPU"))
 		}
 	}
 	return ""

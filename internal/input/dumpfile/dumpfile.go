@@ -72,7 +72,7 @@ func (r *reader) line(count int) []string {
 		r.Failf("the file ends without a whole frame of step %d", r.Step)
 	}
 	if count > 0 && len(words) != count {
-		r.Failf("expected %d value(s), and found %d", count, len(words))
+		r.Failf("the number of values should be %d, and is %d", count, len(words))
 	}
 	return words
 }

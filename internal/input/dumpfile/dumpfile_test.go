@@ -39,7 +39,7 @@ func TestAFaultIsNamedWithItsLine(t *testing.T) {
 	for want, changes := range map[string][]string{
 		"a:22: the file ends without a whole frame of step 5": {"\n5\n", "\n6\n"},
 		"a:22: id 7 is repeated":                              {"3 1 1 0.5", "7 1 1 0.5"},
-		"a:21: expected 7 value(s), and found 6":              {" -3 4", " -3"},
+		"a:21: the number of values should be 7, and is 6":    {" -3 4", " -3"},
 		"a:20: there is no column vx":                         {" vx ", " vy "},
 		`a:21: "3" is not a whole number from 1 to 2`:         {"7 2", "7 3"},
 		`a:21: "nan" is not a finite number`:                  {"0.25", "nan"},

@@ -46,7 +46,8 @@ func readCuts(args *words.List, slabs int) []float64 {
 	cuts := []float64{0}
 	for k := 1; k < slabs; k++ {
 		cuts = append(cuts,
-			args.Float(fmt.Sprintf("uniform, or the %d fraction(s) between this axis's %d ranks", slabs-1, slabs)))
+			args.Float(fmt.Sprintf("uniform, or the %s between this axis's %d ranks",
+				words.Count(slabs-1, "fraction"), slabs)))
 		if cuts[k] < cuts[k-1]+1e-6 || cuts[k] > 1-1e-6 {
 			fault.Raisef("the fractions must rise, from above 0 to below 1")
 		}

@@ -20,7 +20,7 @@ var infoTopics = []struct {
 }{
 	{"config", func(*script) []string { return []string{"mdsync " + summary.Version()} }},
 	{"system", (*script).describeSystem},
-	{"communication", func(s *script) []string { return []string{fmt.Sprint(s.system.World.Size(), " rank(s)")} }},
+	{"communication", func(s *script) []string { return []string{words.Count(s.system.World.Size(), "rank")} }},
 	{"coeffs", (*script).describePair},
 	{"groups", func(s *script) []string { return config.Names(s.groups) }},
 	{"regions", func(s *script) []string { return config.Names(s.regions) }},
@@ -97,7 +97,7 @@ func (s *script) describeSystem() []string {
 		lines = append(lines, fmt.Sprintf("Along %c the box goes from %v to %v, with the faces %s.",
 			'x'+axis, box.Lo[axis], box.Hi[axis], faces))
 	}
-	return append(lines, fmt.Sprintf("It holds %d atoms of %d type(s).", s.system.Count, s.types()))
+	return append(lines, fmt.Sprintf("It holds %d atoms of %s.", s.system.Count, words.Count(s.types(), "type")))
 }
 
 func (s *script) describePair() (lines []string) {
@@ -118,7 +118,8 @@ func (s *script) describeStyles(kind style.Kind) (lines []string) {
 
 func (s *script) describeDumps() (lines []string) {
 	for k, d := range s.settings.Dump {
-		lines = append(lines, fmt.Sprintf("dump %s writes %s every %d step(s)", s.dumpIDs[k], d.File, d.Every))
+		lines = append(lines,
+			fmt.Sprintf("dump %s writes %s every %s", s.dumpIDs[k], d.File, words.Count(d.Every, "step")))
 	}
 	return lines
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/mdsync/mdsync/internal/input/restart"
 	"github.com/mdsync/mdsync/internal/job/plan"
 	"github.com/mdsync/mdsync/internal/text/outfile"
+	"github.com/mdsync/mdsync/internal/text/words"
 )
 
 // resumption is what a job that starts from an earlier job's restart knows of that job's files.
@@ -110,8 +111,8 @@ func (w *Writer) resumeSeries(pattern string, digits int, keepContents bool) int
 		fault.Must(outfile.MoveAside(path))
 	}
 	if later != nil {
-		w.Note(fmt.Sprintf("%s had %d file(s) past the restart's step %d. Their names now end in .cut- and a number",
-			pattern, len(later), r.step))
+		w.Note(fmt.Sprintf("%s had %s past the restart's step %d. Each such name now ends in .cut- and a number",
+			pattern, words.Count(len(later), "file"), r.step))
 	}
 	if mark == nil || !keepContents {
 		return outfile.NoStep

@@ -6,6 +6,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/domain"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/config"
+	"github.com/mdsync/mdsync/internal/text/words"
 )
 
 // Prepare does to the state what LAMMPS does before a run's first step.
@@ -55,7 +56,8 @@ func (s *State) settle() {
 	}
 	escaped := system.DropEscaped()
 	if escaped > 0 && !(config.Thermo{Lost: s.lost}).Lenient() {
-		fault.Raisef("%d atom(s) are lost beyond a fixed face (thermo_modify lost ignore lets them go)", escaped)
+		fault.Raisef("the box has lost %s through a fixed face (thermo_modify lost ignore allows that)",
+			words.Count(escaped, "atom"))
 	}
 	s.NoteLost(escaped)
 	system.Complete()
@@ -64,7 +66,7 @@ func (s *State) settle() {
 // NoteLost warns of atoms that have left, if the input asks for that.
 func (s *State) NoteLost(atoms int64) {
 	if atoms > 0 && s.lost == "warn" {
-		s.output.Note(fmt.Sprintf("by step %d, %d atom(s) were lost through a fixed face, and %d are left",
-			s.Step, atoms, s.system.Count))
+		s.output.Note(fmt.Sprintf("by step %d, the box had lost %s through a fixed face, which leaves %d",
+			s.Step, words.Count(atoms, "atom"), s.system.Count))
 	}
 }

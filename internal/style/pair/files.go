@@ -91,7 +91,7 @@ func (f file) line(count int, what string) []string {
 	if len(words) == 0 {
 		f.Failf("the file ends before %s", what)
 	} else if len(words) != count {
-		f.Failf("expected %s, in %d word(s) and not %d", what, count, len(words))
+		f.Failf("expected %s: the number of words should be %d, and is %d", what, count, len(words))
 	}
 	return words
 }

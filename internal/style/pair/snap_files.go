@@ -101,7 +101,7 @@ func readSNAPElements(f file, settings snapSettings, names []string) []snapEleme
 		}
 	}
 	if rest, _ := f.Words(); len(rest) > 0 {
-		f.Failf("there is more than the %d element(s) that the file announces", inFile)
+		f.Failf("there are more elements than the %d that the file announces", inFile)
 	}
 	if missing := slices.IndexFunc(elements, func(e snapElement) bool { return e.coefficients == nil }); missing >= 0 {
 		f.Failf("the file ends without element %s", names[missing])

@@ -1,6 +1,15 @@
 package words
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize/english"
+)
+
+// Count spells a number of things, as in "1 rank" and "2 ranks".
+func Count[N int | int64](n N, noun string) string {
+	return fmt.Sprint(n, " ", english.PluralWord(int(n), noun, ""))
+}
 
 // Percent spells a share for a sentence.
 func Percent(share float64) string {

@@ -59,20 +59,20 @@ func (s *survey) explain() {
 	}
 }
 
-// cured returns the actors as they would be if some lines copied nothing.
+// appendCured appends the actors as they would be if some lines copied nothing.
 // A force style or an integrator is still needed, on the GPU.
-func cured(actors []actor, lines func(Place) bool) (rest []actor) {
-	for _, a := range actors {
-		switch {
+func appendCured(rest, actors []actor, lines func(Place) bool) []actor {
+	for k := range actors {
+		switch a := &actors[k]; {
 		case !a.blamed() || !lines(a.Place):
+			rest = append(rest, *a)
 		case a.role == pairing || a.role == forcing:
-			a.Style = onGPU(a.role, 0)
+			rest = append(rest, *a)
+			rest[len(rest)-1].Style = onGPU(a.role, 0)
 		case a.role == fixing && a.Hooks&kokkos.InitialIntegrate != 0:
-			a.Style, _ = kokkos.Lookup("fix", "nve")
-		default:
-			continue
+			rest = append(rest, *a)
+			rest[len(rest)-1].Style, _ = kokkos.Lookup("fix", "nve")
 		}
-		rest = append(rest, a)
 	}
 	return rest
 }
@@ -86,13 +86,16 @@ func (s *survey) causes(shape *shape, steps int64) (Traffic, []Cause) {
 	total, causes := shape.countCopies(shape.actors, steps), []Cause{}
 	var hidden []float64
 	unexplained := total.Both()
+	scratch := make([]actor, 0, len(shape.actors))
+	without := func(lines func(Place) bool) Traffic {
+		return shape.countCopies(appendCured(scratch, shape.actors, lines), steps)
+	}
 	for _, a := range shape.actors {
 		if !a.blamed() || slices.ContainsFunc(causes, func(c Cause) bool { return c.Place == a.Place }) {
 			continue
 		}
-		alone := shape.countCopies(cured(shape.actors, func(p Place) bool { return p != a.Place }), steps)
-		saved := max(total.Both()-
-			shape.countCopies(cured(shape.actors, func(p Place) bool { return p == a.Place }), steps).Both(), 0)
+		alone := without(func(p Place) bool { return p != a.Place })
+		saved := max(total.Both()-without(func(p Place) bool { return p == a.Place }).Both(), 0)
 		causes = append(causes, Cause{
 			Place: a.Place, Style: a.name, Bytes: saved, Alone: saved, Why: why(&a, shape, alone),
 			Instead: s.instead(&a),

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/input/lammps"
+	"github.com/mdsync/mdsync/internal/text/words"
 )
 
 func (s *source) ranks() int {
@@ -120,7 +121,7 @@ func (s *survey) checkLog() {
 	if len(s.passes) > 1 || slices.ContainsFunc(s.shapes, func(run *shape) bool { return run.partSteps > 0 }) {
 		s.misfit = "" // the runs depend on results, or have others within them
 	} else if s.unmatched > 0 {
-		s.misfit = cmp.Or(s.misfit, fmt.Sprintf("it has %d more run(s) than the script", s.unmatched))
+		s.misfit = cmp.Or(s.misfit, fmt.Sprintf("it has %s than the script", words.Count(s.unmatched, "more run")))
 	}
 	if s.misfit != "" && s.commandLine == nil && s.mentions(indexVariable) {
 		s.Assume(fmt.Sprintf("%s is of this script with other values of its variables, since %s: --var gives them",

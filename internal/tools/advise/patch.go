@@ -37,7 +37,7 @@ func (a *Advice) PatchNote(path string) string {
 	if here, _ := filepath.Abs("."); a.patchFolder() != here {
 		where = a.patchFolder()
 	}
-	return fmt.Sprintf("%s changes %d line(s). Apply it with patch -p0, in %s.", path, len(a.patch), where)
+	return fmt.Sprintf("%s changes %s. Apply it with patch -p0, in %s.", path, words.Count(len(a.patch), "line"), where)
 }
 
 // Patch returns a unified diff of the edits that keep the results or the ensemble. It is empty if there are none.

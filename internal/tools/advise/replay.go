@@ -39,9 +39,9 @@ func (s *survey) beyondOutput(whole *shape, curedLabels []string, steps int64) m
 	run.actors = slices.DeleteFunc(slices.Clone(run.actors), func(a actor) bool {
 		return a.name == imitate.UnawareMPI && slices.Contains(curedLabels, a.name)
 	})
-	run.actors = cured(run.actors, func(at Place) bool { return slices.Contains(curedLabels, labels[at]) })
+	run.actors = appendCured(nil, run.actors, func(at Place) bool { return slices.Contains(curedLabels, labels[at]) })
 	total, causes := s.causes(&run, steps)
-	output := run.countCopies(cured(run.actors, func(at Place) bool { return !writers[at] }), steps)
+	output := run.countCopies(appendCured(nil, run.actors, func(at Place) bool { return !writers[at] }), steps)
 	causes = slices.DeleteFunc(causes, func(c Cause) bool { return writers[c.Place] })
 	sum, shares := 0.0, map[string]Traffic{}
 	for _, c := range causes {

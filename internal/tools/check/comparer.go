@@ -12,6 +12,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/textfile"
+	"github.com/mdsync/mdsync/internal/text/words"
 )
 
 // place is a row or a frame: its step, or else its number in the file.
@@ -183,7 +184,7 @@ func (c *comparer) requireInRef(flag string, names []string) {
 func (c *comparer) verdict() (report string, err error) {
 	for _, side := range []string{"NEW", "REF"} {
 		if missing := c.missing[side]; missing.count > 0 {
-			c.problem("%s is missing %d step(s), first %s", side, missing.count, missing.first)
+			c.problem("%s is missing %s, first %s", side, words.Count(missing.count, "step"), missing.first)
 		}
 	}
 	if len(c.lacking) > 0 {
@@ -193,7 +194,7 @@ func (c *comparer) verdict() (report string, err error) {
 	c.requireInRef("--tol", c.Relative.columns())
 	c.requireInRef("--abstol", c.Absolute.columns())
 	if c.notFinite.count > 0 {
-		c.problem("%d value(s) are not finite\n  first: %s", c.notFinite.count, c.notFinite.first)
+		c.problem("some values are not finite: %d in all\n  first: %s", c.notFinite.count, c.notFinite.first)
 	}
 	noise := c.judgeValues()
 	if c.compared == 0 {
@@ -205,7 +206,7 @@ func (c *comparer) verdict() (report string, err error) {
 		report = fmt.Sprintf("%d values agree within --tol %s or --abstol %s\n", c.compared,
 			c.Relative.describe(fmt.Sprint(defaultRelative)), c.Absolute.describe("that much of the column's size"))
 	}
-	report += fmt.Sprintf("Compared in %d %s(s): %s\n", c.places, c.unit, list(c.checked, nil))
+	report += fmt.Sprintf("Compared in %s: %s\n", words.Count(c.places, c.unit), list(c.checked, nil))
 	if len(noise) > 0 {
 		report += "Too small to tell from round-off, unless --abstol is given: " + list(noise, nil) + "\n"
 	}

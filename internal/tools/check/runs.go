@@ -7,6 +7,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/summary"
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/textfile"
+	"github.com/mdsync/mdsync/internal/text/words"
 )
 
 // lists pairs the runs of two comparisons or predictions, which come in a fixed order.
@@ -25,10 +26,10 @@ func (r *Report) lists(a, b summaries, options Options) {
 		}
 	}
 	if left := a.skipRest(); left > 0 {
-		r.add(failed("runs", "NEW lacks the last %d run(s) of REF", left))
+		r.add(failed("runs", "NEW lacks the last %s of REF", words.Count(left, "run")))
 	}
 	if left := b.skipRest(); left > 0 {
-		r.add(failed("runs", "REF lacks the last %d run(s) of NEW", left))
+		r.add(failed("runs", "REF lacks the last %s of NEW", words.Count(left, "run")))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/engine/placement"
+	"github.com/mdsync/mdsync/internal/text/words"
 )
 
 // Finding is something wrong, and the command that mends it.
@@ -95,7 +96,8 @@ func (r *Report) diagnose() []Finding {
 		if threads, cpus := host.Load(r.placements()); threads > cpus {
 			ranks := min(len(host.Ranks), cpus)
 			found("oversubscribed", fmt.Sprintf("mdsync run INPUT --ranks %d --threads %d", ranks, cpus/max(ranks, 1)),
-				"on %s, %d threads share %d CPU(s), so ranks also wait for a CPU", host.Name, threads, cpus)
+				"on %s, %d threads share %s, so ranks also wait for a CPU",
+				host.Name, threads, words.Count(cpus, "CPU"))
 		}
 	}
 	if r.Device != "cuda" && slices.Contains(r.Comm.Loaded, "btl/smcuda") {
@@ -128,7 +130,7 @@ func (r *Report) sharing(host placement.Group) []Finding {
 		masked = append(masked, rank.GPUMask...)
 		seeAlike = seeAlike && slices.Equal(rank.VisibleGPUs, first.VisibleGPUs)
 	}
-	problem := fmt.Sprintf("on %s, %d ranks share %d GPU(s)", host.Name, len(host.Ranks), len(used))
+	problem := fmt.Sprintf("on %s, %d ranks share %s", host.Name, len(host.Ranks), words.Count(len(used), "GPU"))
 	switch {
 	case len(used) == 0 || len(used) == len(host.Ranks):
 	case len(used) < len(visible):
@@ -149,7 +151,7 @@ func (r *Report) sharing(host placement.Group) []Finding {
 				remedy = "env -u " + vendor.Mask() + " " + remedy
 			}
 		}
-		return []Finding{{"idle-gpus", fmt.Sprintf("%s while %d stay idle", problem, len(visible)-len(used)), remedy}}
+		return []Finding{{"idle-gpus", fmt.Sprintf("%s and leave %d idle", problem, len(visible)-len(used)), remedy}}
 	case len(used) < first.HostGPUs:
 		return []Finding{{
 			"idle-gpus",

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mdsync/mdsync/internal/engine/device"
 	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/text/words"
 	"github.com/mdsync/mdsync/internal/tools/report"
 )
 
@@ -55,8 +56,8 @@ func (r *Report) String() string {
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	// A Builder cannot fail.
 	line := func(format string, args ...any) { _, _ = fmt.Fprintf(table, format+"\n", args...) }
-	line("mdsync %s: %s device (%s kernels), %d rank(s) over %s",
-		r.Version, r.Device, r.Kernel, len(r.Ranks), report.Library(r.Comm))
+	line("mdsync %s: %s device (%s kernels), %s over %s",
+		r.Version, r.Device, r.Kernel, words.Count(len(r.Ranks), "rank"), report.Library(r.Comm))
 	line("%s%s", report.GPUs(r.placements()), r.Comm.Note)
 
 	line("rank\thost\tCPUs\tthreads\tmemory policy\tpages on node\tGPU\tUUID\tPCI\tGPU's node")

@@ -15,6 +15,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/transfer"
 	"github.com/mdsync/mdsync/internal/input/config"
 	"github.com/mdsync/mdsync/internal/job"
+	"github.com/mdsync/mdsync/internal/text/words"
 	"github.com/mdsync/mdsync/internal/tools/report"
 	"github.com/mdsync/mdsync/md"
 )
@@ -84,8 +85,8 @@ func Run(
 			forFixes[move.Step] = append(forFixes[move.Step], move)
 		}
 	}
-	text := fmt.Sprintf("%s under %s: rank 0 of %d, %d steps.\n",
-		result.Input.Name, result.Sync, result.Ranks, result.Steps) +
+	text := fmt.Sprintf("%s under %s: rank 0 of %d, %s.\n",
+		result.Input.Name, result.Sync, result.Ranks, words.Count(result.Steps, "step")) +
 		"A field is valid on the host, the device or both, or is not computed. Only a stale one moves.\n" +
 		"Each step makes x and v stale on the host. A list build sorts the atoms, and so makes every field stale.\n"
 	var out strings.Builder
@@ -100,7 +101,7 @@ func Run(
 		moves = m.describe(&out, moves, options.Forget)
 	}
 	own := result.PerRank[0]
-	fmt.Fprintf(&out, "\nIn all, rank 0 copied %d bytes for output, and no observer read %d of them.\n",
+	fmt.Fprintf(&out, "\nIn all, rank 0 copied %d bytes for output, of which %d were never read.\n",
 		own.OutputBytes, own.UnreadBytes)
 	if own.FixBytes.Both() > 0 {
 		fmt.Fprintf(&out, "For fixes and computes it copied %d down and %d up. "+
@@ -169,20 +170,33 @@ func (m moment) describe(out *strings.Builder, moves []profile.Transfer, forgott
 			move = moves[at]
 			otherwise, moves = move.Asker, slices.Delete(moves, at, at+1)
 		}
-		out.WriteString(strings.TrimRight(fmt.Sprintf("  %-8s %-13s %-13s %10d %10d  %s",
+		out.WriteString(strings.TrimRight(fmt.Sprintf("  %-8s %-7s %-7s %10d %10d  %s",
 			what, before, after, move.Bytes, move.Unread, otherwise), " ") + "\n")
 	}
-	fmt.Fprintf(out, "  %-8s %-13s %-13s %10s %10s  %s\n", "field", "before", "after", "bytes", "unread", "asked by")
+	fmt.Fprintf(out, "  %-8s %-7s %-7s %10s %10s  %s\n", "field", "before", "after", "bytes", "unread", "asked by")
+	rest := m.before // the fields that need no row
 	for field := range atom.Each(m.before.present) {
 		moved := m.after.onHost&^m.before.onHost&field != 0
+		wentUp := m.after.onDevice&^m.before.onDevice&field != 0
 		var remark string
-		if forgotten&field != 0 && (moved || wanted&field != 0) {
+		switch {
+		case forgotten&field != 0 && wentUp:
+			remark = "(forgotten: the device keeps its old copy)"
+		case forgotten&field != 0 && (moved || wanted&field != 0):
 			remark = "(forgotten: the host keeps its old copy)"
-		} else if wanted&field != 0 && !moved {
+		case wentUp:
+			remark = "(it went up, and is counted above)"
+		case wanted&field != 0 && !moved:
 			remark = "(the host's copy is still good)"
 		}
-		row(field.String(), m.before.of(field), m.after.of(field), moved, remark)
+		if moved || remark != "" {
+			row(field.String(), m.before.of(field), m.after.of(field), moved, remark)
+			rest.present &^= field
+		}
 	}
 	row("sums", "", "", true, "")
+	if rest.present != 0 {
+		fmt.Fprintf(out, "  nothing else moves (%v)\n", rest)
+	}
 	return moves
 }

@@ -3,7 +3,6 @@ package lab
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -70,16 +69,11 @@ func watchedProgram(s settings) *config.Program {
 	return fault.Must(job.Load("lj", set, nil))
 }
 
-func strategyNamed(name string) gpu.Strategy {
-	all := gpu.Strategies()
-	return all[slices.IndexFunc(all, func(s gpu.Strategy) bool { return s.Name == name })]
-}
-
 func showTracker(ctx context.Context, s settings) result {
 	forget := fault.Must(job.FieldsToForget(strings.Fields(s["forget"])))
-	run := watch(ctx, watchedProgram(s), strategyNamed(s["sync"]), forget)
+	run := watch(ctx, watchedProgram(s), fault.Must(job.StrategyNamed(s["sync"])), forget)
 	// Every strategy gives the same trajectory, so this one is also the truth.
-	selective := watch(ctx, watchedProgram(s), strategyNamed("selective"), 0)
+	selective := watch(ctx, watchedProgram(s), fault.Must(job.StrategyNamed("selective")), 0)
 	run.markUnneeded(selective)
 	place := run.at(s.count("step"), int(s.count("event")))
 	now := run.events[place]

@@ -9,6 +9,7 @@ import (
 	"github.com/mdsync/mdsync/gpu"
 	"github.com/mdsync/mdsync/internal/engine/atom"
 	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/internal/tools/predict"
 	"github.com/mdsync/mdsync/md"
 )
@@ -41,7 +42,7 @@ func TestEveryChoiceOfEveryMenuGivesAView(t *testing.T) {
 
 func eachWatchedRun(t *testing.T, check func(name string, run, selective watched)) {
 	for _, s := range []settings{{}, {"dump": "4"}, {"fix": "csvr", "dump": "4"}, {"fix": "aveforce"}} {
-		selective := watch(t.Context(), watchedProgram(s), strategyNamed("selective"), 0)
+		selective := watch(t.Context(), watchedProgram(s), fault.Must(job.StrategyNamed("selective")), 0)
 		for _, strategy := range gpu.Strategies() {
 			run := watch(t.Context(), watchedProgram(s), strategy, 0)
 			run.markUnneeded(selective)
@@ -84,7 +85,7 @@ func TestEventsHoldEveryCopyOnceAndAgreeWithTheTracker(t *testing.T) {
 }
 
 func TestAForgottenSyncIsShownWhereItMatters(t *testing.T) {
-	run := watch(t.Context(), watchedProgram(settings{}), strategyNamed("selective"), md.V)
+	run := watch(t.Context(), watchedProgram(settings{}), fault.Must(job.StrategyNamed("selective")), md.V)
 	if e := run.events[run.at(2, 99)]; e.name != "output" || len(e.skipped) != 1 || e.skipped[0].What != "v" {
 		t.Errorf("step 2 ends with %+v", e)
 	}

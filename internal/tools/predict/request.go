@@ -15,6 +15,7 @@ import (
 	"github.com/mdsync/mdsync/internal/input/lammps"
 	"github.com/mdsync/mdsync/internal/job"
 	"github.com/mdsync/mdsync/internal/text/textfile"
+	"github.com/mdsync/mdsync/internal/text/words"
 	"github.com/mdsync/mdsync/internal/tools/advise"
 	"github.com/mdsync/mdsync/internal/tools/recording"
 )
@@ -147,8 +148,8 @@ func (q Request) newCase(program *config.Program, log lammps.Log) *Case {
 	if c.Ranks > job.MaxPredictedRanks {
 		fault.Raisef("%d ranks exceed the limit of %d", c.Ranks, job.MaxPredictedRanks)
 	}
-	c.assume("each operation costs what the machine %s says (%s), with %d GPU(s) a node",
-		machine.Name, machine.Description, machine.GPUsPerNode)
+	c.assume("each operation costs what the machine %s says (%s), with %s a node",
+		machine.Name, machine.Description, words.Count(machine.GPUsPerNode, "GPU"))
 	c.assumed = append(c.assumed, measured...)
 	c.assume("the atoms are spread evenly over the ranks, and nothing else disturbs them")
 	if machine.Slow.OneIn > 0 {

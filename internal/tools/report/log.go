@@ -14,6 +14,7 @@ import (
 	"github.com/mdsync/mdsync/internal/engine/placement"
 	"github.com/mdsync/mdsync/internal/engine/summary"
 	"github.com/mdsync/mdsync/internal/fault"
+	"github.com/mdsync/mdsync/internal/text/words"
 )
 
 // text builds output line by line.
@@ -47,7 +48,8 @@ func Header(s *summary.Summary) string {
 	if s.Driver != "" {
 		t.linef("Device of rank 0: %s, with the driver %s", s.DeviceName, s.Driver)
 	}
-	t.linef("Ranks: %d, with %d thread(s) on rank 0, over %s", s.Ranks, s.PerRank[0].Placement.Threads, Library(s.Comm))
+	t.linef("Ranks: %d, with %s on rank 0, over %s",
+		s.Ranks, words.Count(s.PerRank[0].Placement.Threads, "thread"), Library(s.Comm))
 	t.WriteString(GPUs(s.Placements()))
 	return t.String()
 }
@@ -146,7 +148,7 @@ func Footer(s *summary.Summary) string {
 			gpu.Name, gpu.Ranks, comp/float64(len(gpu.Ranks)), sync/float64(len(gpu.Ranks)))
 	}
 
-	t.linef("\nBytes copied to the host for output: %d, of which no observer read %d",
+	t.linef("\nBytes copied to the host for output: %d, of which %d were never read",
 		s.TotalOutputBytes(), s.UnreadBytes)
 	for _, name := range slices.Sorted(maps.Keys(s.OutputBytes)) {
 		if s.OutputBytes[name] > 0 {

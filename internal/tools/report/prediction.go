@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mdsync/mdsync/internal/engine/summary"
+	"github.com/mdsync/mdsync/internal/text/words"
 )
 
 // scales reports whether a run is part of a predicted sweep of ranks.
@@ -57,9 +58,9 @@ func where(groups [][]*summary.Summary, holds func(*summary.Summary) bool) strin
 	case 0:
 		return ""
 	case largest:
-		return fmt.Sprintf("from %d rank(s)", least)
+		return "from " + words.Count(least, "rank")
 	}
-	return fmt.Sprintf("from %d rank(s) up to %d", least, most)
+	return fmt.Sprintf("from %s up to %d", words.Count(least, "rank"), most)
 }
 
 func scalingVerdict(groups [][]*summary.Summary) []string {

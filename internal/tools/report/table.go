@@ -39,7 +39,8 @@ func spread(foms []float64, median float64) string {
 }
 
 func size(s *summary.Summary) string {
-	return fmt.Sprintf("%d atoms, %d timed steps, %d rank(s)", s.Atoms, s.TimedSteps, s.Ranks)
+	return fmt.Sprintf("%s, %s, %s",
+		words.Count(s.Atoms, "atom"), words.Count(s.TimedSteps, "timed step"), words.Count(s.Ranks, "rank"))
 }
 
 // Comparison prints a table and a verdict for each case.
@@ -62,7 +63,11 @@ func Comparison(runs []*summary.Summary) string {
 		if modelled := slices.IndexFunc(runs, func(s *summary.Summary) bool { return s.Modelled }); modelled >= 0 {
 			t.WriteString(ModelNote(runs[modelled]))
 		}
-		t.linef("These are the medians of %d interleaved runs. %s", len(first.Comparison.FOMs), units)
+		if repeats := len(first.Comparison.FOMs); repeats > 1 {
+			t.linef("These are the medians of %d interleaved runs. %s", repeats, units)
+		} else {
+			t.linef("Each row is of one run. %s", units)
+		}
 	}
 	if scales(first) {
 		t.linef("\n%v\n%s", scalingTable(groups), strings.Join(scalingVerdict(groups), "\n"))

@@ -38,9 +38,8 @@ func verdict(runs []*summary.Summary) (lines []string) {
 		lines = append(lines,
 			"--bind remote could not bind every rank, so nothing here confirms or rules out a stall from placement.")
 	}
-	copied := fmt.Sprintf("Rank %d copied %s, and nobody read %s of it (%.1f%%).",
-		slow.Rank, Bytes(slow.OutputBytes), Bytes(slow.UnreadBytes),
-		100*float64(slow.UnreadBytes)/float64(max(slow.OutputBytes, 1)))
+	copied := fmt.Sprintf("Rank %d copied %s for output, and %.1f%% of that was never read.",
+		slow.Rank, Bytes(slow.OutputBytes), 100*float64(slow.UnreadBytes)/float64(max(slow.OutputBytes, 1)))
 	if fixesDominate(base) {
 		worst := base.Copiers()[0]
 		copied = fmt.Sprintf("Most was copied for %s: %s, against %s for all output.",

@@ -96,7 +96,7 @@ func TestVerdictSaysOnlyWhatTheRunsShow(t *testing.T) {
 			"selective is within the spread of full, so these runs cannot tell|reduce    is slower than full",
 			"wins back",
 		},
-		"too few cores":         {crowded, "3 threads in all share 2 CPU(s)", "wins back|took"},
+		"too few cores":         {crowded, "3 threads on 2 ranks share 2 CPUs", "wins back|took"},
 		"another rank at times": {wavering, "cannot tell whether one rank's", "rank 1's"},
 	} {
 		text := Comparison(c.runs)
