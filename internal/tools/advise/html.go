@@ -58,8 +58,7 @@ func (a *Advice) costliest() *Cause {
 
 // AddFindings adds what follows the verdict.
 func (a *Advice) AddFindings(b *page.Body) {
-	b.Note(fmt.Sprintf("This is a model of LAMMPS-Kokkos %s: nothing was run. A slot is one atom's place in a "+
-		"rank's arrays. Down is from the GPU to the host, and up is back.", a.LAMMPS))
+	b.Note(a.terms())
 	b.Paragraphs(a.paragraphs()...)
 	b.Figures(a.lineBars())
 }

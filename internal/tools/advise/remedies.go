@@ -64,8 +64,8 @@ func (s *survey) newer(kind, style string) string {
 		return fmt.Sprintf(" LAMMPS %v has this style on the GPU.", kokkos.Newest())
 	}
 	if slices.Contains(kokkos.PortedLater(), kind+" "+style) {
-		return fmt.Sprintf(" A LAMMPS newer than %v may have this style on the GPU: its source now has that, "+
-			"which we have not measured.", kokkos.Newest())
+		return fmt.Sprintf(" A LAMMPS newer than %v may have this style on the GPU: the newest source has a /kk "+
+			"form of it, which we have not measured.", kokkos.Newest())
 	}
 	return ""
 }

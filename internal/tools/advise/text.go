@@ -62,7 +62,7 @@ func (a *Advice) totals() (lines []Cause, sum, busiest float64) {
 }
 
 func (g group) heading() string {
-	steps := fmt.Sprint(g.Steps, " steps")
+	steps := words.Count(g.Steps, "step")
 	if g.Steps == 0 && g.weight > 0 {
 		steps = "an unknown length"
 	}
@@ -74,7 +74,7 @@ func (g group) heading() string {
 }
 
 func (t *Time) String() string {
-	text := fmt.Sprintf("modelled: %.3g ms a step for a rank's %d slots", 1e3*t.CopySeconds, t.Slots)
+	text := fmt.Sprintf("modelled: the copies take %.3g ms a step for a rank's %d slots", 1e3*t.CopySeconds, t.Slots)
 	switch {
 	case t.Share > 1:
 		text += fmt.Sprintf(", more than the %.3g ms in the log: its link is faster, or it ran with no GPU",
@@ -108,6 +108,12 @@ func (a *Advice) paragraphs() (paragraphs []string) {
 		}
 	}
 	return paragraphs
+}
+
+// terms says where the figures come from, and defines their words.
+func (a *Advice) terms() string {
+	return fmt.Sprintf("This is a model of LAMMPS-Kokkos %s: nothing was run. A slot is one atom's place in a "+
+		"rank's arrays. Down is from the GPU to the host, and up is back.", a.LAMMPS)
 }
 
 var effects = map[Effect]string{
@@ -144,6 +150,9 @@ func (a *Advice) String() string {
 		linef("\n%s", paragraph)
 	}
 	groups, advised := slices.DeleteFunc(a.grouped(), func(g group) bool { return g.weight == 0 }), map[string]bool{}
+	if len(groups) > 0 {
+		linef("\n%s", a.terms())
+	}
 	for _, g := range groups[:min(len(groups), fault.MaxListed)] {
 		linef("\n%s", g.heading())
 		if g.Time != nil && g.Bytes.Both() > 0 {

@@ -204,7 +204,8 @@ func (c *comparer) verdict() (report string, err error) {
 
 	if c.problems == nil {
 		report = fmt.Sprintf("%d values agree within --tol %s or --abstol %s\n", c.compared,
-			c.Relative.describe(fmt.Sprint(defaultRelative)), c.Absolute.describe("that much of the column's size"))
+			c.Relative.describe(fmt.Sprint(defaultRelative)),
+			c.Absolute.describe("(by default, --tol times the column's median size)"))
 	}
 	report += fmt.Sprintf("Compared in %s: %s\n", words.Count(c.places, c.unit), list(c.checked, nil))
 	if len(noise) > 0 {
