@@ -10,6 +10,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/mdsync/mdsync/internal/fault"
 	"github.com/mdsync/mdsync/internal/text/words"
@@ -90,7 +91,7 @@ func (d *Diagnosis) rankCaption(shown int) string {
 func (r *Run) heading() string {
 	text := fmt.Sprintf("%s took %s", r.name(), words.Seconds(r.Seconds))
 	if r.Steps > 0 {
-		text += " for " + words.Count(r.Steps, "step")
+		text += " for " + english.Plural(int(r.Steps), "step", "")
 	}
 	if r.loops > 1 {
 		text += fmt.Sprintf(" in %d parts", r.loops)
