@@ -181,6 +181,9 @@ const layoutFaults = `(() => {
 	const faults = performance.getEntriesByType("resource").map((entry) => entry.name)
 		.filter((name) => !name.startsWith(location.origin));
 	if (document.documentElement.scrollWidth > document.documentElement.clientWidth) faults.push("it scrolls sideways");
+	for (const table of document.querySelectorAll("table"))
+		if (table.rows[0].cells.length <= 3 && table.offsetWidth > table.parentElement.clientWidth + 1)
+			faults.push("the narrow table " + table.rows[0].cells[0].textContent + " is cut off");
 	for (const svg of document.querySelectorAll("figure > svg")) {
 		const frame = svg.getBoundingClientRect(), seen = [];
 		for (const text of svg.querySelectorAll("text")) {

@@ -31,7 +31,7 @@ func energyPlot(run *summary.Summary) *figure.Figure {
 		// An axis that fitted the last digits would make a conserved energy look wild.
 		size := max(math.Abs(lo), math.Abs(hi), 1e-300)
 		f := &figure.Figure{Name: "energy", Title: "Energy", Caption: fmt.Sprintf(
-			"%s varies by %.2g%% of its size, and is the same under every strategy.", keyword, 100*(hi-lo)/size)}
+			"Over the run, %s varies by %.2g%% of its size.", keyword, 100*(hi-lo)/size)}
 		f.Plot(figure.Plot{
 			X: figure.Axis{Label: "step"}, Y: figure.Axis{Label: keyword}, Curves: []figure.Curve{curve},
 			Headroom: 0.1 * size,

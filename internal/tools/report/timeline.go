@@ -19,7 +19,7 @@ var phaseFills = [profile.Phases]figure.Fill{
 	profile.Barrier: figure.Wait,
 }
 
-// Window is the time that a timeline shows. The zero value has one output, and two steps on either side.
+// Window is the time that a timeline shows. The zero value has one step's copies, and two steps on either side.
 type Window struct {
 	Zoom  int     // each one halves the time
 	Shift float64 // of the middle, in lengths of the unzoomed window
@@ -28,8 +28,8 @@ type Window struct {
 // mostLanes is the ranks up to which each has a lane.
 const mostLanes = 4
 
-// outputAt returns when a run's ranks first turned to the output of a step.
-func outputAt(s *summary.Summary, step int64) (start, end time.Duration) {
+// copiesAt returns when a run's ranks began the copies of a step, and when they had finished its sums and output.
+func copiesAt(s *summary.Summary, step int64) (start, end time.Duration) {
 	start = time.Duration(1 << 62)
 	for _, rank := range s.PerRank {
 		for _, span := range rank.Spans {
@@ -44,8 +44,8 @@ func outputAt(s *summary.Summary, step int64) (start, end time.Duration) {
 	return min(start, end), end
 }
 
-// typicalOutput returns the output step of median length, or false if no timed step has output.
-func typicalOutput(s *summary.Summary) (step int64, ok bool) {
+// typicalStep returns the step whose copies took the median time, or false if no timed step has any.
+func typicalStep(s *summary.Summary) (step int64, ok bool) {
 	blocked := map[int64]time.Duration{}
 	for _, span := range s.SlowestCopier().Spans {
 		if span.Phase == profile.Sync {
@@ -61,15 +61,15 @@ func typicalOutput(s *summary.Summary) (step int64, ok bool) {
 	return steps[len(steps)/2], true
 }
 
-// Timeline is a picture of every run around one output step, all to one scale. It is nil if no timed step has output.
+// Timeline is a picture of every run around one step that copies, all to one scale. It is nil if there is none.
 func Timeline(runs []*summary.Summary, w Window) *figure.Figure {
-	step, ok := typicalOutput(runs[0])
+	step, ok := typicalStep(runs[0])
 	if !ok {
 		return nil
 	}
 	var longest, stepTime time.Duration
 	for _, run := range runs {
-		start, end := outputAt(run, step)
+		start, end := copiesAt(run, step)
 		longest = max(longest, end-start)
 		stepTime = max(stepTime, time.Duration((run.Seconds.Comp+run.Seconds.P2P)/float64(run.TimedSteps)*1e9))
 	}
@@ -77,14 +77,14 @@ func Timeline(runs []*summary.Summary, w Window) *figure.Figure {
 	window := max(time.Duration(math.Ldexp(usual, -w.Zoom)), 1)
 	from := time.Duration((0.5+w.Shift)*usual) - window/2 - 2*stepTime
 
-	f := &figure.Figure{Name: "timeline", Title: "What the ranks do around one output", Height: 4}
+	f := &figure.Figure{Name: "timeline", Title: "What the ranks do around the copies of one step", Height: 4}
 	waiting := map[bool]string{false: "Allreduce", true: "barrier, Allreduce"}[runs[0].Barrier]
 	f.Legend(figure.Key{Fill: figure.Compute, Meaning: "compute"}, figure.Key{Fill: figure.Halo, Meaning: "halo"},
 		figure.Key{Fill: figure.Write, Meaning: "write"}, figure.Key{Fill: figure.Copy, Meaning: "copy"},
 		figure.Key{Fill: figure.Wait, Meaning: waiting})
 	lanes := lanesOf(runs[0])
 	for _, run := range runs {
-		start, _ := outputAt(run, step)
+		start, _ := copiesAt(run, step)
 		f.Bold(1, fmt.Sprintf("%s: %s Matom-steps/s", strategyLabel(run), speed(run.FOM)), figure.Start)
 		f.Height += 21
 		for _, lane := range lanes {
@@ -94,7 +94,7 @@ func Timeline(runs []*summary.Summary, w Window) *figure.Figure {
 		f.Height += 4
 	}
 	f.Across(figure.Axis{
-		Label: fmt.Sprintf("ms from the output of step %d", step), Lo: 1e3 * from.Seconds(),
+		Label: fmt.Sprintf("ms from the copies of step %d", step), Lo: 1e3 * from.Seconds(),
 		Hi: 1e3 * (from + window).Seconds(),
 	})
 	f.Caption = "The halo is the exchange of atoms with neighbouring ranks, and Allreduce the sum over all ranks. " +

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mdsync/mdsync/internal/engine/placement"
 	"github.com/mdsync/mdsync/internal/engine/summary"
+	"github.com/mdsync/mdsync/internal/text/words"
 )
 
 func runTiming(s *summary.Summary) summary.Timing {
@@ -125,8 +126,8 @@ func blame(base *summary.Summary) (line string, stalled bool) {
 		copies = "copies"
 	}
 	if base.Ranks == 1 {
-		return fmt.Sprintf("Under %s, %s blocked the one rank for %.3f s. With more ranks, the others would wait too.",
-			base.Sync, copies, slow.Seconds.Sync), false
+		return fmt.Sprintf("Under %s, %s blocked the one rank for %s. With more ranks, the others would wait too.",
+			base.Sync, copies, words.Seconds(slow.Seconds.Sync)), false
 	}
 	alike := slowRanks(base)
 	extra := slow.Seconds.Sync - othersMean(base, alike, func(s summary.Seconds) float64 { return s.Sync })
@@ -134,11 +135,11 @@ func blame(base *summary.Summary) (line string, stalled bool) {
 	always := !slices.ContainsFunc(base.Comparison.SlowestCopiers, func(rank int) bool { return rank != slow.Rank })
 	if !base.Predicted() && (!always || extra <= runTiming(base).Spread) {
 		return fmt.Sprintf("Under %s, these runs cannot tell whether one rank's %s held up the others: "+
-			"the longest took %.3f s.", base.Sync, copies, slow.Seconds.Sync), false
+			"the longest took %s.", base.Sync, copies, words.Seconds(slow.Seconds.Sync)), false
 	}
 	if extra <= max(0.02*base.Seconds.Wall, waited/3) {
-		return fmt.Sprintf("Under %s, no rank's %s held up the others for long: the longest took %.3f s.",
-			base.Sync, copies, slow.Seconds.Sync), false
+		return fmt.Sprintf("Under %s, no rank's %s held up the others for long: the longest took %s.",
+			base.Sync, copies, words.Seconds(slow.Seconds.Sync)), false
 	}
 	where, link := "Allreduce", ""
 	if base.Barrier {
@@ -154,6 +155,6 @@ func blame(base *summary.Summary) (line string, stalled bool) {
 	if factor > summary.Balanced && fullest.Rank == slow.Rank && !base.Predicted() {
 		link += " It also has the most atoms to copy."
 	}
-	return fmt.Sprintf("Under %s, rank %d's %s took %.3f s longer than the others', who waited %.3f s for it in %s.%s",
-		base.Sync, slow.Rank, copies, extra, waited, where, link), true
+	return fmt.Sprintf("Under %s, rank %d's %s took %.3f s longer than those of the other ranks, "+
+		"which waited %.3f s for it in %s.%s", base.Sync, slow.Rank, copies, extra, waited, where, link), true
 }
