@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -143,6 +144,20 @@ func TestDeviceHostSumsAgree(t *testing.T) {
 	agree(t, thermo("selective"), thermo("reduce"), tolerance{1e-12, 1e-12})
 }
 
+// fillWaitCache makes many goroutines sleep at once. The runtime allocates a record for each that sleeps unless it has
+// a spare one, and on a busy machine the pool's threads sleep often enough to use up its few spares.
+func fillWaitCache() {
+	var asleep, ended sync.WaitGroup
+	wake := make(chan struct{})
+	for range 2048 {
+		asleep.Add(1)
+		ended.Go(func() { asleep.Done(); <-wake })
+	}
+	asleep.Wait()
+	close(wake)
+	ended.Wait()
+}
+
 func TestPlainStepAllocatesNothing(t *testing.T) {
 	for _, input := range of("lj eam snap") {
 		for threads := 1; threads <= 2; threads++ {
@@ -150,6 +165,10 @@ func TestPlainStepAllocatesNothing(t *testing.T) {
 			var stats runtime.MemStats
 			counts := make([]uint64, 0, 64)
 			options := job.Options{Device: "cpu", Threads: threads, Progress: func(_, _ int64) {
+				if len(counts) == 1 {
+					runtime.GC() // a collection frees the spares, so none may be due
+					fillWaitCache()
+				}
 				runtime.ReadMemStats(&stats)
 				counts = append(counts, stats.Mallocs)
 			}}
