@@ -251,22 +251,18 @@ func TestLabStartsABrowserWithoutShowingItsToken(t *testing.T) {
 	if err := os.Chmod(f.file("xdg-open"), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	f.env = append(f.env, "DISPLAY=:0", "PATH="+f.path+":"+os.Getenv("PATH"))
+	f.env = append(f.env, "DISPLAY=:0", onPath(f.path))
 	command := f.command(binary(), "lab", "tracker?sync=reduce")
 	if err := command.Start(); err != nil {
 		t.Fatal(err)
 	}
-	for tries := 0; !exists(opened) && tries < 600; tries++ {
-		time.Sleep(100 * time.Millisecond)
-	}
+	f.await("a browser", time.Minute, func() bool { return exists(opened) })
 	link := strings.TrimSpace(read(opened))
 	b.do(chromedp.Navigate(link))
-	for tries := 0; tries < 600; tries++ { // no script can run while the tab is forwarded
-		if at, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string]("location.hostname")); at == "127.0.0.1" {
-			break
-		}
-		time.Sleep(100 * time.Millisecond)
-	}
+	f.await("the lab in the tab", time.Minute, func() bool {
+		at, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string]("location.hostname")) // it fails while the tab moves on
+		return at == "127.0.0.1"
+	})
 	b.shows(`mdsync lab "tracker?sync=reduce"`)
 	if token := evaluate[string](b, `location.pathname.split("/")[1]`); token == "" || strings.Contains(link, token) {
 		t.Errorf("the browser was given %s, and the token is %q", link, token)

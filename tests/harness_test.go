@@ -226,6 +226,16 @@ func onPath(first string) string {
 	return "PATH=" + first + string(os.PathListSeparator) + os.Getenv("PATH")
 }
 
+// await polls until something has happened, or ends the test.
+func (f folder) await(what string, within time.Duration, done func() bool) {
+	f.Helper()
+	for start := time.Now(); !done(); time.Sleep(20 * time.Millisecond) {
+		if time.Since(start) > within {
+			f.Fatalf("there is no sign of %s", what)
+		}
+	}
+}
+
 // set turns assignments into flags.
 func set(assignments ...string) (flags []string) {
 	for _, assignment := range assignments {

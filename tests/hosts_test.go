@@ -97,15 +97,6 @@ func TestHostsEachShareOutTheirOwnGPUs(t *testing.T) {
 	wantText(t, header(3), "GPUs on host2: 2 in use, with sharing", "shared by ranks 0,4", "shared by ranks 1,5")
 }
 
-func (f folder) await(what string, done func() bool) {
-	for tries := 0; !done(); tries++ {
-		time.Sleep(100 * time.Millisecond)
-		if tries == 1200 {
-			f.Fatalf("there is no sign of %s", what)
-		}
-	}
-}
-
 func TestHostThatDiesEndsTheJob(t *testing.T) {
 	for name, c := range map[string]struct{ harm, want string }{
 		"its processes go": {"ip netns pids host2 | xargs kill -9", ""},
@@ -118,12 +109,12 @@ func TestHostThatDiesEndsTheJob(t *testing.T) {
 			if err := job.Start(); err != nil {
 				t.Fatal(err)
 			}
-			f.await("a few frames", func() bool {
+			f.await("a few frames", 2*time.Minute, func() bool {
 				dump, _ := os.ReadFile(f.file("a.dump"))
 				return strings.Count(string(dump), "TIMESTEP") > 2
 			})
 			f.exec("sh", "-c", c.harm)
-			f.await("the end of the other host's ranks", func() bool {
+			f.await("the end of the other host's ranks", 2*time.Minute, func() bool {
 				return f.try("sh", "-c",
 					"ps -o stat,comm $(ip netns pids host1) 1 | grep -q '^[^Z].* mdsync'").status != 0
 			})

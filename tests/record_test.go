@@ -235,11 +235,10 @@ func TestRecordPassesOnStatusAndSignals(t *testing.T) {
 		if err := command.Start(); err != nil {
 			t.Fatal(err)
 		}
-		for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(20 * time.Millisecond) {
-			if r, err := recording.Read(f.file(name)); err == nil && r.Ranks[0].InLoops().Both().Count() > 4 {
-				break
-			}
-		}
+		f.await("recorded copies", time.Minute, func() bool {
+			r, err := recording.Read(f.file(name))
+			return err == nil && r.Ranks[0].InLoops().Both().Count() > 4
+		})
 		_ = command.Process.Signal(signal) // its status shows whether that worked
 		killed := f.finish(command, command.Wait())
 		if killed.status != 128+int(signal) {

@@ -62,17 +62,17 @@ func (s *survey) explain() {
 // appendCured appends the actors as they would be if some lines copied nothing.
 // A force style or an integrator is still needed, on the GPU.
 func appendCured(rest, actors []actor, lines func(Place) bool) []actor {
-	for k := range actors {
-		switch a := &actors[k]; {
+	for _, a := range actors {
+		switch {
 		case !a.blamed() || !lines(a.Place):
-			rest = append(rest, *a)
 		case a.role == pairing || a.role == forcing:
-			rest = append(rest, *a)
-			rest[len(rest)-1].Style = onGPU(a.role, 0)
+			a.Style = onGPU(a.role, 0)
 		case a.role == fixing && a.Hooks&kokkos.InitialIntegrate != 0:
-			rest = append(rest, *a)
-			rest[len(rest)-1].Style, _ = kokkos.Lookup("fix", "nve")
+			a.Style, _ = kokkos.Lookup("fix", "nve")
+		default:
+			continue
 		}
+		rest = append(rest, a)
 	}
 	return rest
 }
